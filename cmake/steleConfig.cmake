@@ -1,0 +1,7 @@
+include(${CMAKE_CURRENT_LIST_DIR}/LinkedLibraries.cmake)
+if(NOT TARGET stele::linked_libraries)
+  set(stele_FOUND FALSE)
+  set(stele_NOT_FOUND_MESSAGE "stele needs zstd and SQLite (on Debian: libzstd-dev, libsqlite3-dev)")
+  return()
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/steleTargets.cmake)

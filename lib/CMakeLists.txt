@@ -1,0 +1,36 @@
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# Generated code pins the version of FlatBuffers, so it is made here and never installed.
+add_custom_command(OUTPUT ${generated}/header_generated.h
+  COMMAND ${STELE_FLATC} --cpp -o ${generated} ${PROJECT_SOURCE_DIR}/schema/header.fbs
+  DEPENDS ${PROJECT_SOURCE_DIR}/schema/header.fbs VERBATIM)
+add_custom_target(stele_generated DEPENDS ${generated}/header_generated.h)
+
+file(GLOB migration_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migration_files})
+set(migrations "")
+foreach(path IN LISTS migration_files)
+  file(READ ${path} sql)
+  string(APPEND migrations "R\"sql(${sql})sql\",\n")
+endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/cmake/migrations.cpp.in ${generated}/migrations.cpp @ONLY)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(stele ${sources} ${generated}/migrations.cpp)
+add_dependencies(stele stele_generated)
+add_library(stele::stele ALIAS stele)
+stele_own_flags(stele)
+stele_compile_by_folder(stele ${sources})
+set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(stele PUBLIC cxx_std_20)
+# The macros need __VA_OPT__.
+target_compile_options(stele PUBLIC $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+target_compile_options(stele PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+target_include_directories(stele
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_include_directories(stele SYSTEM PRIVATE
+  ${generated} ${STELE_FLATBUFFERS_INCLUDE} ${STELE_XXHASH_INCLUDE} ${STELE_RAPIDJSON_INCLUDE}
+  ${STELE_ZSTD_INCLUDE} ${STELE_SQLITE_INCLUDE})
+target_link_libraries(stele PRIVATE stele::linked_libraries)

@@ -1,0 +1,30 @@
+// Snapshots to bytes and back. docs/formats.md defines the forms.
+#pragma once
+
+#include <stele/diff.hpp>
+
+namespace stele {
+
+enum class FileKind : std::uint8_t { binary, json, journal, unknown };
+
+/// Judged by content; the first 100 bytes are enough unless JSON starts with more white space than
+/// that.
+[[nodiscard]] FileKind identify(std::span<const std::byte> bytes);
+
+/// The bytes of a `.stele` file. Equal snapshots give equal bytes, for one version of zstd.
+[[nodiscard]] std::vector<std::byte> to_binary(const Snapshot& snapshot);
+[[nodiscard]] std::string to_json(const Snapshot& snapshot);
+
+Result<Snapshot> from_binary(std::span<const std::byte> bytes);
+Result<Snapshot> from_json(std::string_view text);
+/// Whichever of the two the bytes are.
+Result<Snapshot> from_bytes(std::span<const std::byte> bytes);
+
+[[nodiscard]] std::string to_json(const Diff& changes);
+
+/// One element of the `changes` of a diff's JSON form.
+[[nodiscard]] Value describe(const Change& change);
+/// These elements of the `entities` of a world's JSON form, with the `sources` of every relation.
+[[nodiscard]] Value describe(const Snapshot& snapshot, std::span<const Entity> entities);
+
+} // namespace stele

@@ -1,0 +1,25 @@
+// Between C++ values and dynamic ones. The value has the shape of a whole component: an object,
+// with the one member `value` when `T` is not a struct.
+#pragma once
+
+#include <stele/schema.hpp>
+
+namespace stele {
+
+namespace detail {
+Value to_value(const Binding& binding, const void* object, Context context);
+Result<void> from_value(const Binding& binding, void* object, const Value& value, Context context);
+} // namespace detail
+
+template <class T> [[nodiscard]] Value to_value(const T& object, Context context = {}) {
+    return detail::to_value(detail::binding_of<T>(), &object, context);
+}
+
+template <class T> Result<T> from_value(const Value& value, Context context = {}) {
+    T object{};
+    if (auto read = detail::from_value(detail::binding_of<T>(), &object, value, context); !read)
+        return read.error();
+    return object;
+}
+
+} // namespace stele

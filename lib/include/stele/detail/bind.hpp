@@ -1,0 +1,179 @@
+// Chooses the binding of a C++ type: `Bind<T>::make()`.
+#pragma once
+
+#include <stele/detail/aggregate.hpp>
+#include <stele/detail/binding.hpp>
+#include <stele/detail/listing.hpp>
+#include <stele/entity.hpp>
+
+#include <new>
+
+namespace stele::detail {
+
+template <class T> const Binding& binding_of();
+
+template <class T> T& as(void* object) { return *static_cast<T*>(object); }
+
+template <class T>
+concept HasAdapter = requires(const T& value) { Adapter<T>::save(value, Context{}); };
+template <class T>
+concept HasFields = requires { stele_fields(SteleTag<T>{}); };
+template <class T>
+concept HasValues = requires { stele_enum(SteleTag<T>{}); };
+
+/// Plain `char` is `u8` and an enum of unstated width is signed, whatever this compiler makes of
+/// them.
+template <class T> consteval TypeKind integer_kind() {
+    if constexpr (std::is_enum_v<T>) {
+        using Width = std::underlying_type_t<T>;
+        if constexpr (requires { T{Width{}}; }) {
+            return std::is_same_v<Width, bool> ? TypeKind::u8 : integer_kind<Width>();
+        } else {
+            return integer_kind<std::make_signed_t<Width>>();
+        }
+    } else {
+        constexpr bool is_signed = std::is_signed_v<T> && !std::is_same_v<T, char>;
+        constexpr int step = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
+        return static_cast<TypeKind>(static_cast<int>(is_signed ? TypeKind::i8 : TypeKind::u8) +
+                                     step);
+    }
+}
+
+template <class Pointer> struct MemberPointer;
+template <class M, class C> struct MemberPointer<M C::*> {
+    using Type = M;
+    using Owner = C;
+};
+
+template <class T, auto Pointer, bool Transient> constexpr Member bind_field(const char* name) {
+    using M = typename MemberPointer<decltype(Pointer)>::Type;
+    if constexpr (Transient) {
+        return {.name = name};
+    } else {
+        static_assert(
+            !std::is_const_v<M>,
+            "stele: a const field cannot be loaded; drop the const or list it as transient(name)");
+        return {name, &binding_of<M>,
+                [](void* owner) -> void* { return &(as<T>(owner).*Pointer); }};
+    }
+}
+
+template <class T, auto... Pointers, bool... Transient>
+constexpr auto bind_fields(const FieldList<ListedField<Pointers, Transient>...>& list) {
+    static_assert(!std::is_aggregate_v<T> ||
+                      lists_every_field<T, typename MemberPointer<decltype(Pointers)>::Owner...>(),
+                  "stele: STELE_FIELDS leaves out a field of this struct; list it, or list it as "
+                  "transient(name)");
+    [[maybe_unused]] std::size_t next = 0;
+    return std::array<Member, sizeof...(Pointers)>{
+        bind_field<T, Pointers, Transient>(list.names[next++])...};
+}
+
+template <class T> inline constexpr auto fields_of = bind_fields<T>(stele_fields(SteleTag<T>{}));
+
+template <class E>
+inline constexpr auto values_of = [] {
+    constexpr auto list = stele_enum(SteleTag<E>{});
+    std::array<NamedNumber, list.values.size()> numbers{};
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        numbers[i] = {list.values[i].name, static_cast<std::int64_t>(list.values[i].value)};
+    }
+    return numbers;
+}();
+
+template <class T> constexpr Binding bind_adapted() {
+    using Saved =
+        std::remove_cvref_t<decltype(Adapter<T>::save(std::declval<const T&>(), Context{}))>;
+    return {
+        .form = Form::adapted,
+        .indirect = true,
+        .element = &binding_of<Saved>,
+        .save =
+            [](void* object, Context context, FunctionRef<void(void*)> use) {
+                const Saved& saved = Adapter<T>::save(as<const T>(object), context);
+                use(const_cast<Saved*>(&saved));
+            },
+        .load = [](void* object, Context context, FunctionRef<bool(void*)> fill) -> Result<void> {
+            Saved saved{};
+            if (!fill(&saved)) return {};
+            Result<T> loaded = Adapter<T>::load(std::move(saved), context);
+            if (!loaded) return loaded.error();
+            as<T>(object) = std::move(*loaded);
+            return {};
+        }};
+}
+
+/// Specialised for the standard library's types in containers.hpp.
+template <class T> struct Bind {
+    static constexpr Binding make() {
+        if constexpr (std::is_same_v<T, bool>) {
+            return {.scalar = TypeKind::boolean};
+        } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+            return {.scalar = sizeof(T) == 4 ? TypeKind::f32 : TypeKind::f64};
+        } else if constexpr ((std::is_integral_v<T> && sizeof(T) <= 8) ||
+                             std::is_same_v<T, std::byte>) {
+            return {.scalar = integer_kind<T>()};
+        } else if constexpr (std::is_same_v<T, Entity>) {
+            return {.scalar = TypeKind::entity};
+        } else if constexpr (HasValues<T>) {
+            return {.form = Form::enumeration,
+                    .scalar = integer_kind<T>(),
+                    .name = stele_enum(SteleTag<T>{}).type_name,
+                    .enumerators = values_of<T>};
+        } else if constexpr (HasFields<T>) {
+            return {.form = Form::structure,
+                    .name = stele_fields(SteleTag<T>{}).type_name,
+                    .members = fields_of<T>};
+        } else {
+            static_assert(
+                !std::is_enum_v<T>,
+                "stele: this enum needs STELE_ENUM, in its own namespace or the global one");
+            static_assert(
+                std::is_empty_v<T> || std::is_enum_v<T>,
+                "stele: this type cannot be saved; give it STELE_FIELDS (in its own namespace or "
+                "the global one) or a stele::Adapter, or list the field as transient(name)");
+            return {.form = Form::structure};
+        }
+    }
+};
+
+template <class T> const Binding& binding_of() {
+    static constexpr Binding binding = [] {
+        Binding made;
+        if constexpr (HasAdapter<T>) {
+            made = bind_adapted<T>();
+        } else {
+            made = Bind<T>::make();
+        }
+        made.size = sizeof(T); // NOLINT(bugprone-sizeof-expression): T may be a pointer
+        made.alignment = alignof(T);
+        made.trivially_copyable = std::is_trivially_copyable_v<T>;
+        return made;
+    }();
+    return binding;
+}
+
+template <class T> constexpr Storable make_storable(BindingOf binding) {
+    static_assert(std::is_default_constructible_v<T>,
+                  "stele: a component, payload or resource needs a default constructor");
+    static_assert(std::is_trivially_copyable_v<T> || std::is_move_constructible_v<T>,
+                  "stele: a component or resource must be movable");
+    Storable storable{.binding = binding, .empty = std::is_empty_v<T> && !HasAdapter<T>};
+    storable.construct = [](void* first, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i)
+            ::new (static_cast<void*>(static_cast<T*>(first) + i)) T();
+    };
+    if constexpr (!std::is_trivially_copyable_v<T>) {
+        storable.destroy = [](void* first, std::size_t count) {
+            std::destroy_n(static_cast<T*>(first), count);
+        };
+        storable.move = [](void* to, void* from, std::size_t count) noexcept {
+            std::uninitialized_move_n(static_cast<T*>(from), count, static_cast<T*>(to));
+        };
+    }
+    return storable;
+}
+
+template <class T> inline constexpr Storable storable_of = make_storable<T>(&binding_of<T>);
+
+} // namespace stele::detail

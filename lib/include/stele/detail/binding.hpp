@@ -1,0 +1,103 @@
+// How compiled code reaches into a C++ type. Templates fill these tables in at compile time (see
+// bind.hpp) and do nothing else.
+#pragma once
+
+#include <stele/adapter.hpp>
+#include <stele/detail/function_ref.hpp>
+#include <stele/detail/page_marks.hpp>
+#include <stele/type.hpp>
+
+#include <span>
+
+namespace stele::detail {
+
+struct Binding;
+/// Inner bindings are reached through a call, so that a type that holds itself can be reported.
+using BindingOf = const Binding& (*)();
+
+enum class Form : std::uint8_t {
+    scalar,
+    string,
+    enumeration,
+    structure,
+    array,
+    sequence, ///< vector, deque, Paged
+    bits,     ///< bitset, vector<bool>
+    optional, ///< optional, unique_ptr
+    variant,
+    keyed, ///< map, set
+    adapted,
+    row,    ///< a flat run-time type, held as its row
+    packed, ///< any other run-time type, held as its row and heap
+};
+
+/// A struct's field or a variant's alternative.
+struct Member {
+    const char* name = nullptr;
+    /// Null for a transient field.
+    BindingOf binding = nullptr;
+    void* (*address)(void* owner) = nullptr;
+};
+
+struct NamedNumber {
+    const char* name = nullptr;
+    std::int64_t value = 0;
+};
+
+using VisitEntry = FunctionRef<void(void* key, void* value)>;
+
+struct Binding {
+    Form form = Form::scalar;
+    /// Of a scalar, or an enum's width.
+    TypeKind scalar = TypeKind::boolean;
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+    bool trivially_copyable = false;
+    /// A sequence whose elements are adjacent.
+    bool contiguous = false;
+    /// Its value can change behind a const reference.
+    bool indirect = false;
+    /// A map or set that iterates in the order of the file format.
+    bool sorted = false;
+    /// As written in the macro that described the type, if one did.
+    const char* name = nullptr;
+
+    std::span<const Member> members{};
+    std::span<const NamedNumber> enumerators{};
+    /// An element, a map's value, or what an adapter saves. Null for a set.
+    BindingOf element = nullptr;
+    BindingOf key = nullptr;
+    /// Of an array or bitset.
+    std::size_t extent = 0;
+
+    /// The number of elements; or which alternative is held, where an optional's value is 1.
+    std::size_t (*count)(void* object) = nullptr;
+    /// Makes `count` return this.
+    void (*set_count)(void* object, std::size_t count) = nullptr;
+    /// An element, or the value held.
+    void* (*at)(void* object, std::size_t index) = nullptr;
+    PageMarks& (*marks)(void* object) = nullptr;
+    bool (*bit)(void* object, std::size_t index) = nullptr;
+    void (*set_bit)(void* object, std::size_t index, bool bit) = nullptr;
+    void (*each)(void* object, VisitEntry visit) = nullptr;
+    /// False when the container already has the key that `fill` wrote.
+    bool (*insert)(void* object, VisitEntry fill) = nullptr;
+    void (*save)(void* object, Context context, FunctionRef<void(void* saved)> use) = nullptr;
+    Result<void> (*load)(void* object, Context context,
+                         FunctionRef<bool(void* saved)> fill) = nullptr;
+};
+
+/// What a column needs to own objects. `destroy` and `move` are null when bytes will do.
+struct Storable {
+    BindingOf binding = nullptr;
+    /// Whether an object holds nothing at all, so needs no storage.
+    bool empty = false;
+    void (*construct)(void* first, std::size_t count) = nullptr;
+    void (*destroy)(void* first, std::size_t count) = nullptr;
+    /// Constructs from `from`, which still has to be destroyed.
+    void (*move)(void* to, void* from, std::size_t count) = nullptr;
+};
+
+Type describe(const Binding& binding);
+
+} // namespace stele::detail

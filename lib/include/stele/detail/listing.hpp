@@ -1,0 +1,85 @@
+// What the macros of fields.hpp expand to.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+/// The argument by which descriptions are found. It is in the global namespace so that they are
+/// found there as well as in their type's own.
+template <class T> struct SteleTag {};
+
+namespace stele::detail {
+
+template <auto Pointer, bool Transient> struct ListedField {
+    const char* name;
+};
+
+template <class... Fields> struct FieldList {
+    const char* type_name;
+    std::array<const char*, sizeof...(Fields)> names;
+};
+
+template <class... Fields>
+constexpr FieldList<Fields...> list_fields(const char* type_name, Fields... fields) {
+    return {type_name, {fields.name...}};
+}
+
+template <class E> struct ListedValue {
+    const char* name;
+    E value;
+};
+
+template <class E, std::size_t N> struct ValueList {
+    const char* type_name;
+    std::array<ListedValue<E>, N> values;
+};
+
+template <class E, class... Values>
+constexpr ValueList<E, sizeof...(Values)> list_values(const char* type_name, Values... values) {
+    return {type_name, {values...}};
+}
+
+template <class... Names> constexpr auto list_names(const char*, Names... names) {
+    return std::array<const char*, sizeof...(Names)>{names...};
+}
+
+} // namespace stele::detail
+
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
+#define STELE_DETAIL_SCAN1(...) __VA_ARGS__
+#define STELE_DETAIL_SCAN4(...) STELE_DETAIL_SCAN1(STELE_DETAIL_SCAN1(STELE_DETAIL_SCAN1(STELE_DETAIL_SCAN1(__VA_ARGS__))))
+#define STELE_DETAIL_SCAN16(...) STELE_DETAIL_SCAN4(STELE_DETAIL_SCAN4(STELE_DETAIL_SCAN4(STELE_DETAIL_SCAN4(__VA_ARGS__))))
+#define STELE_DETAIL_SCAN64(...) STELE_DETAIL_SCAN16(STELE_DETAIL_SCAN16(STELE_DETAIL_SCAN16(STELE_DETAIL_SCAN16(__VA_ARGS__))))
+#define STELE_DETAIL_SCAN(...) STELE_DETAIL_SCAN64(STELE_DETAIL_SCAN64(STELE_DETAIL_SCAN64(STELE_DETAIL_SCAN64(__VA_ARGS__))))
+
+// `, F(a), F(b), ...` for up to 340 arguments.
+#define STELE_DETAIL_EACH(F, ...) __VA_OPT__(STELE_DETAIL_SCAN(STELE_DETAIL_STEP(F, __VA_ARGS__)))
+#define STELE_DETAIL_STEP(F, first, ...) , F(first) __VA_OPT__(STELE_DETAIL_NEXT STELE_DETAIL_CALL(F, __VA_ARGS__))
+#define STELE_DETAIL_NEXT() STELE_DETAIL_STEP
+#define STELE_DETAIL_CALL ()
+
+// `T` from `T` or `(T)`.
+#define STELE_DETAIL_BARE(T) STELE_DETAIL_PASTE(STELE_DETAIL_DROP_, STELE_DETAIL_OPEN T)
+#define STELE_DETAIL_OPEN(...) STELE_DETAIL_OPEN __VA_ARGS__
+#define STELE_DETAIL_DROP_STELE_DETAIL_OPEN
+#define STELE_DETAIL_PASTE(a, ...) STELE_DETAIL_PASTE_NOW(a, __VA_ARGS__)
+#define STELE_DETAIL_PASTE_NOW(a, ...) a##__VA_ARGS__
+
+// A field, from `name` or `transient(name)`.
+#define STELE_DETAIL_FIELD(x) STELE_DETAIL_FIELD_SPLIT(STELE_DETAIL_IF_##x, x, false, )
+#define STELE_DETAIL_IF_transient(x) , x, true
+#define STELE_DETAIL_FIELD_SPLIT(...) STELE_DETAIL_FIELD_PICK(__VA_ARGS__)
+#define STELE_DETAIL_FIELD_PICK(unused, x, transient, ...) ::stele::detail::ListedField<&SteleSelf::x, transient>{#x}
+
+#define STELE_DETAIL_VALUE(x) ::stele::detail::ListedValue<SteleSelf>{#x, SteleSelf::x}
+#define STELE_DETAIL_NAME(x) #x
+
+#define STELE_DETAIL_LISTING(function, T, make, F, ...)                             \
+    constexpr auto function [[maybe_unused]] (::SteleTag<STELE_DETAIL_BARE(T)>) {   \
+        using SteleSelf [[maybe_unused]] = STELE_DETAIL_BARE(T);                    \
+        return ::stele::detail::make(#T STELE_DETAIL_EACH(F, __VA_ARGS__));         \
+    }                                                                               \
+    static_assert(true)
+// NOLINTEND(bugprone-macro-parentheses)
+// clang-format on

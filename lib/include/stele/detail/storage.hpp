@@ -1,0 +1,104 @@
+// The part of a world's storage that the inline paths read: `get`, `edit` and query loops.
+#pragma once
+
+#include <stele/schema.hpp>
+
+#include <atomic>
+
+namespace stele::detail {
+
+/// Table 0 is nowhere: it has no columns.
+struct Location {
+    std::uint32_t generation = 0;
+    std::uint32_t table = 0;
+    std::uint32_t row = 0;
+};
+
+/// Both are null for a type that needs no storage.
+struct ColumnData {
+    std::byte* objects = nullptr;
+    Mark* marks = nullptr;
+};
+
+struct TableData {
+    std::uint32_t id = 0;
+    std::size_t size = 0;
+    const ColumnData* entities = nullptr;
+};
+
+struct AspectData {
+    /// By slot index.
+    std::vector<Location> locations;
+    /// In the order of their types' names.
+    std::vector<TableData*> ordered;
+
+    [[nodiscard]] Location find(Entity entity) const {
+        if (entity.index() >= locations.size()) return {};
+        const Location& location = locations[entity.index()];
+        return location.generation == entity.generation() ? location : Location{};
+    }
+};
+
+struct TypeData {
+    AspectData* aspect = nullptr;
+    /// By table id; null where the table lacks the type. A resource has just one.
+    std::vector<ColumnData*> columns;
+};
+
+template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
+
+/// A `T` may be changed through the result unless it is const; if so, the row's page is marked.
+template <class T> T* object_at(const ColumnData& column, std::size_t row) {
+    using Plain = std::remove_const_t<T>;
+    if constexpr (needs_storage<Plain>) {
+        if constexpr (!std::is_const_v<T>) column.marks[row / page_rows] = Mark::dirty;
+        return reinterpret_cast<T*>(column.objects) + row;
+    } else {
+        static Plain nothing;
+        return &nothing;
+    }
+}
+
+template <class T> T* object_of(const TypeData& type, Entity entity) {
+    const Location location = type.aspect->find(entity);
+    const ColumnData* column = type.columns[location.table];
+    return column == nullptr ? nullptr : object_at<T>(*column, location.row);
+}
+
+[[noreturn]] void undeclared(Role role, std::string_view signature);
+
+struct WorldData {
+    struct Entry {
+        std::uint64_t key = 0;
+        TypeData* type = nullptr;
+    };
+    /// Open addressing by `entry_key`; never full.
+    std::vector<Entry> entries;
+    std::size_t mask = 0;
+    AspectData* main = nullptr;
+    /// How many queries are running.
+    mutable std::atomic<int> locks = 0;
+
+    static constexpr std::uint64_t entry_key(std::uint64_t key, Role role) {
+        return key + (static_cast<std::uint64_t>(role) << 32);
+    }
+    [[nodiscard]] std::size_t home(std::uint64_t key) const {
+        return static_cast<std::size_t>(key >> 32) & mask;
+    }
+
+    template <class T> [[nodiscard]] TypeData& type(Role role) const {
+        using Plain = std::remove_const_t<T>;
+        const std::uint64_t key = entry_key(type_key<Plain>(), role);
+        for (std::size_t i = home(key);; i = (i + 1) & mask) {
+            if (entries[i].key == key) return *entries[i].type;
+            if (entries[i].type == nullptr) undeclared(role, signature<Plain>());
+        }
+    }
+};
+
+template <class... Ts> inline constexpr bool all_distinct = true;
+template <class T, class... Rest>
+inline constexpr bool all_distinct<T, Rest...> =
+    (!std::is_same_v<const T, const Rest> && ...) && all_distinct<Rest...>;
+
+} // namespace stele::detail

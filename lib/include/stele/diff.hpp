@@ -1,0 +1,92 @@
+#pragma once
+
+#include <stele/snapshot.hpp>
+
+namespace stele {
+
+/// One difference between two worlds. docs/formats.md says which members each `op` uses.
+struct Change {
+    enum class Op : std::uint8_t {
+        schema,
+        spawn,
+        despawn,
+        add,
+        remove,
+        set,
+        link,
+        unlink,
+        order,
+        layout
+    };
+    /// What an `order` or `layout` change is about.
+    enum class Subject : std::uint8_t { none, targets, sources, rows, free_slot };
+
+    Op op = Op::set;
+    /// A pair's source, or the owner of a list. Null for a resource.
+    Entity entity{};
+    Role role = Role::component;
+    /// The name of the component, relation or resource.
+    std::string type{};
+    Entity target{};
+    /// The path to a leaf, such as `pos.x` or `cells[37]`.
+    std::string field{};
+    Subject subject = Subject::none;
+    std::optional<Value> before{};
+    std::optional<Value> after{};
+};
+
+[[nodiscard]] std::string_view to_string(Change::Op op);
+[[nodiscard]] std::string_view to_string(Change::Subject subject);
+
+/// The changes that lead from one snapshot to another, in a fixed order: schema, resources,
+/// entities by id, layout. Under one schema there are none exactly when the hashes are equal.
+class Diff {
+  public:
+    [[nodiscard]] const Snapshot& before() const { return before_; }
+    [[nodiscard]] const Snapshot& after() const { return after_; }
+
+    [[nodiscard]] const std::vector<Change>& changes() const& { return changes_; }
+    [[nodiscard]] std::vector<Change> changes() && { return std::move(changes_); }
+    [[nodiscard]] bool empty() const { return changes_.empty(); }
+    [[nodiscard]] std::size_t size() const { return changes_.size(); }
+    [[nodiscard]] auto begin() const { return changes_.begin(); }
+    [[nodiscard]] auto end() const { return changes_.end(); }
+
+  private:
+    friend Diff diff(const Snapshot& before, const Snapshot& after);
+    Diff(Snapshot before, Snapshot after, std::vector<Change> changes)
+        : before_(std::move(before)), after_(std::move(after)), changes_(std::move(changes)) {}
+
+    Snapshot before_;
+    Snapshot after_;
+    std::vector<Change> changes_;
+};
+
+/// Entities match by full id and floats by their bits. Pages with equal hashes are not read.
+[[nodiscard]] Diff diff(const Snapshot& before, const Snapshot& after);
+
+/// How many changes of each kind a diff has.
+struct DiffStat {
+    struct TypeStat {
+        Role role = Role::component;
+        std::string name;
+        /// Components or pairs.
+        std::size_t added = 0;
+        std::size_t removed = 0;
+        /// Leaves, and lists that were reordered.
+        std::size_t changed = 0;
+    };
+    std::size_t spawned = 0;
+    std::size_t despawned = 0;
+    std::size_t schema = 0;
+    std::size_t layout = 0;
+    /// By role, then name.
+    std::vector<TypeStat> types;
+};
+
+[[nodiscard]] DiffStat summarize(const Diff& changes);
+
+/// For people, and safe on a terminal. Long values are cut short.
+[[nodiscard]] std::string to_text(const Diff& changes);
+
+} // namespace stele

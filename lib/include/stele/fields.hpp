@@ -1,0 +1,23 @@
+// The macros that describe a game's types. Write each in the namespace of its type, or in the
+// global namespace. Put a type whose name has a comma in parentheses.
+#pragma once
+
+#include <stele/detail/listing.hpp>
+
+/// Lists a struct's fields, those of its bases too. A field that is not to be saved is listed as
+/// `transient(name)`; leaving one out of an aggregate does not compile.
+///
+///     STELE_FIELDS(Sprite, file, transient(texture));
+///     template <class T> STELE_FIELDS(Range<T>, low, high);
+///     class Wallet { int coins_ = 0; friend STELE_FIELDS(Wallet, coins_); };
+#define STELE_FIELDS(T, ...) \
+    STELE_DETAIL_LISTING(stele_fields, T, list_fields, STELE_DETAIL_FIELD, __VA_ARGS__)
+
+/// Names an enum's values. Those left out are saved as numbers.
+#define STELE_ENUM(E, ...) \
+    STELE_DETAIL_LISTING(stele_enum, E, list_values<SteleSelf>, STELE_DETAIL_VALUE, __VA_ARGS__)
+
+/// Names a `std::variant`'s alternatives, in order; write it in the global namespace. Without it,
+/// an alternative has the name in its own macro, or that of its kind, such as `f32`.
+#define STELE_VARIANT(V, ...) \
+    STELE_DETAIL_LISTING(stele_variant, V, list_names, STELE_DETAIL_NAME, __VA_ARGS__)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <stele/detail/page_marks.hpp>
+
+#include <initializer_list>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace stele {
+
+/// A `std::vector` for large values, such as a tile map. It knows which elements were written, so a
+/// snapshot looks only at those. In files and in the hash it is the same list as a `std::vector`.
+template <class T> class Paged {
+    static_assert(!std::is_same_v<T, bool>,
+                  "stele: use Paged<std::uint8_t> in place of Paged<bool>");
+
+  public:
+    using value_type = T;
+
+    Paged() = default;
+    explicit Paged(std::size_t size) : items_(size) {}
+    Paged(std::size_t size, const T& value) : items_(size, value) {}
+    Paged(std::initializer_list<T> items) : items_(items) {}
+    explicit Paged(std::vector<T> items) : items_(std::move(items)) {}
+
+    [[nodiscard]] std::size_t size() const { return items_.size(); }
+    [[nodiscard]] bool empty() const { return items_.empty(); }
+    [[nodiscard]] const T* data() const { return items_.data(); }
+    [[nodiscard]] const T* begin() const { return data(); }
+    [[nodiscard]] const T* end() const { return data() + size(); }
+    const T& operator[](std::size_t index) const { return items_[index]; }
+
+    /// The reference is valid until the next snapshot or change of size.
+    T& edit(std::size_t index) {
+        marks_.touch(index);
+        return items_[index];
+    }
+    std::span<T> edit(std::size_t first, std::size_t count) {
+        for (std::size_t done = 0; done < count; done += detail::page_rows)
+            marks_.touch(first + done);
+        if (count != 0) marks_.touch(first + count - 1);
+        return {items_.data() + first, count};
+    }
+
+    void push_back(T value) {
+        marks_.touch_from(size());
+        items_.push_back(std::move(value));
+    }
+    void pop_back() {
+        items_.pop_back();
+        marks_.touch_from(size());
+    }
+    void resize(std::size_t count) {
+        if (count != size()) marks_.touch_from(count < size() ? count : size());
+        items_.resize(count);
+    }
+    void clear() { resize(0); }
+
+    friend bool operator==(const Paged& a, const Paged& b) { return a.items_ == b.items_; }
+
+  private:
+    friend struct detail::PagedAccess;
+    std::vector<T> items_;
+    mutable detail::PageMarks marks_;
+};
+
+} // namespace stele

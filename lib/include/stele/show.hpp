@@ -1,0 +1,17 @@
+// Worlds as text for people: stable, complete, and safe on a terminal.
+#pragma once
+
+#include <stele/snapshot.hpp>
+
+namespace stele {
+
+/// The id, then the entity's name if it has one: `12v0 "Goblin"`. The name is the first string of a
+/// component called `Name`, or else a string field called `name`.
+[[nodiscard]] std::string label(const Snapshot& snapshot, Entity entity);
+
+/// The resources, and every entity with both sides of its relations.
+[[nodiscard]] std::string to_text(const Snapshot& snapshot);
+/// Only these entities.
+[[nodiscard]] std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities);
+
+} // namespace stele

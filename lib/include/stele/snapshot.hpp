@@ -1,0 +1,99 @@
+#pragma once
+
+#include <stele/schema.hpp>
+
+namespace stele {
+
+/// The game's own notes on a save. Files store them; the hash does not cover them.
+using Metadata = std::map<std::string, std::string, std::less<>>;
+
+struct Pair {
+    Entity source;
+    Entity target;
+    /// An empty object for a tag relation.
+    Value payload;
+};
+
+/// The entities that have exactly the same types in one aspect, in the order that queries visit
+/// them.
+struct Table {
+    std::string aspect;
+    /// Components, and the relations of which every row is a source.
+    std::vector<const Declaration*> types;
+    std::vector<Entity> entities;
+};
+
+struct Usage {
+    /// Entities with the component, pairs of the relation, or 1 for a resource.
+    std::size_t count = 0;
+    /// In pages, before compression.
+    std::size_t bytes = 0;
+};
+
+struct PageCount {
+    std::size_t pages = 0;
+    std::size_t bytes = 0;
+};
+
+namespace detail {
+struct State;
+struct SnapshotAccess;
+} // namespace detail
+
+/// A world at one moment: immutable, cheap to copy, and safe to read from any thread. It needs none
+/// of the game's code, so types go by name; a name that the schema lacks is a `UsageError`.
+///
+/// The first read by entity builds an index, at a cost in proportion to the world.
+class Snapshot {
+  public:
+    /// No types and no entities.
+    Snapshot();
+
+    /// Equal for two worlds when they will behave the same, on any platform.
+    [[nodiscard]] std::uint64_t hash() const;
+    /// The number of living entities.
+    [[nodiscard]] std::size_t size() const;
+    /// Its types are all run-time types, so `World(snapshot.schema())` can hold any snapshot.
+    [[nodiscard]] const Schema& schema() const;
+
+    [[nodiscard]] const Metadata& metadata() const;
+    [[nodiscard]] Snapshot with_metadata(Metadata metadata) const;
+
+    [[nodiscard]] bool alive(Entity entity) const;
+    /// By ascending index.
+    [[nodiscard]] std::vector<Entity> entities() const;
+    /// An entity's components, and the relations of which it is a source, in the order of their
+    /// names.
+    [[nodiscard]] std::vector<const Declaration*> types(Entity entity) const;
+    /// Nothing when the entity is dead or lacks the component.
+    [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
+    [[nodiscard]] Value resource(std::string_view name) const;
+    /// In the order of the source's targets.
+    [[nodiscard]] std::vector<Pair> pairs(std::string_view relation, Entity source) const;
+    [[nodiscard]] std::vector<Entity> sources(std::string_view relation, Entity target) const;
+    /// The living entities that have sources, by ascending index.
+    [[nodiscard]] std::vector<Entity> targets(std::string_view relation) const;
+
+    [[nodiscard]] std::vector<Table> tables() const;
+    /// For each free slot whose generation is not 0, the handle that it will give out next.
+    [[nodiscard]] std::vector<Entity> free_slots() const;
+    [[nodiscard]] Usage usage(Role role, std::string_view name) const;
+    /// The pages that this snapshot holds, less those whose memory it shares with `other`.
+    [[nodiscard]] PageCount pages(const Snapshot& other = {}) const;
+
+  private:
+    friend struct detail::SnapshotAccess;
+    explicit Snapshot(std::shared_ptr<const detail::State> state) : state_(std::move(state)) {}
+
+    std::shared_ptr<const detail::State> state_;
+    std::shared_ptr<const Metadata> metadata_;
+};
+
+/// Checks every invariant. Whatever is loaded, built or saved goes through this already.
+Result<void> verify(const Snapshot& snapshot);
+
+/// What `free_slots` would be if all that is known of the dead were the handles that values and
+/// pairs still hold: each such slot is just past the last generation mentioned.
+[[nodiscard]] std::vector<Entity> implied_free_slots(const Snapshot& snapshot);
+
+} // namespace stele

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace stele {
+
+/// `text` with control characters and bytes that are not UTF-8 escaped: safe on a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// A hash as 16 hex digits.
+[[nodiscard]] std::string to_hex(std::uint64_t hash);
+
+} // namespace stele

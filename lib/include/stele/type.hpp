@@ -1,0 +1,119 @@
+#pragma once
+
+#include <stele/result.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stele {
+
+/// The numbers are part of the file format.
+enum class TypeKind : std::uint8_t {
+    boolean,
+    i8,
+    i16,
+    i32,
+    i64,
+    u8,
+    u16,
+    u32,
+    u64,
+    f32,
+    f64,
+    string,
+    entity,
+    enumeration,
+    list,
+    array,
+    optional,
+    structure,
+    variant,
+    map,
+    set,
+};
+
+/// The kind's name in JSON, such as `f32` or `struct`.
+[[nodiscard]] std::string_view to_string(TypeKind kind);
+
+struct Field;
+
+struct Enumerator {
+    std::string name;
+    /// In an enum of width `u64`, the value's bits.
+    std::int64_t value = 0;
+    friend bool operator==(const Enumerator&, const Enumerator&) = default;
+};
+
+/// The description of a value, with no C++ type behind it. Immutable and cheap to copy.
+class Type {
+  public:
+    /// How deep descriptions may nest.
+    static constexpr std::size_t max_depth = 32;
+    /// How many numbers, strings and lists one value may hold outside lists: a 4096 x 4096 array
+    /// fits twice.
+    static constexpr std::size_t max_leaves = std::size_t{1} << 25;
+
+    /// A struct with no fields: the type of a tag.
+    Type();
+    /// A bool, number, string or entity.
+    Type(TypeKind scalar);
+
+    /// Names numbered from 0, in the narrowest unsigned width that holds them.
+    [[nodiscard]] static Type enumeration(const std::vector<std::string>& names);
+    [[nodiscard]] static Type enumeration(TypeKind width, std::vector<Enumerator> enumerators);
+    [[nodiscard]] static Type list(Type element);
+    /// A list whose elements are distinct and ascending.
+    [[nodiscard]] static Type set(Type element);
+    [[nodiscard]] static Type array(Type element, std::size_t size);
+    [[nodiscard]] static Type optional(Type element);
+    [[nodiscard]] static Type structure(std::vector<Field> fields);
+    [[nodiscard]] static Type variant(std::vector<Field> alternatives);
+    [[nodiscard]] static Type map(Type key, Type value);
+
+    [[nodiscard]] TypeKind kind() const;
+    /// Of a struct, or the alternatives of a variant.
+    [[nodiscard]] std::span<const Field> fields() const;
+    /// Null when there is no such field.
+    [[nodiscard]] const Field* field(std::string_view name) const;
+    /// Of a list, set, array or optional. For a map, a struct of `key` and `value`; for a string,
+    /// `u8`; for an enum, its width.
+    [[nodiscard]] const Type& element() const;
+    /// Of an array.
+    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] std::span<const Enumerator> enumerators() const;
+
+    /// Whether this is a struct with no fields.
+    [[nodiscard]] bool is_tag() const;
+    /// The bytes that a value takes in its row of a page.
+    [[nodiscard]] std::size_t row_size() const;
+    /// Whether a value lies wholly in its row, with nothing in the page's heap.
+    [[nodiscard]] bool is_flat() const;
+    /// Whether an `Entity` can occur anywhere in a value.
+    [[nodiscard]] bool holds_entities() const;
+
+    /// Refuses repeated or unprintable names, enum values that do not fit, and the limits above.
+    Result<void> check() const;
+
+    friend bool operator==(const Type& a, const Type& b);
+
+  private:
+    struct Node;
+    explicit Type(Node node);
+    std::shared_ptr<const Node> node_;
+};
+
+struct Field {
+    std::string name;
+    Type type;
+    friend bool operator==(const Field&, const Field&) = default;
+};
+
+/// A short readable form, such as `{x: f32, tags: list<string>}`.
+[[nodiscard]] std::string to_string(const Type& type);
+
+} // namespace stele

@@ -1,0 +1,43 @@
+// Pages to zstd blocks and back. Each block stands alone, so that they can be worked on in any
+// order.
+#pragma once
+
+#include "snapshot/column.hpp"
+
+namespace stele::detail {
+
+/// No block is bigger before compression, so no reader has to allocate more on a file's word.
+inline constexpr std::size_t max_block_bytes = std::size_t{1} << 30;
+
+struct OutgoingPage {
+    PageRef page;
+    /// Bit `i` says that the 32-bit word `i` of each row is an entity's index, which compresses
+    /// better as its distance from the row before.
+    std::uint32_t index_words = 0;
+};
+
+struct Block {
+    std::size_t raw_size = 0;
+    Bytes stored;
+};
+
+/// `directory` is opaque here.
+std::vector<Block> write_blocks(ByteView directory, std::span<const OutgoingPage> pages);
+
+/// Gathers what blocks hold, in their order.
+class BlockReader {
+  public:
+    BlockReader();
+    ~BlockReader();
+
+    Result<void> add(std::size_t raw_size, ByteView stored);
+
+    Bytes directory;
+    std::vector<PageRef> pages;
+
+  private:
+    struct Scratch;
+    std::unique_ptr<Scratch> scratch_;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,39 @@
+// A snapshot as what differs from another. A save and a keyframe are the difference from nothing.
+//
+// The directory says, in the order of sections, columns and ranges, which pages are new and how
+// each is made; the pages themselves follow in the same order.
+#pragma once
+
+#include "codec/blocks.hpp"
+#include "snapshot/state.hpp"
+
+namespace stele::detail {
+
+enum class SectionEdit : std::uint8_t { end, drop, change, insert };
+
+enum class PageForm : std::uint8_t {
+    /// The next page of the blocks.
+    whole,
+    /// A page of the old range.
+    same,
+    /// The next page of the blocks, XOR an old page.
+    xored,
+    /// Runs of bytes in the directory, XOR an old page.
+    sparse,
+};
+
+/// `base` is empty or has the schema of `state`.
+std::vector<Block> write_delta(const State& base, const State& state);
+
+/// The result has passed the validator and has the hash `expected`.
+Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
+                            const BlockReader& blocks, std::uint64_t expected);
+
+/// XORs `base`'s rows onto the rows at `page` and its heap onto the heap, as far as both reach.
+void xor_page(std::byte* page, std::size_t row_bytes, std::size_t size, const Page& base);
+
+/// A page may be stored as a change to one this size. It bounds what a few bytes can make a reader
+/// allocate.
+constexpr std::size_t max_grown_size(const Page& base) { return base.size * 2 + 4096; }
+
+} // namespace stele::detail

@@ -1,0 +1,184 @@
+// The reverse of `describe`.
+#include "codec/json_read.hpp"
+#include "types/layout.hpp"
+#include "types/text.hpp"
+
+namespace stele::detail {
+namespace {
+
+using Kind = Json::Kind;
+
+Result<Type> read_type(Json json);
+
+Result<Json> required(Json object, std::string_view key, std::string_view what) {
+    if (const std::optional<Json> found = object.find(key)) return *found;
+    return object.fail(what, " needs the key \"", key, "\"");
+}
+
+Result<bool> flag(Json object, std::string_view key) {
+    const std::optional<Json> found = object.find(key);
+    if (!found) return false;
+    STELE_TRY(found->expect(Kind::boolean, key));
+    return found->text() == "true";
+}
+
+Result<Type> read_type_at(Json object, std::string_view key, std::string_view what) {
+    const Result<Json> inner = required(object, key, what);
+    STELE_TRY(inner);
+    return read_type(*inner);
+}
+
+Result<std::vector<Field>> read_fields(Json owner, std::string_view key) {
+    const auto items = owner.list(key);
+    STELE_TRY(items);
+    std::vector<Field> fields;
+    for (const Json item : *items) {
+        STELE_TRY(item.expect_keys({"name", "type"}, "a field"));
+        const Result<Json> name = required(item, "name", "a field");
+        STELE_TRY(name);
+        STELE_TRY(name->expect(Kind::string, "name"));
+        Result<Type> type = read_type_at(item, "type", "a field");
+        STELE_TRY(type);
+        fields.push_back({std::string(name->text()), std::move(*type)});
+    }
+    return fields;
+}
+
+Result<Type> read_enum(Json json) {
+    STELE_TRY(json.expect_keys({"enum", "values", "width"}, "an enum"));
+    const auto listed = json.list("enum");
+    STELE_TRY(listed);
+    std::vector<std::string> names;
+    for (const Json name : *listed) {
+        STELE_TRY(name.expect(Kind::string, "an enum value's name"));
+        names.emplace_back(name.text());
+    }
+    const Type plain = Type::enumeration(names);
+    const Result<Type> width =
+        json.find("width") ? read_type_at(json, "width", "an enum") : plain.element();
+    STELE_TRY(width);
+    if (!is_integer(width->kind())) return json.fail("an enum's width must be an integer type");
+    std::vector<Enumerator> enumerators(plain.enumerators().begin(), plain.enumerators().end());
+    if (const std::optional<Json> numbers = json.find("values")) {
+        const Result<Value> values = read_json_value(*numbers, Type::list(*width), "values");
+        STELE_TRY(values);
+        if (values->items().size() != names.size())
+            return numbers->fail("an enum needs as many values as names");
+        for (std::size_t i = 0; i < names.size(); ++i)
+            enumerators[i].value = integer_bits((*values)[i]);
+    }
+    return Type::enumeration(width->kind(), std::move(enumerators));
+}
+
+Result<Type> read_container(Json json, TypeKind kind) {
+    const std::string_view key = to_string(kind);
+    const std::string what = cat("the type \"", key, "\"");
+    const std::string_view extra = kind == TypeKind::list    ? "set"
+                                   : kind == TypeKind::array ? "size"
+                                                             : "key";
+    STELE_TRY(kind == TypeKind::optional ? json.expect_keys({key}, what)
+                                         : json.expect_keys({key, extra}, what));
+    const Result<Type> element = read_type_at(json, key, what);
+    STELE_TRY(element);
+    if (kind == TypeKind::optional) return Type::optional(*element);
+    if (kind == TypeKind::list) {
+        const Result<bool> set = flag(json, extra);
+        STELE_TRY(set);
+        return *set ? Type::set(*element) : Type::list(*element);
+    }
+    const Result<Json> detail = required(json, extra, what);
+    STELE_TRY(detail);
+    if (kind == TypeKind::array) {
+        const Result<Value> size = read_json_value(*detail, TypeKind::u32, extra);
+        STELE_TRY(size);
+        return Type::array(*element, size->as_uint());
+    }
+    const Result<Type> map_key = read_type(*detail);
+    STELE_TRY(map_key);
+    return Type::map(*map_key, *element);
+}
+
+Result<Type> read_type(Json json) {
+    for (auto number = std::uint8_t{0}; number <= static_cast<std::uint8_t>(TypeKind::map);
+         ++number) {
+        const auto kind = static_cast<TypeKind>(number);
+        const std::string_view name = to_string(kind);
+        if (is_scalar(kind) ? !json.is(Kind::string) || json.text() != name : !json.find(name))
+            continue;
+        if (is_scalar(kind)) return Type(kind);
+        if (kind == TypeKind::enumeration) return read_enum(json);
+        if (has_element(kind)) return read_container(json, kind);
+        STELE_TRY(json.expect_keys({name}, cat("a ", name)));
+        auto fields = read_fields(json, name);
+        STELE_TRY(fields);
+        return kind == TypeKind::structure ? Type::structure(std::move(*fields))
+                                           : Type::variant(std::move(*fields));
+    }
+    if (json.is(Kind::string)) return json.fail("unknown type ", quote(json.text()));
+    return json.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
+                                   "array, optional, struct, variant or map"));
+}
+
+Result<RelationOptions> read_options(Json json) {
+    RelationOptions options;
+    for (const auto& [key, value] : {std::pair("exclusive", &options.exclusive),
+                                     {"ordered", &options.ordered},
+                                     {"allow_self", &options.allow_self}}) {
+        const Result<bool> given = flag(json, key);
+        STELE_TRY(given);
+        *value = *given;
+    }
+    if (const std::optional<Json> aspect = json.find("aspect")) {
+        STELE_TRY(aspect->expect(Kind::string, "aspect"));
+        options.aspect = aspect->text();
+    }
+    const std::optional<Json> policy = json.find("on_target_despawn");
+    if (!policy) return options;
+    for (const Cleanup cleanup : {Cleanup::release, Cleanup::cascade, Cleanup::ignore}) {
+        options.on_target_despawn = cleanup;
+        if (policy->text() == to_string(cleanup)) return options;
+    }
+    return policy->fail("on_target_despawn: ",
+                        policy->mismatch(R"("release", "cascade" or "ignore")"));
+}
+
+Result<void> read_declaration(Role role, const Json::Member& member, Schema& schema) {
+    const Json json = member.value;
+    const std::string what = cat("the ", to_string(role), " ", quote(member.key.text()));
+    STELE_TRY(role == Role::relation ? json.expect_keys({"fields", "aspect", "exclusive", "ordered",
+                                                         "allow_self", "on_target_despawn"},
+                                                        what)
+              : role == Role::component ? json.expect_keys({"fields", "aspect"}, what)
+                                        : json.expect_keys({"fields"}, what));
+    auto fields = read_fields(json, "fields");
+    if (!fields)
+        return Error(fields.error().code(), cat(fields.error().message(), " (in ", what, ")"));
+    auto options = read_options(json);
+    STELE_TRY(options);
+    const Result<void> declared =
+        schema.declare({role, std::string(member.key.text()), Type::structure(std::move(*fields)),
+                        std::move(*options)});
+    return declared ? declared : member.key.error(declared.error());
+}
+
+} // namespace
+
+Result<Schema> read_json_schema(Json json) {
+    STELE_TRY(json.expect_keys({"version", "components", "relations", "resources", "inputs"},
+                               "the schema"));
+    Schema schema;
+    if (const std::optional<Json> version = json.find("version")) {
+        const Result<Value> number = read_json_value(*version, TypeKind::u32, "schema.version");
+        STELE_TRY(number);
+        schema.set_version(static_cast<std::uint32_t>(number->as_uint()));
+    }
+    for (const Role role : roles) {
+        const auto members = json.section(cat(to_string(role), "s"));
+        STELE_TRY(members);
+        for (const Json::Member& member : *members)
+            STELE_TRY(read_declaration(role, member, schema));
+    }
+    return schema;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,203 @@
+#include "codec/json_read.hpp"
+#include "types/layout.hpp"
+#include "types/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace stele::detail {
+namespace {
+
+using Kind = Json::Kind;
+
+template <class T, class... Base> std::optional<T> parse_all(std::string_view text, Base... base) {
+    T value{};
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), value, base...);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
+                                                                    : std::nullopt;
+}
+
+template <class Real, class Bits> std::optional<Real> parse_word(std::string_view text) {
+    using Limits = std::numeric_limits<Real>;
+    if (text == "inf") return Limits::infinity();
+    if (text == "-inf") return -Limits::infinity();
+    if (text == "nan") return Limits::quiet_NaN();
+    const auto bits = text.starts_with("nan:") ? parse_all<Bits>(text.substr(4), 16) : std::nullopt;
+    return bits && std::isnan(std::bit_cast<Real>(*bits))
+               ? std::optional(std::bit_cast<Real>(*bits))
+               : std::nullopt;
+}
+
+/// After the first fault it gives only nulls.
+class ValueReader {
+  public:
+    std::optional<std::pair<Json, Fault>> fault;
+
+    Value read(Json json, const Type& type) {
+        if (fault) return {};
+        switch (type.kind()) {
+        case TypeKind::boolean:
+            return json.is(Kind::boolean) ? Value(json.text() == "true")
+                                          : mismatch(json, "true or false");
+        case TypeKind::f32: return real<float, std::uint32_t>(json, "f32");
+        case TypeKind::f64: return real<double, std::uint64_t>(json, "f64");
+        case TypeKind::string: return string(json);
+        case TypeKind::entity: return entity(json);
+        case TypeKind::enumeration: return enumeration(json, type);
+        case TypeKind::optional: return optional(json, type.element());
+        case TypeKind::structure:
+        case TypeKind::variant: return object(json, type);
+        case TypeKind::list:
+        case TypeKind::array:
+        case TypeKind::set:
+        case TypeKind::map: return list(json, type);
+        default: return integer(json, type.kind());
+        }
+    }
+
+  private:
+    Value fail(Json json, std::string problem) {
+        fault.emplace(json, Fault{std::move(problem)});
+        return {};
+    }
+    Value mismatch(Json json, std::string_view expected) {
+        return fail(json, json.mismatch(expected));
+    }
+    Value misfit(Json json, std::string_view type) {
+        return fail(json, cat(json.text().substr(0, 40), " does not fit ", type));
+    }
+
+    template <class Step> Value part(Json json, const Type& type, const Step& step) {
+        if (fault) return {};
+        Value value = read(json, type);
+        if (fault) fault->second.path.insert(0, step());
+        return value;
+    }
+
+    Value integer(Json json, TypeKind kind) {
+        const std::string_view text = json.text();
+        const bool digits = json.is(Kind::string) && !text.empty() &&
+                            text.find_first_not_of("-0123456789") == std::string_view::npos;
+        if (!json.is(Kind::number) && !digits) return mismatch(json, "an integer");
+        Value value;
+        if (const auto small = parse_all<std::int64_t>(text)) {
+            value = *small;
+        } else if (const auto big = parse_all<std::uint64_t>(text)) {
+            value = *big;
+        } else if (const auto real = parse_all<double>(text);
+                   real && std::trunc(*real) == *real && std::abs(*real) < 0x1p53) {
+            value = static_cast<std::int64_t>(*real);
+        }
+        return !value.is_null() && fits(value, kind) ? std::move(value)
+                                                     : misfit(json, to_string(kind));
+    }
+
+    template <class Real, class Bits> Value real(Json json, std::string_view name) {
+        const std::string_view text = json.text();
+        if (!json.is(Kind::number)) {
+            const auto word = json.is(Kind::string) ? parse_word<Real, Bits>(text) : std::nullopt;
+            return word ? Value(*word) : mismatch(json, "a number");
+        }
+        if (const auto value = parse_all<Real>(text)) return *value;
+        // Out of range: too small to tell from zero, or too big.
+        const auto wide = parse_all<double>(text);
+        const bool tiny = wide ? std::abs(*wide) < 1 : text.find('-', 1) != std::string_view::npos;
+        return tiny ? Value(text.starts_with('-') ? -Real{} : Real{}) : misfit(json, name);
+    }
+
+    Value string(Json json) {
+        if (json.is(Kind::string)) return json.text();
+        const std::optional<Json> hex = json.find("bytes");
+        if (!hex || !hex->is(Kind::string) || json.members().size() != 1)
+            return mismatch(json, "a string");
+        std::string bytes;
+        for (std::string_view rest = hex->text(); !rest.empty(); rest.remove_prefix(2)) {
+            const auto byte =
+                rest.size() < 2 ? std::nullopt : parse_all<std::uint8_t>(rest.substr(0, 2), 16);
+            if (!byte) return mismatch(*hex, "pairs of hex digits");
+            bytes += static_cast<char>(*byte);
+        }
+        return bytes;
+    }
+
+    Value entity(Json json) {
+        if (json.is(Kind::null)) return Entity();
+        const auto parsed = json.is(Kind::string) ? Entity::parse(json.text()) : std::nullopt;
+        return parsed ? Value(*parsed) : mismatch(json, R"(an entity such as "12v0")");
+    }
+
+    Value enumeration(Json json, const Type& type) {
+        if (json.is(Kind::string)) {
+            const auto named = type.enumerators();
+            if (std::ranges::find(named, json.text(), &Enumerator::name) != named.end())
+                return Value::name(std::string(json.text()));
+            // Only a number too big for JSON comes in quotes.
+            const bool number = json.text().size() > 15 && (parse_all<std::int64_t>(json.text()) ||
+                                                            parse_all<std::uint64_t>(json.text()));
+            if (!number) return fail(json, cat(quote(json.text()), " is not in ", to_string(type)));
+        } else if (!json.is(Kind::number)) {
+            return mismatch(json, "a name or a number");
+        }
+        return integer(json, type.element().kind());
+    }
+
+    Value optional(Json json, const Type& held) {
+        if (json.is(Kind::null)) return {};
+        if (!can_be_null(held)) return read(json, held);
+        const std::vector<Json> items = json.items();
+        return items.size() == 1 ? Value::list({read(items[0], held)})
+                                 : mismatch(json, "null or [value]");
+    }
+
+    Value object(Json json, const Type& type) {
+        if (!json.is(Kind::object)) return mismatch(json, "an object");
+        std::vector<Value::Member> members;
+        members.reserve(type.fields().size());
+        for (const Json::Member& member : json.members()) {
+            const Field* field = type.field(member.key.text());
+            if (fault) return {};
+            if (field == nullptr) {
+                return fail(member.key,
+                            cat("unknown ",
+                                type.kind() == TypeKind::variant ? "alternative " : "field ",
+                                quote(member.key.text())));
+            }
+            members.push_back({field->name, part(member.value, field->type,
+                                                 [&] { return field_step(field->name); })});
+        }
+        return Value::object(std::move(members));
+    }
+
+    Value list(Json json, const Type& type) {
+        if (!json.is(Kind::array)) return mismatch(json, "an array");
+        std::vector<Value> items;
+        for (const Json item : json.items()) {
+            if (fault) return {};
+            const auto step = [&] { return cat("[", items.size(), "]"); };
+            if (type.kind() != TypeKind::map) {
+                items.push_back(part(item, type.element(), step));
+                continue;
+            }
+            const std::vector<Json> entry = item.items();
+            if (entry.size() != 2) return mismatch(item, "[key, value]");
+            const auto fields = type.element().fields();
+            items.push_back(Value::list(
+                {part(entry[0], fields[0].type, step), part(entry[1], fields[1].type, step)}));
+        }
+        return Value::list(std::move(items));
+    }
+};
+
+} // namespace
+
+Result<Value> read_json_value(Json json, const Type& type, std::string_view name, Entity owner) {
+    ValueReader reader;
+    Value value = reader.read(json, type);
+    if (reader.fault) return reader.fault->first.error(reader.fault->second.error(name, owner));
+    return value;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,224 @@
+// A world's JSON form, into a builder.
+#include <stele/builder.hpp>
+#include <stele/codec.hpp>
+
+#include "codec/header.hpp"
+#include "codec/json_read.hpp"
+#include "codec/signatures.hpp"
+#include "types/text.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+using Kind = Json::Kind;
+using Strangers = SnapshotBuilder::Strangers;
+
+Result<void> at(Json place, const Result<void>& outcome) {
+    return outcome ? outcome : place.error(outcome.error());
+}
+
+Result<Entity> read_id(Json json, std::string_view what) {
+    if (const auto id = json.is(Kind::string) ? Entity::parse(json.text()) : std::nullopt)
+        return *id;
+    return json.fail(what, ": ", json.mismatch(R"(an entity such as "12v0")"));
+}
+
+Result<std::vector<Entity>> read_ids(Json json, std::string_view what) {
+    STELE_TRY(json.expect(Kind::array, what));
+    std::vector<Entity> ids;
+    for (const Json item : json.items()) {
+        const Result<Entity> id = read_id(item, what);
+        STELE_TRY(id);
+        ids.push_back(*id);
+    }
+    return ids;
+}
+
+class WorldReader {
+  public:
+    explicit WorldReader(const Schema& schema) : schema_(schema), builder_(schema) {}
+
+    Result<Snapshot> read(Json root, std::string_view source) {
+        // First, so that an entity's own `sources` win over it.
+        if (const std::optional<Json> found = root.find("layout")) STELE_TRY(layout(*found));
+        STELE_TRY(each_type(root, "resources", Role::resource, {},
+                            [&](const Declaration& type, Json json) -> Result<void> {
+                                const Result<Value> value =
+                                    read_json_value(json, type.type, type.name);
+                                STELE_TRY(value);
+                                return at(json, builder_.set_resource(type.name, *value));
+                            }));
+        const auto entities = root.list("entities");
+        STELE_TRY(entities);
+        JsonTree tree(source);
+        for (const Json postponed : *entities) {
+            const Result<Json> json = tree.resume(postponed);
+            STELE_TRY(json);
+            STELE_TRY(entity(*json));
+        }
+        return builder_.build();
+    }
+
+  private:
+    /// Visits the members of an object whose keys are the names of types.
+    Result<void> each_type(Json object, std::string_view key, Role role, Entity owner,
+                           FunctionRef<Result<void>(const Declaration&, Json)> visit) const {
+        const auto members = object.section(key);
+        STELE_TRY(members);
+        for (const Json::Member& member : *members) {
+            const Declaration* type = schema_.find(role, member.key.text());
+            if (type == nullptr) {
+                return member.key.fail("unknown ", to_string(role), " ", quote(member.key.text()),
+                                       owner ? cat(" on ", owner) : "",
+                                       "; the schema does not declare it");
+            }
+            STELE_TRY(visit(*type, member.value));
+        }
+        return {};
+    }
+
+    Result<void> entity(Json json) {
+        STELE_TRY(json.expect_keys({"id", "components", "relations", "sources"}, "an entity"));
+        const std::optional<Json> id_text = json.find("id");
+        if (!id_text) return json.fail("an entity needs an \"id\"");
+        const Result<Entity> id = read_id(*id_text, "id");
+        STELE_TRY(id);
+        STELE_TRY(at(*id_text, builder_.spawn(*id)));
+        STELE_TRY(each_type(json, "components", Role::component, *id,
+                            [&](const Declaration& type, Json given) -> Result<void> {
+                                const Result<Value> value =
+                                    read_json_value(given, type.type, type.name, *id);
+                                STELE_TRY(value);
+                                return at(given, builder_.add(*id, type.name, *value));
+                            }));
+        STELE_TRY(each_type(json, "relations", Role::relation, *id,
+                            [&](const Declaration& type, Json given) -> Result<void> {
+                                STELE_TRY(given.expect(Kind::array, type.name));
+                                for (const Json item : given.items())
+                                    STELE_TRY(pair(*id, type, item));
+                                return {};
+                            }));
+        return each_type(json, "sources", Role::relation, *id,
+                         [&](const Declaration& type, Json given) {
+                             return sources(type.name, *id, given, Strangers::refuse);
+                         });
+    }
+
+    Result<void> pair(Entity source, const Declaration& relation, Json json) {
+        STELE_TRY(json.expect_keys({"target", "value"}, "a pair"));
+        const std::optional<Json> target_text = json.find("target");
+        if (!target_text)
+            return json.fail(relation.name, " of ", source, ": a pair needs a \"target\"");
+        const Result<Entity> target = read_id(*target_text, "target");
+        STELE_TRY(target);
+        const std::optional<Json> given = json.find("value");
+        const Result<Value> payload =
+            given ? read_json_value(*given, relation.type, relation.name, source) : Value();
+        STELE_TRY(payload);
+        return at(json, builder_.link(source, relation.name, *target, *payload));
+    }
+
+    Result<void> sources(std::string_view relation, Entity target, Json json, Strangers strangers) {
+        auto ids = read_ids(json, "sources");
+        STELE_TRY(ids);
+        return at(json, builder_.order_sources(relation, target, std::move(*ids), strangers));
+    }
+
+    /// Whatever it names that an edit by hand has taken away is passed over.
+    Result<void> layout(Json json) {
+        STELE_TRY(json.expect_keys({"rows", "sources", "free_slots"}, "the layout"));
+        const auto tables = json.list("rows");
+        STELE_TRY(tables);
+        for (const Json table : *tables) STELE_TRY(rows(table));
+
+        const auto relations = json.section("sources");
+        STELE_TRY(relations);
+        for (const Json::Member& relation : *relations) {
+            STELE_TRY(relation.value.expect(Kind::object, "sources"));
+            if (schema_.find(Role::relation, relation.key.text()) == nullptr) continue;
+            for (const Json::Member& list : relation.value.members()) {
+                const Result<Entity> target = read_id(list.key, "sources");
+                STELE_TRY(target);
+                STELE_TRY(sources(relation.key.text(), *target, list.value, Strangers::skip));
+            }
+        }
+        if (const std::optional<Json> free = json.find("free_slots")) {
+            const auto slots = read_ids(*free, "free_slots");
+            STELE_TRY(slots);
+            for (const Entity next : *slots) builder_.set_free_slot(next);
+        }
+        return {};
+    }
+
+    Result<void> rows(Json json) {
+        STELE_TRY(json.expect_keys({"aspect", "entities"}, "the rows of a table"));
+        const std::optional<Json> aspect = json.find("aspect");
+        if (aspect) STELE_TRY(aspect->expect(Kind::string, "aspect"));
+        const std::optional<Json> entities = json.find("entities");
+        if (!entities) return {};
+        const auto ids = read_ids(*entities, "rows");
+        STELE_TRY(ids);
+        builder_.order_rows(*ids, aspect ? aspect->text() : "");
+        return {};
+    }
+
+    const Schema& schema_;
+    SnapshotBuilder builder_;
+};
+
+Result<void> check_format(Json root) {
+    const std::optional<Json> format = root.find("format");
+    if (!format || format->text() != "stele-world") {
+        return Error(ErrorCode::foreign,
+                     cat("not a stele world: the JSON's \"format\" is ",
+                         format ? quote(format->text()) : "missing", ", not \"stele-world\""));
+    }
+    const std::optional<Json> version = root.find("version");
+    if (!version) return root.fail("a world needs \"version\": 1");
+    const Result<Value> number = read_json_value(*version, TypeKind::u32, "version");
+    STELE_TRY(number);
+    if (number->as_uint() > 1) return newer_format(number->as_uint(), 1);
+    if (number->as_uint() == 0) return version->fail("there is no format version 0");
+    return root.expect_keys(
+        {"format", "version", "metadata", "schema", "resources", "entities", "layout"}, "a world");
+}
+
+Result<Metadata> read_metadata(Json root) {
+    const auto members = root.section("metadata");
+    STELE_TRY(members);
+    Metadata metadata;
+    for (const Json::Member& member : *members) {
+        const Result<Value> value = read_json_value(
+            member.value, TypeKind::string, "metadata" + field_step(printable(member.key.text())));
+        STELE_TRY(value);
+        metadata.emplace(member.key.text(), value->as_string());
+    }
+    STELE_TRY(check_metadata(metadata));
+    return metadata;
+}
+
+} // namespace
+
+Result<Snapshot> from_json(std::string_view text) {
+    if (identify(bytes_of(text)) != FileKind::json)
+        return wrong_kind(bytes_of(text), "a stele world in JSON");
+    std::string converted;
+    const std::string_view source = as_utf8(text, converted);
+    JsonTree tree(source);
+    const Result<Json> root = tree.parse("entities");
+    STELE_TRY(root);
+    STELE_TRY(check_format(*root));
+    const std::optional<Json> described = root->find("schema");
+    const Result<Schema> schema = described ? read_json_schema(*described) : Schema();
+    STELE_TRY(schema);
+    Result<Metadata> metadata = read_metadata(*root);
+    STELE_TRY(metadata);
+    const Result<Snapshot> snapshot = WorldReader(*schema).read(*root, source);
+    STELE_TRY(snapshot);
+    return snapshot->with_metadata(std::move(*metadata));
+}
+
+} // namespace stele

@@ -1,0 +1,19 @@
+// How the kinds of file are told apart.
+#pragma once
+
+#include "types/support.hpp"
+
+namespace stele::detail {
+
+inline constexpr std::string_view binary_signature = "\x89STELE\r\n";
+inline constexpr std::string_view sqlite_signature{"SQLite format 3\0", 16};
+/// At byte 68 of a journal, as SQLite's application id.
+inline constexpr std::string_view journal_signature = "STEL";
+inline constexpr std::size_t sqlite_header_size = 100;
+
+/// Says what `bytes` are, when they are not `wanted`.
+Error wrong_kind(ByteView bytes, std::string_view wanted);
+
+Error newer_format(std::uint64_t found, std::uint64_t newest_known);
+
+} // namespace stele::detail

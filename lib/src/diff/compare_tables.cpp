@@ -1,0 +1,224 @@
+// An entity has one row in an aspect. So if that row is in a page that changed, then on the other
+// side it is in a changed page too, or nowhere: the pages that changed are all there is to read.
+#include "diff/compare.hpp"
+#include "snapshot/values.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace stele::detail {
+namespace {
+
+using Op = Change::Op;
+
+struct Holding {
+    Entity entity;
+    Cell cell;
+};
+
+/// The rows of one component in pages that changed: before, and after.
+struct Moved {
+    std::array<const Type*, 2> types{};
+    std::array<std::vector<Holding>, 2> rows{};
+};
+
+Column column_of(const Section* section, std::size_t index = 0) {
+    return section == nullptr ? Column() : section->columns[index];
+}
+
+std::vector<Entity> ids_in(const Range* range) {
+    std::vector<Entity> ids;
+    each_head<Entity>(range, [&](Entity id) { ids.push_back(id); });
+    return ids;
+}
+
+bool ascending(const Column& ids) {
+    std::uint32_t last = 0;
+    bool so_far = true;
+    ids.each_range([&](std::uint32_t, const Range& range) {
+        each_head<Entity>(so_far ? &range : nullptr, [&](Entity id) {
+            so_far = so_far && id.index() > last;
+            last = id.index();
+        });
+    });
+    return so_far;
+}
+
+Value rows_value(const Shape& shape, std::vector<Value> rows) {
+    std::vector<Value> components;
+    std::vector<Value> relations;
+    for (const DeclarationRef& type : shape.types)
+        (type->role == Role::component ? components : relations).emplace_back(type->name);
+    return Value::object({{"components", Value::list(std::move(components))},
+                          {"relations", Value::list(std::move(relations))},
+                          {"rows", Value::list(std::move(rows))}});
+}
+
+class Tables {
+  public:
+    explicit Tables(std::vector<Change>& out) : out_(out) {}
+
+    void add(const Section* before, const Section* after) {
+        const Shape& shape = *(after == nullptr ? before : after)->shape;
+        const std::array sections{before, after};
+        std::vector<std::uint32_t> reseated;
+        Column::each_change(column_of(before), column_of(after),
+                            [&](std::uint32_t index, const Range*, const Range*) {
+                                reseated.push_back(index);
+                                for (std::size_t side = 0; side < 2; ++side) {
+                                    if (sections[side] != nullptr)
+                                        gather(*sections[side], index, side);
+                                }
+                            });
+        if (!reseated.empty()) row_order(shape, column_of(before), column_of(after));
+        if (before == nullptr || after == nullptr) return;
+        for (std::size_t i = 1; i < shape.columns.size(); ++i) {
+            Column::each_change(
+                before->columns[i], after->columns[i],
+                [&](std::uint32_t index, const Range* old_range, const Range* range) {
+                    if (!std::ranges::binary_search(reseated, index))
+                        in_place(shape.columns[i], ids_in(after->columns[0].range(index).get()),
+                                 old_range, range);
+                });
+        }
+    }
+
+    void finish(const Column& free_before, const Column& free_after) {
+        Column::each_change(free_before, free_after,
+                            [&](std::uint32_t, const Range* before, const Range* after) {
+                                each_head<Entity>(before, [&](Entity next) {
+                                    slots_[next.index()].next[0] = next.generation();
+                                });
+                                each_head<Entity>(after, [&](Entity next) {
+                                    slots_[next.index()].next[1] = next.generation();
+                                });
+                            });
+        for (std::vector<Entity>& ids : entities_) std::ranges::sort(ids);
+        join(entities_[0], entities_[1], std::identity(),
+             [&](const Entity* before, const Entity* after) {
+                 if (before != nullptr && after != nullptr) return;
+                 const Entity entity = after == nullptr ? *before : *after;
+                 out_.push_back(
+                     {.op = after == nullptr ? Op::despawn : Op::spawn, .entity = entity});
+                 slots_[entity.index()].tenant[after == nullptr ? 0 : 1] = entity;
+             });
+        for (auto& [name, moved] : components_) component(std::string(name), moved);
+        for (const auto& [index, slot] : slots_) free_slot(index, slot);
+    }
+
+  private:
+    struct Slot {
+        /// The generation of the next tenant, on each side where the slot is free.
+        std::array<std::uint32_t, 2> next{};
+        /// The entity that was despawned, and the one that was spawned.
+        std::array<Entity, 2> tenant{};
+    };
+
+    void gather(const Section& table, std::uint32_t index, std::size_t side) {
+        const std::vector<Entity> ids = ids_in(table.columns[0].range(index).get());
+        if (table.shape->is_main_table())
+            entities_[side].insert(entities_[side].end(), ids.begin(), ids.end());
+        std::size_t next_column = 1;
+        for (const DeclarationRef& type : table.shape->types) {
+            if (type->role != Role::component) continue;
+            const std::vector<Cell> cells =
+                type->type.is_tag()
+                    ? std::vector<Cell>(ids.size(), Cell{&tag_row_, {}})
+                    : cells_of(table.columns[next_column++].range(index).get(), type->type);
+            Moved& moved = components_[type->name];
+            moved.types[side] = &type->type;
+            for (std::size_t row = 0; row < ids.size(); ++row)
+                moved.rows[side].push_back({ids[row], cells[row]});
+        }
+    }
+
+    void in_place(const Shape::ColumnType& column, const std::vector<Entity>& ids,
+                  const Range* old_range, const Range* range) {
+        const std::vector<Cell> before = cells_of(old_range, column.row);
+        const std::vector<Cell> after = cells_of(range, column.row);
+        for (std::size_t row = 0; row < ids.size(); ++row) {
+            if (same_value(column.row, before[row], after[row])) continue;
+            compare_values({column.row, before[row]}, {column.row, after[row]},
+                           {.entity = ids[row], .type = column.owner->name}, out_);
+        }
+    }
+
+    void component(const std::string& name, Moved& moved) {
+        for (std::vector<Holding>& rows : moved.rows) std::ranges::sort(rows, {}, &Holding::entity);
+        Change pattern{.type = name};
+        join(
+            moved.rows[0], moved.rows[1], [](const Holding& row) { return row.entity; },
+            [&](const Holding* before, const Holding* after) {
+                if (before == nullptr) {
+                    out_.push_back({.op = Op::add,
+                                    .entity = after->entity,
+                                    .type = name,
+                                    .after = read_value(*moved.types[1], after->cell)});
+                } else if (after == nullptr) {
+                    out_.push_back({.op = Op::remove,
+                                    .entity = before->entity,
+                                    .type = name,
+                                    .before = read_value(*moved.types[0], before->cell)});
+                } else {
+                    pattern.entity = after->entity;
+                    compare_values({*moved.types[0], before->cell}, {*moved.types[1], after->cell},
+                                   pattern, out_);
+                }
+            });
+    }
+
+    /// Rows that ascend on both sides need no telling.
+    void row_order(const Shape& shape, const Column& before, const Column& after) {
+        if (ascending(after) && ascending(before)) return;
+        std::array<std::vector<Value>, 2> rows;
+        Column::each_change(
+            before, after, [&](std::uint32_t index, const Range* old_range, const Range* range) {
+                const std::array ids{ids_in(old_range), ids_in(range)};
+                for (std::size_t side = 0; side < 2; ++side) {
+                    for (std::size_t i = 0; i < ids[side].size(); ++i) {
+                        if (i < ids[1 - side].size() && ids[0][i] == ids[1][i]) continue;
+                        rows[side].push_back(Value::list({index * page_rows + i, ids[side][i]}));
+                    }
+                }
+            });
+        out_.push_back({.op = Op::layout,
+                        .subject = Change::Subject::rows,
+                        .before = rows_value(shape, std::move(rows[0])),
+                        .after = rows_value(shape, std::move(rows[1]))});
+    }
+
+    /// Nor does a slot that only did what spawning and despawning do.
+    void free_slot(std::uint32_t index, const Slot& slot) {
+        const auto [gone, come] = slot.tenant;
+        const bool explained = gone ? come || slot.next[1] == gone.generation() + 1
+                                    : slot.next[0] == (come ? come.generation() : slot.next[1]);
+        if (explained) return;
+        const auto next = [&](std::size_t side) {
+            return slot.tenant[side] ? Value() : Value(Entity(index, slot.next[side]));
+        };
+        out_.push_back({.op = Op::layout,
+                        .subject = Change::Subject::free_slot,
+                        .before = next(0),
+                        .after = next(1)});
+    }
+
+    static constexpr std::byte tag_row_{};
+    std::vector<Change>& out_;
+    std::array<std::vector<Entity>, 2> entities_;
+    std::map<std::string_view, Moved> components_;
+    std::map<std::uint32_t, Slot> slots_;
+};
+
+} // namespace
+
+void compare_tables(const State& before, const State& after, std::vector<Change>& out) {
+    Tables tables(out);
+    each_section(before, after, [&](const Section* a, const Section* b) {
+        if (a != nullptr && b != nullptr && a->hash == b->hash) return;
+        if ((b == nullptr ? a : b)->shape->kind == SectionKind::table) tables.add(a, b);
+    });
+    tables.finish(column_of(before.find(SectionKind::free_slots)),
+                  column_of(after.find(SectionKind::free_slots)));
+}
+
+} // namespace stele::detail

@@ -1,0 +1,161 @@
+#include "diff/compare.hpp"
+#include "snapshot/values.hpp"
+
+namespace stele::detail {
+namespace {
+
+bool is_sequence(const Type& type) {
+    return type.kind() == TypeKind::list || type.kind() == TypeKind::array ||
+           type.kind() == TypeKind::set;
+}
+
+/// A float that was only widened has not changed.
+bool same_leaf(const Value& a, const Value& b) {
+    const auto real = [](const Value& value) {
+        return value.kind() == Value::Kind::f32 || value.kind() == Value::Kind::f64;
+    };
+    return a.kind() != b.kind() && real(a) && real(b) ? Value(a.as_double()) == Value(b.as_double())
+                                                      : a == b;
+}
+
+class Walk {
+  public:
+    Walk(const Change& pattern, std::vector<Change>& out) : pattern_(pattern), out_(out) {}
+
+    /// `same_type` spares a comparison of the descriptions at every step.
+    void value(Typed a, Typed b, bool same_type) {
+        if (same_type && same_value(a.type, a.cell, b.cell)) return;
+        if (parts(a, b, same_type)) return;
+        Value before = read_value(a.type, a.cell);
+        Value after = read_value(b.type, b.cell);
+        if (same_type || !same_leaf(before, after)) set(std::move(before), std::move(after));
+    }
+
+  private:
+    void set(std::optional<Value> before, std::optional<Value> after) {
+        Change& change = out_.emplace_back(pattern_);
+        change.field = path_.substr(path_.starts_with('.') ? 1 : 0);
+        change.before = std::move(before);
+        change.after = std::move(after);
+    }
+
+    template <class Visit> void under(const std::string& step, const Visit& visit) {
+        path_ += step;
+        visit();
+        path_.resize(path_.size() - step.size());
+    }
+
+    /// False when the two have to be reported whole.
+    bool parts(Typed a, Typed b, bool same_type) {
+        if (is_sequence(a.type) && is_sequence(b.type)) return sequence(a, b, same_type);
+        if (a.type.kind() != b.type.kind()) return false;
+        switch (a.type.kind()) {
+        case TypeKind::structure: structure(a, b, same_type); return true;
+        case TypeKind::map: return map(a, b, same_type);
+        case TypeKind::optional:
+        case TypeKind::variant: break;
+        default: return false;
+        }
+        const Type* held_a = held_type(a.type, a.cell.row);
+        const Type* held_b = held_type(b.type, b.cell.row);
+        if (held_a == nullptr || held_b == nullptr) return false;
+        const Typed inner_a{*held_a, {a.cell.row + 1, a.cell.tail}};
+        const Typed inner_b{*held_b, {b.cell.row + 1, b.cell.tail}};
+        if (a.type.kind() == TypeKind::optional) return parts(inner_a, inner_b, same_type);
+        const std::string& name = a.type.fields()[load_as<std::uint8_t>(a.cell.row)].name;
+        if (name != b.type.fields()[load_as<std::uint8_t>(b.cell.row)].name) return false;
+        under(field_step(name), [&] { value(inner_a, inner_b, same_type); });
+        return true;
+    }
+
+    void structure(Typed a, Typed b, bool same_type) {
+        std::vector<Cell> old_cells;
+        for (const Field& field : a.type.fields()) {
+            old_cells.push_back(a.cell);
+            a.cell = next_field(field.type, a.cell);
+        }
+        for (const Field& field : b.type.fields()) {
+            if (const Field* old = a.type.field(field.name)) {
+                const Cell old_cell =
+                    old_cells[static_cast<std::size_t>(old - a.type.fields().data())];
+                under(field_step(field.name), [&] {
+                    value({old->type, old_cell}, {field.type, b.cell},
+                          same_type || old->type == field.type);
+                });
+            }
+            b.cell = next_field(field.type, b.cell);
+        }
+    }
+
+    bool sequence(Typed a, Typed b, bool same_type) {
+        if (count_of(a.type, a.cell.row) != count_of(b.type, b.cell.row)) return false;
+        const Type& old_element = a.type.element();
+        const Type& element = b.type.element();
+        const auto compare_all = [&](const std::vector<Cell>& before,
+                                     const std::vector<Cell>& after, std::size_t first) {
+            for (std::size_t i = 0; i < after.size(); ++i) {
+                if (same_type && same_value(element, before[i], after[i])) continue;
+                under(cat("[", first + i, "]"), [&] {
+                    value({old_element, before[i]}, {element, after[i]}, same_type);
+                });
+            }
+        };
+        if (same_type && is_large(a.type, a.cell.row) && is_large(b.type, b.cell.row)) {
+            Column::each_change(*a.cell.tail.large, *b.cell.tail.large,
+                                [&](std::uint32_t index, const Range* before, const Range* after) {
+                                    compare_all(cells_of(before, element), cells_of(after, element),
+                                                index * page_rows);
+                                });
+        } else {
+            compare_all(elements_of(a.type, a.cell), elements_of(b.type, b.cell), 0);
+        }
+        return true;
+    }
+
+    bool map(Typed a, Typed b, bool same_type) {
+        const Type& key = key_of(b.type);
+        if (!same_type && key != key_of(a.type)) return false;
+        const Type& old_mapped = a.type.element().fields()[1].type;
+        const Type& mapped = b.type.element().fields()[1].type;
+        struct Key {
+            const Type& type;
+            Cell cell;
+            bool operator<(const Key& other) const {
+                return std::is_lt(compare(type, cell, other.cell));
+            }
+        };
+        const auto value_of = [&](const Type& type, const Cell* entry) {
+            return entry == nullptr ? std::nullopt
+                                    : std::optional(read_value(type, next_field(key, *entry)));
+        };
+        join(
+            elements_of(a.type, a.cell), elements_of(b.type, b.cell),
+            [&](Cell entry) {
+                return Key{key, entry};
+            },
+            [&](const Cell* before, const Cell* after) {
+                const bool both = before != nullptr && after != nullptr;
+                if (both && same_type && same_value(b.type.element(), *before, *after)) return;
+                under(cat("[", to_json(read_value(key, after == nullptr ? *before : *after)), "]"),
+                      [&] {
+                          if (!both)
+                              return set(value_of(old_mapped, before), value_of(mapped, after));
+                          value({old_mapped, next_field(key, *before)},
+                                {mapped, next_field(key, *after)}, same_type);
+                      });
+            });
+        return true;
+    }
+
+    const Change& pattern_;
+    std::vector<Change>& out_;
+    std::string path_;
+};
+
+} // namespace
+
+void compare_values(Typed before, Typed after, const Change& pattern, std::vector<Change>& out) {
+    Walk(pattern, out).value(before, after, before.type == after.type);
+}
+
+} // namespace stele::detail

@@ -1,0 +1,115 @@
+#include <stele/diff.hpp>
+
+#include "diff/compare.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace stele {
+
+using namespace detail;
+using Op = Change::Op;
+
+namespace {
+
+void compare_resource(const State& before, const State& after, const std::string& name,
+                      std::vector<Change>& out) {
+    const Section& a = *before.find(SectionKind::resource, name);
+    const Section& b = *after.find(SectionKind::resource, name);
+    if (a.hash == b.hash) return;
+    const auto value = [](const Section& section) {
+        const Type& type = section.shape->columns[0].row;
+        return Typed{type, cells_of(section.columns[0].range(0).get(), type)[0]};
+    };
+    compare_values(value(a), value(b), {.role = Role::resource, .type = name}, out);
+}
+
+/// Changes with equal keys stay in the order in which they were found.
+auto sort_key(const Change& change) {
+    const int group = change.op == Op::schema ? 0 : change.op == Op::layout ? 2 : 1;
+    return std::tuple(group, change.entity, change.role, std::string_view(change.type));
+}
+
+} // namespace
+
+std::string_view to_string(Op op) {
+    constexpr std::array<std::string_view, 10> names{
+        "schema", "spawn", "despawn", "add", "remove", "set", "link", "unlink", "order", "layout"};
+    return names.at(static_cast<std::size_t>(op));
+}
+
+std::string_view to_string(Change::Subject subject) {
+    constexpr std::array<std::string_view, 5> names{"none", "targets", "sources", "rows",
+                                                    "free_slot"};
+    return names.at(static_cast<std::size_t>(subject));
+}
+
+Diff diff(const Snapshot& before, const Snapshot& after) {
+    std::vector<Change> changes;
+    if (before.schema().version() != after.schema().version()) {
+        changes.push_back({.op = Op::schema,
+                           .before = before.schema().version(),
+                           .after = after.schema().version()});
+    }
+    for (const Role role : roles) {
+        join(
+            before.schema().declarations(role), after.schema().declarations(role),
+            [](const Declaration* type) { return std::string_view(type->name); },
+            [&](const Declaration* const* a, const Declaration* const* b) {
+                const std::string& name = (*(b == nullptr ? a : b))->name;
+                const bool both = a != nullptr && b != nullptr;
+                if (!both || **a != **b) {
+                    const auto described = [](const Declaration* const* type) {
+                        return type == nullptr ? std::nullopt : std::optional(describe(**type));
+                    };
+                    changes.push_back({.op = Op::schema,
+                                       .role = role,
+                                       .type = name,
+                                       .before = described(a),
+                                       .after = described(b)});
+                }
+                if (role == Role::relation) compare_relation(before, after, name, changes);
+                if (role == Role::resource && both)
+                    compare_resource(state_of(before), state_of(after), name, changes);
+            });
+    }
+    compare_tables(state_of(before), state_of(after), changes);
+
+    // A change is big, so sort their addresses.
+    std::vector<Change*> order(changes.size());
+    std::ranges::transform(changes, order.begin(), [](Change& change) { return &change; });
+    std::ranges::stable_sort(order, {}, [](const Change* change) { return sort_key(*change); });
+    std::vector<Change> sorted;
+    sorted.reserve(changes.size());
+    for (Change* change : order) sorted.push_back(std::move(*change));
+    return {before, after, std::move(sorted)};
+}
+
+DiffStat summarize(const Diff& changes) {
+    DiffStat stat;
+    std::map<std::pair<Role, std::string_view>, DiffStat::TypeStat> types;
+    for (const Change& change : changes) {
+        const auto type = [&]() -> DiffStat::TypeStat& {
+            return types
+                .try_emplace({change.role, change.type},
+                             DiffStat::TypeStat{change.role, change.type})
+                .first->second;
+        };
+        switch (change.op) {
+        case Op::schema: ++stat.schema; break;
+        case Op::layout: ++stat.layout; break;
+        case Op::spawn: ++stat.spawned; break;
+        case Op::despawn: ++stat.despawned; break;
+        case Op::add:
+        case Op::link: ++type().added; break;
+        case Op::remove:
+        case Op::unlink: ++type().removed; break;
+        case Op::set:
+        case Op::order: ++type().changed; break;
+        }
+    }
+    for (auto& entry : types) stat.types.push_back(std::move(entry.second));
+    return stat;
+}
+
+} // namespace stele

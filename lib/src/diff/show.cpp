@@ -1,0 +1,82 @@
+#include <stele/show.hpp>
+
+#include "diff/line.hpp"
+#include "snapshot/incoming.hpp"
+#include "types/text.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+/// The string field that names an entity, and how good a name it is: the lower the better.
+std::pair<const Field*, int> name_field(const Declaration& component) {
+    const bool called_name = component.name == "Name" || component.name == "name";
+    for (const Field& field : component.type.fields()) {
+        if (field.type.kind() == TypeKind::string && (called_name || field.name == "name"))
+            return {&field, called_name ? 0 : 1};
+    }
+    return {nullptr, 2};
+}
+
+std::string value_text(const Declaration& type, const std::optional<Value>& value) {
+    return type.type.is_tag() || !value ? "" : to_string(*value);
+}
+
+} // namespace
+
+std::string label(const Snapshot& snapshot, Entity entity) {
+    std::string name;
+    int best = 2;
+    for (const Declaration* type : snapshot.types(entity)) {
+        const auto [field, rank] = name_field(*type);
+        if (type->role != Role::component || rank >= best) continue;
+        best = rank;
+        if (const auto value = snapshot.get(entity, type->name))
+            name = (*value)[field->name].as_string();
+    }
+    return name.empty() ? to_string(entity) : cat(entity, " ", quote(name));
+}
+
+std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities) {
+    const Incoming incoming(snapshot);
+    std::string out;
+    for (const Entity entity : entities) {
+        out += label(snapshot, entity) + (snapshot.alive(entity) ? "\n" : " (dead)\n");
+        const std::vector<const Declaration*> types = snapshot.types(entity);
+        for (const Declaration* type : types) {
+            if (type->role == Role::component)
+                append_line(out, ' ', type->name,
+                            value_text(*type, snapshot.get(entity, type->name)));
+        }
+        for (const Declaration* type : types) {
+            if (type->role != Role::relation) continue;
+            for (const Pair& pair : snapshot.pairs(type->name, entity)) {
+                append_line(out, ' ',
+                            cat(type->name, " -> ", label(snapshot, pair.target),
+                                snapshot.alive(pair.target) ? "" : " (dead)"),
+                            value_text(*type, pair.payload));
+            }
+        }
+        for (const Incoming::Entry& entry : incoming.of(entity)) {
+            for (const Entity source : snapshot.sources(entry.relation->name, entity)) {
+                append_line(out, ' ', cat(entry.relation->name, " <- ", label(snapshot, source)),
+                            "");
+            }
+        }
+    }
+    return out;
+}
+
+std::string to_text(const Snapshot& snapshot) {
+    std::string out;
+    for (const Declaration* resource : snapshot.schema().declarations(Role::resource)) {
+        if (out.empty()) out = "resources\n";
+        append_line(out, ' ', resource->name,
+                    value_text(*resource, snapshot.resource(resource->name)));
+    }
+    return out + to_text(snapshot, snapshot.entities());
+}
+
+} // namespace stele

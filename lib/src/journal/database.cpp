@@ -1,0 +1,131 @@
+#include "journal/database.hpp"
+
+#include <stele/text.hpp>
+
+#include <sqlite3.h>
+
+namespace stele::detail {
+namespace {
+
+constexpr int busy_milliseconds = 5000;
+
+int bind(sqlite3_stmt* statement, int index, const Database::Argument& argument) {
+    if (const auto* number = std::get_if<std::uint64_t>(&argument))
+        return sqlite3_bind_int64(statement, index, static_cast<sqlite3_int64>(*number));
+    if (const auto* text = std::get_if<std::string_view>(&argument)) {
+        return sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC,
+                                   SQLITE_UTF8);
+    }
+    const ByteView bytes = std::get<ByteView>(argument);
+    return sqlite3_bind_blob64(statement, index, bytes.data(), bytes.size(), SQLITE_STATIC);
+}
+
+} // namespace
+
+std::uint64_t SqlRow::number(int column) const {
+    return static_cast<std::uint64_t>(sqlite3_column_int64(statement_, column));
+}
+
+ByteView SqlRow::bytes(int column) const {
+    const auto* data = static_cast<const std::byte*>(sqlite3_column_blob(statement_, column));
+    return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+}
+
+void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
+void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+Result<Database> Database::open(const std::filesystem::path& path, bool read_only) {
+    // SQLite gives names such as ":memory:" and "file:x" meanings of its own.
+    const std::u8string name = (path.is_absolute() ? path : "." / path).u8string();
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(
+        reinterpret_cast<const char*>(name.c_str()), &connection,
+        read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+    Database database;
+    database.connection_.reset(connection);
+    if (status != SQLITE_OK) return database.last_error();
+    sqlite3_busy_timeout(connection, busy_milliseconds);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    for (const int option : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
+                             SQLITE_DBCONFIG_ENABLE_TRIGGER}) {
+        sqlite3_db_config(connection, option, 0, nullptr);
+    }
+    STELE_TRY(database.script("PRAGMA cell_size_check = ON; PRAGMA secure_delete = OFF"));
+    return database;
+}
+
+Error Database::last_error() const {
+    const std::string message = printable(sqlite3_errmsg(connection_.get()));
+    switch (sqlite3_errcode(connection_.get())) {
+    // Our statements are fixed, so a plain error means that the tables are not what they should be.
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB: return damaged(message);
+    case SQLITE_TOOBIG:
+    case SQLITE_NOMEM: return {ErrorCode::limit, message};
+    case SQLITE_BUSY: return {ErrorCode::io, "another program is writing to it"};
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR:
+        if (const int number = sqlite3_system_errno(connection_.get()))
+            return {ErrorCode::io, cat(message, ": ", std::generic_category().message(number))};
+        [[fallthrough]];
+    default: return {ErrorCode::io, message};
+    }
+}
+
+Result<void> Database::query(std::string_view sql, std::initializer_list<Argument> arguments,
+                             FunctionRef<void(const SqlRow&)> visit) {
+    auto& kept = statements_[sql];
+    if (kept == nullptr) {
+        sqlite3_stmt* prepared = nullptr;
+        if (sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()),
+                               &prepared, nullptr) != SQLITE_OK)
+            return last_error();
+        kept.reset(prepared);
+    }
+    // A statement that is not reset holds a lock.
+    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(kept.get(),
+                                                                            sqlite3_reset);
+    int index = 0;
+    for (const Argument& argument : arguments) {
+        if (bind(statement.get(), ++index, argument) != SQLITE_OK) return last_error();
+    }
+    int status = sqlite3_step(statement.get());
+    for (; status == SQLITE_ROW; status = sqlite3_step(statement.get()))
+        visit(SqlRow(statement.get()));
+    return status == SQLITE_DONE ? Result<void>() : last_error();
+}
+
+Result<void> Database::run(std::string_view sql, std::initializer_list<Argument> arguments) {
+    return query(sql, arguments, [](const SqlRow&) {});
+}
+
+Result<std::uint64_t> Database::number(std::string_view sql,
+                                       std::initializer_list<Argument> arguments) {
+    std::uint64_t found = 0;
+    STELE_TRY(query(sql, arguments, [&](const SqlRow& row) { found = row.number(0); }));
+    return found;
+}
+
+Result<void> Database::script(const std::string& sql) {
+    return sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK
+               ? Result<void>()
+               : last_error();
+}
+
+bool Database::in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }
+
+void Database::roll_back() {
+    if (in_transaction()) (void)script("ROLLBACK");
+}
+
+Result<void> Database::leave_wal() {
+    sqlite3_busy_timeout(connection_.get(), 0);
+    const Result<void> left =
+        script("PRAGMA wal_checkpoint(PASSIVE); PRAGMA journal_mode = DELETE");
+    const int status = sqlite3_errcode(connection_.get());
+    return status == SQLITE_BUSY || status == SQLITE_READONLY ? Result<void>() : left;
+}
+
+} // namespace stele::detail

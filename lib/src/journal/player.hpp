@@ -1,0 +1,34 @@
+#pragma once
+
+#include "journal/tables.hpp"
+
+namespace stele::detail {
+
+/// Reads ticks. It keeps the last one, so that a later tick of the same chain costs only the deltas
+/// between.
+class Player {
+  public:
+    explicit Player(Database& database) : database_(database) {}
+
+    Result<Snapshot> at(Tick tick);
+    Result<TickInfo> info(Tick tick);
+    /// To be called when ticks may have been taken back.
+    void forget();
+
+  private:
+    struct Position {
+        TickRow row;
+        Snapshot snapshot;
+    };
+
+    /// Of a tick that the caller asked for, and that may not exist.
+    Result<TickRow> row_of(Tick tick);
+    Result<const Header*> header(std::uint64_t id);
+    Result<Snapshot> apply(const TickRow& row, const Snapshot& base);
+
+    Database& database_;
+    std::optional<Position> position_;
+    std::optional<std::pair<std::uint64_t, Header>> header_;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,213 @@
+#include "snapshot/draft.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace stele::detail {
+namespace {
+
+/// The tables of one aspect. Each entity walks down a tree of type lists, one sorted type at a
+/// time.
+class TableSorter {
+  public:
+    Result<void> add(const Pile& pile) {
+        std::unordered_map<std::uint32_t, std::uint32_t> children;
+        for (const Item& item : pile.items) {
+            std::uint32_t& at = seats_[item.owner.index()].table;
+            if (at != 0 && tables_[at].piles.back() == &pile) {
+                if (pile.declared->role == Role::relation) continue;
+                return invalid(pile.declared->name, " of ", item.owner, " is given twice");
+            }
+            const auto [child, fresh] =
+                children.try_emplace(at, static_cast<std::uint32_t>(tables_.size()));
+            if (fresh) {
+                Group table{tables_[at].piles};
+                table.piles.push_back(&pile);
+                tables_.push_back(std::move(table));
+            }
+            at = child->second;
+        }
+        return {};
+    }
+
+    void seat(std::span<const Entity> entities, bool main, const RowOrder& order) {
+        for (const Entity entity : entities) {
+            const std::uint32_t table = seats_.get(entity.index()).table;
+            if (table != 0 || main) tables_[table].rows.push_back(entity);
+        }
+        for (Group& table : tables_) {
+            std::ranges::sort(table.rows, {}, [&](Entity entity) { return order.key(entity); });
+            for (std::uint32_t row = 0; row < table.rows.size(); ++row)
+                seats_[table.rows[row].index()].row = row;
+            table.columns.push_back(
+                write_column(table.rows.size(), TypeKind::entity, {},
+                             [&](RowWriter& out, std::size_t row, std::size_t at) {
+                                 store_as(out.at(at), table.rows[row]);
+                             }));
+        }
+    }
+
+    void write(const Pile& pile) {
+        const Type& type = pile.declared->type;
+        std::map<std::uint32_t, std::vector<const Item*>> by_table;
+        for (const Item& item : pile.items) {
+            const Seat seat = seats_.get(item.owner.index());
+            std::vector<const Item*>& rows = by_table[seat.table];
+            rows.resize(tables_[seat.table].rows.size());
+            rows[seat.row] = &item;
+        }
+        for (const auto& entry : by_table) {
+            tables_[entry.first].columns.push_back(
+                write_column(entry.second.size(), type, {},
+                             [&](RowWriter& out, std::size_t row, std::size_t at) {
+                                 out.copy(at, type, pile.cell(*entry.second[row]));
+                             }));
+        }
+    }
+
+    void finish(std::vector<SectionRef>& sections) {
+        for (Group& table : tables_) {
+            if (table.rows.empty()) continue;
+            std::vector<DeclarationRef> types;
+            types.reserve(table.piles.size());
+            for (const Pile* pile : table.piles) types.push_back(pile->declared);
+            sections.push_back(make_section(make_shape(SectionKind::table, std::move(types)),
+                                            std::move(table.columns)));
+        }
+    }
+
+  private:
+    struct Group {
+        std::vector<const Pile*> piles{};
+        std::vector<Entity> rows{};
+        std::vector<Column> columns{};
+    };
+    struct Seat {
+        std::uint32_t table = 0;
+        std::uint32_t row = 0;
+    };
+    std::vector<Group> tables_{1};
+    SlotArray<Seat> seats_;
+};
+
+/// Puts the listed ones among one target's pairs, which ascend by source, first.
+Result<void> apply_order(const Pile& pile, Entity target, const SourceOrder& order,
+                         const Roster& roster, std::span<const Item*> pairs) {
+    std::vector<const Item*> ordered;
+    std::vector<bool> listed(pairs.size());
+    for (const Entity source : order.sources) {
+        const auto found = std::ranges::lower_bound(pairs, source, {}, &Item::owner);
+        if (found != pairs.end() && (*found)->owner == source) {
+            listed[static_cast<std::size_t>(found - pairs.begin())] = true;
+            ordered.push_back(*found);
+        } else if (order.strangers == SnapshotBuilder::Strangers::refuse && roster.alive(source)) {
+            return invalid("the ", pile.declared->name, " sources of ", target, " list ", source,
+                           ", which has no such pair");
+        }
+    }
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        if (!listed[i]) ordered.push_back(pairs[i]);
+    }
+    std::ranges::copy(ordered, pairs.begin());
+    return {};
+}
+
+Result<SectionRef> build_pairs(const Pile& pile, const Roster& roster) {
+    std::vector<const Item*> pairs(pile.items.size());
+    std::iota(pairs.begin(), pairs.end(), pile.items.data());
+    std::ranges::sort(pairs, {},
+                      [](const Item* item) { return std::pair(item->target, item->owner); });
+    for (const auto& [target, order] : pile.orders) {
+        const auto run = std::ranges::equal_range(pairs, target, {}, &Item::target);
+        STELE_TRY(apply_order(pile, target, order, roster, {run.begin(), run.end()}));
+    }
+    const auto number = [&](const Item* item) {
+        return static_cast<std::size_t>(item - pile.items.data());
+    };
+    std::vector<std::uint32_t> previous(pairs.size());
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        const bool follows = i != 0 && pairs[i - 1]->target == pairs[i]->target;
+        previous[number(pairs[i])] = !roster.alive(pairs[i]->target) ? PairHead::detached
+                                     : follows                       ? pairs[i - 1]->owner.index()
+                                                                     : 0;
+    }
+
+    std::ranges::sort(pairs, {}, [](const Item* item) { return std::pair(item->owner, item); });
+    const Type& payload = pile.declared->type;
+    ShapeRef shape = make_shape(SectionKind::pairs, {pile.declared});
+    Column column = write_keyed_column(
+        pairs.size(), shape->columns[0].row, [&](std::size_t i) { return pairs[i]->owner.index(); },
+        [&](RowWriter& out, std::size_t i, std::size_t at) {
+            store_as(out.at(at),
+                     PairHead{pairs[i]->owner, pairs[i]->target, previous[number(pairs[i])]});
+            if (!payload.is_tag()) out.copy(at + sizeof(PairHead), payload, pile.cell(*pairs[i]));
+        });
+    return make_section(std::move(shape), {std::move(column)});
+}
+
+SectionRef build_resource(const Pile& pile) {
+    const Type& type = pile.declared->type;
+    Packed zero;
+    if (pile.items.empty()) (void)pack_value(type, {}, zero);
+    const Cell value = pile.items.empty() ? zero.cell(type) : pile.cell(pile.items.back());
+    return make_section(
+        make_shape(SectionKind::resource, {pile.declared}),
+        {write_column(1, type, {}, [&](RowWriter& out, std::size_t, std::size_t at) {
+            out.copy(at, type, value);
+        })});
+}
+
+SectionRef build_free_slots(std::map<std::uint32_t, Entity> given, std::span<const Entity> implied,
+                            const Roster& roster) {
+    for (const Entity next : implied) given.try_emplace(next.index(), next);
+    std::vector<Entity> slots;
+    for (const auto& [index, next] : given) {
+        if (next.generation() != 0 && !roster.slots.get(index).used) slots.push_back(next);
+    }
+    return make_section(
+        make_shape(SectionKind::free_slots, {}),
+        {write_keyed_column(
+            slots.size(), TypeKind::entity, [&](std::size_t i) { return slots[i].index(); },
+            [&](RowWriter& out, std::size_t i, std::size_t at) {
+                store_as(out.at(at), slots[i]);
+            })});
+}
+
+Result<void> build_tables(const Draft& draft, std::string_view aspect, const RowOrder& order,
+                          std::vector<SectionRef>& sections) {
+    TableSorter sorter;
+    std::vector<const Pile*> columns;
+    for (const Pile& pile : draft.piles) {
+        const Declaration& type = *pile.declared;
+        if (type.role > Role::relation || type.options.aspect != aspect) continue;
+        STELE_TRY(sorter.add(pile));
+        if (type.role == Role::component && !type.type.is_tag()) columns.push_back(&pile);
+    }
+    sorter.seat(draft.roster.entities, aspect.empty(), order);
+    for (const Pile* pile : columns) sorter.write(*pile);
+    sorter.finish(sections);
+    return {};
+}
+
+} // namespace
+
+Result<Snapshot> assemble(const Draft& draft) {
+    std::vector<SectionRef> sections;
+    for (const auto& [aspect, order] : draft.aspects)
+        STELE_TRY(build_tables(draft, aspect, order, sections));
+    for (const Pile& pile : draft.piles) {
+        if (pile.declared->role == Role::resource) sections.push_back(build_resource(pile));
+        if (pile.declared->role != Role::relation) continue;
+        Result<SectionRef> pairs = build_pairs(pile, draft.roster);
+        STELE_TRY(pairs);
+        sections.push_back(std::move(*pairs));
+    }
+    const std::vector<Entity> implied = implied_free_slots(make_snapshot(draft.schema, sections));
+    sections.push_back(build_free_slots(draft.free_slots, implied, draft.roster));
+    Snapshot snapshot = make_snapshot(draft.schema, std::move(sections));
+    STELE_TRY(verify(snapshot));
+    return snapshot;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,96 @@
+#include <stele/builder.hpp>
+
+#include "snapshot/draft.hpp"
+
+#include <algorithm>
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+Result<Pile*> find_pile(Draft& draft, Role role, std::string_view name) {
+    const SchemaEntry* entry = SchemaAccess::find(*draft.schema, role, name);
+    if (entry == nullptr) return invalid("unknown ", to_string(role), " ", quote(name));
+    return &draft.piles[static_cast<std::size_t>(entry -
+                                                 SchemaAccess::entries(*draft.schema).data())];
+}
+
+Result<void> push_value(Draft& draft, Role role, std::string_view name, Entity owner, Entity target,
+                        const Value& value) {
+    const Result<Pile*> found = find_pile(draft, role, name);
+    STELE_TRY(found);
+    if (role != Role::resource && !draft.roster.alive(owner))
+        return invalid(name, " of ", owner, ": the entity has not been spawned");
+    return (*found)->push(owner, target, value);
+}
+
+} // namespace
+
+SnapshotBuilder::SnapshotBuilder(const Schema& schema) : draft_(std::make_unique<Draft>()) {
+    draft_->schema = std::make_shared<const Schema>(SchemaAccess::unbound(schema));
+    draft_->aspects.try_emplace("");
+    for (const SchemaEntry& entry : SchemaAccess::entries(schema)) {
+        draft_->piles.push_back({entry.declaration});
+        draft_->aspects.try_emplace(entry.declaration->options.aspect);
+    }
+}
+
+SnapshotBuilder::SnapshotBuilder(SnapshotBuilder&&) noexcept = default;
+SnapshotBuilder& SnapshotBuilder::operator=(SnapshotBuilder&&) noexcept = default;
+SnapshotBuilder::~SnapshotBuilder() = default;
+
+Result<void> SnapshotBuilder::spawn(Entity entity) {
+    if (!entity || entity.index() >= Entity::first_local_index ||
+        entity.generation() == Entity::retired) {
+        return invalid(entity, " cannot be the id of a saved entity");
+    }
+    Slot& slot = draft_->roster.slots[entity.index()];
+    if (slot.used)
+        return invalid("duplicate id: ", entity, " has the same index as ",
+                       Entity(entity.index(), slot.generation));
+    slot = {entity.generation(), true};
+    draft_->roster.entities.push_back(entity);
+    return {};
+}
+
+Result<void> SnapshotBuilder::add(Entity entity, std::string_view component, const Value& value) {
+    return push_value(*draft_, Role::component, component, entity, {}, value);
+}
+
+Result<void> SnapshotBuilder::link(Entity source, std::string_view relation, Entity target,
+                                   const Value& payload) {
+    return push_value(*draft_, Role::relation, relation, source, target, payload);
+}
+
+Result<void> SnapshotBuilder::set_resource(std::string_view name, const Value& value) {
+    return push_value(*draft_, Role::resource, name, {}, {}, value);
+}
+
+Result<void> SnapshotBuilder::order_sources(std::string_view relation, Entity target,
+                                            std::vector<Entity> sources, Strangers strangers) {
+    const Result<Pile*> pile = find_pile(*draft_, Role::relation, relation);
+    STELE_TRY(pile);
+    std::vector<Entity> sorted = sources;
+    std::ranges::sort(sorted);
+    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+        return invalid("the ", relation, " sources of ", target, " list ", *twice, " twice");
+    }
+    (*pile)->orders.insert_or_assign(target, SourceOrder{std::move(sources), strangers});
+    return {};
+}
+
+void SnapshotBuilder::order_rows(std::span<const Entity> entities, std::string_view aspect) {
+    const auto found = draft_->aspects.find(aspect);
+    if (found == draft_->aspects.end()) return;
+    RowOrder& order = found->second;
+    for (const Entity entity : entities)
+        order.ranks[entity.index()] = {entity.generation(), ++order.count};
+}
+
+void SnapshotBuilder::set_free_slot(Entity next) { draft_->free_slots[next.index()] = next; }
+
+Result<Snapshot> SnapshotBuilder::build() const { return assemble(*draft_); }
+
+} // namespace stele

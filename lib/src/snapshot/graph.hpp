@@ -1,0 +1,52 @@
+// The look-ups that a snapshot does not store, because they follow from its pages. Building them is
+// also how the validator learns that they do.
+#pragma once
+
+#include "snapshot/state.hpp"
+#include "types/slot_array.hpp"
+
+namespace stele::detail {
+
+/// Where each entity's row is, in each aspect.
+class Places {
+  public:
+    struct Place {
+        std::uint32_t generation = 0;
+        /// One more than the index among the state's sections; 0 for nowhere.
+        std::uint32_t section = 0;
+        std::uint32_t row = 0;
+    };
+    using Aspects = std::map<std::string, SlotArray<Place>, std::less<>>;
+
+    static Result<Places> of(const State& state);
+
+    [[nodiscard]] bool in_use(std::uint32_t slot) const { return main_.get(slot).section != 0; }
+    [[nodiscard]] bool alive(Entity entity) const { return find(entity, {}).section != 0; }
+    [[nodiscard]] Place find(Entity entity, std::string_view aspect) const;
+    /// All but the main one.
+    [[nodiscard]] const Aspects& aspects() const { return others_; }
+
+  private:
+    SlotArray<Place> main_;
+    Aspects others_;
+};
+
+/// The reverse side of one relation.
+class SourceLists {
+  public:
+    static Result<SourceLists> of(const Section& pairs);
+
+    /// The target must be alive.
+    [[nodiscard]] std::vector<Entity> sources(Entity target) const;
+
+  private:
+    // Pairs are numbered from 1.
+    struct Link {
+        Entity source;
+        std::uint32_t next = 0;
+    };
+    SlotArray<std::uint32_t> first_;
+    std::vector<Link> links_;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,215 @@
+#include "snapshot/sorted_keys.hpp"
+#include "snapshot/values.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stele::detail {
+namespace {
+
+using Kind = Value::Kind;
+
+const Value zero;
+
+bool is_number(const Value& value) {
+    return value.kind() >= Kind::integer && value.kind() <= Kind::f64;
+}
+
+/// The integer that a number equals, such as 3 for 3.0; null when there is none.
+Value whole_number(const Value& number) {
+    if (number.kind() == Kind::integer || number.kind() == Kind::big_integer) return number;
+    const double real = number.as_double();
+    if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
+    return real < 0 ? Value(static_cast<std::int64_t>(real))
+                    : Value(static_cast<std::uint64_t>(real));
+}
+
+/// After the first fault it writes nothing more.
+class Packer {
+  public:
+    std::optional<Fault> fault;
+
+    void write(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
+        if (fault || (value.is_null() && type.is_flat())) return;
+        switch (type.kind()) {
+        case TypeKind::boolean:
+            if (expect(value.kind() == Kind::boolean, "true or false", value))
+                store_as(out.at(at), value.as_bool());
+            return;
+        case TypeKind::f32:
+        case TypeKind::f64: return real(out.at(at), type.kind(), value);
+        case TypeKind::entity:
+            if (expect(value.kind() == Kind::entity, "an entity", value))
+                store_as(out.at(at), value.as_entity());
+            return;
+        case TypeKind::string:
+            if (value.is_null() || !expect(is_text(value), "a string", value)) return;
+            return out.verbatim_list(at, value.as_string().data(), value.as_string().size(), 1);
+        case TypeKind::enumeration: return enumeration(out.at(at), type, value);
+        case TypeKind::structure: return structure(out, at, type, value);
+        case TypeKind::optional: return optional(out, at, type.element(), value);
+        case TypeKind::variant: return variant(out, at, type, value);
+        case TypeKind::list:
+        case TypeKind::array:
+        case TypeKind::set:
+        case TypeKind::map: return elements(out, at, type, value);
+        default: return integer(out.at(at), type, value);
+        }
+    }
+
+  private:
+    static bool is_text(const Value& value) {
+        return value.kind() == Kind::string || value.kind() == Kind::name;
+    }
+
+    void fail(std::string problem) { fault = Fault{std::move(problem)}; }
+
+    bool expect(bool holds, std::string_view what, const Value& found) {
+        if (!holds) fail(cat("expected ", what, ", found ", abbreviate(found)));
+        return holds;
+    }
+
+    /// Writes a part, and adds `step()` to the path of a fault in it.
+    template <class Step>
+    void part(RowWriter& out, std::size_t at, const Type& type, const Value& value,
+              const Step& step) {
+        if (fault) return;
+        write(out, at, type, value);
+        if (fault) fault->path.insert(0, step());
+    }
+
+    void integer(std::byte* row, const Type& type, const Value& value) {
+        if (!expect(is_number(value), "an integer", value)) return;
+        const Value whole = whole_number(value);
+        if (whole.is_null() || !fits(whole, type.kind()))
+            return fail(cat(to_string(value), " does not fit ", to_string(type)));
+        const std::int64_t bits = integer_bits(whole);
+        copy_bytes(row, &bits, type.row_size());
+    }
+
+    void real(std::byte* row, TypeKind kind, const Value& value) {
+        if (!expect(is_number(value), "a number", value)) return;
+        if (kind == TypeKind::f64) return store_as(row, value.as_double());
+        constexpr double rounds_to_infinity = 0x1.ffffffp127;
+        if (std::isfinite(value.as_double()) && std::abs(value.as_double()) >= rounds_to_infinity) {
+            return fail(cat(to_string(value), " does not fit f32"));
+        }
+        store_as(row, value.as_float());
+    }
+
+    void enumeration(std::byte* row, const Type& type, const Value& value) {
+        if (is_number(value)) return integer(row, type.element(), value);
+        if (!expect(is_text(value), "a name or a number", value)) return;
+        const auto found =
+            std::ranges::find(type.enumerators(), value.as_string(), &Enumerator::name);
+        if (found == type.enumerators().end())
+            return fail(cat(quote(value.as_string()), " is not in ", to_string(type)));
+        copy_bytes(row, &found->value, type.row_size());
+    }
+
+    void structure(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
+        if (!value.is_null() && !expect(value.kind() == Kind::object, "an object", value)) return;
+        std::size_t used = 0;
+        for (const Field& field : type.fields()) {
+            const Value* given = value.find(field.name);
+            used += given == nullptr ? 0 : 1;
+            part(out, at, field.type, given == nullptr ? zero : *given,
+                 [&] { return field_step(field.name); });
+            at += field.type.row_size();
+        }
+        if (fault || value.is_null() || used == value.members().size()) return;
+        for (const Value::Member& member : value.members()) {
+            if (type.field(member.name) == nullptr)
+                return fail(cat("unknown field ", quote(member.name)));
+            if (value.find(member.name) != &member.value)
+                return fail(cat("the field ", quote(member.name), " is given twice"));
+        }
+    }
+
+    void optional(RowWriter& out, std::size_t at, const Type& held, const Value& value) {
+        if (value.is_null()) return;
+        const bool wrapped = can_be_null(held);
+        if (wrapped && !expect(value.kind() == Kind::list && value.items().size() == 1,
+                               "null or [value]", value))
+            return;
+        *out.at(at) = std::byte{1};
+        write(out, at + 1, held, wrapped ? value[0] : value);
+    }
+
+    void variant(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
+        if (value.is_null()) return write(out, at + 1, type.fields()[0].type, zero);
+        if (!expect(value.kind() == Kind::object && value.members().size() == 1,
+                    "an object with one key", value))
+            return;
+        const Value::Member& given = value.members()[0];
+        const Field* held = type.field(given.name);
+        if (held == nullptr) return fail(cat("unknown alternative ", quote(given.name)));
+        *out.at(at) = static_cast<std::byte>(held - type.fields().data());
+        part(out, at + 1, held->type, given.value, [&] { return field_step(given.name); });
+    }
+
+    void elements(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
+        if (!value.is_null() && !expect(value.kind() == Kind::list, "a list", value)) return;
+        const std::span<const Value> items =
+            value.is_null() ? std::span<const Value>() : value.items();
+        if (type.kind() == TypeKind::set || type.kind() == TypeKind::map)
+            return keyed(out, at, type, items);
+        const bool array = type.kind() == TypeKind::array;
+        if (array && !value.is_null() && items.size() != type.size()) {
+            return fail(cat("expected ", type.size(), " elements, found ", items.size()));
+        }
+        const Type& element = type.element();
+        const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
+            part(to, row, element, items.empty() ? zero : items[i],
+                 [&] { return cat("[", i, "]"); });
+        };
+        if (is_counted(type))
+            return out.list(at, array ? type.size() : items.size(), element, write_one);
+        for (std::size_t i = 0; i < type.size(); ++i)
+            write_one(out, i, at + i * element.row_size());
+    }
+
+    void keyed(RowWriter& out, std::size_t at, const Type& type, std::span<const Value> items) {
+        const bool map = type.kind() == TypeKind::map;
+        for (const Value& item : items) {
+            if (map && !expect(item.kind() == Kind::list && item.items().size() == 2,
+                               "[key, value]", item))
+                return;
+        }
+        const Type& key = key_of(type);
+        const auto given_key = [&](std::size_t i) -> const Value& {
+            return map ? items[i][0] : items[i];
+        };
+        SortedKeys keys(key, items.size(), [&](RowWriter& to, std::size_t i, std::size_t row) {
+            part(to, row, key, given_key(i), [&] { return cat("[", i, "]"); });
+        });
+        if (fault) return;
+        if (const auto twice = keys.sort())
+            return fail(cat("the key ", abbreviate(given_key(*twice)), " is given twice"));
+        out.list(at, items.size(), type.element(),
+                 [&](RowWriter& to, std::size_t place, std::size_t row) {
+                     const std::size_t i = keys.index(place);
+                     to.copy(row, key, keys.cell(i));
+                     if (!map) return;
+                     part(to, row + key.row_size(), type.element().fields()[1].type, items[i][1],
+                          [&] { return cat("[", to_json(given_key(i)), "]"); });
+                 });
+    }
+};
+
+} // namespace
+
+std::optional<Fault> pack_value(const Type& type, const Value& value, Packed& out) {
+    const std::size_t large = out.large.size();
+    RowWriter writer(out);
+    const std::size_t at = writer.append(type.row_size());
+    Packer packer;
+    packer.write(writer, at, type, value);
+    if (packer.fault) {
+        out.bytes.resize(at);
+        out.large.resize(large);
+    }
+    return packer.fault;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,82 @@
+// Writing values in the page format of cell.hpp. Every route to a page goes through here, so that
+// equal values always give equal pages.
+//
+// Functions that take a `previous` share its pages wherever the new bytes turn out equal.
+#pragma once
+
+#include "snapshot/cell.hpp"
+#include "snapshot/cut.hpp"
+
+namespace stele::detail {
+
+/// Values outside any page, each its row followed at once by its heap.
+struct Packed {
+    Bytes bytes;
+    std::vector<Column> large;
+
+    [[nodiscard]] Cell cell(const Type& type, std::size_t at = 0,
+                            std::size_t first_large = 0) const {
+        return {bytes.data() + at,
+                {bytes.data() + at + type.row_size(), large.data() + first_large}};
+    }
+};
+
+class RowWriter;
+
+/// Writes element `index`, whose row, all zero so far, is at offset `at`. Called in order.
+using WriteRow = FunctionRef<void(RowWriter& out, std::size_t index, std::size_t at)>;
+
+class RowWriter {
+  public:
+    /// Appends to `out`.
+    explicit RowWriter(Packed& out, const Range* previous = nullptr);
+
+    /// Adds zeros and returns their offset. Pointers from `at` are void after this.
+    std::size_t append(std::size_t size);
+    std::byte* at(std::size_t offset) { return out_.bytes.data() + offset; }
+
+    /// A string, list, set, map or large array.
+    void list(std::size_t at, std::size_t count, const Type& element, WriteRow write);
+    /// The same from elements that are already their rows.
+    void verbatim_list(std::size_t at, const void* elements, std::size_t count, std::size_t stride);
+    void large_list(std::size_t at, Column elements);
+    /// A value that is already in the format.
+    void copy(std::size_t at, const Type& type, Cell value);
+
+    /// What the next large value probably was before.
+    [[nodiscard]] const Column& previous_large() const;
+
+  private:
+    friend RangeRef write_range(std::size_t, const Type&, Keying, const RangeRef&, WriteRow);
+
+    struct End {
+        std::size_t heap;
+        std::size_t large;
+    };
+    /// Where the tails start, then where each row's ends.
+    std::vector<End> write_rows(std::size_t count, std::size_t stride, WriteRow write);
+    RangeRef cut_rows(std::span<const End> ends, std::size_t stride, Keying keying,
+                      const RangeRef& previous) const;
+
+    Packed& out_;
+    std::vector<const Column*> previous_large_;
+};
+
+RangeRef write_range(std::size_t count, const Type& type, Keying keying, const RangeRef& previous,
+                     WriteRow write);
+RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride, Keying keying,
+                        const RangeRef& previous);
+
+/// `previous` with its first `count` ranges made again where `stale` says so, and those after
+/// dropped.
+Column update_column(const Column& previous, std::size_t count,
+                     FunctionRef<bool(std::size_t index)> stale,
+                     FunctionRef<RangeRef(std::size_t index, const RangeRef& previous)> make);
+
+Column write_column(std::size_t rows, const Type& type, const Column& previous, WriteRow write);
+
+/// A column by slot, from `count` rows that ascend by `slot_of`.
+Column write_keyed_column(std::size_t count, const Type& type,
+                          FunctionRef<std::uint32_t(std::size_t)> slot_of, WriteRow write);
+
+} // namespace stele::detail

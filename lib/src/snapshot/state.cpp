@@ -1,0 +1,153 @@
+#include "snapshot/state.hpp"
+
+#include "snapshot/hash.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+using Words = std::vector<std::uint64_t>;
+
+void add_words(Words& words, const Type& type) {
+    words.insert(words.end(), {static_cast<std::uint64_t>(type.kind()), type.size(),
+                               type.fields().size() + type.enumerators().size()});
+    for (const Enumerator& named : type.enumerators()) {
+        words.insert(words.end(),
+                     {hash_bytes(bytes_of(named.name)), static_cast<std::uint64_t>(named.value)});
+    }
+    for (const Field& field : type.fields()) {
+        words.push_back(hash_bytes(bytes_of(field.name)));
+        add_words(words, field.type);
+    }
+    if (has_element(type.kind())) add_words(words, type.element());
+}
+
+void add_words(Words& words, const Declaration& declaration) {
+    const RelationOptions& options = declaration.options;
+    const std::uint64_t flags = (options.exclusive ? 1U : 0U) | (options.ordered ? 2U : 0U) |
+                                (options.allow_self ? 4U : 0U);
+    words.insert(words.end(),
+                 {static_cast<std::uint64_t>(declaration.role),
+                  hash_bytes(bytes_of(declaration.name)), hash_bytes(bytes_of(options.aspect)),
+                  flags, static_cast<std::uint64_t>(options.on_target_despawn)});
+    add_words(words, declaration.type);
+}
+
+Type pair_row(const Type& payload) {
+    std::vector<Field> fields{
+        {"source", TypeKind::entity}, {"target", TypeKind::entity}, {"previous", TypeKind::u32}};
+    if (!payload.is_tag()) fields.push_back({"value", payload});
+    return Type::structure(std::move(fields));
+}
+
+} // namespace
+
+std::string_view Shape::aspect() const {
+    return kind == SectionKind::table && !types.empty() ? types[0]->options.aspect
+                                                        : std::string_view();
+}
+
+bool Shape::has(const Declaration& type) const {
+    return std::ranges::any_of(types, [&](const DeclarationRef& own) {
+        return own->role == type.role && own->name == type.name;
+    });
+}
+
+std::size_t Shape::column_of(const Declaration& component) const {
+    for (std::size_t i = 1; i < columns.size(); ++i) {
+        if (columns[i].owner->name == component.name) return i;
+    }
+    return 0;
+}
+
+std::string Shape::label() const {
+    if (kind == SectionKind::free_slots) return "the free slots";
+    std::string names;
+    for (const DeclarationRef& type : types) names += cat(names.empty() ? "" : ", ", type->name);
+    return kind == SectionKind::table ? cat("the table (", names, ")") : names;
+}
+
+ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types) {
+    auto shape = std::make_shared<Shape>();
+    if (kind == SectionKind::free_slots || kind == SectionKind::table)
+        shape->columns.push_back({TypeKind::entity});
+    Words words{static_cast<std::uint64_t>(kind)};
+    for (const DeclarationRef& type : types) {
+        add_words(words, *type);
+        if (kind == SectionKind::pairs) {
+            shape->columns.push_back({pair_row(type->type), type.get()});
+        } else if (kind == SectionKind::resource ||
+                   (type->role == Role::component && !type->type.is_tag())) {
+            shape->columns.push_back({type->type, type.get()});
+        }
+    }
+    shape->kind = kind;
+    shape->types = std::move(types);
+    shape->hash = hash_words(words);
+    return shape;
+}
+
+bool comes_before(const Shape& a, const Shape& b) {
+    if (a.kind != b.kind) return a.kind < b.kind;
+    if (a.aspect() != b.aspect()) return a.aspect() < b.aspect();
+    return std::ranges::lexicographical_compare(
+        a.types, b.types, [](const DeclarationRef& x, const DeclarationRef& y) {
+            return x != y && comes_before(*x, *y);
+        });
+}
+
+SectionRef make_section(ShapeRef shape, std::vector<Column> columns) {
+    if (std::ranges::all_of(columns, &Column::empty)) return nullptr;
+    Words words{shape->hash};
+    for (const Column& column : columns) words.push_back(column.hash());
+    return std::make_shared<const Section>(
+        Section{std::move(shape), std::move(columns), hash_words(words)});
+}
+
+const Section* State::find(SectionKind kind, std::string_view name) const {
+    const auto key = [](const SectionRef& section) {
+        const Shape& shape = *section->shape;
+        return std::pair(shape.kind, shape.types.empty() ? std::string_view()
+                                                         : std::string_view(shape.types[0]->name));
+    };
+    const auto found = std::ranges::lower_bound(sections, std::pair(kind, name), {}, key);
+    return found != sections.end() && key(*found) == std::pair(kind, name) ? found->get() : nullptr;
+}
+
+Snapshot make_snapshot(std::shared_ptr<const Schema> schema, std::vector<SectionRef> sections) {
+    std::erase(sections, nullptr);
+    const auto before = [](const SectionRef& a, const SectionRef& b) {
+        return comes_before(*a->shape, *b->shape);
+    };
+    if (!std::ranges::is_sorted(sections, before)) std::ranges::sort(sections, before);
+    auto state = std::make_shared<State>();
+    Words words;
+    words.reserve(sections.size());
+    for (const SectionRef& section : sections) {
+        words.push_back(section->hash);
+        if (section->shape->is_main_table()) state->size += section->rows();
+    }
+    state->hash = hash_words(words);
+    state->schema = std::move(schema);
+    state->sections = std::move(sections);
+    return SnapshotAccess::wrap(std::move(state));
+}
+
+void each_section(const State& before, const State& after,
+                  FunctionRef<void(const Section*, const Section*)> visit) {
+    auto a = before.sections.begin();
+    auto b = after.sections.begin();
+    while (a != before.sections.end() || b != after.sections.end()) {
+        const bool both = a != before.sections.end() && b != after.sections.end();
+        if (both && (*a)->shape->hash == (*b)->shape->hash) {
+            visit((a++)->get(), (b++)->get());
+        } else if (both ? comes_before(*(*b)->shape, *(*a)->shape) : a == before.sections.end()) {
+            visit(nullptr, (b++)->get());
+        } else {
+            visit((a++)->get(), nullptr);
+        }
+    }
+}
+
+} // namespace stele::detail

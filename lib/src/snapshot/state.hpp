@@ -1,0 +1,136 @@
+// What a snapshot is made of: a sorted list of sections, each a few columns.
+//
+// A section is there only when it holds something, and knows its types by description, so neither
+// unused types nor the order of declaration reach the hash.
+#pragma once
+
+#include "snapshot/cell.hpp"
+#include "snapshot/cut.hpp"
+#include "types/schema_access.hpp"
+
+#include <stele/snapshot.hpp>
+
+#include <mutex>
+
+namespace stele::detail {
+
+/// The numbers are part of the file format.
+enum class SectionKind : std::uint8_t {
+    /// One column, by slot: the next handle of each free slot whose generation is not 0.
+    free_slots,
+    /// The entities, then a column for each component that has fields.
+    table,
+    /// One column, by source: a `PairHead` and the payload, if there is one.
+    pairs,
+    /// One column of one row.
+    resource,
+};
+
+struct PairHead {
+    /// `previous` of a pair whose target is dead: it is in no list of sources.
+    static constexpr std::uint32_t detached = 0xFFFF'FFFF;
+
+    Entity source;
+    Entity target;
+    /// The index of the source before this one in the target's list; 0 for the first.
+    std::uint32_t previous = 0;
+};
+static_assert(sizeof(PairHead) == 20);
+
+inline Cell payload_of(Cell pair) { return {pair.row + sizeof(PairHead), pair.tail}; }
+
+struct Shape {
+    struct ColumnType {
+        Type row;
+        /// Null for a column of entities.
+        const Declaration* owner = nullptr;
+    };
+
+    SectionKind kind = SectionKind::table;
+    /// A table's components and relation markers, sorted; or the one relation or resource.
+    std::vector<DeclarationRef> types;
+    std::vector<ColumnType> columns;
+    std::uint64_t hash = 0;
+
+    [[nodiscard]] std::string_view aspect() const;
+    [[nodiscard]] bool is_main_table() const {
+        return kind == SectionKind::table && aspect().empty();
+    }
+    [[nodiscard]] Keying keying() const {
+        return kind == SectionKind::free_slots || kind == SectionKind::pairs ? Keying::by_slot
+                                                                             : Keying::dense;
+    }
+    [[nodiscard]] bool has(const Declaration& type) const;
+    /// 0 when the type has no column here.
+    [[nodiscard]] std::size_t column_of(const Declaration& component) const;
+    /// For messages.
+    [[nodiscard]] std::string label() const;
+};
+using ShapeRef = std::shared_ptr<const Shape>;
+
+ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types);
+
+/// By kind, then aspect, then the names of the types.
+bool comes_before(const Shape& a, const Shape& b);
+
+struct Section {
+    ShapeRef shape;
+    std::vector<Column> columns;
+    std::uint64_t hash = 0;
+
+    [[nodiscard]] std::size_t rows() const { return columns[0].rows(); }
+};
+using SectionRef = std::shared_ptr<const Section>;
+
+/// Null when every column is empty.
+SectionRef make_section(ShapeRef shape, std::vector<Column> columns);
+
+class Index;
+
+struct State {
+    std::shared_ptr<const Schema> schema;
+    std::vector<SectionRef> sections;
+    std::uint64_t hash = 0;
+    std::size_t size = 0;
+
+    /// The pairs of a relation or the value of a resource. Null when there is no such section.
+    [[nodiscard]] const Section* find(SectionKind kind, std::string_view name = {}) const;
+
+    mutable std::once_flag indexed;
+    mutable std::shared_ptr<const Index> index;
+};
+
+/// Sorts the sections and drops null ones. It checks nothing: see `validate`.
+Snapshot make_snapshot(std::shared_ptr<const Schema> schema, std::vector<SectionRef> sections);
+
+/// Walks two states' sections together. One side is null where the other's shape is its own.
+void each_section(const State& before, const State& after,
+                  FunctionRef<void(const Section*, const Section*)> visit);
+
+/// The `Head` that each row of a range starts with; none for null.
+template <class Head, class Visit> void each_head(const Range* range, const Visit& visit) {
+    if (range == nullptr) return;
+    for (const Leaf& leaf : range->leaves) {
+        const Page& page = *leaf.page;
+        for (std::size_t i = 0; i < page.rows; ++i)
+            visit(load_as<Head>(page.data.get() + i * page.stride));
+    }
+}
+
+template <class Head> std::vector<Head> heads_of(const Column& column) {
+    std::vector<Head> heads;
+    heads.reserve(column.rows());
+    column.each_range([&](std::uint32_t, const Range& range) {
+        each_head<Head>(&range, [&](const Head& head) { heads.push_back(head); });
+    });
+    return heads;
+}
+
+struct SnapshotAccess {
+    static const State& state(const Snapshot& snapshot) { return *snapshot.state_; }
+    static Snapshot wrap(std::shared_ptr<const State> state) { return Snapshot(std::move(state)); }
+};
+
+inline const State& state_of(const Snapshot& snapshot) { return SnapshotAccess::state(snapshot); }
+
+} // namespace stele::detail

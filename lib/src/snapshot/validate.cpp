@@ -1,0 +1,145 @@
+#include "snapshot/validate.hpp"
+
+#include "snapshot/graph.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+bool well_formed(const Shape& shape) {
+    const auto only = [&](Role role) {
+        return shape.types.size() == 1 && shape.types[0]->role == role;
+    };
+    switch (shape.kind) {
+    case SectionKind::free_slots: return shape.types.empty();
+    case SectionKind::pairs: return only(Role::relation);
+    case SectionKind::resource: return only(Role::resource);
+    default: break;
+    }
+    for (std::size_t i = 0; i < shape.types.size(); ++i) {
+        const Declaration& type = *shape.types[i];
+        if (type.role > Role::relation || type.options.aspect != shape.aspect()) return false;
+        if (i != 0 && !comes_before(*shape.types[i - 1], type)) return false;
+    }
+    return true;
+}
+
+Result<void> check_section(const Section& section, const Section* known) {
+    const Shape& shape = *section.shape;
+    if (!well_formed(shape))
+        return invalid("the types of ", shape.label(), " do not belong together");
+    const std::size_t rows = shape.kind == SectionKind::resource ? 1 : section.rows();
+    for (std::size_t i = 0; i < shape.columns.size(); ++i) {
+        const Column& column = section.columns[i];
+        const char* problem = column.rows() != rows
+                                  ? "a column has the wrong number of rows"
+                                  : check_column(column, shape.columns[i].row, shape.keying(),
+                                                 known == nullptr ? Column() : known->columns[i]);
+        if (problem != nullptr)
+            return invalid(i == 0 ? "" : shape.columns[i].owner->name + " in ", shape.label(), ": ",
+                           problem);
+    }
+    return {};
+}
+
+Result<void> check_free_slots(const Section& section, const Places& places) {
+    for (const Entity next : heads_of<Entity>(section.columns[0])) {
+        if (next.generation() == 0 || next.index() >= Entity::first_local_index ||
+            places.in_use(next.index())) {
+            return invalid("slot ", next.index(), " cannot be listed as free");
+        }
+    }
+    return {};
+}
+
+/// A source has its relation's marker, and nothing else has.
+Result<void> check_relation(const State& state, const Declaration& relation, const Places& places) {
+    std::vector<bool> marked{false};
+    std::size_t unclaimed = 0;
+    for (const SectionRef& section : state.sections) {
+        marked.push_back(section->shape->kind == SectionKind::table &&
+                         section->shape->has(relation));
+        if (marked.back()) unclaimed += section->rows();
+    }
+    const Section* pairs = state.find(SectionKind::pairs, relation.name);
+    const RelationOptions& options = relation.options;
+    PairHead last;
+    const auto check = [&](const PairHead& pair) -> Result<void> {
+        const auto fault = [&](const auto&... parts) {
+            return invalid(relation.name, " of ", pair.source, ": ", parts...);
+        };
+        if (!marked[places.find(pair.source, options.aspect).section])
+            return fault("the source is not in a table of sources");
+        if (pair.source != last.source) {
+            --unclaimed;
+        } else if (options.exclusive) {
+            return fault("the relation is exclusive, but has both ", last.target, " and ",
+                         pair.target, " as targets");
+        }
+        if (!pair.target) return fault("the target is null");
+        if (pair.source == pair.target && !options.allow_self)
+            return fault("it is its own target, which needs allow_self");
+        const bool alive = places.alive(pair.target);
+        if (!alive && options.on_target_despawn != Cleanup::ignore)
+            return fault("the target ", pair.target, " is not alive");
+        if (alive == (pair.previous == PairHead::detached))
+            return fault("the sources of ", pair.target, " disagree with it");
+        return {};
+    };
+    if (pairs != nullptr) {
+        for (const PairHead& pair : heads_of<PairHead>(pairs->columns[0])) {
+            STELE_TRY(check(pair));
+            last = pair;
+        }
+        STELE_TRY(SourceLists::of(*pairs));
+    }
+    if (unclaimed != 0)
+        return invalid("a table of sources of ", relation.name, " holds an entity with no pair");
+    return {};
+}
+
+Result<void> check_graph(const State& state) {
+    const Result<Places> places = Places::of(state);
+    STELE_TRY(places);
+    if (const Section* free = state.find(SectionKind::free_slots))
+        STELE_TRY(check_free_slots(*free, *places));
+    for (const Declaration* relation : state.schema->declarations(Role::relation)) {
+        STELE_TRY(check_relation(state, *relation, *places));
+    }
+    return {};
+}
+
+} // namespace
+
+Result<void> validate(const State& state, const State& known) {
+    const auto repeat =
+        std::ranges::adjacent_find(state.sections, [](const SectionRef& a, const SectionRef& b) {
+            return !comes_before(*a->shape, *b->shape);
+        });
+    if (repeat != state.sections.end())
+        return invalid((*repeat)->shape->label(), " is stored twice");
+
+    Result<void> outcome;
+    bool same_graph = true;
+    each_section(known, state, [&](const Section* before, const Section* after) {
+        const bool both = before != nullptr && after != nullptr;
+        if (!outcome || (both && before->hash == after->hash)) return;
+        if (after != nullptr) outcome = check_section(*after, before);
+        same_graph = same_graph && both &&
+                     (after->shape->kind == SectionKind::resource ||
+                      before->columns[0].hash() == after->columns[0].hash());
+    });
+    STELE_TRY(outcome);
+    for (const Declaration* resource : state.schema->declarations(Role::resource)) {
+        if (state.find(SectionKind::resource, resource->name) == nullptr)
+            return invalid("the resource ", resource->name, " has no value");
+    }
+    return same_graph ? Result<void>() : check_graph(state);
+}
+
+} // namespace stele::detail
+
+stele::Result<void> stele::verify(const Snapshot& snapshot) {
+    return detail::validate(detail::state_of(snapshot), detail::state_of(Snapshot()));
+}

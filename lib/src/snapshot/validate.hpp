@@ -1,0 +1,17 @@
+// The one validator. Files, JSON, journals and the builder all end here, and the rest of the
+// library trusts whatever has passed.
+#pragma once
+
+#include "snapshot/state.hpp"
+
+namespace stele::detail {
+
+/// What `state` shares with `known`, which has passed already, is not checked again.
+Result<void> validate(const State& state, const State& known);
+
+/// That a column's bytes are values of `type`, laid out as `RowWriter` would have. Returns what is
+/// wrong, or null.
+const char* check_column(const Column& column, const Type& type, Keying keying,
+                         const Column& known);
+
+} // namespace stele::detail

@@ -1,0 +1,81 @@
+// Small tools for every layer.
+#pragma once
+
+#include <stele/entity.hpp>
+#include <stele/result.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string>
+#include <vector>
+
+static_assert(std::endian::native == std::endian::little,
+              "pages hold numbers as this machine does, and the format is little-endian");
+
+/// Returns from the calling function with the error, if `result` holds one.
+#define STELE_TRY(result) STELE_TRY_NUMBERED(result, __COUNTER__)
+// The number keeps a use inside a lambda inside another use from shadowing it.
+#define STELE_TRY_NUMBERED(result, number) STELE_TRY_AS(result, number)
+#define STELE_TRY_AS(result, number)                                                          \
+    do {                                                                                      \
+        if (auto&& tried_##number = (result); !tried_##number) return tried_##number.error(); \
+    } while (false)
+
+namespace stele::detail {
+
+using Bytes = std::vector<std::byte>;
+using ByteView = std::span<const std::byte>;
+
+inline ByteView bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+
+inline std::string_view text_of(ByteView bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// A `T` at any alignment.
+template <class T> T load_as(const void* from) {
+    T value;
+    std::memcpy(static_cast<void*>(&value), from, sizeof(T));
+    return value;
+}
+
+template <class T> void store_as(void* to, const T& value) { std::memcpy(to, &value, sizeof(T)); }
+
+/// `memcpy` that accepts null pointers when there is nothing to copy.
+inline void copy_bytes(void* to, const void* from, std::size_t size) {
+    if (size != 0) std::memcpy(to, from, size);
+}
+
+inline bool same_bytes(const void* a, const void* b, std::size_t size) {
+    return size == 0 || std::memcmp(a, b, size) == 0;
+}
+
+inline void append(Bytes& out, ByteView bytes) {
+    out.insert(out.end(), bytes.begin(), bytes.end());
+}
+
+inline void append_part(std::string& out, std::string_view text) { out += text; }
+inline void append_part(std::string& out, Entity entity) { out += to_string(entity); }
+template <std::integral T> void append_part(std::string& out, T number) {
+    out += std::to_string(number);
+}
+
+/// Joins text, whole numbers and entities.
+template <class... Parts> std::string cat(const Parts&... parts) {
+    std::string out;
+    (append_part(out, parts), ...);
+    return out;
+}
+
+template <class... Parts> Error invalid(const Parts&... parts) {
+    return {ErrorCode::invalid, cat(parts...)};
+}
+
+template <class... Parts> Error damaged(const Parts&... parts) {
+    return {ErrorCode::damaged, cat("damaged: ", parts...)};
+}
+
+} // namespace stele::detail

@@ -1,0 +1,124 @@
+#include "types/text.hpp"
+
+#include "types/support.hpp"
+
+#include <stele/detail/type_key.hpp>
+
+namespace stele {
+namespace {
+
+struct Character {
+    char32_t code = 0;
+    /// Zero for a byte that starts no UTF-8 character.
+    std::size_t size = 0;
+};
+
+Character first_character(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80) return {lead, 1};
+    const auto size = static_cast<std::size_t>(std::countl_one(lead));
+    if (size < 2 || size > 4 || size > text.size()) return {};
+    char32_t code = lead & (0x7FU >> size);
+    for (std::size_t i = 1; i < size; ++i) {
+        const auto next = static_cast<unsigned char>(text[i]);
+        if ((next & 0xC0) != 0x80) return {};
+        code = code << 6 | (next & 0x3FU);
+    }
+    const char32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
+    if (code < least || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return {};
+    return {code, size};
+}
+
+/// Also what breaks a line or reverses the direction of the text after it.
+bool is_control(char32_t code) {
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+void append_escaped(std::string& out, std::string_view text, bool in_quotes) {
+    while (!text.empty()) {
+        const Character next = first_character(text);
+        if (next.size == 0) {
+            out += "\\x" + to_hex(static_cast<unsigned char>(text[0])).substr(14);
+        } else if (next.code == '\n' || next.code == '\t' || next.code == '\r') {
+            out += next.code == '\n' ? "\\n" : next.code == '\t' ? "\\t" : "\\r";
+        } else if (is_control(next.code)) {
+            out += "\\u" + to_hex(next.code).substr(12);
+        } else {
+            if (in_quotes && (next.code == '"' || next.code == '\\')) out += '\\';
+            out += text.substr(0, next.size);
+        }
+        text.remove_prefix(next.size == 0 ? 1 : next.size);
+    }
+}
+
+std::string cut_short(std::string text, std::size_t width) {
+    if (text.size() <= width) return text;
+    while (width > 0 && (text[width] & 0xC0) == 0x80) --width;
+    text.resize(width);
+    return text + "...";
+}
+
+} // namespace
+
+std::string printable(std::string_view text) {
+    std::string out;
+    append_escaped(out, text, false);
+    return out;
+}
+
+std::string to_hex(std::uint64_t hash) {
+    std::string out(16, '0');
+    for (std::size_t i = 16; i-- > 0; hash >>= 4) out[i] = "0123456789abcdef"[hash & 15];
+    return out;
+}
+
+namespace detail {
+
+bool is_utf8(std::string_view text) {
+    while (!text.empty()) {
+        const std::size_t size = first_character(text).size;
+        if (size == 0) return false;
+        text.remove_prefix(size);
+    }
+    return true;
+}
+
+bool is_valid_name(std::string_view name) { return !name.empty() && printable(name) == name; }
+
+void append_quoted(std::string& out, std::string_view text) {
+    out += '"';
+    append_escaped(out, text, true);
+    out += '"';
+}
+
+std::string quote(std::string_view text) {
+    std::string out;
+    append_quoted(out, cut_short(std::string(text.substr(0, 100)), 80));
+    return out;
+}
+
+std::string abbreviate(const Value& value, std::size_t width) {
+    return cut_short(to_string(value), width);
+}
+
+std::string field_step(std::string_view name) {
+    if (name.find_first_of(".[]\"") == std::string_view::npos) return cat(".", name);
+    std::string step = "[";
+    append_quoted(step, name);
+    return step + ']';
+}
+
+Error Fault::error(std::string_view type_name, Entity owner) const {
+    return {code, cat(type_name, path, owner ? cat(" of ", owner) : "", ": ", problem)};
+}
+
+std::string type_name(std::string_view signature) {
+    const std::size_t start = signature.find("T = ");
+    if (start == std::string_view::npos) return std::string(signature);
+    signature.remove_prefix(start + 4);
+    return std::string(signature.substr(0, std::min(signature.find(';'), signature.rfind(']'))));
+}
+
+} // namespace detail
+} // namespace stele

@@ -1,0 +1,132 @@
+#include <stele/value.hpp>
+
+#include "types/support.hpp"
+#include "types/text.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace stele {
+
+using detail::cat;
+
+template <class T> const T& Value::expect(std::string_view what) const {
+    const T* held = std::get_if<T>(&data_);
+    if (held == nullptr)
+        detail::misuse(cat("the value ", detail::abbreviate(*this), " was read as ", what));
+    return *held;
+}
+
+Value Value::name(std::string enumerator) {
+    Value value;
+    value.data_ = Name{std::move(enumerator)};
+    return value;
+}
+
+Value Value::list(std::vector<Value> items) {
+    Value value;
+    value.data_ = std::move(items);
+    return value;
+}
+
+Value Value::object(std::vector<Member> members) {
+    Value value;
+    value.data_ = std::move(members);
+    return value;
+}
+
+bool Value::as_bool() const { return expect<bool>("a bool"); }
+
+std::int64_t Value::as_int() const { return expect<std::int64_t>("a signed integer"); }
+
+std::uint64_t Value::as_uint() const {
+    if (kind() == Kind::integer && as_int() >= 0) return static_cast<std::uint64_t>(as_int());
+    return expect<std::uint64_t>("an unsigned integer");
+}
+
+float Value::as_float() const {
+    return kind() == Kind::f32 ? std::get<float>(data_) : static_cast<float>(as_double());
+}
+
+double Value::as_double() const {
+    switch (kind()) {
+    case Kind::integer: return static_cast<double>(as_int());
+    case Kind::big_integer: return static_cast<double>(as_uint());
+    case Kind::f32: return std::get<float>(data_);
+    default: return expect<double>("a number");
+    }
+}
+
+const std::string& Value::as_string() const {
+    return kind() == Kind::name ? std::get<Name>(data_).text : expect<std::string>("a string");
+}
+
+Entity Value::as_entity() const { return is_null() ? Entity{} : expect<Entity>("an entity"); }
+
+std::span<const Value> Value::items() const { return expect<std::vector<Value>>("a list"); }
+
+std::span<const Value::Member> Value::members() const {
+    return expect<std::vector<Member>>("an object");
+}
+
+const Value* Value::find(std::string_view member) const {
+    if (kind() != Kind::object) return nullptr;
+    for (const Member& candidate : members()) {
+        if (candidate.name == member) return &candidate.value;
+    }
+    return nullptr;
+}
+
+const Value& Value::operator[](std::string_view member) const {
+    const Value* found = find(member);
+    if (found == nullptr) {
+        detail::misuse(
+            cat("the value ", detail::abbreviate(*this), " has no member ", detail::quote(member)));
+    }
+    return *found;
+}
+
+const Value& Value::operator[](std::size_t index) const {
+    if (index >= items().size())
+        detail::misuse(cat("a list of ", items().size(), " has no element ", index));
+    return items()[index];
+}
+
+Value& Value::operator[](std::string_view member) {
+    return const_cast<Value&>(std::as_const(*this)[member]);
+}
+
+Value& Value::operator[](std::size_t index) {
+    return const_cast<Value&>(std::as_const(*this)[index]);
+}
+
+bool operator==(const Value& a, const Value& b) {
+    using Kind = Value::Kind;
+    const auto kind = [](const Value& value) {
+        return value.kind() == Kind::name ? Kind::string : value.kind();
+    };
+    if (kind(a) != kind(b)) return false;
+    switch (kind(a)) {
+    case Kind::null: return true;
+    case Kind::boolean: return a.as_bool() == b.as_bool();
+    case Kind::integer: return a.as_int() == b.as_int();
+    case Kind::big_integer: return a.as_uint() == b.as_uint();
+    case Kind::f32:
+        return std::bit_cast<std::uint32_t>(a.as_float()) ==
+               std::bit_cast<std::uint32_t>(b.as_float());
+    case Kind::f64:
+        return std::bit_cast<std::uint64_t>(a.as_double()) ==
+               std::bit_cast<std::uint64_t>(b.as_double());
+    case Kind::entity: return a.as_entity() == b.as_entity();
+    case Kind::list: return std::ranges::equal(a.items(), b.items());
+    case Kind::object:
+        return a.members().size() == b.members().size() &&
+               std::ranges::all_of(a.members(), [&](const Value::Member& member) {
+                   const Value* other = b.find(member.name);
+                   return other != nullptr && *other == member.value;
+               });
+    default: return a.as_string() == b.as_string();
+    }
+}
+
+} // namespace stele

@@ -1,0 +1,111 @@
+// A value as one line: of JSON, or of the readable form, which has no quotes around names.
+#include "types/support.hpp"
+#include "types/text.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace stele {
+namespace {
+
+using Kind = Value::Kind;
+
+class Printer {
+  public:
+    Printer(std::string& out, bool json) : out_(out), json_(json) {}
+
+    void print(const Value& value) {
+        switch (value.kind()) {
+        case Kind::null: out_ += "null"; break;
+        case Kind::boolean: out_ += value.as_bool() ? "true" : "false"; break;
+        case Kind::integer: integer(value.as_int()); break;
+        case Kind::big_integer: word(std::to_string(value.as_uint())); break;
+        case Kind::f32: real<std::uint32_t>(value.as_float()); break;
+        case Kind::f64: real<std::uint64_t>(value.as_double()); break;
+        case Kind::string: string(value.as_string()); break;
+        case Kind::name: word(value.as_string()); break;
+        case Kind::entity:
+            value.as_entity() ? word(to_string(value.as_entity())) : print(Value());
+            break;
+        case Kind::list: join('[', value.items(), ']'); break;
+        case Kind::object: join('{', value.members(), '}'); break;
+        }
+    }
+
+  private:
+    void print(const Value::Member* member) {
+        word(member->name);
+        out_ += ": ";
+        print(member->value);
+    }
+    void print(const Value* item) { print(*item); }
+
+    template <class T> void join(char open, std::span<const T> parts, char close) {
+        out_ += open;
+        for (const T& part : parts) {
+            if (&part != parts.data()) out_ += ", ";
+            print(&part);
+        }
+        out_ += close;
+    }
+
+    void word(std::string_view text) {
+        if (json_) return detail::append_quoted(out_, text);
+        out_ += printable(text);
+    }
+
+    void string(std::string_view text) {
+        if (!json_ || detail::is_utf8(text)) return detail::append_quoted(out_, text);
+        out_ += R"({"bytes": ")";
+        for (const char byte : text) out_ += to_hex(static_cast<unsigned char>(byte)).substr(14);
+        out_ += "\"}";
+    }
+
+    void integer(std::int64_t number) {
+        constexpr std::int64_t exact_in_a_double = std::int64_t{1} << 53;
+        if (number > exact_in_a_double || number < -exact_in_a_double)
+            return word(std::to_string(number));
+        digits(number);
+    }
+
+    template <class Bits, class Real> void real(Real number) {
+        if (std::isinf(number)) return word(number < 0 ? "-inf" : "inf");
+        if (std::isnan(number)) {
+            const auto bits = std::bit_cast<Bits>(number);
+            if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN()))
+                return word("nan");
+            return word("nan:" + to_hex(bits).substr(16 - 2 * sizeof(Bits)));
+        }
+        digits(number);
+        // Many readers take -0 for an integer and lose its sign.
+        if (number == 0 && std::signbit(number)) out_ += ".0";
+    }
+
+    template <class Number> void digits(Number number) {
+        std::array<char, 32> text{};
+        out_.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr);
+    }
+
+    std::string& out_;
+    bool json_;
+};
+
+} // namespace
+
+void detail::append_json(std::string& out, const Value& value) { Printer(out, true).print(value); }
+
+std::string to_string(const Value& value) {
+    std::string out;
+    Printer(out, false).print(value);
+    return out;
+}
+
+std::string to_json(const Value& value) {
+    std::string out;
+    detail::append_json(out, value);
+    return out;
+}
+
+} // namespace stele

@@ -1,0 +1,99 @@
+#include "world/live_column.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+std::vector<std::uint32_t> ranges_to_write(std::span<const Mark> marks, const Column& base,
+                                           const Column& wanted, bool all) {
+    std::vector<std::uint32_t> ranges;
+    const auto add = [&](std::uint32_t index, const Range*, const Range*) {
+        ranges.push_back(index);
+    };
+    Column::each_change(base, wanted, add);
+    if (all) Column::each_change({}, wanted, add);
+    for (std::uint32_t index = 0; index < marks.size(); ++index) {
+        if (marks[index] == Mark::dirty) ranges.push_back(index);
+    }
+    std::ranges::sort(ranges);
+    ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
+    return ranges;
+}
+
+void LiveColumn::replace(std::size_t row, void* from) {
+    type_->destroy(at(row), 1);
+    type_->move(at(row), from, 1);
+    touch(row);
+}
+
+void LiveColumn::reallocate(std::size_t rows, std::size_t capacity) {
+    AlignedBytes memory = allocate(capacity * type_->size(), type_->alignment());
+    marks_.resize(ranges_for(capacity));
+    marks = marks_.data();
+    type_->relocate(memory.get(), objects, rows);
+    memory_ = std::move(memory);
+    objects = memory_.get();
+}
+
+Column LiveColumn::capture(std::size_t rows, const Saver& saver) {
+    const bool all = !saver.tracking() || type_->plan().indirect;
+    if (!all && std::ranges::find(marks_, Mark::dirty) == marks_.end()) return base_;
+    Column column = update_column(
+        base_, ranges_for(rows),
+        [&](std::size_t index) { return all || marks_[index] == Mark::dirty; },
+        [&](std::size_t index, const RangeRef& previous) {
+            return saver.range(type_->plan(), at(index * page_rows), rows_in_range(rows, index),
+                               previous);
+        });
+    if (saver.tracking()) {
+        base_ = column;
+        std::ranges::fill(marks_, Mark::clean);
+    }
+    return column;
+}
+
+std::variant<LiveColumn::Rewrite, std::size_t> LiveColumn::prepare(const Column& wanted,
+                                                                   Loader& loader) {
+    const Plan& plan = type_->plan();
+    Rewrite rewrite{this, wanted,
+                    ranges_to_write(marks_, base_, wanted, plan.indirect || plan.transient)};
+    if (!plan.fallible) return rewrite;
+    for (const std::uint32_t index : rewrite.ranges) {
+        const RangeRef& range = wanted.range(index);
+        if (range == nullptr) break;
+        const std::size_t done =
+            loader.range(plan, rewrite.loaded.emplace_back(*type_, range->rows).data(), *range);
+        if (done != range->rows) return index * page_rows + done;
+    }
+    return rewrite;
+}
+
+void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wanted_rows,
+                       Loader& loader) {
+    const Plan& plan = type_->plan();
+    const std::size_t kept = rewrite.wanted.empty() ? 0 : std::min(rows, wanted_rows);
+    type_->destroy(at(kept), rows - kept);
+    if (rewrite.wanted.empty()) type_->construct(at(0), wanted_rows);
+    // A row starts from a default object, so that nothing of its last tenant stays. A `Paged` list
+    // is the exception: it knows which of its own pages differ.
+    const bool reuse = plan.paged && !plan.transient && !plan.fallible;
+    for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
+        const RangeRef& range = rewrite.wanted.range(rewrite.ranges[i]);
+        if (range == nullptr) break;
+        std::byte* first = at(rewrite.ranges[i] * page_rows);
+        const std::size_t existing = rows_in_range(kept, rewrite.ranges[i]);
+        const std::size_t reused = reuse ? existing : 0;
+        type_->destroy(first, existing - reused);
+        if (plan.fallible) {
+            type_->move(first, rewrite.loaded[i].data(), range->rows);
+            continue;
+        }
+        if (!plan.verbatim())
+            type_->construct(first + reused * type_->size(), range->rows - reused);
+        loader.range(plan, first, *range);
+    }
+    base_ = rewrite.wanted;
+    std::ranges::fill(marks_, Mark::clean);
+}
+
+} // namespace stele::detail

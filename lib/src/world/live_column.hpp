@@ -1,0 +1,50 @@
+// One column of a table, or a resource.
+//
+// A page whose mark is clean holds exactly what the same range of `base_` does. So whatever changes
+// a row, or the number of rows, must mark the page. The owner keeps the count of rows.
+#pragma once
+
+#include "world/live_type.hpp"
+
+namespace stele::detail {
+
+/// The ranges, ascending, in which a column with these marks and this base may differ from
+/// `wanted`.
+std::vector<std::uint32_t> ranges_to_write(std::span<const Mark> marks, const Column& base,
+                                           const Column& wanted, bool all);
+
+class LiveColumn : public ColumnData {
+  public:
+    explicit LiveColumn(const ObjectType& type) : type_(&type) {}
+
+    [[nodiscard]] const ObjectType& type() const { return *type_; }
+    [[nodiscard]] std::byte* at(std::size_t row) const { return objects + row * type_->size(); }
+    void touch(std::size_t row) { marks[row / page_rows] = Mark::dirty; }
+    /// Replaces a row's object with one moved from `from`.
+    void replace(std::size_t row, void* from);
+    void reallocate(std::size_t rows, std::size_t capacity);
+
+    /// A tracking saver looks only at dirty pages, and leaves them clean.
+    Column capture(std::size_t rows, const Saver& saver);
+
+    /// All that a restore will do to the column. Whatever could fail has been done already.
+    struct Rewrite {
+        LiveColumn* column;
+        Column wanted;
+        std::vector<std::uint32_t> ranges;
+        /// One for each range that `wanted` has, when loading the type can fail.
+        std::vector<Objects> loaded{};
+    };
+    /// On failure gives the row, and `loader` says why.
+    std::variant<Rewrite, std::size_t> prepare(const Column& wanted, Loader& loader);
+    /// There must be capacity for `wanted_rows`. A type that is not saved has an empty `wanted`.
+    void apply(const Rewrite& rewrite, std::size_t rows, std::size_t wanted_rows, Loader& loader);
+
+  private:
+    const ObjectType* type_;
+    AlignedBytes memory_;
+    std::vector<Mark> marks_;
+    Column base_;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,128 @@
+#include "world/plan.hpp"
+
+#include "types/slot_array.hpp"
+
+#include <stele/convert.hpp>
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+void add_run(std::vector<Plan::Run>& runs, const Plan::Run& run) {
+    if (!runs.empty() && !run.boolean) {
+        Plan::Run& last = runs.back();
+        if (!last.boolean && last.in_object + last.size == run.in_object &&
+            last.in_row + last.size == run.in_row) {
+            last.size += run.size;
+            return;
+        }
+    }
+    runs.push_back(run);
+}
+
+std::vector<Plan::Run> struct_runs(const Plan& plan) {
+    const auto has_runs = [](const Plan& part) { return !part.runs.empty(); };
+    if (!plan.binding.trivially_copyable || !std::ranges::all_of(plan.parts, has_runs)) return {};
+    // Such a type has no virtual base, so its fields can be located in bare memory.
+    const AlignedBytes specimen = allocate(plan.binding.size, plan.binding.alignment);
+    std::vector<Plan::Run> runs;
+    std::size_t in_row = 0;
+    for (const Plan& part : plan.parts) {
+        const auto offset = static_cast<std::size_t>(
+            static_cast<std::byte*>(part.address(specimen.get())) - specimen.get());
+        for (const Plan::Run& run : part.runs)
+            add_run(runs, {offset + run.in_object, in_row + run.in_row, run.size, run.boolean});
+        in_row += part.type.row_size();
+    }
+    return runs;
+}
+
+Plan make_plan(const Binding& binding, const Type& type) {
+    Plan plan{binding, type};
+    const auto add = [&](BindingOf part, const Type& of) -> Plan& {
+        return plan.parts.emplace_back(make_plan(part(), of));
+    };
+    switch (binding.form) {
+    case Form::scalar:
+    case Form::enumeration:
+        plan.runs = {{0, 0, binding.size, type.kind() == TypeKind::boolean}};
+        break;
+    case Form::structure:
+    case Form::variant:
+        for (const Member& member : binding.members) {
+            plan.transient = plan.transient || member.binding == nullptr;
+            if (member.binding != nullptr)
+                add(member.binding, type.fields()[plan.parts.size()].type).address = member.address;
+        }
+        if (binding.form == Form::structure) plan.runs = struct_runs(plan);
+        break;
+    case Form::array:
+        if (add(binding.element, type.element()).verbatim() && type.is_flat())
+            plan.runs = {{0, 0, type.row_size(), false}};
+        break;
+    case Form::sequence:
+    case Form::optional: add(binding.element, type.element()); break;
+    case Form::keyed:
+        add(binding.key, key_of(type));
+        if (binding.element != nullptr) add(binding.element, type.element().fields()[1].type);
+        break;
+    case Form::adapted: add(binding.element, type); break;
+    default: break;
+    }
+    plan.indirect = binding.indirect;
+    plan.paged = binding.marks != nullptr;
+    // A comparison of the game's own may take two different keys for one.
+    plan.fallible =
+        binding.form == Form::adapted || (binding.form == Form::keyed && !binding.sorted);
+    for (const Plan& part : plan.parts) {
+        plan.transient = plan.transient || part.transient;
+        plan.indirect = plan.indirect || part.indirect;
+        plan.paged = plan.paged || part.paged;
+        plan.fallible = plan.fallible || part.fallible;
+    }
+    return plan;
+}
+
+} // namespace
+
+Plan Plan::of(const Binding& binding) { return make_plan(binding, describe(binding)); }
+
+Plan Plan::of(const Type& type) {
+    if (!type.is_flat())
+        return {{.form = Form::packed, .size = sizeof(Packed), .alignment = alignof(Packed)}, type};
+    return {.binding = {.form = Form::row, .size = type.row_size()},
+            .type = type,
+            .runs = {{0, 0, type.row_size(), false}}};
+}
+
+Value to_value(const Plan& plan, const Type& type, const void* object, Context context) {
+    Packed packed;
+    RowWriter out(packed);
+    Saver(context, false).write(out, out.append(type.row_size()), plan, const_cast<void*>(object));
+    return read_value(type, packed.cell(type));
+}
+
+std::optional<Fault> from_value(const Plan& plan, const Type& type, void* object,
+                                const Value& value, Context context) {
+    Packed packed;
+    if (auto fault = pack_value(type, value, packed)) return fault;
+    Cell cell = packed.cell(type);
+    Loader loader(context);
+    return loader.read(plan, object, cell.row, cell.tail) ? std::nullopt
+                                                          : std::optional(loader.fault());
+}
+
+Value to_value(const Binding& binding, const void* object, Context context) {
+    const Plan plan = Plan::of(binding);
+    return to_value(plan, as_struct(plan.type), object, context);
+}
+
+Result<void> from_value(const Binding& binding, void* object, const Value& value, Context context) {
+    const Plan plan = Plan::of(binding);
+    const auto fault = from_value(plan, as_struct(plan.type), object, value, context);
+    if (fault) return fault->error(binding.name == nullptr ? "value" : binding.name);
+    return {};
+}
+
+} // namespace stele::detail

@@ -1,0 +1,111 @@
+// A C++ type's binding, paired with its description and with the shortcuts that the two allow.
+#pragma once
+
+#include "snapshot/values.hpp"
+
+#include <stele/detail/binding.hpp>
+
+namespace stele::detail {
+
+struct Plan {
+    /// Bytes that go between an object and its row as they are, or a bool, which is made 0 or 1.
+    struct Run {
+        std::size_t in_object = 0;
+        std::size_t in_row = 0;
+        std::size_t size = 0;
+        bool boolean = false;
+    };
+
+    /// For a C++ type. One that is not a struct is planned without the struct that declarations put
+    /// around it, as both have the same bytes.
+    static Plan of(const Binding& binding);
+    /// For a run-time type.
+    static Plan of(const Type& type);
+
+    Binding binding;
+    Type type;
+    /// Saved fields, alternatives, the element, a map's key and value, or what an adapter saves.
+    std::vector<Plan> parts{};
+    /// Of a field: how to reach it from its struct.
+    void* (*address)(void* owner) = nullptr;
+    /// When not empty, they are all there is to do.
+    std::vector<Run> runs{};
+
+    // Each is true if it is of any part.
+    bool transient = false;
+    bool indirect = false;
+    bool paged = false;
+    /// Whether loading can fail.
+    bool fallible = false;
+
+    /// Whether an object's bytes are its row.
+    [[nodiscard]] bool verbatim() const {
+        return runs.size() == 1 && !runs[0].boolean && runs[0].size == binding.size &&
+               binding.size == type.row_size();
+    }
+    /// The address of element `index` of an array or sequence.
+    [[nodiscard]] void* element(void* object, std::size_t index) const {
+        if (binding.form != Form::array) return binding.at(object, index);
+        return static_cast<std::byte*>(object) + index * parts[0].binding.size;
+    }
+    /// Whether an array's or sequence's elements can be copied as one block.
+    [[nodiscard]] bool verbatim_elements() const {
+        return binding.form == Form::string ||
+               ((binding.form == Form::array || binding.contiguous) && parts[0].verbatim());
+    }
+};
+
+/// Objects to pages.
+class Saver {
+  public:
+    /// When `tracking`, a `Paged` list's marks are trusted and then cleared; otherwise they are
+    /// ignored.
+    Saver(Context context, bool tracking) : context_(context), tracking_(tracking) {}
+
+    [[nodiscard]] bool tracking() const { return tracking_; }
+    void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    /// Of `count` adjacent objects.
+    RangeRef range(const Plan& plan, void* objects, std::size_t count,
+                   const RangeRef& previous) const;
+
+  private:
+    void elements(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void paged(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+
+    Context context_;
+    bool tracking_;
+};
+
+/// Pages to objects that already exist. After a fault the object is valid, but of no use.
+class Loader {
+  public:
+    explicit Loader(Context context) : context_(context) {}
+
+    /// Consumes the tail.
+    bool read(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    /// Into adjacent objects. Returns how many were read whole.
+    std::size_t range(const Plan& plan, void* objects, const Range& range);
+
+    /// Why a read failed.
+    [[nodiscard]] const Fault& fault() const { return fault_; }
+
+  private:
+    bool step(bool succeeded, FunctionRef<std::string()> path);
+    bool structure(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool choice(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool elements(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool paged(const Plan& plan, void* object, const Column& elements);
+    bool keyed(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool adapted(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+
+    Context context_;
+    Fault fault_;
+};
+
+/// `type` is the declared one.
+Value to_value(const Plan& plan, const Type& type, const void* object, Context context);
+std::optional<Fault> from_value(const Plan& plan, const Type& type, void* object,
+                                const Value& value, Context context);
+
+} // namespace stele::detail

@@ -1,0 +1,28 @@
+#include "world/slot_pages.hpp"
+
+#include "world/live_column.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+SectionRef SlotPages::capture(bool tracking, bool all,
+                              FunctionRef<RangeRef(std::size_t, const RangeRef&)> make) {
+    if (!all && std::ranges::find(marks_, Mark::dirty) == marks_.end()) return captured_;
+    const Column column = update_column(
+        base(), marks_.size(),
+        [&](std::size_t index) { return all || marks_[index] == Mark::dirty; }, make);
+    if (tracking) accept(column);
+    return column.root() == base().root() ? captured_ : make_section(shape_, {column});
+}
+
+std::vector<std::uint32_t> SlotPages::ranges_to_write(const Column& wanted, bool all) const {
+    return detail::ranges_to_write(marks_, base(), wanted, all);
+}
+
+void SlotPages::accept(const Column& column) {
+    marks_.assign(column.range_end(), Mark::clean);
+    if (column.root() != base().root()) captured_ = make_section(shape_, {column});
+}
+
+} // namespace stele::detail

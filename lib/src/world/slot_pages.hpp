@@ -1,0 +1,40 @@
+#pragma once
+
+#include "snapshot/state.hpp"
+
+namespace stele::detail {
+
+/// What changed in a section that goes by slot (free slots, or a relation's pairs) since its last
+/// capture.
+class SlotPages {
+  public:
+    explicit SlotPages(ShapeRef shape) : shape_(std::move(shape)) {}
+
+    [[nodiscard]] const Type& row_type() const { return shape_->columns[0].row; }
+
+    void touch(std::uint32_t slot) {
+        if (slot / page_rows >= marks_.size()) marks_.resize(slot / page_rows + 1);
+        marks_[slot / page_rows] = Mark::dirty;
+    }
+
+    /// Makes the dirty ranges again, or `all`. When `tracking`, the result is the new base.
+    SectionRef capture(bool tracking, bool all,
+                       FunctionRef<RangeRef(std::size_t index, const RangeRef& previous)> make);
+
+    [[nodiscard]] std::vector<std::uint32_t> ranges_to_write(const Column& wanted, bool all) const;
+    /// The live data now equals `column`.
+    void accept(const Column& column);
+
+  private:
+    [[nodiscard]] const Column& base() const {
+        return captured_ == nullptr ? none_ : captured_->columns[0];
+    }
+
+    ShapeRef shape_;
+    /// At least as many as the base has ranges.
+    std::vector<Mark> marks_;
+    SectionRef captured_;
+    Column none_;
+};
+
+} // namespace stele::detail

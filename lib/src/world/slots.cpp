@@ -1,0 +1,94 @@
+#include "world/slots.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+Slots::Slots(Aspect& main, std::uint32_t max_index)
+    : locations_(main.locations), max_index_(std::min(max_index, Entity::first_local_index - 1)),
+      pages_(make_shape(SectionKind::free_slots, {})) {
+    locations_.resize(1);
+}
+
+void Slots::set_free(std::uint32_t index, bool free) {
+    const std::size_t word = index / 64;
+    if (word >= free_.size()) {
+        if (!free) return;
+        free_.resize(word + 1);
+        summary_.resize(word / 64 + 1);
+    }
+    const std::uint64_t bit = std::uint64_t{1} << (index % 64);
+    if (((free_[word] & bit) != 0) == free) return;
+    free_[word] ^= bit;
+    const std::uint64_t word_bit = std::uint64_t{1} << (word % 64);
+    if (free) {
+        summary_[word / 64] |= word_bit;
+        first_summary_ = free_count_++ == 0 ? word / 64 : std::min(first_summary_, word / 64);
+    } else {
+        if (free_[word] == 0) summary_[word / 64] &= ~word_bit;
+        --free_count_;
+    }
+}
+
+Entity Slots::next() {
+    if (free_count_ == 0) return {static_cast<std::uint32_t>(locations_.size()), 0};
+    while (summary_[first_summary_] == 0) ++first_summary_;
+    const std::size_t word =
+        first_summary_ * 64 + static_cast<std::size_t>(std::countr_zero(summary_[first_summary_]));
+    const std::size_t index = word * 64 + static_cast<std::size_t>(std::countr_zero(free_[word]));
+    return {static_cast<std::uint32_t>(index), locations_[index].generation};
+}
+
+void Slots::occupy(Entity entity) {
+    set_free(entity.index(), false);
+    if (entity.generation() != 0) pages_.touch(entity.index());
+}
+
+void Slots::release(Entity entity) {
+    const std::uint32_t generation = entity.generation() + 1;
+    locations_[entity.index()].generation = generation;
+    set_free(entity.index(), generation != Entity::retired);
+    pages_.touch(entity.index());
+}
+
+SectionRef Slots::capture(bool tracking) {
+    std::vector<Entity> free;
+    return pages_.capture(tracking, false, [&](std::size_t range, const RangeRef& previous) {
+        free.clear();
+        for (std::size_t i = 0; i < rows_in_range(locations_.size(), range); ++i) {
+            const std::size_t index = range * page_rows + i;
+            const Location& slot = locations_[index];
+            if (slot.table == 0 && slot.generation != 0)
+                free.emplace_back(static_cast<std::uint32_t>(index), slot.generation);
+        }
+        return verbatim_range(free.data(), free.size(), sizeof(Entity), Keying::by_slot, previous);
+    });
+}
+
+void Slots::extend(std::uint32_t highest_index) {
+    const auto end = static_cast<std::uint32_t>(locations_.size());
+    if (highest_index < end) return;
+    locations_.resize(std::size_t{highest_index} + 1);
+    for (std::uint32_t index = end; index <= highest_index; ++index) set_free(index, true);
+}
+
+void Slots::forget(std::uint32_t index) {
+    locations_[index] = {};
+    set_free(index, true);
+}
+
+void Slots::restore(const Column& wanted) {
+    for (const std::uint32_t range : pages_.ranges_to_write(wanted, false)) {
+        for (std::size_t i = 0; i < rows_in_range(locations_.size(), range); ++i) {
+            const auto index = static_cast<std::uint32_t>(range * page_rows + i);
+            if (index != 0 && locations_[index].table == 0) forget(index);
+        }
+        each_head<Entity>(wanted.range(range).get(), [&](Entity next) {
+            locations_[next.index()].generation = next.generation();
+            set_free(next.index(), next.generation() != Entity::retired);
+        });
+    }
+    pages_.accept(wanted);
+}
+
+} // namespace stele::detail

@@ -1,0 +1,52 @@
+// Which slot the next entity gets.
+//
+// The main aspect's locations are the slot table: a free slot is in table 0, and its generation is
+// that of its next tenant. Slots past the end are free with generation 0, so the table's length is
+// not state.
+#pragma once
+
+#include "world/aspect.hpp"
+#include "world/slot_pages.hpp"
+
+namespace stele::detail {
+
+class Slots {
+  public:
+    Slots(Aspect& main, std::uint32_t max_index);
+
+    [[nodiscard]] std::uint32_t max_index() const { return max_index_; }
+    /// How many more entities there are slots for.
+    [[nodiscard]] std::size_t available() const {
+        return free_count_ + (std::size_t{max_index_} + 1 - locations_.size());
+    }
+    /// The handle of the lowest free slot. There must be one.
+    Entity next();
+    /// The slot now has a row.
+    void occupy(Entity entity);
+    /// The slot's row has gone.
+    void release(Entity entity);
+
+    SectionRef capture(bool tracking);
+
+    // For restore, in this order. They leave the marks to `restore`.
+    void extend(std::uint32_t highest_index);
+    void forget(std::uint32_t index);
+    void adopt(std::uint32_t index) { set_free(index, false); }
+    void restore(const Column& wanted);
+
+  private:
+    void set_free(std::uint32_t index, bool free);
+
+    std::vector<Location>& locations_;
+    std::uint32_t max_index_;
+    /// A bit for each free slot that is not retired, and a bit for each of those words that is not
+    /// zero.
+    std::vector<std::uint64_t> free_;
+    std::vector<std::uint64_t> summary_;
+    /// No word of the summary before this one has a bit.
+    std::size_t first_summary_ = 0;
+    std::size_t free_count_ = 0;
+    SlotPages pages_;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,36 @@
+// Standard output and error, and how a command gives up.
+#pragma once
+
+#include <stele/result.hpp>
+#include <stele/value.hpp>
+
+namespace cli {
+
+/// Ends the command with exit status 2 and this message.
+struct Trouble : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+template <class T> T must(stele::Result<T> result) {
+    if (!result) throw Trouble(result.error().message());
+    return std::move(result).value();
+}
+
+void print(std::string_view text);
+/// One line on standard error, whatever the message holds.
+void complain(std::string_view message);
+/// Output that was lost, to a full disk for one, is trouble.
+void finish_output();
+
+/// A JSON object with one list, printed an item at a time.
+class JsonList {
+  public:
+    explicit JsonList(std::string_view key);
+    void add(const stele::Value& item);
+    void finish() const;
+
+  private:
+    bool empty_ = true;
+};
+
+} // namespace cli

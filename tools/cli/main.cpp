@@ -1,0 +1,166 @@
+// The command line's grammar and help.
+#include "commands.hpp"
+#include "console.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace {
+
+using namespace cli;
+
+constexpr const char* world_help =
+    "A WORLD is a .stele or JSON file, - for standard input, a journal (its last tick), or\n"
+    "JOURNAL@TICK. Files are recognised by their content, not their names.";
+
+/// Declares one command.
+class Command {
+  public:
+    Command(CLI::App& app, const char* name, const char* summary, int (*run)(const Arguments&),
+            Arguments& arguments, int& status)
+        : app_(app.add_subcommand(name, summary)), arguments_(arguments) {
+        app_->group("Commands")->callback([run, &arguments, &status] { status = run(arguments); });
+    }
+
+    Command& word(const char* name, std::string& into, const char* help) {
+        app_->add_option(name, into, help)->required()->type_name("");
+        return *this;
+    }
+    Command& words(const char* name, const char* help, bool required = true) {
+        app_->add_option(name, arguments_.rest, help)->required(required)->type_name("");
+        return *this;
+    }
+    Command& json() {
+        app_->add_flag("--json", arguments_.json, "Print JSON");
+        return *this;
+    }
+    Command& stat() {
+        app_->add_flag("--stat", arguments_.stat,
+                       "Count the changes by type instead of listing them");
+        return *this;
+    }
+    Command& range() {
+        app_->add_option("--from", arguments_.from, "The first tick to print")->type_name("TICK");
+        app_->add_option("--to", arguments_.to, "The last tick to print")->type_name("TICK");
+        return *this;
+    }
+    void help(const std::string& details, const std::string& example, bool takes_worlds = true) {
+        app_->footer(details + (takes_worlds ? std::string("\n\n") + world_help : "") +
+                     "\n\nExample:\n  stele " + example);
+    }
+
+  private:
+    CLI::App* app_;
+    Arguments& arguments_;
+};
+
+void declare_commands(CLI::App& app, Arguments& given, int& status) {
+    const auto command = [&](const char* name, const char* summary, int (*run)(const Arguments&)) {
+        return Command(app, name, summary, run, given, status);
+    };
+    command("convert", "Write a world as JSON or as a .stele file", convert)
+        .word("WORLD", given.first, "The world to read")
+        .word("OUT", given.second, "JSON if it ends in .json or is -, otherwise binary")
+        .help("OUT is replaced whole or not at all, and never if it is a journal. The hash stays "
+              "the same.",
+              "convert slot1.stele slot1.json");
+    command("info", "Print a file's metadata, schema, counts and bytes by type", info)
+        .word("FILE", given.first, "A world or a journal")
+        .json()
+        .help("Bytes by type are before compression. A journal is described by its last tick.",
+              "info slot1.stele");
+    command("show", "Print a world, or some of its entities, as readable text", show)
+        .word("WORLD", given.first, "The world to read")
+        .words("ENTITY", "Only these, such as 12v0", false)
+        .json()
+        .help("`Likes -> 7v0` is a pair of the entity's own; `Likes <- 7v0` is one that points at "
+              "it.",
+              "show run.journal@120 12v0");
+    command("hash", "Print a world's hash", hash)
+        .word("WORLD", given.first, "The world to read")
+        .json()
+        .help("Two worlds have the same hash when they will behave the same, whatever form they "
+              "are in.",
+              "hash slot1.stele");
+    command("verify", "Check every checksum and invariant, and every tick of a journal", verify)
+        .words("FILE", "Worlds or journals")
+        .json()
+        .help("Goes on after a bad file, and exits with 2 if there was any.",
+              "verify saves/*.stele");
+    command("diff", "List what changed between two worlds", diff)
+        .word("OLD", given.first, "The WORLD before")
+        .word("NEW", given.second, "The WORLD after")
+        .json()
+        .stat()
+        .help("Entities are matched by full id. Exits with 0 for no difference and 1 for a "
+              "difference.",
+              "diff run.journal@99 run.journal@100");
+    command("record", "Append worlds to a journal, one tick each", record)
+        .word("JOURNAL", given.first, "Made if it is missing; its first tick is 0")
+        .words("WORLD", "In the order of their ticks")
+        .json()
+        .help("Either all of the worlds are recorded or none is.",
+              "record history.journal levels/*.json");
+    command("log", "List a journal's ticks, with their hashes, sizes and inputs", log)
+        .word("JOURNAL", given.first, "The journal to read")
+        .range()
+        .json()
+        .help("A keyframe holds the whole world; a delta, what changed since the tick before.",
+              "log run.journal --from 100", false);
+    command("replay", "Print each tick's changes, checked against its hash", replay)
+        .word("JOURNAL", given.first, "The journal to read")
+        .range()
+        .json()
+        .stat()
+        .help(
+            "A tick's changes are those since the tick before it, so the journal's first has none.",
+            "replay run.journal --from 100 --to 110", false);
+}
+
+int run(int argc, char** argv) {
+    CLI::App app("Inspect, compare and replay stele worlds without the game's code.", "stele");
+    app.set_version_flag("--version", "stele " STELE_VERSION);
+    app.require_subcommand(0, 1);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.get_formatter()->label("REQUIRED", "");
+    app.get_formatter()->label("Positionals", "Arguments");
+    app.get_formatter()->column_width(18);
+    Arguments arguments;
+    int status = trouble;
+    declare_commands(app, arguments, status);
+    app.footer(
+        std::string(world_help) +
+        "\n\nExit status: 0 for success or no difference, 1 for a difference, 2 for trouble.\n"
+        "`stele COMMAND --help` says more about each command.");
+    try {
+        if (argc > 1 && argv[1][0] != '-' &&
+            app.get_subcommands([&](const CLI::App* known) { return known->check_name(argv[1]); })
+                .empty()) {
+            throw Trouble(std::string("unknown command \"") + argv[1] + "\"; see `stele --help`");
+        }
+        app.parse(argc, argv);
+        if (app.get_subcommands().empty()) std::cerr << app.help();
+    } catch (const CLI::Success& shown) {
+        status = app.exit(shown);
+    } catch (const CLI::ParseError& error) {
+        const auto chosen = app.get_subcommands();
+        throw Trouble(std::string(error.what()) + "; see `stele " +
+                      (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`");
+    }
+    finish_output();
+    return status;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return run(argc, argv);
+    } catch (const std::bad_alloc&) {
+        complain("out of memory");
+    } catch (const std::exception& failure) {
+        complain(failure.what());
+    }
+    return trouble;
+}

@@ -1,0 +1,46 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+
+namespace cli {
+
+using stele::Value;
+
+std::string stat_text(const stele::DiffStat& stat) {
+    std::string out;
+    const auto line = [&](std::string_view subject,
+                          std::initializer_list<std::pair<std::size_t, std::string_view>> counts) {
+        std::string parts;
+        for (const auto& [count, what] : counts) {
+            if (count != 0) parts += fmt::format("{}{} {}", parts.empty() ? "" : ", ", count, what);
+        }
+        if (!parts.empty()) out += fmt::format("{:<24} {}\n", subject, parts);
+    };
+    line("schema", {{stat.schema, "changed"}});
+    line("entities", {{stat.spawned, "spawned"}, {stat.despawned, "despawned"}});
+    for (const stele::DiffStat::TypeStat& type : stat.types) {
+        line(fmt::format("{} {}", to_string(type.role), type.name),
+             {{type.added, "added"}, {type.removed, "removed"}, {type.changed, "changed"}});
+    }
+    line("layout", {{stat.layout, "changed"}});
+    return out;
+}
+
+Value stat_value(const stele::DiffStat& stat) {
+    std::vector<Value> types;
+    types.reserve(stat.types.size());
+    for (const stele::DiffStat::TypeStat& type : stat.types) {
+        types.push_back(Value::object({{"role", to_string(type.role)},
+                                       {"name", type.name},
+                                       {"added", type.added},
+                                       {"removed", type.removed},
+                                       {"changed", type.changed}}));
+    }
+    return Value::object({{"spawned", stat.spawned},
+                          {"despawned", stat.despawned},
+                          {"schema", stat.schema},
+                          {"layout", stat.layout},
+                          {"types", Value::list(std::move(types))}});
+}
+
+} // namespace cli

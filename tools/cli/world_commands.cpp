@@ -1,0 +1,186 @@
+#include "commands.hpp"
+#include "console.hpp"
+#include "inputs.hpp"
+#include "report.hpp"
+
+#include <stele/show.hpp>
+#include <stele/store.hpp>
+#include <stele/text.hpp>
+
+#include <fmt/core.h>
+
+namespace cli {
+namespace {
+
+using stele::Snapshot;
+using stele::Value;
+using Members = std::vector<Value::Member>;
+
+void print_json(const Value& value) { print(stele::to_json(value) + '\n'); }
+
+/// What `info` says of the file that holds a world.
+Members file_facts(const std::string& name) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(name, error);
+    if (name == "-" || error) return {};
+    if (!is_journal(name))
+        return {{"kind",
+                 must(stele::identify_file(name)) == stele::FileKind::binary ? "binary" : "json"},
+                {"bytes", size}};
+    const stele::TickRange ticks = must(read_journal(name).ticks());
+    Members facts{{"kind", "journal"}, {"bytes", size}, {"ticks", ticks.size()}};
+    if (!ticks.empty())
+        facts.insert(facts.end(), {{"first_tick", ticks.first}, {"last_tick", ticks.end - 1}});
+    return facts;
+}
+
+void print_facts(const Members& facts) {
+    for (const auto& [key, value] : facts)
+        print(fmt::format("{:<15} {}\n", key,
+                          value.kind() == Value::Kind::string ? value.as_string()
+                                                              : to_string(value)));
+}
+
+void print_types(const Snapshot& world) {
+    for (const auto& [key, value] : world.metadata()) {
+        const std::string shown =
+            value.size() > 200 ? fmt::format("({} bytes)", value.size()) : to_string(Value(value));
+        print(fmt::format("metadata        {} = {}\n", stele::printable(key), shown));
+    }
+    print(fmt::format("\n{:<28} {:>9} {:>11}  {}\n", "type", "count", "bytes", "description"));
+    for (const stele::Role role : stele::roles) {
+        for (const stele::Declaration* type : world.schema().declarations(role)) {
+            const stele::Usage usage = world.usage(role, type->name);
+            print(fmt::format("{:<9} {:<18} {:>9} {:>11}  {}\n", to_string(role), type->name,
+                              usage.count, usage.bytes, to_string(*type)));
+        }
+    }
+}
+
+Members type_facts(const Snapshot& world) {
+    Members metadata;
+    for (const auto& [key, value] : world.metadata()) metadata.push_back({key, value});
+    std::vector<Value> types;
+    for (const stele::Role role : stele::roles) {
+        for (const stele::Declaration* type : world.schema().declarations(role)) {
+            const stele::Usage usage = world.usage(role, type->name);
+            types.push_back(Value::object({{"role", to_string(role)},
+                                           {"name", type->name},
+                                           {"count", usage.count},
+                                           {"bytes", usage.bytes}}));
+        }
+    }
+    return {{"metadata", Value::object(std::move(metadata))},
+            {"schema", describe(world.schema())},
+            {"types", Value::list(std::move(types))}};
+}
+
+stele::Entity find_entity(const Snapshot& world, const std::string& name, const std::string& text) {
+    const std::optional<stele::Entity> entity = stele::Entity::parse(text);
+    if (!entity)
+        throw Trouble(fmt::format(
+            "\"{}\" is not an entity; write one as INDEXvGENERATION, such as 12v0", text));
+    if (world.alive(*entity)) return *entity;
+    for (const stele::Entity other : world.entities()) {
+        if (other.index() == entity->index())
+            throw Trouble(fmt::format("{}: {} is not alive; its slot holds {}", name, text,
+                                      to_string(other)));
+    }
+    throw Trouble(fmt::format("{}: {} is not alive", name, text));
+}
+
+/// What was found to be sound.
+std::string verify_one(const std::string& name) {
+    if (!is_journal(name)) return fmt::format("{} entities", read_world(name).size());
+    const stele::Journal journal = read_journal(name);
+    must(journal.verify());
+    return fmt::format("{} ticks", must(journal.ticks()).size());
+}
+
+} // namespace
+
+int convert(const Arguments& arguments) {
+    const Snapshot world = read_world(arguments.first);
+    arguments.second == "-" ? print(stele::to_json(world))
+                            : must(stele::save(world, arguments.second));
+    return success;
+}
+
+int info(const Arguments& arguments) {
+    const std::string& name = arguments.first;
+    std::optional<Snapshot> world;
+    if (!is_journal(name) || !must(read_journal(name).ticks()).empty()) world = read_world(name);
+    Members facts = file_facts(name);
+    if (world)
+        facts.insert(facts.end(), {{"hash", stele::to_hex(world->hash())},
+                                   {"entities", world->size()},
+                                   {"schema_version", world->schema().version()}});
+    if (!arguments.json) {
+        print_facts(facts);
+        if (world) print_types(*world);
+        return success;
+    }
+    for (Value::Member& fact : world ? type_facts(*world) : Members())
+        facts.push_back(std::move(fact));
+    print_json(Value::object(std::move(facts)));
+    return success;
+}
+
+int show(const Arguments& arguments) {
+    const Snapshot world = read_world(arguments.first);
+    std::vector<stele::Entity> entities;
+    entities.reserve(arguments.rest.size());
+    for (const std::string& text : arguments.rest)
+        entities.push_back(find_entity(world, arguments.first, text));
+    if (entities.empty()) {
+        print(arguments.json ? stele::to_json(world) : stele::to_text(world));
+    } else if (arguments.json) {
+        print_json(Value::object({{"entities", describe(world, entities)}}));
+    } else {
+        print(stele::to_text(world, entities));
+    }
+    return success;
+}
+
+int hash(const Arguments& arguments) {
+    const std::string digits = stele::to_hex(read_world(arguments.first).hash());
+    arguments.json ? print_json(Value::object({{"hash", digits}})) : print(digits + '\n');
+    return success;
+}
+
+int verify(const Arguments& arguments) {
+    check_standard_input(arguments.rest);
+    int status = success;
+    std::vector<Value> files;
+    for (const std::string& name : arguments.rest) {
+        std::string found;
+        try {
+            found = verify_one(name);
+        } catch (const Trouble& failure) {
+            complain(failure.what());
+            files.push_back(
+                Value::object({{"file", name}, {"ok", false}, {"error", failure.what()}}));
+            status = trouble;
+            continue;
+        }
+        files.push_back(Value::object({{"file", name}, {"ok", true}}));
+        if (!arguments.json) print(fmt::format("{}: ok, {}\n", stele::printable(name), found));
+    }
+    if (arguments.json) print_json(Value::object({{"files", Value::list(std::move(files))}}));
+    return status;
+}
+
+int diff(const Arguments& arguments) {
+    check_standard_input({arguments.first, arguments.second});
+    const Snapshot before = read_world(arguments.first);
+    const stele::Diff changes = stele::diff(before, read_world(arguments.second));
+    if (arguments.stat) {
+        const stele::DiffStat stat = summarize(changes);
+        arguments.json ? print_json(stat_value(stat)) : print(stat_text(stat));
+    } else {
+        print(arguments.json ? stele::to_json(changes) : stele::to_text(changes));
+    }
+    return changes.empty() ? success : different;
+}
+
+} // namespace cli
