@@ -6,7 +6,7 @@ function(stele_own_flags target)
   endif()
   # Fused multiply-add would make the examples' hashes depend on the processor.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-psabi -ffp-contract=off
     $<$<BOOL:${STELE_WERROR}>:-Werror>)
   if(STELE_SANITIZE)
     target_compile_options(${target} PRIVATE

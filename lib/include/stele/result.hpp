@@ -95,7 +95,7 @@ template <class T> class [[nodiscard]] Result {
         return *value_;
     }
     [[nodiscard]] const T& value() const& { return const_cast<Result*>(this)->value(); }
-    [[nodiscard]] T value() && { return std::move(value()); }
+    T value() && { return std::move(value()); }
 
     T& operator*() & { return value(); }
     const T& operator*() const& { return value(); }

@@ -104,7 +104,7 @@ class World {
     // is a `UsageError`; fields that it leaves out are zero.
     [[nodiscard]] bool has(Entity entity, std::string_view component) const;
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
-    bool add(Entity entity, std::string_view component, const Value& value = {});
+    bool add(Entity entity, std::string_view component, const Value& value);
     bool set(Entity entity, std::string_view component, const Value& value);
     bool remove(Entity entity, std::string_view component);
     [[nodiscard]] Value resource(std::string_view name) const;

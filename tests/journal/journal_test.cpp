@@ -1,0 +1,212 @@
+#include "support/folder.hpp"
+#include "support/random_play.hpp"
+#include "world/fixture.hpp"
+
+#include <sqlite3.h>
+
+namespace test {
+
+using stele::Journal;
+using stele::Tick;
+
+namespace {
+
+void run_sql(const std::filesystem::path& path, const char* sql) {
+    sqlite3* database = nullptr;
+    sqlite3_open(path.c_str(), &database);
+    const int status = sqlite3_exec(database, sql, nullptr, nullptr, nullptr);
+    sqlite3_close(database);
+    REQUIRE(status == SQLITE_OK);
+}
+
+struct Recording {
+    Folder folder;
+    std::filesystem::path path = folder / "run.journal";
+    World world{game_schema()};
+    std::vector<std::uint64_t> hashes;
+
+    void record(RandomPlay& play, int ticks) {
+        Journal journal = *Journal::open(path, {.commit_every = 10});
+        for (int i = 0; i < ticks; ++i) {
+            play.play(world, play.below(30));
+            const Snapshot snapshot = world.snapshot();
+            REQUIRE(*journal.record(snapshot, Input{static_cast<float>(hashes.size()), 0.1F}) ==
+                    hashes.size());
+            hashes.push_back(snapshot.hash());
+        }
+    }
+
+    [[nodiscard]] Journal reader() const { return *Journal::open(path, {.read_only = true}); }
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Recording, "every tick comes back, in any order, also after reopening to append",
+                 "[journal]") {
+    const unsigned seed = GENERATE(1U, 2U, 4U);
+    RandomPlay play(seed);
+    play.populate(world);
+    record(play, 35);
+    record(play, 35);
+    CHECK(folder.names() == std::vector<std::string>{"run.journal"});
+
+    const Journal journal = reader();
+    REQUIRE(journal.ticks()->size() == 70);
+    journal.verify().value();
+    for (int i = 0; i < 15; ++i) {
+        const Tick tick = play.below(70);
+        CHECK(journal.at(tick)->hash() == hashes[tick]);
+        CHECK(stele::from_value<Input>(journal.info(tick)->inputs.at(0).value)->dx ==
+              static_cast<float>(tick));
+    }
+    World other(game_schema(3));
+    other.restore(*journal.at(69)).value();
+    CHECK((observe(other) == observe(world)));
+    CHECK_THAT(failure(journal.at(70)),
+               mentions("run.journal: there is no tick 70; it holds ticks 0 to 69"));
+}
+
+TEST_CASE_METHOD(Recording, "a keyframe is written when the deltas since the last outweigh it",
+                 "[journal]") {
+    RandomPlay play(1);
+    play.populate(world);
+    record(play, 100);
+    record(play, 100);
+    const Journal journal = reader();
+    constexpr std::size_t row = 64;
+    std::size_t keyframes = 0;
+    std::size_t keyframe = 0;
+    std::size_t deltas = 1;
+    for (Tick tick = 0; tick < 200; ++tick) {
+        const stele::TickInfo info = *journal.info(tick);
+        REQUIRE(info.keyframe == (deltas > keyframe));
+        keyframes += info.keyframe ? 1 : 0;
+        if (info.keyframe) keyframe = info.bytes + row;
+        deltas = info.keyframe ? 0 : deltas + info.bytes + row;
+    }
+    CHECK(keyframes > 2);
+}
+
+TEST_CASE_METHOD(Recording, "a tick's size follows what changed", "[journal]") {
+    std::mt19937 random(1);
+    const Entities all = world.spawn_many(50'000, Position{});
+    world.query<Position>().each(
+        [&](Position& position) { position.x = static_cast<float>(random() % 100'000) / 77; });
+    const Entity map = world.spawn(Terrain{stele::Paged<std::uint16_t>(1 << 20)});
+    Journal journal = *Journal::open(path);
+    const auto size_of_tick = [&] {
+        return journal.info(*journal.record(world.snapshot()))->bytes;
+    };
+    CHECK(size_of_tick() > 100'000);
+    CHECK(size_of_tick() < 20);
+    world.edit<Terrain>(map)->cells.edit(500'000) = 3;
+    CHECK(size_of_tick() < 60);
+    for (int i = 0; i < 500; ++i) world.edit<Position>(all[random() % all.size()])->x += 0.3F;
+    CHECK(size_of_tick() <= 5000);
+}
+
+TEST_CASE_METHOD(Recording, "the schema and the metadata may change between ticks", "[journal]") {
+    const Snapshot other = World(stele::Schema().resource<Position>("Wind")).snapshot();
+    const std::vector ticks{small_world(), small_world().with_metadata({{"note", "boss"}}), other,
+                            small_world()};
+    Journal journal = *Journal::open(path);
+    for (const Snapshot& snapshot : ticks) REQUIRE(journal.record(snapshot));
+    for (Tick tick = 0; tick < ticks.size(); ++tick)
+        CHECK(stele::to_json(*reader().at(tick)) == stele::to_json(ticks[tick]));
+}
+
+TEST_CASE_METHOD(Recording, "a reader sees what is committed, and discard drops the rest",
+                 "[journal]") {
+    Journal journal = *Journal::open(path, {.commit_every = 0});
+    REQUIRE(journal.record(small_world()));
+    const Journal watcher = reader();
+    CHECK(watcher.ticks()->empty());
+    REQUIRE(journal.flush());
+    CHECK(watcher.at(0)->size() == 3);
+
+    REQUIRE(journal.record(world.snapshot()));
+    CHECK(journal.at(1)->size() == 0);
+    journal.discard();
+    world.spawn();
+    CHECK(*journal.record(world.snapshot()) == 1);
+    CHECK(journal.at(1)->size() == 1);
+    REQUIRE(journal.close());
+    CHECK(watcher.at(1)->size() == 1);
+    CHECK_THAT(misuse([&] { (void)journal.ticks(); }), mentions("closed"));
+}
+
+TEST_CASE_METHOD(Recording, "an input must be declared, and can be given by name", "[journal]") {
+    Journal journal = *Journal::open(path);
+    CHECK_THAT(misuse([&] { (void)journal.record(small_world(), Clock{}); }),
+               mentions("test::Clock is not declared as an input"));
+    const std::vector<stele::RecordedInput> two{{"Input", Value::object({{"dy", 2}})},
+                                                {"Input", {}}};
+    REQUIRE(journal.record(small_world(), two));
+    REQUIRE(journal.record(*journal.at(0), Input{3, 4}));
+    CHECK(journal.info(0)->inputs.size() == 2);
+    CHECK(to_string(journal.info(0)->inputs[0].value) == "{dx: 0, dy: 2}");
+    CHECK(to_string(journal.info(1)->inputs.at(0).value) == "{dx: 3, dy: 4}");
+}
+
+TEST_CASE_METHOD(Recording, "a changed or missing row is damage", "[journal]") {
+    RandomPlay play(1);
+    play.populate(world);
+    record(play, 3);
+    const char* sql =
+        GENERATE("UPDATE ticks SET hash = hash + 1 WHERE tick = 1",
+                 "UPDATE ticks SET inputs = '[]' WHERE tick = 1",
+                 "UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = 1",
+                 "DELETE FROM ticks WHERE tick = 2", "UPDATE headers SET data = zeroblob(9)",
+                 "UPDATE extent SET end_tick = 2", "DELETE FROM extent",
+                 "ALTER TABLE ticks RENAME TO old; CREATE VIEW ticks AS SELECT * FROM old");
+    CAPTURE(sql);
+    run_sql(path, sql);
+    CHECK_THAT(failure(reader().verify()), mentions("run.journal: ") && mentions("damaged"));
+    CHECK_FALSE(reader().at(2));
+}
+
+TEST_CASE_METHOD(Recording, "a flipped bit or a cut never gives wrong data", "[journal]") {
+    RandomPlay play(1);
+    play.populate(world);
+    record(play, 4);
+    const std::string good = folder.read("run.journal");
+    std::size_t refused = 0;
+    for (std::size_t at = 0; at < good.size(); at += at % 16384 < 120 ? 1 : 13) {
+        // Free space in SQLite's pages is under no checksum, and is never read.
+        if (at % 16384 >= 120 && good[at] == 0) continue;
+        CAPTURE(at);
+        std::string bad = good;
+        bad[at] = static_cast<char>(bad[at] ^ 1 << at % 8);
+        folder.write("bad", bad);
+        const auto journal = Journal::open(folder / "bad", {.read_only = true});
+        const auto ticks = journal ? journal->ticks() : journal.error();
+        const auto last = ticks ? journal->at(ticks->end - 1) : ticks.error();
+        if (last) REQUIRE(last->hash() == hashes.back());
+        refused += last ? 0U : 1U;
+    }
+    CHECK(refused > 100);
+    for (const std::size_t size : {std::size_t{50}, std::size_t{16384}, good.size() - 1}) {
+        folder.write("bad", good.substr(0, size));
+        CHECK_THAT(failure(Journal::open(folder / "bad")), mentions("cut short"));
+    }
+}
+
+TEST_CASE_METHOD(Recording,
+                 "another program's database, a newer journal and a save are refused untouched",
+                 "[journal]") {
+    run_sql(folder / "foreign", "CREATE TABLE ticks (x)");
+    REQUIRE(Journal::open(folder / "newer"));
+    run_sql(folder / "newer", "PRAGMA user_version = 99");
+    REQUIRE(stele::save(world, folder / "save"));
+    for (const auto& [name, cause] : {std::pair("foreign", "another program's"),
+                                      {"newer", "newer format version 99"},
+                                      {"save", "it is a .stele file"}}) {
+        const std::string before = folder.read(name);
+        CHECK_THAT(failure(Journal::open(folder / name)), mentions(cause));
+        CHECK((folder.read(name) == before));
+    }
+    CHECK(Journal::open(path, {.read_only = true}).error().code() == stele::ErrorCode::not_found);
+    CHECK(folder.names().size() == 3);
+}
+
+} // namespace test

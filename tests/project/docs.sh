@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# The README shows the quickstart and its real output, and the manual's C++ compiles and runs.
+# shellcheck source=tests/project/common.sh
+source "$(dirname "$0")/common.sh"
+
+# The fenced blocks of one language in a page.
+blocks() { awk -v fence="\`\`\`$1" '/^```/ { inside = $0 == fence; next } inside' "$2"; }
+
+diff <(blocks cpp "$SOURCE/README.md") <(grep -v clang-format "$SOURCE/examples/quickstart.cpp")
+diff <(blocks text "$SOURCE/README.md") <(quickstart)
+
+# A page's first block declares its types, and the others are the body of a program.
+for page in "$SOURCE"/docs/*.md; do
+    grep -q '^```cpp' "$page" || continue
+    awk '/^```/ { inside = $0 == "```cpp"; if (inside && ++seen == 2) print "int main() {"; next } inside
+         END { print (seen == 1 ? "int main() {}" : "}") }' "$page" >page.cpp
+    # shellcheck disable=SC2086 # a list of libraries
+    "$CXX" -std=c++20 -I"$SOURCE/lib/include" page.cpp $LIBRARIES -pthread -o page || fail "$page does not compile"
+    ./page || fail "$page does not run"
+done

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Each layer includes only itself, the layers before it, and its own third parties.
+# shellcheck source=tests/project/common.sh
+source "$(dirname "$0")/common.sh"
+
+layers=(types snapshot evolve world diff codec store journal tool)
+declare -A rank
+for i in "${!layers[@]}"; do rank[${layers[$i]}]=$i; done
+
+# The layer of a header, as it is included. Nothing for the standard library and the system.
+layer_of() {
+    case $1 in
+    stele/snapshot.hpp | stele/builder.hpp) echo snapshot ;;
+    stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/detail/storage.hpp) echo world ;;
+    stele/diff.hpp | stele/show.hpp) echo diff ;;
+    stele/codec.hpp) echo codec ;;
+    stele/store.hpp) echo store ;;
+    stele/journal.hpp | stele/stele.hpp) echo journal ;;
+    stele/*) echo types ;;
+    */*.hpp) [[ -v rank[${1%%/*}] ]] && echo "${1%%/*}" ;;
+    esac
+    return 0
+}
+
+# The one layer that may use a third party's header.
+owner_of() {
+    case $1 in
+    xxhash.h) echo snapshot ;;
+    zstd.h | rapidjson/* | flatbuffers/* | *_generated.h) echo codec ;;
+    sqlite3.h) echo journal ;;
+    CLI/* | fmt/*) echo tool ;;
+    unistd.h | fcntl.h | sys/* | fstream) echo store ;;
+    esac
+}
+
+checked=0
+while IFS=: read -r file header; do
+    case $file in
+    lib/include/*) layer=$(layer_of "${file#lib/include/}") ;;
+    lib/src/*) layer=$(layer_of "${file#lib/src/}.hpp") ;;
+    *) layer=tool ;;
+    esac
+    [[ $layer ]] || fail "$file is in no layer"
+    used=$(layer_of "$header")
+    owner=$(owner_of "$header")
+    if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
+    if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi
+    if [[ $owner && ($owner != "$layer" || $file == lib/include/*) ]]; then fail "$file includes $header"; fi
+    checked=$((checked + 1))
+done < <(cd "$SOURCE" && grep -r '^#include' lib tools/cli | sed -E 's/#include [<"]([^>"]*)[>"].*/\1/')
+((checked > 100)) || fail "found only $checked includes"
+echo "$checked includes respect the layers"

@@ -1,0 +1,96 @@
+#include "support/catch.hpp"
+#include "support/game.hpp"
+
+namespace test::building {
+
+using stele::Entity;
+using stele::Value;
+
+const Entity hero(1, 0);
+const Entity goblin(2, 0);
+const Entity sword(3, 0);
+
+struct ThreeEntities {
+    stele::SnapshotBuilder builder{game_schema()};
+    ThreeEntities() {
+        for (const Entity entity : {sword, hero, goblin}) builder.spawn(entity).value();
+    }
+};
+
+TEST_CASE_METHOD(ThreeEntities, "a builder makes the snapshot that a world would", "[snapshot]") {
+    for (const auto& [entity, name] :
+         {std::pair(hero, "Hero"), {goblin, "Goblin"}, {sword, "Sword"}}) {
+        REQUIRE(builder.add(entity, "Name", Value::object({{"text", name}})));
+    }
+    REQUIRE(builder.add(hero, "Position", Value::object({{"y", 2}, {"x", 1}})));
+    REQUIRE(builder.add(goblin, "Health", Value::object({{"hp", 30.0}})));
+    CHECK_FALSE(builder.add(goblin, "Bag", Value::object({{"things", Value::list({hero, 5})}})));
+    REQUIRE(builder.add(sword, "Frozen"));
+    REQUIRE(builder.link(goblin, "Likes", hero, Value::object({{"amount", 0.5}})));
+    REQUIRE(builder.link(sword, "ChildOf", hero));
+    REQUIRE(builder.set_resource("Clock", Value::object({{"turn", 7}})));
+    CHECK(builder.build()->hash() == small_world().hash());
+}
+
+TEST_CASE("a snapshot is read without C++ types", "[snapshot]") {
+    const stele::Snapshot world = small_world();
+    CHECK(world.entities() == Entities{hero, goblin, sword});
+    CHECK(world.get(goblin, "Health") == Value::object({{"hurt", false}, {"hp", 30}}));
+    CHECK(world.get(sword, "Frozen") == Value::object({}));
+    CHECK_FALSE(world.get(hero, "Frozen"));
+    CHECK_FALSE(world.get({1, 1}, "Name"));
+    CHECK(world.resource("Clock")["turn"] == 7);
+    CHECK(world.pairs("Likes", goblin).at(0).payload["amount"] == 0.5F);
+    CHECK(world.sources("ChildOf", hero) == Entities{sword});
+    CHECK(world.targets("Likes") == Entities{hero});
+    CHECK(world.types(sword).size() == 3);
+    CHECK(world.tables().size() == 3);
+    CHECK(world.usage(stele::Role::component, "Name").count == 3);
+    CHECK(world.usage(stele::Role::component, "Health").bytes == 5);
+    CHECK_THAT(misuse([&] { (void)world.get(hero, "Mana"); }),
+               mentions("no component named \"Mana\""));
+}
+
+TEST_CASE_METHOD(ThreeEntities, "a builder names the place of a bad value", "[snapshot]") {
+    const auto add = [&](std::string_view type, const char* field, Value value) {
+        return failure(builder.add(hero, type, Value::object({{field, std::move(value)}})));
+    };
+    const Value gold = Value::list({"gold", 1});
+    CHECK(add("Health", "hp", 1.5) == "Health.hp of 1v0: 1.5 does not fit i32");
+    CHECK(add("Health", "mana", 1) == "Health of 1v0: unknown field \"mana\"");
+    CHECK(add("Position", "x", 1e39) == "Position.x of 1v0: 1e+39 does not fit f32");
+    CHECK(add("Terrain", "cells", Value::list({1, -1})) ==
+          "Terrain.cells[1] of 1v0: -1 does not fit u16");
+    CHECK(add("Bag", "coins", Value::list({gold, gold})) ==
+          "Bag.coins of 1v0: the key \"gold\" is given twice");
+    CHECK(add("Mana", "x", 1) == "unknown component \"Mana\"");
+    CHECK_THAT(failure(builder.spawn({1, 4})), mentions("1v4 has the same index as 1v0"));
+    CHECK_THAT(failure(builder.add({9, 0}, "Frozen")), mentions("has not been spawned"));
+}
+
+TEST_CASE("a builder cannot get a broken graph past the validator", "[snapshot]") {
+    const auto link = [](std::string_view relation, const Entities& targets) {
+        ThreeEntities draft;
+        for (const Entity target : targets) draft.builder.link(hero, relation, target).value();
+        return failure(draft.builder.build());
+    };
+    CHECK(link("Likes", {{9, 0}}) == "Likes of 1v0: the target 9v0 is not alive");
+    CHECK(link("Likes", {{2, 1}}) == "Likes of 1v0: the target 2v1 is not alive");
+    CHECK(link("Likes", {goblin, sword, goblin}) == "Likes of 1v0 lists the target 2v0 twice");
+    CHECK(link("Likes", {hero}) == "Likes of 1v0: it is its own target, which needs allow_self");
+    CHECK(link("Remembers", {Entity()}) == "Remembers of 1v0: the target is null");
+    CHECK(link("ChildOf", {goblin, sword}) ==
+          "ChildOf of 1v0: the relation is exclusive, but has both 2v0 and 3v0 as targets");
+}
+
+TEST_CASE_METHOD(ThreeEntities, "a dead handle that the world mentions never comes alive again",
+                 "[snapshot]") {
+    REQUIRE(builder.add(hero, "Bag",
+                        Value::object({{"things", Value::list({Entity(4, 6), Entity(4, 2)})}})));
+    REQUIRE(builder.link(hero, "Remembers", {6, 0}));
+    stele::World world(game_schema());
+    REQUIRE(world.restore(*builder.build()));
+    CHECK(world.spawn_many(3) == Entities{{4, 7}, {5, 0}, {6, 1}});
+}
+
+} // namespace test::building

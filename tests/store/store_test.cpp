@@ -1,0 +1,85 @@
+#include "support/catch.hpp"
+#include "support/folder.hpp"
+#include "support/game.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace test::store {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+TEST_CASE("the name chooses the form of a save, and the content that of a load", "[store]") {
+    const Folder folder;
+    REQUIRE(stele::save(small_world(), folder / "a.JSON"));
+    REQUIRE(stele::save(small_world(), folder / "b"));
+    CHECK(*stele::identify_file(folder / "a.JSON") == stele::FileKind::json);
+    CHECK(*stele::identify_file(folder / "b") == stele::FileKind::binary);
+    fs::rename(folder / "a.JSON", folder / "a.stele");
+    fs::rename(folder / "b", folder / "b.json");
+    for (const std::string& name : folder.names())
+        CHECK(stele::load(folder / name)->hash() == small_world().hash());
+}
+
+TEST_CASE("a save that runs out of room leaves the old file, and nothing else", "[store]") {
+    const Folder folder;
+    REQUIRE(stele::save(small_world(), folder / "slot"));
+    const std::string before = folder.read("slot");
+
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{100, usual.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tight);
+    const auto saved = stele::save(stele::World(game_schema()), folder / "slot");
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+
+    CHECK_THAT(failure(saved), mentions("slot: cannot write: File too large"));
+    CHECK((folder.read("slot") == before));
+    CHECK(folder.names() == Names{"slot"});
+}
+
+TEST_CASE("a save follows a link and keeps the file's permissions", "[store]") {
+    const Folder folder;
+    folder.write("real", "old");
+    const fs::perms permissions =
+        fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read;
+    fs::permissions(folder / "real", permissions);
+    fs::create_symlink("real", folder / "link");
+    REQUIRE(stele::save(small_world(), folder / "link"));
+    CHECK(fs::is_symlink(folder / "link"));
+    CHECK(fs::status(folder / "real").permissions() == permissions);
+    CHECK(stele::load(folder / "real")->size() == 3);
+}
+
+TEST_CASE("a save replaces neither a journal nor a folder", "[store]") {
+    const Folder folder;
+    REQUIRE(stele::Journal::open(folder / "run")->record(small_world()));
+    fs::create_directory(folder / "folder");
+    CHECK_THAT(failure(stele::save(small_world(), folder / "run")),
+               mentions("run: will not replace a journal"));
+    CHECK_THAT(failure(stele::save(small_world(), folder / "folder")),
+               mentions("not a regular file"));
+    CHECK_THAT(failure(stele::save(small_world(), folder / "no/such")),
+               mentions("no/such: cannot write: No such file"));
+    CHECK(stele::Journal::open(folder / "run")->at(0)->size() == 3);
+}
+
+TEST_CASE("a failed load has a code for its cause", "[store]") {
+    using stele::ErrorCode;
+    const Folder folder;
+    folder.write("empty", "");
+    folder.write("photo", "\x89PNG\r\n\x1A\n and so on");
+    REQUIRE(stele::Journal::open(folder / "run"));
+    CHECK(stele::load(folder / "missing").error().code() == ErrorCode::not_found);
+    CHECK(stele::load(folder / ".").error().code() == ErrorCode::io);
+    CHECK(stele::load(folder / "empty").error().code() == ErrorCode::damaged);
+    CHECK(stele::load(folder / "photo").error().code() == ErrorCode::foreign);
+    CHECK_THAT(failure(stele::load(folder / "run")),
+               mentions("run: not a stele world: it is a journal"));
+}
+
+} // namespace test::store

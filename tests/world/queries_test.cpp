@@ -1,0 +1,68 @@
+#include "world/fixture.hpp"
+
+namespace test {
+
+TEST_CASE_METHOD(FourEntities, "a query visits what has all its types, and filters narrow it",
+                 "[world]") {
+    for (const Entity entity : {a, b, c}) world.set(entity, Position{});
+    for (const Entity entity : {a, b, d}) world.set(entity, Velocity{1, 0});
+    world.set(b, Frozen{});
+    world.relation<Likes>().add(c, a, {1});
+
+    world.query<Position, const Velocity>().without<Frozen>().each(
+        [](Position& position, const Velocity& velocity) { position.x += velocity.x; });
+    CHECK(world.get<Position>(a)->x == 1);
+    CHECK(world.get<Position>(b)->x == 0);
+    CHECK(visited(world.query<Position, Frozen>()) == Entities{b});
+    CHECK(visited(world.query<>().with_relation<Likes>()) == Entities{c});
+    CHECK(std::as_const(world).query<Position>().without_relation<Likes>().count() == 2);
+    CHECK(world.query<>().count() == 4);
+}
+
+TEST_CASE_METHOD(FourEntities, "tables are visited in the order of their sorted type names",
+                 "[world]") {
+    const auto all = world.query<>();
+    world.set(a, Velocity{});
+    world.set(b, Position{});
+    world.set(c, Velocity{});
+    world.set(c, Health{});
+    CHECK(visited(all) == Entities{d, c, b, a});
+}
+
+TEST_CASE_METHOD(FourEntities, "a structural change during a query is misuse, and changes nothing",
+                 "[world]") {
+    world.set(a, Position{});
+    const Snapshot before = world.snapshot();
+    world.query<Position>().each([&](Entity entity, Position&) {
+        CHECK_THAT(misuse([&] { world.set(entity, Frozen{}); }),
+                   mentions("cannot add Frozen of 1v0 while a query"));
+        CHECK_THAT(misuse([&] { world.remove<Position>(entity); }),
+                   mentions("cannot remove Position of 1v0"));
+        CHECK_THAT(misuse([&] { world.spawn(); }), mentions("cannot spawn"));
+        CHECK_THAT(misuse([&] { world.despawn(b); }), mentions("cannot despawn 2v0"));
+        CHECK_THAT(misuse([&] { world.relation<ChildOf>().add(a, b); }),
+                   mentions("cannot add ChildOf of 1v0"));
+        CHECK_THAT(misuse([&] { (void)world.snapshot(); }), mentions("cannot take a snapshot"));
+        CHECK(world.set(entity, Position{}));
+    });
+    CHECK(world.snapshot().hash() == before.hash());
+}
+
+TEST_CASE_METHOD(FourEntities, "a callback that throws leaves the world unlocked", "[world]") {
+    CHECK_THROWS_AS(world.query<>().each([] { throw std::runtime_error("stop"); }),
+                    std::runtime_error);
+    CHECK(world.despawn(a));
+}
+
+TEST_CASE_METHOD(FourEntities,
+                 "a change in one aspect moves no row in another, and a query stays within one",
+                 "[world]") {
+    world.set(a, Glow{1});
+    world.relation<Lights>().add(b, a);
+    CHECK(visited(world.query<>()) == Entities{a, b, c, d});
+    CHECK(visited(world.query<>().without<Glow>()) == Entities{b});
+    CHECK_THAT(misuse([&] { (void)world.query<Position, Glow>(); }),
+               mentions("Position (in the main aspect) and Glow (in aspect render)"));
+}
+
+} // namespace test
