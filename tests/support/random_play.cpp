@@ -73,7 +73,7 @@ std::uint64_t RandomPlay::change_component(World& world) {
     }
     case 12:
     case 13: {
-        Terrain* terrain = world.edit<Terrain>(entity);
+        auto* terrain = world.edit<Terrain>(entity);
         if (terrain == nullptr) return 0;
         size % 3 == 0 ? terrain->cells.resize(terrain->cells.size() / 2 + size)
                       : terrain->cells.push_back(1);
@@ -81,7 +81,7 @@ std::uint64_t RandomPlay::change_component(World& world) {
         return 1;
     }
     default: {
-        Position* position = world.edit<Position>(entity);
+        auto* position = world.edit<Position>(entity);
         if (position != nullptr) position->y += 1;
         return position != nullptr;
     }

@@ -217,7 +217,7 @@ TEST_CASE("descriptions do not depend on the compiler", "[types]") {
 TEST_CASE("padding does not reach the hash", "[types]") {
     const auto hash_with = [](int junk) {
         stele::World world = world_of<Padded>();
-        Padded* padded = world.edit<Padded>(world.spawn(Padded{}));
+        auto* padded = world.edit<Padded>(world.spawn(Padded{}));
         std::memset(static_cast<void*>(padded), junk, sizeof(Padded));
         padded->small = 1;
         padded->big = 2;

@@ -25,7 +25,7 @@ TEST_CASE("a snapshot copies only the pages that changed", "[world]") {
 TEST_CASE("a save sees a write through a stale reference, and leaves the marks alone", "[world]") {
     World world(game_schema());
     const Entity entity = world.spawn(Position{}, Velocity{});
-    Position* stale = world.edit<Position>(entity);
+    auto* stale = world.edit<Position>(entity);
     const Snapshot before = world.snapshot();
     stale->x = 5;
     // Neither reads nor a save mark a page, so a snapshot still does not look at it.

@@ -71,9 +71,8 @@ struct SchemaAccess;
 /// nothing. A name or a C++ type given twice in one role is a `UsageError`.
 class Schema {
   public:
-    template <class T> Schema& component(std::string name, ComponentOptions options = {}) {
-        return bind<T>(
-            {Role::component, std::move(name), {}, {.aspect = std::move(options.aspect)}});
+    template <class T> Schema& component(std::string name, const ComponentOptions& options = {}) {
+        return bind<T>({Role::component, std::move(name), {}, {.aspect = options.aspect}});
     }
     /// An empty `T` makes a tag relation; any other is the payload of each pair.
     template <class T> Schema& relation(std::string name, RelationOptions options = {}) {
@@ -92,7 +91,8 @@ class Schema {
 
     /// Run-time types, for scripts and mods. A type that is not a struct becomes one with the
     /// single field `value`, as a C++ type does.
-    Schema& component(std::string name, const Type& type = {}, ComponentOptions options = {});
+    Schema& component(std::string name, const Type& type = {},
+                      const ComponentOptions& options = {});
     Schema& relation(std::string name, const Type& payload = {}, RelationOptions options = {});
     Schema& resource(std::string name, const Type& type);
     Schema& input(std::string name, const Type& type);

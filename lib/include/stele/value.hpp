@@ -12,6 +12,14 @@
 
 namespace stele {
 
+namespace detail {
+/// A template only so that `Value` can hold a list of them before it is complete.
+template <class V> struct Named {
+    std::string name;
+    V value;
+};
+} // namespace detail
+
 /// A value of any `Type`, held without its C++ type. It has the shape of the JSON form: a struct is
 /// an object, a map is a list of `[key, value]`, a variant is an object with one member, and an
 /// optional is null or its value (`[value]` where that could itself be null). Where a value is
@@ -35,7 +43,7 @@ class Value {
         list,
         object,
     };
-    struct Member;
+    using Member = detail::Named<Value>;
 
     Value() = default;
     template <std::integral T> Value(T number) {
@@ -94,11 +102,6 @@ class Value {
     std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double, std::string,
                  Name, Entity, std::vector<Value>, std::vector<Member>>
         data_;
-};
-
-struct Value::Member {
-    std::string name;
-    Value value;
 };
 
 /// One readable line that is safe on a terminal, such as `{x: 4, kind: sword}`.

@@ -6,8 +6,6 @@
 namespace stele::detail {
 namespace {
 
-using Kind = Json::Kind;
-
 Result<Type> read_type(Json json);
 
 Result<Json> required(Json object, std::string_view key, std::string_view what) {
@@ -18,7 +16,7 @@ Result<Json> required(Json object, std::string_view key, std::string_view what) 
 Result<bool> flag(Json object, std::string_view key) {
     const std::optional<Json> found = object.find(key);
     if (!found) return false;
-    STELE_TRY(found->expect(Kind::boolean, key));
+    STELE_TRY(found->expect(Json::Kind::boolean, key));
     return found->text() == "true";
 }
 
@@ -36,7 +34,7 @@ Result<std::vector<Field>> read_fields(Json owner, std::string_view key) {
         STELE_TRY(item.expect_keys({"name", "type"}, "a field"));
         const Result<Json> name = required(item, "name", "a field");
         STELE_TRY(name);
-        STELE_TRY(name->expect(Kind::string, "name"));
+        STELE_TRY(name->expect(Json::Kind::string, "name"));
         Result<Type> type = read_type_at(item, "type", "a field");
         STELE_TRY(type);
         fields.push_back({std::string(name->text()), std::move(*type)});
@@ -50,7 +48,7 @@ Result<Type> read_enum(Json json) {
     STELE_TRY(listed);
     std::vector<std::string> names;
     for (const Json name : *listed) {
-        STELE_TRY(name.expect(Kind::string, "an enum value's name"));
+        STELE_TRY(name.expect(Json::Kind::string, "an enum value's name"));
         names.emplace_back(name.text());
     }
     const Type plain = Type::enumeration(names);
@@ -103,7 +101,8 @@ Result<Type> read_type(Json json) {
          ++number) {
         const auto kind = static_cast<TypeKind>(number);
         const std::string_view name = to_string(kind);
-        if (is_scalar(kind) ? !json.is(Kind::string) || json.text() != name : !json.find(name))
+        if (is_scalar(kind) ? !json.is(Json::Kind::string) || json.text() != name
+                            : !json.find(name))
             continue;
         if (is_scalar(kind)) return Type(kind);
         if (kind == TypeKind::enumeration) return read_enum(json);
@@ -114,7 +113,7 @@ Result<Type> read_type(Json json) {
         return kind == TypeKind::structure ? Type::structure(std::move(*fields))
                                            : Type::variant(std::move(*fields));
     }
-    if (json.is(Kind::string)) return json.fail("unknown type ", quote(json.text()));
+    if (json.is(Json::Kind::string)) return json.fail("unknown type ", quote(json.text()));
     return json.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
                                    "array, optional, struct, variant or map"));
 }
@@ -129,7 +128,7 @@ Result<RelationOptions> read_options(Json json) {
         *value = *given;
     }
     if (const std::optional<Json> aspect = json.find("aspect")) {
-        STELE_TRY(aspect->expect(Kind::string, "aspect"));
+        STELE_TRY(aspect->expect(Json::Kind::string, "aspect"));
         options.aspect = aspect->text();
     }
     const std::optional<Json> policy = json.find("on_target_despawn");

@@ -11,8 +11,6 @@
 namespace stele::detail {
 namespace {
 
-using Kind = Json::Kind;
-
 /// Well above what the deepest type needs, and well below what the parser's recursion can bear.
 constexpr std::size_t max_nesting = 200;
 
@@ -40,21 +38,21 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
     Handler(JsonTree& tree, const JsonStream& stream, std::string_view postpone)
         : tree_(tree), stream_(stream), postpone_(postpone), last_end_(stream.at) {}
 
-    bool Null() { return scalar(Kind::null, "null"); }
-    bool Bool(bool value) { return scalar(Kind::boolean, value ? "true" : "false"); }
+    bool Null() { return scalar(Json::Kind::null, "null"); }
+    bool Bool(bool value) { return scalar(Json::Kind::boolean, value ? "true" : "false"); }
     bool RawNumber(const char* text, rapidjson::SizeType size, bool) {
-        return scalar(Kind::number, {text, size});
+        return scalar(Json::Kind::number, {text, size});
     }
     bool String(const char* text, rapidjson::SizeType size, bool) {
-        return scalar(Kind::string, {text, size});
+        return scalar(Json::Kind::string, {text, size});
     }
     bool Key(const char* text, rapidjson::SizeType size, bool) {
         if (depth_ == 1)
             postponing_ = !postpone_.empty() && std::string_view(text, size) == postpone_;
-        return scalar(Kind::string, {text, size});
+        return scalar(Json::Kind::string, {text, size});
     }
-    bool StartObject() { return open(Kind::object); }
-    bool StartArray() { return open(Kind::array); }
+    bool StartObject() { return open(Json::Kind::object); }
+    bool StartArray() { return open(Json::Kind::array); }
     bool EndObject(rapidjson::SizeType) { return close(); }
     bool EndArray(rapidjson::SizeType) { return close(); }
     // NOLINTEND(readability-identifier-naming)
@@ -64,7 +62,7 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
   private:
     [[nodiscard]] bool skipping() const { return postponing_ && depth_ > 2; }
 
-    bool scalar(Kind kind, std::string_view text) {
+    bool scalar(Json::Kind kind, std::string_view text) {
         if (!skipping()) {
             tree_.nodes_.push_back(
                 {last_end_, tree_.texts_.size(), static_cast<std::uint32_t>(text.size()), kind});
@@ -74,12 +72,13 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
         return true;
     }
 
-    bool open(Kind kind) {
+    bool open(Json::Kind kind) {
         last_end_ = stream_.at;
         if (!skipping()) {
             const bool postponed = postponing_ && depth_ == 2;
             if (!postponed) open_.push_back(tree_.nodes_.size());
-            tree_.nodes_.push_back({stream_.at - 1, 0, 0, postponed ? Kind::postponed : kind});
+            tree_.nodes_.push_back(
+                {stream_.at - 1, 0, 0, postponed ? Json::Kind::postponed : kind});
         }
         if (++depth_ > max_nesting)
             error = tree_.error_at(
@@ -120,7 +119,7 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
 Result<Json> JsonTree::parse(std::string_view postpone) { return run(0, true, postpone); }
 
 Result<Json> JsonTree::resume(Json postponed) {
-    return postponed.is(Kind::postponed)
+    return postponed.is(Json::Kind::postponed)
                ? run(postponed.tree_->nodes_[postponed.index_].offset, false, {})
                : postponed;
 }
@@ -154,7 +153,7 @@ Result<Json> JsonTree::run(std::size_t offset, bool whole, std::string_view post
 
 std::size_t JsonTree::after(std::size_t index) const {
     const Node& node = nodes_[index];
-    return node.kind == Kind::array || node.kind == Kind::object ? node.at : index + 1;
+    return node.kind == Json::Kind::array || node.kind == Json::Kind::object ? node.at : index + 1;
 }
 
 Error JsonTree::error_at(std::size_t offset, const Error& cause) const {
@@ -170,13 +169,14 @@ Json::Kind Json::kind() const { return tree_->nodes_[index_].kind; }
 
 std::string_view Json::text() const {
     const JsonTree::Node& node = tree_->nodes_[index_];
-    return node.kind > Kind::string ? std::string_view()
-                                    : std::string_view(tree_->texts_).substr(node.at, node.size);
+    return node.kind > Json::Kind::string
+               ? std::string_view()
+               : std::string_view(tree_->texts_).substr(node.at, node.size);
 }
 
 std::vector<Json> Json::items() const {
     std::vector<Json> found;
-    if (!is(Kind::array)) return found;
+    if (!is(Json::Kind::array)) return found;
     for (std::size_t i = index_ + 1; i < tree_->after(index_); i = tree_->after(i))
         found.push_back({*tree_, i});
     return found;
@@ -184,7 +184,7 @@ std::vector<Json> Json::items() const {
 
 std::vector<Json::Member> Json::members() const {
     std::vector<Member> found;
-    if (!is(Kind::object)) return found;
+    if (!is(Json::Kind::object)) return found;
     found.reserve(4);
     for (std::size_t i = index_ + 1; i < tree_->after(index_); i = tree_->after(i + 1))
         found.push_back({{*tree_, i}, {*tree_, i + 1}});
@@ -192,7 +192,7 @@ std::vector<Json::Member> Json::members() const {
 }
 
 std::optional<Json> Json::find(std::string_view key) const {
-    for (std::size_t i = index_ + 1; is(Kind::object) && i < tree_->after(index_);
+    for (std::size_t i = index_ + 1; is(Json::Kind::object) && i < tree_->after(index_);
          i = tree_->after(i + 1)) {
         if (Json(*tree_, i).text() == key) return Json(*tree_, i + 1);
     }
@@ -210,14 +210,14 @@ Error Json::error(const Error& cause) const {
 }
 
 std::string Json::mismatch(std::string_view expected) const {
-    const std::string found = is(Kind::array)        ? "an array"
-                              : kind() > Kind::array ? "an object"
-                              : is(Kind::string)     ? quote(text())
-                                                     : std::string(text().substr(0, 40));
+    const std::string found = is(Json::Kind::array)        ? "an array"
+                              : kind() > Json::Kind::array ? "an object"
+                              : is(Json::Kind::string)     ? quote(text())
+                                                           : std::string(text().substr(0, 40));
     return cat("expected ", expected, ", found ", found);
 }
 
-Result<void> Json::expect(Kind wanted, std::string_view what) const {
+Result<void> Json::expect(Json::Kind wanted, std::string_view what) const {
     constexpr std::array<std::string_view, 6> names{"null",     "true or false", "a number",
                                                     "a string", "an array",      "an object"};
     if (!is(wanted)) return fail(what, ": ", mismatch(names.at(static_cast<std::size_t>(wanted))));
@@ -226,7 +226,7 @@ Result<void> Json::expect(Kind wanted, std::string_view what) const {
 
 Result<void> Json::expect_keys(std::initializer_list<std::string_view> keys,
                                std::string_view what) const {
-    STELE_TRY(expect(Kind::object, what));
+    STELE_TRY(expect(Json::Kind::object, what));
     for (const Member& member : members()) {
         if (std::ranges::find(keys, member.key.text()) != keys.end()) continue;
         std::string known;
@@ -240,14 +240,14 @@ Result<void> Json::expect_keys(std::initializer_list<std::string_view> keys,
 Result<std::vector<Json::Member>> Json::section(std::string_view key) const {
     const std::optional<Json> found = find(key);
     if (!found) return std::vector<Member>();
-    STELE_TRY(found->expect(Kind::object, key));
+    STELE_TRY(found->expect(Json::Kind::object, key));
     return found->members();
 }
 
 Result<std::vector<Json>> Json::list(std::string_view key) const {
     const std::optional<Json> found = find(key);
     if (!found) return std::vector<Json>();
-    STELE_TRY(found->expect(Kind::array, key));
+    STELE_TRY(found->expect(Json::Kind::array, key));
     return found->items();
 }
 

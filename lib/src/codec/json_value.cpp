@@ -10,8 +10,6 @@
 namespace stele::detail {
 namespace {
 
-using Kind = Json::Kind;
-
 template <class T, class... Base> std::optional<T> parse_all(std::string_view text, Base... base) {
     T value{};
     const auto [end, error] =
@@ -40,8 +38,8 @@ class ValueReader {
         if (fault) return {};
         switch (type.kind()) {
         case TypeKind::boolean:
-            return json.is(Kind::boolean) ? Value(json.text() == "true")
-                                          : mismatch(json, "true or false");
+            return json.is(Json::Kind::boolean) ? Value(json.text() == "true")
+                                                : mismatch(json, "true or false");
         case TypeKind::f32: return real<float, std::uint32_t>(json, "f32");
         case TypeKind::f64: return real<double, std::uint64_t>(json, "f64");
         case TypeKind::string: return string(json);
@@ -79,9 +77,9 @@ class ValueReader {
 
     Value integer(Json json, TypeKind kind) {
         const std::string_view text = json.text();
-        const bool digits = json.is(Kind::string) && !text.empty() &&
+        const bool digits = json.is(Json::Kind::string) && !text.empty() &&
                             text.find_first_not_of("-0123456789") == std::string_view::npos;
-        if (!json.is(Kind::number) && !digits) return mismatch(json, "an integer");
+        if (!json.is(Json::Kind::number) && !digits) return mismatch(json, "an integer");
         Value value;
         if (const auto small = parse_all<std::int64_t>(text)) {
             value = *small;
@@ -97,8 +95,9 @@ class ValueReader {
 
     template <class Real, class Bits> Value real(Json json, std::string_view name) {
         const std::string_view text = json.text();
-        if (!json.is(Kind::number)) {
-            const auto word = json.is(Kind::string) ? parse_word<Real, Bits>(text) : std::nullopt;
+        if (!json.is(Json::Kind::number)) {
+            const auto word =
+                json.is(Json::Kind::string) ? parse_word<Real, Bits>(text) : std::nullopt;
             return word ? Value(*word) : mismatch(json, "a number");
         }
         if (const auto value = parse_all<Real>(text)) return *value;
@@ -109,9 +108,9 @@ class ValueReader {
     }
 
     Value string(Json json) {
-        if (json.is(Kind::string)) return json.text();
+        if (json.is(Json::Kind::string)) return json.text();
         const std::optional<Json> hex = json.find("bytes");
-        if (!hex || !hex->is(Kind::string) || json.members().size() != 1)
+        if (!hex || !hex->is(Json::Kind::string) || json.members().size() != 1)
             return mismatch(json, "a string");
         std::string bytes;
         for (std::string_view rest = hex->text(); !rest.empty(); rest.remove_prefix(2)) {
@@ -124,13 +123,13 @@ class ValueReader {
     }
 
     Value entity(Json json) {
-        if (json.is(Kind::null)) return Entity();
-        const auto parsed = json.is(Kind::string) ? Entity::parse(json.text()) : std::nullopt;
+        if (json.is(Json::Kind::null)) return Entity();
+        const auto parsed = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt;
         return parsed ? Value(*parsed) : mismatch(json, R"(an entity such as "12v0")");
     }
 
     Value enumeration(Json json, const Type& type) {
-        if (json.is(Kind::string)) {
+        if (json.is(Json::Kind::string)) {
             const auto named = type.enumerators();
             if (std::ranges::find(named, json.text(), &Enumerator::name) != named.end())
                 return Value::name(std::string(json.text()));
@@ -138,14 +137,14 @@ class ValueReader {
             const bool number = json.text().size() > 15 && (parse_all<std::int64_t>(json.text()) ||
                                                             parse_all<std::uint64_t>(json.text()));
             if (!number) return fail(json, cat(quote(json.text()), " is not in ", to_string(type)));
-        } else if (!json.is(Kind::number)) {
+        } else if (!json.is(Json::Kind::number)) {
             return mismatch(json, "a name or a number");
         }
         return integer(json, type.element().kind());
     }
 
     Value optional(Json json, const Type& held) {
-        if (json.is(Kind::null)) return {};
+        if (json.is(Json::Kind::null)) return {};
         if (!can_be_null(held)) return read(json, held);
         const std::vector<Json> items = json.items();
         return items.size() == 1 ? Value::list({read(items[0], held)})
@@ -153,7 +152,7 @@ class ValueReader {
     }
 
     Value object(Json json, const Type& type) {
-        if (!json.is(Kind::object)) return mismatch(json, "an object");
+        if (!json.is(Json::Kind::object)) return mismatch(json, "an object");
         std::vector<Value::Member> members;
         members.reserve(type.fields().size());
         for (const Json::Member& member : json.members()) {
@@ -172,7 +171,7 @@ class ValueReader {
     }
 
     Value list(Json json, const Type& type) {
-        if (!json.is(Kind::array)) return mismatch(json, "an array");
+        if (!json.is(Json::Kind::array)) return mismatch(json, "an array");
         std::vector<Value> items;
         for (const Json item : json.items()) {
             if (fault) return {};

@@ -13,7 +13,6 @@ using namespace detail;
 
 namespace {
 
-using Kind = Json::Kind;
 using Strangers = SnapshotBuilder::Strangers;
 
 Result<void> at(Json place, const Result<void>& outcome) {
@@ -21,13 +20,13 @@ Result<void> at(Json place, const Result<void>& outcome) {
 }
 
 Result<Entity> read_id(Json json, std::string_view what) {
-    if (const auto id = json.is(Kind::string) ? Entity::parse(json.text()) : std::nullopt)
+    if (const auto id = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt)
         return *id;
     return json.fail(what, ": ", json.mismatch(R"(an entity such as "12v0")"));
 }
 
 Result<std::vector<Entity>> read_ids(Json json, std::string_view what) {
-    STELE_TRY(json.expect(Kind::array, what));
+    STELE_TRY(json.expect(Json::Kind::array, what));
     std::vector<Entity> ids;
     for (const Json item : json.items()) {
         const Result<Entity> id = read_id(item, what);
@@ -96,7 +95,7 @@ class WorldReader {
                             }));
         STELE_TRY(each_type(json, "relations", Role::relation, *id,
                             [&](const Declaration& type, Json given) -> Result<void> {
-                                STELE_TRY(given.expect(Kind::array, type.name));
+                                STELE_TRY(given.expect(Json::Kind::array, type.name));
                                 for (const Json item : given.items())
                                     STELE_TRY(pair(*id, type, item));
                                 return {};
@@ -137,7 +136,7 @@ class WorldReader {
         const auto relations = json.section("sources");
         STELE_TRY(relations);
         for (const Json::Member& relation : *relations) {
-            STELE_TRY(relation.value.expect(Kind::object, "sources"));
+            STELE_TRY(relation.value.expect(Json::Kind::object, "sources"));
             if (schema_.find(Role::relation, relation.key.text()) == nullptr) continue;
             for (const Json::Member& list : relation.value.members()) {
                 const Result<Entity> target = read_id(list.key, "sources");
@@ -156,7 +155,7 @@ class WorldReader {
     Result<void> rows(Json json) {
         STELE_TRY(json.expect_keys({"aspect", "entities"}, "the rows of a table"));
         const std::optional<Json> aspect = json.find("aspect");
-        if (aspect) STELE_TRY(aspect->expect(Kind::string, "aspect"));
+        if (aspect) STELE_TRY(aspect->expect(Json::Kind::string, "aspect"));
         const std::optional<Json> entities = json.find("entities");
         if (!entities) return {};
         const auto ids = read_ids(*entities, "rows");

@@ -12,7 +12,6 @@ namespace stele {
 
 using namespace detail;
 using Members = std::vector<Value::Member>;
-using Op = Change::Op;
 
 namespace {
 

@@ -7,6 +7,8 @@
 
 namespace stele::detail {
 
+using Op = Change::Op;
+
 /// A value where it lies, with its type in its own snapshot.
 struct Typed {
     const Type& type;

@@ -13,7 +13,6 @@
 namespace stele::detail {
 namespace {
 
-using Op = Change::Op;
 using Subject = Change::Subject;
 
 struct Row {

@@ -9,8 +9,6 @@
 namespace stele::detail {
 namespace {
 
-using Op = Change::Op;
-
 struct Holding {
     Entity entity;
     Cell cell;
@@ -123,7 +121,7 @@ class Tables {
             if (type->role != Role::component) continue;
             const std::vector<Cell> cells =
                 type->type.is_tag()
-                    ? std::vector<Cell>(ids.size(), Cell{&tag_row_, {}})
+                    ? std::vector<Cell>(ids.size(), Cell{&tag_row, {}})
                     : cells_of(table.columns[next_column++].range(index).get(), type->type);
             Moved& moved = components_[type->name];
             moved.types[side] = &type->type;
@@ -202,7 +200,7 @@ class Tables {
                         .after = next(1)});
     }
 
-    static constexpr std::byte tag_row_{};
+    static constexpr std::byte tag_row{};
     std::vector<Change>& out_;
     std::array<std::vector<Entity>, 2> entities_;
     std::map<std::string_view, Moved> components_;

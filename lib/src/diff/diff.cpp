@@ -8,7 +8,6 @@
 namespace stele {
 
 using namespace detail;
-using Op = Change::Op;
 
 namespace {
 

@@ -1,13 +1,13 @@
 #include <stele/diff.hpp>
 #include <stele/show.hpp>
 
+#include "diff/compare.hpp"
 #include "diff/line.hpp"
 #include "types/text.hpp"
 
 namespace stele {
 
 using namespace detail;
-using Op = Change::Op;
 
 namespace {
 

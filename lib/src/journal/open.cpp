@@ -25,7 +25,7 @@ Result<void> check_length(const fs::path& path, ByteView start) {
     std::error_code error;
     // With either of these, the file alone is not the whole database.
     for (const char* suffix : {"-wal", "-journal"}) {
-        if (fs::file_size(fs::path(path) += suffix, error) != 0 && !error) return {};
+        if (fs::file_size(fs::path(path).concat(suffix), error) != 0 && !error) return {};
     }
     const std::uint64_t page = big_endian(start.subspan(16, 2));
     const std::uint64_t needed = big_endian(start.subspan(28, 4)) * (page == 1 ? 65536 : page);

@@ -73,8 +73,8 @@ Schema& Schema::bind(Declaration declaration, std::uint64_t key, const detail::S
     return *this;
 }
 
-Schema& Schema::component(std::string name, const Type& type, ComponentOptions options) {
-    return require({Role::component, std::move(name), type, {.aspect = std::move(options.aspect)}});
+Schema& Schema::component(std::string name, const Type& type, const ComponentOptions& options) {
+    return require({Role::component, std::move(name), type, {.aspect = options.aspect}});
 }
 
 Schema& Schema::relation(std::string name, const Type& payload, RelationOptions options) {
