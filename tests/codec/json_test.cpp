@@ -40,6 +40,12 @@ TEST_CASE("numbers are read exactly, or refused", "[codec]") {
     CHECK(read_back(R"("u64")", "18446744073709551615") == R"("18446744073709551615")");
     CHECK(read_back(R"("i64")", R"("-12")") == "-12");
     CHECK(read_back(R"("u8")", "3.0") == "3");
+    CHECK(read_back(R"({"list": "i64"})", "[1e18, 9007199254740993.0, -1.50E+1, 0.0]") ==
+          R"(["1000000000000000000", "9007199254740993", -15, 0])");
+    CHECK(read_back(R"("u8")", "1.00000000000000000001") ==
+          "R.v: 1.00000000000000000001 does not fit u8");
+    CHECK(read_back(R"("f32")", "123456789012") == "1.2345679e+11");
+    CHECK_THAT(read_back(R"("f32")", "-Infinity"), mentions(R"("-inf", in quotes)"));
     CHECK(read_back(R"("u8")", "256") == "R.v: 256 does not fit u8");
     CHECK(read_back(R"("u8")", "1.5") == "R.v: 1.5 does not fit u8");
     CHECK(read_back(R"("i64")", "-9223372036854775809") ==
@@ -87,7 +93,7 @@ TEST_CASE("an error in a world names its place", "[codec]") {
     CHECK(error_in(R"({"id": "1v0", "components": {"Position": {"x": 1, "z": 2}}})") ==
           R"(line 2, column 64: Position of 1v0: unknown field "z")");
     CHECK(error_in("{\"id\": \"1v0\"},\n  {\"id\": \"1v0\"}") ==
-          "line 3, column 10: duplicate id: 1v0 has the same index as 1v0");
+          "line 3, column 10: duplicate id 1v0");
     CHECK_THAT(error_in(R"({"id": "1v0", "components": {"Mana": {}}})"),
                mentions(R"(unknown component "Mana" on 1v0)"));
     CHECK_THAT(error_in(R"({"id": "1v0", "components": {"Frozen": {}, "Frozen": {}}})"),

@@ -226,7 +226,8 @@ TEST_CASE_METHOD(FourEntities, "state that no other change shows is an order or 
         Lines{
             R"({"op": "layout", "what": "rows", "old": {"components": [], "relations": [], "rows": [[0, "1v0"], [1, "4v0"]]}, )"
             R"("new": {"components": [], "relations": [], "rows": [[0, "4v0"], [1, "1v0"]]}})"});
-    CHECK_THAT(to_text(stele::diff(before, world.snapshot())), mentions("~ layout"));
+    CHECK(to_text(stele::diff(before, world.snapshot())) ==
+          "~ layout\n    order          rows of the table ()\n");
 }
 
 TEST_CASE("across schemas, fields on both sides are still compared", "[diff]") {
@@ -243,6 +244,28 @@ TEST_CASE("across schemas, fields on both sides are still compared", "[diff]") {
         lines[1] ==
         R"({"op": "set", "entity": "1v0", "component": "C", "field": "v.b", "old": 2, "new": 3})");
     CHECK(summarize(stele::diff({}, small_world())).spawned == 3);
+}
+
+TEST_CASE("a value whose type changed is a set only if it changed too", "[diff]") {
+    const auto across = [](const Snapshot& before, const Snapshot& after) {
+        const Lines lines = changes_between(before, after);
+        return lines.size() == 1 ? "" : lines.at(1).substr(lines[1].find("\"field\""));
+    };
+    CHECK(across(holding(R"("u8")", "1"), holding(R"("f32")", "1")).empty());
+    CHECK(across(holding(R"("f32")", "0.1"), holding(R"("f64")", "0.1")) ==
+          R"("field": "v", "old": 0.10000000149011612, "new": 0.1})");
+    CHECK(across(
+              holding(R"({"map": "u8", "key": {"enum": ["a", "b"]}})", R"([["a", 1], ["b", 2]])"),
+              holding(R"({"map": "u8", "key": {"enum": ["c", "b", "a"]}})",
+                      R"([["a", 1], ["b", 3]])")) == R"("field": "v[\"b\"]", "old": 2, "new": 3})");
+}
+
+TEST_CASE("the text of a long value shows where it changed", "[diff]") {
+    const auto ending_in = [](const std::string& word) {
+        return holding(R"("string")", '"' + std::string(500, 'x') + word + '"');
+    };
+    CHECK_THAT(to_text(stele::diff(ending_in("old"), ending_in("new"))),
+               mentions("xxold\" -> ...xx") && mentions("xxnew\"\n"));
 }
 
 } // namespace test

@@ -158,11 +158,14 @@ TEST_CASE_METHOD(Recording, "a changed or missing row is damage", "[journal]") {
                  "UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = 1",
                  "DELETE FROM ticks WHERE tick = 2", "UPDATE headers SET data = zeroblob(9)",
                  "UPDATE extent SET end_tick = 2", "DELETE FROM extent",
+                 "ALTER TABLE extent ADD COLUMN more",
                  "ALTER TABLE ticks RENAME TO old; CREATE VIEW ticks AS SELECT * FROM old");
     CAPTURE(sql);
     run_sql(path, sql);
-    CHECK_THAT(failure(reader().verify()), mentions("run.journal: ") && mentions("damaged"));
-    CHECK_FALSE(reader().at(2));
+    const auto journal = Journal::open(path, {.read_only = true});
+    CHECK_THAT(failure(journal ? journal->verify() : journal.error()),
+               mentions("run.journal: ") && mentions("damaged"));
+    CHECK_FALSE((journal && journal->at(2)));
 }
 
 TEST_CASE_METHOD(Recording, "a flipped bit or a cut never gives wrong data", "[journal]") {
@@ -207,6 +210,43 @@ TEST_CASE_METHOD(Recording,
     }
     CHECK(Journal::open(path, {.read_only = true}).error().code() == stele::ErrorCode::not_found);
     CHECK(folder.names().size() == 3);
+}
+
+TEST_CASE_METHOD(
+    Recording, "a game can read its own journal's file without exposing the log to other programs",
+    "[journal]") {
+    REQUIRE(stele::save(world, folder / "world"));
+    Journal journal = *Journal::open(path);
+    REQUIRE(journal.record(small_world()));
+    CHECK(reader().ticks()->size() == 1);
+    CHECK_FALSE(stele::load(path));
+    // Had our lock gone, this would take itself for the last connection and delete the log.
+    REQUIRE(folder.run("stele record run.journal world").status == 0);
+    REQUIRE(std::filesystem::exists(folder / "run.journal-wal"));
+    CHECK(*journal.record(small_world()) == 2);
+    CHECK_THAT(failure(stele::save(world, folder / "run.journal-wal")),
+               mentions("will not replace"));
+
+    // What a crash would leave now.
+    CHECK(
+        folder.run("cp run.journal copy && cp run.journal-wal copy-wal && stele verify copy").out ==
+        "copy: ok, 3 ticks\n");
+}
+
+TEST_CASE_METHOD(Recording, "a reader undoes a write that a crash cut off", "[journal]") {
+    RandomPlay play(1);
+    record(play, 2);
+    // A transaction too big for the cache has already changed the file when it is copied.
+    sqlite3* database = nullptr;
+    sqlite3_open(path.c_str(), &database);
+    sqlite3_exec(database,
+                 "PRAGMA cache_size = 1; BEGIN; UPDATE ticks SET data = zeroblob(1000000)", nullptr,
+                 nullptr, nullptr);
+    const int copied =
+        folder.run("cp run.journal copy && cp run.journal-journal copy-journal").status;
+    sqlite3_close(database);
+    REQUIRE(copied == 0);
+    CHECK(Journal::open(folder / "copy", {.read_only = true})->at(1)->hash() == hashes[1]);
 }
 
 } // namespace test

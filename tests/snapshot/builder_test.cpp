@@ -37,6 +37,7 @@ TEST_CASE("a snapshot is read without C++ types", "[snapshot]") {
     CHECK(world.entities() == Entities{hero, goblin, sword});
     CHECK(world.get(goblin, "Health") == Value::object({{"hurt", false}, {"hp", 30}}));
     CHECK(world.get(sword, "Frozen") == Value::object({}));
+    CHECK(world.get(goblin, "Health", "hp") == Value(30));
     CHECK_FALSE(world.get(hero, "Frozen"));
     CHECK_FALSE(world.get({1, 1}, "Name"));
     CHECK(world.resource("Clock")["turn"] == 7);
@@ -64,7 +65,7 @@ TEST_CASE_METHOD(ThreeEntities, "a builder names the place of a bad value", "[sn
     CHECK(add("Bag", "coins", Value::list({gold, gold})) ==
           "Bag.coins of 1v0: the key \"gold\" is given twice");
     CHECK(add("Mana", "x", 1) == "unknown component \"Mana\"");
-    CHECK_THAT(failure(builder.spawn({1, 4})), mentions("1v4 has the same index as 1v0"));
+    CHECK_THAT(failure(builder.spawn({1, 4})), mentions("1v4: it has the same index as 1v0"));
     CHECK_THAT(failure(builder.add({9, 0}, "Frozen")), mentions("has not been spawned"));
 }
 

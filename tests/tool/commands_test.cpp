@@ -107,9 +107,16 @@ TEST_CASE_METHOD(Files, "record appends all of its worlds or none", "[tool]") {
     CHECK_THAT(trouble("stele record new a.stele missing"), mentions("missing"));
     CHECK_THAT(trouble("stele record a.stele b.stele"), mentions("a.stele: not a journal"));
     CHECK_THAT(trouble("stele convert a.stele run"), mentions("will not replace a journal"));
+    CHECK_THAT(trouble("stele convert a.stele run@1"),
+               mentions("a tick of a journal cannot be written"));
     CHECK(names() == std::vector<std::string>{"a.stele", "b.stele", "run"});
-    CHECK(output("stele record :memory: a.stele >/dev/null && stele hash :memory:") ==
-          hash_a + '\n');
+    for (const char* odd : {":memory:", "file:x?mode=ro", "[a,b]", "50% #1"}) {
+        CHECK(
+            output(
+                std::string("name='") + odd +
+                R"(' && stele record "$name" a.stele >/dev/null && stele verify "$name" >/dev/null && stele hash "./$name")") ==
+            hash_a + '\n');
+    }
 }
 
 TEST_CASE_METHOD(

@@ -15,14 +15,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* journal_on_input =
+    "standard input: a journal has to be given by its file name";
+
 stele::Snapshot read_standard_input() {
     std::vector<std::byte> bytes;
     std::array<std::byte, 65536> chunk{};
     while (const std::size_t got = std::fread(chunk.data(), 1, chunk.size(), stdin))
         bytes.insert(bytes.end(), chunk.data(), chunk.data() + got);
     if (std::ferror(stdin) != 0) throw Trouble("standard input: cannot read");
-    if (stele::identify(bytes) == stele::FileKind::journal)
-        throw Trouble("standard input: a journal has to be given by its file name");
+    if (stele::identify(bytes) == stele::FileKind::journal) throw Trouble(journal_on_input);
     stele::Result<stele::Snapshot> world = stele::from_bytes(bytes);
     if (!world) throw Trouble(world.error().within("standard input").message());
     return *world;
@@ -38,6 +40,7 @@ bool is_journal(const std::string& name) {
 }
 
 stele::Journal read_journal(const std::string& name) {
+    if (name == "-") throw Trouble(journal_on_input);
     return must(stele::Journal::open(name, {.read_only = true}));
 }
 

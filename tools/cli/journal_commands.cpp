@@ -65,6 +65,14 @@ stele::TickRange append_worlds(const Arguments& arguments) {
     return {last + 1 - arguments.rest.size(), last + 1};
 }
 
+bool holds_nothing(const std::string& name) {
+    std::error_code ignored;
+    if (std::filesystem::file_size(name, ignored) == 0) return true;
+    const auto journal = stele::Journal::open(name, {.read_only = true});
+    const auto ticks = journal ? journal->ticks() : journal.error();
+    return ticks && ticks->empty();
+}
+
 Value changes_value(const stele::Diff& changes) {
     std::vector<Value> items;
     items.reserve(changes.size());
@@ -86,8 +94,7 @@ int record(const Arguments& arguments) {
         ticks = append_worlds(arguments);
     } catch (...) {
         // Unless another program has recorded into it meanwhile.
-        if (is_new && is_journal(arguments.first) &&
-            must(read_journal(arguments.first).ticks()).empty()) {
+        if (is_new && holds_nothing(arguments.first)) {
             std::filesystem::remove(arguments.first, ignored);
         }
         throw;
@@ -139,6 +146,7 @@ int replay(const Arguments& arguments) {
             std::vector<Value::Member> members = tick_members(row);
             members.push_back(arguments.stat ? Value::Member{"stat", stat_value(summarize(changes))}
                                              : Value::Member{"changes", changes_value(changes)});
+            if (!before) members.push_back({"start", true});
             list->add(Value::object(std::move(members)));
         } else {
             print(

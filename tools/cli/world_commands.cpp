@@ -100,6 +100,11 @@ std::string verify_one(const std::string& name) {
 } // namespace
 
 int convert(const Arguments& arguments) {
+    const std::size_t at = arguments.second.rfind('@');
+    if (at != std::string::npos && is_journal(arguments.second.substr(0, at))) {
+        throw Trouble(arguments.second +
+                      ": a tick of a journal cannot be written; `stele record` appends one");
+    }
     const Snapshot world = read_world(arguments.first);
     arguments.second == "-" ? print(stele::to_json(world))
                             : must(stele::save(world, arguments.second));

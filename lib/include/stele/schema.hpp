@@ -44,7 +44,7 @@ struct Declaration {
     std::string name;
     /// Always a struct: that of a relation's payload, and without fields for a tag.
     Type type{};
-    /// Only a relation has any of these, except `aspect`, which a component has too.
+    /// Only a relation has any of these, except `aspect`, which an input alone lacks.
     RelationOptions options{};
     friend bool operator==(const Declaration&, const Declaration&) = default;
 };

@@ -67,6 +67,9 @@ class Snapshot {
     [[nodiscard]] std::vector<const Declaration*> types(Entity entity) const;
     /// Nothing when the entity is dead or lacks the component.
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
+    /// One of its fields, without decoding the others.
+    [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component,
+                                           std::string_view field) const;
     [[nodiscard]] Value resource(std::string_view name) const;
     /// In the order of the source's targets.
     [[nodiscard]] std::vector<Pair> pairs(std::string_view relation, Entity source) const;

@@ -147,8 +147,8 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
     STELE_TRY(role == Role::relation ? json.expect_keys({"fields", "aspect", "exclusive", "ordered",
                                                          "allow_self", "on_target_despawn"},
                                                         what)
-              : role == Role::component ? json.expect_keys({"fields", "aspect"}, what)
-                                        : json.expect_keys({"fields"}, what));
+              : role != Role::input  ? json.expect_keys({"fields", "aspect"}, what)
+                                     : json.expect_keys({"fields"}, what));
     auto fields = read_fields(json, "fields");
     if (!fields)
         return Error(fields.error().code(), cat(fields.error().message(), " (in ", what, ")"));

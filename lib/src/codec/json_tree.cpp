@@ -140,6 +140,11 @@ Result<Json> JsonTree::run(std::size_t offset, bool whole, std::string_view post
     if (parsed.IsError()) {
         if (stream.at == source_.size())
             return error_at(stream.at, damaged("the JSON is cut short"));
+        const std::string_view rest = source_.substr(parsed.Offset());
+        if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
+            return error_at(parsed.Offset(),
+                            invalid(R"(not valid JSON: write "nan", "inf" or "-inf", in quotes)"));
+        }
         const bool encoding = parsed.Code() == rapidjson::kParseErrorStringInvalidEncoding;
         return error_at(
             parsed.Offset(),

@@ -29,6 +29,23 @@ template <class Real, class Bits> std::optional<Real> parse_word(std::string_vie
                : std::nullopt;
 }
 
+/// `1500` for `1.5e3`, exactly. Empty when the number is not whole, or far too big.
+std::string plain_digits(std::string_view number) {
+    const std::size_t e = number.find_first_of("eE");
+    std::string digits(number.substr(0, e));
+    const std::optional<std::int16_t> exponent =
+        e == std::string_view::npos
+            ? std::int16_t{0}
+            : parse_all<std::int16_t>(number.substr(e + (number[e + 1] == '+' ? 2 : 1)));
+    if (!exponent) return {};
+    std::ptrdiff_t zeros = *exponent;
+    if (const std::size_t point = digits.find('.'); point != std::string::npos) {
+        zeros -= static_cast<std::ptrdiff_t>(digits.erase(point, 1).size() - point);
+    }
+    for (; zeros < 0 && digits.ends_with('0'); ++zeros) digits.pop_back();
+    return zeros < 0 ? std::string() : digits.append(static_cast<std::size_t>(zeros), '0');
+}
+
 /// After the first fault it gives only nulls.
 class ValueReader {
   public:
@@ -81,13 +98,11 @@ class ValueReader {
                             text.find_first_not_of("-0123456789") == std::string_view::npos;
         if (!json.is(Json::Kind::number) && !digits) return mismatch(json, "an integer");
         Value value;
-        if (const auto small = parse_all<std::int64_t>(text)) {
+        const std::string whole = plain_digits(text);
+        if (const auto small = parse_all<std::int64_t>(whole)) {
             value = *small;
-        } else if (const auto big = parse_all<std::uint64_t>(text)) {
+        } else if (const auto big = parse_all<std::uint64_t>(whole)) {
             value = *big;
-        } else if (const auto real = parse_all<double>(text);
-                   real && std::trunc(*real) == *real && std::abs(*real) < 0x1p53) {
-            value = static_cast<std::int64_t>(*real);
         }
         return !value.is_null() && fits(value, kind) ? std::move(value)
                                                      : misfit(json, to_string(kind));

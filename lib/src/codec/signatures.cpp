@@ -1,5 +1,7 @@
 #include "codec/signatures.hpp"
 
+#include "types/text.hpp"
+
 #include <stele/codec.hpp>
 
 #include <algorithm>
@@ -39,7 +41,7 @@ FileKind identify(std::span<const std::byte> bytes) {
 
 Error detail::wrong_kind(ByteView bytes, std::string_view wanted) {
     if (bytes.empty()) return {ErrorCode::damaged, "the file is empty"};
-    std::string_view found = "its content is of no kind that stele knows";
+    std::string found = "it starts with " + quote(text_of(bytes).substr(0, 12));
     switch (identify(bytes)) {
     case FileKind::binary: found = "it is a .stele file"; break;
     case FileKind::json: found = "it looks like JSON"; break;

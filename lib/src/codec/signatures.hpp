@@ -7,6 +7,8 @@ namespace stele::detail {
 
 inline constexpr std::string_view binary_signature = "\x89STELE\r\n";
 inline constexpr std::string_view sqlite_signature{"SQLite format 3\0", 16};
+/// The write-ahead log beside a journal.
+inline constexpr std::string_view wal_signature = "\x37\x7F\x06";
 /// At byte 68 of a journal, as SQLite's application id.
 inline constexpr std::string_view journal_signature = "STEL";
 inline constexpr std::size_t sqlite_header_size = 100;

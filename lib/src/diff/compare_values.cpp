@@ -9,14 +9,21 @@ bool is_sequence(const Type& type) {
            type.kind() == TypeKind::set;
 }
 
-/// A float that was only widened has not changed.
-bool same_leaf(const Value& a, const Value& b) {
-    const auto real = [](const Value& value) {
-        return value.kind() == Value::Kind::f32 || value.kind() == Value::Kind::f64;
-    };
-    return a.kind() != b.kind() && real(a) && real(b) ? Value(a.as_double()) == Value(b.as_double())
-                                                      : a == b;
+bool is_real(const Value& value) {
+    return value.kind() == Value::Kind::f32 || value.kind() == Value::Kind::f64;
 }
+
+/// A number whose type changed has not changed with it.
+bool same_leaf(const Value& a, const Value& b) {
+    if (is_real(a) == is_real(b) || !is_number(a) || !is_number(b)) return a == b;
+    return whole_number(a) == whole_number(b);
+}
+
+struct Key {
+    const Type& type;
+    Cell cell;
+    bool operator<(const Key& other) const { return std::is_lt(compare(type, cell, other.cell)); }
+};
 
 class Walk {
   public:
@@ -28,6 +35,11 @@ class Walk {
         if (parts(a, b, same_type)) return;
         Value before = read_value(a.type, a.cell);
         Value after = read_value(b.type, b.cell);
+        if (is_real(before) && is_real(after) && before.kind() != after.kind()) {
+            // At their own widths, two different numbers could be written the same.
+            before = before.as_double();
+            after = after.as_double();
+        }
         if (same_type || !same_leaf(before, after)) set(std::move(before), std::move(after));
     }
 
@@ -51,7 +63,7 @@ class Walk {
         if (a.type.kind() != b.type.kind()) return false;
         switch (a.type.kind()) {
         case TypeKind::structure: structure(a, b, same_type); return true;
-        case TypeKind::map: return map(a, b, same_type);
+        case TypeKind::map: map(a, b, same_type); return true;
         case TypeKind::optional:
         case TypeKind::variant: break;
         default: return false;
@@ -112,39 +124,41 @@ class Walk {
         return true;
     }
 
-    bool map(Typed a, Typed b, bool same_type) {
-        const Type& key = key_of(b.type);
-        if (!same_type && key != key_of(a.type)) return false;
-        const Type& old_mapped = a.type.element().fields()[1].type;
-        const Type& mapped = b.type.element().fields()[1].type;
-        struct Key {
-            const Type& type;
-            Cell cell;
-            bool operator<(const Key& other) const {
-                return std::is_lt(compare(type, cell, other.cell));
-            }
-        };
-        const auto value_of = [&](const Type& type, const Cell* entry) {
-            return entry == nullptr ? std::nullopt
-                                    : std::optional(read_value(type, next_field(key, *entry)));
-        };
-        join(
-            elements_of(a.type, a.cell), elements_of(b.type, b.cell),
-            [&](Cell entry) {
-                return Key{key, entry};
-            },
-            [&](const Cell* before, const Cell* after) {
-                const bool both = before != nullptr && after != nullptr;
-                if (both && same_type && same_value(b.type.element(), *before, *after)) return;
-                under(cat("[", to_json(read_value(key, after == nullptr ? *before : *after)), "]"),
-                      [&] {
-                          if (!both)
-                              return set(value_of(old_mapped, before), value_of(mapped, after));
-                          value({old_mapped, next_field(key, *before)},
-                                {mapped, next_field(key, *after)}, same_type);
-                      });
+    void map(Typed a, Typed b, bool same_type) {
+        const auto old_entry = a.type.element().fields();
+        const auto entry = b.type.element().fields();
+        const auto visit = [&](const Cell* before, const Cell* after) {
+            if (before != nullptr && after != nullptr && same_type &&
+                same_value(b.type.element(), *before, *after))
+                return;
+            const auto mapped = [](std::span<const Field> fields, Cell cell) {
+                return Typed{fields[1].type, next_field(fields[0].type, cell)};
+            };
+            const auto whole = [](Typed part) { return read_value(part.type, part.cell); };
+            const Value key = after == nullptr ? read_value(old_entry[0].type, *before)
+                                               : read_value(entry[0].type, *after);
+            under(cat("[", to_json(key), "]"), [&] {
+                if (before == nullptr) return set(std::nullopt, whole(mapped(entry, *after)));
+                if (after == nullptr) return set(whole(mapped(old_entry, *before)), std::nullopt);
+                value(mapped(old_entry, *before), mapped(entry, *after), same_type);
             });
-        return true;
+        };
+        const std::array cells{elements_of(a.type, a.cell), elements_of(b.type, b.cell)};
+        if (same_type || old_entry[0].type == entry[0].type) {
+            return join(
+                cells[0], cells[1],
+                [&](Cell cell) {
+                    return Key{entry[0].type, cell};
+                },
+                visit);
+        }
+        // The keys' type has changed, so they match by how they are written.
+        std::map<std::string, std::array<const Cell*, 2>> by_text;
+        for (const Cell& cell : cells[0])
+            by_text[to_json(read_value(old_entry[0].type, cell))][0] = &cell;
+        for (const Cell& cell : cells[1])
+            by_text[to_json(read_value(entry[0].type, cell))][1] = &cell;
+        for (const auto& [text, sides] : by_text) visit(sides[0], sides[1]);
     }
 
     const Change& pattern_;

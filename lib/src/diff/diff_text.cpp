@@ -13,25 +13,30 @@ namespace {
 
 constexpr std::size_t value_width = 120;
 
-std::string value_text(const std::optional<Value>& value) {
-    return value ? abbreviate(*value, value_width) : "(none)";
-}
-
 /// Nothing for a tag.
 std::string whole_text(const std::optional<Value>& value) {
-    return !value || value->members().empty() ? "" : value_text(value);
+    return !value || value->members().empty() ? "" : abbreviate(*value, value_width);
 }
 
+/// Long values are shown from just before where they part.
 std::string transition(const Change& change) {
-    std::string before = value_text(change.before);
-    std::string after = value_text(change.after);
-    if (change.before && change.after && change.before->kind() == Value::Kind::list &&
-        change.after->kind() == Value::Kind::list &&
-        std::max(before.size(), after.size()) > value_width) {
-        before += cat(" (", change.before->items().size(), " elements)");
-        after += cat(" (", change.after->items().size(), " elements)");
-    }
-    return cat(before, " -> ", after);
+    const auto text = [](const std::optional<Value>& value) {
+        return value ? to_string(*value) : "(none)";
+    };
+    const std::string before = text(change.before);
+    const std::string after = text(change.after);
+    if (std::max(before.size(), after.size()) <= value_width) return cat(before, " -> ", after);
+    constexpr std::size_t context = 24;
+    const auto common =
+        static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+    std::size_t start = common < 2 * context ? 0 : common - context;
+    while ((before[start] & 0xC0) == 0x80) --start;
+    const auto excerpt = [&](const std::string& all, const std::optional<Value>& value) {
+        const bool list = value && value->kind() == Value::Kind::list;
+        return cat(start == 0 ? "" : "...", cut_short(all.substr(start), value_width),
+                   list ? cat(" (", value->items().size(), " elements)") : "");
+    };
+    return cat(excerpt(before, change.before), " -> ", excerpt(after, change.after));
 }
 
 class DiffPrinter {
@@ -39,22 +44,19 @@ class DiffPrinter {
     explicit DiffPrinter(const Diff& changes) : diff_(changes) {}
 
     std::string print() {
-        std::size_t layout = 0;
+        // Layout follows from most structural changes, and matters to a reader only when it is all
+        // there is. It sorts last.
+        const bool only_layout = !diff_.empty() && diff_.changes()[0].op == Op::layout;
         for (const Change& change : diff_) {
-            if (change.op == Op::layout) {
-                ++layout;
-            } else if (change.op == Op::schema) {
+            if (change.op == Op::schema) {
                 schema(change);
-            } else {
+            } else if (change.op != Op::layout) {
                 heading(change);
                 detail(change);
+            } else if (only_layout) {
+                layout(change);
             }
         }
-        // Layout follows from most structural changes, and matters to a reader only when it is all
-        // there is.
-        if (layout != 0 && out_.empty())
-            out_ = "~ layout\n    the same contents, in another order or with other free slots; "
-                   "the JSON form has the details\n";
         return std::move(out_);
     }
 
@@ -72,6 +74,23 @@ class DiffPrinter {
         const std::string subject = cat(to_string(change.role), " ", change.type);
         if (before != nullptr) append_line(out_, '-', subject, to_string(*before));
         if (after != nullptr) append_line(out_, '+', subject, to_string(*after));
+    }
+
+    void layout(const Change& change) {
+        start("~ layout");
+        if (change.subject == Change::Subject::free_slot)
+            return append_line(out_, ' ', "next in a slot", transition(change));
+        if (change.entity)
+            return append_line(
+                out_, ' ', "order",
+                cat(change.type, " ", to_string(change.subject), " of ", name(change.entity)));
+        if (!change.after) return;
+        std::string types;
+        for (const char* role : {"components", "relations"}) {
+            for (const Value& type : (*change.after)[role].items())
+                types += (types.empty() ? "" : ", ") + type.as_string();
+        }
+        append_line(out_, ' ', "order", cat("rows of the table (", types, ")"));
     }
 
     void heading(const Change& change) {

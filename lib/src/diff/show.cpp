@@ -33,8 +33,8 @@ std::string label(const Snapshot& snapshot, Entity entity) {
         const auto [field, rank] = name_field(*type);
         if (type->role != Role::component || rank >= best) continue;
         best = rank;
-        if (const auto value = snapshot.get(entity, type->name))
-            name = (*value)[field->name].as_string();
+        if (const auto value = snapshot.get(entity, type->name, field->name))
+            name = value->as_string();
     }
     return name.empty() ? to_string(entity) : cat(entity, " ", quote(name));
 }

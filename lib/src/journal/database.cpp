@@ -9,6 +9,17 @@ namespace {
 
 constexpr int busy_milliseconds = 5000;
 
+/// With every odd byte escaped, so that no name means anything to SQLite, as ":memory:" would.
+std::string uri_of(const std::filesystem::path& path) {
+    std::string uri = path.is_absolute() ? "file://" : "file:./";
+    for (const char8_t byte : path.generic_u8string()) {
+        const bool plain =
+            (byte >= '-' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+        uri += plain ? std::string(1, static_cast<char>(byte)) : '%' + to_hex(byte).substr(14);
+    }
+    return uri;
+}
+
 int bind(sqlite3_stmt* statement, int index, const Database::Argument& argument) {
     if (const auto* number = std::get_if<std::uint64_t>(&argument))
         return sqlite3_bind_int64(statement, index, static_cast<sqlite3_int64>(*number));
@@ -34,13 +45,15 @@ ByteView SqlRow::bytes(int column) const {
 void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Result<Database> Database::open(const std::filesystem::path& path, bool read_only) {
-    // SQLite gives names such as ":memory:" and "file:x" meanings of its own.
-    const std::u8string name = (path.is_absolute() ? path : "." / path).u8string();
+Result<Database> Database::open(const std::filesystem::path& path, Access access) {
+    const std::string name =
+        access == Access::scratch
+            ? ":memory:"
+            : uri_of(path) + (access == Access::read_immutable ? "?immutable=1" : "");
+    const int flags =
+        access >= Access::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     sqlite3* connection = nullptr;
-    const int status = sqlite3_open_v2(
-        reinterpret_cast<const char*>(name.c_str()), &connection,
-        read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+    const int status = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_URI, nullptr);
     Database database;
     database.connection_.reset(connection);
     if (status != SQLITE_OK) return database.last_error();
@@ -54,6 +67,27 @@ Result<Database> Database::open(const std::filesystem::path& path, bool read_onl
     return database;
 }
 
+Result<Bytes> Database::first_bytes(std::size_t size) {
+    Bytes bytes(size);
+    if (size == 0) return bytes;
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    if (file == nullptr || file->pMethods == nullptr ||
+        file->pMethods->xRead(file, bytes.data(), static_cast<int>(size), 0) != SQLITE_OK) {
+        return Error(ErrorCode::io, "cannot read");
+    }
+    return bytes;
+}
+
+bool Database::needs_recovery() const {
+    return sqlite3_extended_errcode(connection_.get()) == SQLITE_READONLY_ROLLBACK;
+}
+
+bool Database::needs_writable_folder() const {
+    const int status = sqlite3_errcode(connection_.get());
+    return status == SQLITE_READONLY || status == SQLITE_CANTOPEN;
+}
+
 Error Database::last_error() const {
     const std::string message = printable(sqlite3_errmsg(connection_.get()));
     switch (sqlite3_errcode(connection_.get())) {
@@ -64,6 +98,8 @@ Error Database::last_error() const {
     case SQLITE_NOTADB: return damaged(message);
     case SQLITE_TOOBIG:
     case SQLITE_NOMEM: return {ErrorCode::limit, message};
+    case SQLITE_READONLY:
+        return {ErrorCode::io, "cannot write: the file or its folder is read-only"};
     case SQLITE_BUSY: return {ErrorCode::io, "another program is writing to it"};
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
@@ -112,6 +148,10 @@ Result<void> Database::script(const std::string& sql) {
     return sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK
                ? Result<void>()
                : last_error();
+}
+
+std::filesystem::path Database::file_name() const {
+    return reinterpret_cast<const char8_t*>(sqlite3_db_filename(connection_.get(), "main"));
 }
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }

@@ -26,10 +26,7 @@ class Journal::File {
     }
 
     Result<Tick> record(const Snapshot& snapshot, std::string inputs) {
-        // A reader never gets here, so opening a journal to read it changes nothing.
-        if (!recording_)
-            STELE_TRY(database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"));
-        recording_ = true;
+        if (!recording_) STELE_TRY(start_recording());
         if (!database.in_transaction()) STELE_TRY(database.run("BEGIN IMMEDIATE"));
         Result<Tick> tick = recorder_.append(snapshot, std::move(inputs));
         if (!tick) {
@@ -58,6 +55,7 @@ class Journal::File {
     Result<void> close() {
         if (options.read_only || std::exchange(closed_, true)) return {};
         const Result<void> committed = commit();
+        lock.release();
         const Result<void> folded = database.leave_wal();
         return committed ? folded : committed;
     }
@@ -74,10 +72,24 @@ class Journal::File {
     }
 
     const JournalOptions options;
+    /// Before the database, so that it is closed after it.
+    LastingLock lock;
     Database database;
     Player player{database};
 
   private:
+    /// Not done on opening, so that a journal that is only read stays as it is.
+    Result<void> start_recording() {
+        STELE_TRY(database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"));
+        // SQLite's lock on these bytes is all that keeps another program from deleting the log. The
+        // game would drop it just by copying the journal, or by passing it to `load`.
+        constexpr std::int32_t shared_first = 0x4000'0002;
+        constexpr std::int32_t shared_size = 510;
+        lock.hold(database.file_name(), shared_first, shared_size);
+        recording_ = true;
+        return {};
+    }
+
     std::filesystem::path path_;
     Recorder recorder_{database, player};
     std::size_t uncommitted_ = 0;

@@ -132,7 +132,7 @@ Result<void> check_database(Database& database, TickRange extent) {
     const Result<std::uint64_t> strays = database.number(
         "SELECT count(*) FROM ticks, extent WHERE tick < ? OR tick >= end_tick", {extent.first});
     STELE_TRY(strays);
-    if (*strays != 0) return damaged(*strays, " ticks lie outside the range that it claims");
+    if (*strays != 0) return damaged(*strays, " of its ticks lie outside the range that it claims");
     return {};
 }
 

@@ -103,7 +103,7 @@ Result<void> apply_order(const Pile& pile, Entity target, const SourceOrder& ord
             ordered.push_back(*found);
         } else if (order.strangers == SnapshotBuilder::Strangers::refuse && roster.alive(source)) {
             return invalid("the ", pile.declared->name, " sources of ", target, " list ", source,
-                           ", which has no such pair");
+                           ", which has no such pair; take it out of that list");
         }
     }
     for (std::size_t i = 0; i < pairs.size(); ++i) {

@@ -48,8 +48,11 @@ Result<void> SnapshotBuilder::spawn(Entity entity) {
     }
     Slot& slot = draft_->roster.slots[entity.index()];
     if (slot.used)
-        return invalid("duplicate id: ", entity, " has the same index as ",
-                       Entity(entity.index(), slot.generation));
+        return invalid(
+            "duplicate id ", entity,
+            slot.generation == entity.generation()
+                ? ""
+                : cat(": it has the same index as ", Entity(entity.index(), slot.generation)));
     slot = {entity.generation(), true};
     draft_->roster.entities.push_back(entity);
     return {};

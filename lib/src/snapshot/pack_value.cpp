@@ -11,19 +11,6 @@ using Kind = Value::Kind;
 
 const Value zero;
 
-bool is_number(const Value& value) {
-    return value.kind() >= Kind::integer && value.kind() <= Kind::f64;
-}
-
-/// The integer that a number equals, such as 3 for 3.0; null when there is none.
-Value whole_number(const Value& number) {
-    if (number.kind() == Kind::integer || number.kind() == Kind::big_integer) return number;
-    const double real = number.as_double();
-    if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
-    return real < 0 ? Value(static_cast<std::int64_t>(real))
-                    : Value(static_cast<std::uint64_t>(real));
-}
-
 /// After the first fault it writes nothing more.
 class Packer {
   public:

@@ -61,6 +61,19 @@ const Declaration& declared(const State& state, Role role, std::string_view name
     return *found;
 }
 
+/// A tag's cell points nowhere.
+std::optional<Cell> find_cell(const State& state, Entity entity, const Declaration& component) {
+    const Index& index = index_of(state);
+    const Places::Place place = index.places.find(entity, component.options.aspect);
+    if (place.section == 0) return std::nullopt;
+    const Section& table = *state.sections[place.section - 1];
+    if (component.type.is_tag())
+        return table.shape->has(component) ? std::optional(Cell{}) : std::nullopt;
+    const std::size_t column = table.shape->column_of(component);
+    if (column == 0) return std::nullopt;
+    return index.cell(table.columns[column], component.type, place.row);
+}
+
 std::size_t bytes_in(const Column& column) {
     std::size_t bytes = 0;
     column.each_page([&](const Page& page) { bytes += page.size; });
@@ -124,15 +137,22 @@ std::vector<const Declaration*> Snapshot::types(Entity entity) const {
 
 std::optional<Value> Snapshot::get(Entity entity, std::string_view component) const {
     const Declaration& type = declared(*state_, Role::component, component);
-    const Index& index = index_of(*state_);
-    const Places::Place place = index.places.find(entity, type.options.aspect);
-    if (place.section == 0) return std::nullopt;
-    const Section& table = *state_->sections[place.section - 1];
-    if (type.type.is_tag())
-        return table.shape->has(type) ? std::optional(Value::object({})) : std::nullopt;
-    const std::size_t column = table.shape->column_of(type);
-    if (column == 0) return std::nullopt;
-    return read_value(type.type, index.cell(table.columns[column], type.type, place.row));
+    const std::optional<Cell> cell = find_cell(*state_, entity, type);
+    return cell ? std::optional(read_value(type.type, *cell)) : std::nullopt;
+}
+
+std::optional<Value> Snapshot::get(Entity entity, std::string_view component,
+                                   std::string_view field) const {
+    const Declaration& type = declared(*state_, Role::component, component);
+    const Field* wanted = type.type.field(field);
+    if (wanted == nullptr)
+        misuse(cat("the component ", type.name, " has no field named ", quote(field)));
+    std::optional<Cell> cell = find_cell(*state_, entity, type);
+    if (!cell) return std::nullopt;
+    Cell at = *cell;
+    for (const Field* before = type.type.fields().data(); before != wanted; ++before)
+        at = next_field(before->type, at);
+    return read_value(wanted->type, at);
 }
 
 Value Snapshot::resource(std::string_view name) const {

@@ -28,9 +28,10 @@ Result<void> write(const Snapshot& snapshot, const std::filesystem::path& path) 
     if (std::filesystem::is_regular_file(path, ignored)) {
         const Result<Bytes> start = read_file(path, sqlite_header_size);
         STELE_TRY(start);
-        if (text_of(*start).starts_with(sqlite_signature)) {
+        if (text_of(*start).starts_with(sqlite_signature) ||
+            text_of(*start).starts_with(wal_signature)) {
             return Error(ErrorCode::foreign,
-                         "will not replace a journal, or any SQLite database, with a world");
+                         "will not replace a journal, or any file of SQLite's, with a world");
         }
     }
     return ends_in_json(path) ? replace_file(path, bytes_of(to_json(snapshot)))

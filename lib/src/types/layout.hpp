@@ -39,6 +39,13 @@ inline bool can_be_null(const Type& type) {
     return type.kind() == TypeKind::entity || type.kind() == TypeKind::optional;
 }
 
+inline bool is_number(const Value& value) {
+    return value.kind() >= Value::Kind::integer && value.kind() <= Value::Kind::f64;
+}
+
+/// The integer that a number equals, such as 3 for 3.0; null when there is none.
+Value whole_number(const Value& number);
+
 /// Whether an integer value lies in the range of an integer kind.
 bool fits(const Value& number, TypeKind kind);
 

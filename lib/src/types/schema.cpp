@@ -27,7 +27,7 @@ Result<void> check(const Declaration& declaration) {
     const std::string& aspect = declaration.options.aspect;
     if (!aspect.empty() && !detail::is_valid_name(aspect))
         return invalid("the aspect's name is not printable");
-    const RelationOptions allowed{.aspect = declaration.role == Role::component ? aspect : ""};
+    const RelationOptions allowed{.aspect = declaration.role != Role::input ? aspect : ""};
     if (declaration.role != Role::relation && declaration.options != allowed) {
         return invalid("it has an option that its role does not take");
     }

@@ -52,13 +52,6 @@ void append_escaped(std::string& out, std::string_view text, bool in_quotes) {
     }
 }
 
-std::string cut_short(std::string text, std::size_t width) {
-    if (text.size() <= width) return text;
-    while (width > 0 && (text[width] & 0xC0) == 0x80) --width;
-    text.resize(width);
-    return text + "...";
-}
-
 } // namespace
 
 std::string printable(std::string_view text) {
@@ -90,6 +83,13 @@ void append_quoted(std::string& out, std::string_view text) {
     out += '"';
     append_escaped(out, text, true);
     out += '"';
+}
+
+std::string cut_short(std::string text, std::size_t width) {
+    if (text.size() <= width) return text;
+    while (width > 0 && (text[width] & 0xC0) == 0x80) --width;
+    text.resize(width);
+    return text + "...";
 }
 
 std::string quote(std::string_view text) {

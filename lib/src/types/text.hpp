@@ -20,6 +20,9 @@ std::string quote(std::string_view text);
 
 void append_json(std::string& out, const Value& value);
 
+/// At most `width` bytes of whole characters, and `...` if there were more.
+std::string cut_short(std::string text, std::size_t width);
+
 /// A readable value of at most about `width` bytes.
 std::string abbreviate(const Value& value, std::size_t width = 60);
 

@@ -1,9 +1,11 @@
 #include <stele/value.hpp>
 
+#include "types/layout.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace stele {
@@ -127,6 +129,15 @@ bool operator==(const Value& a, const Value& b) {
                });
     default: return a.as_string() == b.as_string();
     }
+}
+
+Value detail::whole_number(const Value& number) {
+    if (number.kind() == Value::Kind::integer || number.kind() == Value::Kind::big_integer)
+        return number;
+    const double real = number.as_double();
+    if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
+    return real < 0 ? Value(static_cast<std::int64_t>(real))
+                    : Value(static_cast<std::uint64_t>(real));
 }
 
 } // namespace stele

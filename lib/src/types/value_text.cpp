@@ -78,14 +78,19 @@ class Printer {
                 return word("nan");
             return word("nan:" + to_hex(bits).substr(16 - 2 * sizeof(Bits)));
         }
+        // From here up, plain notation would spell out more digits than the bits need.
+        if (std::abs(number) >=
+            static_cast<Real>(std::uint64_t{1} << std::numeric_limits<Real>::digits))
+            return digits(number, std::chars_format::scientific);
         digits(number);
         // Many readers take -0 for an integer and lose its sign.
         if (number == 0 && std::signbit(number)) out_ += ".0";
     }
 
-    template <class Number> void digits(Number number) {
+    template <class... Arguments> void digits(Arguments... number) {
         std::array<char, 32> text{};
-        out_.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr);
+        out_.append(text.data(),
+                    std::to_chars(text.data(), text.data() + text.size(), number...).ptr);
     }
 
     std::string& out_;
