@@ -80,6 +80,7 @@ TEST_CASE("a builder cannot get a broken graph past the validator", "[snapshot]"
     CHECK(link("Likes", {goblin, sword, goblin}) == "Likes of 1v0 lists the target 2v0 twice");
     CHECK(link("Likes", {hero}) == "Likes of 1v0: it is its own target, which needs allow_self");
     CHECK(link("Remembers", {Entity()}) == "Remembers of 1v0: the target is null");
+    CHECK_THAT(link("Remembers", {{2, 1}}), mentions("the target 2v1 has not lived yet"));
     CHECK(link("ChildOf", {goblin, sword}) ==
           "ChildOf of 1v0: the relation is exclusive, but has both 2v0 and 3v0 as targets");
 }

@@ -47,6 +47,24 @@ class Wallet {
     friend STELE_FIELDS(Wallet, coins_);
 };
 
+class Merchant : Wallet, public Sprite {
+  public:
+    Merchant() = default;
+    explicit Merchant(int coins) : Sprite{"shop.png"}, stock_(2) { earn(coins); }
+
+  private:
+    int stock_ = 0;
+    friend STELE_FIELDS(Merchant, base(Wallet), base(Sprite), stock_);
+};
+
+struct Purse : Wallet, Cache {
+    int base = 0;
+};
+STELE_FIELDS(Purse, base(Wallet), base(Cache), base);
+
+enum Layer { ground = 1, everything = 0xFFFF'FFFF };
+STELE_ENUM(Layer, ground, everything);
+
 using Choice = std::variant<int, std::string>;
 
 struct Everything {
@@ -174,6 +192,14 @@ TEST_CASE("a default object is the zero of its description", "[types]") {
           stele::to_json(stele::to_value(*stele::from_value<Everything>(Value()))));
 }
 
+TEST_CASE("a base with private fields is saved through its own description", "[types]") {
+    CHECK(reloaded(Merchant(5)) == R"({"coins_": 5, "file": "shop.png", "stock_": 2})");
+    Purse purse;
+    purse.earn(3);
+    purse.base = 4;
+    CHECK(reloaded(purse) == R"({"coins_": 3, "base": 4})");
+}
+
 TEST_CASE("any field type can be a whole component", "[types]") {
     CHECK(reloaded(5) == R"({"value": 5})");
     CHECK(reloaded(Kind::potion) == R"({"value": "potion"})");
@@ -208,6 +234,8 @@ TEST_CASE("values come back on both sides of the size at which they get pages of
 
 TEST_CASE("descriptions do not depend on the compiler", "[types]") {
     CHECK(described<Plain>() == "{value: enum i32 {north, south}}");
+    CHECK(described<Layer>() == "{value: enum i32 {ground = 1, everything = -1}}");
+    CHECK(reloaded(everything) == R"({"value": "everything"})");
     CHECK(described<Derived>() == "{id: i32, letter: u8}");
     CHECK(described<std::variant<std::monostate, Span<int>, float, float>>() ==
           "{value: variant {none: {}, Span: {low: i32, high: i32}, f32: f32, f32_3: f32}}");

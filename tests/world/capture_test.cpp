@@ -78,6 +78,16 @@ TEST_CASE(
     CHECK(*paged.get<Cells>(map) == Cells(1 << 20));
 }
 
+TEST_CASE("a value that becomes large does not disturb the large values after it", "[world]") {
+    using List = std::vector<std::size_t>;
+    World world(stele::Schema().component<List>("List"));
+    const Entity first = world.spawn(List());
+    for (std::size_t i = 0; i < 50; ++i) world.spawn(List(1000, i));
+    const Snapshot before = world.snapshot();
+    world.set(first, List(1000, 99));
+    CHECK(world.snapshot().pages(before).pages == 2);
+}
+
 TEST_CASE("one change to a long ordered list dirties a few pages, on either side", "[world]") {
     World world(game_schema());
     const Entity hub = world.spawn();

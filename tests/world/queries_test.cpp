@@ -60,7 +60,9 @@ TEST_CASE_METHOD(FourEntities,
     world.set(a, Glow{1});
     world.relation<Lights>().add(b, a);
     CHECK(visited(world.query<>()) == Entities{a, b, c, d});
-    CHECK(visited(world.query<>().without<Glow>()) == Entities{b});
+    CHECK(visited(world.query<>().without<Glow>().with_relation<Lights>()) == Entities{b});
+    CHECK_THAT(misuse([&] { (void)world.query<>().without<Glow>().count(); }),
+               mentions("cannot leave out Glow"));
     CHECK_THAT(misuse([&] { (void)world.query<Position, Glow>(); }),
                mentions("Position (in the main aspect) and Glow (in aspect render)"));
 }

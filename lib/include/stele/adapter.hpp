@@ -13,9 +13,9 @@ class Context {
 
     /// A `UsageError` unless the context was made from a pointer to a `T`.
     template <class T> [[nodiscard]] T& get() const {
-        if (object_ == nullptr ||
-            (key_ != detail::type_key<T>() && key_ != detail::type_key<std::remove_const_t<T>>())) {
-            detail::misuse(detail::type_name(detail::signature<T>()) +
+        if (object_ == nullptr || !(key_.matches(detail::type_key<T>()) ||
+                                    key_.matches(detail::type_key<std::remove_const_t<T>>()))) {
+            detail::misuse(std::string(detail::type_name(detail::signature<T>())) +
                            " is not the world's context; set WorldOptions::context");
         }
         return *static_cast<T*>(const_cast<void*>(object_));
@@ -23,7 +23,7 @@ class Context {
 
   private:
     const void* object_ = nullptr;
-    std::uint64_t key_ = 0;
+    detail::TypeKey key_;
 };
 
 /// Specialise this to save a `T` as some other type that stele can describe:
@@ -36,6 +36,8 @@ class Context {
 /// Both run only on the thread that captures or restores. Equal values must give equal results:
 /// sort what comes out of a hash map. An error from `load` fails the restore and leaves the world
 /// as it was.
-template <class T> struct Adapter {};
+template <class T> struct Adapter {
+    using NotSpecialised = void;
+};
 
 } // namespace stele

@@ -4,8 +4,9 @@
 
 #include <stele/detail/listing.hpp>
 
-/// Lists a struct's fields, those of its bases too. A field that is not to be saved is listed as
-/// `transient(name)`; leaving one out of an aggregate does not compile.
+/// Lists a struct's fields. Those of a base are listed too, or taken from its own macro with
+/// `base(Type)`. A field that is not to be saved is listed as `transient(name)`; leaving one out of
+/// an aggregate does not compile.
 ///
 ///     STELE_FIELDS(Sprite, file, transient(texture));
 ///     template <class T> STELE_FIELDS(Range<T>, low, high);

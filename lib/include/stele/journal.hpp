@@ -90,7 +90,7 @@ class Journal {
     class File;
     explicit Journal(std::unique_ptr<File> file);
     [[nodiscard]] File& file() const;
-    Result<Tick> record_native(const Snapshot& snapshot, std::uint64_t key,
+    Result<Tick> record_native(const Snapshot& snapshot, detail::TypeKey key,
                                const detail::Binding& binding, const void* input,
                                std::string_view signature);
 

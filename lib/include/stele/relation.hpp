@@ -12,8 +12,8 @@ namespace detail {
 class LiveRelation;
 }
 
-/// The sources of one target, in order. Removing or despawning the one being visited is safe; any
-/// other change to the list ends the life of its iterators.
+/// The sources of one target, in order. The one being visited may be removed or despawned. If the
+/// next one goes, as a cascade can make it, advancing is a `UsageError`: copy the list first.
 class Sources {
   public:
     class Iterator {
@@ -115,6 +115,7 @@ class RelationWriter : public RelationReader {
     bool remove(Entity source, Entity target);
     /// These return how many pairs went.
     std::size_t remove_targets(Entity source);
+    /// For a dead target under `Cleanup::ignore`, this looks at every slot.
     std::size_t remove_sources(Entity target);
     std::size_t clear();
 

@@ -59,7 +59,7 @@ namespace detail {
 struct SchemaEntry {
     std::shared_ptr<const Declaration> declaration;
     /// Zero and null for a run-time type.
-    std::uint64_t key = 0;
+    TypeKey key;
     const Storable* storable = nullptr;
 };
 
@@ -122,9 +122,9 @@ class Schema {
                       "stele: declare a type without const or &");
         return bind(std::move(declaration), detail::type_key<T>(), detail::storable_of<T>);
     }
-    Schema& bind(Declaration declaration, std::uint64_t key, const detail::Storable& storable);
+    Schema& bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable);
     Schema& require(Declaration declaration);
-    Result<void> insert(Declaration declaration, std::uint64_t key,
+    Result<void> insert(Declaration declaration, detail::TypeKey key,
                         const detail::Storable* storable);
 
     /// Sorted by name, then role.

@@ -118,16 +118,15 @@ Result<Tick> Journal::record(const Snapshot& snapshot, std::span<const RecordedI
     return file().named(file().record(snapshot, write_inputs(snapshot.schema(), inputs)));
 }
 
-Result<Tick> Journal::record_native(const Snapshot& snapshot, std::uint64_t key,
-                                    const Binding& binding, const void* input,
-                                    std::string_view signature) {
+Result<Tick> Journal::record_native(const Snapshot& snapshot, TypeKey key, const Binding& binding,
+                                    const void* input, std::string_view signature) {
     // A snapshot from a file knows no C++ types, so there an input is known by its description.
     const Type type = as_struct(describe(binding));
     std::vector<const Declaration*> matches;
     for (const SchemaEntry& entry : SchemaAccess::entries(snapshot.schema())) {
         const Declaration& declared = *entry.declaration;
         if (declared.role == Role::input &&
-            (entry.key == 0 ? declared.type == type : entry.key == key))
+            (entry.key.address == 0 ? declared.type == type : entry.key.matches(key)))
             matches.push_back(&declared);
     }
     if (matches.empty())

@@ -23,6 +23,12 @@ class Places {
     [[nodiscard]] bool in_use(std::uint32_t slot) const { return main_.get(slot).section != 0; }
     [[nodiscard]] bool alive(Entity entity) const { return find(entity, {}).section != 0; }
     [[nodiscard]] Place find(Entity entity, std::string_view aspect) const;
+    void set_free(Entity next) { main_[next.index()].generation = next.generation(); }
+    /// Whether the handle's slot has gone beyond it. A free slot's generation is known only from
+    /// `set_free`.
+    [[nodiscard]] bool is_past(Entity entity) const {
+        return entity.generation() < main_.get(entity.index()).generation;
+    }
     /// All but the main one.
     [[nodiscard]] const Aspects& aspects() const { return others_; }
 

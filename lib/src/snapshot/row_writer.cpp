@@ -73,14 +73,23 @@ std::size_t RowWriter::append(std::size_t size) {
 }
 
 const Column& RowWriter::previous_large() const {
-    return out_.large.size() < previous_large_.size() ? *previous_large_[out_.large.size()]
-                                                      : no_column;
+    return next_previous_ < previous_large_.size() ? *previous_large_[next_previous_] : no_column;
 }
 
 void RowWriter::large_list(std::size_t at, Column elements) {
     if (elements.rows() >= large_flag)
         misuse(cat("a list of ", elements.rows(), " elements is too long to save"));
     store_as(this->at(at), static_cast<std::uint32_t>(elements.rows()) | large_flag);
+    // A value that came, went or moved puts the guesses out of step, until an old one turns up
+    // again.
+    if (previous_large().hash() != elements.hash()) {
+        const auto found = std::ranges::find(previous_large_, elements.hash(), &Column::hash);
+        if (found != previous_large_.end()) {
+            elements = **found;
+            next_previous_ = static_cast<std::size_t>(found - previous_large_.begin());
+        }
+    }
+    ++next_previous_;
     out_.large.push_back(std::move(elements));
 }
 
@@ -111,10 +120,11 @@ void RowWriter::list(std::size_t at, std::size_t count, const Type& element, Wri
     }
     // Only now can the tails be weighed. Rows with tails take 4 bytes or more, so these fit one
     // range.
-    const Column& previous = previous_large();
+    const std::size_t guess = next_previous_;
     const std::vector<End> ends = write_rows(count, stride, write);
     if (out_.bytes.size() - start <= large_value_bytes) return;
-    Column moved(cut_rows(ends, stride, Keying::dense, previous.range(0)));
+    next_previous_ = guess;
+    Column moved(cut_rows(ends, stride, Keying::dense, previous_large().range(0)));
     out_.bytes.resize(start);
     out_.large.resize(ends.front().large);
     large_list(at, std::move(moved));

@@ -60,6 +60,7 @@ class RowWriter {
 
     Packed& out_;
     std::vector<const Column*> previous_large_;
+    std::size_t next_previous_ = 0;
 };
 
 RangeRef write_range(std::size_t count, const Type& type, Keying keying, const RangeRef& previous,

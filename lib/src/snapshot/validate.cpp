@@ -43,12 +43,15 @@ Result<void> check_section(const Section& section, const Section* known) {
     return {};
 }
 
-Result<void> check_free_slots(const Section& section, const Places& places) {
-    for (const Entity next : heads_of<Entity>(section.columns[0])) {
+Result<void> check_free_slots(const State& state, Places& places) {
+    const Section* section = state.find(SectionKind::free_slots);
+    if (section == nullptr) return {};
+    for (const Entity next : heads_of<Entity>(section->columns[0])) {
         if (next.generation() == 0 || next.index() >= Entity::first_local_index ||
             places.in_use(next.index())) {
             return invalid("slot ", next.index(), " cannot be listed as free");
         }
+        places.set_free(next);
     }
     return {};
 }
@@ -83,6 +86,10 @@ Result<void> check_relation(const State& state, const Declaration& relation, con
         const bool alive = places.alive(pair.target);
         if (!alive && options.on_target_despawn != Cleanup::ignore)
             return fault("the target ", pair.target, " is not alive");
+        if (!alive && !places.is_past(pair.target)) {
+            return fault("the target ", pair.target,
+                         " has not lived yet: its slot is at an earlier generation");
+        }
         if (alive == (pair.previous == PairHead::detached))
             return fault("the sources of ", pair.target, " disagree with it");
         return {};
@@ -100,10 +107,9 @@ Result<void> check_relation(const State& state, const Declaration& relation, con
 }
 
 Result<void> check_graph(const State& state) {
-    const Result<Places> places = Places::of(state);
+    Result<Places> places = Places::of(state);
     STELE_TRY(places);
-    if (const Section* free = state.find(SectionKind::free_slots))
-        STELE_TRY(check_free_slots(*free, *places));
+    STELE_TRY(check_free_slots(state, *places));
     for (const Declaration* relation : state.schema->declarations(Role::relation)) {
         STELE_TRY(check_relation(state, *relation, *places));
     }

@@ -1,6 +1,7 @@
 // From a C++ type's binding to its description.
 #include <stele/detail/binding.hpp>
 
+#include "types/layout.hpp"
 #include "types/support.hpp"
 
 #include <algorithm>
@@ -52,19 +53,28 @@ class Describer {
     }
 
     static Type enumeration(const Binding& binding) {
-        // An enum over plain char is u8 here, though its values may have come as negative.
-        const std::int64_t mask = binding.scalar == TypeKind::u8 ? 0xFF : -1;
+        // The compiler may have given the enum another signedness than it has in files.
+        const std::size_t spare = 64 - binding.size * 8;
         std::vector<Enumerator> enumerators;
-        for (const NamedNumber& named : binding.enumerators)
-            enumerators.push_back({named.name, named.value & mask});
+        for (const NamedNumber& named : binding.enumerators) {
+            const std::uint64_t high = static_cast<std::uint64_t>(named.value) << spare;
+            enumerators.push_back({named.name, is_signed(binding.scalar)
+                                                   ? static_cast<std::int64_t>(high) >> spare
+                                                   : static_cast<std::int64_t>(high >> spare)});
+        }
         return Type::enumeration(binding.scalar, std::move(enumerators));
     }
 
     Type structure(const Binding& binding) {
         std::vector<Field> fields;
         for (const Member& member : binding.members) {
-            if (member.binding != nullptr)
-                fields.push_back({member.name, describe(member.binding())});
+            if (member.binding == nullptr) continue;
+            const Type type = describe(member.binding());
+            if (member.name != nullptr) {
+                fields.push_back({member.name, type});
+            } else {
+                fields.insert(fields.end(), type.fields().begin(), type.fields().end());
+            }
         }
         return Type::structure(std::move(fields));
     }

@@ -36,7 +36,7 @@ Result<void> check(const Declaration& declaration) {
 
 } // namespace
 
-Result<void> Schema::insert(Declaration declaration, std::uint64_t key,
+Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
                             const detail::Storable* storable) {
     declaration.type = detail::as_struct(declaration.type);
     const std::string place =
@@ -44,9 +44,10 @@ Result<void> Schema::insert(Declaration declaration, std::uint64_t key,
     if (auto checked = check(declaration); !checked) return checked.error().within(place);
     if (find(declaration.role, declaration.name) != nullptr)
         return invalid(place, " is declared twice");
-    if (key != 0) {
+    if (storable != nullptr) {
         for (const SchemaEntry& entry : entries_) {
-            if (entry.key != key || entry.declaration->role != declaration.role) continue;
+            if (entry.key.address != key.address || entry.declaration->role != declaration.role)
+                continue;
             return invalid(place, ": its C++ type is already declared as ",
                            detail::quote(entry.declaration->name));
         }
@@ -58,7 +59,7 @@ Result<void> Schema::insert(Declaration declaration, std::uint64_t key,
 }
 
 Result<void> Schema::declare(Declaration declaration) {
-    return insert(std::move(declaration), 0, nullptr);
+    return insert(std::move(declaration), {}, nullptr);
 }
 
 Schema& Schema::require(Declaration declaration) {
@@ -66,7 +67,8 @@ Schema& Schema::require(Declaration declaration) {
     return *this;
 }
 
-Schema& Schema::bind(Declaration declaration, std::uint64_t key, const detail::Storable& storable) {
+Schema& Schema::bind(Declaration declaration, detail::TypeKey key,
+                     const detail::Storable& storable) {
     declaration.type = detail::describe(storable.binding());
     if (auto done = insert(std::move(declaration), key, &storable); !done)
         detail::misuse(done.error().message());

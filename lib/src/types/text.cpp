@@ -2,8 +2,6 @@
 
 #include "types/support.hpp"
 
-#include <stele/detail/type_key.hpp>
-
 namespace stele {
 namespace {
 
@@ -111,13 +109,6 @@ std::string field_step(std::string_view name) {
 
 Error Fault::error(std::string_view type_name, Entity owner) const {
     return {code, cat(type_name, path, owner ? cat(" of ", owner) : "", ": ", problem)};
-}
-
-std::string type_name(std::string_view signature) {
-    const std::size_t start = signature.find("T = ");
-    if (start == std::string_view::npos) return std::string(signature);
-    signature.remove_prefix(start + 4);
-    return std::string(signature.substr(0, std::min(signature.find(';'), signature.rfind(']'))));
 }
 
 } // namespace detail

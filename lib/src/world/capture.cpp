@@ -27,6 +27,7 @@ SectionRef LiveResource::capture(const Saver& saver) {
 
 Snapshot Core::capture(bool tracking) {
     require_unlocked("take a snapshot");
+    const Lock lock(*this);
     const Saver saver(options.context, tracking);
     std::vector<SectionRef> sections{slots.capture(tracking)};
     std::vector<Column> columns;

@@ -23,15 +23,17 @@ Core::Core(const Schema& declared, WorldOptions world_options)
       options(world_options), slots(aspect_named(""), world_options.max_index) {
     main = &aspect_named("");
     const std::span<const SchemaEntry> listed = SchemaAccess::entries(schema);
-    entries.resize(std::bit_ceil(listed.size() * 4 + 1));
+    entries.resize(std::bit_ceil(listed.size() * 8 + 1));
     mask = entries.size() - 1;
     for (const SchemaEntry& entry : listed) {
         LiveType* type = types.emplace_back(make_type(entry)).get();
         if (type == nullptr || entry.storable == nullptr) continue;
-        const std::uint64_t key = entry_key(entry.key, entry.declaration->role);
-        std::size_t at = home(key);
-        while (entries[at].type != nullptr) at = (at + 1) & mask;
-        entries[at] = {key, type};
+        for (const std::uint64_t part : {entry.key.address, entry.key.name}) {
+            const std::uint64_t key = entry_key(part, entry.declaration->role);
+            std::size_t at = home(key);
+            while (entries[at].type != nullptr) at = (at + 1) & mask;
+            if (part != 0) entries[at] = {key, type};
+        }
     }
 }
 
@@ -66,14 +68,16 @@ LiveType& Core::named(Role role, std::string_view name) const {
     return *types[static_cast<std::size_t>(entry - SchemaAccess::entries(schema).data())];
 }
 
-void undeclared(Role role, std::string_view signature) {
+TypeData& WorldData::type_by_name(std::uint64_t name, Role role, std::string_view signature) const {
+    if (TypeData* found = find(entry_key(name, role))) return *found;
     misuse(cat(type_name(signature), " is not declared as a ", to_string(role),
                " in this world's schema"));
 }
 
 void Core::refuse_under_lock(std::string_view action, const LiveType* type, Entity entity) {
     misuse(cat("cannot ", action, type == nullptr ? "" : cat(" ", type->name(), " of"),
-               entity ? cat(" ", entity) : "", " while a query is running; do it after the query"));
+               entity ? cat(" ", entity) : "",
+               " while a query or an adapter is running; do it afterwards"));
 }
 
 Entity Core::spawn(std::span<const Part> parts) {

@@ -11,6 +11,20 @@
 
 namespace stele::detail {
 
+/// Held while the game's code runs inside ours: a query's callback, or an adapter.
+class Lock {
+  public:
+    explicit Lock(const WorldData& world) : locks_(world.locks) {
+        locks_.fetch_add(1, std::memory_order_relaxed);
+    }
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() { locks_.fetch_sub(1, std::memory_order_relaxed); }
+
+  private:
+    std::atomic<int>& locks_;
+};
+
 struct LiveResource : LiveType {
     LiveResource(const SchemaEntry& entry, Context context);
     ~LiveResource() override;

@@ -31,10 +31,8 @@ bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& ta
 }
 
 bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
-    for (std::size_t i = 0; i < plan.parts.size(); ++i) {
-        const Plan& field = plan.parts[i];
-        if (!step(read(field, field.address(object), row, tail),
-                  [&] { return field_step(plan.type.fields()[i].name); }))
+    for (const Plan& field : plan.parts) {
+        if (!step(read(field, field.address(object), row, tail), [&] { return field.step; }))
             return false;
         row += field.type.row_size();
     }

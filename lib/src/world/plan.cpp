@@ -38,6 +38,30 @@ std::vector<Plan::Run> struct_runs(const Plan& plan) {
     return runs;
 }
 
+Plan make_plan(const Binding& binding, const Type& type);
+
+/// A base is planned as a nested struct, which has the same bytes as its fields.
+void plan_fields(Plan& plan) {
+    std::span<const Field> fields = plan.type.fields();
+    for (const Member& member : plan.binding.members) {
+        const bool base = member.name == nullptr;
+        const std::size_t count = member.binding == nullptr ? 0
+                                  : base ? describe(member.binding()).fields().size()
+                                         : 1;
+        if (count == 0) {
+            plan.transient = plan.transient || !base || !member.binding().members.empty();
+            continue;
+        }
+        Plan& part = plan.parts.emplace_back(make_plan(
+            member.binding(),
+            base ? Type::structure({fields.data(), fields.data() + count}) : fields[0].type));
+        part.address = member.address;
+        if (!base) part.step = field_step(member.name);
+        fields = fields.subspan(count);
+    }
+    plan.runs = struct_runs(plan);
+}
+
 Plan make_plan(const Binding& binding, const Type& type) {
     Plan plan{binding, type};
     const auto add = [&](BindingOf part, const Type& of) -> Plan& {
@@ -48,14 +72,10 @@ Plan make_plan(const Binding& binding, const Type& type) {
     case Form::enumeration:
         plan.runs = {{0, 0, binding.size, type.kind() == TypeKind::boolean}};
         break;
-    case Form::structure:
+    case Form::structure: plan_fields(plan); break;
     case Form::variant:
-        for (const Member& member : binding.members) {
-            plan.transient = plan.transient || member.binding == nullptr;
-            if (member.binding != nullptr)
-                add(member.binding, type.fields()[plan.parts.size()].type).address = member.address;
-        }
-        if (binding.form == Form::structure) plan.runs = struct_runs(plan);
+        for (const Member& member : binding.members)
+            add(member.binding, type.fields()[plan.parts.size()].type);
         break;
     case Form::array:
         if (add(binding.element, type.element()).verbatim() && type.is_flat())

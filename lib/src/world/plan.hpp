@@ -28,6 +28,8 @@ struct Plan {
     std::vector<Plan> parts{};
     /// Of a field: how to reach it from its struct.
     void* (*address)(void* owner) = nullptr;
+    /// Of a field: how a path names it.
+    std::string step{};
     /// When not empty, they are all there is to do.
     std::vector<Run> runs{};
 

@@ -1,22 +1,9 @@
 #include <stele/query.hpp>
 
-#include "world/live_type.hpp"
+#include "world/core.hpp"
 
 namespace stele::detail {
 namespace {
-
-class Lock {
-  public:
-    explicit Lock(const WorldData& world) : locks_(world.locks) {
-        locks_.fetch_add(1, std::memory_order_relaxed);
-    }
-    Lock(const Lock&) = delete;
-    Lock& operator=(const Lock&) = delete;
-    ~Lock() { locks_.fetch_sub(1, std::memory_order_relaxed); }
-
-  private:
-    std::atomic<int>& locks_;
-};
 
 std::string with_aspect(const TypeData& type) {
     const Declaration& declared = *static_cast<const LiveType&>(type).declared;
@@ -37,6 +24,10 @@ void Filter::add(const TypeData& type, bool wanted) {
 }
 
 void Filter::each_table(FunctionRef<void(const TableData&)> visit) const {
+    if (aspect_ != world_->main && std::ranges::none_of(terms_, &Term::wanted)) {
+        misuse(cat("a query that asks for no type is in the main aspect, so it cannot leave out ",
+                   with_aspect(term(0))));
+    }
     const Lock lock(*world_);
     for (const TableData* table : aspect_->ordered) {
         const auto holds = [&](const Term& term) {

@@ -186,6 +186,7 @@ class Restore {
 
 Result<void> Core::restore(const Snapshot& snapshot) {
     require_unlocked("restore");
+    const Lock lock(*this);
     const Result<Snapshot> evolved = evolve(snapshot, described, [&](const Declaration& resource) {
         return LiveResource(*SchemaAccess::find(schema, Role::resource, resource.name),
                             options.context)

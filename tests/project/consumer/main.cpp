@@ -1,11 +1,8 @@
-#include <stele/stele.hpp>
+#include "health.hpp"
 
 #include <cstdio>
 
-struct Health {
-    int hp = 0;
-};
-STELE_FIELDS(Health, hp);
+using Health = Stat<int>;
 
 int main(int argc, char**) {
     stele::World world(stele::Schema().component<Health>("Health"));
@@ -14,7 +11,7 @@ int main(int argc, char**) {
 
     stele::Result<stele::Journal> journal = stele::Journal::open("run.journal");
     if (!journal || !journal->record(world.snapshot())) return 1;
-    world.query<Health>().each([](Health& health) { health.hp -= 8; });
+    hurt_everyone(world);
     if (!journal->record(world.snapshot()) || !stele::save(world, "slot.stele")) return 1;
     return std::fputs(to_text(diff(*journal->at(0), *stele::load("slot.stele"))).c_str(), stdout) <
                    0

@@ -35,28 +35,60 @@ STELE_T32(65, {}, STELE_B32, STELE_B32)
 #undef STELE_T16
 #undef STELE_T32
 
-/// `Owners` has, for each listed field, the class that declares it.
-template <class T, class... Owners> consteval bool lists_every_field();
+/// A listed field of type `Field` that `Owner` declares.
+template <class Owner, class Field> struct Covers {
+    template <class T> static constexpr bool whole = false;
+    template <class T> static constexpr bool part = std::is_base_of_v<Owner, T>;
+    template <class T> static constexpr std::size_t fields = std::is_same_v<Owner, T> ? 1 : 0;
+    // NOLINTBEGIN(bugprone-sizeof-expression): the field may be a pointer
+    static constexpr std::size_t size = sizeof(Field);
+    /// A C array takes one for each element.
+    template <class T>
+    static constexpr std::size_t initialisers =
+        fields<T> * size / sizeof(std::remove_all_extents_t<Field>);
+    // NOLINTEND(bugprone-sizeof-expression)
+};
+
+/// A base that is listed as a whole.
+template <class Base> struct CoversBase : Covers<void, char> {
+    template <class T> static constexpr bool whole = std::is_same_v<Base, T>;
+    template <class T> static constexpr bool part = std::is_base_of_v<Base, T>;
+};
+
+template <class T, class... Listed> consteval bool lists_every_field();
 
 template <class Base, class T>
 concept ProperBase = std::is_base_of_v<Base, T> && !std::is_same_v<Base, T>;
 
+/// Not copyable, so that `std::any` and its like do not take one for a value.
+struct Probe {
+    Probe() = default;
+    Probe(const Probe&) = delete;
+};
+
+struct Anything {
+    Probe probe{};
+    template <class T> operator T() const;
+};
+
 template <class T> struct AnyBase {
+    Probe probe{};
     template <ProperBase<T> Base> operator Base() const;
 };
 
-template <class T, class... Owners> struct ListedBase {
+template <class T, class... Listed> struct CoveredBase {
+    Probe probe{};
     template <ProperBase<T> Base> operator Base() const = delete;
     template <ProperBase<T> Base>
-        requires(lists_every_field<Base, Owners...>())
+        requires(lists_every_field<Base, Listed...>())
     operator Base() const;
 };
 
-template <class Probe, std::size_t> using Repeat = Probe;
+template <class Argument, std::size_t> using Repeat = Argument;
 
-template <class T, class Probe, std::size_t... I>
+template <class T, class Argument, std::size_t... I>
 consteval bool accepts(std::index_sequence<I...>) {
-    return requires { T{Repeat<Probe, I>{}...}; };
+    return requires { T{Repeat<Argument, I>{}...}; };
 }
 
 template <class T, std::size_t N = 0> consteval std::size_t base_count() {
@@ -67,16 +99,30 @@ template <class T, std::size_t N = 0> consteval std::size_t base_count() {
     }
 }
 
-template <class T, class... Owners> consteval bool lists_every_field() {
-    if constexpr (std::is_empty_v<T>) {
+/// A second way to count, for a struct with a field that `{}` cannot make. Big arrays defeat this
+/// one.
+template <class T, std::size_t N> consteval bool takes_values() {
+    if constexpr (N <= 256) {
+        return accepts<T, Anything>(std::make_index_sequence<N>{});
+    } else {
+        return false;
+    }
+}
+
+template <class T, class... Listed> consteval bool lists_every_field() {
+    if constexpr (std::is_empty_v<T> || (Listed::template whole<T> || ...)) {
         return true;
+    } else if constexpr (std::is_union_v<T>) {
+        // Its members overlap, so what matters is that those listed can fill it.
+        return (Listed::size + ... + 0) >= sizeof(T);
     } else if constexpr (!std::is_aggregate_v<T>) {
-        return (std::is_base_of_v<Owners, T> || ...);
+        return (Listed::template part<T> || ...);
     } else {
         constexpr std::size_t bases = base_count<T>();
-        constexpr std::size_t own = (std::size_t{std::is_same_v<Owners, T>} + ... + 0);
-        return !takes<T, bases + own + 1> && (bases == 0 || accepts<T, ListedBase<T, Owners...>>(
-                                                                std::make_index_sequence<bases>{}));
+        return !takes<T, bases + (Listed::template fields<T> + ... + 1)> &&
+               !takes_values<T, bases + (Listed::template initialisers<T> + ... + 1)>() &&
+               (bases == 0 ||
+                accepts<T, CoveredBase<T, Listed...>>(std::make_index_sequence<bases>{}));
     }
 }
 

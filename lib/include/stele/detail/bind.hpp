@@ -15,7 +15,7 @@ template <class T> const Binding& binding_of();
 template <class T> T& as(void* object) { return *static_cast<T*>(object); }
 
 template <class T>
-concept HasAdapter = requires(const T& value) { Adapter<T>::save(value, Context{}); };
+concept HasAdapter = !requires { typename Adapter<T>::NotSpecialised; };
 template <class T>
 concept HasFields = requires { stele_fields(SteleTag<T>{}); };
 template <class T>
@@ -58,15 +58,34 @@ template <class T, auto Pointer, bool Transient> constexpr Member bind_field(con
     }
 }
 
-template <class T, auto... Pointers, bool... Transient>
-constexpr auto bind_fields(const FieldList<ListedField<Pointers, Transient>...>& list) {
+template <class Entry> struct Listing;
+
+template <auto Pointer, bool Transient> struct Listing<ListedField<Pointer, Transient>> {
+    using Cover = Covers<typename MemberPointer<decltype(Pointer)>::Owner,
+                         typename MemberPointer<decltype(Pointer)>::Type>;
+    template <class T> static constexpr Member bind(Listed listed) {
+        return bind_field<T, Pointer, Transient>(listed.name);
+    }
+};
+
+template <class Base> struct Listing<ListedBase<Base>> {
+    static_assert(
+        HasFields<Base> && !HasAdapter<Base>,
+        "stele: base(Type) needs a type that has STELE_FIELDS of its own, and no Adapter");
+    using Cover = CoversBase<Base>;
+    template <class T> static constexpr Member bind(Listed listed) {
+        return {nullptr, &binding_of<Base>, listed.upcast};
+    }
+};
+
+template <class T, class... Entries> constexpr auto bind_fields(const FieldList<Entries...>& list) {
     static_assert(!std::is_aggregate_v<T> ||
-                      lists_every_field<T, typename MemberPointer<decltype(Pointers)>::Owner...>(),
+                      lists_every_field<T, typename Listing<Entries>::Cover...>(),
                   "stele: STELE_FIELDS leaves out a field of this struct; list it, or list it as "
                   "transient(name)");
     [[maybe_unused]] std::size_t next = 0;
-    return std::array<Member, sizeof...(Pointers)>{
-        bind_field<T, Pointers, Transient>(list.names[next++])...};
+    return std::array<Member, sizeof...(Entries)>{
+        Listing<Entries>::template bind<T>(list.fields[next++])...};
 }
 
 template <class T> inline constexpr auto fields_of = bind_fields<T>(stele_fields(SteleTag<T>{}));
@@ -82,6 +101,10 @@ inline constexpr auto values_of = [] {
 }();
 
 template <class T> constexpr Binding bind_adapted() {
+    static_assert(
+        requires(const T& value) {
+            Adapter<T>::load(Adapter<T>::save(value, Context{}), Context{});
+        }, "stele: an Adapter needs static save(value, Context) and load(saved, Context)");
     using Saved =
         std::remove_cvref_t<decltype(Adapter<T>::save(std::declval<const T&>(), Context{}))>;
     return {

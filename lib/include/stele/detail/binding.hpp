@@ -31,8 +31,10 @@ enum class Form : std::uint8_t {
     packed, ///< any other run-time type, held as its row and heap
 };
 
-/// A struct's field or a variant's alternative.
+/// A struct's field or base, or a variant's alternative.
 struct Member {
+    /// Null for a base, whose fields count as the struct's own, and for an alternative that was
+    /// given none.
     const char* name = nullptr;
     /// Null for a transient field.
     BindingOf binding = nullptr;

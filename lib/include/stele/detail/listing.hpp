@@ -10,18 +10,24 @@ template <class T> struct SteleTag {};
 
 namespace stele::detail {
 
-template <auto Pointer, bool Transient> struct ListedField {
-    const char* name;
+/// What is known of a listed field or base, apart from its type.
+struct Listed {
+    const char* name = nullptr;
+    /// Of a base. It is made in the macro, where a private base can be reached.
+    void* (*upcast)(void* derived) = nullptr;
 };
+
+template <auto Pointer, bool Transient> struct ListedField : Listed {};
+template <class Base> struct ListedBase : Listed {};
 
 template <class... Fields> struct FieldList {
     const char* type_name;
-    std::array<const char*, sizeof...(Fields)> names;
+    std::array<Listed, sizeof...(Fields)> fields;
 };
 
 template <class... Fields>
 constexpr FieldList<Fields...> list_fields(const char* type_name, Fields... fields) {
-    return {type_name, {fields.name...}};
+    return {type_name, {static_cast<const Listed&>(fields)...}};
 }
 
 template <class E> struct ListedValue {
@@ -66,11 +72,16 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
 #define STELE_DETAIL_PASTE(a, ...) STELE_DETAIL_PASTE_NOW(a, __VA_ARGS__)
 #define STELE_DETAIL_PASTE_NOW(a, ...) a##__VA_ARGS__
 
-// A field, from `name` or `transient(name)`.
-#define STELE_DETAIL_FIELD(x) STELE_DETAIL_FIELD_SPLIT(STELE_DETAIL_IF_##x, x, false, )
-#define STELE_DETAIL_IF_transient(x) , x, true
+// A field, from `name`, `transient(name)` or `base(Type)`.
+#define STELE_DETAIL_FIELD(x) STELE_DETAIL_FIELD_SPLIT(STELE_DETAIL_IF_##x, x, STELE_DETAIL_SAVED, )
+#define STELE_DETAIL_IF_transient(x) , x, STELE_DETAIL_TRANSIENT
+#define STELE_DETAIL_IF_base(...) , (__VA_ARGS__), STELE_DETAIL_BASE
 #define STELE_DETAIL_FIELD_SPLIT(...) STELE_DETAIL_FIELD_PICK(__VA_ARGS__)
-#define STELE_DETAIL_FIELD_PICK(unused, x, transient, ...) ::stele::detail::ListedField<&SteleSelf::x, transient>{#x}
+#define STELE_DETAIL_FIELD_PICK(unused, x, F, ...) F(x)
+#define STELE_DETAIL_SAVED(x) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x}}
+#define STELE_DETAIL_TRANSIENT(x) ::stele::detail::ListedField<&SteleSelf::x, true>{{#x}}
+#define STELE_DETAIL_BASE(B) ::stele::detail::ListedBase<STELE_DETAIL_BARE(B)>{{nullptr, \
+    [](void* derived) -> void* { return static_cast<STELE_DETAIL_BARE(B)*>(static_cast<SteleSelf*>(derived)); }}}
 
 #define STELE_DETAIL_VALUE(x) ::stele::detail::ListedValue<SteleSelf>{#x, SteleSelf::x}
 #define STELE_DETAIL_NAME(x) #x

@@ -65,18 +65,16 @@ template <class T> T* object_of(const TypeData& type, Entity entity) {
     return column == nullptr ? nullptr : object_at<T>(*column, location.row);
 }
 
-[[noreturn]] void undeclared(Role role, std::string_view signature);
-
 struct WorldData {
     struct Entry {
         std::uint64_t key = 0;
         TypeData* type = nullptr;
     };
-    /// Open addressing by `entry_key`; never full.
+    /// Open addressing by `entry_key`, of both a type's address and its name. Never full.
     std::vector<Entry> entries;
     std::size_t mask = 0;
     AspectData* main = nullptr;
-    /// How many queries are running.
+    /// Structural changes are refused while this is not zero.
     mutable std::atomic<int> locks = 0;
 
     static constexpr std::uint64_t entry_key(std::uint64_t key, Role role) {
@@ -86,14 +84,21 @@ struct WorldData {
         return static_cast<std::size_t>(key >> 32) & mask;
     }
 
+    [[nodiscard]] TypeData* find(std::uint64_t key) const {
+        std::size_t i = home(key);
+        while (entries[i].key != key && entries[i].type != nullptr) i = (i + 1) & mask;
+        return entries[i].type;
+    }
+
     template <class T> [[nodiscard]] TypeData& type(Role role) const {
         using Plain = std::remove_const_t<T>;
-        const std::uint64_t key = entry_key(type_key<Plain>(), role);
-        for (std::size_t i = home(key);; i = (i + 1) & mask) {
-            if (entries[i].key == key) return *entries[i].type;
-            if (entries[i].type == nullptr) undeclared(role, signature<Plain>());
-        }
+        const TypeKey key = type_key<Plain>();
+        TypeData* found = find(entry_key(key.address, role));
+        return found != nullptr ? *found : type_by_name(key.name, role, signature<Plain>());
     }
+    /// For a type that another shared library declared. A `UsageError` if none did.
+    [[nodiscard]] TypeData& type_by_name(std::uint64_t name, Role role,
+                                         std::string_view signature) const;
 };
 
 template <class... Ts> inline constexpr bool all_distinct = true;
