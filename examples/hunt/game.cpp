@@ -46,8 +46,9 @@ void steer_player(World& world, Input input) {
                         static_cast<float>(input.dy) * player_speed};
             world.query<const Position, Velocity>().with<Prey>().each(
                 [&](const Position& at, Velocity& flight) {
-                    if (distance(player, at) < scare_distance)
+                    if (distance(player, at) < scare_distance) {
                         flight = toward(player, at, prey_speed);
+                    }
                 });
         });
 }
@@ -132,8 +133,9 @@ stele::Schema make_schema() {
 void start(World& world, std::uint64_t seed) {
     world.edit_resource<Random>().state = seed;
     world.spawn(Position{}, Velocity{}, Player{"Ranger"});
-    for (int i = 0; i < predator_count; ++i)
+    for (int i = 0; i < predator_count; ++i) {
         world.spawn(anywhere(world.edit_resource<Random>()), Velocity{}, Predator{});
+    }
     for (int i = 0; i < prey_count; ++i) spawn_prey(world);
 }
 

@@ -33,8 +33,9 @@ bool parse_number(std::string_view text, std::uint64_t& number) {
 bool parse_option(std::string_view name, std::string_view value, Options& options) {
     if (name == "--until") return parse_number(value, options.until) && options.until <= UINT32_MAX;
     if (name == "--seed") return parse_number(value, options.seed);
-    if (name == "--moves" && value.find_first_not_of("wasd.") != std::string_view::npos)
+    if (name == "--moves" && value.find_first_not_of("wasd.") != std::string_view::npos) {
         return false;
+    }
     for (const auto& [known, text] : {std::pair("--load", &options.load),
                                       {"--save", &options.save},
                                       {"--record", &options.record},
@@ -76,8 +77,9 @@ stele::Result<void> play(const Options& options) {
     } else {
         const stele::Result<stele::Snapshot> saved = stele::load(options.load);
         if (!saved) return saved.error();
-        if (const auto restored = world.restore(*saved); !restored)
+        if (const auto restored = world.restore(*saved); !restored) {
             return restored.error().within(options.load);
+        }
     }
 
     std::optional<stele::Journal> journal;

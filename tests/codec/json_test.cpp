@@ -113,8 +113,9 @@ TEST_CASE("an error in a world names its place", "[codec]") {
 TEST_CASE("no cut of a JSON world loads", "[codec]") {
     const std::string text = stele::to_json(small_world());
     std::size_t loaded = 0;
-    for (std::size_t size = 0; size < text.size() - 1; ++size)
+    for (std::size_t size = 0; size < text.size() - 1; ++size) {
         loaded += stele::from_json(text.substr(0, size)) ? 1U : 0U;
+    }
     CHECK(loaded == 0);
     CHECK_THAT(failure(stele::from_json(text.substr(0, 500))), mentions("cut short"));
 }
@@ -130,8 +131,9 @@ TEST_CASE("JSON reads the same as editors save it", "[codec]") {
     std::string wide = "\xFF\xFE";
     std::string marked = plain;
     replace(marked, "\\ud83d\\ude00", "@");
-    for (const char letter : marked)
+    for (const char letter : marked) {
         wide += letter == '@' ? std::string("\x3D\xD8\x00\xDE", 4) : std::string{letter, '\0'};
+    }
     CHECK(stele::from_json(wide)->hash() == hash);
 }
 

@@ -10,8 +10,9 @@ using Lines = std::vector<std::string>;
 Lines changes_between(const Snapshot& before, const Snapshot& after, bool with_layout = false) {
     Lines lines;
     for (const stele::Change& change : stele::diff(before, after)) {
-        if (with_layout || change.op != Op::layout)
+        if (with_layout || change.op != Op::layout) {
             lines.push_back(stele::to_json(describe(change)));
+        }
     }
     return lines;
 }
@@ -48,47 +49,56 @@ void add_relation_facts(const Snapshot& a, const Snapshot& b, Entity entity,
     std::map<Entity, std::array<std::optional<Value>, 2>> pairs;
     std::array<Entities, 2> targets;
     for (std::size_t side = 0; side < 2; ++side) {
-        for (const stele::Pair& pair : (side == 0 ? a : b).pairs(type.name, entity))
+        for (const stele::Pair& pair : (side == 0 ? a : b).pairs(type.name, entity)) {
             pairs[targets[side].emplace_back(pair.target)][side] = pair.payload;
+        }
     }
     for (const auto& [target, sides] : pairs) {
-        if (sides[0] != sides[1])
+        if (sides[0] != sides[1]) {
             facts.emplace(!sides[0]   ? Op::link
                           : !sides[1] ? Op::unlink
                                       : Op::set,
                           entity, type.name, target);
+        }
     }
     if (!type.options.ordered) return;
-    if (!explained(targets[0], targets[1], false))
+    if (!explained(targets[0], targets[1], false)) {
         facts.emplace(Op::order, entity, type.name + " targets", Entity());
-    if (!explained(a.sources(type.name, entity), b.sources(type.name, entity), true))
+    }
+    if (!explained(a.sources(type.name, entity), b.sources(type.name, entity), true)) {
         facts.emplace(Op::order, entity, type.name + " sources", Entity());
+    }
 }
 
 /// What changed, found by reading all of both worlds.
 Facts plain_diff(const Snapshot& a, const Snapshot& b) {
     Facts facts;
-    if (a.resource("Clock") != b.resource("Clock"))
+    if (a.resource("Clock") != b.resource("Clock")) {
         facts.emplace(Op::set, Entity(), "Clock", Entity());
+    }
     std::set<Entity> all;
-    for (const Entities& entities : {a.entities(), b.entities()})
+    for (const Entities& entities : {a.entities(), b.entities()}) {
         all.insert(entities.begin(), entities.end());
+    }
     const auto components = a.schema().declarations(stele::Role::component);
     const auto relations = a.schema().declarations(stele::Role::relation);
     for (const Entity entity : all) {
-        if (a.alive(entity) != b.alive(entity))
+        if (a.alive(entity) != b.alive(entity)) {
             facts.emplace(b.alive(entity) ? Op::spawn : Op::despawn, entity, "", Entity());
+        }
         for (const stele::Declaration* type : components) {
             const auto before = a.get(entity, type->name);
             const auto after = b.get(entity, type->name);
-            if (before != after)
+            if (before != after) {
                 facts.emplace(!before  ? Op::add
                               : !after ? Op::remove
                                        : Op::set,
                               entity, type->name, Entity());
+            }
         }
-        for (const stele::Declaration* type : relations)
+        for (const stele::Declaration* type : relations) {
             add_relation_facts(a, b, entity, *type, facts);
+        }
     }
     return facts;
 }
@@ -112,8 +122,9 @@ TEST_CASE("a diff finds what a reading of both whole worlds finds", "[diff]") {
         for (const stele::Change& change : changes) {
             const std::string side =
                 change.op == Op::order ? ' ' + std::string(to_string(change.subject)) : "";
-            if (change.op != Op::layout)
+            if (change.op != Op::layout) {
                 facts.emplace(change.op, change.entity, change.type + side, change.target);
+            }
         }
         REQUIRE((facts == plain_diff(changes.before(), changes.after())));
         REQUIRE(changes.empty() == (before.hash() == after.hash()));

@@ -111,8 +111,9 @@ TEST_CASE_METHOD(Recording, "the schema and the metadata may change between tick
                             small_world()};
     Journal journal = *Journal::open(path);
     for (const Snapshot& snapshot : ticks) REQUIRE(journal.record(snapshot));
-    for (Tick tick = 0; tick < ticks.size(); ++tick)
+    for (Tick tick = 0; tick < ticks.size(); ++tick) {
         CHECK(stele::to_json(*reader().at(tick)) == stele::to_json(ticks[tick]));
+    }
 }
 
 TEST_CASE_METHOD(Recording, "a reader sees what is committed, and discard drops the rest",

@@ -19,8 +19,9 @@ TEST_CASE("the name chooses the form of a save, and the content that of a load",
     CHECK(*stele::identify_file(folder / "b") == stele::FileKind::binary);
     fs::rename(folder / "a.JSON", folder / "a.stele");
     fs::rename(folder / "b", folder / "b.json");
-    for (const std::string& name : folder.names())
+    for (const std::string& name : folder.names()) {
         CHECK(stele::load(folder / name)->hash() == small_world().hash());
+    }
 }
 
 TEST_CASE("a save that runs out of room leaves the old file, and nothing else", "[store]") {

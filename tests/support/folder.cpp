@@ -40,8 +40,9 @@ void Folder::write(const std::string& name, std::string_view bytes) const {
 
 std::vector<std::string> Folder::names() const {
     std::vector<std::string> found;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path_))
+    for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
         found.push_back(entry.path().filename());
+    }
     std::ranges::sort(found);
     return found;
 }

@@ -145,8 +145,9 @@ std::string observe(const World& world) {
         note(entity);
         for (const stele::Declaration* type : components) {
             if (type->name == "Terrain") continue;
-            if (const auto value = world.get(entity, type->name))
+            if (const auto value = world.get(entity, type->name)) {
                 seen += ' ' + type->name + to_string(*value);
+            }
         }
         for (const stele::Declaration* type : relations) {
             const auto relation = world.relation(type->name);
@@ -156,8 +157,9 @@ std::string observe(const World& world) {
             for (const Entity target : relation.targets(entity)) {
                 note(target);
                 if (const auto payload =
-                        type->type.is_tag() ? std::nullopt : relation.get(entity, target))
+                        type->type.is_tag() ? std::nullopt : relation.get(entity, target)) {
                     seen += to_string(*payload);
+                }
             }
             seen += " from " + std::to_string(sources.size());
             for (const Entity source : sources) note(source);

@@ -121,8 +121,9 @@ TEST_CASE("depth counts living targets, and a cycle is an error", "[world]") {
 
 TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once", "[world]") {
     auto needs = world.relation<Needs>();
-    for (const auto& [source, target] : {std::pair(b, a), {c, a}, {d, b}, {d, c}, {a, d}})
+    for (const auto& [source, target] : {std::pair(b, a), {c, a}, {d, b}, {d, c}, {a, d}}) {
         needs.add(source, target);
+    }
     CHECK(needs.descendants(a) == Entities{b, c, d});
 }
 
@@ -205,8 +206,9 @@ TEST_CASE_METHOD(FourEntities,
                  "[world]") {
     const Entity mourner = world.spawn();
     world.relation<ChildOf>().add(b, a);
-    for (const auto& [source, target] : {std::pair(c, a), {d, b}, {d, c}, {a, d}, {d, d}})
+    for (const auto& [source, target] : {std::pair(c, a), {d, b}, {d, c}, {a, d}, {d, d}}) {
         world.relation<Needs>().add(source, target);
+    }
     world.relation<Likes>().add(mourner, d, {});
     world.relation<Remembers>().add(mourner, c);
     world.despawn(a);
@@ -221,8 +223,9 @@ TEST_CASE("a chain 100,000 deep and a target with 100,000 sources cascade", "[wo
     for (const bool chain : {true, false}) {
         World world(game_schema());
         const Entities all = world.spawn_many(100'001);
-        for (std::size_t i = 1; i < all.size(); ++i)
+        for (std::size_t i = 1; i < all.size(); ++i) {
             world.relation<ChildOf>().add(all[i], all[chain ? i - 1 : 0]);
+        }
         CHECK(world.relation<ChildOf>().depth(all.back()) == (chain ? 100'000 : 1));
         world.despawn(all[0]);
         CHECK(world.size() == 0);

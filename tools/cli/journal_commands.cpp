@@ -17,16 +17,18 @@ using stele::Value;
 
 std::string inputs_text(const stele::TickInfo& tick) {
     std::string out;
-    for (const stele::RecordedInput& input : tick.inputs)
+    for (const stele::RecordedInput& input : tick.inputs) {
         out += fmt::format("  {} {}", input.type, to_string(input.value));
+    }
     return out;
 }
 
 std::vector<Value::Member> tick_members(const stele::TickInfo& tick) {
     std::vector<Value> inputs;
     inputs.reserve(tick.inputs.size());
-    for (const stele::RecordedInput& input : tick.inputs)
+    for (const stele::RecordedInput& input : tick.inputs) {
         inputs.push_back(Value::object({{"type", input.type}, {"value", input.value}}));
+    }
     return {{"tick", tick.tick},
             {"hash", stele::to_hex(tick.hash)},
             {"keyframe", tick.keyframe},
@@ -83,8 +85,9 @@ Value changes_value(const stele::Diff& changes) {
 } // namespace
 
 int record(const Arguments& arguments) {
-    if (arguments.first == "-")
+    if (arguments.first == "-") {
         throw Trouble("a journal has to be a file; it cannot go to standard output");
+    }
     check_standard_input(arguments.rest);
     std::error_code ignored;
     const bool is_new = std::filesystem::symlink_status(arguments.first, ignored).type() ==
@@ -116,8 +119,9 @@ int log(const Arguments& arguments) {
     const stele::TickRange ticks = chosen_ticks(journal, arguments);
     if (arguments.json) {
         JsonList list("ticks");
-        for (Tick tick = ticks.first; tick < ticks.end; ++tick)
+        for (Tick tick = ticks.first; tick < ticks.end; ++tick) {
             list.add(Value::object(tick_members(must(journal.info(tick)))));
+        }
         list.finish();
         return success;
     }

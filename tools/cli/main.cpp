@@ -141,8 +141,9 @@ int run(int argc, char** argv) {
         }
         // CLI11 takes its words last first, and would read `[a,b]` as a list.
         std::vector<std::string> words;
-        for (int i = argc - 1; i > 0; --i)
+        for (int i = argc - 1; i > 0; --i) {
             words.push_back(std::string(argv[i][0] == '[' ? "./" : "") + argv[i]);
+        }
         app.parse(words);
         if (app.get_subcommands().empty()) std::cerr << app.help();
     } catch (const CLI::Success& shown) {

@@ -23,22 +23,25 @@ Members file_facts(const std::string& name) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(name, error);
     if (name == "-" || error) return {};
-    if (!is_journal(name))
+    if (!is_journal(name)) {
         return {{"kind",
                  must(stele::identify_file(name)) == stele::FileKind::binary ? "binary" : "json"},
                 {"bytes", size}};
+    }
     const stele::TickRange ticks = must(read_journal(name).ticks());
     Members facts{{"kind", "journal"}, {"bytes", size}, {"ticks", ticks.size()}};
-    if (!ticks.empty())
+    if (!ticks.empty()) {
         facts.insert(facts.end(), {{"first_tick", ticks.first}, {"last_tick", ticks.end - 1}});
+    }
     return facts;
 }
 
 void print_facts(const Members& facts) {
-    for (const auto& [key, value] : facts)
+    for (const auto& [key, value] : facts) {
         print(fmt::format("{:<15} {}\n", key,
                           value.kind() == Value::Kind::string ? value.as_string()
                                                               : to_string(value)));
+    }
 }
 
 void print_types(const Snapshot& world) {
@@ -77,14 +80,16 @@ Members type_facts(const Snapshot& world) {
 
 stele::Entity find_entity(const Snapshot& world, const std::string& name, const std::string& text) {
     const std::optional<stele::Entity> entity = stele::Entity::parse(text);
-    if (!entity)
+    if (!entity) {
         throw Trouble(fmt::format(
             "\"{}\" is not an entity; write one as INDEXvGENERATION, such as 12v0", text));
+    }
     if (world.alive(*entity)) return *entity;
     for (const stele::Entity other : world.entities()) {
-        if (other.index() == entity->index())
+        if (other.index() == entity->index()) {
             throw Trouble(fmt::format("{}: {} is not alive; its slot holds {}", name, text,
                                       to_string(other)));
+        }
     }
     throw Trouble(fmt::format("{}: {} is not alive", name, text));
 }
@@ -116,17 +121,19 @@ int info(const Arguments& arguments) {
     std::optional<Snapshot> world;
     if (!is_journal(name) || !must(read_journal(name).ticks()).empty()) world = read_world(name);
     Members facts = file_facts(name);
-    if (world)
+    if (world) {
         facts.insert(facts.end(), {{"hash", stele::to_hex(world->hash())},
                                    {"entities", world->size()},
                                    {"schema_version", world->schema().version()}});
+    }
     if (!arguments.json) {
         print_facts(facts);
         if (world) print_types(*world);
         return success;
     }
-    for (Value::Member& fact : world ? type_facts(*world) : Members())
+    for (Value::Member& fact : world ? type_facts(*world) : Members()) {
         facts.push_back(std::move(fact));
+    }
     print_json(Value::object(std::move(facts)));
     return success;
 }
@@ -135,8 +142,9 @@ int show(const Arguments& arguments) {
     const Snapshot world = read_world(arguments.first);
     std::vector<stele::Entity> entities;
     entities.reserve(arguments.rest.size());
-    for (const std::string& text : arguments.rest)
+    for (const std::string& text : arguments.rest) {
         entities.push_back(find_entity(world, arguments.first, text));
+    }
     if (entities.empty()) {
         print(arguments.json ? stele::to_json(world) : stele::to_text(world));
     } else if (arguments.json) {

@@ -17,8 +17,9 @@ template <class T> [[nodiscard]] Value to_value(const T& object, Context context
 
 template <class T> Result<T> from_value(const Value& value, Context context = {}) {
     T object{};
-    if (auto read = detail::from_value(detail::binding_of<T>(), &object, value, context); !read)
+    if (auto read = detail::from_value(detail::binding_of<T>(), &object, value, context); !read) {
         return read.error();
+    }
     return object;
 }
 

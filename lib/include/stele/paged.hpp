@@ -37,8 +37,9 @@ template <class T> class Paged {
         return items_[index];
     }
     std::span<T> edit(std::size_t first, std::size_t count) {
-        for (std::size_t done = 0; done < count; done += detail::page_rows)
+        for (std::size_t done = 0; done < count; done += detail::page_rows) {
             marks_.touch(first + done);
+        }
         if (count != 0) marks_.touch(first + count - 1);
         return {items_.data() + first, count};
     }

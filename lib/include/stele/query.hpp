@@ -37,8 +37,9 @@ class Filter {
 template <class T> class Cursor {
   public:
     Cursor(const ColumnData& column, std::size_t rows) : first_(object_at<T>(column, 0)) {
-        if constexpr (stored && !std::is_const_v<T>)
+        if constexpr (stored && !std::is_const_v<T>) {
             std::fill_n(column.marks, (rows - 1) / page_rows + 1, Mark::dirty);
+        }
     }
     T& operator[](std::size_t row) const { return first_[stored ? row : 0]; }
 

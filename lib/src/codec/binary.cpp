@@ -50,11 +50,13 @@ std::vector<std::byte> to_binary(const Snapshot& snapshot) {
 Result<Snapshot> from_binary(std::span<const std::byte> bytes) {
     if (identify(bytes) != FileKind::binary) return wrong_kind(bytes, "a .stele file");
     if (bytes.size() < header_at) return cut_short(bytes.size(), header_at);
-    if (!text_of(bytes).starts_with(binary_signature))
+    if (!text_of(bytes).starts_with(binary_signature)) {
         return damaged("the file's signature is wrong; was it handled as text?");
+    }
     const std::size_t header_size = load_as<std::uint32_t>(&bytes[header_size_at]);
-    if (header_size > bytes.size() - header_at)
+    if (header_size > bytes.size() - header_at) {
         return cut_short(bytes.size(), std::uint64_t{header_at} + header_size);
+    }
     if (hash_bytes(bytes.subspan(version_at, header_at - version_at + header_size)) !=
         load_as<std::uint64_t>(&bytes[checksum_at])) {
         return damaged("the header fails its checksum");
@@ -68,21 +70,25 @@ Result<Snapshot> from_binary(std::span<const std::byte> bytes) {
     BlockReader reader;
     std::size_t at = header_at + header_size;
     for (const Header::BlockEntry& block : header->blocks) {
-        if (block.stored_size > bytes.size() - at)
+        if (block.stored_size > bytes.size() - at) {
             return cut_short(bytes.size(), at + block.stored_size);
+        }
         const ByteView stored = bytes.subspan(at, block.stored_size);
-        if (hash_bytes(stored) != block.checksum)
+        if (hash_bytes(stored) != block.checksum) {
             return damaged("the block at byte ", at, " fails its checksum");
+        }
         STELE_TRY(reader.add(block.raw_size, stored));
         at += stored.size();
     }
-    if (at != bytes.size())
+    if (at != bytes.size()) {
         return damaged("the file has ", bytes.size() - at, " bytes after its last block");
+    }
     const Result<Snapshot> snapshot =
         read_delta(state_of(Snapshot()), header->schema, reader, header->state_hash);
     STELE_TRY(snapshot);
-    if (snapshot->size() != header->entities)
+    if (snapshot->size() != header->entities) {
         return damaged("the header has the wrong number of entities");
+    }
     return snapshot->with_metadata(std::move(header->metadata));
 }
 

@@ -20,8 +20,9 @@ constexpr std::size_t max_shuffled_stride = 128;
 constexpr std::size_t long_plane = 4096;
 
 template <class Visit> void each_index_word(std::uint32_t words, const Visit& visit) {
-    for (; words != 0; words &= words - 1)
+    for (; words != 0; words &= words - 1) {
         visit(static_cast<std::size_t>(std::countr_zero(words)) * 4);
+    }
 }
 
 void to_distances(std::byte* rows, std::size_t count, std::size_t stride, std::uint32_t words) {
@@ -105,8 +106,9 @@ class BlockWriter {
                       part.page->rows, stride);
             done += part.page->rows;
         }
-        for (std::size_t b = 0; steps.byte >= long_plane && b <= stride; ++b)
+        for (std::size_t b = 0; steps.byte >= long_plane && b <= stride; ++b) {
             breaks_.push_back(start + b * rows);
+        }
         for (const OutgoingPage& part : group) append(raw_, part.page->heap());
     }
 
@@ -152,8 +154,9 @@ class BlockWriter {
 void read_group(WireReader& in, std::vector<PageRef>& pages) {
     const std::size_t stride = in.count();
     const auto words = static_cast<std::uint32_t>(in.number(UINT32_MAX));
-    if (!in.require(stride != 0 && static_cast<std::size_t>(std::bit_width(words)) * 4 <= stride))
+    if (!in.require(stride != 0 && static_cast<std::size_t>(std::bit_width(words)) * 4 <= stride)) {
         return;
+    }
     std::vector<std::pair<std::size_t, std::size_t>> sizes;
     std::size_t rows = 0;
     for (std::size_t left = in.count(); left != 0 && !in.failed(); --left) {

@@ -62,8 +62,9 @@ template <class List> std::string read_text(const List* list) {
 }
 
 template <class List, class Visit> void each(const List* list, const Visit& visit) {
-    for (flatbuffers::uoffset_t i = 0; list != nullptr && i < list->size(); ++i)
+    for (flatbuffers::uoffset_t i = 0; list != nullptr && i < list->size(); ++i) {
         visit(*list->Get(i));
+    }
 }
 
 /// Clears `ok` when the description is not whole. `Schema::declare` checks the rest.
@@ -131,8 +132,9 @@ Bytes write_header(const Header& header) {
     check_metadata(header.metadata).value();
     Builder out;
     std::vector<Offset<wire::Declaration>> declarations;
-    for (const SchemaEntry& entry : SchemaAccess::entries(*header.schema))
+    for (const SchemaEntry& entry : SchemaAccess::entries(*header.schema)) {
         declarations.push_back(write_declaration(out, *entry.declaration));
+    }
     std::vector<Offset<wire::Note>> notes;
     for (const auto& [key, value] : header.metadata) {
         const auto stored_key = write_bytes(out, key);
@@ -140,8 +142,9 @@ Bytes write_header(const Header& header) {
     }
     std::vector<wire::Block> blocks;
     blocks.reserve(header.blocks.size());
-    for (const Header::BlockEntry& block : header.blocks)
+    for (const Header::BlockEntry& block : header.blocks) {
         blocks.emplace_back(block.checksum, block.stored_size, block.raw_size);
+    }
     const auto declaration_list = write_list(out, declarations);
     const auto note_list = write_list(out, notes);
     const auto block_list = blocks.empty() ? Offset<flatbuffers::Vector<const wire::Block*>>()
@@ -173,8 +176,9 @@ Result<Header> read_header(ByteView bytes) {
     each(stored.metadata(), [&](const wire::Note& note) {
         header.metadata.emplace(read_text(note.key()), read_text(note.value()));
     });
-    if (auto checked = check_metadata(header.metadata); !checked)
+    if (auto checked = check_metadata(header.metadata); !checked) {
         return damaged(checked.error().message());
+    }
     if (stored.blocks() != nullptr) {
         // The verifier does not check that a list of structs is aligned.
         static_assert(sizeof(Header::BlockEntry) == sizeof(wire::Block));

@@ -60,10 +60,12 @@ Result<Type> read_enum(Json json) {
     if (const std::optional<Json> numbers = json.find("values")) {
         const Result<Value> values = read_json_value(*numbers, Type::list(*width), "values");
         STELE_TRY(values);
-        if (values->items().size() != names.size())
+        if (values->items().size() != names.size()) {
             return numbers->fail("an enum needs as many values as names");
-        for (std::size_t i = 0; i < names.size(); ++i)
+        }
+        for (std::size_t i = 0; i < names.size(); ++i) {
             enumerators[i].value = integer_bits((*values)[i]);
+        }
     }
     return Type::enumeration(width->kind(), std::move(enumerators));
 }
@@ -102,8 +104,9 @@ Result<Type> read_type(Json json) {
         const auto kind = static_cast<TypeKind>(number);
         const std::string_view name = to_string(kind);
         if (is_scalar(kind) ? !json.is(Json::Kind::string) || json.text() != name
-                            : !json.find(name))
+                            : !json.find(name)) {
             continue;
+        }
         if (is_scalar(kind)) return Type(kind);
         if (kind == TypeKind::enumeration) return read_enum(json);
         if (has_element(kind)) return read_container(json, kind);
@@ -150,8 +153,9 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
               : role != Role::input  ? json.expect_keys({"fields", "aspect"}, what)
                                      : json.expect_keys({"fields"}, what));
     auto fields = read_fields(json, "fields");
-    if (!fields)
+    if (!fields) {
         return Error(fields.error().code(), cat(fields.error().message(), " (in ", what, ")"));
+    }
     auto options = read_options(json);
     STELE_TRY(options);
     const Result<void> declared =
@@ -174,8 +178,9 @@ Result<Schema> read_json_schema(Json json) {
     for (const Role role : roles) {
         const auto members = json.section(cat(to_string(role), "s"));
         STELE_TRY(members);
-        for (const Json::Member& member : *members)
+        for (const Json::Member& member : *members) {
             STELE_TRY(read_declaration(role, member, schema));
+        }
     }
     return schema;
 }

@@ -47,8 +47,9 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
         return scalar(Json::Kind::string, {text, size});
     }
     bool Key(const char* text, rapidjson::SizeType size, bool) {
-        if (depth_ == 1)
+        if (depth_ == 1) {
             postponing_ = !postpone_.empty() && std::string_view(text, size) == postpone_;
+        }
         return scalar(Json::Kind::string, {text, size});
     }
     bool StartObject() { return open(Json::Kind::object); }
@@ -80,10 +81,11 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
             tree_.nodes_.push_back(
                 {stream_.at - 1, 0, 0, postponed ? Json::Kind::postponed : kind});
         }
-        if (++depth_ > max_nesting)
+        if (++depth_ > max_nesting) {
             error = tree_.error_at(
                 stream_.at - 1,
                 {ErrorCode::limit, cat("the JSON nests more than ", max_nesting, " deep")});
+        }
         return !error;
     }
 
@@ -138,8 +140,9 @@ Result<Json> JsonTree::run(std::size_t offset, bool whole, std::string_view post
               : reader.Parse<flags | rapidjson::kParseStopWhenDoneFlag>(stream, handler);
     if (handler.error) return *handler.error;
     if (parsed.IsError()) {
-        if (stream.at == source_.size())
+        if (stream.at == source_.size()) {
             return error_at(stream.at, damaged("the JSON is cut short"));
+        }
         const std::string_view rest = source_.substr(parsed.Offset());
         if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
             return error_at(parsed.Offset(),
@@ -151,8 +154,9 @@ Result<Json> JsonTree::run(std::size_t offset, bool whole, std::string_view post
             invalid("not valid JSON: ", encoding ? "the text is not UTF-8"
                                                  : rapidjson::GetParseError_En(parsed.Code())));
     }
-    if (whole && stream.at != source_.size())
+    if (whole && stream.at != source_.size()) {
         return error_at(stream.at, invalid("not valid JSON: a zero byte follows the document"));
+    }
     return Json(*this, 0);
 }
 
@@ -182,8 +186,9 @@ std::string_view Json::text() const {
 std::vector<Json> Json::items() const {
     std::vector<Json> found;
     if (!is(Json::Kind::array)) return found;
-    for (std::size_t i = index_ + 1; i < tree_->after(index_); i = tree_->after(i))
+    for (std::size_t i = index_ + 1; i < tree_->after(index_); i = tree_->after(i)) {
         found.push_back({*tree_, i});
+    }
     return found;
 }
 
@@ -191,8 +196,9 @@ std::vector<Json::Member> Json::members() const {
     std::vector<Member> found;
     if (!is(Json::Kind::object)) return found;
     found.reserve(4);
-    for (std::size_t i = index_ + 1; i < tree_->after(index_); i = tree_->after(i + 1))
+    for (std::size_t i = index_ + 1; i < tree_->after(index_); i = tree_->after(i + 1)) {
         found.push_back({{*tree_, i}, {*tree_, i + 1}});
+    }
     return found;
 }
 

@@ -125,8 +125,9 @@ class ValueReader {
     Value string(Json json) {
         if (json.is(Json::Kind::string)) return json.text();
         const std::optional<Json> hex = json.find("bytes");
-        if (!hex || !hex->is(Json::Kind::string) || json.members().size() != 1)
+        if (!hex || !hex->is(Json::Kind::string) || json.members().size() != 1) {
             return mismatch(json, "a string");
+        }
         std::string bytes;
         for (std::string_view rest = hex->text(); !rest.empty(); rest.remove_prefix(2)) {
             const auto byte =
@@ -146,8 +147,9 @@ class ValueReader {
     Value enumeration(Json json, const Type& type) {
         if (json.is(Json::Kind::string)) {
             const auto named = type.enumerators();
-            if (std::ranges::find(named, json.text(), &Enumerator::name) != named.end())
+            if (std::ranges::find(named, json.text(), &Enumerator::name) != named.end()) {
                 return Value::name(std::string(json.text()));
+            }
             // Only a number too big for JSON comes in quotes.
             const bool number = json.text().size() > 15 && (parse_all<std::int64_t>(json.text()) ||
                                                             parse_all<std::uint64_t>(json.text()));

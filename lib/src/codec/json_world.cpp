@@ -20,8 +20,9 @@ Result<void> at(Json place, const Result<void>& outcome) {
 }
 
 Result<Entity> read_id(Json json, std::string_view what) {
-    if (const auto id = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt)
+    if (const auto id = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt) {
         return *id;
+    }
     return json.fail(what, ": ", json.mismatch(R"(an entity such as "12v0")"));
 }
 
@@ -109,8 +110,9 @@ class WorldReader {
     Result<void> pair(Entity source, const Declaration& relation, Json json) {
         STELE_TRY(json.expect_keys({"target", "value"}, "a pair"));
         const std::optional<Json> target_text = json.find("target");
-        if (!target_text)
+        if (!target_text) {
             return json.fail(relation.name, " of ", source, ": a pair needs a \"target\"");
+        }
         const Result<Entity> target = read_id(*target_text, "target");
         STELE_TRY(target);
         const std::optional<Json> given = json.find("value");
@@ -202,8 +204,9 @@ Result<Metadata> read_metadata(Json root) {
 } // namespace
 
 Result<Snapshot> from_json(std::string_view text) {
-    if (identify(bytes_of(text)) != FileKind::json)
+    if (identify(bytes_of(text)) != FileKind::json) {
         return wrong_kind(bytes_of(text), "a stele world in JSON");
+    }
     std::string converted;
     const std::string_view source = as_utf8(text, converted);
     JsonTree tree(source);

@@ -99,8 +99,9 @@ Value describe_entity(const Snapshot& snapshot, const Incoming& incoming, Entity
     Members sources;
     for (const Incoming::Entry& entry : incoming.of(entity)) {
         const Declaration& relation = *entry.relation;
-        if (all_sources || relation.options.ordered)
+        if (all_sources || relation.options.ordered) {
             sources.push_back({relation.name, list_of(snapshot.sources(relation.name, entity))});
+        }
     }
     Members members{{"id", entity}};
     add_unless_empty(members, "components", std::move(components));
@@ -125,8 +126,9 @@ Value describe_layout(const Snapshot& snapshot) {
         Members lists;
         for (const Entity target : snapshot.targets(relation->name)) {
             const std::vector<Entity> sources = snapshot.sources(relation->name, target);
-            if (!std::ranges::is_sorted(sources))
+            if (!std::ranges::is_sorted(sources)) {
                 lists.push_back({to_string(target), list_of(sources)});
+            }
         }
         add_unless_empty(relations, relation->name, std::move(lists));
     }
@@ -154,8 +156,9 @@ Value describe(const Snapshot& snapshot, std::span<const Entity> entities) {
     const Incoming incoming(snapshot);
     std::vector<Value> items;
     items.reserve(entities.size());
-    for (const Entity entity : entities)
+    for (const Entity entity : entities) {
         items.push_back(describe_entity(snapshot, incoming, entity, true));
+    }
     return Value::list(std::move(items));
 }
 
@@ -164,8 +167,9 @@ std::string to_json(const Snapshot& snapshot) {
     Members metadata;
     for (const auto& [key, value] : snapshot.metadata()) metadata.push_back({key, value});
     Members resources;
-    for (const Declaration* type : snapshot.schema().declarations(Role::resource))
+    for (const Declaration* type : snapshot.schema().declarations(Role::resource)) {
         resources.push_back({type->name, snapshot.resource(type->name)});
+    }
 
     Document document("stele-world");
     document.section("metadata", Value::object(std::move(metadata)), 1);
@@ -190,8 +194,9 @@ Value describe(const Change& change) {
     }
     if (change.target) members.push_back({"target", change.target});
     if (change.op == Op::set) members.push_back({"field", change.field});
-    if (change.subject != Change::Subject::none)
+    if (change.subject != Change::Subject::none) {
         members.push_back({change.op == Op::order ? "side" : "what", to_string(change.subject)});
+    }
     if (change.before) members.push_back({"old", *change.before});
     if (change.after) members.push_back({"new", *change.after});
     return Value::object(std::move(members));

@@ -26,8 +26,9 @@ class DeltaReader {
             if (edit == SectionEdit::insert) {
                 out.push_back(section(shape(), nullptr));
             } else if (in_.require(!base.empty())) {
-                if (edit == SectionEdit::change)
+                if (edit == SectionEdit::change) {
                     out.push_back(section(base[0]->shape, base[0].get()));
+                }
                 base = base.subspan(1);
             }
         }
@@ -52,8 +53,9 @@ class DeltaReader {
 
     SectionRef section(const ShapeRef& shape, const Section* base) {
         std::vector<Column> columns;
-        for (std::size_t i = 0; i < shape->columns.size(); ++i)
+        for (std::size_t i = 0; i < shape->columns.size(); ++i) {
             columns.push_back(column(base == nullptr ? Column() : base->columns[i], 0));
+        }
         return make_section(shape, std::move(columns));
     }
 
@@ -136,11 +138,13 @@ Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> sch
     auto sections = DeltaReader(*schema, blocks).sections(base.sections);
     if (!sections) return damaged("the directory of pages does not add up");
     Snapshot snapshot = make_snapshot(std::move(schema), std::move(*sections));
-    if (auto valid = validate(state_of(snapshot), base); !valid)
+    if (auto valid = validate(state_of(snapshot), base); !valid) {
         return damaged(valid.error().message());
-    if (snapshot.hash() != expected)
+    }
+    if (snapshot.hash() != expected) {
         return damaged("the world's hash is ", to_hex(snapshot.hash()), ", not the stored ",
                        to_hex(expected));
+    }
     return snapshot;
 }
 

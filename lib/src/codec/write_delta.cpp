@@ -153,8 +153,9 @@ class DeltaWriter {
             return true;
         }
         if (std::ranges::count(difference_, std::byte{0}) <=
-            std::ranges::count(page.bytes(), std::byte{0}))
+            std::ranges::count(page.bytes(), std::byte{0})) {
             return false;
+        }
         form(PageForm::xored);
         pages_.push_back({make_page(page.rows, page.stride, page.size, [&](std::byte* to) {
             copy_bytes(to, difference_.data(), page.size);

@@ -72,8 +72,10 @@ class SeatChanges {
         return std::ranges::all_of(seats_, [&](const Seat& seat) {
             if (!seat.in(0) || !seat.in(1)) return true;
             std::uint32_t previous = seat.previous[0];
-            for (auto found = gone.find(previous); found != gone.end(); found = gone.find(previous))
+            for (auto found = gone.find(previous); found != gone.end();
+                 found = gone.find(previous)) {
                 previous = found->second;
+            }
             return previous == seat.previous[1];
         });
     }
@@ -178,8 +180,9 @@ class Pairs {
         }
         std::unordered_map<Entity, const Row*> unmatched;
         std::array<std::vector<Entity>, 2> lists;
-        for (const Row& row : after)
+        for (const Row& row : after) {
             unmatched.emplace(lists[1].emplace_back(row.head.target), &row);
+        }
         for (const Row& row : before) {
             const auto found = unmatched.extract(lists[0].emplace_back(row.head.target));
             found.empty() ? one_sided(row, 0) : kept(row, *found.mapped());
@@ -195,8 +198,9 @@ class Pairs {
 
     void kept(const Row& before, const Row& after) {
         const PairHead& head = after.head;
-        if (before.head.previous != head.previous)
+        if (before.head.previous != head.previous) {
             seats_.push_back({head.target, head.source, {before.head.previous, head.previous}});
+        }
         if (declared_[0]->type.is_tag() || declared_[1]->type.is_tag()) return;
         compare_values({declared_[0]->type, before.payload}, {declared_[1]->type, after.payload},
                        change(Op::set, head.source, head.target), out_);
@@ -206,8 +210,9 @@ class Pairs {
         Change& added = out_.emplace_back(
             change(side == 0 ? Op::unlink : Op::link, row.head.source, row.head.target));
         const Type& payload = declared_[side]->type;
-        if (!payload.is_tag())
+        if (!payload.is_tag()) {
             (side == 0 ? added.before : added.after) = read_value(payload, row.payload);
+        }
         Seat seat{row.head.target, row.head.source, {PairHead::detached, PairHead::detached}};
         seat.previous[side] = row.head.previous;
         if (seat.in(side)) seats_.push_back(seat);
@@ -222,9 +227,10 @@ class Pairs {
                                                   : snapshots_[side]->sources(name_, target);
             };
             const std::array lists{whole(0), whole(1)};
-            if (!explains(lists[0], lists[1], true))
+            if (!explains(lists[0], lists[1], true)) {
                 return list_change(Op::order, target, Subject::sources, list_of(lists[0]),
                                    list_of(lists[1]));
+            }
         }
         list_change(Op::layout, target, Subject::sources, changes.predecessors(0),
                     changes.predecessors(1));

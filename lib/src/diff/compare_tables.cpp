@@ -45,8 +45,9 @@ bool ascending(const Column& ids) {
 Value rows_value(const Shape& shape, std::vector<Value> rows) {
     std::vector<Value> components;
     std::vector<Value> relations;
-    for (const DeclarationRef& type : shape.types)
+    for (const DeclarationRef& type : shape.types) {
         (type->role == Role::component ? components : relations).emplace_back(type->name);
+    }
     return Value::object({{"components", Value::list(std::move(components))},
                           {"relations", Value::list(std::move(relations))},
                           {"rows", Value::list(std::move(rows))}});
@@ -64,8 +65,9 @@ class Tables {
                             [&](std::uint32_t index, const Range*, const Range*) {
                                 reseated.push_back(index);
                                 for (std::size_t side = 0; side < 2; ++side) {
-                                    if (sections[side] != nullptr)
+                                    if (sections[side] != nullptr) {
                                         gather(*sections[side], index, side);
+                                    }
                                 }
                             });
         if (!reseated.empty()) row_order(shape, column_of(before), column_of(after));
@@ -74,9 +76,10 @@ class Tables {
             Column::each_change(
                 before->columns[i], after->columns[i],
                 [&](std::uint32_t index, const Range* old_range, const Range* range) {
-                    if (!std::ranges::binary_search(reseated, index))
+                    if (!std::ranges::binary_search(reseated, index)) {
                         in_place(shape.columns[i], ids_in(after->columns[0].range(index).get()),
                                  old_range, range);
+                    }
                 });
         }
     }
@@ -114,8 +117,9 @@ class Tables {
 
     void gather(const Section& table, std::uint32_t index, std::size_t side) {
         const std::vector<Entity> ids = ids_in(table.columns[0].range(index).get());
-        if (table.shape->is_main_table())
+        if (table.shape->is_main_table()) {
             entities_[side].insert(entities_[side].end(), ids.begin(), ids.end());
+        }
         std::size_t next_column = 1;
         for (const DeclarationRef& type : table.shape->types) {
             if (type->role != Role::component) continue;
@@ -125,8 +129,9 @@ class Tables {
                     : cells_of(table.columns[next_column++].range(index).get(), type->type);
             Moved& moved = components_[type->name];
             moved.types[side] = &type->type;
-            for (std::size_t row = 0; row < ids.size(); ++row)
+            for (std::size_t row = 0; row < ids.size(); ++row) {
                 moved.rows[side].push_back({ids[row], cells[row]});
+            }
         }
     }
 

@@ -129,8 +129,9 @@ class Walk {
         const auto entry = b.type.element().fields();
         const auto visit = [&](const Cell* before, const Cell* after) {
             if (before != nullptr && after != nullptr && same_type &&
-                same_value(b.type.element(), *before, *after))
+                same_value(b.type.element(), *before, *after)) {
                 return;
+            }
             const auto mapped = [](std::span<const Field> fields, Cell cell) {
                 return Typed{fields[1].type, next_field(fields[0].type, cell)};
             };
@@ -154,10 +155,12 @@ class Walk {
         }
         // The keys' type has changed, so they match by how they are written.
         std::map<std::string, std::array<const Cell*, 2>> by_text;
-        for (const Cell& cell : cells[0])
+        for (const Cell& cell : cells[0]) {
             by_text[to_json(read_value(old_entry[0].type, cell))][0] = &cell;
-        for (const Cell& cell : cells[1])
+        }
+        for (const Cell& cell : cells[1]) {
             by_text[to_json(read_value(entry[0].type, cell))][1] = &cell;
+        }
         for (const auto& [text, sides] : by_text) visit(sides[0], sides[1]);
     }
 

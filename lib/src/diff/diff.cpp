@@ -68,8 +68,9 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
                                        .after = described(b)});
                 }
                 if (role == Role::relation) compare_relation(before, after, name, changes);
-                if (role == Role::resource && both)
+                if (role == Role::resource && both) {
                     compare_resource(state_of(before), state_of(after), name, changes);
+                }
             });
     }
     compare_tables(state_of(before), state_of(after), changes);

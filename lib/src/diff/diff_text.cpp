@@ -78,17 +78,20 @@ class DiffPrinter {
 
     void layout(const Change& change) {
         start("~ layout");
-        if (change.subject == Change::Subject::free_slot)
+        if (change.subject == Change::Subject::free_slot) {
             return append_line(out_, ' ', "next in a slot", transition(change));
-        if (change.entity)
+        }
+        if (change.entity) {
             return append_line(
                 out_, ' ', "order",
                 cat(change.type, " ", to_string(change.subject), " of ", name(change.entity)));
+        }
         if (!change.after) return;
         std::string types;
         for (const char* role : {"components", "relations"}) {
-            for (const Value& type : (*change.after)[role].items())
+            for (const Value& type : (*change.after)[role].items()) {
                 types += (types.empty() ? "" : ", ") + type.as_string();
+            }
         }
         append_line(out_, ' ', "order", cat("rows of the table (", types, ")"));
     }

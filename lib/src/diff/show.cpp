@@ -14,8 +14,9 @@ namespace {
 std::pair<const Field*, int> name_field(const Declaration& component) {
     const bool called_name = component.name == "Name" || component.name == "name";
     for (const Field& field : component.type.fields()) {
-        if (field.type.kind() == TypeKind::string && (called_name || field.name == "name"))
+        if (field.type.kind() == TypeKind::string && (called_name || field.name == "name")) {
             return {&field, called_name ? 0 : 1};
+        }
     }
     return {nullptr, 2};
 }
@@ -33,8 +34,9 @@ std::string label(const Snapshot& snapshot, Entity entity) {
         const auto [field, rank] = name_field(*type);
         if (type->role != Role::component || rank >= best) continue;
         best = rank;
-        if (const auto value = snapshot.get(entity, type->name, field->name))
+        if (const auto value = snapshot.get(entity, type->name, field->name)) {
             name = value->as_string();
+        }
     }
     return name.empty() ? to_string(entity) : cat(entity, " ", quote(name));
 }
@@ -46,9 +48,10 @@ std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities) 
         out += label(snapshot, entity) + (snapshot.alive(entity) ? "\n" : " (dead)\n");
         const std::vector<const Declaration*> types = snapshot.types(entity);
         for (const Declaration* type : types) {
-            if (type->role == Role::component)
+            if (type->role == Role::component) {
                 append_line(out, ' ', type->name,
                             value_text(*type, snapshot.get(entity, type->name)));
+            }
         }
         for (const Declaration* type : types) {
             if (type->role != Role::relation) continue;

@@ -30,8 +30,9 @@ Result<Snapshot> evolve(const Snapshot& snapshot, const std::shared_ptr<const Sc
     }
     std::vector<SectionRef> sections = state.sections;
     for (const Declaration* resource : schema->declarations(Role::resource)) {
-        if (state.find(SectionKind::resource, resource->name) == nullptr)
+        if (state.find(SectionKind::resource, resource->name) == nullptr) {
             sections.push_back(fresh(*resource));
+        }
     }
     return make_snapshot(schema, std::move(sections));
 }

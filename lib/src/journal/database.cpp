@@ -21,8 +21,9 @@ std::string uri_of(const std::filesystem::path& path) {
 }
 
 int bind(sqlite3_stmt* statement, int index, const Database::Argument& argument) {
-    if (const auto* number = std::get_if<std::uint64_t>(&argument))
+    if (const auto* number = std::get_if<std::uint64_t>(&argument)) {
         return sqlite3_bind_int64(statement, index, static_cast<sqlite3_int64>(*number));
+    }
     if (const auto* text = std::get_if<std::string_view>(&argument)) {
         return sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC,
                                    SQLITE_UTF8);
@@ -103,8 +104,9 @@ Error Database::last_error() const {
     case SQLITE_BUSY: return {ErrorCode::io, "another program is writing to it"};
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
-        if (const int number = sqlite3_system_errno(connection_.get()))
+        if (const int number = sqlite3_system_errno(connection_.get())) {
             return {ErrorCode::io, cat(message, ": ", std::generic_category().message(number))};
+        }
         [[fallthrough]];
     default: return {ErrorCode::io, message};
     }
@@ -116,8 +118,9 @@ Result<void> Database::query(std::string_view sql, std::initializer_list<Argumen
     if (kept == nullptr) {
         sqlite3_stmt* prepared = nullptr;
         if (sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()),
-                               &prepared, nullptr) != SQLITE_OK)
+                               &prepared, nullptr) != SQLITE_OK) {
             return last_error();
+        }
         kept.reset(prepared);
     }
     // A statement that is not reset holds a lock.
@@ -128,8 +131,9 @@ Result<void> Database::query(std::string_view sql, std::initializer_list<Argumen
         if (bind(statement.get(), ++index, argument) != SQLITE_OK) return last_error();
     }
     int status = sqlite3_step(statement.get());
-    for (; status == SQLITE_ROW; status = sqlite3_step(statement.get()))
+    for (; status == SQLITE_ROW; status = sqlite3_step(statement.get())) {
         visit(SqlRow(statement.get()));
+    }
     return status == SQLITE_DONE ? Result<void>() : last_error();
 }
 

@@ -9,11 +9,13 @@ std::string write_inputs(const Schema& schema, std::span<const RecordedInput> in
     std::vector<Value> items;
     for (const RecordedInput& input : inputs) {
         const Declaration* declared = schema.find(Role::input, input.type);
-        if (declared == nullptr)
+        if (declared == nullptr) {
             misuse(cat("the snapshot's schema has no input named ", quote(input.type)));
+        }
         Packed packed;
-        if (const auto fault = pack_value(declared->type, input.value, packed))
+        if (const auto fault = pack_value(declared->type, input.value, packed)) {
             misuse(fault->error(input.type).message());
+        }
         items.push_back(
             Value::object({{"type", input.type},
                            {"value", read_value(declared->type, packed.cell(declared->type))}}));

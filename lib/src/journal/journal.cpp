@@ -126,14 +126,17 @@ Result<Tick> Journal::record_native(const Snapshot& snapshot, TypeKey key, const
     for (const SchemaEntry& entry : SchemaAccess::entries(snapshot.schema())) {
         const Declaration& declared = *entry.declaration;
         if (declared.role == Role::input &&
-            (entry.key.address == 0 ? declared.type == type : entry.key.matches(key)))
+            (entry.key.address == 0 ? declared.type == type : entry.key.matches(key))) {
             matches.push_back(&declared);
+        }
     }
-    if (matches.empty())
+    if (matches.empty()) {
         misuse(cat(type_name(signature), " is not declared as an input in the snapshot's schema"));
-    if (matches.size() > 1)
+    }
+    if (matches.size() > 1) {
         misuse(cat(type_name(signature), " could be the input ", matches[0]->name, " or ",
                    matches[1]->name, "; record it by name"));
+    }
     const RecordedInput recorded{matches[0]->name,
                                  detail::to_value(binding, input, file().options.context)};
     return record(snapshot, std::span(&recorded, 1));

@@ -44,8 +44,9 @@ Result<void> check_start(Database& database, const fs::path& path, bool may_be_e
     const std::uint64_t page = big_endian(start.subspan(16, 2));
     const std::uint64_t needed = big_endian(start.subspan(28, 4)) * (page == 1 ? 65536 : page);
     if (size >= needed || has_companion(path, "-wal") || has_companion(path, "-journal") ||
-        fs::file_size(path, error) != size)
+        fs::file_size(path, error) != size) {
         return {};
+    }
     return damaged("the file is cut short: it has ", size, " bytes and needs ", needed);
 }
 
@@ -80,8 +81,9 @@ Result<void> migrate(Database& database) {
     const Result<std::uint64_t> version = database.number("PRAGMA user_version");
     STELE_TRY(version);
     if (*version >= migrations().size()) return database.script("COMMIT");
-    for (const std::string_view sql : migrations().subspan(*version))
+    for (const std::string_view sql : migrations().subspan(*version)) {
         STELE_TRY(database.script(std::string(sql)));
+    }
     return database.script(cat("PRAGMA application_id = ", big_endian(bytes_of(journal_signature)),
                                "; PRAGMA user_version = ", migrations().size(), "; COMMIT"));
 }
@@ -95,8 +97,9 @@ Result<void> check_tables(Database& database) {
     STELE_TRY(expected);
     const auto found = tables_of(database);
     STELE_TRY(found);
-    if (!std::ranges::includes(*found, *expected))
+    if (!std::ranges::includes(*found, *expected)) {
         return damaged("its tables are not those of a journal");
+    }
     return {};
 }
 
@@ -105,11 +108,13 @@ Result<Database> open_file(const fs::path& path, bool read_only) {
     const fs::file_status status = fs::status(path, ignored);
     const bool missing = status.type() == fs::file_type::not_found;
     if (missing && read_only) return Error(ErrorCode::not_found, "no such file");
-    if (fs::exists(status) && !fs::is_regular_file(status))
+    if (fs::exists(status) && !fs::is_regular_file(status)) {
         return Error(ErrorCode::foreign, "not a journal: it is not a regular file");
+    }
     Result<Database> database = Database::open(path, read_only ? Access::read : Access::write);
-    if (!database && missing)
+    if (!database && missing) {
         return Error(ErrorCode::io, "cannot make it: its folder is missing or read-only");
+    }
     return database;
 }
 

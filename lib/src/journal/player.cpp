@@ -31,8 +31,9 @@ Result<Snapshot> Player::apply(const TickRow& row, const Snapshot& base) {
     const Result<const Header*> described = header(row.header);
     STELE_TRY(described);
     const Header& found = **described;
-    if (row.keyframe != row.tick && *found.schema != base.schema())
+    if (row.keyframe != row.tick && *found.schema != base.schema()) {
         return damaged("its schema changes without a keyframe");
+    }
     BlockReader blocks;
     STELE_TRY(read_blocks(database_, row, blocks));
     const Result<Snapshot> snapshot = read_delta(state_of(base), found.schema, blocks, row.hash);

@@ -45,8 +45,9 @@ Result<TickRange> read_extent(Database& database) {
                                                    row.number(3) == checksum_of(extent));
                                  has_ticks = row.number(4) != 0;
                              }));
-    if (!sound || extent.first > extent.end || has_ticks == extent.empty())
+    if (!sound || extent.first > extent.end || has_ticks == extent.empty()) {
         return damaged("the record of which ticks it holds is wrong");
+    }
     return extent;
 }
 

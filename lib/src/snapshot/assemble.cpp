@@ -38,8 +38,9 @@ class TableSorter {
         }
         for (Group& table : tables_) {
             std::ranges::sort(table.rows, {}, [&](Entity entity) { return order.key(entity); });
-            for (std::uint32_t row = 0; row < table.rows.size(); ++row)
+            for (std::uint32_t row = 0; row < table.rows.size(); ++row) {
                 seats_[table.rows[row].index()].row = row;
+            }
             table.columns.push_back(
                 write_column(table.rows.size(), TypeKind::entity, {},
                              [&](RowWriter& out, std::size_t row, std::size_t at) {
@@ -194,8 +195,9 @@ Result<void> build_tables(const Draft& draft, std::string_view aspect, const Row
 
 Result<Snapshot> assemble(const Draft& draft) {
     std::vector<SectionRef> sections;
-    for (const auto& [aspect, order] : draft.aspects)
+    for (const auto& [aspect, order] : draft.aspects) {
         STELE_TRY(build_tables(draft, aspect, order, sections));
+    }
     for (const Pile& pile : draft.piles) {
         if (pile.declared->role == Role::resource) sections.push_back(build_resource(pile));
         if (pile.declared->role != Role::relation) continue;

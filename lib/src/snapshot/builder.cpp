@@ -21,8 +21,9 @@ Result<void> push_value(Draft& draft, Role role, std::string_view name, Entity o
                         const Value& value) {
     const Result<Pile*> found = find_pile(draft, role, name);
     STELE_TRY(found);
-    if (role != Role::resource && !draft.roster.alive(owner))
+    if (role != Role::resource && !draft.roster.alive(owner)) {
         return invalid(name, " of ", owner, ": the entity has not been spawned");
+    }
     return (*found)->push(owner, target, value);
 }
 
@@ -47,12 +48,13 @@ Result<void> SnapshotBuilder::spawn(Entity entity) {
         return invalid(entity, " cannot be the id of a saved entity");
     }
     Slot& slot = draft_->roster.slots[entity.index()];
-    if (slot.used)
+    if (slot.used) {
         return invalid(
             "duplicate id ", entity,
             slot.generation == entity.generation()
                 ? ""
                 : cat(": it has the same index as ", Entity(entity.index(), slot.generation)));
+    }
     slot = {entity.generation(), true};
     draft_->roster.entities.push_back(entity);
     return {};
@@ -88,8 +90,9 @@ void SnapshotBuilder::order_rows(std::span<const Entity> entities, std::string_v
     const auto found = draft_->aspects.find(aspect);
     if (found == draft_->aspects.end()) return;
     RowOrder& order = found->second;
-    for (const Entity entity : entities)
+    for (const Entity entity : entities) {
         order.ranks[entity.index()] = {entity.generation(), ++order.count};
+    }
 }
 
 void SnapshotBuilder::set_free_slot(Entity next) { draft_->free_slots[next.index()] = next; }

@@ -18,8 +18,9 @@ void each_part(const Type& type, const std::byte* row, Tail& tail, const Visit& 
     } else {
         const Type& element = type.element();
         each_run(type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
-            for (std::size_t i = 0; i < count; ++i)
+            for (std::size_t i = 0; i < count; ++i) {
                 visit(element, rows + i * element.row_size(), rest);
+            }
         });
     }
 }
@@ -128,10 +129,12 @@ bool same_value(const Type& type, Cell a, Cell b) {
 
 std::strong_ordering compare(const Type& type, Cell a, Cell b) {
     const TypeKind kind = type.kind();
-    if (kind == TypeKind::u64)
+    if (kind == TypeKind::u64) {
         return load_as<std::uint64_t>(a.row) <=> load_as<std::uint64_t>(b.row);
-    if (kind == TypeKind::boolean || is_integer(kind))
+    }
+    if (kind == TypeKind::boolean || is_integer(kind)) {
         return load_integer(kind, a.row) <=> load_integer(kind, b.row);
+    }
     switch (kind) {
     case TypeKind::f32:
         return total_order<std::uint32_t>(a.row) <=> total_order<std::uint32_t>(b.row);
@@ -156,8 +159,9 @@ std::strong_ordering compare(const Type& type, Cell a, Cell b) {
         const std::vector<Cell> x = elements_of(type, a);
         const std::vector<Cell> y = elements_of(type, b);
         for (std::size_t i = 0; i < x.size() && i < y.size(); ++i) {
-            if (const auto order = compare(type.element(), x[i], y[i]); std::is_neq(order))
+            if (const auto order = compare(type.element(), x[i], y[i]); std::is_neq(order)) {
                 return order;
+            }
         }
         return x.size() <=> y.size();
     }

@@ -69,8 +69,9 @@ class PageChecker {
     }
 
     Problem choice(const Type& type, const std::byte* row, std::size_t choices) {
-        if (load_as<std::uint8_t>(row) >= choices)
+        if (load_as<std::uint8_t>(row) >= choices) {
             return "an optional or variant has an unknown tag";
+        }
         const Type* held = held_type(type, row);
         if (!all_zero(row + 1 + (held == nullptr ? 0 : held->row_size()), row + type.row_size())) {
             return "an optional or variant has stray bytes";
@@ -86,17 +87,21 @@ class PageChecker {
         if (is_large(type, row)) {
             if (tail_.large == end_.large) return "a large value is missing";
             const Column& elements = *tail_.large++;
-            if (elements.rows() != count || elements.bytes() <= large_value_bytes)
+            if (elements.rows() != count || elements.bytes() <= large_value_bytes) {
                 return "a large value has the wrong size";
-            if (const Problem problem = check_column(elements, element, Keying::dense, {}))
+            }
+            if (const Problem problem = check_column(elements, element, Keying::dense, {})) {
                 return problem;
+            }
         } else {
-            if (count > static_cast<std::size_t>(end_.heap - tail_.heap) / element.row_size())
+            if (count > static_cast<std::size_t>(end_.heap - tail_.heap) / element.row_size()) {
                 return "a list runs past its page";
+            }
             tail_.heap += count * element.row_size();
             if (const Problem problem = rows(element, cell.tail.heap, count)) return problem;
-            if (static_cast<std::size_t>(tail_.heap - cell.tail.heap) > large_value_bytes)
+            if (static_cast<std::size_t>(tail_.heap - cell.tail.heap) > large_value_bytes) {
                 return "a large value lacks pages of its own";
+            }
         }
         if (type.kind() != TypeKind::set && type.kind() != TypeKind::map) return nullptr;
         const std::vector<Cell> entries = elements_of(type, cell);
@@ -124,8 +129,9 @@ Problem check_slots(std::uint32_t index, const Range& range, bool may_repeat) {
 }
 
 Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
-    if (range.bytes <= max_page_bytes)
+    if (range.bytes <= max_page_bytes) {
         return range.leaves.size() == 1 ? nullptr : "a small range is cut into pages";
+    }
     const std::vector<Cell> cells = cells_of(&range, type);
     std::vector<std::size_t> before{0};
     std::vector<std::size_t> ends;
@@ -149,16 +155,18 @@ Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
 Problem check_range(std::uint32_t index, const Range& range, const Type& type, Keying keying) {
     for (const Leaf& leaf : range.leaves) {
         const Page& page = *leaf.page;
-        if (page.rows == 0 || page.stride != type.row_size())
+        if (page.rows == 0 || page.stride != type.row_size()) {
             return "a page has rows of the wrong size";
+        }
         PageChecker checker(leaf);
         if (const Problem problem = checker.rows(type, page.data.get(), page.rows)) return problem;
         if (!checker.at_end()) return "a page holds more than its rows use";
     }
     if (keying == Keying::dense && range.rows > page_rows) return "a range has too many rows";
     if (keying == Keying::by_slot) {
-        if (const Problem problem = check_slots(index, range, type.kind() != TypeKind::entity))
+        if (const Problem problem = check_slots(index, range, type.kind() != TypeKind::entity)) {
             return problem;
+        }
     }
     return check_boundaries(range, type, keying);
 }
@@ -169,8 +177,9 @@ const char* check_column(const Column& column, const Type& type, Keying keying,
                          const Column& known) {
     Problem problem = nullptr;
     Column::each_change(known, column, [&](std::uint32_t index, const Range*, const Range* range) {
-        if (problem == nullptr && range != nullptr)
+        if (problem == nullptr && range != nullptr) {
             problem = check_range(index, *range, type, keying);
+        }
     });
     if (problem != nullptr || keying != Keying::dense || column.empty()) return problem;
     const std::size_t last = column.range_end() - 1;

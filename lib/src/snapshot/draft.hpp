@@ -35,8 +35,9 @@ struct Pile {
 
     Result<void> push(Entity owner, Entity target, const Value& value) {
         const Item item{owner, target, values.bytes.size(), values.large.size()};
-        if (const auto fault = pack_value(declared->type, value, values))
+        if (const auto fault = pack_value(declared->type, value, values)) {
             return fault->error(declared->name, owner);
+        }
         items.push_back(item);
         return {};
     }

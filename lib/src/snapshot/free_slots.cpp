@@ -9,8 +9,10 @@ std::vector<Entity> implied_free_slots(const Snapshot& snapshot) {
     const Places places = Places::of(state).value();
     std::map<std::uint32_t, std::uint32_t> generations;
     const auto mention = [&](Entity handle) {
-        if (!handle || handle.index() >= Entity::first_local_index || places.in_use(handle.index()))
+        if (!handle || handle.index() >= Entity::first_local_index ||
+            places.in_use(handle.index())) {
             return;
+        }
         std::uint32_t& next = generations[handle.index()];
         next = std::max(next, handle.generation() == Entity::retired ? Entity::retired
                                                                      : handle.generation() + 1);
@@ -20,8 +22,9 @@ std::vector<Entity> implied_free_slots(const Snapshot& snapshot) {
             const Shape::ColumnType& column = section->shape->columns[i];
             if (column.owner == nullptr || !column.row.holds_entities()) continue;
             section->columns[i].each_range([&](std::uint32_t, const Range& range) {
-                for (Cell cell : cells_of(&range, column.row))
+                for (Cell cell : cells_of(&range, column.row)) {
                     each_entity(column.row, cell.row, cell.tail, mention);
+                }
             });
         }
     }

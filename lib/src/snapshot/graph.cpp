@@ -20,11 +20,13 @@ Result<Places> Places::of(const State& state) {
                 id.generation() == Entity::retired) {
                 return invalid(shape.label(), " holds ", id, ", which cannot be a saved entity");
             }
-            if (!main && !places.alive(id))
+            if (!main && !places.alive(id)) {
                 return invalid(shape.label(), " holds ", id, ", which is not alive");
+            }
             Place& place = slots[id.index()];
-            if (place.section != 0)
+            if (place.section != 0) {
                 return invalid("slot ", id.index(), " has two rows, one in ", shape.label());
+            }
             place = {id.generation(), number, row++};
         }
     }
@@ -52,8 +54,9 @@ Result<SourceLists> SourceLists::of(const Section& pairs) {
     };
     SlotArray<Run> runs;
     for (std::uint32_t first = 0, end = 0; first < heads.size(); first = end) {
-        while (end < heads.size() && heads[end].source.index() == heads[first].source.index())
+        while (end < heads.size() && heads[end].source.index() == heads[first].source.index()) {
             ++end;
+        }
         runs[heads[first].source.index()] = {first, end - first};
         if (end - first == 1) continue;
         const auto run = std::span(heads).subspan(first, end - first);
@@ -85,16 +88,18 @@ Result<SourceLists> SourceLists::of(const Section& pairs) {
                 incoming = &lists.links_[static_cast<std::size_t>(&*found - heads.data()) + 1].next;
             }
         }
-        if (incoming == nullptr || *incoming != 0)
+        if (incoming == nullptr || *incoming != 0) {
             return invalid(name, " of ", head.source, " has no place among the sources of ",
                            head.target);
+        }
         *incoming = i + 1;
     }
     // Each pair has one way in, so a walk from a first pair ends; what no walk reaches is a loop.
     for (std::uint32_t i = 0; i < heads.size(); ++i) {
         for (std::uint32_t at = heads[i].previous == 0 ? i + 1 : 0; at != 0;
-             at = lists.links_[at].next)
+             at = lists.links_[at].next) {
             --attached;
+        }
     }
     if (attached != 0) return invalid("a list of sources of ", name, " runs in a circle");
     return lists;
@@ -102,8 +107,9 @@ Result<SourceLists> SourceLists::of(const Section& pairs) {
 
 std::vector<Entity> SourceLists::sources(Entity target) const {
     std::vector<Entity> found;
-    for (std::uint32_t at = first_.get(target.index()); at != 0; at = links_[at].next)
+    for (std::uint32_t at = first_.get(target.index()); at != 0; at = links_[at].next) {
         found.push_back(links_[at].source);
+    }
     return found;
 }
 

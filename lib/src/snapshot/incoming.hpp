@@ -17,8 +17,9 @@ class Incoming {
 
     explicit Incoming(const Snapshot& snapshot) {
         for (const Declaration* relation : snapshot.schema().declarations(Role::relation)) {
-            for (const Entity target : snapshot.targets(relation->name))
+            for (const Entity target : snapshot.targets(relation->name)) {
                 entries_.push_back({target, relation});
+            }
         }
         std::ranges::stable_sort(entries_, {}, &Entry::target);
     }

@@ -20,14 +20,16 @@ class Packer {
         if (fault || (value.is_null() && type.is_flat())) return;
         switch (type.kind()) {
         case TypeKind::boolean:
-            if (expect(value.kind() == Kind::boolean, "true or false", value))
+            if (expect(value.kind() == Kind::boolean, "true or false", value)) {
                 store_as(out.at(at), value.as_bool());
+            }
             return;
         case TypeKind::f32:
         case TypeKind::f64: return real(out.at(at), type.kind(), value);
         case TypeKind::entity:
-            if (expect(value.kind() == Kind::entity, "an entity", value))
+            if (expect(value.kind() == Kind::entity, "an entity", value)) {
                 store_as(out.at(at), value.as_entity());
+            }
             return;
         case TypeKind::string:
             if (value.is_null() || !expect(is_text(value), "a string", value)) return;
@@ -68,8 +70,9 @@ class Packer {
     void integer(std::byte* row, const Type& type, const Value& value) {
         if (!expect(is_number(value), "an integer", value)) return;
         const Value whole = whole_number(value);
-        if (whole.is_null() || !fits(whole, type.kind()))
+        if (whole.is_null() || !fits(whole, type.kind())) {
             return fail(cat(to_string(value), " does not fit ", to_string(type)));
+        }
         const std::int64_t bits = integer_bits(whole);
         copy_bytes(row, &bits, type.row_size());
     }
@@ -89,8 +92,9 @@ class Packer {
         if (!expect(is_text(value), "a name or a number", value)) return;
         const auto found =
             std::ranges::find(type.enumerators(), value.as_string(), &Enumerator::name);
-        if (found == type.enumerators().end())
+        if (found == type.enumerators().end()) {
             return fail(cat(quote(value.as_string()), " is not in ", to_string(type)));
+        }
         copy_bytes(row, &found->value, type.row_size());
     }
 
@@ -106,10 +110,12 @@ class Packer {
         }
         if (fault || value.is_null() || used == value.members().size()) return;
         for (const Value::Member& member : value.members()) {
-            if (type.field(member.name) == nullptr)
+            if (type.field(member.name) == nullptr) {
                 return fail(cat("unknown field ", quote(member.name)));
-            if (value.find(member.name) != &member.value)
+            }
+            if (value.find(member.name) != &member.value) {
                 return fail(cat("the field ", quote(member.name), " is given twice"));
+            }
         }
     }
 
@@ -117,8 +123,9 @@ class Packer {
         if (value.is_null()) return;
         const bool wrapped = can_be_null(held);
         if (wrapped && !expect(value.kind() == Kind::list && value.items().size() == 1,
-                               "null or [value]", value))
+                               "null or [value]", value)) {
             return;
+        }
         *out.at(at) = std::byte{1};
         write(out, at + 1, held, wrapped ? value[0] : value);
     }
@@ -126,8 +133,9 @@ class Packer {
     void variant(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         if (value.is_null()) return write(out, at + 1, type.fields()[0].type, zero);
         if (!expect(value.kind() == Kind::object && value.members().size() == 1,
-                    "an object with one key", value))
+                    "an object with one key", value)) {
             return;
+        }
         const Value::Member& given = value.members()[0];
         const Field* held = type.field(given.name);
         if (held == nullptr) return fail(cat("unknown alternative ", quote(given.name)));
@@ -139,8 +147,9 @@ class Packer {
         if (!value.is_null() && !expect(value.kind() == Kind::list, "a list", value)) return;
         const std::span<const Value> items =
             value.is_null() ? std::span<const Value>() : value.items();
-        if (type.kind() == TypeKind::set || type.kind() == TypeKind::map)
+        if (type.kind() == TypeKind::set || type.kind() == TypeKind::map) {
             return keyed(out, at, type, items);
+        }
         const bool array = type.kind() == TypeKind::array;
         if (array && !value.is_null() && items.size() != type.size()) {
             return fail(cat("expected ", type.size(), " elements, found ", items.size()));
@@ -150,18 +159,21 @@ class Packer {
             part(to, row, element, items.empty() ? zero : items[i],
                  [&] { return cat("[", i, "]"); });
         };
-        if (is_counted(type))
+        if (is_counted(type)) {
             return out.list(at, array ? type.size() : items.size(), element, write_one);
-        for (std::size_t i = 0; i < type.size(); ++i)
+        }
+        for (std::size_t i = 0; i < type.size(); ++i) {
             write_one(out, i, at + i * element.row_size());
+        }
     }
 
     void keyed(RowWriter& out, std::size_t at, const Type& type, std::span<const Value> items) {
         const bool map = type.kind() == TypeKind::map;
         for (const Value& item : items) {
             if (map && !expect(item.kind() == Kind::list && item.items().size() == 2,
-                               "[key, value]", item))
+                               "[key, value]", item)) {
                 return;
+            }
         }
         const Type& key = key_of(type);
         const auto given_key = [&](std::size_t i) -> const Value& {
@@ -171,8 +183,9 @@ class Packer {
             part(to, row, key, given_key(i), [&] { return cat("[", i, "]"); });
         });
         if (fault) return;
-        if (const auto twice = keys.sort())
+        if (const auto twice = keys.sort()) {
             return fail(cat("the key ", abbreviate(given_key(*twice)), " is given twice"));
+        }
         out.list(at, items.size(), type.element(),
                  [&](RowWriter& to, std::size_t place, std::size_t row) {
                      const std::size_t i = keys.index(place);

@@ -39,8 +39,9 @@ Value read_list(const Type& type, const std::byte* row, Tail& tail) {
     std::vector<Value> items;
     items.reserve(count_of(type, row));
     each_run(type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
-        for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t i = 0; i < count; ++i) {
             items.push_back(read_one(element, rows + i * element.row_size(), rest));
+        }
     });
     return Value::list(std::move(items));
 }

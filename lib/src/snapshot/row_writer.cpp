@@ -23,8 +23,9 @@ class RangeMaker {
             return a.page == b.page &&
                    std::ranges::equal(a.large, b.large, {}, &Column::hash, &Column::hash);
         };
-        if (previous_ != nullptr && std::ranges::equal(leaves_, previous_->leaves, same))
+        if (previous_ != nullptr && std::ranges::equal(leaves_, previous_->leaves, same)) {
             return previous_;
+        }
         return make_range(std::move(leaves_));
     }
 
@@ -77,8 +78,9 @@ const Column& RowWriter::previous_large() const {
 }
 
 void RowWriter::large_list(std::size_t at, Column elements) {
-    if (elements.rows() >= large_flag)
+    if (elements.rows() >= large_flag) {
         misuse(cat("a list of ", elements.rows(), " elements is too long to save"));
+    }
     store_as(this->at(at), static_cast<std::uint32_t>(elements.rows()) | large_flag);
     // A value that came, went or moved puts the guesses out of step, until an old one turns up
     // again.
@@ -109,8 +111,9 @@ void RowWriter::verbatim_list(std::size_t at, const void* elements, std::size_t 
 
 void RowWriter::list(std::size_t at, std::size_t count, const Type& element, WriteRow write) {
     const std::size_t stride = element.row_size();
-    if (count * stride > large_value_bytes)
+    if (count * stride > large_value_bytes) {
         return large_list(at, write_column(count, element, previous_large(), write));
+    }
     store_as(this->at(at), static_cast<std::uint32_t>(count));
     const std::size_t start = out_.bytes.size();
     if (element.is_flat()) {
@@ -200,12 +203,14 @@ Column update_column(const Column& previous, std::size_t count,
     for (std::uint32_t index = 0; index < count; ++index) {
         if (!stale(index)) continue;
         const RangeRef& old = previous.range(index);
-        if (RangeRef range = make(index, old); range != old)
+        if (RangeRef range = make(index, old); range != old) {
             updates.push_back({index, std::move(range)});
+        }
     }
     const std::uint32_t end = previous.range_end();
-    for (auto index = static_cast<std::uint32_t>(count); index < end; ++index)
+    for (auto index = static_cast<std::uint32_t>(count); index < end; ++index) {
         updates.push_back({index, nullptr});
+    }
     return previous.with(updates);
 }
 

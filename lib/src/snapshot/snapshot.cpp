@@ -29,8 +29,9 @@ class detail::Index {
     const SourceLists& lists(const Section& pairs) const {
         const std::scoped_lock lock(mutex_);
         auto found = lists_.find(&pairs);
-        if (found == lists_.end())
+        if (found == lists_.end()) {
             found = lists_.emplace(&pairs, SourceLists::of(pairs).value()).first;
+        }
         return found->second;
     }
 
@@ -56,8 +57,9 @@ const Index& index_of(const State& state) {
 
 const Declaration& declared(const State& state, Role role, std::string_view name) {
     const Declaration* found = state.schema->find(role, name);
-    if (found == nullptr)
+    if (found == nullptr) {
         misuse(cat("the snapshot has no ", to_string(role), " named ", quote(name)));
+    }
     return *found;
 }
 
@@ -67,8 +69,9 @@ std::optional<Cell> find_cell(const State& state, Entity entity, const Declarati
     const Places::Place place = index.places.find(entity, component.options.aspect);
     if (place.section == 0) return std::nullopt;
     const Section& table = *state.sections[place.section - 1];
-    if (component.type.is_tag())
+    if (component.type.is_tag()) {
         return table.shape->has(component) ? std::optional(Cell{}) : std::nullopt;
+    }
     const std::size_t column = table.shape->column_of(component);
     if (column == 0) return std::nullopt;
     return index.cell(table.columns[column], component.type, place.row);
@@ -125,8 +128,9 @@ std::vector<const Declaration*> Snapshot::types(Entity entity) const {
     const auto add = [&](std::string_view aspect) {
         const std::uint32_t section = places.find(entity, aspect).section;
         if (section == 0) return;
-        for (const DeclarationRef& type : state_->sections[section - 1]->shape->types)
+        for (const DeclarationRef& type : state_->sections[section - 1]->shape->types) {
             found.push_back(type.get());
+        }
     };
     add({});
     for (const auto& [aspect, slots] : places.aspects()) add(aspect);
@@ -145,13 +149,15 @@ std::optional<Value> Snapshot::get(Entity entity, std::string_view component,
                                    std::string_view field) const {
     const Declaration& type = declared(*state_, Role::component, component);
     const Field* wanted = type.type.field(field);
-    if (wanted == nullptr)
+    if (wanted == nullptr) {
         misuse(cat("the component ", type.name, " has no field named ", quote(field)));
+    }
     std::optional<Cell> cell = find_cell(*state_, entity, type);
     if (!cell) return std::nullopt;
     Cell at = *cell;
-    for (const Field* before = type.type.fields().data(); before != wanted; ++before)
+    for (const Field* before = type.type.fields().data(); before != wanted; ++before) {
         at = next_field(before->type, at);
+    }
     return read_value(wanted->type, at);
 }
 
@@ -223,8 +229,9 @@ Usage Snapshot::usage(Role role, std::string_view name) const {
         const bool table = shape.kind == SectionKind::table;
         if (table != (role == Role::component) || !shape.has(type)) continue;
         usage.count += section->rows();
-        if (!table || !type.type.is_tag())
+        if (!table || !type.type.is_tag()) {
             usage.bytes += bytes_in(section->columns[shape.column_of(type)]);
+        }
     }
     return usage;
 }

@@ -70,8 +70,9 @@ std::string Shape::label() const {
 
 ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types) {
     auto shape = std::make_shared<Shape>();
-    if (kind == SectionKind::free_slots || kind == SectionKind::table)
+    if (kind == SectionKind::free_slots || kind == SectionKind::table) {
         shape->columns.push_back({TypeKind::entity});
+    }
     Words words{static_cast<std::uint64_t>(kind)};
     for (const DeclarationRef& type : types) {
         add_words(words, *type);

@@ -112,8 +112,9 @@ template <class Head, class Visit> void each_head(const Range* range, const Visi
     if (range == nullptr) return;
     for (const Leaf& leaf : range->leaves) {
         const Page& page = *leaf.page;
-        for (std::size_t i = 0; i < page.rows; ++i)
+        for (std::size_t i = 0; i < page.rows; ++i) {
             visit(load_as<Head>(page.data.get() + i * page.stride));
+        }
     }
 }
 

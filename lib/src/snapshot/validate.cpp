@@ -27,8 +27,9 @@ bool well_formed(const Shape& shape) {
 
 Result<void> check_section(const Section& section, const Section* known) {
     const Shape& shape = *section.shape;
-    if (!well_formed(shape))
+    if (!well_formed(shape)) {
         return invalid("the types of ", shape.label(), " do not belong together");
+    }
     const std::size_t rows = shape.kind == SectionKind::resource ? 1 : section.rows();
     for (std::size_t i = 0; i < shape.columns.size(); ++i) {
         const Column& column = section.columns[i];
@@ -36,9 +37,10 @@ Result<void> check_section(const Section& section, const Section* known) {
                                   ? "a column has the wrong number of rows"
                                   : check_column(column, shape.columns[i].row, shape.keying(),
                                                  known == nullptr ? Column() : known->columns[i]);
-        if (problem != nullptr)
+        if (problem != nullptr) {
             return invalid(i == 0 ? "" : shape.columns[i].owner->name + " in ", shape.label(), ": ",
                            problem);
+        }
     }
     return {};
 }
@@ -72,8 +74,9 @@ Result<void> check_relation(const State& state, const Declaration& relation, con
         const auto fault = [&](const auto&... parts) {
             return invalid(relation.name, " of ", pair.source, ": ", parts...);
         };
-        if (!marked[places.find(pair.source, options.aspect).section])
+        if (!marked[places.find(pair.source, options.aspect).section]) {
             return fault("the source is not in a table of sources");
+        }
         if (pair.source != last.source) {
             --unclaimed;
         } else if (options.exclusive) {
@@ -81,17 +84,20 @@ Result<void> check_relation(const State& state, const Declaration& relation, con
                          pair.target, " as targets");
         }
         if (!pair.target) return fault("the target is null");
-        if (pair.source == pair.target && !options.allow_self)
+        if (pair.source == pair.target && !options.allow_self) {
             return fault("it is its own target, which needs allow_self");
+        }
         const bool alive = places.alive(pair.target);
-        if (!alive && options.on_target_despawn != Cleanup::ignore)
+        if (!alive && options.on_target_despawn != Cleanup::ignore) {
             return fault("the target ", pair.target, " is not alive");
+        }
         if (!alive && !places.is_past(pair.target)) {
             return fault("the target ", pair.target,
                          " has not lived yet: its slot is at an earlier generation");
         }
-        if (alive == (pair.previous == PairHead::detached))
+        if (alive == (pair.previous == PairHead::detached)) {
             return fault("the sources of ", pair.target, " disagree with it");
+        }
         return {};
     };
     if (pairs != nullptr) {
@@ -101,8 +107,9 @@ Result<void> check_relation(const State& state, const Declaration& relation, con
         }
         STELE_TRY(SourceLists::of(*pairs));
     }
-    if (unclaimed != 0)
+    if (unclaimed != 0) {
         return invalid("a table of sources of ", relation.name, " holds an entity with no pair");
+    }
     return {};
 }
 
@@ -123,8 +130,9 @@ Result<void> validate(const State& state, const State& known) {
         std::ranges::adjacent_find(state.sections, [](const SectionRef& a, const SectionRef& b) {
             return !comes_before(*a->shape, *b->shape);
         });
-    if (repeat != state.sections.end())
+    if (repeat != state.sections.end()) {
         return invalid((*repeat)->shape->label(), " is stored twice");
+    }
 
     Result<void> outcome;
     bool same_graph = true;
@@ -138,8 +146,9 @@ Result<void> validate(const State& state, const State& known) {
     });
     STELE_TRY(outcome);
     for (const Declaration* resource : state.schema->declarations(Role::resource)) {
-        if (state.find(SectionKind::resource, resource->name) == nullptr)
+        if (state.find(SectionKind::resource, resource->name) == nullptr) {
             return invalid("the resource ", resource->name, " has no value");
+        }
     }
     return same_graph ? Result<void>() : check_graph(state);
 }

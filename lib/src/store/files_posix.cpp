@@ -95,16 +95,18 @@ Error in_file(const fs::path& path, const Error& error) {
 
 Result<Bytes> read_file(const fs::path& path, std::size_t limit) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (file.get() < 0)
+    if (file.get() < 0) {
         return errno == ENOENT ? Error(ErrorCode::not_found, "no such file") : system_error("read");
+    }
     struct stat status {};
     const std::size_t expected =
         ::fstat(file.get(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
     Bytes bytes;
     std::size_t done = 0;
     while (done < limit) {
-        if (done == bytes.size())
+        if (done == bytes.size()) {
             bytes.resize(std::min(limit, std::max({expected + 1, done * 2, std::size_t{4096}})));
+        }
         const ssize_t got = ::read(file.get(), bytes.data() + done, bytes.size() - done);
         if (got == 0) break;
         if (got < 0 && errno != EINTR) return system_error("read");
@@ -117,8 +119,9 @@ Result<Bytes> read_file(const fs::path& path, std::size_t limit) {
 Result<void> replace_file(const fs::path& path, ByteView bytes) {
     struct stat old {};
     const bool exists = ::stat(path.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
+    if (exists && !S_ISREG(old.st_mode)) {
         return Error(ErrorCode::io, "cannot replace it: it is not a regular file");
+    }
     if (exists && ::access(path.c_str(), W_OK) != 0) return system_error("write");
     const Result<fs::path> target = follow_links(path);
     STELE_TRY(target);
@@ -136,8 +139,9 @@ Result<void> replace_file(const fs::path& path, ByteView bytes) {
     // Some file systems have no permissions to set, and that is no reason to lose a save.
     if (exists) (void)::fchmod(file.get(), old.st_mode & 0777);
     Result<void> outcome = write_all(file, bytes);
-    if (outcome && ::rename(temporary.c_str(), target->c_str()) != 0)
+    if (outcome && ::rename(temporary.c_str(), target->c_str()) != 0) {
         outcome = system_error("replace it");
+    }
     if (!outcome) {
         ::unlink(temporary.c_str());
         return outcome;

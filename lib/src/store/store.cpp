@@ -55,8 +55,9 @@ Result<Snapshot> load(const std::filesystem::path& path) {
     std::error_code ignored;
     const bool regular = std::filesystem::is_regular_file(path, ignored);
     Result<Bytes> bytes = read_file(path, regular ? glance : SIZE_MAX);
-    if (bytes && regular && bytes->size() == glance && identify(*bytes) <= FileKind::json)
+    if (bytes && regular && bytes->size() == glance && identify(*bytes) <= FileKind::json) {
         bytes = read_file(path);
+    }
     if (!bytes) return in_file(path, bytes.error());
     const Result<Snapshot> snapshot = from_bytes(*bytes);
     return snapshot ? snapshot : in_file(path, snapshot.error());

@@ -24,8 +24,9 @@ class Describer {
                        " holds itself, which no file can describe; use entities and a relation, "
                        "or a stele::Adapter to a flat list"));
         }
-        if (binding.form == Form::structure || binding.form == Form::adapted)
+        if (binding.form == Form::structure || binding.form == Form::adapted) {
             open_.push_back(&binding);
+        }
         Type type = describe_form(binding);
         std::erase(open_, &binding);
         return type;

@@ -9,8 +9,9 @@ std::optional<Entity> Entity::parse(std::string_view text) {
     std::uint32_t index = 0;
     std::uint32_t generation = 0;
     const auto first = std::from_chars(text.data(), end, index);
-    if (first.ec != std::errc{} || index == 0 || first.ptr == end || *first.ptr != 'v')
+    if (first.ec != std::errc{} || index == 0 || first.ptr == end || *first.ptr != 'v') {
         return std::nullopt;
+    }
     const auto second = std::from_chars(first.ptr + 1, end, generation);
     if (second.ec != std::errc{} || second.ptr != end) return std::nullopt;
     return Entity(index, generation);

@@ -22,11 +22,13 @@ auto place_of(const std::vector<SchemaEntry>& entries, Role role, std::string_vi
 }
 
 Result<void> check(const Declaration& declaration) {
-    if (!detail::is_valid_name(declaration.name))
+    if (!detail::is_valid_name(declaration.name)) {
         return invalid("the name is empty or not printable");
+    }
     const std::string& aspect = declaration.options.aspect;
-    if (!aspect.empty() && !detail::is_valid_name(aspect))
+    if (!aspect.empty() && !detail::is_valid_name(aspect)) {
         return invalid("the aspect's name is not printable");
+    }
     const RelationOptions allowed{.aspect = declaration.role != Role::input ? aspect : ""};
     if (declaration.role != Role::relation && declaration.options != allowed) {
         return invalid("it has an option that its role does not take");
@@ -42,12 +44,14 @@ Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
     const std::string place =
         detail::cat(to_string(declaration.role), " ", detail::quote(declaration.name));
     if (auto checked = check(declaration); !checked) return checked.error().within(place);
-    if (find(declaration.role, declaration.name) != nullptr)
+    if (find(declaration.role, declaration.name) != nullptr) {
         return invalid(place, " is declared twice");
+    }
     if (storable != nullptr) {
         for (const SchemaEntry& entry : entries_) {
-            if (entry.key.address != key.address || entry.declaration->role != declaration.role)
+            if (entry.key.address != key.address || entry.declaration->role != declaration.role) {
                 continue;
+            }
             return invalid(place, ": its C++ type is already declared as ",
                            detail::quote(entry.declaration->name));
         }
@@ -70,8 +74,9 @@ Schema& Schema::require(Declaration declaration) {
 Schema& Schema::bind(Declaration declaration, detail::TypeKey key,
                      const detail::Storable& storable) {
     declaration.type = detail::describe(storable.binding());
-    if (auto done = insert(std::move(declaration), key, &storable); !done)
+    if (auto done = insert(std::move(declaration), key, &storable); !done) {
         detail::misuse(done.error().message());
+    }
     return *this;
 }
 

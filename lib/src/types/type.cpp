@@ -47,8 +47,9 @@ Result<void> check_names(std::span<const Named> items, std::string_view what) {
             return invalid("the ", what, " name ", detail::quote(item.name),
                            " is empty or not printable");
         }
-        if (!seen.insert(item.name).second)
+        if (!seen.insert(item.name).second) {
             return invalid("the ", what, " ", detail::quote(item.name), " is listed twice");
+        }
     }
     return {};
 }
@@ -106,15 +107,17 @@ Type::Type(TypeKind scalar)
     : Type(Node{.kind = scalar,
                 .element = scalar == TypeKind::string ? std::optional<Type>(TypeKind::u8)
                                                       : std::nullopt}) {
-    if (!detail::is_scalar(scalar))
+    if (!detail::is_scalar(scalar)) {
         detail::misuse(cat("a ", to_string(scalar), " is made by its own function of Type"));
+    }
 }
 
 Type Type::enumeration(const std::vector<std::string>& names) {
     std::vector<Enumerator> enumerators;
     enumerators.reserve(names.size());
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
         enumerators.push_back({name, static_cast<std::int64_t>(enumerators.size())});
+    }
     const TypeKind width = names.size() <= 0x100     ? TypeKind::u8
                            : names.size() <= 0x10000 ? TypeKind::u16
                                                      : TypeKind::u32;
@@ -175,14 +178,16 @@ const Type& Type::element() const {
 }
 
 Result<void> Type::check() const {
-    if (node_->depth > max_depth)
+    if (node_->depth > max_depth) {
         return Error(ErrorCode::limit, cat("types nest more than ", max_depth, " deep"));
+    }
     if (node_->leaves > max_leaves) {
         return Error(ErrorCode::limit,
                      cat("a value would hold more than ", max_leaves, " numbers; use a list"));
     }
-    if (kind() == TypeKind::array && size() == 0)
+    if (kind() == TypeKind::array && size() == 0) {
         return invalid("an array needs a size of at least 1");
+    }
     if (kind() == TypeKind::variant && (fields().empty() || fields().size() > 256)) {
         return invalid("a variant needs from 1 to 256 alternatives");
     }

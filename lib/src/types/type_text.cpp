@@ -39,8 +39,9 @@ Value describe_enum(const Type& type) {
     }
     std::vector<Value::Member> members{{"enum", Value::list({names.begin(), names.end()})}};
     if (!has_default_numbering(type)) members.push_back({"values", Value::list(std::move(values))});
-    if (Type::enumeration(names).element().kind() != width)
+    if (Type::enumeration(names).element().kind() != width) {
         members.push_back({"width", to_string(width)});
+    }
     return Value::object(std::move(members));
 }
 
@@ -65,8 +66,9 @@ Value describe(const Type& type) {
 
 std::string join(std::span<const Field> fields) {
     std::string out;
-    for (const Field& field : fields)
+    for (const Field& field : fields) {
         out += cat(out.empty() ? "" : ", ", field.name, ": ", to_string(field.type));
+    }
     return cat("{", out, "}");
 }
 
@@ -75,8 +77,9 @@ std::string enum_text(const Type& type) {
     const bool numbered = !has_default_numbering(type);
     for (const Enumerator& named : type.enumerators()) {
         out += cat(out.empty() ? "" : ", ", named.name);
-        if (numbered)
+        if (numbered) {
             out += " = " + to_string(detail::integer_value(named.value, type.element().kind()));
+        }
     }
     return cat("enum ", to_string(type.element()), " {", out, "}");
 }
@@ -133,8 +136,9 @@ std::string to_string(const Declaration& declaration) {
 Value describe(const Declaration& declaration) {
     const RelationOptions& options = declaration.options;
     std::vector<Value::Member> members;
-    if (!declaration.type.is_tag())
+    if (!declaration.type.is_tag()) {
         members.push_back({"fields", describe(declaration.type.fields())});
+    }
     if (options.exclusive) members.push_back({"exclusive", true});
     if (options.ordered) members.push_back({"ordered", true});
     if (options.allow_self) members.push_back({"allow_self", true});
@@ -150,10 +154,12 @@ Value describe(const Schema& schema) {
     if (schema.version() != 0) sections.push_back({"version", schema.version()});
     for (const Role role : roles) {
         std::vector<Value::Member> members;
-        for (const Declaration* declared : schema.declarations(role))
+        for (const Declaration* declared : schema.declarations(role)) {
             members.push_back({declared->name, describe(*declared)});
-        if (!members.empty())
+        }
+        if (!members.empty()) {
             sections.push_back({cat(to_string(role), "s"), Value::object(std::move(members))});
+        }
     }
     return Value::object(std::move(sections));
 }

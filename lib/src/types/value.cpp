@@ -14,8 +14,9 @@ using detail::cat;
 
 template <class T> const T& Value::expect(std::string_view what) const {
     const T* held = std::get_if<T>(&data_);
-    if (held == nullptr)
+    if (held == nullptr) {
         detail::misuse(cat("the value ", detail::abbreviate(*this), " was read as ", what));
+    }
     return *held;
 }
 
@@ -89,8 +90,9 @@ const Value& Value::operator[](std::string_view member) const {
 }
 
 const Value& Value::operator[](std::size_t index) const {
-    if (index >= items().size())
+    if (index >= items().size()) {
         detail::misuse(cat("a list of ", items().size(), " has no element ", index));
+    }
     return items()[index];
 }
 
@@ -132,8 +134,9 @@ bool operator==(const Value& a, const Value& b) {
 }
 
 Value detail::whole_number(const Value& number) {
-    if (number.kind() == Value::Kind::integer || number.kind() == Value::Kind::big_integer)
+    if (number.kind() == Value::Kind::integer || number.kind() == Value::Kind::big_integer) {
         return number;
+    }
     const double real = number.as_double();
     if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
     return real < 0 ? Value(static_cast<std::int64_t>(real))

@@ -65,8 +65,9 @@ class Printer {
 
     void integer(std::int64_t number) {
         constexpr std::int64_t exact_in_a_double = std::int64_t{1} << 53;
-        if (number > exact_in_a_double || number < -exact_in_a_double)
+        if (number > exact_in_a_double || number < -exact_in_a_double) {
             return word(std::to_string(number));
+        }
         digits(number);
     }
 
@@ -74,14 +75,16 @@ class Printer {
         if (std::isinf(number)) return word(number < 0 ? "-inf" : "inf");
         if (std::isnan(number)) {
             const auto bits = std::bit_cast<Bits>(number);
-            if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN()))
+            if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN())) {
                 return word("nan");
+            }
             return word("nan:" + to_hex(bits).substr(16 - 2 * sizeof(Bits)));
         }
         // From here up, plain notation would spell out more digits than the bits need.
         if (std::abs(number) >=
-            static_cast<Real>(std::uint64_t{1} << std::numeric_limits<Real>::digits))
+            static_cast<Real>(std::uint64_t{1} << std::numeric_limits<Real>::digits)) {
             return digits(number, std::chars_format::scientific);
+        }
         digits(number);
         // Many readers take -0 for an integer and lose its sign.
         if (number == 0 && std::signbit(number)) out_ += ".0";

@@ -24,8 +24,9 @@ LiveTable::LiveTable(std::uint32_t table_id, std::vector<LiveType*> sorted_types
     id = table_id;
     entities = &ids;
     for (LiveType* type : types) {
-        if (type->declared->role == Role::component && type->objects.size() != 0)
+        if (type->declared->role == Role::component && type->objects.size() != 0) {
             stored.push_back({type, LiveColumn(type->objects)});
+        }
     }
 }
 
@@ -80,16 +81,18 @@ LiveTable& Aspect::table_with(std::vector<LiveType*> sorted_types) {
         return std::ranges::lexicographical_compare(static_cast<const LiveTable*>(table)->types,
                                                     sorted_types, type_before);
     });
-    if (at != ordered.end() && static_cast<LiveTable*>(*at)->types == sorted_types)
+    if (at != ordered.end() && static_cast<LiveTable*>(*at)->types == sorted_types) {
         return static_cast<LiveTable&>(**at);
+    }
     return static_cast<LiveTable&>(**ordered.insert(at, &create(std::move(sorted_types))));
 }
 
 LiveTable& Aspect::toggled(const LiveTable& from, LiveType& type) {
     if (type.toggled[from.id] == nullptr) {
         std::vector<LiveType*> types = from.types;
-        if (std::erase(types, &type) == 0)
+        if (std::erase(types, &type) == 0) {
             types.insert(std::ranges::upper_bound(types, &type, type_before), &type);
+        }
         LiveTable& found = table_with(std::move(types));
         type.toggled[from.id] = &found;
     }

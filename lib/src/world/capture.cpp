@@ -8,16 +8,18 @@ namespace stele::detail {
 SectionRef reuse_section(SectionRef& previous, const ShapeRef& shape,
                          const std::vector<Column>& columns, bool tracking) {
     if (previous != nullptr &&
-        std::ranges::equal(previous->columns, columns, {}, &Column::root, &Column::root))
+        std::ranges::equal(previous->columns, columns, {}, &Column::root, &Column::root)) {
         return previous;
+    }
     SectionRef section = make_section(shape, columns);
     if (tracking) previous = section;
     return section;
 }
 
 SectionRef LiveResource::capture(const Saver& saver) {
-    if (saved())
+    if (saved()) {
         return reuse_section(captured, shape, {column.capture(1, saver)}, saver.tracking());
+    }
     if (captured != nullptr) return captured;
     return reuse_section(
         captured, shape,

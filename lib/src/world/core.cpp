@@ -63,8 +63,9 @@ std::unique_ptr<LiveType> Core::make_type(const SchemaEntry& entry) {
 
 LiveType& Core::named(Role role, std::string_view name) const {
     const SchemaEntry* entry = SchemaAccess::find(schema, role, name);
-    if (entry == nullptr)
+    if (entry == nullptr) {
         misuse(cat("the schema has no ", to_string(role), " named ", quote(name)));
+    }
     return *types[static_cast<std::size_t>(entry - SchemaAccess::entries(schema).data())];
 }
 
@@ -88,8 +89,9 @@ Entity Core::spawn(std::span<const Part> parts) {
         Aspect& aspect = entry.second;
         LiveTable* table = &aspect.root();
         for (const Part& part : parts) {
-            if (part.type->aspect == &aspect)
+            if (part.type->aspect == &aspect) {
                 table = &aspect.toggled(*table, static_cast<LiveType&>(*part.type));
+            }
         }
         if (table->id == 0) continue;
         const std::uint32_t row = aspect.move(entity, *table);

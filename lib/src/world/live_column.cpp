@@ -88,8 +88,9 @@ void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wan
             type_->move(first, rewrite.loaded[i].data(), range->rows);
             continue;
         }
-        if (!plan.verbatim())
+        if (!plan.verbatim()) {
             type_->construct(first + reused * type_->size(), range->rows - reused);
+        }
         loader.range(plan, first, *range);
     }
     base_ = rewrite.wanted;

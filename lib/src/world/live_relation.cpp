@@ -51,8 +51,9 @@ void LiveRelation::add(Entity source, Entity target, const void* payload) {
     }
     const PairList list = lists_.push(source.index(), target);
     const std::size_t last = list.size - 1;
-    if (payload != nullptr)
+    if (payload != nullptr) {
         copy_bytes(list.payloads + last * objects.size(), payload, objects.size());
+    }
     attach(source.index(), target, list.links[last], 0);
     ++size_;
 }
@@ -67,8 +68,9 @@ void LiveRelation::remove(Entity source, Entity target) {
 
 void LiveRelation::drop_pairs(Entity source) {
     const PairList list = lists_.list(source.index());
-    for (std::uint32_t i = 0; i < list.size; ++i)
+    for (std::uint32_t i = 0; i < list.size; ++i) {
         detach(source.index(), list.targets[i], list.links[i]);
+    }
     size_ -= list.size;
     lists_.clear(source.index());
 }
@@ -79,8 +81,9 @@ void LiveRelation::move(Entity source, Entity target, const Placement& placement
         detach(source.index(), target, *pair.link);
         const SourceList list = sources_.get(target.index());
         std::uint32_t next = *placement.in_sources >= list.size ? 0 : list.first;
-        for (std::size_t i = 0; next != 0 && i < *placement.in_sources; ++i)
+        for (std::size_t i = 0; next != 0 && i < *placement.in_sources; ++i) {
             next = find(next, target).link->next;
+        }
         attach(source.index(), target, *pair.link, next);
     }
     if (placement.in_targets) {

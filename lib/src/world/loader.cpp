@@ -9,9 +9,10 @@ bool Loader::step(bool succeeded, FunctionRef<std::string()> path) {
 
 bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     if (!plan.runs.empty()) {
-        for (const Plan::Run& run : plan.runs)
+        for (const Plan::Run& run : plan.runs) {
             std::memcpy(static_cast<std::byte*>(object) + run.in_object, row + run.in_row,
                         run.size);
+        }
         return true;
     }
     switch (plan.binding.form) {
@@ -32,8 +33,9 @@ bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& ta
 
 bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     for (const Plan& field : plan.parts) {
-        if (!step(read(field, field.address(object), row, tail), [&] { return field.step; }))
+        if (!step(read(field, field.address(object), row, tail), [&] { return field.step; })) {
             return false;
+        }
         row += field.type.row_size();
     }
     return true;
@@ -43,8 +45,9 @@ bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& 
     const Binding& binding = plan.binding;
     const auto held = load_as<std::uint8_t>(row);
     if (binding.count(object) != held) binding.set_count(object, held);
-    if (binding.form == Form::optional)
+    if (binding.form == Form::optional) {
         return held == 0 || read(plan.parts[0], binding.at(object, 0), row + 1, tail);
+    }
     return step(read(plan.parts[held], binding.at(object, 0), row + 1, tail),
                 [&] { return field_step(plan.type.fields()[held].name); });
 }
@@ -83,8 +86,9 @@ bool Loader::paged(const Plan& plan, void* object, const Column& elements) {
     const std::size_t trusted = plan.indirect ? 0 : state.marks.size();
     elements.each_range([&](std::uint32_t index, const Range& wanted) {
         if (index < trusted && state.marks[index] == Mark::clean &&
-            captured.range(index)->hash == wanted.hash)
+            captured.range(index)->hash == wanted.hash) {
             return;
+        }
         range(plan.parts[0], plan.element(object, index * page_rows), wanted);
     });
     state.captured = elements.root();
@@ -107,8 +111,9 @@ bool Loader::keyed(const Plan& plan, void* object, const std::byte* row, Tail& t
         });
         if (ok && !inserted) fault_ = {"the container takes this key for one that it already has"};
         if (!step(ok && inserted,
-                  [&] { return cat("[", to_json(read_value(key.type, entry)), "]"); }))
+                  [&] { return cat("[", to_json(read_value(key.type, entry)), "]"); })) {
             return false;
+        }
     }
     return true;
 }

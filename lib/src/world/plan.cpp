@@ -31,8 +31,9 @@ std::vector<Plan::Run> struct_runs(const Plan& plan) {
     for (const Plan& part : plan.parts) {
         const auto offset = static_cast<std::size_t>(
             static_cast<std::byte*>(part.address(specimen.get())) - specimen.get());
-        for (const Plan::Run& run : part.runs)
+        for (const Plan::Run& run : part.runs) {
             add_run(runs, {offset + run.in_object, in_row + run.in_row, run.size, run.boolean});
+        }
         in_row += part.type.row_size();
     }
     return runs;
@@ -74,12 +75,14 @@ Plan make_plan(const Binding& binding, const Type& type) {
         break;
     case Form::structure: plan_fields(plan); break;
     case Form::variant:
-        for (const Member& member : binding.members)
+        for (const Member& member : binding.members) {
             add(member.binding, type.fields()[plan.parts.size()].type);
+        }
         break;
     case Form::array:
-        if (add(binding.element, type.element()).verbatim() && type.is_flat())
+        if (add(binding.element, type.element()).verbatim() && type.is_flat()) {
             plan.runs = {{0, 0, type.row_size(), false}};
+        }
         break;
     case Form::sequence:
     case Form::optional: add(binding.element, type.element()); break;
@@ -109,8 +112,9 @@ Plan make_plan(const Binding& binding, const Type& type) {
 Plan Plan::of(const Binding& binding) { return make_plan(binding, describe(binding)); }
 
 Plan Plan::of(const Type& type) {
-    if (!type.is_flat())
+    if (!type.is_flat()) {
         return {{.form = Form::packed, .size = sizeof(Packed), .alignment = alignof(Packed)}, type};
+    }
     return {.binding = {.form = Form::row, .size = type.row_size()},
             .type = type,
             .runs = {{0, 0, type.row_size(), false}}};

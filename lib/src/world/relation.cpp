@@ -100,8 +100,10 @@ std::vector<Entity> RelationReader::descendants(Entity entity) const {
     const auto add_sources = [&](Entity target) {
         for (const Entity source : sources(target)) {
             // In an exclusive relation, the only way back to an entity is through the start.
-            if (source != entity && (relation_->options().exclusive || seen.insert(source).second))
+            if (source != entity &&
+                (relation_->options().exclusive || seen.insert(source).second)) {
                 found.push_back(source);
+            }
         }
     };
     add_sources(entity);
@@ -142,8 +144,9 @@ bool RelationWriter::put(const PairRequest& request, const void* payload) {
         return true;
     }
     if (!core.alive(source) || !core.alive(target) ||
-        (source == target && !relation_->options().allow_self))
+        (source == target && !relation_->options().allow_self)) {
         return false;
+    }
     core.require_unlocked("add", relation_, source);
     relation_->add(source, target, payload);
     if (placement != nullptr) relation_->move(source, target, *placement);
@@ -183,8 +186,9 @@ std::size_t RelationWriter::remove_sources(Entity target) {
         for (const Entity source : sources(target)) remove(source, target);
     } else if (target && relation_->options().on_target_despawn == Cleanup::ignore) {
         // A dead target has no list, so its pairs have to be searched for.
-        for (std::uint32_t slot = 1; slot < relation_->slot_end(); ++slot)
+        for (std::uint32_t slot = 1; slot < relation_->slot_end(); ++slot) {
             remove(relation_->tenant(slot), target);
+        }
     }
     return before - size();
 }

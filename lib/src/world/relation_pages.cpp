@@ -21,9 +21,10 @@ RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous
     return write_range(rows.size(), pages_.row_type(), Keying::by_slot, previous,
                        [&](RowWriter& out, std::size_t i, std::size_t at) {
                            store_as(out.at(at), rows[i].first);
-                           if (has_payload)
+                           if (has_payload) {
                                saver.write(out, at + sizeof(PairHead), objects.plan(),
                                            rows[i].second);
+                           }
                        });
 }
 
@@ -44,8 +45,9 @@ Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader
         if (!saved()) continue;
         for (const Cell pair : cells_of(range, pages_.row_type())) {
             Cell value = payload_of(pair);
-            if (!loader.read(plan, payload, value.row, value.tail))
+            if (!loader.read(plan, payload, value.row, value.tail)) {
                 return loader.fault().error(name(), load_as<Entity>(pair.row));
+            }
             payload += objects.size();
         }
     }

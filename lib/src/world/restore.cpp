@@ -45,17 +45,20 @@ class Restore {
         for (const TableRewrite& rewrite : tables_) {
             LiveTable& table = *rewrite.table;
             table.reserve(rewrite.rows);
-            for (const LiveColumn::Rewrite& column : rewrite.columns)
+            for (const LiveColumn::Rewrite& column : rewrite.columns) {
                 column.column->apply(column, table.size, rewrite.rows, loader_);
+            }
             table.size = rewrite.rows;
             seat(rewrite);
         }
         core_.slots.restore(column_of(SectionKind::free_slots));
         core_.size = state_.size;
-        for (std::size_t i = 0; i < relations_.size(); ++i)
+        for (std::size_t i = 0; i < relations_.size(); ++i) {
             core_.relations[i]->apply(relations_[i]);
-        for (const LiveColumn::Rewrite& resource : resources_)
+        }
+        for (const LiveColumn::Rewrite& resource : resources_) {
             resource.column->apply(resource, 1, 1, loader_);
+        }
     }
 
   private:
@@ -117,8 +120,9 @@ class Restore {
     LiveTable& create_table(Aspect& aspect, const Shape& shape) const {
         std::vector<LiveType*> types;
         types.reserve(shape.types.size());
-        for (const DeclarationRef& type : shape.types)
+        for (const DeclarationRef& type : shape.types) {
             types.push_back(&core_.named(type->role, type->name));
+        }
         return aspect.table_with(std::move(types));
     }
 
@@ -128,8 +132,9 @@ class Restore {
         };
         for (const TableRewrite& rewrite : tables_) {
             const LiveColumn::Rewrite& ids = rewrite.columns[0];
-            for (const std::uint32_t range : ids.ranges)
+            for (const std::uint32_t range : ids.ranges) {
                 each_head<Entity>(ids.wanted.range(range).get(), note);
+            }
         }
         const Column free = column_of(SectionKind::free_slots);
         if (!free.empty()) each_head<Entity>(free.range(free.range_end() - 1).get(), note);
@@ -166,8 +171,9 @@ class Restore {
     void seat(const TableRewrite& rewrite) {
         std::vector<Location>& locations = rewrite.aspect->locations;
         each_row(rewrite, [&](Entity entity, std::uint32_t row) {
-            if (entity.index() >= locations.size())
+            if (entity.index() >= locations.size()) {
                 locations.resize(std::size_t{highest_index_} + 1);
+            }
             locations[entity.index()] = {entity.generation(), rewrite.table->id, row};
             if (rewrite.aspect == core_.main) core_.slots.adopt(entity.index());
         });

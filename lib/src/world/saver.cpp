@@ -27,11 +27,13 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
     case Form::variant: {
         const std::size_t held = binding.count(object);
         const bool variant = binding.form == Form::variant;
-        if (variant && held >= plan.parts.size())
+        if (variant && held >= plan.parts.size()) {
             misuse("a variant that an exception left without a value cannot be saved");
+        }
         *out.at(at) = static_cast<std::byte>(held);
-        if (variant || held != 0)
+        if (variant || held != 0) {
             write(out, at + 1, plan.parts[variant ? held : 0], binding.at(object, 0));
+        }
         return;
     }
     case Form::keyed: return keyed(out, at, plan, object);
@@ -48,8 +50,9 @@ void Saver::elements(RowWriter& out, std::size_t at, const Plan& plan, void* obj
     const Binding& binding = plan.binding;
     const Type& element = plan.type.element();
     const std::size_t count = binding.count == nullptr ? binding.extent : binding.count(object);
-    if (binding.marks != nullptr && count * element.row_size() > large_value_bytes)
+    if (binding.marks != nullptr && count * element.row_size() > large_value_bytes) {
         return paged(out, at, plan, object);
+    }
     const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
         if (binding.form == Form::bits) return store_as(to.at(row), binding.bit(object, i));
         write(to, row, plan.parts[0], plan.element(object, i));
@@ -101,15 +104,17 @@ void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object
              [&](RowWriter& to, std::size_t place, std::size_t row) {
                  const std::size_t i = keys ? keys->index(place) : place;
                  keys ? to.copy(row, key.type, keys->cell(i)) : write_key(to, i, row);
-                 if (entries[i].second != nullptr)
+                 if (entries[i].second != nullptr) {
                      write(to, row + key.type.row_size(), plan.parts[1], entries[i].second);
+                 }
              });
 }
 
 RangeRef Saver::range(const Plan& plan, void* objects, std::size_t count,
                       const RangeRef& previous) const {
-    if (plan.verbatim())
+    if (plan.verbatim()) {
         return verbatim_range(objects, count, plan.binding.size, Keying::dense, previous);
+    }
     return write_range(count, plan.type, Keying::dense, previous,
                        [&](RowWriter& out, std::size_t i, std::size_t at) {
                            write(out, at, plan,

@@ -58,8 +58,9 @@ SectionRef Slots::capture(bool tracking) {
         for (std::size_t i = 0; i < rows_in_range(locations_.size(), range); ++i) {
             const std::size_t index = range * page_rows + i;
             const Location& slot = locations_[index];
-            if (slot.table == 0 && slot.generation != 0)
+            if (slot.table == 0 && slot.generation != 0) {
                 free.emplace_back(static_cast<std::uint32_t>(index), slot.generation);
+            }
         }
         return verbatim_range(free.data(), free.size(), sizeof(Entity), Keying::by_slot, previous);
     });

@@ -32,8 +32,9 @@ TargetLists::TargetLists(bool exclusive, std::size_t payload_size, std::size_t p
                alignment_) {}
 
 TargetLists::~TargetLists() {
-    for (std::size_t source = 0; !exclusive_ && source < end(); ++source)
+    for (std::size_t source = 0; !exclusive_ && source < end(); ++source) {
         clear(static_cast<std::uint32_t>(source));
+    }
 }
 
 std::size_t TargetLists::payload_offset(std::size_t header, std::size_t capacity) const {
@@ -67,9 +68,10 @@ PairList TargetLists::list(std::uint32_t source) const {
 }
 
 std::uint32_t TargetLists::find(std::uint32_t source, const PairList& list, Entity target) const {
-    if (list.size <= short_list)
+    if (list.size <= short_list) {
         return static_cast<std::uint32_t>(
             std::find(list.targets, list.targets + list.size, target) - list.targets);
+    }
     const Block& held = *block(source);
     const auto found = held.index->find(target);
     return found == held.index->end() ? list.size : found->second - held.first;
@@ -126,8 +128,9 @@ void TargetLists::shift(Block* block, std::uint32_t to, std::uint32_t from,
     std::memmove(all.payloads + to * payload_size_, all.payloads + from * payload_size_,
                  count * payload_size_);
     if (block->index == nullptr) return;
-    for (std::uint32_t place = to; place < to + count; ++place)
+    for (std::uint32_t place = to; place < to + count; ++place) {
         (*block->index)[all.targets[place]] = place;
+    }
 }
 
 void TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_order) {

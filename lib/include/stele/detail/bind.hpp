@@ -183,8 +183,9 @@ template <class T> constexpr Storable make_storable(BindingOf binding) {
                   "stele: a component or resource must be movable");
     Storable storable{.binding = binding, .empty = std::is_empty_v<T> && !HasAdapter<T>};
     storable.construct = [](void* first, std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t i = 0; i < count; ++i) {
             ::new (static_cast<void*>(static_cast<T*>(first) + i)) T();
+        }
     };
     if constexpr (!std::is_trivially_copyable_v<T>) {
         storable.destroy = [](void* first, std::size_t count) {

@@ -36,8 +36,9 @@ consteval std::uint64_t hash_name(std::string_view name) {
     std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
     for (std::size_t i = 0; i < name.size(); ++i) {
         if (name.substr(i).starts_with("anonymous") || name.substr(i).starts_with(")::")) return 0;
-        if (name[i] != ' ')
+        if (name[i] != ' ') {
             hash = mix_key(hash, std::uint64_t{static_cast<unsigned char>(name[i])} * 2);
+        }
     }
     return hash;
 }
