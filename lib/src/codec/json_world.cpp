@@ -97,8 +97,9 @@ class WorldReader {
         STELE_TRY(each_type(json, "relations", Role::relation, *id,
                             [&](const Declaration& type, Json given) -> Result<void> {
                                 STELE_TRY(given.expect(Json::Kind::array, type.name));
-                                for (const Json item : given.items())
+                                for (const Json item : given.items()) {
                                     STELE_TRY(pair(*id, type, item));
+                                }
                                 return {};
                             }));
         return each_type(json, "sources", Role::relation, *id,

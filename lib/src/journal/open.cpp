@@ -52,7 +52,7 @@ Result<void> check_start(Database& database, const fs::path& path, bool may_be_e
 
 /// Gets a reader past what a recorder that was killed has left.
 Result<void> prepare_to_read(Database& database, const fs::path& path) {
-    const Result<void> first_try = database.run("PRAGMA user_version");
+    Result<void> first_try = database.run("PRAGMA user_version");
     if (first_try || !database.needs_writable_folder()) return first_try;
     if (database.needs_recovery()) {
         Result<Database> writer = Database::open(path, Access::write);
