@@ -11,7 +11,10 @@ for i in "${!layers[@]}"; do rank[${layers[$i]}]=$i; done
 layer_of() {
     case $1 in
     stele/snapshot.hpp | stele/builder.hpp) echo snapshot ;;
-    stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/detail/storage.hpp) echo world ;;
+    stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
+        stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
+        stele/shared_relation.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
+        stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/parts.hpp | stele/detail/storage.hpp) echo world ;;
     stele/diff.hpp | stele/show.hpp) echo diff ;;
     stele/codec.hpp) echo codec ;;
     stele/store.hpp) echo store ;;

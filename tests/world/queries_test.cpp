@@ -29,25 +29,6 @@ TEST_CASE_METHOD(FourEntities, "tables are visited in the order of their sorted 
     CHECK(visited(all) == Entities{d, c, b, a});
 }
 
-TEST_CASE_METHOD(FourEntities, "a structural change during a query is misuse, and changes nothing",
-                 "[world]") {
-    world.set(a, Position{});
-    const Snapshot before = world.snapshot();
-    world.query<Position>().each([&](Entity entity, Position&) {
-        CHECK_THAT(misuse([&] { world.set(entity, Frozen{}); }),
-                   mentions("cannot add Frozen of 1v0 while a query"));
-        CHECK_THAT(misuse([&] { world.remove<Position>(entity); }),
-                   mentions("cannot remove Position of 1v0"));
-        CHECK_THAT(misuse([&] { world.spawn(); }), mentions("cannot spawn"));
-        CHECK_THAT(misuse([&] { world.despawn(b); }), mentions("cannot despawn 2v0"));
-        CHECK_THAT(misuse([&] { world.relation<ChildOf>().add(a, b); }),
-                   mentions("cannot add ChildOf of 1v0"));
-        CHECK_THAT(misuse([&] { (void)world.snapshot(); }), mentions("cannot take a snapshot"));
-        CHECK(world.set(entity, Position{}));
-    });
-    CHECK(world.snapshot().hash() == before.hash());
-}
-
 TEST_CASE_METHOD(FourEntities, "a callback that throws leaves the world unlocked", "[world]") {
     CHECK_THROWS_AS(world.query<>().each([] { throw std::runtime_error("stop"); }),
                     std::runtime_error);
@@ -62,7 +43,7 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(visited(world.query<>()) == Entities{a, b, c, d});
     CHECK(visited(world.query<>().without<Glow>().with_relation<Lights>()) == Entities{b});
     CHECK_THAT(misuse([&] { (void)world.query<>().without<Glow>().count(); }),
-               mentions("cannot leave out Glow"));
+               mentions("needs a Lookup for Glow"));
     CHECK_THAT(misuse([&] { (void)world.query<Position, Glow>(); }),
                mentions("Position (in the main aspect) and Glow (in aspect render)"));
 }

@@ -31,6 +31,9 @@ class SnapshotBuilder {
     /// A resource that is never set is zero.
     Result<void> set_resource(std::string_view name, const Value& value);
 
+    /// Appends to what a reader has yet to read; see `Snapshot::unread`.
+    Result<void> add_unread(std::string_view reader, const Value& event);
+
     /// These come first in the target's list, in this order. Dead entities are passed over.
     Result<void> order_sources(std::string_view relation, Entity target,
                                std::vector<Entity> sources,

@@ -19,13 +19,13 @@ struct Change {
         layout
     };
     /// What an `order` or `layout` change is about.
-    enum class Subject : std::uint8_t { none, targets, sources, rows, free_slot };
+    enum class Subject : std::uint8_t { none, targets, sources, rows, free_slot, unread };
 
     Op op = Op::set;
     /// A pair's source, or the owner of a list. Null for a resource.
     Entity entity{};
     Role role = Role::component;
-    /// The name of the component, relation or resource.
+    /// The name of the component, relation, resource or reader.
     std::string type{};
     Entity target{};
     /// The path to a leaf, such as `pos.x` or `cells[37]`.

@@ -11,7 +11,7 @@ namespace stele {
 /// A handle to an entity: a slot's index and the generation of its tenant. All zero is null.
 class Entity {
   public:
-    /// Indices from here up are reserved for entities that are never saved.
+    /// Indices from here up are those of local entities, which are never saved.
     static constexpr std::uint32_t first_local_index = 0xF000'0000;
     /// No entity has this generation: a slot that reaches it is never used again.
     static constexpr std::uint32_t retired = 0xFFFF'FFFF;
@@ -30,6 +30,8 @@ class Entity {
     [[nodiscard]] constexpr std::uint64_t bits() const {
         return std::uint64_t{index_} << 32 | generation_;
     }
+
+    [[nodiscard]] constexpr bool is_local() const { return index_ >= first_local_index; }
 
     /// Whether the handle is not null. It may still be dead.
     constexpr explicit operator bool() const { return index_ != 0; }

@@ -1,125 +1,345 @@
 #pragma once
 
-#include <stele/detail/storage.hpp>
+#include <stele/batch.hpp>
+#include <stele/detail/cursor.hpp>
 
-#include <algorithm>
+#include <tuple>
 
 namespace stele {
 
 class World;
 
-namespace detail {
-
-/// Which tables a query visits.
-class Filter {
-  public:
-    explicit Filter(const WorldData& world) : world_(&world), aspect_(world.main) {}
-
-    /// A `UsageError` when the type is not in the aspect of those before it.
-    void add(const TypeData& type, bool wanted);
-
-    [[nodiscard]] const WorldData& world() const { return *world_; }
-    [[nodiscard]] const TypeData& term(std::size_t index) const { return *terms_[index].type; }
-    /// The world is locked meanwhile. Empty tables are left out.
-    void each_table(FunctionRef<void(const TableData&)> visit) const;
-
-  private:
-    struct Term {
-        const TypeData* type;
-        bool wanted;
-    };
-    const WorldData* world_;
-    const AspectData* aspect_;
-    std::vector<Term> terms_;
-};
-
-/// A column as a query's loop indexes it.
-template <class T> class Cursor {
-  public:
-    Cursor(const ColumnData& column, std::size_t rows) : first_(object_at<T>(column, 0)) {
-        if constexpr (stored && !std::is_const_v<T>) {
-            std::fill_n(column.marks, (rows - 1) / page_rows + 1, Mark::dirty);
-        }
-    }
-    T& operator[](std::size_t row) const { return first_[stored ? row : 0]; }
-
-  private:
-    static constexpr bool stored = needs_storage<std::remove_const_t<T>>;
-    T* first_;
-};
-
-} // namespace detail
-
-/// The entities that have all of `Ts`. A type that is not const counts as written in every row
-/// visited, which the next snapshot has to compare. A query can be kept, and is valid as long as
-/// its world.
-template <class... Ts> class Query {
-    static_assert(detail::all_distinct<Ts...>, "stele: a query lists a component twice");
+/// The entities that have all of `Ts`; write it as `Query` or `ConstQuery`. A type that is not
+/// const counts as written in every row visited, which the next snapshot has to compare.
+///
+/// A query is a small value, valid as long as its world. The world remembers which tables each one
+/// matches, so neither making nor running it again allocates. While one runs, the world is locked:
+/// structural changes are queued until it ends.
+template <bool Writable, class... Ts> class BasicQuery {
+    static_assert(detail::all_distinct<detail::PlainOf<Ts>...>,
+                  "stele: a query lists a component twice");
+    template <class T> using Cursor = detail::Cursor<T, Writable>;
+    template <class T> using Argument = typename Cursor<T>::Argument;
+    using Indices = std::index_sequence_for<Ts...>;
 
   public:
-    template <class... Us> [[nodiscard]] Query with() const {
+    template <class... Us> [[nodiscard]] BasicQuery with() const {
         return narrowed<Us...>(Role::component, true);
     }
-    template <class... Us> [[nodiscard]] Query without() const {
+    template <class... Us> [[nodiscard]] BasicQuery without() const {
         return narrowed<Us...>(Role::component, false);
     }
+    /// Entities with at least one of these components.
+    template <class U, class... Us> [[nodiscard]] BasicQuery any_of() const {
+        BasicQuery copy = *this;
+        copy.filter_.add(type<U>(Role::component), detail::Need::any_first);
+        (copy.filter_.add(type<Us>(Role::component), detail::Need::any_more), ...);
+        static_assert(!(detail::Term<U>::looked_up || ... || detail::Term<Us>::looked_up),
+                      "stele: any_of takes no Lookup");
+        return copy;
+    }
     /// Sources of these relations, whatever their targets.
-    template <class... Rs> [[nodiscard]] Query with_relation() const {
+    template <class... Rs> [[nodiscard]] BasicQuery with_relation() const {
         return narrowed<Rs...>(Role::relation, true);
     }
-    template <class... Rs> [[nodiscard]] Query without_relation() const {
+    template <class... Rs> [[nodiscard]] BasicQuery without_relation() const {
         return narrowed<Rs...>(Role::relation, false);
     }
+    /// Sources of this target. The first such filter sets the order and the cost: those of the
+    /// target's list. A query can name four targets.
+    template <class R> [[nodiscard]] BasicQuery with_relation(Entity target) const {
+        return paired(type<R>(Role::relation), target, true, detail::Term<R>::looked_up);
+    }
+    template <class R> [[nodiscard]] BasicQuery without_relation(Entity target) const {
+        return paired(type<R>(Role::relation), target, false, detail::Term<R>::looked_up);
+    }
+    /// Visits by depth in an exclusive relation of any aspect, and otherwise in the usual order.
+    template <class R> [[nodiscard]] BasicQuery parents_first() const {
+        return ordered(type<R>(Role::relation));
+    }
 
-    /// Calls `visit(Entity, Ts&...)` or `visit(Ts&...)`. Meanwhile values can be read and written,
-    /// but spawning, despawning, and adding or removing components or pairs is a `UsageError`.
+    // The same by name.
+    [[nodiscard]] BasicQuery with(TypeName component) const {
+        return narrowed(Role::component, component, true);
+    }
+    [[nodiscard]] BasicQuery without(TypeName component) const {
+        return narrowed(Role::component, component, false);
+    }
+    [[nodiscard]] BasicQuery any_of(const std::vector<std::string_view>& components) const {
+        BasicQuery copy = *this;
+        copy.filter_.add_any(components);
+        return copy;
+    }
+    [[nodiscard]] BasicQuery with_relation(TypeName relation) const {
+        return narrowed(Role::relation, relation, true);
+    }
+    [[nodiscard]] BasicQuery without_relation(TypeName relation) const {
+        return narrowed(Role::relation, relation, false);
+    }
+    [[nodiscard]] BasicQuery with_relation(TypeName relation, Entity target) const {
+        return paired(named(Role::relation, relation), target, true, relation.looked_up);
+    }
+    [[nodiscard]] BasicQuery without_relation(TypeName relation, Entity target) const {
+        return paired(named(Role::relation, relation), target, false, relation.looked_up);
+    }
+    [[nodiscard]] BasicQuery parents_first(TypeName relation) const {
+        return ordered(named(Role::relation, relation));
+    }
+
+    [[nodiscard]] std::size_t count() const { return filter_.count(); }
+    /// Null when nothing matches.
+    [[nodiscard]] Entity first() const { return filter_.first(); }
+    [[nodiscard]] bool empty() const { return !first(); }
+    [[nodiscard]] bool contains(Entity entity) const {
+        return filter_.find(entity).table != nullptr;
+    }
+    [[nodiscard]] std::vector<Entity> entities() const { return filter_.entities(); }
+
+    /// Calls `visit(Entity, Ts&...)`. The entity may be left out.
     template <class Visit> void each(Visit&& visit) const {
-        static_assert(std::is_invocable_v<Visit&, Entity, Ts&...> ||
-                          std::is_invocable_v<Visit&, Ts&...>,
-                      "stele: a query's callback takes (Entity, components...) or (components...), "
-                      "in the query's order and constness");
-        filter_.each_table([&](const detail::TableData& table) {
-            enter(table, visit, std::index_sequence_for<Ts...>{});
+        require_callback<Visit>();
+        detail::Scan scan(filter_);
+        for (detail::Run run; scan.next(run);) visit_run(run, visit, Indices{});
+    }
+
+    /// Calls `visit(std::span<const Entity>, std::span<Ts>...)` for each table, or for each stretch
+    /// of one where the filters go by row. An absent `Optional` is an empty span.
+    template <class Visit> void each_span(Visit&& visit) const {
+        static_assert(
+            ((detail::needs_storage<detail::PlainOf<Ts>> && !detail::Term<Ts>::looked_up) && ...),
+            "stele: a tag or a Lookup has no span; filter on it with with<T>()");
+        static_assert(std::is_invocable_v<Visit&, std::span<const Entity>,
+                                          std::span<typename Cursor<Ts>::Object>...>,
+                      "stele: each_span's callback takes a span of entities, then one for each "
+                      "component");
+        detail::Scan scan(filter_);
+        for (detail::Run run; scan.next(run);) {
+            with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
+                visit(std::span(run.entities(), run.count), columns.span(run.count)...);
+            });
+        }
+    }
+
+    /// For `for (auto [entity, a, b] : query)`. It holds the lock until it is destroyed.
+    class Iterator {
+      public:
+        std::tuple<Entity, Argument<Ts>...> operator*() const { return row(Indices{}); }
+        Iterator& operator++() {
+            if (++row_ == run_.count) advance(Indices{});
+            return *this;
+        }
+        bool operator==(std::default_sentinel_t) const { return run_.count == 0; }
+
+      private:
+        friend class BasicQuery;
+        explicit Iterator(const BasicQuery& query) : scan_(query.filter_), types_(query.types_) {
+            advance(Indices{});
+        }
+        template <std::size_t... I> void advance(std::index_sequence<I...>) {
+            row_ = 0;
+            if (scan_.next(run_)) {
+                columns_ = {Cursor<Ts>(*types_[I], run_)...};
+            } else {
+                run_.count = 0;
+            }
+        }
+        template <std::size_t... I> auto row(std::index_sequence<I...>) const {
+            return std::tuple<Entity, Argument<Ts>...>(run_.entities()[row_],
+                                                       std::get<I>(columns_)[row_]...);
+        }
+
+        detail::Scan scan_;
+        std::array<const detail::TypeData*, sizeof...(Ts)> types_;
+        detail::Run run_;
+        std::size_t row_ = 0;
+        std::tuple<Cursor<Ts>...> columns_;
+    };
+    [[nodiscard]] Iterator begin() const { return Iterator(*this); }
+    [[nodiscard]] std::default_sentinel_t end() const { return {}; }
+
+    /// Calls `visit(source, target, R& payload, Ts&..., Us&...)` for each pair of each match: `Ts`
+    /// are the source's, and `Us` the target's, from any aspect. A target that lacks one is passed
+    /// over, unless it is `Optional`. A tag has no payload argument. Unless `R` is const, each pair
+    /// counts as changed.
+    template <class R, class... Us, class Visit> void each_pair(Visit&& visit) const {
+        using Payload = typename Cursor<R>::Object;
+        constexpr bool tag = !detail::needs_storage<detail::PlainOf<R>>;
+        static_assert(
+            tag ? std::is_invocable_v<Visit&, Entity, Entity, Argument<Ts>..., Argument<Us>...>
+                : std::is_invocable_v<Visit&, Entity, Entity, Payload&, Argument<Ts>...,
+                                      Argument<Us>...>,
+            "stele: each_pair's callback takes (source, target, payload unless a tag, the source's "
+            "components..., the target's...)");
+        visit_pairs<R, Us...>(visit, std::index_sequence_for<Us...>{});
+    }
+
+    /// `each` on several threads. The callback may take a `JobCommands&` first, for structural
+    /// changes, which are queued in row order. Beyond that it may only read the world, and edit
+    /// what no other row reads or edits.
+    template <class Visit> void par_each(const Visit& visit) const {
+        constexpr bool plain = detail::visits_with<const Visit, Argument<Ts>...>;
+        static_assert(
+            plain || std::is_invocable_v<const Visit&, JobCommands&, Entity, Argument<Ts>...> ||
+                std::is_invocable_v<const Visit&, JobCommands&, Argument<Ts>...>,
+            "stele: par_each's callback takes (JobCommands&, Entity, components...), of which the "
+            "first two are optional, and is not mutable");
+        if constexpr (!plain) require_writable();
+        filter_.each_in_parallel([&](const detail::Run& run, JobCommands& commands) {
+            if constexpr (plain) {
+                visit_run(run, visit, Indices{});
+            } else {
+                const auto bound = [&](Entity entity, Argument<Ts>... values) {
+                    if constexpr (std::is_invocable_v<const Visit&, JobCommands&, Entity,
+                                                      Argument<Ts>...>) {
+                        visit(commands, entity, values...);
+                    } else {
+                        visit(commands, values...);
+                    }
+                };
+                visit_run(run, bound, Indices{});
+            }
         });
     }
 
-    [[nodiscard]] std::size_t count() const {
-        std::size_t rows = 0;
-        filter_.each_table([&](const detail::TableData& table) { rows += table.size; });
-        return rows;
+    /// `each` without a lock: it visits the entities that matched at its start and still do, and
+    /// every change is made at once. So a structural change voids the callback's references. A
+    /// `UsageError` under a lock.
+    template <class Visit> void each_immediate(Visit&& visit) const {
+        require_callback<Visit>();
+        filter_.each_immediate([&](const detail::Run& run) { visit_run(run, visit, Indices{}); });
     }
+
+    /// Calls `visit(Entity, Delta<Ts>...)` for each entity that has stopped matching since the
+    /// snapshot; then for each that has started to, or whose `Ts` have other saved values. Both go
+    /// by ascending id, and only pages that differ are read. Fails if the snapshot describes one of
+    /// `Ts` otherwise, or an adapter cannot load an old value.
+    template <class Visit> Result<void> each_change(const Snapshot& since, Visit&& visit) const {
+        static_assert(std::is_invocable_v<Visit&, Entity, Delta<detail::PlainOf<Ts>>...>,
+                      "stele: each_change's callback takes (Entity, stele::Delta<components>...)");
+        static_assert((!detail::Term<Ts>::looked_up && ...), "stele: each_change takes no Lookup");
+        return filter_.each_change(since, types_, [&](Entity entity, const Delta<void>* deltas) {
+            visit_deltas(entity, deltas, visit, Indices{});
+        });
+    }
+    /// The same for one component by name, which it adds to the filter.
+    Result<void> each_change(const Snapshot& since, std::string_view component,
+                             detail::FunctionRef<void(Entity, Delta<Value>)> visit) const {
+        return with(component).filter_.each_value_change(since, named(Role::component, component),
+                                                         visit);
+    }
+
+    [[nodiscard]] Batch batch() const {
+        require_writable();
+        return Batch(filter_);
+    }
+    /// Despawns all but the first `kept` matches, in one despawn. Returns how many entities went,
+    /// cascades included; under a lock 0, and the query is run when its turn comes.
+    std::size_t truncate(std::size_t kept) const {
+        require_writable();
+        return filter_.truncate(kept);
+    }
+    std::size_t despawn_all() const { return truncate(0); }
 
   private:
     friend class World;
-    explicit Query(const detail::WorldData& world) : filter_(world) {
-        (filter_.add(world.type<Ts>(Role::component), true), ...);
+    explicit BasicQuery(const detail::Filter& filter)
+        : filter_(filter), types_{&type<Ts>(Role::component)...} {
+        [[maybe_unused]] std::size_t next = 0;
+        (add_term<Ts>(*types_[next++]), ...);
     }
 
-    template <class... Us> [[nodiscard]] Query narrowed(Role role, bool wanted) const {
-        Query copy = *this;
-        (copy.filter_.add(filter_.world().template type<Us>(role), wanted), ...);
+    static constexpr void require_writable() {
+        static_assert(Writable, "stele: a query of a const world cannot change it");
+    }
+    template <class Visit> static constexpr void require_callback() {
+        static_assert(detail::visits_with<Visit, Argument<Ts>...>,
+                      "stele: a query's callback takes (Entity, components...) or (components...), "
+                      "in the query's order and constness");
+    }
+
+    template <class T> [[nodiscard]] detail::TypeData& type(Role role) const {
+        return filter_.world->template type<detail::PlainOf<T>>(role);
+    }
+    [[nodiscard]] detail::TypeData& named(Role role, TypeName given) const {
+        return filter_.world->named_type(role, given.name);
+    }
+
+    template <class T> void add_term(const detail::TypeData& term) {
+        if constexpr (!detail::Term<T>::optional) {
+            filter_.add(term, true, detail::Term<T>::looked_up);
+        } else if constexpr (!detail::Term<T>::looked_up) {
+            filter_.add(term, detail::Need::optional);
+        }
+    }
+    template <class... Us> [[nodiscard]] BasicQuery narrowed(Role role, bool wanted) const {
+        static_assert((!detail::Term<Us>::optional && ...),
+                      "stele: Optional goes among a query's own types, not in a filter");
+        BasicQuery copy = *this;
+        (copy.filter_.add(type<Us>(role), wanted, detail::Term<Us>::looked_up), ...);
+        return copy;
+    }
+    [[nodiscard]] BasicQuery narrowed(Role role, TypeName given, bool wanted) const {
+        BasicQuery copy = *this;
+        copy.filter_.add(named(role, given), wanted, given.looked_up);
+        return copy;
+    }
+    [[nodiscard]] BasicQuery paired(const detail::TypeData& relation, Entity target, bool wanted,
+                                    bool looked_up) const {
+        BasicQuery copy = *this;
+        copy.filter_.add_pair(relation, target, wanted, looked_up);
+        return copy;
+    }
+    [[nodiscard]] BasicQuery ordered(const detail::TypeData& relation) const {
+        BasicQuery copy = *this;
+        copy.filter_.order_by(relation);
         return copy;
     }
 
-    template <class Visit, std::size_t... I>
-    void enter(const detail::TableData& table, Visit& visit, std::index_sequence<I...>) const {
-        loop(table.size, reinterpret_cast<const Entity*>(table.entities->objects), visit,
-             detail::Cursor<Ts>(*filter_.term(I).columns[table.id], table.size)...);
+    template <class Use, std::size_t... I>
+    void with_cursors([[maybe_unused]] const detail::Run& run, std::index_sequence<I...>,
+                      const Use& use) const {
+        use(Cursor<Ts>(*types_[I], run)...);
     }
-
-    template <class Visit>
-    static void loop(std::size_t rows, [[maybe_unused]] const Entity* entities, Visit& visit,
-                     detail::Cursor<Ts>... columns) {
-        for (std::size_t row = 0; row < rows; ++row) {
-            if constexpr (std::is_invocable_v<Visit&, Entity, Ts&...>) {
-                visit(Entity(entities[row]), columns[row]...);
-            } else if constexpr (std::is_invocable_v<Visit&, Ts&...>) {
-                visit(columns[row]...);
-            }
-        }
+    template <class Visit, std::size_t... I>
+    void visit_run(const detail::Run& run, Visit& visit, std::index_sequence<I...>) const {
+        detail::visit_rows(run, visit, Cursor<Ts>(*types_[I], run)...);
+    }
+    template <class Visit, std::size_t... I>
+    static void visit_deltas(Entity entity, [[maybe_unused]] const Delta<void>* deltas,
+                             Visit& visit, std::index_sequence<I...>) {
+        visit(entity, Delta<detail::PlainOf<Ts>>{
+                          static_cast<const detail::PlainOf<Ts>*>(deltas[I].before),
+                          static_cast<const detail::PlainOf<Ts>*>(deltas[I].after)}...);
+    }
+    template <class R, class... Us, class Visit, std::size_t... J>
+    void visit_pairs(Visit& visit, std::index_sequence<J...>) const {
+        using Payload = typename Cursor<R>::Object;
+        constexpr bool tag = !detail::needs_storage<detail::PlainOf<R>>;
+        using Types = std::array<const detail::TypeData*, sizeof...(Us)>;
+        [[maybe_unused]] const Types theirs{&type<Us>(Role::component)...};
+        const Types required{(detail::Term<Us>::optional ? nullptr : theirs[J])...};
+        const auto visit_pair = [&](const detail::Run& row, Entity target,
+                                    [[maybe_unused]] void* payload) {
+            with_cursors(row, Indices{}, [&](const Cursor<Ts>&... columns) {
+                if constexpr (tag) {
+                    visit(Entity(*row.entities()), target, columns[0]...,
+                          Cursor<Us>::of(*theirs[J], target)...);
+                } else {
+                    visit(Entity(*row.entities()), target, *static_cast<Payload*>(payload),
+                          columns[0]..., Cursor<Us>::of(*theirs[J], target)...);
+                }
+            });
+        };
+        with_relation<R>().filter_.each_pair(
+            type<R>(Role::relation), !tag && !std::is_const_v<Payload>, required, visit_pair);
     }
 
     detail::Filter filter_;
+    std::array<const detail::TypeData*, sizeof...(Ts)> types_;
 };
+
+template <class... Ts> using Query = BasicQuery<true, Ts...>;
+/// A query of a const world, in which every type is const.
+template <class... Ts> using ConstQuery = BasicQuery<false, Ts...>;
 
 } // namespace stele

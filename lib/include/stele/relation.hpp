@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/detail/storage.hpp>
+#include <stele/outcome.hpp>
 
 #include <iterator>
 
@@ -10,7 +11,8 @@ class World;
 
 namespace detail {
 class LiveRelation;
-}
+class Queue;
+} // namespace detail
 
 /// The sources of one target, in order. The one being visited may be removed or despawned. If the
 /// next one goes, as a cascade can make it, advancing is a `UsageError`: copy the list first.
@@ -76,6 +78,8 @@ struct PairRequest {
     bool overwrite = false;
     const Placement* placement = nullptr;
 };
+/// Which of an entity's two lists.
+enum class Side : std::uint8_t { targets, sources };
 } // namespace detail
 
 /// What can be asked of any relation, whatever its payload. Spans and pointers are valid until the
@@ -98,8 +102,15 @@ class RelationReader {
     /// Its sources, then theirs and so on, each once and never `entity` itself.
     [[nodiscard]] std::vector<Entity> descendants(Entity entity) const;
 
+    /// One field of a payload; see `World::get_field`.
+    [[nodiscard]] std::optional<Value> get_field(Entity source, Entity target,
+                                                 std::string_view path) const;
+
   protected:
-    explicit RelationReader(detail::TypeData& type);
+    RelationReader(detail::TypeData& type, detail::Queue* buffer);
+
+    void each_of(Entity entity, detail::Side side,
+                 detail::FunctionRef<void(Entity other, const void* payload)> visit) const;
 
     /// Null when there is no such pair.
     [[nodiscard]] void* payload(Entity source, Entity target, bool writing) const;
@@ -107,27 +118,32 @@ class RelationReader {
     [[nodiscard]] std::optional<Value> payload_value(Entity source, Entity target) const;
 
     detail::LiveRelation* relation_;
+    /// Where changes are recorded; null if they go to the world.
+    detail::Queue* buffer_;
 };
 
 /// What can be done to any relation, whatever its payload.
 class RelationWriter : public RelationReader {
   public:
-    bool remove(Entity source, Entity target);
-    /// These return how many pairs went.
+    Outcome remove(Entity source, Entity target);
+    /// These return how many pairs went: 0 when they are queued.
     std::size_t remove_targets(Entity source);
     /// For a dead target under `Cleanup::ignore`, this looks at every slot.
     std::size_t remove_sources(Entity target);
     std::size_t clear();
 
     /// Moves a pair of an ordered relation. False when there is no such pair.
-    bool move(Entity source, Entity target, Placement placement);
+    Outcome move(Entity source, Entity target, Placement placement);
+
+    /// Edits one field of a payload; see `World::set_field`.
+    bool set_field(Entity source, Entity target, std::string_view path, const Value& value);
 
   protected:
     using RelationReader::RelationReader;
 
-    bool put(const detail::PairRequest& request, const void* payload);
+    Outcome put(const detail::PairRequest& request, const void* payload);
     /// A null payload is that of a tag.
-    bool put_value(const detail::PairRequest& request, const Value* payload);
+    Outcome put_value(const detail::PairRequest& request, const Value* payload);
 };
 
 /// A handle to all pairs of one relation, valid as long as its world. `R` is const for a const
@@ -143,22 +159,22 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
   public:
     /// False, changing nothing, for a dead end, a pair that exists, or a self pair without
     /// `allow_self`. An exclusive relation drops the source's old pair.
-    bool add(Entity source, Entity target) { return write({source, target}); }
-    bool add(Entity source, Entity target, const Payload& payload) {
+    Outcome add(Entity source, Entity target) { return write({source, target}); }
+    Outcome add(Entity source, Entity target, const Payload& payload) {
         return write({source, target}, payload);
     }
 
     /// As `add`, but a pair that exists is a success and takes the payload.
-    bool set(Entity source, Entity target) { return write({source, target, true}); }
-    bool set(Entity source, Entity target, const Payload& payload) {
+    Outcome set(Entity source, Entity target) { return write({source, target, true}); }
+    Outcome set(Entity source, Entity target, const Payload& payload) {
         return write({source, target, true}, payload);
     }
 
     /// As `add`, at a place in the lists of an ordered relation.
-    bool insert(Entity source, Entity target, Placement placement) {
+    Outcome insert(Entity source, Entity target, Placement placement) {
         return write({source, target, false, &placement});
     }
-    bool insert(Entity source, Entity target, Placement placement, const Payload& payload) {
+    Outcome insert(Entity source, Entity target, Placement placement, const Payload& payload) {
         return write({source, target, false, &placement}, payload);
     }
 
@@ -171,7 +187,8 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
         }
     }
     [[nodiscard]] R* edit(Entity source, Entity target) {
-        return typed<Payload>(this->payload(source, target, writable()));
+        require_writable();
+        return typed<Payload>(this->payload(source, target, true));
     }
 
     /// Aligned with `targets(source)`.
@@ -179,18 +196,40 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
         return {typed<const R>(this->payloads_of(source, false)), this->targets(source).size()};
     }
     [[nodiscard]] std::span<R> edit_payloads(Entity source) {
-        return {typed<Payload>(this->payloads_of(source, writable())),
-                this->targets(source).size()};
+        require_writable();
+        return {typed<Payload>(this->payloads_of(source, true)), this->targets(source).size()};
+    }
+
+    /// Calls `visit(Entity target)` or `visit(Entity target, const R& payload)`. Meanwhile other
+    /// changes are made at once, but one that would add, remove or move one of these pairs is a
+    /// `UsageError`. Under a lock it is queued as usual.
+    template <class Visit> void each_target(Entity source, Visit&& visit) const {
+        each(source, detail::Side::targets, visit);
+    }
+    template <class Visit> void each_source(Entity target, Visit&& visit) const {
+        each(target, detail::Side::sources, visit);
     }
 
   private:
     friend class World;
+    friend class JobCommands;
+    template <class> friend class SharedRelation;
 
-    explicit Relation(detail::TypeData& type) : Base(type) {}
+    explicit Relation(detail::TypeData& type, detail::Queue* buffer = nullptr)
+        : Base(type, buffer) {}
 
-    static constexpr bool writable() {
+    template <class Visit> void each(Entity entity, detail::Side side, Visit& visit) const {
+        this->each_of(entity, side, [&](Entity other, [[maybe_unused]] const void* payload) {
+            if constexpr (std::is_invocable_v<Visit&, Entity>) {
+                visit(other);
+            } else {
+                visit(other, *typed<const R>(const_cast<void*>(payload)));
+            }
+        });
+    }
+
+    static constexpr void require_writable() {
         static_assert(!std::is_const_v<R>, "stele: a relation of a const world cannot be changed");
-        return true;
     }
 
     template <class T> static T* typed(void* payload) {
@@ -201,19 +240,22 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
         return static_cast<T*>(payload);
     }
 
-    bool write(const detail::PairRequest& request) {
+    Outcome write(const detail::PairRequest& request) {
         static_assert(tag || dynamic, "stele: this relation has a payload; pass one");
-        return writable() && this->put_value(request, nullptr);
+        require_writable();
+        return this->put_value(request, nullptr);
     }
 
-    bool write(const detail::PairRequest& request, const Payload& payload) {
+    Outcome write(const detail::PairRequest& request, const Payload& payload) {
         static_assert(!tag, "stele: this relation is a tag and has no payload");
         if constexpr (dynamic) {
-            return writable() && this->put_value(request, &payload);
+            require_writable();
+            return this->put_value(request, &payload);
         } else {
             // The payload may be another pair's, and move when the list grows.
             const Payload copy = payload;
-            return writable() && this->put(request, &copy);
+            require_writable();
+            return this->put(request, &copy);
         }
     }
 };

@@ -9,8 +9,12 @@ namespace stele {
 
 /// What a type is declared as. Each role has names of its own. The numbers are part of the file
 /// format.
-enum class Role : std::uint8_t { component, relation, resource, input };
-inline constexpr std::array roles{Role::component, Role::relation, Role::resource, Role::input};
+enum class Role : std::uint8_t { component, relation, resource, input, reader };
+inline constexpr std::array roles{Role::component, Role::relation, Role::resource, Role::input,
+                                  Role::reader};
+
+/// The aspect of every type that names no other. Declarations hold it as an empty name.
+inline constexpr const char* main_aspect = "main";
 
 /// What becomes of a pair when its target is despawned. The numbers are part of the file format.
 enum class Cleanup : std::uint8_t {
@@ -42,10 +46,15 @@ struct RelationOptions {
 struct Declaration {
     Role role = Role::component;
     std::string name;
-    /// Always a struct: that of a relation's payload, and without fields for a tag.
+    /// Always a struct: that of a relation's payload or a reader's event, and without fields for a
+    /// tag or a transient type that has no description.
     Type type{};
-    /// Only a relation has any of these, except `aspect`, which an input alone lacks.
+    /// Only a relation has any of these, except `aspect`, which inputs and readers lack.
     RelationOptions options{};
+    /// Of a reader: what it reads.
+    std::string relation{};
+    /// It is in a transient aspect, or reads a relation that is. Snapshots do not know it.
+    bool transient = false;
     friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
@@ -61,14 +70,19 @@ struct SchemaEntry {
     /// Zero and null for a run-time type.
     TypeKey key;
     const Storable* storable = nullptr;
+    /// Whether it named its aspect, if only the main one.
+    bool owned = false;
 };
 
 struct SchemaAccess;
 
 } // namespace detail
 
+class TransientAspect;
+
 /// The types of a world, under the names that files know them by. The order of the calls means
-/// nothing. A name or a C++ type given twice in one role is a `UsageError`.
+/// nothing, except that a reader comes after its relation. A name or a C++ type given twice in one
+/// role is a `UsageError`.
 class Schema {
   public:
     template <class T> Schema& component(std::string name, const ComponentOptions& options = {}) {
@@ -89,6 +103,14 @@ class Schema {
         return bind<T>({Role::input, std::move(name)});
     }
 
+    /// Keeps each event of the relation `R` until `World::reader` has read it.
+    template <class R> Schema& reader(std::string name) {
+        return reader(std::move(name),
+                      relation_name(detail::type_key<R>(), detail::signature<R>()));
+    }
+    /// For declaring the types of an aspect that is left out of saves, hashes and diffs.
+    [[nodiscard]] TransientAspect transient(std::string aspect);
+
     /// Run-time types, for scripts and mods. A type that is not a struct becomes one with the
     /// single field `value`, as a C++ type does.
     Schema& component(std::string name, const Type& type = {},
@@ -96,6 +118,7 @@ class Schema {
     Schema& relation(std::string name, const Type& payload = {}, RelationOptions options = {});
     Schema& resource(std::string name, const Type& type);
     Schema& input(std::string name, const Type& type);
+    Schema& reader(std::string name, std::string relation);
     /// The same for a description that came from data: a bad one is an error, not a `UsageError`.
     Result<void> declare(Declaration declaration);
 
@@ -116,14 +139,20 @@ class Schema {
 
   private:
     friend struct detail::SchemaAccess;
+    friend class TransientAspect;
 
-    template <class T> Schema& bind(Declaration declaration) {
+    template <class T, bool Described = true> Schema& bind(Declaration declaration) {
         static_assert(std::is_same_v<T, std::remove_cvref_t<T>>,
                       "stele: declare a type without const or &");
-        return bind(std::move(declaration), detail::type_key<T>(), detail::storable_of<T>);
+        if constexpr (Described) {
+            return bind(std::move(declaration), detail::type_key<T>(), detail::storable_of<T>);
+        } else {
+            return bind(std::move(declaration), detail::type_key<T>(), detail::opaque_storable<T>);
+        }
     }
     Schema& bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable);
     Schema& require(Declaration declaration);
+    [[nodiscard]] std::string relation_name(detail::TypeKey key, std::string_view signature) const;
     Result<void> insert(Declaration declaration, detail::TypeKey key,
                         const detail::Storable* storable);
 
@@ -132,7 +161,36 @@ class Schema {
     std::uint32_t version_ = 0;
 };
 
-/// The `schema` of the JSON form.
+/// Declares types in a transient aspect, which can have no others. They need no description; one
+/// that has `STELE_FIELDS` can also be read and written by name.
+class TransientAspect {
+  public:
+    template <class T> TransientAspect& component(std::string name) {
+        schema_->bind<T, detail::has_description<T>>(placed({Role::component, std::move(name)}));
+        return *this;
+    }
+    /// A cascade reaches only local entities. Any other source is released.
+    template <class T> TransientAspect& relation(std::string name, RelationOptions options = {}) {
+        static_assert(std::is_trivially_copyable_v<T>,
+                      "stele: a relation's payload must be trivially copyable");
+        schema_->bind<T, detail::has_description<T>>(
+            placed({Role::relation, std::move(name), {}, std::move(options)}));
+        return *this;
+    }
+    TransientAspect& component(std::string name, const Type& type = {});
+    TransientAspect& relation(std::string name, const Type& payload = {},
+                              RelationOptions options = {});
+
+  private:
+    friend class Schema;
+    TransientAspect(Schema& schema, std::string name) : schema_(&schema), name_(std::move(name)) {}
+    [[nodiscard]] Declaration placed(Declaration declaration) const;
+
+    Schema* schema_;
+    std::string name_;
+};
+
+/// The `schema` of the JSON form, which has no transient types.
 [[nodiscard]] Value describe(const Schema& schema);
 
 } // namespace stele

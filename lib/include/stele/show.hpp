@@ -9,7 +9,7 @@ namespace stele {
 /// component called `Name`, or else a string field called `name`.
 [[nodiscard]] std::string label(const Snapshot& snapshot, Entity entity);
 
-/// The resources, and every entity with both sides of its relations.
+/// The resources, every entity with both sides of its relations, and unread events.
 [[nodiscard]] std::string to_text(const Snapshot& snapshot);
 /// Only these entities.
 [[nodiscard]] std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities);

@@ -24,7 +24,7 @@ struct Table {
 };
 
 struct Usage {
-    /// Entities with the component, pairs of the relation, or 1 for a resource.
+    /// Entities with the component, pairs of the relation, unread events, or 1 for a resource.
     std::size_t count = 0;
     /// In pages, before compression.
     std::size_t bytes = 0;
@@ -76,6 +76,9 @@ class Snapshot {
     [[nodiscard]] std::vector<Entity> sources(std::string_view relation, Entity target) const;
     /// The living entities that have sources, by ascending index.
     [[nodiscard]] std::vector<Entity> targets(std::string_view relation) const;
+
+    /// A reader's unread events, oldest first, as the JSON form has them.
+    [[nodiscard]] std::vector<Value> unread(std::string_view reader) const;
 
     [[nodiscard]] std::vector<Table> tables() const;
     /// For each free slot whose generation is not 0, the handle that it will give out next.

@@ -1,36 +1,53 @@
 #pragma once
 
+#include <stele/commands.hpp>
+#include <stele/jobs.hpp>
 #include <stele/query.hpp>
-#include <stele/relation.hpp>
+#include <stele/reader.hpp>
+#include <stele/shared_relation.hpp>
 #include <stele/snapshot.hpp>
+#include <stele/template.hpp>
+
+#include <functional>
 
 namespace stele {
 
-namespace detail {
-class Core;
-/// A component to move from.
-struct Part {
-    TypeData* type;
-    void* object;
-};
-} // namespace detail
-
 struct WorldOptions {
-    /// At most this many entities live at once.
+    /// At most this many entities live at once, not counting local ones.
     std::size_t max_entities = SIZE_MAX;
     /// No slot has a higher index. A world takes 12 bytes for every slot up to the highest in use,
     /// so this bounds what one odd id in a file can cost.
     std::uint32_t max_index = 1U << 26;
     /// What adapters are given.
     Context context{};
+    /// Refuses a component or relation that names no aspect. The main one is `main_aspect`.
+    bool strict_aspects = false;
+    /// Makes every snapshot compare every page, and report a write through a reference that was
+    /// kept too long. On unless `NDEBUG` is defined.
+#ifdef NDEBUG
+    bool check_stale_writes = false;
+#else
+    bool check_stale_writes = true;
+#endif
+    /// How many threads `par_each` uses, the caller's included; 0 is one for each processor. They
+    /// start when first needed.
+    unsigned threads = 0;
+    /// If not null, `par_each` runs on this instead. It must outlive the world.
+    JobSystem* jobs = nullptr;
+};
+
+struct RestoreOptions {
+    /// For rollback: entities that are alive on both sides keep their transient components, pairs
+    /// and fields, and local entities stay.
+    bool keep_transient = false;
 };
 
 /// Entities, their components, the pairs between them, and resources.
 ///
 /// Reads of a dead or null handle give false, null or nothing, and writes to one give false. Using
 /// a type that the schema does not declare is a `UsageError`. A pointer or reference into the world
-/// is valid until the next structural change; one that can write, also only until the next
-/// snapshot.
+/// is valid until the next structural change is made; one that can write, also only until the next
+/// snapshot. Any number of threads can read and query a world while none changes it.
 class World {
   public:
     /// Takes a copy of the schema.
@@ -41,25 +58,33 @@ class World {
     ~World();
 
     [[nodiscard]] const Schema& schema() const;
+    /// Adds the types of `more`, all or none. Those that the world has must be declared the same.
+    /// A `UsageError` under a lock.
+    Result<void> extend(const Schema& more);
 
-    /// Takes the lowest free index. Null when the world is full.
-    template <class... Ts> Entity spawn(Ts... components) {
-        static_assert(detail::all_distinct<Ts...>, "stele: a spawn lists a component twice");
-        const std::array<detail::Part, sizeof...(Ts)> parts{
-            detail::Part{&component<Ts>(), &components}...};
-        return spawn_parts(parts);
+    /// Takes components and `PairTo`s, and the lowest free index. Null when the world is full.
+    template <class... Ts> Entity spawn(Ts... parts) {
+        return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
     }
-    /// `count` entities with copies of the components; none unless there is room for all.
-    template <class... Ts> std::vector<Entity> spawn_many(std::size_t count, Ts... components) {
-        std::vector<Entity> spawned(has_room(count) ? count : 0);
-        for (Entity& entity : spawned) entity = spawn(components...);
-        return spawned;
+    /// `count` entities with copies of the parts; none unless there is room for all.
+    template <class... Ts> std::vector<Entity> spawn_many(std::size_t count, Ts... parts) {
+        static_assert(detail::all_distinct<Ts...>, "stele: a spawn lists a component twice");
+        return spawn_copies(
+            count, std::array<detail::Part, sizeof...(Ts)>{detail::copied_part(*data_, parts)...});
+    }
+    /// An entity that is never saved, and can have only transient types.
+    template <class... Ts> Entity spawn_local(Ts... parts) {
+        return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::local);
     }
     /// Its own pairs go, and those that point at it follow their relation's `Cleanup`.
-    bool despawn(Entity entity);
+    Outcome despawn(Entity entity);
+    /// Every entity with a component; see `Query::despawn_all`.
+    template <class T> std::size_t despawn_all() { return query<const T>().despawn_all(); }
+
     [[nodiscard]] bool alive(Entity entity) const { return data_->main->find(entity).table != 0; }
-    /// The number of living entities.
+    /// The number of living entities, without the local ones.
     [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] std::size_t local_size() const;
 
     template <class T> [[nodiscard]] bool has(Entity entity) const {
         return get<T>(entity) != nullptr;
@@ -72,14 +97,14 @@ class World {
         return detail::object_of<T>(component<T>(), entity);
     }
     /// False, changing nothing, when the entity has one already.
-    template <class T> bool add(Entity entity, T value = {}) {
-        return put(entity, {&component<T>(), &value}, false);
+    template <class T> Outcome add(Entity entity, T value = {}) {
+        return put(entity, component<T>(), &value, false);
     }
     /// Adds or overwrites.
-    template <class T> bool set(Entity entity, T value) {
-        return put(entity, {&component<T>(), &value}, true);
+    template <class T> Outcome set(Entity entity, T value) {
+        return put(entity, component<T>(), &value, true);
     }
-    template <class T> bool remove(Entity entity) { return take(entity, component<T>()); }
+    template <class T> Outcome remove(Entity entity) { return take(entity, component<T>()); }
 
     template <class T> [[nodiscard]] const T& resource() const {
         return *detail::object_at<const T>(resource_column<T>(), 0);
@@ -94,46 +119,153 @@ class World {
     template <class R> [[nodiscard]] Relation<const R> relation() const {
         return Relation<const R>(data_->type<R>(Role::relation));
     }
+    template <class R> [[nodiscard]] SharedRelation<R> shared_relation() {
+        return SharedRelation<R>(data_->type<R>(Role::relation));
+    }
+    /// A `UsageError` unless the schema has this reader, of `R`.
+    template <class R> [[nodiscard]] Reader<R> reader(std::string_view name) {
+        return Reader<R>(reader_of(name, data_->type<R>(Role::relation)));
+    }
+    /// Those of any relation, each once: by the relations' names, the transient ones last.
+    [[nodiscard]] std::vector<Entity> sources(Entity target) const;
 
-    template <class... Ts> [[nodiscard]] Query<Ts...> query() { return Query<Ts...>(*data_); }
-    template <class... Ts> [[nodiscard]] Query<const Ts...> query() const {
-        return Query<const Ts...>(*data_);
+    template <class... Ts> [[nodiscard]] Query<Ts...> query() {
+        return Query<Ts...>(detail::Filter(*data_));
+    }
+    template <class... Ts> [[nodiscard]] ConstQuery<Ts...> query() const {
+        return ConstQuery<Ts...>(detail::Filter(*data_));
     }
 
-    // The same by name, for run-time types and C++ types alike. A value that does not fit its type
-    // is a `UsageError`; fields that it leaves out are zero.
+    /// `main_aspect`, then the others by name.
+    [[nodiscard]] std::vector<std::string> aspects() const;
+    /// A query of all that are in an aspect.
+    [[nodiscard]] Query<> aspect(std::string_view name) { return Query<>({*data_, name}); }
+    [[nodiscard]] ConstQuery<> aspect(std::string_view name) const {
+        return ConstQuery<>({*data_, name});
+    }
+    /// An entity's components and the relations of which it is a source, in all aspects, by name.
+    [[nodiscard]] std::vector<const Declaration*> types(Entity entity) const;
+    /// The same with their values and targets, for people.
+    [[nodiscard]] std::string dump(Entity entity) const;
+
+    // By name, for run-time types and C++ types alike. A value that does not fit its type is a
+    // `UsageError`; fields that it leaves out are zero.
     [[nodiscard]] bool has(Entity entity, std::string_view component) const;
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
-    bool add(Entity entity, std::string_view component, const Value& value);
-    bool set(Entity entity, std::string_view component, const Value& value);
-    bool remove(Entity entity, std::string_view component);
+    Outcome add(Entity entity, std::string_view component, const Value& value);
+    Outcome set(Entity entity, std::string_view component, const Value& value);
+    Outcome remove(Entity entity, std::string_view component);
+    std::size_t despawn_all(std::string_view component);
     [[nodiscard]] Value resource(std::string_view name) const;
     void set_resource(std::string_view name, const Value& value);
     [[nodiscard]] Relation<Value> relation(std::string_view name);
     [[nodiscard]] Relation<const Value> relation(std::string_view name) const;
+    [[nodiscard]] SharedRelation<Value> shared_relation(std::string_view name);
+    [[nodiscard]] Reader<Value> reader(std::string_view name);
 
-    /// Copies the pages that changed since the last snapshot or restore, and shares the rest.
+    // One field, by a path such as `pos.x`, `cells[37]` or `bag["sword"].count`. Writing it is an
+    // edit. Nothing, or false, when the component or an element on the path is not there; a path
+    // that the type does not have is a `UsageError`.
+    [[nodiscard]] std::optional<Value> get_field(Entity entity, std::string_view component,
+                                                 std::string_view path) const;
+    bool set_field(Entity entity, std::string_view component, std::string_view path,
+                   const Value& value);
+    [[nodiscard]] std::optional<Value> resource_field(std::string_view name,
+                                                      std::string_view path) const;
+    bool set_resource_field(std::string_view name, std::string_view path, const Value& value);
+
+    Lock lock() { return Lock(*data_); }
+    /// Whether structural changes are being queued.
+    [[nodiscard]] bool locked() const;
+
+    // Observers run under a lock: those of any type first, then in the order of adding. If one
+    // throws, the operation and the queue still run to their end, and then the first exception goes
+    // on to the caller.
+
+    /// Calls `observer(Entity, const T&)` or `observer(Entity)` once a component has been added,
+    /// also by a spawn.
+    template <class T, class Observer> ObserverId on_add(Observer observer) {
+        return observe_component<T>(detail::Hook::add, std::move(observer));
+    }
+    /// The same just before one is removed, also by a despawn.
+    template <class T, class Observer> ObserverId on_remove(Observer observer) {
+        return observe_component<T>(detail::Hook::remove, std::move(observer));
+    }
+    /// Calls `observer(const Event<R>&)` once a pair has been added, overwritten by `set` or
+    /// removed.
+    template <class R, class Observer> ObserverId on_pair(Observer observer) {
+        static_assert(std::is_invocable_v<Observer&, const Event<R>&>,
+                      "stele: an observer of a relation takes (const stele::Event<R>&)");
+        return observe(detail::Hook::pair, &data_->type<R>(Role::relation),
+                       [call = std::move(observer)](const detail::Notice& notice) mutable {
+                           const Event<R> event = detail::event_of<R>(notice);
+                           call(event);
+                       });
+    }
+    // The same for any type, and by name.
+    ObserverId on_add(std::function<void(Entity, const Declaration&)> observer);
+    ObserverId on_remove(std::function<void(Entity, const Declaration&)> observer);
+    ObserverId on_pair(std::function<void(const PairEvent&)> observer);
+    ObserverId on_add(std::string_view component, std::function<void(Entity)> observer);
+    ObserverId on_remove(std::string_view component, std::function<void(Entity)> observer);
+    ObserverId on_pair(std::string_view relation,
+                       std::function<void(const Event<Value>&)> observer);
+    /// Runs once for each victim of a despawn, before any of them has changed.
+    ObserverId on_despawn(std::function<void(const DespawnEvent&)> observer);
+    /// Runs when a restore has put the whole world in place, under no lock.
+    ObserverId on_restore(std::function<void()> hook);
+    /// False when it is gone already.
+    bool remove_observer(ObserverId id);
+
+    /// Copies the pages that changed since the last snapshot or restore, and shares the rest. A
+    /// `UsageError` under a lock.
     [[nodiscard]] Snapshot snapshot();
     /// Compares every page, so it also sees writes through references that were kept too long. It
     /// changes nothing in the world. Saving a world uses this.
     [[nodiscard]] Snapshot full_snapshot() const;
     /// Makes the world exactly the snapshot, writing only the pages that differ; or fails and
-    /// changes nothing. Transient fields are reset, and so is a resource that the snapshot lacks.
-    Result<void> restore(const Snapshot& snapshot);
+    /// changes nothing. Transient data and local entities go, and a resource that the snapshot
+    /// lacks is reset.
+    Result<void> restore(const Snapshot& snapshot, RestoreOptions options = {});
+
+    /// Verifies every invariant, and that the next snapshot would miss no write. It reads the whole
+    /// world and changes nothing.
+    Result<void> check() const;
 
   private:
+    friend struct detail::WorldAccess;
+
     template <class T> [[nodiscard]] detail::TypeData& component() const {
+        static_assert(!detail::is_pair<T>,
+                      "stele: a PairTo is for spawns, templates and batches; use relation<R>()");
         return data_->type<T>(Role::component);
     }
     template <class T> [[nodiscard]] const detail::ColumnData& resource_column() const {
         return *data_->type<T>(Role::resource).columns[0];
     }
+    template <class T, class Observer>
+    ObserverId observe_component(detail::Hook hook, Observer observer) {
+        static_assert(std::is_invocable_v<Observer&, Entity, const T&> ||
+                          std::is_invocable_v<Observer&, Entity>,
+                      "stele: an observer of a component takes (Entity, const T&) or (Entity)");
+        return observe(hook, &component<T>(),
+                       [call = std::move(observer)](const detail::Notice& notice) mutable {
+                           if constexpr (std::is_invocable_v<Observer&, Entity, const T&>) {
+                               call(notice.entity,
+                                    *detail::object_of<const T>(*notice.type, notice.entity));
+                           } else if constexpr (std::is_invocable_v<Observer&, Entity>) {
+                               call(notice.entity);
+                           }
+                       });
+    }
 
-    [[nodiscard]] detail::Core& core() const;
-    [[nodiscard]] bool has_room(std::size_t count) const;
-    Entity spawn_parts(std::span<const detail::Part> parts);
-    bool put(Entity entity, detail::Part part, bool overwrite);
-    bool take(Entity entity, detail::TypeData& type);
+    Entity spawn_one(std::span<const detail::Part> parts, detail::Ids ids);
+    std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Part> parts);
+    Outcome put(Entity entity, detail::TypeData& type, void* object, bool overwrite);
+    Outcome take(Entity entity, detail::TypeData& type);
+    detail::TypeData& reader_of(std::string_view name, const detail::TypeData& relation);
+    ObserverId observe(detail::Hook hook, detail::TypeData* type,
+                       std::function<void(const detail::Notice&)> observer);
 
     detail::WorldData* data_;
 };

@@ -44,12 +44,15 @@ Offset<wire::Type> write_type(Builder& out, const Type& type) {
 Offset<wire::Declaration> write_declaration(Builder& out, const Declaration& declared) {
     const RelationOptions& options = declared.options;
     const auto name = out.CreateSharedString(declared.name);
-    const auto type = write_type(out, declared.type);
-    const auto aspect = options.aspect.empty() ? Offset<flatbuffers::String>()
-                                               : out.CreateSharedString(options.aspect);
+    const auto type = write_type(out, declared.role == Role::reader ? Type() : declared.type);
+    const auto unless_empty = [&](const std::string& text) {
+        return text.empty() ? Offset<flatbuffers::String>() : out.CreateSharedString(text);
+    };
+    const auto aspect = unless_empty(options.aspect);
+    const auto relation = unless_empty(declared.relation);
     return wire::CreateDeclaration(out, static_cast<std::uint8_t>(declared.role), name, type,
                                    aspect, options.exclusive, options.ordered, options.allow_self,
-                                   static_cast<std::uint8_t>(options.on_target_despawn));
+                                   static_cast<std::uint8_t>(options.on_target_despawn), relation);
 }
 
 Offset<flatbuffers::Vector<std::uint8_t>> write_bytes(Builder& out, std::string_view text) {
@@ -102,16 +105,15 @@ Type read_type(const wire::Type* type, bool& ok) {
 }
 
 Result<void> read_declaration(const wire::Declaration& stored, Schema& schema) {
-    bool ok = stored.role() <= static_cast<std::uint8_t>(Role::input) &&
+    bool ok = stored.role() <= static_cast<std::uint8_t>(Role::reader) &&
               stored.on_target_despawn() <= static_cast<std::uint8_t>(Cleanup::ignore);
     Type type = read_type(stored.type(), ok);
     if (!ok) return invalid("a type's description is not whole");
-    return schema.declare(
-        {static_cast<Role>(stored.role()),
-         read_text(stored.name()),
-         std::move(type),
-         {stored.exclusive(), stored.ordered(), stored.allow_self(),
-          static_cast<Cleanup>(stored.on_target_despawn()), read_text(stored.aspect())}});
+    RelationOptions options{stored.exclusive(), stored.ordered(), stored.allow_self(),
+                            static_cast<Cleanup>(stored.on_target_despawn()),
+                            read_text(stored.aspect())};
+    return schema.declare({static_cast<Role>(stored.role()), read_text(stored.name()),
+                           std::move(type), std::move(options), read_text(stored.relation())});
 }
 
 } // namespace
@@ -167,9 +169,13 @@ Result<Header> read_header(ByteView bytes) {
     auto schema = std::make_shared<Schema>();
     schema->set_version(stored.schema_version());
     Result<void> declared;
-    each(stored.declarations(), [&](const wire::Declaration& declaration) {
-        if (declared) declared = read_declaration(declaration, *schema);
-    });
+    for (const bool readers : {false, true}) {
+        each(stored.declarations(), [&](const wire::Declaration& declaration) {
+            if (declared && (static_cast<Role>(declaration.role()) == Role::reader) == readers) {
+                declared = read_declaration(declaration, *schema);
+            }
+        });
+    }
     if (!declared) return damaged(declared.error().message());
 
     Header header{std::move(schema), {}, stored.state_hash(), stored.entities()};

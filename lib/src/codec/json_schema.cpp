@@ -144,9 +144,21 @@ Result<RelationOptions> read_options(Json json) {
                         policy->mismatch(R"("release", "cascade" or "ignore")"));
 }
 
+Result<void> read_reader(const Json::Member& member, std::string_view what, Schema& schema) {
+    STELE_TRY(member.value.expect_keys({"relation"}, what));
+    const Result<Json> relation = required(member.value, "relation", what);
+    STELE_TRY(relation);
+    STELE_TRY(relation->expect(Json::Kind::string, "relation"));
+    Declaration reader{Role::reader, std::string(member.key.text())};
+    reader.relation = relation->text();
+    const Result<void> declared = schema.declare(std::move(reader));
+    return declared ? declared : member.key.error(declared.error());
+}
+
 Result<void> read_declaration(Role role, const Json::Member& member, Schema& schema) {
     const Json json = member.value;
     const std::string what = cat("the ", to_string(role), " ", quote(member.key.text()));
+    if (role == Role::reader) return read_reader(member, what, schema);
     STELE_TRY(role == Role::relation ? json.expect_keys({"fields", "aspect", "exclusive", "ordered",
                                                          "allow_self", "on_target_despawn"},
                                                         what)
@@ -167,8 +179,8 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
 } // namespace
 
 Result<Schema> read_json_schema(Json json) {
-    STELE_TRY(json.expect_keys({"version", "components", "relations", "resources", "inputs"},
-                               "the schema"));
+    STELE_TRY(json.expect_keys(
+        {"version", "components", "relations", "resources", "inputs", "readers"}, "the schema"));
     Schema schema;
     if (const std::optional<Json> version = json.find("version")) {
         const Result<Value> number = read_json_value(*version, TypeKind::u32, "schema.version");

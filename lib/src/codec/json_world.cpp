@@ -131,7 +131,7 @@ class WorldReader {
 
     /// Whatever it names that an edit by hand has taken away is passed over.
     Result<void> layout(Json json) {
-        STELE_TRY(json.expect_keys({"rows", "sources", "free_slots"}, "the layout"));
+        STELE_TRY(json.expect_keys({"rows", "sources", "free_slots", "unread"}, "the layout"));
         const auto tables = json.list("rows");
         STELE_TRY(tables);
         for (const Json table : *tables) STELE_TRY(rows(table));
@@ -151,6 +151,21 @@ class WorldReader {
             const auto slots = read_ids(*free, "free_slots");
             STELE_TRY(slots);
             for (const Entity next : *slots) builder_.set_free_slot(next);
+        }
+        const auto readers = json.section("unread");
+        STELE_TRY(readers);
+        for (const Json::Member& reader : *readers) STELE_TRY(unread(reader));
+        return {};
+    }
+
+    Result<void> unread(const Json::Member& events) {
+        STELE_TRY(events.value.expect(Json::Kind::array, "unread"));
+        const Declaration* reader = schema_.find(Role::reader, events.key.text());
+        if (reader == nullptr) return {};
+        for (const Json item : events.value.items()) {
+            const Result<Value> event = read_json_value(item, reader->type, reader->name);
+            STELE_TRY(event);
+            STELE_TRY(at(item, builder_.add_unread(reader->name, *event)));
         }
         return {};
     }

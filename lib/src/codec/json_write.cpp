@@ -143,10 +143,15 @@ Value describe_layout(const Snapshot& snapshot) {
                 free.emplace_back(*actual);
             }
         });
+    Members unread;
+    for (const Declaration* reader : snapshot.schema().declarations(Role::reader)) {
+        add_unless_empty(unread, reader->name, snapshot.unread(reader->name));
+    }
     Members layout;
     add_unless_empty(layout, "rows", std::move(rows));
     add_unless_empty(layout, "sources", std::move(relations));
     add_unless_empty(layout, "free_slots", std::move(free));
+    add_unless_empty(layout, "unread", std::move(unread));
     return Value::object(std::move(layout));
 }
 

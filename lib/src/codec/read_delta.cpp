@@ -43,7 +43,7 @@ class DeltaReader {
     }
 
     ShapeRef shape() {
-        const SectionKind kind = next(SectionKind::resource);
+        const SectionKind kind = next(SectionKind::unread);
         std::vector<DeclarationRef> types;
         for (std::size_t left = in_.number(types_.size()); left != 0 && !in_.failed(); --left) {
             types.push_back(types_[in_.number(types_.size() - 1)].declaration);

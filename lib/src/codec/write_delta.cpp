@@ -77,6 +77,7 @@ class DeltaWriter {
         }
         for (std::size_t i = 0; i < after->columns.size(); ++i) {
             const std::uint32_t words = shape.kind == SectionKind::pairs    ? 0b10101
+                                        : shape.kind == SectionKind::unread ? 0b101
                                         : shape.columns[i].owner == nullptr ? 1
                                                                             : 0;
             column(before == nullptr ? Column() : before->columns[i], after->columns[i], words);

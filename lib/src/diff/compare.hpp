@@ -25,6 +25,10 @@ void compare_tables(const State& before, const State& after, std::vector<Change>
 void compare_relation(const Snapshot& before, const Snapshot& after, const std::string& name,
                       std::vector<Change>& out);
 
+/// What a reader has yet to read, from the first event that differs.
+void compare_unread(const State& before, const State& after, const std::string& reader,
+                    std::vector<Change>& out);
+
 /// Walks two lists that ascend by `key`, with null for the side that lacks a key.
 template <class T, class Key, class Visit>
 void join(const std::vector<T>& before, const std::vector<T>& after, const Key& key,

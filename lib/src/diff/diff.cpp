@@ -38,8 +38,8 @@ std::string_view to_string(Op op) {
 }
 
 std::string_view to_string(Change::Subject subject) {
-    constexpr std::array<std::string_view, 5> names{"none", "targets", "sources", "rows",
-                                                    "free_slot"};
+    constexpr std::array<std::string_view, 6> names{"none", "targets",   "sources",
+                                                    "rows", "free_slot", "unread"};
     return names.at(static_cast<std::size_t>(subject));
 }
 
@@ -57,7 +57,9 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
             [&](const Declaration* const* a, const Declaration* const* b) {
                 const std::string& name = (*(b == nullptr ? a : b))->name;
                 const bool both = a != nullptr && b != nullptr;
-                if (!both || **a != **b) {
+                // A reader's type follows that of its relation, whose change is listed.
+                if (!both ||
+                    (role == Role::reader ? (*a)->relation != (*b)->relation : **a != **b)) {
                     const auto described = [](const Declaration* const* type) {
                         return type == nullptr ? std::nullopt : std::optional(describe(**type));
                     };
@@ -68,6 +70,9 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
                                        .after = described(b)});
                 }
                 if (role == Role::relation) compare_relation(before, after, name, changes);
+                if (role == Role::reader) {
+                    compare_unread(state_of(before), state_of(after), name, changes);
+                }
                 if (role == Role::resource && both) {
                     compare_resource(state_of(before), state_of(after), name, changes);
                 }

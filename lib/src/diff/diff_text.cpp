@@ -2,7 +2,7 @@
 #include <stele/show.hpp>
 
 #include "diff/compare.hpp"
-#include "diff/line.hpp"
+#include "types/line.hpp"
 #include "types/text.hpp"
 
 namespace stele {
@@ -80,6 +80,15 @@ class DiffPrinter {
         start("~ layout");
         if (change.subject == Change::Subject::free_slot) {
             return append_line(out_, ' ', "next in a slot", transition(change));
+        }
+        if (change.subject == Change::Subject::unread) {
+            const auto count = [&](const Snapshot& side) {
+                const bool known = side.schema().find(Role::reader, change.type) != nullptr;
+                return known ? side.usage(Role::reader, change.type).count : 0;
+            };
+            return append_line(out_, ' ', "unread",
+                               cat("events of ", change.type, ": ", count(diff_.before()), " -> ",
+                                   count(diff_.after())));
         }
         if (change.entity) {
             return append_line(

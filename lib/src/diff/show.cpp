@@ -1,7 +1,7 @@
 #include <stele/show.hpp>
 
-#include "diff/line.hpp"
 #include "snapshot/incoming.hpp"
+#include "types/line.hpp"
 #include "types/text.hpp"
 
 namespace stele {
@@ -79,7 +79,13 @@ std::string to_text(const Snapshot& snapshot) {
         append_line(out, ' ', resource->name,
                     value_text(*resource, snapshot.resource(resource->name)));
     }
-    return out + to_text(snapshot, snapshot.entities());
+    out += to_text(snapshot, snapshot.entities());
+    for (const Declaration* reader : snapshot.schema().declarations(Role::reader)) {
+        const std::vector<Value> events = snapshot.unread(reader->name);
+        if (!events.empty()) out += cat("unread by ", reader->name, "\n");
+        for (const Value& event : events) append_line(out, ' ', reader->relation, to_string(event));
+    }
+    return out;
 }
 
 } // namespace stele

@@ -159,6 +159,15 @@ SectionRef build_resource(const Pile& pile) {
         })});
 }
 
+SectionRef build_unread(const Pile& pile) {
+    const Type& type = pile.declared->type;
+    return make_section(make_shape(SectionKind::unread, {pile.declared}),
+                        {write_column(pile.items.size(), type, {},
+                                      [&](RowWriter& out, std::size_t i, std::size_t at) {
+                                          out.copy(at, type, pile.cell(pile.items[i]));
+                                      })});
+}
+
 SectionRef build_free_slots(std::map<std::uint32_t, Entity> given, std::span<const Entity> implied,
                             const Roster& roster) {
     for (const Entity next : implied) given.try_emplace(next.index(), next);
@@ -200,6 +209,7 @@ Result<Snapshot> assemble(const Draft& draft) {
     }
     for (const Pile& pile : draft.piles) {
         if (pile.declared->role == Role::resource) sections.push_back(build_resource(pile));
+        if (pile.declared->role == Role::reader) sections.push_back(build_unread(pile));
         if (pile.declared->role != Role::relation) continue;
         Result<SectionRef> pairs = build_pairs(pile, draft.roster);
         STELE_TRY(pairs);

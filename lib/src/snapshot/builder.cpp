@@ -21,7 +21,7 @@ Result<void> push_value(Draft& draft, Role role, std::string_view name, Entity o
                         const Value& value) {
     const Result<Pile*> found = find_pile(draft, role, name);
     STELE_TRY(found);
-    if (role != Role::resource && !draft.roster.alive(owner)) {
+    if (role < Role::resource && !draft.roster.alive(owner)) {
         return invalid(name, " of ", owner, ": the entity has not been spawned");
     }
     return (*found)->push(owner, target, value);
@@ -32,7 +32,7 @@ Result<void> push_value(Draft& draft, Role role, std::string_view name, Entity o
 SnapshotBuilder::SnapshotBuilder(const Schema& schema) : draft_(std::make_unique<Draft>()) {
     draft_->schema = std::make_shared<const Schema>(SchemaAccess::unbound(schema));
     draft_->aspects.try_emplace("");
-    for (const SchemaEntry& entry : SchemaAccess::entries(schema)) {
+    for (const SchemaEntry& entry : SchemaAccess::entries(*draft_->schema)) {
         draft_->piles.push_back({entry.declaration});
         draft_->aspects.try_emplace(entry.declaration->options.aspect);
     }
@@ -43,8 +43,7 @@ SnapshotBuilder& SnapshotBuilder::operator=(SnapshotBuilder&&) noexcept = defaul
 SnapshotBuilder::~SnapshotBuilder() = default;
 
 Result<void> SnapshotBuilder::spawn(Entity entity) {
-    if (!entity || entity.index() >= Entity::first_local_index ||
-        entity.generation() == Entity::retired) {
+    if (!entity || entity.is_local() || entity.generation() == Entity::retired) {
         return invalid(entity, " cannot be the id of a saved entity");
     }
     Slot& slot = draft_->roster.slots[entity.index()];
@@ -73,6 +72,10 @@ Result<void> SnapshotBuilder::set_resource(std::string_view name, const Value& v
     return push_value(*draft_, Role::resource, name, {}, {}, value);
 }
 
+Result<void> SnapshotBuilder::add_unread(std::string_view reader, const Value& event) {
+    return push_value(*draft_, Role::reader, reader, {}, {}, event);
+}
+
 Result<void> SnapshotBuilder::order_sources(std::string_view relation, Entity target,
                                             std::vector<Entity> sources, Strangers strangers) {
     const Result<Pile*> pile = find_pile(*draft_, Role::relation, relation);
@@ -87,7 +90,7 @@ Result<void> SnapshotBuilder::order_sources(std::string_view relation, Entity ta
 }
 
 void SnapshotBuilder::order_rows(std::span<const Entity> entities, std::string_view aspect) {
-    const auto found = draft_->aspects.find(aspect);
+    const auto found = draft_->aspects.find(aspect == main_aspect ? "" : aspect);
     if (found == draft_->aspects.end()) return;
     RowOrder& order = found->second;
     for (const Entity entity : entities) {

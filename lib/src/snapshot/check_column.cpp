@@ -49,6 +49,7 @@ class PageChecker {
         switch (type.kind()) {
         case TypeKind::boolean: return *row > std::byte{1} ? "a bool is neither 0 nor 1" : nullptr;
         case TypeKind::entity:
+            if (load_as<Entity>(row).is_local()) return "a handle names a local entity";
             return load_as<std::uint32_t>(row) == 0 && load_as<std::uint64_t>(row) != 0
                        ? "a null handle has a generation"
                        : nullptr;

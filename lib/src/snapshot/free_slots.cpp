@@ -9,8 +9,7 @@ std::vector<Entity> implied_free_slots(const Snapshot& snapshot) {
     const Places places = Places::of(state).value();
     std::map<std::uint32_t, std::uint32_t> generations;
     const auto mention = [&](Entity handle) {
-        if (!handle || handle.index() >= Entity::first_local_index ||
-            places.in_use(handle.index())) {
+        if (!handle || handle.is_local() || places.in_use(handle.index())) {
             return;
         }
         std::uint32_t& next = generations[handle.index()];

@@ -204,6 +204,17 @@ std::vector<Entity> Snapshot::targets(std::string_view relation) const {
     return found;
 }
 
+std::vector<Value> Snapshot::unread(std::string_view reader) const {
+    const Type& type = declared(*state_, Role::reader, reader).type;
+    std::vector<Value> events;
+    if (const Section* section = state_->find(SectionKind::unread, reader)) {
+        section->columns[0].each_range([&](std::uint32_t, const Range& range) {
+            for (const Cell cell : cells_of(&range, type)) events.push_back(read_value(type, cell));
+        });
+    }
+    return events;
+}
+
 std::vector<Table> Snapshot::tables() const {
     std::vector<Table> found;
     for (const SectionRef& section : state_->sections) {

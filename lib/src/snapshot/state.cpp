@@ -27,10 +27,11 @@ void add_words(Words& words, const Declaration& declaration) {
     const RelationOptions& options = declaration.options;
     const std::uint64_t flags = (options.exclusive ? 1U : 0U) | (options.ordered ? 2U : 0U) |
                                 (options.allow_self ? 4U : 0U);
-    words.insert(words.end(),
-                 {static_cast<std::uint64_t>(declaration.role),
-                  hash_bytes(bytes_of(declaration.name)), hash_bytes(bytes_of(options.aspect)),
-                  flags, static_cast<std::uint64_t>(options.on_target_despawn)});
+    const std::string& owner =
+        declaration.role == Role::reader ? declaration.relation : options.aspect;
+    words.insert(words.end(), {static_cast<std::uint64_t>(declaration.role),
+                               hash_bytes(bytes_of(declaration.name)), hash_bytes(bytes_of(owner)),
+                               flags, static_cast<std::uint64_t>(options.on_target_despawn)});
     add_words(words, declaration.type);
 }
 
@@ -65,6 +66,7 @@ std::string Shape::label() const {
     if (kind == SectionKind::free_slots) return "the free slots";
     std::string names;
     for (const DeclarationRef& type : types) names += cat(names.empty() ? "" : ", ", type->name);
+    if (kind == SectionKind::unread) return "the unread events of " + names;
     return kind == SectionKind::table ? cat("the table (", names, ")") : names;
 }
 
@@ -78,7 +80,7 @@ ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types) {
         add_words(words, *type);
         if (kind == SectionKind::pairs) {
             shape->columns.push_back({pair_row(type->type), type.get()});
-        } else if (kind == SectionKind::resource ||
+        } else if (kind == SectionKind::resource || kind == SectionKind::unread ||
                    (type->role == Role::component && !type->type.is_tag())) {
             shape->columns.push_back({type->type, type.get()});
         }

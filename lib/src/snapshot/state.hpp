@@ -24,6 +24,8 @@ enum class SectionKind : std::uint8_t {
     pairs,
     /// One column of one row.
     resource,
+    /// One column: what a reader has yet to read, oldest first.
+    unread,
 };
 
 struct PairHead {
@@ -47,7 +49,7 @@ struct Shape {
     };
 
     SectionKind kind = SectionKind::table;
-    /// A table's components and relation markers, sorted; or the one relation or resource.
+    /// A table's components and relation markers, sorted; or the one relation, resource or reader.
     std::vector<DeclarationRef> types;
     std::vector<ColumnType> columns;
     std::uint64_t hash = 0;
@@ -93,7 +95,7 @@ struct State {
     std::uint64_t hash = 0;
     std::size_t size = 0;
 
-    /// The pairs of a relation or the value of a resource. Null when there is no such section.
+    /// Of a relation, resource or reader. Null when there is no such section.
     [[nodiscard]] const Section* find(SectionKind kind, std::string_view name = {}) const;
 
     mutable std::once_flag indexed;

@@ -1,6 +1,7 @@
 #include "snapshot/validate.hpp"
 
 #include "snapshot/graph.hpp"
+#include "types/event_row.hpp"
 
 #include <algorithm>
 
@@ -15,6 +16,7 @@ bool well_formed(const Shape& shape) {
     case SectionKind::free_slots: return shape.types.empty();
     case SectionKind::pairs: return only(Role::relation);
     case SectionKind::resource: return only(Role::resource);
+    case SectionKind::unread: return only(Role::reader);
     default: break;
     }
     for (std::size_t i = 0; i < shape.types.size(); ++i) {
@@ -23,6 +25,32 @@ bool well_formed(const Shape& shape) {
         if (i != 0 && !comes_before(*shape.types[i - 1], type)) return false;
     }
     return true;
+}
+
+/// Null when a reader could have been told of it.
+const char* event_problem(const Type& type, const std::byte* row) {
+    if (!load_as<Entity>(row + EventRow::source) || !load_as<Entity>(row + EventRow::target)) {
+        return "an event lacks its source or its target";
+    }
+    const auto happening = load_as<Happening>(row + EventRow::happening);
+    if (happening > Happening::target_despawned) return "an event is of no known kind";
+    if (type.row_size() > EventRow::has_payload &&
+        load_as<bool>(row + EventRow::has_payload) == (happening == Happening::changed)) {
+        return "a change has no value, and every other event has one";
+    }
+    return nullptr;
+}
+
+const char* check_events(const Section& section, const Section* known) {
+    const Type& type = section.shape->columns[0].row;
+    const char* problem = nullptr;
+    Column::each_change(known == nullptr ? Column() : known->columns[0], section.columns[0],
+                        [&](std::uint32_t, const Range*, const Range* range) {
+                            for (const Cell cell : cells_of(range, type)) {
+                                if (problem == nullptr) problem = event_problem(type, cell.row);
+                            }
+                        });
+    return problem;
 }
 
 Result<void> check_section(const Section& section, const Section* known) {
@@ -37,6 +65,9 @@ Result<void> check_section(const Section& section, const Section* known) {
                                   ? "a column has the wrong number of rows"
                                   : check_column(column, shape.columns[i].row, shape.keying(),
                                                  known == nullptr ? Column() : known->columns[i]);
+        if (problem == nullptr && shape.kind == SectionKind::unread) {
+            problem = check_events(section, known);
+        }
         if (problem != nullptr) {
             return invalid(i == 0 ? "" : shape.columns[i].owner->name + " in ", shape.label(), ": ",
                            problem);
@@ -49,8 +80,7 @@ Result<void> check_free_slots(const State& state, Places& places) {
     const Section* section = state.find(SectionKind::free_slots);
     if (section == nullptr) return {};
     for (const Entity next : heads_of<Entity>(section->columns[0])) {
-        if (next.generation() == 0 || next.index() >= Entity::first_local_index ||
-            places.in_use(next.index())) {
+        if (next.generation() == 0 || places.in_use(next.index())) {
             return invalid("slot ", next.index(), " cannot be listed as free");
         }
         places.set_free(next);
@@ -140,9 +170,8 @@ Result<void> validate(const State& state, const State& known) {
         const bool both = before != nullptr && after != nullptr;
         if (!outcome || (both && before->hash == after->hash)) return;
         if (after != nullptr) outcome = check_section(*after, before);
-        same_graph = same_graph && both &&
-                     (after->shape->kind == SectionKind::resource ||
-                      before->columns[0].hash() == after->columns[0].hash());
+        if ((after == nullptr ? before : after)->shape->kind >= SectionKind::resource) return;
+        same_graph = same_graph && both && before->columns[0].hash() == after->columns[0].hash();
     });
     STELE_TRY(outcome);
     for (const Declaration* resource : state.schema->declarations(Role::resource)) {

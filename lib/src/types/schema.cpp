@@ -1,5 +1,6 @@
 #include <stele/schema.hpp>
 
+#include "types/event_row.hpp"
 #include "types/layout.hpp"
 #include "types/schema_access.hpp"
 #include "types/support.hpp"
@@ -29,17 +30,47 @@ Result<void> check(const Declaration& declaration) {
     if (!aspect.empty() && !detail::is_valid_name(aspect)) {
         return invalid("the aspect's name is not printable");
     }
-    const RelationOptions allowed{.aspect = declaration.role != Role::input ? aspect : ""};
-    if (declaration.role != Role::relation && declaration.options != allowed) {
+    const Role role = declaration.role;
+    const RelationOptions allowed{.aspect = role < Role::input ? aspect : ""};
+    if ((role != Role::relation && declaration.options != allowed) ||
+        (role != Role::reader && !declaration.relation.empty()) ||
+        (declaration.transient && (role == Role::resource || role == Role::input))) {
         return invalid("it has an option that its role does not take");
     }
+    if (role == Role::reader) return {};
+    if (declaration.transient && aspect.empty()) return invalid("the main aspect is not transient");
     return declaration.type.check();
+}
+
+Result<void> check_against(const SchemaEntry& entry, const SchemaEntry& other) {
+    const Declaration& added = *entry.declaration;
+    const Declaration& known = *other.declaration;
+    if (entry.storable != nullptr && other.key.address == entry.key.address &&
+        known.role == added.role) {
+        return invalid("its C++ type is already declared as ", detail::quote(known.name));
+    }
+    if (!added.options.aspect.empty() && added.transient != known.transient &&
+        added.options.aspect == known.options.aspect) {
+        return invalid("the aspect ", added.options.aspect, " cannot be both saved and transient; ",
+                       known.name, known.transient ? " is transient" : " is saved");
+    }
+    return {};
+}
+
+auto saved_entries(const std::vector<SchemaEntry>& entries) {
+    std::vector<const Declaration*> saved;
+    for (const SchemaEntry& entry : entries) {
+        if (!entry.declaration->transient) saved.push_back(entry.declaration.get());
+    }
+    return saved;
 }
 
 } // namespace
 
 Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
                             const detail::Storable* storable) {
+    const bool owned = !declaration.options.aspect.empty();
+    if (declaration.options.aspect == main_aspect) declaration.options.aspect.clear();
     declaration.type = detail::as_struct(declaration.type);
     const std::string place =
         detail::cat(to_string(declaration.role), " ", detail::quote(declaration.name));
@@ -47,18 +78,21 @@ Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
     if (find(declaration.role, declaration.name) != nullptr) {
         return invalid(place, " is declared twice");
     }
-    if (storable != nullptr) {
-        for (const SchemaEntry& entry : entries_) {
-            if (entry.key.address != key.address || entry.declaration->role != declaration.role) {
-                continue;
-            }
-            return invalid(place, ": its C++ type is already declared as ",
-                           detail::quote(entry.declaration->name));
+    if (declaration.role == Role::reader) {
+        const Declaration* relation = find(Role::relation, declaration.relation);
+        if (relation == nullptr) {
+            return invalid(place, ": there is no relation ", detail::quote(declaration.relation));
         }
+        declaration.type = detail::event_row(relation->type);
+        declaration.transient = relation->transient;
     }
     const auto at = place_of(entries_, declaration.role, declaration.name);
-    entries_.insert(at,
-                    {std::make_shared<const Declaration>(std::move(declaration)), key, storable});
+    SchemaEntry entry{std::make_shared<const Declaration>(std::move(declaration)), key, storable,
+                      owned};
+    for (const SchemaEntry& other : entries_) {
+        if (auto fits = check_against(entry, other); !fits) return fits.error().within(place);
+    }
+    entries_.insert(at, std::move(entry));
     return {};
 }
 
@@ -96,6 +130,47 @@ Schema& Schema::input(std::string name, const Type& type) {
     return require({Role::input, std::move(name), type});
 }
 
+Schema& Schema::reader(std::string name, std::string relation) {
+    Declaration declaration{Role::reader, std::move(name)};
+    declaration.relation = std::move(relation);
+    return require(std::move(declaration));
+}
+
+std::string Schema::relation_name(detail::TypeKey key, std::string_view signature) const {
+    for (const SchemaEntry& entry : entries_) {
+        if (entry.declaration->role == Role::relation && entry.key.matches(key)) {
+            return entry.declaration->name;
+        }
+    }
+    detail::misuse(
+        detail::cat("declare ", detail::type_name(signature), " as a relation before its readers"));
+}
+
+TransientAspect Schema::transient(std::string aspect) { return {*this, std::move(aspect)}; }
+
+Declaration TransientAspect::placed(Declaration declaration) const {
+    std::string& aspect = declaration.options.aspect;
+    if (!aspect.empty() && aspect != name_) {
+        detail::misuse(detail::cat("the relation ", detail::quote(declaration.name),
+                                   " cannot be in both ", detail::quote(name_), " and ",
+                                   detail::quote(aspect)));
+    }
+    aspect = name_;
+    declaration.transient = true;
+    return declaration;
+}
+
+TransientAspect& TransientAspect::component(std::string name, const Type& type) {
+    schema_->require(placed({Role::component, std::move(name), type}));
+    return *this;
+}
+
+TransientAspect& TransientAspect::relation(std::string name, const Type& payload,
+                                           RelationOptions options) {
+    schema_->require(placed({Role::relation, std::move(name), payload, std::move(options)}));
+    return *this;
+}
+
 const Declaration* Schema::find(Role role, std::string_view name) const {
     const SchemaEntry* entry = detail::SchemaAccess::find(*this, role, name);
     return entry == nullptr ? nullptr : entry->declaration.get();
@@ -110,11 +185,10 @@ std::vector<const Declaration*> Schema::declarations(Role role) const {
 }
 
 bool operator==(const Schema& a, const Schema& b) {
-    const auto same = [](const SchemaEntry& x, const SchemaEntry& y) {
-        return x.declaration == y.declaration || *x.declaration == *y.declaration;
-    };
+    const auto same = [](const Declaration* x, const Declaration* y) { return x == y || *x == *y; };
     return &a == &b ||
-           (a.version_ == b.version_ && std::ranges::equal(a.entries_, b.entries_, same));
+           (a.version_ == b.version_ &&
+            std::ranges::equal(saved_entries(a.entries_), saved_entries(b.entries_), same));
 }
 
 const SchemaEntry* detail::SchemaAccess::find(const Schema& schema, Role role,
@@ -125,7 +199,33 @@ const SchemaEntry* detail::SchemaAccess::find(const Schema& schema, Role role,
     return found ? &*at : nullptr;
 }
 
+Result<void> detail::SchemaAccess::merge(Schema& schema, const Schema& more) {
+    for (const bool readers : {false, true}) {
+        for (const SchemaEntry& entry : more.entries_) {
+            Declaration added = *entry.declaration;
+            if ((added.role == Role::reader) != readers) continue;
+            const SchemaEntry* known = find(schema, added.role, added.name);
+            if (known == nullptr) {
+                if (entry.owned && added.options.aspect.empty()) added.options.aspect = main_aspect;
+                STELE_TRY(schema.insert(std::move(added), entry.key, entry.storable));
+            } else if (*known->declaration != added) {
+                return Error(ErrorCode::schema_mismatch,
+                             cat("the ", to_string(added.role), " ", added.name,
+                                 " is already declared as ", to_string(*known->declaration),
+                                 ", not ", to_string(added)));
+            } else if (entry.storable != nullptr && !known->key.matches(entry.key)) {
+                return Error(ErrorCode::schema_mismatch,
+                             cat("the ", to_string(added.role), " ", added.name,
+                                 " is already declared, and not with this C++ type"));
+            }
+        }
+    }
+    return {};
+}
+
 Schema detail::SchemaAccess::unbound(Schema schema) {
+    std::erase_if(schema.entries_,
+                  [](const SchemaEntry& entry) { return entry.declaration->transient; });
     for (SchemaEntry& entry : schema.entries_) entry.storable = nullptr;
     return schema;
 }

@@ -17,7 +17,10 @@ struct SchemaAccess {
     static std::span<const SchemaEntry> entries(const Schema& schema) { return schema.entries_; }
     /// Null when there is none.
     static const SchemaEntry* find(const Schema& schema, Role role, std::string_view name);
-    /// A copy that points at none of the game's code, so that it can outlive a shared library.
+    /// Adds what `schema` lacks. After a failure it may hold some of that.
+    static Result<void> merge(Schema& schema, const Schema& more);
+    /// What a snapshot gets: no transient types, and no pointer to the game's code, so that it can
+    /// outlive a shared library.
     static Schema unbound(Schema schema);
 };
 

@@ -95,7 +95,8 @@ std::string_view to_string(TypeKind kind) {
 }
 
 std::string_view to_string(Role role) {
-    constexpr std::array<std::string_view, 4> names{"component", "relation", "resource", "input"};
+    constexpr std::array<std::string_view, 5> names{"component", "relation", "resource", "input",
+                                                    "reader"};
     return names.at(static_cast<std::size_t>(role));
 }
 
@@ -123,17 +124,22 @@ std::string to_string(const Type& type) {
 }
 
 std::string to_string(const Declaration& declaration) {
+    if (declaration.role == Role::reader) return "of " + declaration.relation;
     const RelationOptions& options = declaration.options;
     std::string out = declaration.type.is_tag() ? "tag" : to_string(declaration.type);
     if (options.exclusive) out += ", exclusive";
     if (options.ordered) out += ", ordered";
     if (options.allow_self) out += ", allow_self";
     if (declaration.role == Role::relation) out += cat(", ", to_string(options.on_target_despawn));
-    if (!options.aspect.empty()) out += ", in aspect " + options.aspect;
+    if (!options.aspect.empty()) {
+        out += cat(", in ", declaration.transient ? "transient " : "", "aspect ", options.aspect);
+    }
     return out;
 }
 
 Value describe(const Declaration& declaration) {
+    if (declaration.role == Role::reader)
+        return Value::object({{"relation", declaration.relation}});
     const RelationOptions& options = declaration.options;
     std::vector<Value::Member> members;
     if (!declaration.type.is_tag()) {
@@ -155,7 +161,7 @@ Value describe(const Schema& schema) {
     for (const Role role : roles) {
         std::vector<Value::Member> members;
         for (const Declaration* declared : schema.declarations(role)) {
-            members.push_back({declared->name, describe(*declared)});
+            if (!declared->transient) members.push_back({declared->name, describe(*declared)});
         }
         if (!members.empty()) {
             sections.push_back({cat(to_string(role), "s"), Value::object(std::move(members))});

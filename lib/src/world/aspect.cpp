@@ -1,6 +1,7 @@
 #include "world/aspect.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace stele::detail {
 namespace {
@@ -14,6 +15,18 @@ ShapeRef shape_of(std::span<LiveType* const> types) {
     declared.reserve(types.size());
     for (const LiveType* type : types) declared.push_back(type->declared);
     return make_shape(SectionKind::table, std::move(declared));
+}
+
+/// Moves the components that `to` has, and destroys the rest.
+void hand_over(const LiveTable& from, std::size_t from_row, const LiveTable& to, std::size_t to_row,
+               std::size_t count) {
+    for (const LiveTable::Stored& part : from.stored) {
+        const ObjectType& type = part.column.type();
+        if (const ColumnData* kept = part.type->columns[to.id]) {
+            type.move(kept->objects + to_row * type.size(), part.column.at(from_row), count);
+        }
+        type.destroy(part.column.at(from_row), count);
+    }
 }
 
 } // namespace
@@ -42,17 +55,24 @@ void LiveTable::reserve(std::size_t rows) {
     capacity_ = capacity;
 }
 
-std::uint32_t LiveTable::push(Entity entity) {
-    if (size == capacity_) reserve(size + 1);
-    store_as(ids.objects + size * sizeof(Entity), entity);
-    ids.touch(size);
-    for (Stored& part : stored) part.column.touch(size);
-    return static_cast<std::uint32_t>(size++);
+std::uint32_t LiveTable::push(std::span<const Entity> added) {
+    if (added.size() > capacity_ - size) reserve(size + added.size());
+    for (std::size_t i = 0; i < added.size(); ++i) store_as(ids.at(size + i), added[i]);
+    ids.touch(size, added.size());
+    for (Stored& part : stored) part.column.touch(size, added.size());
+    return static_cast<std::uint32_t>(std::exchange(size, size + added.size()));
 }
 
-Aspect::Aspect(bool main) : main_(main), entity_type_(storable_of<Entity>) {
-    create({});
-    if (main) ordered.push_back(&create({}));
+bool table_before(const TableData* a, const TableData* b) {
+    return std::ranges::lexicographical_compare(static_cast<const LiveTable*>(a)->types,
+                                                static_cast<const LiveTable*>(b)->types,
+                                                type_before);
+}
+
+Aspect::Aspect(std::string aspect_name, bool is_transient)
+    : name(std::move(aspect_name)), transient(is_transient), entity_type_(storable_of<Entity>) {
+    while (tables_.size() < first_table) create({});
+    if (name.empty()) ordered.push_back(&create({}));
 }
 
 void Aspect::adopt(LiveType& type) {
@@ -87,35 +107,40 @@ LiveTable& Aspect::table_with(std::vector<LiveType*> sorted_types) {
     return static_cast<LiveTable&>(**ordered.insert(at, &create(std::move(sorted_types))));
 }
 
-LiveTable& Aspect::toggled(const LiveTable& from, LiveType& type) {
-    if (type.toggled[from.id] == nullptr) {
-        std::vector<LiveType*> types = from.types;
-        if (std::erase(types, &type) == 0) {
-            types.insert(std::ranges::upper_bound(types, &type, type_before), &type);
-        }
-        LiveTable& found = table_with(std::move(types));
-        type.toggled[from.id] = &found;
+LiveTable& Aspect::find_toggled(const LiveTable& from, LiveType& type) {
+    std::vector<LiveType*> types = from.types;
+    if (std::erase(types, &type) == 0) {
+        types.insert(std::ranges::upper_bound(types, &type, type_before), &type);
     }
-    return *type.toggled[from.id];
+    LiveTable& found = table_with(std::move(types));
+    type.toggled[from.id] = &found;
+    return found;
 }
 
-std::uint32_t Aspect::move(Entity entity, LiveTable& to) {
-    if (entity.index() >= locations.size()) locations.resize(std::size_t{entity.index()} + 1);
-    const Location old = locations[entity.index()];
-    const std::uint32_t row = to.id == 0 ? 0 : to.push(entity);
-    if (old.table != 0) {
-        LiveTable& from = table(old.table);
-        for (const LiveTable::Stored& part : from.stored) {
-            const ObjectType& type = part.column.type();
-            if (const ColumnData* kept = part.type->columns[to.id]) {
-                type.move(kept->objects + row * type.size(), part.column.at(old.row), 1);
-            }
-            type.destroy(part.column.at(old.row), 1);
-        }
-        close_hole(from, old.row);
+std::uint32_t Aspect::append(std::span<const Entity> entities, LiveTable& to) {
+    const std::uint32_t first = to.id == nowhere ? 0 : to.push(entities);
+    std::uint32_t row = first;
+    for (const Entity entity : entities) location(entity) = {entity.generation(), to.id, row++};
+    return first;
+}
+
+Location Aspect::move(Entity entity, LiveTable& to) {
+    const Location old = find(entity);
+    const std::uint32_t row = append({&entity, 1}, to);
+    if (old.table != nowhere) {
+        hand_over(table(old.table), old.row, to, row, 1);
+        close_hole(table(old.table), old.row);
     }
-    locations[entity.index()] = {entity.generation(), to.id, row};
-    return row;
+    return {entity.generation(), to.id, row};
+}
+
+std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
+    const std::size_t count = std::exchange(from.size, 0);
+    const std::uint32_t first = append({reinterpret_cast<Entity*>(from.ids.objects), count}, to);
+    hand_over(from, 0, to, first, count);
+    from.ids.touch(0, count);
+    for (LiveTable::Stored& part : from.stored) part.column.touch(0, count);
+    return first;
 }
 
 void Aspect::close_hole(LiveTable& table, std::uint32_t row) {
@@ -127,7 +152,7 @@ void Aspect::close_hole(LiveTable& table, std::uint32_t row) {
     };
     fill(table.ids);
     for (LiveTable::Stored& part : table.stored) fill(part.column);
-    if (row != last) locations[table.entity(row).index()].row = row;
+    if (row != last) location(table.entity(row)).row = row;
 }
 
 } // namespace stele::detail

@@ -1,51 +1,60 @@
 // From a world to a snapshot.
 #include "world/core.hpp"
+#include "world/local_handles.hpp"
+#include "world/stale_write.hpp"
 
 #include <algorithm>
 
 namespace stele::detail {
 
 SectionRef reuse_section(SectionRef& previous, const ShapeRef& shape,
-                         const std::vector<Column>& columns, bool tracking) {
+                         const std::vector<Column>& columns, bool commit) {
     if (previous != nullptr &&
         std::ranges::equal(previous->columns, columns, {}, &Column::root, &Column::root)) {
         return previous;
     }
     SectionRef section = make_section(shape, columns);
-    if (tracking) previous = section;
+    if (commit) previous = section;
     return section;
 }
 
-SectionRef LiveResource::capture(const Saver& saver) {
-    if (saved()) {
-        return reuse_section(captured, shape, {column.capture(1, saver)}, saver.tracking());
-    }
-    if (captured != nullptr) return captured;
-    return reuse_section(
-        captured, shape,
-        {write_column(1, declared->type, {}, [](RowWriter&, std::size_t, std::size_t) {})},
-        saver.tracking());
-}
-
-Snapshot Core::capture(bool tracking) {
-    require_unlocked("take a snapshot");
-    const Lock lock(*this);
-    const Saver saver(options.context, tracking);
-    std::vector<SectionRef> sections{slots.capture(tracking)};
+Snapshot Core::capture(Pass pass) {
+    const Closed closed(*this, Mode::adapting, "take a snapshot");
+    const Saver saver(options.context, pass);
+    if (auto clean = check_no_locals(*this, saver); !clean) misuse(clean.error().message());
+    std::vector<SectionRef> sections{slots.capture(saver)};
     std::vector<Column> columns;
-    for (const auto& entry : aspects) {
-        for (TableData* data : entry.second.ordered) {
+    for (const Aspect* aspect : aspects) {
+        if (aspect->transient) continue;
+        for (TableData* data : aspect->ordered) {
             auto& table = static_cast<LiveTable&>(*data);
             columns.assign(1, table.ids.capture(table.size, saver));
             for (LiveTable::Stored& part : table.stored) {
                 if (part.type->saved()) columns.push_back(part.column.capture(table.size, saver));
             }
-            sections.push_back(reuse_section(table.captured, table.shape, columns, tracking));
+            sections.push_back(
+                reuse_section(table.captured, table.shape, columns, saver.commits()));
         }
     }
-    for (LiveRelation* relation : relations) sections.push_back(relation->capture(saver));
+    for (LiveRelation* relation : relations) {
+        if (!relation->transient()) sections.push_back(relation->capture(saver));
+    }
     for (LiveResource* resource : resources) sections.push_back(resource->capture(saver));
+    for (LiveReader* reader : readers) {
+        if (!reader->transient()) sections.push_back(reader->capture(saver));
+    }
     return make_snapshot(described, std::move(sections));
+}
+
+Snapshot Core::snapshot() {
+    require_settled("take a snapshot");
+    Snapshot tracked = capture(Pass::tracking);
+    if (options.check_stale_writes) {
+        if (auto same = find_stale_write(tracked, capture(Pass::healing)); !same) {
+            misuse(same.error().message());
+        }
+    }
+    return tracked;
 }
 
 } // namespace stele::detail

@@ -1,64 +1,119 @@
-// Setting a world up, and its structural changes.
+// Setting a world up, and adding types to it.
 #include "world/core.hpp"
 
+#include "world/parallel.hpp"
+
 namespace stele::detail {
+namespace {
 
-LiveResource::LiveResource(const SchemaEntry& entry, Context context)
-    : LiveType(entry), shape(make_shape(SectionKind::resource, {declared})), column(objects) {
-    // A run-time type has no constructor to give it its zero.
-    const Objects first =
-        entry.storable == nullptr ? from_value({}, {}, context) : Objects(objects, 1);
-    column.reallocate(0, 1);
-    if (objects.size() != 0) objects.move(column.at(0), first.data(), 1);
-    column.touch(0);
-    columns = {&column};
+Result<void> check_fit(const SchemaEntry& entry, const WorldOptions& options) {
+    const Declaration& type = *entry.declaration;
+    if (options.strict_aspects && type.role <= Role::relation && !entry.owned) {
+        return invalid("the ", to_string(type.role), " ", type.name,
+                       " names no aspect, and strict_aspects is on; the main one is \"",
+                       main_aspect, "\"");
+    }
+    if (type.role == Role::relation && entry.storable == nullptr && !type.type.is_flat()) {
+        return invalid("the run-time relation ", type.name,
+                       " has a string or list in its payload, which a world cannot hold");
+    }
+    return {};
 }
 
-LiveResource::~LiveResource() {
-    if (objects.size() != 0) objects.destroy(column.at(0), 1);
+std::unique_ptr<LiveType> make_type(const SchemaEntry& entry, Core& core) {
+    switch (entry.declaration->role) {
+    case Role::component: return std::make_unique<LiveType>(entry, core);
+    case Role::relation: return std::make_unique<LiveRelation>(entry, core);
+    case Role::resource: return std::make_unique<LiveResource>(entry, core);
+    case Role::reader: return std::make_unique<LiveReader>(entry, core);
+    default: return nullptr;
+    }
 }
+
+} // namespace
 
 Core::Core(const Schema& declared, WorldOptions world_options)
-    : schema(declared), described(std::make_shared<const Schema>(SchemaAccess::unbound(declared))),
-      options(world_options), slots(aspect_named(""), world_options.max_index) {
-    main = &aspect_named("");
+    : options(world_options), slots(make_aspect("", false).locations, 0, world_options.max_index),
+      local_slots(aspects[0]->locals, Entity::first_local_index, Slots::max_local_distance) {
+    main = aspects[0];
+    if (auto done = adopt(declared); !done) misuse(done.error().message());
+}
+
+Core::~Core() = default;
+
+Aspect& Core::make_aspect(const std::string& name, bool transient) {
+    const auto [at, fresh] = aspects_by_name_.try_emplace(name, name, transient);
+    if (fresh) {
+        aspects.insert(aspects.begin() + std::distance(aspects_by_name_.begin(), at), &at->second);
+    }
+    return at->second;
+}
+
+Result<void> Core::extend(const Schema& more) {
+    require_unlocked("add types");
+    Schema grown = schema;
+    STELE_TRY(SchemaAccess::merge(grown, more));
+    return adopt(std::move(grown));
+}
+
+Result<void> Core::adopt(Schema grown) {
+    const std::span<const SchemaEntry> listed = SchemaAccess::entries(grown);
+    std::vector<std::unique_ptr<LiveType>> all(listed.size());
+    std::vector<std::size_t> old_places;
+    std::vector<LiveType*> fresh;
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        const Declaration& type = *listed[i].declaration;
+        if (schema.find(type.role, type.name) != nullptr) {
+            old_places.push_back(i);
+            continue;
+        }
+        STELE_TRY(check_fit(listed[i], options));
+        all[i] = make_type(listed[i], *this);
+        if (all[i] != nullptr) fresh.push_back(all[i].get());
+    }
+
+    for (std::size_t i = 0; i < types.size(); ++i) all[old_places[i]] = std::move(types[i]);
+    types = std::move(all);
+    schema = std::move(grown);
+    described = std::make_shared<const Schema>(SchemaAccess::unbound(schema));
+    for (LiveType* type : fresh) {
+        const Declaration& declared = *type->declared;
+        if (declared.role <= Role::relation) {
+            make_aspect(declared.options.aspect, declared.transient).adopt(*type);
+        } else if (declared.role == Role::reader) {
+            relation_of(named(Role::relation, declared.relation))
+                .add_reader(static_cast<LiveReader&>(*type));
+        }
+    }
+    index_types();
+    return {};
+}
+
+void Core::index_types() {
     const std::span<const SchemaEntry> listed = SchemaAccess::entries(schema);
-    entries.resize(std::bit_ceil(listed.size() * 8 + 1));
+    entries.assign(std::bit_ceil(listed.size() * 8 + 1), {});
     mask = entries.size() - 1;
-    for (const SchemaEntry& entry : listed) {
-        LiveType* type = types.emplace_back(make_type(entry)).get();
-        if (type == nullptr || entry.storable == nullptr) continue;
-        for (const std::uint64_t part : {entry.key.address, entry.key.name}) {
-            const std::uint64_t key = entry_key(part, entry.declaration->role);
+    relations.clear();
+    cascading.clear();
+    resources.clear();
+    readers.clear();
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        LiveType* type = types[i].get();
+        const Declaration& declared = *listed[i].declaration;
+        if (declared.role == Role::relation) relations.push_back(&relation_of(*type));
+        if (declared.options.on_target_despawn == Cleanup::cascade) {
+            cascading.push_back(&relation_of(*type));
+        }
+        if (declared.role == Role::resource) resources.push_back(static_cast<LiveResource*>(type));
+        if (declared.role == Role::reader) readers.push_back(static_cast<LiveReader*>(type));
+        if (type == nullptr || listed[i].storable == nullptr) continue;
+        for (const std::uint64_t part : {listed[i].key.address, listed[i].key.name}) {
+            const std::uint64_t key = entry_key(part, declared.role);
             std::size_t at = home(key);
             while (entries[at].type != nullptr) at = (at + 1) & mask;
             if (part != 0) entries[at] = {key, type};
         }
     }
-}
-
-Aspect& Core::aspect_named(const std::string& name) {
-    return aspects.try_emplace(name, name.empty()).first->second;
-}
-
-std::unique_ptr<LiveType> Core::make_type(const SchemaEntry& entry) {
-    const Declaration& declared = *entry.declaration;
-    if (declared.role == Role::input) return nullptr;
-    if (declared.role == Role::resource) {
-        auto resource = std::make_unique<LiveResource>(entry, options.context);
-        resources.push_back(resource.get());
-        return resource;
-    }
-    std::unique_ptr<LiveType> type;
-    if (declared.role == Role::relation) {
-        auto relation = std::make_unique<LiveRelation>(entry, *this);
-        relations.push_back(relation.get());
-        type = std::move(relation);
-    } else {
-        type = std::make_unique<LiveType>(entry);
-    }
-    aspect_named(declared.options.aspect).adopt(*type);
-    return type;
 }
 
 LiveType& Core::named(Role role, std::string_view name) const {
@@ -69,99 +124,25 @@ LiveType& Core::named(Role role, std::string_view name) const {
     return *types[static_cast<std::size_t>(entry - SchemaAccess::entries(schema).data())];
 }
 
-TypeData& WorldData::type_by_name(std::uint64_t name, Role role, std::string_view signature) const {
+const Aspect& Core::named_aspect(std::string_view name) const {
+    const auto found = aspects_by_name_.find(name == stele::main_aspect ? "" : name);
+    if (found == aspects_by_name_.end()) misuse("the schema has no aspect named " + quote(name));
+    return found->second;
+}
+
+Parallel& Core::parallel() {
+    if (parallel_ == nullptr) parallel_ = std::make_unique<Parallel>(*this);
+    return *parallel_;
+}
+
+TypeData& WorldData::named_type(Role role, std::string_view name) const {
+    return static_cast<const Core&>(*this).named(role, name);
+}
+
+TypeData& WorldData::type_by_key(std::uint64_t name, Role role, std::string_view signature) const {
     if (TypeData* found = find(entry_key(name, role))) return *found;
     misuse(cat(type_name(signature), " is not declared as a ", to_string(role),
                " in this world's schema"));
-}
-
-void Core::refuse_under_lock(std::string_view action, const LiveType* type, Entity entity) {
-    misuse(cat("cannot ", action, type == nullptr ? "" : cat(" ", type->name(), " of"),
-               entity ? cat(" ", entity) : "",
-               " while a query or an adapter is running; do it afterwards"));
-}
-
-Entity Core::spawn(std::span<const Part> parts) {
-    require_unlocked("spawn");
-    if (!has_room(1)) return {};
-    const Entity entity = slots.next();
-    for (auto& entry : aspects) {
-        Aspect& aspect = entry.second;
-        LiveTable* table = &aspect.root();
-        for (const Part& part : parts) {
-            if (part.type->aspect == &aspect) {
-                table = &aspect.toggled(*table, static_cast<LiveType&>(*part.type));
-            }
-        }
-        if (table->id == 0) continue;
-        const std::uint32_t row = aspect.move(entity, *table);
-        for (const Part& part : parts) {
-            const ObjectType& type = static_cast<LiveType&>(*part.type).objects;
-            if (part.type->aspect != &aspect || type.size() == 0) continue;
-            type.move(part.type->columns[table->id]->objects + row * type.size(), part.object, 1);
-        }
-    }
-    slots.occupy(entity);
-    ++size;
-    return entity;
-}
-
-void Core::clean_up_sources(LiveRelation& relation, Entity target) {
-    const Cleanup policy = relation.options().on_target_despawn;
-    while (const std::uint32_t first = relation.sources(target).first) {
-        const Entity source = relation.tenant(first);
-        if (policy == Cleanup::release) {
-            relation.remove(source, target);
-            continue;
-        }
-        relation.detach(first, target, *relation.find(first, target).link);
-        if (policy == Cleanup::cascade) doomed_.push_back(source);
-    }
-}
-
-bool Core::despawn(Entity entity) {
-    if (!alive(entity)) return false;
-    require_unlocked("despawn", nullptr, entity);
-    doomed_.assign(1, entity);
-    for (std::size_t done = 0; done != doomed_.size();) {
-        const Entity victim = doomed_[done++];
-        if (!alive(victim)) continue;
-        for (LiveRelation* relation : relations) {
-            relation->drop_pairs(victim);
-            clean_up_sources(*relation, victim);
-        }
-        for (auto& entry : aspects) {
-            Aspect& aspect = entry.second;
-            if (aspect.find(victim).table != 0) aspect.move(victim, aspect.table(0));
-        }
-        slots.release(victim);
-        --size;
-    }
-    return true;
-}
-
-bool Core::put(Entity entity, LiveType& type, void* object, bool overwrite) {
-    if (!alive(entity)) return false;
-    Aspect& aspect = aspect_of(type);
-    const bool present = type.columns[aspect.find(entity).table] != nullptr;
-    if (present && !overwrite) return false;
-    if (!present) {
-        require_unlocked("add", &type, entity);
-        aspect.toggle(entity, type);
-    }
-    if (type.objects.size() == 0) return true;
-    const Location location = aspect.find(entity);
-    auto& column = static_cast<LiveColumn&>(*type.columns[location.table]);
-    present ? column.replace(location.row, object)
-            : type.objects.move(column.at(location.row), object, 1);
-    return true;
-}
-
-bool Core::take(Entity entity, LiveType& type) {
-    if (type.columns[type.aspect->find(entity).table] == nullptr) return false;
-    require_unlocked("remove", &type, entity);
-    aspect_of(type).toggle(entity, type);
-    return true;
 }
 
 } // namespace stele::detail

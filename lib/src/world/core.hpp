@@ -2,38 +2,42 @@
 //
 // Wherever one operation touches several types or aspects, it goes in the order of their names, so
 // that the order in which they were declared changes nothing.
+//
+// Every structural change is a `Command`. With no lock it is run and then finished; under one it
+// waits in the queue. The game's callbacks always run under a lock, so no change ever starts inside
+// another.
 #pragma once
 
-#include "world/live_relation.hpp"
+#include "world/attempt.hpp"
+#include "world/despawner.hpp"
+#include "world/live_resource.hpp"
+#include "world/matches.hpp"
+#include "world/observers.hpp"
+#include "world/pins.hpp"
+#include "world/scratch.hpp"
 #include "world/slots.hpp"
+#include "world/spawner.hpp"
+#include "world/threats.hpp"
 
 #include <stele/world.hpp>
 
+#include <atomic>
+
 namespace stele::detail {
 
-/// Held while the game's code runs inside ours: a query's callback, or an adapter.
-class Lock {
-  public:
-    explicit Lock(const WorldData& world) : locks_(world.locks) {
-        locks_.fetch_add(1, std::memory_order_relaxed);
+class Parallel;
+
+/// Anything but `open` comes with a lock, and refuses changes instead of queueing them.
+enum class Mode : std::uint8_t { open, parallel, adapting };
+
+struct Issued {
+    /// How many entities, components or pairs it changed.
+    std::size_t count = 0;
+    bool queued = false;
+
+    [[nodiscard]] Outcome outcome() const {
+        return queued ? Outcome(Outcome::State::queued) : Outcome(count != 0);
     }
-    Lock(const Lock&) = delete;
-    Lock& operator=(const Lock&) = delete;
-    ~Lock() { locks_.fetch_sub(1, std::memory_order_relaxed); }
-
-  private:
-    std::atomic<int>& locks_;
-};
-
-struct LiveResource : LiveType {
-    LiveResource(const SchemaEntry& entry, Context context);
-    ~LiveResource() override;
-
-    SectionRef capture(const Saver& saver);
-
-    ShapeRef shape;
-    LiveColumn column;
-    SectionRef captured;
 };
 
 class Core : public WorldData {
@@ -41,53 +45,149 @@ class Core : public WorldData {
     Core(const Schema& declared, WorldOptions world_options);
     Core(const Core&) = delete;
     Core& operator=(const Core&) = delete;
+    ~Core();
 
-    [[nodiscard]] bool alive(Entity entity) const { return main->find(entity).table != 0; }
+    // core.cpp: types and aspects.
+    Result<void> extend(const Schema& more);
     /// A `UsageError` when there is no such type.
     [[nodiscard]] LiveType& named(Role role, std::string_view name) const;
+    [[nodiscard]] const Aspect& named_aspect(std::string_view name) const;
+    [[nodiscard]] Aspect& main_aspect() const { return static_cast<Aspect&>(*main); }
+    [[nodiscard]] bool alive(Entity entity) const { return main->find(entity).table != nowhere; }
+    void free_slot(Entity entity) {
+        --(entity.is_local() ? local_size : size);
+        (entity.is_local() ? local_slots : slots).release(entity);
+    }
+
+    // deferring.cpp: when commands run.
+    [[nodiscard]] bool locked() const { return locks.load(std::memory_order_relaxed) != 0; }
     /// `type` and `entity` are for the message, and may be null.
-    void require_unlocked(std::string_view action, const LiveType* type = nullptr,
-                          Entity entity = {}) const {
-        if (locks.load(std::memory_order_relaxed) != 0) refuse_under_lock(action, type, entity);
+    void require_open(std::string_view action, const LiveType* type = nullptr,
+                      Entity entity = {}) const;
+    void require_unlocked(std::string_view action) const;
+    /// Also that no spawn waits in a command buffer.
+    void require_settled(std::string_view action) const;
+    /// Into `buffer`, unless that is null.
+    Issued issue(const Command& command, Queue* buffer = nullptr);
+    /// For work on all that a query matches, which is copied if it has to wait.
+    template <class Work> Issued issue_work(const Work& work, std::string_view action) {
+        if (locked()) return defer_work(work, action);
+        const std::size_t count = work();
+        finish();
+        return {count};
+    }
+    /// Moves a command of another queue to the end of the world's. There must be a lock.
+    void enqueue(const Command& command);
+    /// Tells the observers what was posted. Then, unless the world is locked, runs the queue and
+    /// throws the first exception that `guard` caught, or drops it if `quietly`.
+    void finish(bool quietly = false) {
+        observers.dispatch();
+        if ((!queue.empty() || failure_) && !locked()) settle(quietly);
+    }
+    /// False if `action` threw.
+    template <class Action> bool guard(const Action& action) {
+        std::exception_ptr thrown = attempt(action);
+        if (!thrown) return true;
+        if (!failure_) failure_ = std::move(thrown);
+        return false;
     }
 
-    [[nodiscard]] bool has_room(std::size_t count) const {
-        return count <= options.max_entities - size && count <= slots.available();
-    }
-    Entity spawn(std::span<const Part> parts);
-    bool despawn(Entity entity);
-    bool put(Entity entity, LiveType& type, void* object, bool overwrite);
-    bool take(Entity entity, LiveType& type);
+    // changes.cpp: what commands do. Returns how many things it changed.
+    std::size_t run(const Command& command);
 
-    Snapshot capture(bool tracking);
-    Result<void> restore(const Snapshot& snapshot);
+    Snapshot capture(Pass pass);
+    /// A tracking capture, checked if the options say so.
+    Snapshot snapshot();
+    Result<void> restore(const Snapshot& snapshot, RestoreOptions how);
+    [[nodiscard]] Result<void> check();
+    Parallel& parallel();
 
-    const Schema schema;
+    Schema schema;
     /// What snapshots get.
-    const std::shared_ptr<const Schema> described;
+    std::shared_ptr<const Schema> described;
     const WorldOptions options;
-    /// In the order of the schema's entries; null for an input. They outlive the tables that use
-    /// them.
+    /// In the order of the schema's entries; null for an input. They outlive the tables and queues
+    /// that use them.
     std::vector<std::unique_ptr<LiveType>> types;
     std::vector<LiveRelation*> relations;
+    std::vector<LiveRelation*> cascading;
     std::vector<LiveResource*> resources;
-    std::map<std::string, Aspect, std::less<>> aspects;
-    Slots slots;
-    std::size_t size = 0;
+    std::vector<LiveReader*> readers;
 
   private:
-    [[noreturn]] static void refuse_under_lock(std::string_view action, const LiveType* type,
-                                               Entity entity);
-    Aspect& aspect_named(const std::string& name);
-    std::unique_ptr<LiveType> make_type(const SchemaEntry& entry);
-    void clean_up_sources(LiveRelation& relation, Entity target);
+    std::map<std::string, Aspect, std::less<>> aspects_by_name_;
 
-    /// Despawns still to do, first in first out. Kept for its memory.
-    std::vector<Entity> doomed_;
+  public:
+    /// The main one first.
+    std::vector<Aspect*> aspects;
+    Slots slots;
+    Slots local_slots;
+    std::size_t size = 0;
+    std::size_t local_size = 0;
+    /// Until then, no value can name a local entity.
+    bool had_locals = false;
+
+    std::atomic<int> locks = 0;
+    std::atomic<Mode> mode = Mode::open;
+    Queue queue;
+    Threats threats;
+    Pins pins;
+    Spawner spawner{*this};
+    Despawner despawner{*this};
+    Observers observers{*this};
+    Matches matches;
+    ScratchPool scratch;
+
+  private:
+    Aspect& make_aspect(const std::string& name, bool transient);
+    Result<void> adopt(Schema grown);
+    void index_types();
+
+    void admit(const Command& command) const;
+    Issued defer(const Command& command);
+    Issued defer_work(std::function<void()> work, std::string_view action);
+    void hatch(const Command& command);
+    void settle(bool quietly);
+
+    std::exception_ptr failure_;
+    std::unique_ptr<Parallel> parallel_;
 };
 
-/// `previous` if it has these columns; otherwise a new section, which replaces it when `tracking`.
+/// A lock whose end runs nothing, for use inside an operation.
+class Hold {
+  public:
+    explicit Hold(Core& core) : core_(core) { core.locks.fetch_add(1, std::memory_order_relaxed); }
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+    ~Hold() { core_.locks.fetch_sub(1, std::memory_order_relaxed); }
+
+  private:
+    Core& core_;
+};
+
+/// The same, in another mode than `open`.
+class Closed {
+  public:
+    /// A `UsageError` that names `action` unless the world is open.
+    Closed(Core& core, Mode mode, std::string_view action);
+    Closed(const Closed&) = delete;
+    Closed& operator=(const Closed&) = delete;
+    ~Closed() { core_.mode = Mode::open; }
+
+  private:
+    Hold hold_;
+    Core& core_;
+};
+
+struct WorldAccess {
+    static WorldData& data(const World& world) { return *world.data_; }
+};
+
+inline Core& core_of(WorldData& data) { return static_cast<Core&>(data); }
+inline Core& core_of(const World& world) { return core_of(WorldAccess::data(world)); }
+
+/// `previous` if it has these columns; otherwise a new section, which replaces it when `commit`.
 SectionRef reuse_section(SectionRef& previous, const ShapeRef& shape,
-                         const std::vector<Column>& columns, bool tracking);
+                         const std::vector<Column>& columns, bool commit);
 
 } // namespace stele::detail

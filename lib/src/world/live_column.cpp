@@ -21,8 +21,7 @@ std::vector<std::uint32_t> ranges_to_write(std::span<const Mark> marks, const Co
 }
 
 void LiveColumn::replace(std::size_t row, void* from) {
-    type_->destroy(at(row), 1);
-    type_->move(at(row), from, 1);
+    type_->replace(at(row), from);
     touch(row);
 }
 
@@ -36,7 +35,7 @@ void LiveColumn::reallocate(std::size_t rows, std::size_t capacity) {
 }
 
 Column LiveColumn::capture(std::size_t rows, const Saver& saver) {
-    const bool all = !saver.tracking() || type_->plan().indirect;
+    const bool all = !saver.trusts() || type_->plan().indirect;
     if (!all && std::ranges::find(marks_, Mark::dirty) == marks_.end()) return base_;
     Column column = update_column(
         base_, ranges_for(rows),
@@ -45,18 +44,23 @@ Column LiveColumn::capture(std::size_t rows, const Saver& saver) {
             return saver.range(type_->plan(), at(index * page_rows), rows_in_range(rows, index),
                                previous);
         });
-    if (saver.tracking()) {
+    if (saver.commits()) {
         base_ = column;
         std::ranges::fill(marks_, Mark::clean);
     }
     return column;
 }
 
-std::variant<LiveColumn::Rewrite, std::size_t> LiveColumn::prepare(const Column& wanted,
-                                                                   Loader& loader) {
+std::variant<LiveColumn::Rewrite, std::size_t>
+LiveColumn::prepare(const Column& wanted, Loader& loader, const Rewrite* kept_ids) {
     const Plan& plan = type_->plan();
-    Rewrite rewrite{this, wanted,
-                    ranges_to_write(marks_, base_, wanted, plan.indirect || plan.transient)};
+    const bool all = plan.indirect || (plan.transient && kept_ids == nullptr);
+    Rewrite rewrite{this, wanted, ranges_to_write(marks_, base_, wanted, all)};
+    if (plan.transient && kept_ids != nullptr) {
+        std::vector<std::uint32_t> both;
+        std::ranges::set_union(rewrite.ranges, kept_ids->ranges, std::back_inserter(both));
+        rewrite.ranges = std::move(both);
+    }
     if (!plan.fallible) return rewrite;
     for (const std::uint32_t index : rewrite.ranges) {
         const RangeRef& range = wanted.range(index);

@@ -20,11 +20,17 @@ class LiveColumn : public ColumnData {
     [[nodiscard]] const ObjectType& type() const { return *type_; }
     [[nodiscard]] std::byte* at(std::size_t row) const { return objects + row * type_->size(); }
     void touch(std::size_t row) { marks[row / page_rows] = Mark::dirty; }
+    /// Of at least one row.
+    void touch(std::size_t first, std::size_t count) {
+        for (std::size_t page = first / page_rows; page <= (first + count - 1) / page_rows;
+             ++page) {
+            marks[page] = Mark::dirty;
+        }
+    }
     /// Replaces a row's object with one moved from `from`.
     void replace(std::size_t row, void* from);
     void reallocate(std::size_t rows, std::size_t capacity);
 
-    /// A tracking saver looks only at dirty pages, and leaves them clean.
     Column capture(std::size_t rows, const Saver& saver);
 
     /// All that a restore will do to the column. Whatever could fail has been done already.
@@ -35,8 +41,10 @@ class LiveColumn : public ColumnData {
         /// One for each range that `wanted` has, when loading the type can fail.
         std::vector<Objects> loaded{};
     };
-    /// On failure gives the row, and `loader` says why.
-    std::variant<Rewrite, std::size_t> prepare(const Column& wanted, Loader& loader);
+    /// On failure gives the row, and `loader` says why. If transient fields are to be kept,
+    /// `kept_ids` says which rows change hands; if it is null, all are reset.
+    std::variant<Rewrite, std::size_t> prepare(const Column& wanted, Loader& loader,
+                                               const Rewrite* kept_ids = nullptr);
     /// There must be capacity for `wanted_rows`. A type that is not saved has an empty `wanted`.
     void apply(const Rewrite& rewrite, std::size_t rows, std::size_t wanted_rows, Loader& loader);
 

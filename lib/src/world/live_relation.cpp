@@ -4,14 +4,42 @@
 
 namespace stele::detail {
 
-LiveRelation::LiveRelation(const SchemaEntry& entry, Core& core)
-    : LiveType(entry), core_(core), main_(*core.main),
+LiveRelation::LiveRelation(const SchemaEntry& entry, Core& owner)
+    : LiveType(entry, owner), main_(*owner.main),
       lists_(options().exclusive, objects.size(), objects.alignment()),
-      pages_(make_shape(SectionKind::pairs, {declared})) {
-    if (objects.plan().binding.form == Form::packed) {
-        misuse(cat("the run-time relation ", name(),
-                   " has a string or list in its payload, which a world cannot hold"));
+      pages_(make_shape(SectionKind::pairs, {declared})) {}
+
+void LiveRelation::add_reader(LiveReader& reader) {
+    reader.relation = this;
+    readers_.push_back(&reader);
+}
+
+bool LiveRelation::watched() const {
+    return !readers_.empty() || core.observers.watch(Hook::pair, *this);
+}
+
+void LiveRelation::report(Happening happening, Entity source, Entity target,
+                          const std::byte* payload) {
+    const EventLog::Entry event{
+        this, source, target, happening, {payload, payload == nullptr ? 0 : objects.size()}};
+    for (LiveReader* reader : readers_) reader->push(event);
+    if (core.observers.watch(Hook::pair, *this)) core.observers.post(event);
+}
+
+void LiveRelation::require_editable(Entity source) const {
+    if (sharers != 0) {
+        misuse(
+            cat("cannot edit ", name(), " of ", source, " while the relation is shared; use set"));
     }
+    if (!readers_.empty() && core.mode == Mode::parallel) {
+        misuse(cat("cannot edit ", name(), " of ", source,
+                   " while par_each runs, since it has readers; set it through a JobCommands&"));
+    }
+}
+
+void LiveRelation::edited(Entity source, Entity target) {
+    pages_.touch(source.index());
+    for (LiveReader* reader : readers_) reader->push({this, source, target, Happening::changed});
 }
 
 LiveRelation::Found LiveRelation::find(std::uint32_t source, Entity target) const {
@@ -45,33 +73,66 @@ void LiveRelation::detach(std::uint32_t source, Entity target, Link& link) {
 
 void LiveRelation::add(Entity source, Entity target, const void* payload) {
     if (lists_.list(source.index()).size == 0) {
-        aspect_of(*this).toggle(source, *this);
+        // A spawn has put the marker there already.
+        if (!in_table_of(source)) aspect_of(*this).toggle(source, *this);
     } else if (options().exclusive) {
-        drop_pairs(source);
+        drop_pairs(source, Happening::replaced);
     }
     const PairList list = lists_.push(source.index(), target);
     const std::size_t last = list.size - 1;
-    if (payload != nullptr) {
-        copy_bytes(list.payloads + last * objects.size(), payload, objects.size());
-    }
+    std::byte* kept = list.payloads + last * objects.size();
+    copy_bytes(kept, payload, objects.size());
     attach(source.index(), target, list.links[last], 0);
     ++size_;
+    if (watched()) report(Happening::added, source, target, kept);
 }
 
-void LiveRelation::remove(Entity source, Entity target) {
-    if (lists_.list(source.index()).size == 1) aspect_of(*this).toggle(source, *this);
+void LiveRelation::overwrite(Entity source, Entity target, const Found& pair, const void* payload) {
+    if (objects.size() == 0) return;
+    copy_bytes(pair.payload, payload, objects.size());
+    pages_.touch(source.index());
+    if (watched()) report(Happening::changed, source, target, nullptr);
+}
+
+void LiveRelation::remove(Entity source, Entity target, Happening why, bool lazily) {
     const Found pair = find(source.index(), target);
+    if (watched()) report(why, source, target, pair.payload);
     detach(source.index(), target, *pair.link);
-    lists_.erase(source.index(), pair.position, options().ordered);
     --size_;
+    if (lists_.count(source.index()) == 1) {
+        lists_.clear(source.index());
+        aspect_of(*this).toggle(source, *this);
+    } else if (!lazily || !options().ordered) {
+        lists_.erase(source.index(), pair.position, options().ordered);
+    } else if (lists_.erase_lazily(source.index(), pair.position)) {
+        unswept_.push_back(source.index());
+    }
 }
 
-void LiveRelation::drop_pairs(Entity source) {
+void LiveRelation::sweep() {
+    for (const std::uint32_t source : unswept_) lists_.sweep(source);
+    unswept_.clear();
+}
+
+void LiveRelation::remove_targets(Entity source) {
+    aspect_of(*this).toggle(source, *this);
+    drop_pairs(source, Happening::removed);
+}
+
+void LiveRelation::drop_pairs(Entity source, Happening why) {
     const PairList list = lists_.list(source.index());
+    if (list.size == 0) return;
+    const bool cascades = options().on_target_despawn == Cleanup::cascade;
     for (std::uint32_t i = 0; i < list.size; ++i) {
+        if (!list.targets[i]) continue;
+        if (watched()) {
+            const bool orphan = cascades && list.links[i].previous == PairHead::detached;
+            report(orphan ? Happening::target_despawned : why, source, list.targets[i],
+                   list.payloads + i * objects.size());
+        }
         detach(source.index(), list.targets[i], list.links[i]);
+        --size_;
     }
-    size_ -= list.size;
     lists_.clear(source.index());
 }
 
@@ -90,7 +151,7 @@ void LiveRelation::move(Entity source, Entity target, const Placement& placement
         const std::size_t last = lists_.list(source.index()).size - 1;
         lists_.move(source.index(), pair.position,
                     static_cast<std::uint32_t>(std::min(*placement.in_targets, last)));
-        touch(source);
+        pages_.touch(source.index());
     }
 }
 

@@ -7,14 +7,13 @@
 #pragma once
 
 #include "world/aspect.hpp"
+#include "world/live_reader.hpp"
 #include "world/slot_pages.hpp"
 #include "world/target_lists.hpp"
 
 #include <stele/relation.hpp>
 
 namespace stele::detail {
-
-class Core;
 
 class LiveRelation : public LiveType {
   public:
@@ -24,13 +23,17 @@ class LiveRelation : public LiveType {
         std::uint32_t size = 0;
     };
 
-    LiveRelation(const SchemaEntry& entry, Core& core);
-
-    [[nodiscard]] Core& core() const { return core_; }
+    LiveRelation(const SchemaEntry& entry, Core& owner);
     [[nodiscard]] const RelationOptions& options() const { return declared->options; }
     [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] std::size_t slot_end() const {
-        return std::min(lists_.end(), main_.locations.size());
+    /// What becomes of this source's pairs when their targets are despawned.
+    [[nodiscard]] Cleanup policy_for(Entity source) const {
+        const Cleanup policy = options().on_target_despawn;
+        return policy == Cleanup::cascade && transient() && !source.is_local() ? Cleanup::release
+                                                                               : policy;
+    }
+    [[nodiscard]] bool may_link(Entity source, Entity target) const {
+        return alive(source) && alive(target) && (source != target || options().allow_self);
     }
 
     /// Empty for the dead.
@@ -42,7 +45,10 @@ class LiveRelation : public LiveType {
     }
     /// The slot's present tenant.
     [[nodiscard]] Entity tenant(std::uint32_t slot) const {
-        return {slot, main_.locations[slot].generation};
+        const bool local = slot >= Entity::first_local_index;
+        return {slot,
+                (local ? main_.locals[slot - Entity::first_local_index] : main_.locations[slot])
+                    .generation};
     }
 
     /// Where a pair lies; `link` is null when there is none.
@@ -55,14 +61,43 @@ class LiveRelation : public LiveType {
     [[nodiscard]] Found find(Entity source, Entity target) const {
         return alive(source) ? find(source.index(), target) : Found{};
     }
-    void touch(Entity source) { pages_.touch(source.index()); }
+    [[nodiscard]] bool has(Entity source, Entity target) const {
+        return find(source, target).link != nullptr;
+    }
 
-    // The caller has checked that these make sense, and that the world is not locked.
+    /// Calls `visit(source, pair)`, which must not change the list.
+    template <class Visit> void each_source(Entity target, const Visit& visit) const {
+        for (std::uint32_t slot = sources(target).first; slot != 0;) {
+            const Found pair = find(slot, target);
+            visit(tenant(std::exchange(slot, pair.link->next)), pair);
+        }
+    }
+    /// Every source, ascending. `visit` may remove pairs.
+    template <class Visit> void each_list(const Visit& visit) const {
+        if (size_ == 0) return;
+        lists_.each_slot([&](std::uint32_t slot) {
+            if (lists_.list(slot).size != 0) visit(tenant(slot));
+        });
+    }
+    /// Calls `visit(source, payload)` for the pairs in pages that are marked, or in all.
+    void each_payload(bool marked_only, FunctionRef<void(Entity, std::byte*)> visit) const;
+
+    void add_reader(LiveReader& reader);
+    /// A `UsageError` if payloads cannot be written just now.
+    void require_editable(Entity source) const;
+    /// A payload has been or is about to be written in place.
+    void edited(Entity source, Entity target);
+
+    // The caller has checked that these make sense.
     void add(Entity source, Entity target, const void* payload);
-    void remove(Entity source, Entity target);
+    void overwrite(Entity source, Entity target, const Found& pair, const void* payload);
+    /// If `lazily`, nothing but more removals may follow until `sweep`.
+    void remove(Entity source, Entity target, Happening why, bool lazily = false);
+    void sweep();
+    void remove_targets(Entity source);
     void move(Entity source, Entity target, const Placement& placement);
     /// Leaves the marker, for a source whose row is about to go.
-    void drop_pairs(Entity source);
+    void drop_pairs(Entity source, Happening why);
     /// Takes a pair out of its target's list, but not out of its source's.
     void detach(std::uint32_t source, Entity target, Link& link);
 
@@ -75,11 +110,22 @@ class LiveRelation : public LiveType {
         /// For each of the ranges, the payloads of its pairs.
         std::vector<Objects> payloads{};
     };
-    Result<Rewrite> prepare(const Column& wanted, Loader& loader) const;
+    Result<Rewrite> prepare(const Column& wanted, Loader& loader, bool keep_transient) const;
     void apply(const Rewrite& rewrite);
+
+    /// That both sides and the markers agree.
+    [[nodiscard]] Result<void> check() const;
+
+    /// How many shared handles are open.
+    std::size_t sharers = 0;
 
   private:
     [[nodiscard]] bool alive(Entity entity) const { return main_.find(entity).table != 0; }
+    [[nodiscard]] bool watched() const;
+    /// To the readers and the observers.
+    void report(Happening happening, Entity source, Entity target, const std::byte* payload);
+    [[nodiscard]] Result<void> check_targets(Entity source) const;
+    [[nodiscard]] Result<std::size_t> check_sources(std::uint32_t slot) const;
     /// Puts a pair before the source `next` in its target's list; at the end for 0.
     void attach(std::uint32_t source, Entity target, Link& link, std::uint32_t next);
     RangeRef capture_range(std::size_t range, const RangeRef& previous, const Saver& saver) const;
@@ -92,12 +138,18 @@ class LiveRelation : public LiveType {
     };
     void unload(const Rewrite& rewrite, std::vector<Seam>& seams);
 
-    Core& core_;
     const AspectData& main_;
     TargetLists lists_;
     SlotArray<SourceList, 6> sources_;
     std::size_t size_ = 0;
     SlotPages pages_;
+    std::vector<LiveReader*> readers_;
+    std::vector<std::uint32_t> unswept_;
 };
+
+inline LiveRelation& relation_of(TypeData& type) { return static_cast<LiveRelation&>(type); }
+inline const LiveRelation& relation_of(const TypeData& type) {
+    return static_cast<const LiveRelation&>(type);
+}
 
 } // namespace stele::detail

@@ -1,5 +1,7 @@
 #include "world/live_type.hpp"
 
+#include "world/core.hpp"
+
 namespace stele::detail {
 
 ObjectType::ObjectType(const Storable& storable)
@@ -25,23 +27,47 @@ Objects::~Objects() {
     if (memory_ != nullptr && type_->size() != 0) type_->destroy(data(), count_);
 }
 
-LiveType::LiveType(const SchemaEntry& entry)
-    : declared(entry.declaration),
+LiveType::LiveType(const SchemaEntry& entry, Core& owner)
+    : core(owner), declared(entry.declaration),
       objects(entry.storable == nullptr ? ObjectType(entry.declaration->type)
                                         : ObjectType(*entry.storable)) {}
 
-Value LiveType::to_value(const void* object, Context context) const {
-    return saved() ? detail::to_value(objects.plan(), declared->type, object, context)
+LiveType::Held LiveType::find(Entity entity) const {
+    const Location location = aspect->find(entity);
+    if (const ColumnData* column = columns[location.table]) {
+        return {true, object(location.table, location.row),
+                column->marks == nullptr ? nullptr : column->marks + location.row / page_rows};
+    }
+    void* waiting = staged == 0 ? nullptr : staged_object(*this, entity);
+    return {waiting != nullptr, static_cast<std::byte*>(waiting)};
+}
+
+Value LiveType::to_value(const void* object) const {
+    return saved() ? detail::to_value(objects.plan(), declared->type, object, core.options.context)
                    : Value::object({});
 }
 
-Objects LiveType::from_value(const Value& value, Entity owner, Context context) const {
-    Objects one(objects, 1);
-    if (const auto fault =
-            detail::from_value(objects.plan(), declared->type, one.data(), value, context)) {
+Objects LiveType::from_value(const Value& value, Entity owner, std::size_t count) const {
+    Packed packed;
+    if (const auto fault = pack_value(declared->type, value, packed)) {
         misuse(fault->error(name(), owner).message());
     }
-    return one;
+    Objects made(objects, count);
+    Loader loader(core.options.context);
+    for (std::size_t i = 0; saved() && i < count; ++i) {
+        Cell cell = packed.cell(declared->type);
+        if (!loader.read(objects.plan(), made.data() + i * objects.size(), cell.row, cell.tail)) {
+            misuse(loader.fault().error(name(), owner).message());
+        }
+    }
+    return made;
+}
+
+void LiveType::require_payload(bool given, std::string_view call, Entity source) const {
+    if (given == (objects.size() != 0)) return;
+    misuse(cat(call, " on ", name(), source ? cat(" of ", source) : "",
+               given ? ": the relation is a tag and has no payload"
+                     : ": the relation has a payload; pass one"));
 }
 
 } // namespace stele::detail

@@ -4,7 +4,7 @@
 #include "types/slot_array.hpp"
 #include "world/plan.hpp"
 
-#include <stele/detail/storage.hpp>
+#include <stele/detail/parts.hpp>
 
 namespace stele::detail {
 
@@ -28,6 +28,12 @@ class ObjectType {
     void move(std::byte* to, void* from, std::size_t count) const {
         storable_.move == nullptr ? copy_bytes(to, from, count * size())
                                   : storable_.move(to, from, count);
+    }
+    /// Gives an object the value of another, which still has to be destroyed.
+    void replace(std::byte* object, void* from) const {
+        if (size() == 0) return;
+        destroy(object, 1);
+        move(object, from, 1);
     }
     void relocate(std::byte* to, std::byte* from, std::size_t count) const {
         move(to, from, count);
@@ -55,28 +61,84 @@ class Objects {
     AlignedBytes memory_;
 };
 
-class Aspect;
+class Core;
 class LiveTable;
+struct Observer;
+/// Null when empty. It is replaced and never changed, so an observer can add and remove others.
+using ObserverList = std::shared_ptr<const std::vector<std::shared_ptr<Observer>>>;
 
 /// A declared type in one world.
 struct LiveType : TypeData {
-    explicit LiveType(const SchemaEntry& entry);
+    LiveType(const SchemaEntry& entry, Core& owner);
     LiveType(const LiveType&) = delete;
     LiveType& operator=(const LiveType&) = delete;
     virtual ~LiveType() = default;
 
+    Core& core;
     DeclarationRef declared;
     ObjectType objects;
     /// By table id: the table with this type added or taken away, once it has been asked for.
     std::vector<LiveTable*> toggled;
+    /// By `Hook`.
+    std::array<ObserverList, 3> observers;
+    /// See `Threats`.
+    bool threatened = false;
 
     [[nodiscard]] const std::string& name() const { return declared->name; }
-    /// Whether snapshots hold values of it.
+    [[nodiscard]] bool is_relation() const { return declared->role == Role::relation; }
+    [[nodiscard]] bool transient() const { return declared->transient; }
+    /// Whether its description has values, which snapshots hold unless it is transient.
     [[nodiscard]] bool saved() const { return !declared->type.is_tag(); }
 
-    [[nodiscard]] Value to_value(const void* object, Context context) const;
+    /// Of a component, or of a relation's marker.
+    [[nodiscard]] bool in_table_of(Entity entity) const {
+        return columns[aspect->find(entity).table] != nullptr;
+    }
+    [[nodiscard]] std::byte* object(std::uint32_t table, std::size_t row) const {
+        return columns[table]->objects + row * objects.size();
+    }
+
+    /// An entity's component, in a table or in its queued spawn.
+    struct Held {
+        bool present = false;
+        std::byte* object = nullptr;
+        Mark* page = nullptr;
+
+        void touch() const {
+            if (page != nullptr) mark(*page);
+        }
+    };
+    [[nodiscard]] Held find(Entity entity) const;
+
+    [[nodiscard]] Value to_value(const void* object) const;
     /// A `UsageError` that names `owner` when the value does not fit.
-    [[nodiscard]] Objects from_value(const Value& value, Entity owner, Context context) const;
+    [[nodiscard]] Objects from_value(const Value& value, Entity owner, std::size_t count = 1) const;
+    /// For a relation: a `UsageError` unless a payload is given exactly if it has one.
+    void require_payload(bool given, std::string_view call, Entity source) const;
 };
+
+inline LiveType& live(TypeData& type) { return static_cast<LiveType&>(type); }
+inline const LiveType& live(const TypeData& type) { return static_cast<const LiveType&>(type); }
+
+/// How many objects a part has for `count` entities.
+inline std::size_t distinct_objects(const Part& part, std::size_t count) {
+    return part.stride == 0 ? 1 : count;
+}
+
+inline std::byte* object_at(const Part& part, std::size_t index) {
+    return static_cast<std::byte*>(part.object) + index * part.stride;
+}
+
+inline Entity target_of(const Part& part, std::size_t index) {
+    return load_as<Entity>(reinterpret_cast<const std::byte*>(part.target) + index * part.stride);
+}
+
+/// The objects of `count` entities from `first` on. A pair's payload comes one at a time.
+inline void construct_from(const Part& part, std::size_t first, std::byte* to, std::size_t count) {
+    const ObjectType& type = live(*part.type).objects;
+    if (type.size() == 0) return;
+    part.copy != nullptr ? part.copy(to, part.object, count)
+                         : type.move(to, object_at(part, first), count);
+}
 
 } // namespace stele::detail

@@ -123,7 +123,8 @@ Plan Plan::of(const Type& type) {
 Value to_value(const Plan& plan, const Type& type, const void* object, Context context) {
     Packed packed;
     RowWriter out(packed);
-    Saver(context, false).write(out, out.append(type.row_size()), plan, const_cast<void*>(object));
+    Saver(context, Pass::full)
+        .write(out, out.append(type.row_size()), plan, const_cast<void*>(object));
     return read_value(type, packed.cell(type));
 }
 

@@ -57,14 +57,21 @@ struct Plan {
     }
 };
 
+/// What a capture does with the marks of pages.
+enum class Pass : std::uint8_t {
+    tracking, ///< Trusts them, and leaves them clean.
+    peeking,  ///< Trusts them, and leaves them alone.
+    healing,  ///< Compares every page, and leaves them clean.
+    full,     ///< Compares every page, and leaves them alone.
+};
+
 /// Objects to pages.
 class Saver {
   public:
-    /// When `tracking`, a `Paged` list's marks are trusted and then cleared; otherwise they are
-    /// ignored.
-    Saver(Context context, bool tracking) : context_(context), tracking_(tracking) {}
+    Saver(Context context, Pass pass) : context_(context), pass_(pass) {}
 
-    [[nodiscard]] bool tracking() const { return tracking_; }
+    [[nodiscard]] bool trusts() const { return pass_ == Pass::tracking || pass_ == Pass::peeking; }
+    [[nodiscard]] bool commits() const { return pass_ == Pass::tracking || pass_ == Pass::healing; }
     void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     /// Of `count` adjacent objects.
     RangeRef range(const Plan& plan, void* objects, std::size_t count,
@@ -76,7 +83,7 @@ class Saver {
     void keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
 
     Context context_;
-    bool tracking_;
+    Pass pass_;
 };
 
 /// Pages to objects that already exist. After a fault the object is valid, but of no use.

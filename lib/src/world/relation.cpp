@@ -2,6 +2,7 @@
 #include <stele/relation.hpp>
 
 #include "world/core.hpp"
+#include "world/field_access.hpp"
 
 #include <unordered_set>
 
@@ -62,12 +63,13 @@ Entity Sources::operator[](std::size_t position) const {
                              : Entity();
 }
 
-RelationReader::RelationReader(TypeData& type) : relation_(&static_cast<LiveRelation&>(type)) {}
+RelationReader::RelationReader(TypeData& type, Queue* buffer)
+    : relation_(&relation_of(type)), buffer_(buffer) {}
 
 std::size_t RelationReader::size() const { return relation_->size(); }
 
 bool RelationReader::has(Entity source, Entity target) const {
-    return relation_->find(source, target).link != nullptr;
+    return relation_->has(source, target);
 }
 
 std::span<const Entity> RelationReader::targets(Entity source) const {
@@ -111,101 +113,105 @@ std::vector<Entity> RelationReader::descendants(Entity entity) const {
     return found;
 }
 
+void RelationReader::each_of(Entity entity, Side side,
+                             FunctionRef<void(Entity, const void*)> visit) const {
+    // Nothing can change while par_each runs, and its threads should not wait for each other.
+    std::optional<Pins::Held> pin;
+    if (relation_->core.mode != Mode::parallel) {
+        pin.emplace(relation_->core.pins, Pins::Pin{relation_, entity, side});
+    }
+    if (side == Side::sources) {
+        return relation_->each_source(entity, [&](Entity source, const LiveRelation::Found& pair) {
+            visit(source, pair.payload);
+        });
+    }
+    const PairList list = relation_->pairs(entity);
+    for (std::uint32_t i = 0; i < list.size; ++i) {
+        visit(list.targets[i], list.payloads + i * relation_->objects.size());
+    }
+}
+
 void* RelationReader::payload(Entity source, Entity target, bool writing) const {
     std::byte* found = relation_->find(source, target).payload;
-    if (found != nullptr && writing) relation_->touch(source);
+    if (found != nullptr && writing) {
+        relation_->require_editable(source);
+        relation_->edited(source, target);
+    }
     return found;
 }
 
 void* RelationReader::payloads_of(Entity source, bool writing) const {
     const PairList list = relation_->pairs(source);
-    if (list.size != 0 && writing) relation_->touch(source);
+    if (list.size != 0 && writing) {
+        relation_->require_editable(source);
+        for (std::uint32_t i = 0; i < list.size; ++i) relation_->edited(source, list.targets[i]);
+    }
     return list.payloads;
 }
 
 std::optional<Value> RelationReader::payload_value(Entity source, Entity target) const {
-    require(relation_->objects.size() != 0, *relation_, "get", source,
-            "the relation is a tag and has no payload");
+    relation_->require_payload(true, "get", source);
     const void* found = payload(source, target, false);
-    return found == nullptr
-               ? std::nullopt
-               : std::optional(relation_->to_value(found, relation_->core().options.context));
+    return found == nullptr ? std::nullopt : std::optional(relation_->to_value(found));
 }
 
-bool RelationWriter::put(const PairRequest& request, const void* payload) {
+std::optional<Value> RelationReader::get_field(Entity source, Entity target,
+                                               std::string_view path) const {
+    relation_->require_payload(true, "get_field", source);
+    return read_field(*relation_, source, payload(source, target, false), path);
+}
+
+bool RelationWriter::set_field(Entity source, Entity target, std::string_view path,
+                               const Value& value) {
+    relation_->require_payload(true, "set_field", source);
+    relation_->require_editable(source);
+    if (!write_field(*relation_, source, payload(source, target, false), path, value)) return false;
+    relation_->edited(source, target);
+    return true;
+}
+
+Outcome RelationWriter::put(const PairRequest& request, const void* payload) {
     const auto [source, target, overwrite, placement] = request;
     require(placement == nullptr || relation_->options().ordered, *relation_, "insert", source,
             "the relation is not ordered");
-    const Core& core = relation_->core();
-    if (const auto pair = relation_->find(source, target); pair.link != nullptr) {
-        if (!overwrite || !core.alive(target)) return false;
-        if (payload != nullptr) copy_bytes(pair.payload, payload, relation_->objects.size());
-        relation_->touch(source);
-        return true;
-    }
-    if (!core.alive(source) || !core.alive(target) ||
-        (source == target && !relation_->options().allow_self)) {
-        return false;
-    }
-    core.require_unlocked("add", relation_, source);
-    relation_->add(source, target, payload);
-    if (placement != nullptr) relation_->move(source, target, *placement);
-    return true;
+    return relation_->core
+        .issue({overwrite ? Command::Op::set : Command::Op::add, relation_, source, target,
+                const_cast<void*>(payload), placement},
+               buffer_)
+        .outcome();
 }
 
-bool RelationWriter::put_value(const PairRequest& request, const Value* payload) {
-    const bool tag = relation_->objects.size() == 0;
-    require(
-        tag == (payload == nullptr), *relation_, request.overwrite ? "set" : "add", request.source,
-        tag ? "the relation is a tag and has no payload" : "the relation has a payload; pass one");
+Outcome RelationWriter::put_value(const PairRequest& request, const Value* payload) {
+    relation_->require_payload(payload != nullptr, request.overwrite ? "set" : "add",
+                               request.source);
     if (payload == nullptr) return put(request, nullptr);
-    return put(
-        request,
-        relation_->from_value(*payload, request.source, relation_->core().options.context).data());
+    return put(request, relation_->from_value(*payload, request.source).data());
 }
 
-bool RelationWriter::remove(Entity source, Entity target) {
-    if (!has(source, target)) return false;
-    relation_->core().require_unlocked("remove", relation_, source);
-    relation_->remove(source, target);
-    return true;
+Outcome RelationWriter::remove(Entity source, Entity target) {
+    return relation_->core.issue({Command::Op::remove, relation_, source, target}, buffer_)
+        .outcome();
 }
 
 std::size_t RelationWriter::remove_targets(Entity source) {
-    const std::size_t count = targets(source).size();
-    if (count == 0) return 0;
-    relation_->core().require_unlocked("remove", relation_, source);
-    aspect_of(*relation_).toggle(source, *relation_);
-    relation_->drop_pairs(source);
-    return count;
+    return relation_->core.issue({Command::Op::remove_targets, relation_, source}, buffer_).count;
 }
 
 std::size_t RelationWriter::remove_sources(Entity target) {
-    const std::size_t before = size();
-    if (relation_->core().alive(target)) {
-        for (const Entity source : sources(target)) remove(source, target);
-    } else if (target && relation_->options().on_target_despawn == Cleanup::ignore) {
-        // A dead target has no list, so its pairs have to be searched for.
-        for (std::uint32_t slot = 1; slot < relation_->slot_end(); ++slot) {
-            remove(relation_->tenant(slot), target);
-        }
-    }
-    return before - size();
+    return relation_->core.issue({Command::Op::remove_sources, relation_, {}, target}, buffer_)
+        .count;
 }
 
 std::size_t RelationWriter::clear() {
-    const std::size_t before = size();
-    for (std::uint32_t slot = 1; size() != 0; ++slot) remove_targets(relation_->tenant(slot));
-    return before;
+    return relation_->core.issue({Command::Op::clear, relation_}, buffer_).count;
 }
 
-bool RelationWriter::move(Entity source, Entity target, Placement placement) {
+Outcome RelationWriter::move(Entity source, Entity target, Placement placement) {
     require(relation_->options().ordered, *relation_, "move", source,
             "the relation is not ordered");
-    if (!has(source, target)) return false;
-    relation_->core().require_unlocked("move", relation_, source);
-    relation_->move(source, target, placement);
-    return true;
+    return relation_->core
+        .issue({Command::Op::move, relation_, source, target, nullptr, &placement}, buffer_)
+        .outcome();
 }
 
 } // namespace stele

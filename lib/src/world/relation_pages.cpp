@@ -28,25 +28,47 @@ RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous
                        });
 }
 
+void LiveRelation::each_payload(bool marked_only,
+                                FunctionRef<void(Entity, std::byte*)> visit) const {
+    for (std::size_t range = 0; range < ranges_for(lists_.end()); ++range) {
+        if (marked_only && !pages_.dirty(range)) continue;
+        for (std::size_t i = 0; i < page_rows; ++i) {
+            const auto source = static_cast<std::uint32_t>(range * page_rows + i);
+            const PairList list = lists_.list(source);
+            for (std::uint32_t k = 0; k < list.size; ++k) {
+                visit(tenant(source), list.payloads + k * objects.size());
+            }
+        }
+    }
+}
+
 SectionRef LiveRelation::capture(const Saver& saver) {
-    return pages_.capture(saver.tracking(), !saver.tracking() || objects.plan().indirect,
+    return pages_.capture(saver, objects.plan().indirect, lists_.end(),
                           [&](std::size_t range, const RangeRef& previous) {
                               return capture_range(range, previous, saver);
                           });
 }
 
-Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader& loader) const {
+Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader& loader,
+                                                    bool keep_transient) const {
     const Plan& plan = objects.plan();
-    Rewrite rewrite{wanted, pages_.ranges_to_write(wanted, plan.indirect || plan.transient)};
+    Rewrite rewrite{wanted, pages_.ranges_to_write(
+                                wanted, plan.indirect || (plan.transient && !keep_transient))};
     for (const std::uint32_t index : rewrite.ranges) {
         const Range* range = wanted.range(index).get();
         std::byte* payload =
             rewrite.payloads.emplace_back(objects, range == nullptr ? 0 : range->rows).data();
-        if (!saved()) continue;
+        const bool keep = keep_transient && plan.transient;
+        if (!saved() && !keep) continue;
         for (const Cell pair : cells_of(range, pages_.row_type())) {
+            const auto head = load_as<PairHead>(pair.row);
+            if (const Found old = keep ? find(head.source, head.target) : Found{};
+                old.link != nullptr) {
+                copy_bytes(payload, old.payload, objects.size());
+            }
             Cell value = payload_of(pair);
-            if (!loader.read(plan, payload, value.row, value.tail)) {
-                return loader.fault().error(name(), load_as<Entity>(pair.row));
+            if (saved() && !loader.read(plan, payload, value.row, value.tail)) {
+                return loader.fault().error(name(), head.source);
             }
             payload += objects.size();
         }

@@ -1,7 +1,7 @@
 // From a snapshot to a world, whole or not at all. First everything that can fail is done aside;
 // then the pages that differ are written in place.
 #include "evolve/evolve.hpp"
-#include "world/core.hpp"
+#include "world/transient.hpp"
 
 #include <algorithm>
 
@@ -18,28 +18,55 @@ struct TableRewrite {
 
 class Restore {
   public:
-    Restore(Core& core, const State& state)
-        : core_(core), state_(state), loader_(core.options.context) {}
+    Restore(Core& core, const State& state, bool keep_transient)
+        : core_(core), state_(state), keep_(keep_transient), loader_(core.options.context) {}
 
     Result<void> prepare() {
         STELE_TRY(prepare_tables());
         STELE_TRY(check_limits());
-        for (const LiveRelation* relation : core_.relations) {
-            Result<LiveRelation::Rewrite> rewrite =
-                relation->prepare(column_of(SectionKind::pairs, relation->name()), loader_);
+        for (LiveRelation* relation : core_.relations) {
+            if (relation->transient()) continue;
+            auto rewrite =
+                relation->prepare(column_of(SectionKind::pairs, relation->name()), loader_, keep_);
             STELE_TRY(rewrite);
-            relations_.push_back(std::move(*rewrite));
+            relations_.emplace_back(relation, std::move(*rewrite));
         }
+        for (LiveReader* reader : core_.readers) {
+            if (reader->transient()) continue;
+            auto rewrite = reader->prepare(column_of(SectionKind::unread, reader->name()), loader_);
+            STELE_TRY(rewrite);
+            readers_.emplace_back(reader, std::move(*rewrite));
+        }
+        const LiveColumn::Rewrite no_ids{};
         for (LiveResource* resource : core_.resources) {
             if (resource->objects.size() == 0) continue;
             const Column wanted =
                 resource->saved() ? column_of(SectionKind::resource, resource->name()) : Column();
-            STELE_TRY(prepare_column(resource->column, *resource, wanted, {}, resources_));
+            STELE_TRY(prepare_column(resource->column, *resource, wanted, no_ids, resources_));
         }
         return {};
     }
 
     void apply() {
+        if (!keep_) {
+            drop_transient(core_);
+            return write();
+        }
+        if (std::ranges::any_of(core_.aspects, &Aspect::transient)) {
+            evict_transient(core_, vanishing());
+        }
+        KeptFields kept;
+        each_column(
+            [&](const auto& column, const LiveTable* table) { kept.set_aside(column, table); });
+        write();
+        each_column([&](const auto& column, const LiveTable* table) {
+            kept.put_back(column, table, loader_);
+        });
+        drop_untimely_pairs(core_);
+    }
+
+  private:
+    void write() {
         core_.slots.extend(highest_index_);
         for (const TableRewrite& rewrite : tables_) unseat(rewrite);
         for (const TableRewrite& rewrite : tables_) {
@@ -53,26 +80,49 @@ class Restore {
         }
         core_.slots.restore(column_of(SectionKind::free_slots));
         core_.size = state_.size;
-        for (std::size_t i = 0; i < relations_.size(); ++i) {
-            core_.relations[i]->apply(relations_[i]);
-        }
+        for (const auto& [relation, rewrite] : relations_) relation->apply(rewrite);
+        for (auto& [reader, rewrite] : readers_) reader->apply(std::move(rewrite));
         for (const LiveColumn::Rewrite& resource : resources_) {
             resource.column->apply(resource, 1, 1, loader_);
         }
     }
 
-  private:
+    /// The table is null for a resource.
+    void each_column(FunctionRef<void(const LiveColumn::Rewrite&, const LiveTable*)> visit) const {
+        for (const TableRewrite& rewrite : tables_) {
+            for (const LiveColumn::Rewrite& column : rewrite.columns) visit(column, rewrite.table);
+        }
+        for (const LiveColumn::Rewrite& resource : resources_) visit(resource, nullptr);
+    }
+
+    /// The entities that are alive in the world but not in the snapshot, ascending.
+    [[nodiscard]] std::vector<Entity> vanishing() const {
+        std::vector<Entity> before;
+        std::vector<Entity> after;
+        for (const TableRewrite& rewrite : tables_) {
+            if (rewrite.aspect != core_.main) continue;
+            each_row(rewrite, [&](Entity entity, std::uint32_t) { before.push_back(entity); });
+            each_wanted(rewrite, [&](Entity entity) { after.push_back(entity); });
+        }
+        std::ranges::sort(before);
+        std::ranges::sort(after);
+        std::vector<Entity> gone;
+        std::ranges::set_difference(before, after, std::back_inserter(gone));
+        return gone;
+    }
+
     [[nodiscard]] Column column_of(SectionKind kind, std::string_view name = {}) const {
         const Section* section = state_.find(kind, name);
         return section == nullptr ? Column() : section->columns[0];
     }
 
     Result<void> prepare_column(LiveColumn& column, const LiveType& type, const Column& wanted,
-                                const Column& ids, std::vector<LiveColumn::Rewrite>& out) {
-        auto prepared = column.prepare(wanted, loader_);
+                                const LiveColumn::Rewrite& ids,
+                                std::vector<LiveColumn::Rewrite>& out) {
+        auto prepared = column.prepare(wanted, loader_, keep_ ? &ids : nullptr);
         if (const auto* row = std::get_if<std::size_t>(&prepared)) {
-            return loader_.fault().error(type.name(),
-                                         ids.empty() ? Entity() : heads_of<Entity>(ids)[*row]);
+            return loader_.fault().error(
+                type.name(), ids.wanted.empty() ? Entity() : heads_of<Entity>(ids.wanted)[*row]);
         }
         out.push_back(std::get<LiveColumn::Rewrite>(std::move(prepared)));
         return {};
@@ -86,7 +136,8 @@ class Restore {
         for (LiveTable::Stored& part : table.stored) {
             const Column wanted =
                 section != nullptr && part.type->saved() ? section->columns[next++] : Column();
-            STELE_TRY(prepare_column(part.column, *part.type, wanted, ids, rewrite.columns));
+            STELE_TRY(prepare_column(part.column, *part.type, wanted, rewrite.columns[0],
+                                     rewrite.columns));
         }
         return {};
     }
@@ -96,11 +147,13 @@ class Restore {
         auto section = std::ranges::find_if(state_.sections, [](const SectionRef& s) {
             return s->shape->kind >= SectionKind::table;
         });
-        for (auto& [name, aspect] : core_.aspects) {
+        for (Aspect* each : core_.aspects) {
+            Aspect& aspect = *each;
+            if (aspect.transient) continue;
             for (std::size_t i = 0;; ++i) {
                 const bool more = section != state_.sections.end() &&
                                   (*section)->shape->kind == SectionKind::table &&
-                                  (*section)->shape->aspect() == name;
+                                  (*section)->shape->aspect() == aspect.name;
                 auto* table = i < aspect.ordered.size() ? static_cast<LiveTable*>(aspect.ordered[i])
                                                         : nullptr;
                 if (!more && table == nullptr) break;
@@ -130,12 +183,7 @@ class Restore {
         const auto note = [&](Entity entity) {
             highest_index_ = std::max(highest_index_, entity.index());
         };
-        for (const TableRewrite& rewrite : tables_) {
-            const LiveColumn::Rewrite& ids = rewrite.columns[0];
-            for (const std::uint32_t range : ids.ranges) {
-                each_head<Entity>(ids.wanted.range(range).get(), note);
-            }
-        }
+        for (const TableRewrite& rewrite : tables_) each_wanted(rewrite, note);
         const Column free = column_of(SectionKind::free_slots);
         if (!free.empty()) each_head<Entity>(free.range(free.range_end() - 1).get(), note);
         if (highest_index_ > core_.slots.max_index()) {
@@ -161,6 +209,15 @@ class Restore {
         }
     }
 
+    /// The same for the entities that it is to have there.
+    template <class Visit>
+    static void each_wanted(const TableRewrite& rewrite, const Visit& visit) {
+        const LiveColumn::Rewrite& ids = rewrite.columns[0];
+        for (const std::uint32_t range : ids.ranges) {
+            each_head<Entity>(ids.wanted.range(range).get(), visit);
+        }
+    }
+
     void unseat(const TableRewrite& rewrite) {
         each_row(rewrite, [&](Entity entity, std::uint32_t) {
             rewrite.aspect->locations[entity.index()] = {};
@@ -181,27 +238,37 @@ class Restore {
 
     Core& core_;
     const State& state_;
+    bool keep_;
     Loader loader_;
     std::vector<TableRewrite> tables_;
-    std::vector<LiveRelation::Rewrite> relations_;
+    std::vector<std::pair<LiveRelation*, LiveRelation::Rewrite>> relations_;
+    std::vector<std::pair<LiveReader*, LiveReader::Rewrite>> readers_;
     std::vector<LiveColumn::Rewrite> resources_;
     std::uint32_t highest_index_ = 0;
 };
 
-} // namespace
-
-Result<void> Core::restore(const Snapshot& snapshot) {
-    require_unlocked("restore");
-    const Lock lock(*this);
-    const Result<Snapshot> evolved = evolve(snapshot, described, [&](const Declaration& resource) {
-        return LiveResource(*SchemaAccess::find(schema, Role::resource, resource.name),
-                            options.context)
-            .capture(Saver(options.context, false));
-    });
+Result<void> put_in_place(Core& core, const Snapshot& snapshot, RestoreOptions how) {
+    const Closed closed(core, Mode::adapting, "restore");
+    const auto first_value = [&](const Declaration& resource) {
+        return LiveResource(*SchemaAccess::find(core.schema, Role::resource, resource.name), core)
+            .capture(Saver(core.options.context, Pass::full));
+    };
+    const Result<Snapshot> evolved = evolve(snapshot, core.described, first_value);
     STELE_TRY(evolved);
-    Restore restore(*this, state_of(*evolved));
+    Restore restore(core, state_of(*evolved), how.keep_transient);
     STELE_TRY(restore.prepare());
     restore.apply();
+    core.observers.drop_posted();
+    return {};
+}
+
+} // namespace
+
+Result<void> Core::restore(const Snapshot& snapshot, RestoreOptions how) {
+    require_settled("restore");
+    pins.require_none("restore");
+    STELE_TRY(put_in_place(*this, snapshot, how));
+    observers.tell_restore();
     return {};
 }
 

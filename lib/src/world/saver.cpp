@@ -69,7 +69,7 @@ void Saver::elements(RowWriter& out, std::size_t at, const Plan& plan, void* obj
 void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
     PageMarks& state = plan.binding.marks(object);
     const std::size_t count = plan.binding.count(object);
-    const std::size_t trusted = tracking_ && !plan.indirect ? state.marks.size() : 0;
+    const std::size_t trusted = trusts() && !plan.indirect ? state.marks.size() : 0;
     Column elements = update_column(
         state.captured == nullptr ? out.previous_large()
                                   : Column(std::static_pointer_cast<const Node>(state.captured)),
@@ -79,7 +79,7 @@ void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object
             return range(plan.parts[0], plan.element(object, index * page_rows),
                          rows_in_range(count, index), previous);
         });
-    if (tracking_) {
+    if (commits()) {
         state.captured = elements.root();
         state.marks.assign(ranges_for(count), Mark::clean);
     }

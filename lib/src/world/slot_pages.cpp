@@ -6,13 +6,14 @@
 
 namespace stele::detail {
 
-SectionRef SlotPages::capture(bool tracking, bool all,
+SectionRef SlotPages::capture(const Saver& saver, bool indirect, std::size_t slot_end,
                               FunctionRef<RangeRef(std::size_t, const RangeRef&)> make) {
+    const bool all = indirect || !saver.trusts();
     if (!all && std::ranges::find(marks_, Mark::dirty) == marks_.end()) return captured_;
     const Column column = update_column(
-        base(), marks_.size(),
-        [&](std::size_t index) { return all || marks_[index] == Mark::dirty; }, make);
-    if (tracking) accept(column);
+        base(), std::max(marks_.size(), all ? ranges_for(slot_end) : 0),
+        [&](std::size_t index) { return all || dirty(index); }, make);
+    if (saver.commits()) accept(column);
     return column.root() == base().root() ? captured_ : make_section(shape_, {column});
 }
 

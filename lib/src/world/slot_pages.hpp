@@ -1,6 +1,7 @@
 #pragma once
 
 #include "snapshot/state.hpp"
+#include "world/plan.hpp"
 
 namespace stele::detail {
 
@@ -13,12 +14,19 @@ class SlotPages {
     [[nodiscard]] const Type& row_type() const { return shape_->columns[0].row; }
 
     void touch(std::uint32_t slot) {
-        if (slot / page_rows >= marks_.size()) marks_.resize(slot / page_rows + 1);
-        marks_[slot / page_rows] = Mark::dirty;
+        if (slot / page_rows >= marks_.size()) {
+            if (slot >= Entity::first_local_index) return;
+            marks_.resize(slot / page_rows + 1);
+        }
+        mark(marks_[slot / page_rows]);
+    }
+    [[nodiscard]] bool dirty(std::size_t range) const {
+        return range < marks_.size() && marks_[range] == Mark::dirty;
     }
 
-    /// Makes the dirty ranges again, or `all`. When `tracking`, the result is the new base.
-    SectionRef capture(bool tracking, bool all,
+    /// Makes the dirty ranges again, or all those below `slot_end` if the saver does not trust
+    /// marks or the rows are `indirect`.
+    SectionRef capture(const Saver& saver, bool indirect, std::size_t slot_end,
                        FunctionRef<RangeRef(std::size_t index, const RangeRef& previous)> make);
 
     [[nodiscard]] std::vector<std::uint32_t> ranges_to_write(const Column& wanted, bool all) const;

@@ -4,8 +4,9 @@
 
 namespace stele::detail {
 
-Slots::Slots(Aspect& main, std::uint32_t max_index)
-    : locations_(main.locations), max_index_(std::min(max_index, Entity::first_local_index - 1)),
+Slots::Slots(std::vector<Location>& locations, std::uint32_t base, std::uint32_t max_index)
+    : locations_(locations), base_(base),
+      max_index_(std::min(max_index, Entity::first_local_index - 1)),
       pages_(make_shape(SectionKind::free_slots, {})) {
     locations_.resize(1);
 }
@@ -30,40 +31,62 @@ void Slots::set_free(std::uint32_t index, bool free) {
     }
 }
 
-Entity Slots::next() {
-    if (free_count_ == 0) return {static_cast<std::uint32_t>(locations_.size()), 0};
+Entity Slots::take() {
+    if (free_count_ == 0) {
+        locations_.emplace_back();
+        return {base_ + static_cast<std::uint32_t>(locations_.size() - 1), 0};
+    }
     while (summary_[first_summary_] == 0) ++first_summary_;
     const std::size_t word =
         first_summary_ * 64 + static_cast<std::size_t>(std::countr_zero(summary_[first_summary_]));
-    const std::size_t index = word * 64 + static_cast<std::size_t>(std::countr_zero(free_[word]));
-    return {static_cast<std::uint32_t>(index), locations_[index].generation};
-}
-
-void Slots::occupy(Entity entity) {
-    set_free(entity.index(), false);
-    if (entity.generation() != 0) pages_.touch(entity.index());
+    const auto index = static_cast<std::uint32_t>(
+        word * 64 + static_cast<std::size_t>(std::countr_zero(free_[word])));
+    set_free(index, false);
+    const std::uint32_t generation = locations_[index].generation;
+    if (generation != 0) pages_.touch(index);
+    return {base_ + index, generation};
 }
 
 void Slots::release(Entity entity) {
+    const std::uint32_t index = entity.index() - base_;
     const std::uint32_t generation = entity.generation() + 1;
-    locations_[entity.index()].generation = generation;
-    set_free(entity.index(), generation != Entity::retired);
-    pages_.touch(entity.index());
+    locations_[index] = {generation};
+    set_free(index, generation != Entity::retired);
+    pages_.touch(index);
 }
 
-SectionRef Slots::capture(bool tracking) {
-    std::vector<Entity> free;
-    return pages_.capture(tracking, false, [&](std::size_t range, const RangeRef& previous) {
-        free.clear();
-        for (std::size_t i = 0; i < rows_in_range(locations_.size(), range); ++i) {
-            const std::size_t index = range * page_rows + i;
-            const Location& slot = locations_[index];
-            if (slot.table == 0 && slot.generation != 0) {
-                free.emplace_back(static_cast<std::uint32_t>(index), slot.generation);
-            }
+Result<void> Slots::check() const {
+    std::size_t count = 0;
+    for (std::size_t index = 1; index < locations_.size(); ++index) {
+        const Location& slot = locations_[index];
+        const bool free = slot.table == nowhere && slot.generation != Entity::retired;
+        const std::size_t word = index / 64;
+        const bool listed = word < free_.size() && (free_[word] >> (index % 64) & 1) != 0;
+        if (free != listed || (free && (word / 64 < first_summary_ ||
+                                        (summary_[word / 64] >> (word % 64) & 1) == 0))) {
+            return invalid("the list of free slots is wrong about slot ", base_ + index);
         }
-        return verbatim_range(free.data(), free.size(), sizeof(Entity), Keying::by_slot, previous);
-    });
+        count += free ? 1 : 0;
+    }
+    if (count != free_count_) return invalid("the count of free slots is wrong");
+    return {};
+}
+
+SectionRef Slots::capture(const Saver& saver) {
+    std::vector<Entity> free;
+    return pages_.capture(
+        saver, false, locations_.size(), [&](std::size_t range, const RangeRef& previous) {
+            free.clear();
+            for (std::size_t i = 0; i < rows_in_range(locations_.size(), range); ++i) {
+                const std::size_t index = range * page_rows + i;
+                const Location& slot = locations_[index];
+                if (slot.table == 0 && slot.generation != 0) {
+                    free.emplace_back(static_cast<std::uint32_t>(index), slot.generation);
+                }
+            }
+            return verbatim_range(free.data(), free.size(), sizeof(Entity), Keying::by_slot,
+                                  previous);
+        });
 }
 
 void Slots::extend(std::uint32_t highest_index) {

@@ -2,7 +2,7 @@
 //
 // The main aspect's locations are the slot table: a free slot is in table 0, and its generation is
 // that of its next tenant. Slots past the end are free with generation 0, so the table's length is
-// not state.
+// not state. Local entities have a second table, which is never captured.
 #pragma once
 
 #include "world/aspect.hpp"
@@ -12,21 +12,25 @@ namespace stele::detail {
 
 class Slots {
   public:
-    Slots(Aspect& main, std::uint32_t max_index);
+    /// The last index of all stays unused, since links take it for `PairHead::detached`.
+    static constexpr std::uint32_t max_local_distance = UINT32_MAX - 1 - Entity::first_local_index;
+
+    /// Its entities have the indices from `base + 1` to `base + max_index`.
+    Slots(std::vector<Location>& locations, std::uint32_t base, std::uint32_t max_index);
 
     [[nodiscard]] std::uint32_t max_index() const { return max_index_; }
     /// How many more entities there are slots for.
     [[nodiscard]] std::size_t available() const {
         return free_count_ + (std::size_t{max_index_} + 1 - locations_.size());
     }
-    /// The handle of the lowest free slot. There must be one.
-    Entity next();
-    /// The slot now has a row.
-    void occupy(Entity entity);
+    /// The handle of the lowest free slot, which the caller must give a table. There must be one.
+    Entity take();
     /// The slot's row has gone.
     void release(Entity entity);
 
-    SectionRef capture(bool tracking);
+    SectionRef capture(const Saver& saver);
+    /// That the free ones, and only those, are known as such.
+    [[nodiscard]] Result<void> check() const;
 
     // For restore, in this order. They leave the marks to `restore`.
     void extend(std::uint32_t highest_index);
@@ -38,6 +42,7 @@ class Slots {
     void set_free(std::uint32_t index, bool free);
 
     std::vector<Location>& locations_;
+    std::uint32_t base_;
     std::uint32_t max_index_;
     /// A bit for each free slot that is not retired, and a bit for each of those words that is not
     /// zero.

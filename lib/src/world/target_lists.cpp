@@ -21,6 +21,7 @@ struct TargetLists::Block {
     std::uint32_t first = 0;
     std::uint32_t size = 0;
     std::uint32_t capacity = 0;
+    std::uint32_t holes = 0;
     std::unique_ptr<std::unordered_map<Entity, std::uint32_t>> index{};
 };
 
@@ -32,9 +33,7 @@ TargetLists::TargetLists(bool exclusive, std::size_t payload_size, std::size_t p
                alignment_) {}
 
 TargetLists::~TargetLists() {
-    for (std::size_t source = 0; !exclusive_ && source < end(); ++source) {
-        clear(static_cast<std::uint32_t>(source));
-    }
+    if (!exclusive_) each_slot([&](std::uint32_t source) { clear(source); });
 }
 
 std::size_t TargetLists::payload_offset(std::size_t header, std::size_t capacity) const {
@@ -147,6 +146,31 @@ void TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_
         shift(held, held->first + 1, held->first, position);
         ++held->first;
     }
+}
+
+bool TargetLists::erase_lazily(std::uint32_t source, std::uint32_t position) {
+    Block* held = block(source);
+    if (held->holes == 0 && std::min(position, held->size - position) <= short_list) {
+        erase(source, position, true);
+        return false;
+    }
+    held->index->erase(std::exchange(arrays(held).targets[held->first + position], {}));
+    return held->holes++ == 0;
+}
+
+std::uint32_t TargetLists::count(std::uint32_t source) const {
+    const std::uint32_t size = list(source).size;
+    return size <= short_list ? size : size - block(source)->holes;
+}
+
+void TargetLists::sweep(std::uint32_t source) {
+    Block* held = block(source);
+    if (held == nullptr) return;
+    std::uint32_t next = held->first;
+    for (std::uint32_t place = next; place < held->first + held->size; ++place) {
+        if (arrays(held).targets[place]) shift(held, next++, place, 1);
+    }
+    held->size -= std::exchange(held->holes, 0);
 }
 
 void TargetLists::move(std::uint32_t source, std::uint32_t from, std::uint32_t to) {

@@ -32,7 +32,7 @@ class TargetLists {
     TargetLists& operator=(const TargetLists&) = delete;
     ~TargetLists();
 
-    /// No slot from here up has a pair.
+    /// No saved entity's slot from here up has a pair.
     [[nodiscard]] std::size_t end() const { return records_.end(); }
     [[nodiscard]] PairList list(std::uint32_t source) const;
     /// The target's position, or the list's size. `list` must be that of `source`.
@@ -46,6 +46,16 @@ class TargetLists {
     void erase(std::uint32_t source, std::uint32_t position, bool keep_order);
     void move(std::uint32_t source, std::uint32_t from, std::uint32_t to);
     void clear(std::uint32_t source);
+
+    /// As `erase` with `keep_order`, but it may leave a null target in place of a long shift. True
+    /// if the list now needs a `sweep`, before which it can only be searched and have pairs taken.
+    bool erase_lazily(std::uint32_t source, std::uint32_t position);
+    /// The size of a list, without its null targets.
+    [[nodiscard]] std::uint32_t count(std::uint32_t source) const;
+    void sweep(std::uint32_t source);
+
+    /// Every slot that may have pairs, ascending. `visit` may take pairs, but add none.
+    template <class Visit> void each_slot(const Visit& visit) const { records_.each_index(visit); }
 
   private:
     struct Block;

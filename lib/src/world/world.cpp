@@ -1,12 +1,22 @@
 #include <stele/world.hpp>
 
 #include "world/core.hpp"
+#include "world/field_access.hpp"
+#include "world/local_handles.hpp"
 
 #include <utility>
 
 namespace stele {
 
 using namespace detail;
+
+namespace {
+
+LiveResource& resource_named(const World& world, std::string_view name) {
+    return static_cast<LiveResource&>(core_of(world).named(Role::resource, name));
+}
+
+} // namespace
 
 World::World(const Schema& schema, WorldOptions options) : data_(new Core(schema, options)) {}
 
@@ -20,73 +30,139 @@ World& World::operator=(World&& other) noexcept {
 
 World::~World() { delete static_cast<Core*>(data_); }
 
-Core& World::core() const { return static_cast<Core&>(*data_); }
+const Schema& World::schema() const { return core_of(*this).schema; }
+Result<void> World::extend(const Schema& more) { return core_of(*this).extend(more); }
+std::size_t World::size() const { return core_of(*this).size; }
+std::size_t World::local_size() const { return core_of(*this).local_size; }
+bool World::locked() const { return core_of(*this).locked(); }
 
-const Schema& World::schema() const { return core().schema; }
-std::size_t World::size() const { return core().size; }
-bool World::has_room(std::size_t count) const { return core().has_room(count); }
-Entity World::spawn_parts(std::span<const Part> parts) { return core().spawn(parts); }
-bool World::despawn(Entity entity) { return core().despawn(entity); }
-
-bool World::put(Entity entity, Part part, bool overwrite) {
-    return core().put(entity, static_cast<LiveType&>(*part.type), part.object, overwrite);
+Entity World::spawn_one(std::span<const Part> parts, Ids ids) {
+    Entity spawned;
+    core_of(*this).spawner.spawn({&spawned, 1}, parts, ids);
+    return spawned;
 }
 
-bool World::take(Entity entity, TypeData& type) {
-    return core().take(entity, static_cast<LiveType&>(type));
+std::vector<Entity> World::spawn_copies(std::size_t count, std::span<const Part> parts) {
+    Spawner& spawner = core_of(*this).spawner;
+    std::vector<Entity> spawned(spawner.has_room(count, Ids::saved) ? count : 0);
+    if (!spawner.spawn(spawned, parts, Ids::saved)) spawned.clear();
+    return spawned;
+}
+
+Outcome World::despawn(Entity entity) {
+    return core_of(*this).issue({Command::Op::despawn, nullptr, entity}).outcome();
+}
+
+std::size_t World::despawn_all(std::string_view component) {
+    return query<>().with(component).despawn_all();
+}
+
+Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) {
+    return core_of(*this)
+        .issue({overwrite ? Command::Op::set : Command::Op::add, &live(type), entity, {}, object})
+        .outcome();
+}
+
+Outcome World::take(Entity entity, TypeData& type) {
+    return core_of(*this).issue({Command::Op::remove, &live(type), entity}).outcome();
 }
 
 bool World::has(Entity entity, std::string_view component) const {
-    const LiveType& type = core().named(Role::component, component);
-    return type.columns[type.aspect->find(entity).table] != nullptr;
+    return core_of(*this).named(Role::component, component).find(entity).present;
 }
 
 std::optional<Value> World::get(Entity entity, std::string_view component) const {
-    const LiveType& type = core().named(Role::component, component);
-    const Location location = type.aspect->find(entity);
-    const ColumnData* column = type.columns[location.table];
-    if (column == nullptr) return std::nullopt;
-    return type.to_value(column->objects + location.row * type.objects.size(),
-                         core().options.context);
+    const LiveType& type = core_of(*this).named(Role::component, component);
+    const LiveType::Held held = type.find(entity);
+    return held.present ? std::optional(type.to_value(held.object)) : std::nullopt;
 }
 
-bool World::add(Entity entity, std::string_view component, const Value& value) {
-    LiveType& type = core().named(Role::component, component);
-    return core().put(entity, type, type.from_value(value, entity, core().options.context).data(),
-                      false);
+Outcome World::add(Entity entity, std::string_view component, const Value& value) {
+    LiveType& type = core_of(*this).named(Role::component, component);
+    return put(entity, type, type.from_value(value, entity).data(), false);
 }
 
-bool World::set(Entity entity, std::string_view component, const Value& value) {
-    LiveType& type = core().named(Role::component, component);
-    return core().put(entity, type, type.from_value(value, entity, core().options.context).data(),
-                      true);
+Outcome World::set(Entity entity, std::string_view component, const Value& value) {
+    LiveType& type = core_of(*this).named(Role::component, component);
+    return put(entity, type, type.from_value(value, entity).data(), true);
 }
 
-bool World::remove(Entity entity, std::string_view component) {
-    return core().take(entity, core().named(Role::component, component));
+Outcome World::remove(Entity entity, std::string_view component) {
+    return take(entity, data_->named_type(Role::component, component));
+}
+
+std::optional<Value> World::get_field(Entity entity, std::string_view component,
+                                      std::string_view path) const {
+    const LiveType& type = core_of(*this).named(Role::component, component);
+    return read_field(type, entity, type.find(entity).object, path);
+}
+
+bool World::set_field(Entity entity, std::string_view component, std::string_view path,
+                      const Value& value) {
+    const LiveType& type = core_of(*this).named(Role::component, component);
+    const LiveType::Held held = type.find(entity);
+    held.touch();
+    return write_field(type, entity, held.object, path, value);
 }
 
 Value World::resource(std::string_view name) const {
-    const auto& resource = static_cast<const LiveResource&>(core().named(Role::resource, name));
-    return resource.to_value(resource.column.at(0), core().options.context);
+    const LiveResource& resource = resource_named(*this, name);
+    return resource.to_value(resource.column.at(0));
 }
 
 void World::set_resource(std::string_view name, const Value& value) {
-    auto& resource = static_cast<LiveResource&>(core().named(Role::resource, name));
-    const Objects object = resource.from_value(value, {}, core().options.context);
-    if (resource.objects.size() != 0) resource.column.replace(0, object.data());
+    LiveResource& resource = resource_named(*this, name);
+    require_no_local(resource, {}, value);
+    resource.column.replace(0, resource.from_value(value, {}).data());
+}
+
+std::optional<Value> World::resource_field(std::string_view name, std::string_view path) const {
+    const LiveResource& resource = resource_named(*this, name);
+    return read_field(resource, {}, resource.column.at(0), path);
+}
+
+bool World::set_resource_field(std::string_view name, std::string_view path, const Value& value) {
+    LiveResource& resource = resource_named(*this, name);
+    resource.column.touch(0);
+    return write_field(resource, {}, resource.column.at(0), path, value);
 }
 
 Relation<Value> World::relation(std::string_view name) {
-    return Relation<Value>(core().named(Role::relation, name));
+    return Relation<Value>(data_->named_type(Role::relation, name));
 }
 
 Relation<const Value> World::relation(std::string_view name) const {
-    return Relation<const Value>(core().named(Role::relation, name));
+    return Relation<const Value>(data_->named_type(Role::relation, name));
 }
 
-Snapshot World::snapshot() { return core().capture(true); }
-Snapshot World::full_snapshot() const { return core().capture(false); }
-Result<void> World::restore(const Snapshot& snapshot) { return core().restore(snapshot); }
+SharedRelation<Value> World::shared_relation(std::string_view name) {
+    return SharedRelation<Value>(data_->named_type(Role::relation, name));
+}
+
+Reader<Value> World::reader(std::string_view name) {
+    return Reader<Value>(data_->named_type(Role::reader, name));
+}
+
+TypeData& World::reader_of(std::string_view name, const TypeData& relation) {
+    auto& reader = static_cast<LiveReader&>(data_->named_type(Role::reader, name));
+    if (reader.relation != &relation) {
+        misuse(cat("the reader ", reader.name(), " reads ", reader.relation->name(), ", not ",
+                   live(relation).name()));
+    }
+    return reader;
+}
+
+Snapshot World::snapshot() { return core_of(*this).snapshot(); }
+
+Snapshot World::full_snapshot() const {
+    core_of(*this).require_settled("take a snapshot");
+    return core_of(*this).capture(Pass::full);
+}
+
+Result<void> World::restore(const Snapshot& snapshot, RestoreOptions options) {
+    return core_of(*this).restore(snapshot, options);
+}
+
+Result<void> World::check() const { return core_of(*this).check(); }
 
 } // namespace stele

@@ -200,4 +200,18 @@ template <class T> constexpr Storable make_storable(BindingOf binding) {
 
 template <class T> inline constexpr Storable storable_of = make_storable<T>(&binding_of<T>);
 
+/// Whether the game has described `T` itself.
+template <class T>
+inline constexpr bool has_description = HasFields<T> || HasAdapter<T> || HasValues<T>;
+
+/// Shows nothing of a `T`.
+template <class T> const Binding& opaque_binding() {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+    static constexpr Binding binding{
+        .form = Form::structure, .size = sizeof(T), .alignment = alignof(T)};
+    return binding;
+}
+
+template <class T> inline constexpr Storable opaque_storable = make_storable<T>(&opaque_binding<T>);
+
 } // namespace stele::detail

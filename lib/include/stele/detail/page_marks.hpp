@@ -14,6 +14,16 @@ inline constexpr std::size_t page_rows = 1024;
 /// nothing.
 enum class Mark : std::uint8_t { clean, dirty };
 
+/// The jobs of a `par_each` may mark one page at once.
+inline void mark(Mark& page) {
+#if defined(__GNUC__)
+    Mark dirty = Mark::dirty;
+    __atomic_store(&page, &dirty, __ATOMIC_RELAXED);
+#else
+    static_cast<volatile Mark&>(page) = Mark::dirty;
+#endif
+}
+
 /// What a `Paged` list remembers of its last capture. It travels with the list when that is copied
 /// or moved. A page without a mark is dirty.
 struct PageMarks {
@@ -21,7 +31,7 @@ struct PageMarks {
     std::shared_ptr<const void> captured;
 
     void touch(std::size_t index) {
-        if (index / page_rows < marks.size()) marks[index / page_rows] = Mark::dirty;
+        if (index / page_rows < marks.size()) mark(marks[index / page_rows]);
     }
     void touch_from(std::size_t index) {
         if (index / page_rows < marks.size()) marks.resize(index / page_rows);

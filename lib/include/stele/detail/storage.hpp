@@ -3,9 +3,9 @@
 
 #include <stele/schema.hpp>
 
-#include <atomic>
-
 namespace stele::detail {
+
+struct WorldAccess;
 
 /// Table 0 is nowhere: it has no columns.
 struct Location {
@@ -27,14 +27,17 @@ struct TableData {
 };
 
 struct AspectData {
-    /// By slot index.
+    /// By slot index, and by distance from the first local index.
     std::vector<Location> locations;
+    std::vector<Location> locals;
     /// In the order of their types' names.
     std::vector<TableData*> ordered;
 
     [[nodiscard]] Location find(Entity entity) const {
-        if (entity.index() >= locations.size()) return {};
-        const Location& location = locations[entity.index()];
+        const bool saved = entity.index() < locations.size();
+        const std::uint32_t local = entity.index() - Entity::first_local_index;
+        if (!saved && local >= locals.size()) return {};
+        const Location& location = saved ? locations[entity.index()] : locals[local];
         return location.generation == entity.generation() ? location : Location{};
     }
 };
@@ -43,7 +46,12 @@ struct TypeData {
     AspectData* aspect = nullptr;
     /// By table id; null where the table lacks the type. A resource has just one.
     std::vector<ColumnData*> columns;
+    /// How many queued spawns hold one.
+    std::size_t staged = 0;
 };
+
+/// The component that an entity's queued spawn holds, or null.
+void* staged_object(const TypeData& type, Entity entity);
 
 template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
 
@@ -51,7 +59,7 @@ template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || 
 template <class T> T* object_at(const ColumnData& column, std::size_t row) {
     using Plain = std::remove_const_t<T>;
     if constexpr (needs_storage<Plain>) {
-        if constexpr (!std::is_const_v<T>) column.marks[row / page_rows] = Mark::dirty;
+        if constexpr (!std::is_const_v<T>) mark(column.marks[row / page_rows]);
         return reinterpret_cast<T*>(column.objects) + row;
     } else {
         static Plain nothing;
@@ -62,7 +70,8 @@ template <class T> T* object_at(const ColumnData& column, std::size_t row) {
 template <class T> T* object_of(const TypeData& type, Entity entity) {
     const Location location = type.aspect->find(entity);
     const ColumnData* column = type.columns[location.table];
-    return column == nullptr ? nullptr : object_at<T>(*column, location.row);
+    if (column != nullptr) return object_at<T>(*column, location.row);
+    return type.staged == 0 ? nullptr : static_cast<T*>(staged_object(type, entity));
 }
 
 struct WorldData {
@@ -74,8 +83,6 @@ struct WorldData {
     std::vector<Entry> entries;
     std::size_t mask = 0;
     AspectData* main = nullptr;
-    /// Structural changes are refused while this is not zero.
-    mutable std::atomic<int> locks = 0;
 
     static constexpr std::uint64_t entry_key(std::uint64_t key, Role role) {
         return key + (static_cast<std::uint64_t>(role) << 32);
@@ -94,16 +101,13 @@ struct WorldData {
         using Plain = std::remove_const_t<T>;
         const TypeKey key = type_key<Plain>();
         TypeData* found = find(entry_key(key.address, role));
-        return found != nullptr ? *found : type_by_name(key.name, role, signature<Plain>());
+        return found != nullptr ? *found : type_by_key(key.name, role, signature<Plain>());
     }
     /// For a type that another shared library declared. A `UsageError` if none did.
-    [[nodiscard]] TypeData& type_by_name(std::uint64_t name, Role role,
-                                         std::string_view signature) const;
+    [[nodiscard]] TypeData& type_by_key(std::uint64_t name, Role role,
+                                        std::string_view signature) const;
+    /// By the name in the schema. A `UsageError` when there is none.
+    [[nodiscard]] TypeData& named_type(Role role, std::string_view name) const;
 };
-
-template <class... Ts> inline constexpr bool all_distinct = true;
-template <class T, class... Rest>
-inline constexpr bool all_distinct<T, Rest...> =
-    (!std::is_same_v<const T, const Rest> && ...) && all_distinct<Rest...>;
 
 } // namespace stele::detail

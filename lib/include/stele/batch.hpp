@@ -1,0 +1,64 @@
+#pragma once
+
+#include <stele/detail/filter.hpp>
+#include <stele/detail/parts.hpp>
+
+namespace stele {
+
+/// What a batch does about an entity that already has what it adds.
+enum class IfPresent : std::uint8_t { fail, preserve, replace };
+/// What a batch does about an entity that lacks what it removes.
+enum class IfAbsent : std::uint8_t { fail, skip };
+
+/// Changes to make to everything that a query matches, table by table; see `Query::batch`. Its
+/// types must be in the query's aspect, and each can be named once.
+class Batch {
+  public:
+    /// A component or a `PairTo`, copied for each entity.
+    template <class T> Batch& add(T value, IfPresent rule = IfPresent::fail) {
+        return keep({detail::kept_part(*filter_.world, std::move(value)), rule});
+    }
+    template <class T> Batch& remove(IfAbsent rule = IfAbsent::fail) {
+        return keep(Removal{&filter_.world->type<T>(Role::component), rule});
+    }
+    /// All of each entity's own pairs of a relation.
+    template <class R> Batch& remove_targets(IfAbsent rule = IfAbsent::fail) {
+        return keep(Removal{&filter_.world->type<R>(Role::relation), rule});
+    }
+
+    // The same by name.
+    Batch& add_value(std::string_view component, const Value& value = {},
+                     IfPresent rule = IfPresent::fail);
+    Batch& add_pair(std::string_view relation, Entity target,
+                    const std::optional<Value>& payload = {}, IfPresent rule = IfPresent::fail);
+    Batch& remove(std::string_view component, IfAbsent rule = IfAbsent::fail);
+    Batch& remove_targets(std::string_view relation, IfAbsent rule = IfAbsent::fail);
+
+    /// Returns how many entities matched. Under a lock it returns 0, and the query is run when the
+    /// batch's turn comes. A rule of `fail` that is broken is a `UsageError`, and nothing changes.
+    std::size_t apply() const;
+
+  private:
+    template <bool, class...> friend class BasicQuery;
+    class Application;
+    struct Addition {
+        detail::KeptPart kept;
+        IfPresent rule;
+    };
+    struct Removal {
+        detail::TypeData* type;
+        IfAbsent rule;
+    };
+
+    explicit Batch(const detail::Filter& filter) : filter_(filter) {}
+    Batch& keep(Addition addition);
+    Batch& keep(Removal removal);
+    void admit(const detail::TypeData& type, bool adding) const;
+
+    detail::Filter filter_;
+
+    std::vector<Addition> additions_;
+    std::vector<Removal> removals_;
+};
+
+} // namespace stele

@@ -1,0 +1,92 @@
+// From a query's terms to what its callback gets.
+#pragma once
+
+#include <stele/detail/filter.hpp>
+
+namespace stele::detail {
+
+template <class T> struct Term {
+    using Object = T;
+    static constexpr bool optional = false;
+    static constexpr bool looked_up = false;
+};
+template <class T> struct Term<Optional<T>> : Term<T> {
+    static constexpr bool optional = true;
+};
+template <class T> struct Term<Lookup<T>> : Term<T> {
+    static constexpr bool looked_up = true;
+};
+template <class T> struct Term<const Optional<T>> : Term<Optional<const T>> {};
+template <class T> struct Term<const Lookup<T>> : Term<Lookup<const T>> {};
+
+template <class T> using PlainOf = std::remove_const_t<typename Term<T>::Object>;
+
+/// One term over one run. Unless its type is const, it marks the pages that it hands out.
+template <class T, bool Writable> class Cursor {
+  public:
+    using Object = std::conditional_t<Writable, typename Term<T>::Object, const PlainOf<T>>;
+    using Argument = std::conditional_t<Term<T>::optional, Object*, Object&>;
+
+    Cursor() = default;
+    Cursor(const TypeData& type, const Run& run) : type_(&type), entities_(run.entities()) {
+        if constexpr (!Term<T>::looked_up) {
+            const ColumnData* column = type.columns[run.table->id];
+            if (Term<T>::optional && column == nullptr) return;
+            first_ = object_at<Object>(*column, run.first);
+            if constexpr (stored && !std::is_const_v<Object>) {
+                const std::size_t last = (run.first + run.count - 1) / page_rows;
+                for (std::size_t page = run.first / page_rows; page < last;) {
+                    mark(column->marks[++page]);
+                }
+            }
+        }
+    }
+
+    Argument operator[](std::size_t row) const {
+        if constexpr (Term<T>::looked_up) {
+            return of(*type_, entities_[row]);
+        } else if constexpr (Term<T>::optional) {
+            return first_ == nullptr ? nullptr : first_ + (stored ? row : 0);
+        } else {
+            return first_[stored ? row : 0];
+        }
+    }
+
+    /// The same for an entity anywhere, which has the type unless that is optional.
+    static Argument of(const TypeData& type, Entity entity) {
+        if constexpr (Term<T>::optional) {
+            return object_of<Object>(type, entity);
+        } else {
+            return *object_of<Object>(type, entity);
+        }
+    }
+
+    [[nodiscard]] std::span<Object> span(std::size_t rows) const {
+        return {first_, first_ == nullptr ? 0 : rows};
+    }
+
+  private:
+    static constexpr bool stored = needs_storage<PlainOf<T>>;
+    Object* first_ = nullptr;
+    const TypeData* type_ = nullptr;
+    const Entity* entities_ = nullptr;
+};
+
+/// Whether `visit` takes these arguments, with or without an entity before them.
+template <class Visit, class... Arguments>
+inline constexpr bool visits_with =
+    std::is_invocable_v<Visit&, Entity, Arguments...> || std::is_invocable_v<Visit&, Arguments...>;
+
+template <class Visit, class... Cursors>
+void visit_rows(const Run& run, Visit& visit, Cursors... columns) {
+    [[maybe_unused]] const Entity* entities = run.entities();
+    for (std::size_t row = 0, rows = run.count; row < rows; ++row) {
+        if constexpr (std::is_invocable_v<Visit&, Entity, typename Cursors::Argument...>) {
+            visit(Entity(entities[row]), columns[row]...);
+        } else if constexpr (std::is_invocable_v<Visit&, typename Cursors::Argument...>) {
+            visit(columns[row]...);
+        }
+    }
+}
+
+} // namespace stele::detail

@@ -1,0 +1,117 @@
+// The part of a query that does not depend on C++ types: which rows it visits.
+#pragma once
+
+#include <stele/detail/storage.hpp>
+#include <stele/lock.hpp>
+#include <stele/terms.hpp>
+
+namespace stele {
+class JobCommands;
+class Snapshot;
+} // namespace stele
+
+namespace stele::detail {
+
+/// Adjacent rows of one table; never none.
+struct Run {
+    const TableData* table = nullptr;
+    std::size_t first = 0;
+    std::size_t count = 0;
+
+    [[nodiscard]] const Entity* entities() const {
+        return reinterpret_cast<const Entity*>(table->entities->objects) + first;
+    }
+};
+
+enum class Need : std::uint8_t {
+    with,
+    without,
+    optional,
+    /// Starts a group of which one type is enough, and goes on with it.
+    any_first,
+    any_more,
+    looked_up,
+    not_looked_up,
+};
+
+class Match;
+
+struct Filter {
+    /// A pair that rows must have, or must not.
+    struct Given {
+        const TypeData* relation = nullptr;
+        Entity target;
+        bool wanted = false;
+    };
+
+    explicit Filter(WorldData& of);
+    /// Every member of an aspect.
+    Filter(WorldData& of, std::string_view aspect);
+
+    /// A `UsageError` when the type is not in the aspect of those before it.
+    void add(const TypeData& type, Need need);
+    void add(const TypeData& type, bool wanted, bool looked_up);
+    void add_pair(const TypeData& relation, Entity target, bool wanted, bool looked_up);
+    void add_any(std::span<const std::string_view> components);
+    void order_by(const TypeData& relation);
+
+    [[nodiscard]] std::size_t count() const;
+    [[nodiscard]] Entity first() const;
+    [[nodiscard]] std::vector<Entity> entities() const;
+    /// The entity's row; its table is null unless the entity matches.
+    [[nodiscard]] Run find(Entity entity) const;
+
+    void each_immediate(FunctionRef<void(const Run&)> visit) const;
+    void each_in_parallel(FunctionRef<void(const Run&, JobCommands&)> visit) const;
+    /// Passes over targets that lack one of `required`, which may hold nulls.
+    void each_pair(TypeData& relation, bool writing, std::span<const TypeData* const> required,
+                   FunctionRef<void(const Run&, Entity target, void* payload)> visit) const;
+    /// `visit` gets a `Delta` for each of `types`.
+    Result<void> each_change(const Snapshot& since, std::span<const TypeData* const> types,
+                             FunctionRef<void(Entity, const Delta<void>*)> visit) const;
+    Result<void> each_value_change(const Snapshot& since, const TypeData& type,
+                                   FunctionRef<void(Entity, Delta<Value>)> visit) const;
+
+    /// Despawns all but the first `kept`.
+    [[nodiscard]] std::size_t truncate(std::size_t kept) const;
+
+    WorldData* world;
+    /// The terms that name only types. The world keeps one of these for each list of them.
+    const Match* match;
+    std::array<Given, 4> given{};
+    std::size_t given_count = 0;
+    /// The relation whose targets go before their sources, or null.
+    const TypeData* order = nullptr;
+};
+
+struct Scratch;
+struct GiveBack {
+    void operator()(Scratch* scratch) const;
+};
+/// Memory that the world lends, so that a query need not allocate.
+using Borrowed = std::unique_ptr<Scratch, GiveBack>;
+
+/// One pass over a filter's rows, under a lock.
+class Scan {
+  public:
+    explicit Scan(const Filter& filter);
+    /// False at the end.
+    bool next(Run& run);
+
+  private:
+    bool next_in_tables(Run& run);
+    bool next_source(Run& run);
+    void sort_by_depth();
+
+    Lock lock_;
+    Filter filter_;
+    std::span<const TableData* const> tables_;
+    /// The pair whose target's sources are walked in place of the tables; its relation may be null.
+    Filter::Given driver_;
+    /// If not null, it lists the entities to visit.
+    Borrowed sorted_;
+    /// A row of the first table, a source's slot, or a place in `sorted_`.
+    std::size_t position_ = 0;
+};
+
+} // namespace stele::detail

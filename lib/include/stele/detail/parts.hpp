@@ -1,0 +1,77 @@
+// Components and pairs on their way into a world.
+#pragma once
+
+#include <stele/pair_to.hpp>
+
+namespace stele::detail {
+
+/// Constructs `count` copies.
+using Copy = void (*)(void* to, const void* from, std::size_t count);
+
+/// A component to move or copy from, or a pair.
+struct Part {
+    TypeData* type = nullptr;
+    void* object = nullptr;
+    /// Null for a component.
+    const Entity* target = nullptr;
+    /// If not zero, each entity has its own object and target, this many bytes after the last.
+    std::size_t stride = 0;
+    /// If null, a component is moved from.
+    Copy copy = nullptr;
+};
+
+template <class T> inline constexpr bool is_pair = false;
+template <class R> inline constexpr bool is_pair<PairTo<R>> = true;
+
+/// A relation can come several times, with different targets.
+template <class... Ts> inline constexpr bool all_distinct = true;
+template <class T, class... Rest>
+inline constexpr bool all_distinct<T, Rest...> =
+    (is_pair<T> || (!std::is_same_v<const T, const Rest> && ...)) && all_distinct<Rest...>;
+
+template <class T> Part moved_part(const WorldData& world, T& value) {
+    return {&world.type<T>(Role::component), &value};
+}
+
+template <class R> Part moved_part(const WorldData& world, PairTo<R>& pair) {
+    return {&world.type<R>(Role::relation), &pair.payload, &pair.target};
+}
+
+template <class T> Part copied_part(const WorldData& world, T& value) {
+    static_assert(std::is_copy_constructible_v<T>,
+                  "stele: this component cannot be copied; make one for each entity instead");
+    Part part = moved_part(world, value);
+    if constexpr (!is_pair<T> && std::is_copy_constructible_v<T>) {
+        part.copy = [](void* to, const void* from, std::size_t count) noexcept {
+            std::uninitialized_fill_n(static_cast<T*>(to), count, *static_cast<const T*>(from));
+        };
+    }
+    return part;
+}
+
+template <class... Ts>
+std::array<Part, sizeof...(Ts)> moved_parts([[maybe_unused]] const WorldData& world,
+                                            Ts&... values) {
+    static_assert(all_distinct<Ts...>, "stele: a spawn lists a component twice");
+    return {moved_part(world, values)...};
+}
+
+/// A part that a template or a batch keeps. It can be destroyed after its world.
+struct KeptPart {
+    Part part;
+    /// What `part` points into.
+    std::shared_ptr<void> owner;
+    /// For a part that was given by name, in place of its object.
+    const Value* value = nullptr;
+};
+
+template <class T> KeptPart kept_part(const WorldData& world, T value) {
+    auto owner = std::make_shared<T>(std::move(value));
+    const Part part = copied_part(world, *owner);
+    return {part, std::move(owner)};
+}
+
+/// Where a spawn takes its index from.
+enum class Ids : std::uint8_t { saved, local };
+
+} // namespace stele::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stele/detail/function_ref.hpp>
+
+#include <cstddef>
+
+namespace stele {
+
+/// Lets `par_each` run on the game's own threads.
+class JobSystem {
+  public:
+    /// Never throws.
+    using Task = detail::FunctionRef<void(std::size_t job)>;
+
+    virtual ~JobSystem() = default;
+
+    /// Calls `task` once with each number below `count`, on any threads and in any order, and
+    /// returns when all those calls have.
+    virtual void run(std::size_t count, Task task) = 0;
+};
+
+} // namespace stele

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <stele/detail/parts.hpp>
+
+#include <tuple>
+
+namespace stele {
+
+class World;
+
+/// A reusable set of components and pairs, from any aspects, which spawns entities straight into
+/// their final tables. It is not part of the world's state, and works as long as its world.
+class Template {
+  public:
+    explicit Template(World& world);
+
+    /// Components and `PairTo`s. Each replaces what the template has of the same component, the
+    /// same pair or the same exclusive relation.
+    template <class... Ts> Template& set(Ts... parts) {
+        (keep(detail::kept_part(*world_, std::move(parts))), ...);
+        return *this;
+    }
+    Template& set_value(std::string_view component, const Value& value = {});
+    Template& set_pair(std::string_view relation, Entity target,
+                       const std::optional<Value>& payload = {});
+
+    /// Makes it spawn local entities.
+    Template& local() {
+        ids_ = detail::Ids::local;
+        return *this;
+    }
+
+    /// `parts` add to the template or override it, for this entity. Null when the world is full.
+    template <class... Ts> Entity spawn(Ts... parts) const {
+        Entity spawned;
+        spawn_into({&spawned, 1}, detail::moved_parts(*world_, parts...));
+        return spawned;
+    }
+
+    /// `count` entities, or none unless there is room for all. Each of `makers` takes an index and
+    /// returns a component or a `PairTo` for that entity. They are called index by index, before
+    /// anything is spawned.
+    template <class... Makers>
+    std::vector<Entity> spawn_many(std::size_t count, Makers&&... makers) const {
+        static_assert((std::is_invocable_v<Makers&, std::size_t> && ...),
+                      "stele: a template's spawn_many takes functions from an index to a value");
+        if (!has_room(count)) return {};
+        return spawn_made<std::decay_t<std::invoke_result_t<Makers&, std::size_t>>...>(
+            count, std::index_sequence_for<Makers...>{}, makers...);
+    }
+
+  private:
+    template <class... Ts, std::size_t... I, class... Makers>
+    std::vector<Entity> spawn_made(std::size_t count, std::index_sequence<I...>,
+                                   Makers&... makers) const {
+        [[maybe_unused]] const std::tuple<std::unique_ptr<Ts[]>...> made{
+            std::make_unique<Ts[]>(count + 1)...};
+        for (std::size_t i = 0; i < count; ++i) ((std::get<I>(made)[i] = makers(i)), ...);
+        auto parts = detail::moved_parts(*world_, std::get<I>(made)[0]...);
+        ((parts[I].stride = sizeof(Ts)), ...);
+        std::vector<Entity> spawned(count);
+        if (!spawn_into(spawned, parts)) spawned.clear();
+        return spawned;
+    }
+
+    void keep(detail::KeptPart part);
+    [[nodiscard]] bool has_room(std::size_t count) const;
+    bool spawn_into(std::span<Entity> spawned, std::span<const detail::Part> more) const;
+
+    detail::WorldData* world_;
+    std::vector<detail::KeptPart> parts_;
+    detail::Ids ids_ = detail::Ids::saved;
+};
+
+} // namespace stele

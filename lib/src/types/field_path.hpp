@@ -1,0 +1,26 @@
+// Paths into values, as diffs write them: `pos.x`, `cells[37]`, `bag["sword"].count`.
+#pragma once
+
+#include "types/text.hpp"
+
+#include <stele/type.hpp>
+
+namespace stele::detail {
+
+struct PathStep {
+    /// What it steps into, with optionals looked through.
+    const Type* container;
+    /// `.name` or `[...]`.
+    std::string text;
+    /// The position of a field, an alternative or an element.
+    std::size_t index = 0;
+};
+
+/// The steps of `path` from `type`, which must outlive them; or why the type has no such path.
+std::variant<std::vector<PathStep>, Fault> parse_path(const Type& type, std::string_view path);
+
+/// The part of a whole value of `type` that the steps lead to. Null where an element, a key or an
+/// alternative is not there.
+Value* follow_path(const Type& type, Value& value, std::span<const PathStep> steps);
+
+} // namespace stele::detail

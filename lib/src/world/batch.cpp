@@ -1,0 +1,253 @@
+#include <stele/batch.hpp>
+
+#include "world/core.hpp"
+#include "world/kept_parts.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+/// First every rule is checked. Then components change, with one move for each entity, and then
+/// pairs.
+class Batch::Application {
+  public:
+    explicit Application(const Batch& batch)
+        : batch_(batch), core_(core_of(*batch.filter_.world)) {}
+
+    std::size_t run() {
+        find_matches();
+        for (const Addition& addition : batch_.additions_) {
+            parts_.push_back(ready_part(addition.kept, entities_.size(), made_));
+        }
+        core_.spawner.admit(parts_, entities_.size(), Ids::saved);
+        for (const Group& group : groups_) check_components(group);
+        each_entity_if(has_pairs(), [&](Entity entity) { check_pairs(entity); });
+        for (const Part& part : parts_) {
+            if (part.target != nullptr) core_.spawner.hatch(*part.target);
+        }
+        core_.observers.dispatch();
+        each_entity_if(!core_.observers.empty(), [&](Entity entity) { tell_removals(entity); });
+        for (const Group& group : groups_) change_components(group);
+        each_entity_if(has_pairs(), [&](Entity entity) { change_pairs(entity); });
+        return entities_.size();
+    }
+
+  private:
+    /// Matches that follow one another and are in one table.
+    struct Group {
+        LiveTable* table;
+        /// In `entities_`.
+        std::size_t first;
+        std::size_t count;
+        bool whole;
+    };
+
+    void find_matches() {
+        Scan scan(batch_.filter_);
+        for (Run rows; scan.next(rows);) {
+            auto* table = const_cast<LiveTable*>(static_cast<const LiveTable*>(rows.table));
+            groups_.push_back({table, entities_.size(), rows.count, rows.count == table->size});
+            entities_.insert(entities_.end(), rows.entities(), rows.entities() + rows.count);
+        }
+    }
+
+    template <class Visit> void each_entity_if(bool needed, const Visit& visit) const {
+        if (needed) std::ranges::for_each(entities_, visit);
+    }
+
+    [[nodiscard]] bool has_pairs() const {
+        return std::ranges::any_of(parts_, [](const Part& part) { return part.target; }) ||
+               std::ranges::any_of(batch_.removals_, [](const Removal& removal) {
+                   return live(*removal.type).is_relation();
+               });
+    }
+
+    [[noreturn]] static void refuse_present(const LiveType& type, Entity entity) {
+        misuse(cat("a batch adds ", type.name(), ", which ", entity,
+                   " has already; pass IfPresent::preserve or replace"));
+    }
+
+    void check_components(const Group& group) const {
+        const Entity first = entities_[group.first];
+        for (const Addition& addition : batch_.additions_) {
+            const LiveType& type = live(*addition.kept.part.type);
+            if (addition.rule == IfPresent::fail && !type.is_relation() &&
+                type.in_table_of(first)) {
+                refuse_present(type, first);
+            }
+        }
+        for (const Removal& removal : batch_.removals_) {
+            if (removal.rule == IfAbsent::fail && !live(*removal.type).in_table_of(first)) {
+                misuse(cat("a batch removes ", live(*removal.type).name(), ", which ", first,
+                           " lacks; pass IfAbsent::skip"));
+            }
+        }
+    }
+
+    /// Whether it has the pair, or another that the pair would replace.
+    static bool has_pair(const Part& part, Entity entity) {
+        const LiveRelation& relation = relation_of(*part.type);
+        return relation.options().exclusive ? relation.in_table_of(entity)
+                                            : relation.has(entity, *part.target);
+    }
+
+    void check_pairs(Entity entity) const {
+        for (const Removal& removal : batch_.removals_) {
+            if (live(*removal.type).is_relation() && live(*removal.type).in_table_of(entity)) {
+                core_.pins.require_free(relation_of(*removal.type), entity, {});
+            }
+        }
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            const Part& part = parts_[i];
+            if (part.target == nullptr) continue;
+            const LiveRelation& relation = relation_of(*part.type);
+            const IfPresent rule = batch_.additions_[i].rule;
+            if (has_pair(part, entity)) {
+                if (rule == IfPresent::fail) refuse_present(relation, entity);
+                if (rule == IfPresent::preserve || relation.has(entity, *part.target)) continue;
+            }
+            if (relation.may_link(entity, *part.target)) {
+                core_.pins.require_addable(relation, entity, *part.target);
+            }
+        }
+    }
+
+    void tell_removals(Entity entity) const {
+        for (const Removal& removal : batch_.removals_) {
+            const LiveType& type = live(*removal.type);
+            if (!type.is_relation() && type.in_table_of(entity)) {
+                core_.observers.tell_removal(type, entity);
+            }
+        }
+    }
+
+    LiveTable& destination(Aspect& aspect, LiveTable& from) const {
+        LiveTable* to = &from;
+        const auto make = [&](TypeData& type, bool present) {
+            if (!live(type).is_relation() && (type.columns[to->id] != nullptr) != present) {
+                to = &aspect.toggled(*to, live(type));
+            }
+        };
+        for (const Part& part : parts_) make(*part.type, true);
+        for (const Removal& removal : batch_.removals_) make(*removal.type, false);
+        return *to;
+    }
+
+    /// Gives `count` adjacent rows of `to`, which came from `from`, what the batch adds.
+    void fill(const LiveTable& from, const LiveTable& to, std::size_t row, std::size_t first,
+              std::size_t count) const {
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            const LiveType& type = live(*parts_[i].type);
+            if (type.is_relation() || type.objects.size() == 0) continue;
+            if (type.columns[from.id] != nullptr) {
+                if (batch_.additions_[i].rule != IfPresent::replace) continue;
+                type.objects.destroy(type.object(to.id, row), count);
+                static_cast<LiveColumn&>(*type.columns[to.id]).touch(row, count);
+            }
+            construct_from(parts_[i], first, type.object(to.id, row), count);
+        }
+    }
+
+    // A table that rows move into is never one that they move out of, and keeps its own rows first.
+    void change_components(const Group& group) const {
+        LiveTable& from = *group.table;
+        Aspect& aspect = from.types.empty() ? core_.main_aspect() : aspect_of(*from.types[0]);
+        LiveTable& to = destination(aspect, from);
+        if (group.whole) {
+            fill(from, to, &to == &from ? 0 : aspect.move_all(from, to), group.first, group.count);
+        }
+        if (group.whole && core_.observers.empty()) return;
+        for (std::size_t i = group.first; i < group.first + group.count; ++i) {
+            const Entity entity = entities_[i];
+            if (!group.whole) {
+                fill(from, to, (&to == &from ? aspect.find(entity) : aspect.move(entity, to)).row,
+                     i, 1);
+            }
+            for (const Part& part : parts_) {
+                if (part.target == nullptr && part.type->columns[from.id] == nullptr) {
+                    core_.observers.post_addition(live(*part.type), entity);
+                }
+            }
+        }
+    }
+
+    void change_pairs(Entity entity) const {
+        for (const Removal& removal : batch_.removals_) {
+            LiveType& type = live(*removal.type);
+            if (type.is_relation()) core_.run({Command::Op::remove_targets, &type, entity});
+        }
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            const Part& part = parts_[i];
+            if (part.target == nullptr ||
+                (batch_.additions_[i].rule == IfPresent::preserve && has_pair(part, entity))) {
+                continue;
+            }
+            core_.run({Command::Op::set, &live(*part.type), entity, *part.target, part.object});
+        }
+    }
+
+    const Batch& batch_;
+    Core& core_;
+    std::vector<Entity> entities_;
+    std::vector<Group> groups_;
+    /// One for each addition.
+    std::vector<Part> parts_;
+    std::vector<Objects> made_;
+};
+
+void Batch::admit(const TypeData& type, bool adding) const {
+    const Aspect& aspect =
+        Matches::aspect_for(*filter_.match, core_of(*filter_.world).main_aspect());
+    filter_.match->require_within(aspect, live(type), "a batch");
+    const bool added = std::ranges::any_of(
+        additions_, [&](const Addition& addition) { return addition.kept.part.type == &type; });
+    const bool removed = std::ranges::find(removals_, &type, &Removal::type) != removals_.end();
+    if (!added && !removed) return;
+    misuse(cat("a batch cannot ",
+               added != adding ? "both add and remove "
+               : adding        ? "add "
+                               : "remove ",
+               live(type).name(), added != adding ? "" : " twice"));
+}
+
+Batch& Batch::keep(Addition addition) {
+    admit(*addition.kept.part.type, true);
+    additions_.push_back(std::move(addition));
+    return *this;
+}
+
+Batch& Batch::keep(Removal removal) {
+    admit(*removal.type, false);
+    removals_.push_back(removal);
+    return *this;
+}
+
+Batch& Batch::add_value(std::string_view component, const Value& value, IfPresent rule) {
+    return keep({kept_value(core_of(*filter_.world), component, value), rule});
+}
+
+Batch& Batch::add_pair(std::string_view relation, Entity target,
+                       const std::optional<Value>& payload, IfPresent rule) {
+    return keep({kept_pair(core_of(*filter_.world), relation, target, payload), rule});
+}
+
+Batch& Batch::remove(std::string_view component, IfAbsent rule) {
+    return keep(Removal{&filter_.world->named_type(Role::component, component), rule});
+}
+
+Batch& Batch::remove_targets(std::string_view relation, IfAbsent rule) {
+    return keep(Removal{&filter_.world->named_type(Role::relation, relation), rule});
+}
+
+std::size_t Batch::apply() const {
+    Core& core = core_of(*filter_.world);
+    const Issued issued =
+        core.issue_work([batch = *this] { return Application(batch).run(); }, "apply a batch");
+    if (issued.queued) {
+        for (const Addition& each : additions_) core.threats.note_all(live(*each.kept.part.type));
+        for (const Removal& each : removals_) core.threats.note_all(live(*each.type));
+    }
+    return issued.count;
+}
+
+} // namespace stele

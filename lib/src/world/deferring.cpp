@@ -1,0 +1,163 @@
+// When commands run: now, at the end of the last lock, or never.
+#include "world/core.hpp"
+#include "world/local_handles.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+std::string_view verb_of(Command::Op op) {
+    switch (op) {
+    case Command::Op::despawn: return "despawn";
+    case Command::Op::add: return "add";
+    case Command::Op::set: return "set";
+    case Command::Op::move: return "move";
+    default: return "remove";
+    }
+}
+
+[[noreturn]] void refuse_closed(Mode mode, std::string_view action, const LiveType* type,
+                                Entity entity) {
+    misuse(cat("cannot ", action, type == nullptr ? "" : cat(" ", type->name()),
+               entity ? cat(type == nullptr ? " " : " of ", entity) : "",
+               mode == Mode::parallel
+                   ? " while par_each runs; its callback can take a JobCommands& first"
+                   : " while an adapter runs"));
+}
+
+/// Whether it is known already that the command will do nothing in its turn.
+bool hopeless(const Core& core, const Command& command) {
+    if (command.op == Command::Op::clear) return false;
+    if (command.op == Command::Op::remove_sources) return !command.target;
+    if (!core.alive(command.entity)) return true;
+    if (command.type == nullptr || !command.type->is_relation()) return false;
+    if (command.puts()) return !relation_of(*command.type).may_link(command.entity, command.target);
+    return command.op != Command::Op::remove_targets && !command.target;
+}
+
+bool is_there(const Command& put) {
+    return put.type->is_relation() ? relation_of(*put.type).has(put.entity, put.target)
+                                   : put.type->find(put.entity).present;
+}
+
+} // namespace
+
+void Core::require_open(std::string_view action, const LiveType* type, Entity entity) const {
+    if (const Mode now = mode; now != Mode::open) refuse_closed(now, action, type, entity);
+}
+
+void Core::require_unlocked(std::string_view action) const {
+    if (!locked()) return;
+    misuse(cat("cannot ", action,
+               " while the world is locked, as by a query or an observer; do it afterwards"));
+}
+
+void Core::require_settled(std::string_view action) const {
+    require_unlocked(action);
+    if (spawner.unborn_count() == 0) return;
+    misuse(cat("cannot ", action, " while the spawn of ", spawner.any_unborn(),
+               " waits in a command buffer; apply it or clear it first"));
+}
+
+Closed::Closed(Core& core, Mode mode, std::string_view action) : hold_(core), core_(core) {
+    Mode before = Mode::open;
+    if (!core.mode.compare_exchange_strong(before, mode)) {
+        misuse(cat("cannot ", action,
+                   before == Mode::parallel ? " while par_each runs" : " while an adapter runs"));
+    }
+}
+
+void Core::admit(const Command& command) const {
+    if (had_locals && command.puts() && !command.type->transient() && alive(command.entity)) {
+        require_no_local(*command.type, command.entity, command.target, command.object);
+    }
+}
+
+Issued Core::issue(const Command& command, Queue* buffer) {
+    admit(command);
+    if (buffer != nullptr) {
+        if (hopeless(*this, command)) return {};
+        buffer->push(command);
+        return {0, true};
+    }
+    if (locked()) return defer(command);
+    if (spawner.unborn_count() != 0) {
+        hatch(command);
+        finish();
+    }
+    const std::size_t count = run(command);
+    finish();
+    return {count};
+}
+
+Issued Core::defer(const Command& command) {
+    require_open(verb_of(command.op), command.type, command.entity);
+    if (hopeless(*this, command)) return {};
+    const bool shared =
+        command.puts() && command.type->is_relation() && relation_of(*command.type).sharers != 0;
+    if (command.puts() && !shared && is_there(command) && !threats.against(command, queue)) {
+        const std::size_t count = run(command);
+        observers.dispatch();
+        return {count};
+    }
+    enqueue(command);
+    return {0, true};
+}
+
+Issued Core::defer_work(std::function<void()> work, std::string_view action) {
+    require_open(action);
+    queue.push({.op = Command::Op::call, .object = &work});
+    return {0, true};
+}
+
+void Core::enqueue(const Command& command) {
+    const bool spawns = command.op == Command::Op::spawn;
+    if (spawns && command.birth().over) return;
+    const Command& kept = queue.push(command);
+    if (spawns && kept.entity) spawner.moved(kept);
+    threats.note(kept);
+}
+
+void Core::hatch(const Command& command) {
+    if (command.op == Command::Op::spawn) return;
+    spawner.hatch(command.entity);
+    spawner.hatch(command.target);
+}
+
+void Core::settle(bool quietly) {
+    if (!queue.empty()) {
+        const Hold hold(*this);
+        for (std::size_t done = 0; done != queue.commands().size(); ++done) {
+            const Command command = queue.commands()[done];
+            hatch(command);
+            observers.dispatch();
+            guard([&] { run(command); });
+            observers.dispatch();
+        }
+        queue.clear();
+        threats.clear();
+    }
+    const std::exception_ptr thrown = std::exchange(failure_, nullptr);
+    if (thrown && !quietly) std::rethrow_exception(thrown);
+}
+
+Lock::Lock(WorldData& world) : world_(&world), exceptions_(std::uncaught_exceptions()) {
+    core_of(world).locks.fetch_add(1, std::memory_order_relaxed);
+}
+
+Lock::Lock(Lock&& other) noexcept
+    : world_(std::exchange(other.world_, nullptr)), exceptions_(other.exceptions_) {}
+
+Lock::~Lock() noexcept(false) { release(); } // NOLINT(bugprone-exception-escape): it is meant to
+
+void Lock::release() {
+    if (world_ == nullptr) return;
+    Core& core = core_of(*std::exchange(world_, nullptr));
+    if (core.locks.fetch_sub(1, std::memory_order_relaxed) == 1) {
+        core.finish(std::uncaught_exceptions() > exceptions_);
+    }
+}
+
+} // namespace stele

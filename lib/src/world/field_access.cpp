@@ -1,0 +1,112 @@
+// A path is followed through the C++ object as far as structs and lists go, and only what is left
+// becomes a dynamic value. So one cell of a tile map costs one cell, and the object's transient
+// fields are left alone.
+#include "world/field_access.hpp"
+
+#include "types/field_path.hpp"
+#include "world/core.hpp"
+#include "world/local_handles.hpp"
+
+namespace stele::detail {
+namespace {
+
+class FieldPlace {
+  public:
+    FieldPlace(const LiveType& type, Entity owner, void* object, std::string_view path,
+               bool writing)
+        : type_(type), owner_(owner), plan_(&type.objects.plan()), object_(object) {
+        auto parsed = parse_path(type.declared->type, path);
+        if (const Fault* fault = std::get_if<Fault>(&parsed)) refuse(*fault);
+        steps_ = std::get<std::vector<PathStep>>(std::move(parsed));
+        // The struct that a declaration puts around another type is not in its plan.
+        if (plan_->type.kind() != TypeKind::structure) done_ = 1;
+        while (object_ != nullptr && done_ < steps_.size() && descend(steps_[done_], writing)) {
+            ++done_;
+        }
+    }
+
+    /// The value of the object that was reached, and the field in that. Null if it is not there.
+    Value* find(Value& whole) const {
+        if (object_ == nullptr) return nullptr;
+        whole = to_value(*plan_, plan_->type, object_, type_.core.options.context);
+        return follow_path(plan_->type, whole, std::span(steps_).subspan(done_));
+    }
+
+    [[nodiscard]] std::optional<Fault> store(const Value& whole) const {
+        return from_value(*plan_, plan_->type, object_, whole, type_.core.options.context);
+    }
+    [[nodiscard]] bool may_fail_halfway() const { return plan_->fallible; }
+
+    [[noreturn]] void refuse(Fault fault) const {
+        for (std::size_t i = done_; i-- > 0;) fault.path.insert(0, steps_[i].text);
+        misuse(fault.error(type_.name(), owner_).message());
+    }
+
+  private:
+    bool descend(const PathStep& step, bool writing) {
+        const Binding& binding = plan_->binding;
+        if (binding.form == Form::structure) {
+            enter_field(step.index);
+            return true;
+        }
+        if (binding.form != Form::array && binding.form != Form::sequence) return false;
+        if (step.index >= (binding.count == nullptr ? binding.extent : binding.count(object_))) {
+            object_ = nullptr;
+            return false;
+        }
+        if (writing && binding.marks != nullptr) binding.marks(object_).touch(step.index);
+        object_ = plan_->element(object_, step.index);
+        plan_ = plan_->parts.data();
+        return true;
+    }
+
+    /// A base's fields count as the struct's own.
+    void enter_field(std::size_t index) {
+        for (const Plan& part : plan_->parts) {
+            const bool base = part.step.empty();
+            const std::size_t fields = base ? part.type.fields().size() : 1;
+            if (index >= fields) {
+                index -= fields;
+                continue;
+            }
+            object_ = part.address(object_);
+            plan_ = &part;
+            if (base) enter_field(index);
+            return;
+        }
+    }
+
+    const LiveType& type_;
+    Entity owner_;
+    const Plan* plan_;
+    void* object_;
+    std::vector<PathStep> steps_;
+    std::size_t done_ = 0;
+};
+
+} // namespace
+
+std::optional<Value> read_field(const LiveType& type, Entity owner, void* object,
+                                std::string_view path) {
+    Value whole;
+    Value* field = FieldPlace(type, owner, object, path, false).find(whole);
+    return field == nullptr ? std::nullopt : std::optional(std::move(*field));
+}
+
+bool write_field(const LiveType& type, Entity owner, void* object, std::string_view path,
+                 const Value& value) {
+    const FieldPlace place(type, owner, object, path, true);
+    Value whole;
+    Value* field = place.find(whole);
+    if (field == nullptr) return false;
+    if (!type.transient()) require_no_local(type, owner, value);
+    Value before = std::exchange(*field, value);
+    if (const std::optional<Fault> fault = place.store(whole)) {
+        *field = std::move(before);
+        if (place.may_fail_halfway()) (void)place.store(whole);
+        place.refuse(*fault);
+    }
+    return true;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,119 @@
+// Building a query, and the ways to run one that are a plain loop over a scan.
+#include "world/core.hpp"
+#include "world/scan.hpp"
+
+namespace stele::detail {
+
+Filter::Filter(WorldData& of) : world(&of), match(&core_of(of).matches.anything()) {}
+
+Filter::Filter(WorldData& of, std::string_view aspect)
+    : world(&of), match(&core_of(of).matches.members(core_of(of).named_aspect(aspect))) {}
+
+void Filter::add(const TypeData& type, Need need) {
+    match = &core_of(*world).matches.with_term(*match, live(type), need);
+}
+
+void Filter::add(const TypeData& type, bool wanted, bool looked_up) {
+    add(type, looked_up ? (wanted ? Need::looked_up : Need::not_looked_up)
+                        : (wanted ? Need::with : Need::without));
+}
+
+void Filter::add_pair(const TypeData& relation, Entity target, bool wanted, bool looked_up) {
+    if (given_count == given.size()) {
+        misuse(cat("a query can name ", given.size(), " targets, and ", live(relation).name(),
+                   " to ", target, " is one more"));
+    }
+    if (!looked_up) add(relation, wanted ? Need::with : Need::optional);
+    given[given_count++] = {&relation, target, wanted};
+}
+
+void Filter::add_any(std::span<const std::string_view> components) {
+    if (components.empty()) misuse("any_of needs at least one component");
+    Need need = Need::any_first;
+    for (const std::string_view name : components) {
+        add(world->named_type(Role::component, name), std::exchange(need, Need::any_more));
+    }
+}
+
+void Filter::order_by(const TypeData& relation) {
+    if (!relation_of(relation).options().exclusive) {
+        misuse(cat("parents_first on ", live(relation).name(), ": the relation is not exclusive"));
+    }
+    order = &relation;
+}
+
+std::size_t Filter::count() const {
+    Filter unordered = *this;
+    unordered.order = nullptr;
+    std::size_t rows = 0;
+    Scan scan(unordered);
+    for (Run run; scan.next(run);) rows += run.count;
+    return rows;
+}
+
+Entity Filter::first() const {
+    Run run;
+    Scan scan(*this);
+    return scan.next(run) ? *run.entities() : Entity();
+}
+
+std::vector<Entity> Filter::entities() const {
+    std::vector<Entity> all;
+    list_matches(*this, all);
+    return all;
+}
+
+void Filter::each_immediate(FunctionRef<void(const Run&)> visit) const {
+    Core& core = core_of(*world);
+    core.require_unlocked("run each_immediate");
+    const Borrowed lists = core.scratch.borrow();
+    list_matches(*this, lists->entities);
+    for (const Entity entity : lists->entities) {
+        if (const Run row = find(entity); row.table != nullptr) visit(row);
+    }
+}
+
+void Filter::each_pair(TypeData& relation, bool writing, std::span<const TypeData* const> required,
+                       FunctionRef<void(const Run&, Entity, void*)> visit) const {
+    LiveRelation& pairs = relation_of(relation);
+    const Given driver = driver_of(*this);
+    const auto visit_pair = [&](const Run& row, Entity target, std::byte* payload) {
+        for (const TypeData* type : required) {
+            if (type != nullptr && !live(*type).in_table_of(target)) return;
+        }
+        if (writing) {
+            pairs.require_editable(*row.entities());
+            pairs.edited(*row.entities(), target);
+        }
+        visit(row, target, payload);
+    };
+    Scan scan(*this);
+    for (Run run; scan.next(run);) {
+        for (Run row{run.table, run.first, 1}; row.first < run.first + run.count; ++row.first) {
+            const Entity source = *row.entities();
+            if (driver.relation == &relation) {
+                visit_pair(row, driver.target, pairs.find(source, driver.target).payload);
+                continue;
+            }
+            const PairList list = pairs.pairs(source);
+            for (std::uint32_t i = 0; i < list.size; ++i) {
+                visit_pair(row, list.targets[i], list.payloads + i * pairs.objects.size());
+            }
+        }
+    }
+}
+
+std::size_t Filter::truncate(std::size_t kept) const {
+    Core& core = core_of(*world);
+    (void)core.matches.tables(*match, core.main_aspect());
+    const auto work = [filter = *this, kept] {
+        Core& owner = core_of(*filter.world);
+        const Borrowed lists = owner.scratch.borrow();
+        list_matches(filter, lists->entities);
+        const std::span<const Entity> all = lists->entities;
+        return owner.despawner.despawn(all.subspan(std::min(kept, all.size())));
+    };
+    return core.issue_work(work, "despawn a query's matches").count;
+}
+
+} // namespace stele::detail

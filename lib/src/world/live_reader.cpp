@@ -1,0 +1,89 @@
+#include "world/live_reader.hpp"
+
+#include "world/core.hpp"
+
+namespace stele::detail {
+
+LiveReader::LiveReader(const SchemaEntry& entry, Core& owner)
+    : LiveType(entry, owner), shape_(make_shape(SectionKind::unread, {declared})) {}
+
+SectionRef LiveReader::capture(const Saver& saver) {
+    const Plan& plan = relation->objects.plan();
+    const std::size_t rows = log_.size();
+    const std::size_t trusted = saver.trusts() && !plan.indirect ? unchanged_ : 0;
+    if (trusted == rows && rows == base_.rows()) {
+        return reuse_section(captured_, shape_, {base_}, saver.commits());
+    }
+    const Objects payload(relation->objects, 1);
+    const auto write = [&](RowWriter& out, const EventLog::Entry& event, std::size_t at) {
+        store_as(out.at(at + EventRow::source), event.source);
+        store_as(out.at(at + EventRow::target), event.target);
+        store_as(out.at(at + EventRow::happening), event.happening);
+        if (event.payload.empty() || !relation->saved()) return;
+        store_as(out.at(at + EventRow::has_payload), true);
+        copy_bytes(payload.data(), event.payload.data(), event.payload.size());
+        saver.write(out, at + EventRow::payload, plan, payload.data());
+    };
+    const Column column = update_column(
+        base_, ranges_for(rows), [&](std::size_t index) { return index >= trusted / page_rows; },
+        [&](std::size_t index, const RangeRef& previous) {
+            return write_range(rows_in_range(rows, index), declared->type, Keying::dense, previous,
+                               [&](RowWriter& out, std::size_t i, std::size_t at) {
+                                   write(out, log_[index * page_rows + i], at);
+                               });
+        });
+    if (saver.commits()) {
+        base_ = column;
+        unchanged_ = rows;
+    }
+    return reuse_section(captured_, shape_, {column}, saver.commits());
+}
+
+Result<LiveReader::Rewrite> LiveReader::prepare(const Column& wanted, Loader& loader) const {
+    const ObjectType& payloads = relation->objects;
+    const Plan& plan = payloads.plan();
+    if (wanted.hash() == base_.hash() && unchanged_ == log_.size() && unchanged_ == base_.rows() &&
+        !plan.indirect && !plan.transient) {
+        return Rewrite{wanted, {}};
+    }
+    EventLog log;
+    for (std::uint32_t index = 0; index < wanted.range_end(); ++index) {
+        for (Cell cell : cells_of(wanted.range(index).get(), declared->type)) {
+            EventLog::Entry event{relation, load_as<Entity>(cell.row + EventRow::source),
+                                  load_as<Entity>(cell.row + EventRow::target),
+                                  load_as<Happening>(cell.row + EventRow::happening)};
+            const Objects payload(payloads, 1);
+            if (event.happening != Happening::changed) {
+                if (relation->saved() &&
+                    !loader.read(plan, payload.data(), cell.row + EventRow::payload, cell.tail)) {
+                    return loader.fault()
+                        .error(relation->name(), event.source)
+                        .within(shape_->label());
+                }
+                event.payload = {payload.data(), payloads.size()};
+            }
+            log.push(event);
+        }
+    }
+    return Rewrite{wanted, std::move(log)};
+}
+
+void LiveReader::apply(Rewrite rewrite) {
+    if (rewrite.log) log_ = std::move(*rewrite.log);
+    base_ = std::move(rewrite.wanted);
+    unchanged_ = log_.size();
+}
+
+std::size_t count_unread(const TypeData& reader) {
+    return static_cast<const LiveReader&>(reader).log().size();
+}
+
+bool read_next(TypeData& reader, Notice& notice) {
+    auto& events = static_cast<LiveReader&>(reader);
+    events.core.require_open("read", &events);
+    if (events.log().empty()) return false;
+    notice = events.pop().notice();
+    return true;
+}
+
+} // namespace stele::detail

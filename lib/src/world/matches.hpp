@@ -1,0 +1,79 @@
+// Which tables each query matches.
+//
+// A query's terms are a path in a tree that only grows, so a query is one pointer, and one that is
+// spelled out again finds its tables without allocating. Queries run on any thread; tables are made
+// only while none runs.
+#pragma once
+
+#include "world/aspect.hpp"
+
+#include <stele/detail/filter.hpp>
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace stele::detail {
+
+class Match {
+  public:
+    /// Every member of an aspect. With null, the first type decides the aspect.
+    explicit Match(const Aspect* members);
+    /// A `UsageError` when the type belongs to another aspect.
+    Match(const Match& before, const LiveType& type, Need need);
+
+    /// Whether rows of a table whose types are those that `has` says can match.
+    [[nodiscard]] bool takes(FunctionRef<bool(const LiveType&)> has) const;
+    /// Null unless it has a term that goes by row.
+    [[nodiscard]] const LiveType* looked_up() const { return looked_up_; }
+    [[nodiscard]] bool passes_lookups(Entity entity) const;
+    /// A `UsageError` that starts with `what` when the type is not in `aspect`.
+    void require_within(const Aspect& aspect, const LiveType& type, std::string_view what) const;
+
+  private:
+    friend class Matches;
+
+    const Match* before_ = nullptr;
+    const LiveType* type_ = nullptr;
+    Need need_ = Need::with;
+    const Aspect* aspect_ = nullptr;
+    /// The type that decided the aspect, if one did.
+    const LiveType* anchor_ = nullptr;
+    /// Whether only members of the aspect can match.
+    bool members_only_ = false;
+    const LiveType* looked_up_ = nullptr;
+    const Match* next_in_bucket_ = nullptr;
+
+    /// How many of the aspect's tables have been looked at.
+    mutable std::atomic<std::size_t> seen_ = 0;
+    mutable std::vector<const TableData*> tables_;
+    /// By table id.
+    mutable std::vector<bool> holds_;
+};
+
+class Matches {
+  public:
+    struct Tables {
+        const Aspect& aspect;
+        /// In the order of their types' names; empty ones too.
+        std::span<const TableData* const> ordered;
+        const std::vector<bool>& by_id;
+    };
+
+    [[nodiscard]] const Match& anything() const { return anything_; }
+    const Match& members(const Aspect& aspect);
+    const Match& with_term(const Match& before, const LiveType& type, Need need);
+    Tables tables(const Match& match, const Aspect& main);
+    static const Aspect& aspect_for(const Match& match, const Aspect& main) {
+        return match.aspect_ == nullptr ? main : *match.aspect_;
+    }
+
+  private:
+    Match anything_{nullptr};
+    std::array<std::atomic<const Match*>, 256> buckets_{};
+    std::mutex mutex_;
+    std::deque<Match> terms_;
+    std::map<const Aspect*, Match> members_;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,85 @@
+// Structural changes that wait. A queue owns all that its commands point at, and none of that moves
+// until the queue is cleared, so a queued spawn's components can be edited where they lie.
+#pragma once
+
+#include "world/live_type.hpp"
+
+#include <stele/relation.hpp>
+
+#include <functional>
+
+namespace stele::detail {
+
+struct Birth {
+    std::span<const Part> parts;
+    Ids ids = Ids::saved;
+    /// Which of its objects each part gives.
+    std::size_t index = 0;
+    /// The entity has been spawned ahead of its turn, or given up.
+    bool over = false;
+};
+
+struct Command {
+    enum class Op : std::uint8_t {
+        spawn,
+        despawn,
+        // Of a component or a pair.
+        add,
+        set,
+        remove,
+        // Of pairs.
+        move,
+        remove_targets,
+        remove_sources,
+        clear,
+        call,
+    };
+
+    Op op;
+    LiveType* type = nullptr;
+    /// A pair's source. Null for a spawn that has no id yet.
+    Entity entity{};
+    Entity target{};
+    /// A component to move from, a payload, a `Birth`, or a function to call.
+    void* object = nullptr;
+    const Placement* placement = nullptr;
+
+    [[nodiscard]] bool puts() const { return op == Op::add || op == Op::set; }
+    [[nodiscard]] Birth& birth() const { return *static_cast<Birth*>(object); }
+};
+
+class Queue {
+  public:
+    Queue() = default;
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    ~Queue() { clear(); }
+
+    [[nodiscard]] bool empty() const { return commands_.empty(); }
+    [[nodiscard]] std::span<const Command> commands() const { return commands_; }
+
+    /// Moves or copies what the command points at, and returns it as it is kept.
+    const Command& push(Command command);
+    /// Keeps the memory.
+    void clear();
+
+  private:
+    struct Block {
+        AlignedBytes memory;
+        std::size_t size;
+    };
+    void* allocate_bytes(std::size_t size, std::size_t alignment);
+    template <class T> T* keep(T value) {
+        return ::new (allocate_bytes(sizeof(T), alignof(T))) T(std::move(value));
+    }
+    void* keep_object(const Part& part, std::size_t index);
+    Birth* keep_birth(const Birth& birth);
+
+    std::vector<Command> commands_;
+    std::vector<Block> blocks_;
+    /// The block being filled, and how much of it is.
+    std::size_t block_ = 0;
+    std::size_t used_ = 0;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,63 @@
+// Making entities.
+//
+// A spawn that is queued with a handle takes its slot at once. Until it is born, the entity is
+// alive in `unborn_table`, its row is its place in `births_`, and its components lie in the queue.
+#pragma once
+
+#include "world/queue.hpp"
+
+namespace stele::detail {
+
+class Spawner {
+  public:
+    explicit Spawner(Core& core) : core_(core) {}
+
+    [[nodiscard]] bool has_room(std::size_t count, Ids ids) const;
+    /// A `UsageError` if saved state would come to name a local entity.
+    void admit(std::span<const Part> parts, std::size_t count, Ids ids) const;
+
+    /// A whole operation, queued if the world is locked. False when there is no room.
+    bool spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
+    /// Takes a slot, and puts the rest in `queue`. There must be room.
+    Entity reserve(Queue& queue, const Birth& birth);
+    /// A queued spawn, in its turn.
+    void run(const Command& command);
+
+    [[nodiscard]] std::size_t unborn_count() const { return unborn_; }
+    /// Null when there is none.
+    [[nodiscard]] Entity any_unborn() const;
+    /// Null unless the entity is unborn.
+    [[nodiscard]] Birth* birth_of(Entity entity) const;
+    /// Its command has gone to another queue.
+    void moved(const Command& command);
+    /// Bears an entity ahead of its turn, because a command that runs now needs it.
+    void hatch(Entity entity) {
+        if (unborn_ != 0) hatch_with_targets(entity);
+    }
+    /// An unborn entity dies.
+    void abandon(Entity entity);
+
+  private:
+    struct Waiting {
+        Entity entity;
+        Birth* birth;
+    };
+
+    void spawn_now(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
+    Entity take_slot(Ids ids);
+    void hatch_targets(std::span<const Part> parts, std::size_t count);
+    void hatch_with_targets(Entity entity);
+    void require_unpinned(std::span<const Part> parts, std::size_t count) const;
+    [[nodiscard]] bool links(const Part& part, std::size_t index, Entity source) const;
+    void bear(Entity entity);
+    Birth& end_wait(Entity entity);
+    /// Gives entities that have their slots their rows and pairs. Each part that is a pair must
+    /// link for all of them or for none.
+    void place(std::span<const Entity> entities, std::span<const Part> parts, std::size_t first);
+
+    Core& core_;
+    std::vector<Waiting> births_;
+    std::size_t unborn_ = 0;
+};
+
+} // namespace stele::detail
