@@ -1,23 +1,31 @@
 find_package(Catch2 CONFIG QUIET)
 stele_require(Catch2_DIR catch2)
-
-set(layers types snapshot world diff codec store journal tool)
-list(TRANSFORM layers APPEND /*.cpp OUTPUT_VARIABLE patterns)
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp ${patterns})
-add_executable(stele_tests main.cpp ${sources})
-stele_own_flags(stele_tests)
-stele_compile_by_folder(stele_tests ${sources})
-# The tests' time goes into the library, so optimising them would only slow the build.
-target_compile_options(stele_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-target_compile_definitions(stele_tests PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:stele_cli>")
-target_include_directories(stele_tests PRIVATE .)
-target_include_directories(stele_tests SYSTEM PRIVATE ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE})
-target_link_libraries(stele_tests PRIVATE stele::stele stele::linked_libraries
-  $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
-add_dependencies(stele_tests stele_cli hunt quickstart)
-
 include(Catch)
-catch_discover_tests(stele_tests)
+
+# A program of the tests in these folders.
+function(stele_test_program name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} main.cpp ${sources})
+  stele_own_flags(${name})
+  stele_compile_by_folder(${name} ${sources})
+  # The tests' time goes into the library, so optimising them would only slow the build.
+  target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  target_compile_definitions(${name} PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>")
+  target_include_directories(${name} PRIVATE .)
+  target_include_directories(${name} SYSTEM PRIVATE ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE})
+  target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
+    $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+  catch_discover_tests(${name})
+endfunction()
+
+if(STELE_SANITIZE STREQUAL thread)
+  stele_test_program(stele_tests support threads)
+  return()
+endif()
+
+stele_test_program(stele_tests support types snapshot world rules threads diff codec store journal tool)
+add_dependencies(stele_tests stele_cli hunt quickstart assets)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)

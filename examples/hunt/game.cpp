@@ -1,5 +1,6 @@
 #include "game.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace hunt {
@@ -64,34 +65,43 @@ void move(World& world) {
     });
 }
 
+// Structural changes are queued while a query runs, and made when it ends.
 void choose_targets(World& world) {
-    std::vector<Entity> prey;
-    world.query<>().with<Prey>().each([&](Entity entity) { prey.push_back(entity); });
-    std::vector<Entity> idle;
-    world.query<>().with<Predator>().without_relation<Hunting>().each(
-        [&](Entity entity) { idle.push_back(entity); });
+    const auto idle = world.query<>().with<Predator>().without_relation<Hunting>();
+    if (idle.empty()) return;
+    const std::vector<Entity> prey = world.query<>().with<Prey>().entities();
     if (prey.empty()) return;
-    for (const Entity predator : idle) {
-        const Entity target =
-            prey[world.edit_resource<Random>().below(static_cast<std::uint32_t>(prey.size()))];
+    auto& random = world.edit_resource<Random>();
+    idle.each([&](Entity predator) {
+        const Entity target = prey[random.below(static_cast<std::uint32_t>(prey.size()))];
         world.relation<Hunting>().add(predator, target, {world.resource<Clock>().tick});
-    }
+    });
 }
 
-/// Returns the prey within reach, some perhaps twice.
-std::vector<Entity> chase(World& world) {
-    std::vector<Entity> caught;
-    const auto hunting = world.relation<Hunting>();
-    world.query<const Position, Velocity, Predator>().with_relation<Hunting>().each(
-        [&](Entity hunter, const Position& position, Velocity& velocity, Predator& predator) {
-            const Entity prey = hunting.target(hunter);
-            const Position goal = *world.get<Position>(prey);
+void chase(World& world) {
+    world.query<const Position, Velocity, Predator>().each_pair<const Hunting, const Position>(
+        [&](Entity, Entity prey, const Hunting&, const Position& position, Velocity& velocity,
+            Predator& predator, const Position& goal) {
             velocity = toward(position, goal, predator_speed);
             if (distance(position, goal) > reach) return;
             ++predator.meals;
-            caught.push_back(prey);
+            world.despawn(prey);
         });
-    return caught;
+}
+
+void replace_prey(World& world) {
+    for (std::size_t count = world.query<>().with<Prey>().count(); count < prey_count; ++count) {
+        ++world.edit_resource<Score>().caught;
+        spawn_prey(world);
+    }
+}
+
+void time_hunts(World& world) {
+    world.reader<Hunting>("score").drain([&](const stele::Event<Hunting>& event) {
+        if (event.kind != stele::PairEvent::Kind::removed) return;
+        std::uint32_t& longest = world.edit_resource<Score>().longest_hunt;
+        longest = std::max(longest, world.resource<Clock>().tick - event.payload->since);
+    });
 }
 
 void count_hunters(World& world) {
@@ -123,6 +133,7 @@ stele::Schema make_schema() {
     schema.component<Player>("Player");
     // When the prey goes, the default policy releases its hunters.
     schema.relation<Hunting>("Hunting", {.exclusive = true});
+    schema.reader<Hunting>("score");
     schema.resource<Clock>("Clock");
     schema.resource<Score>("Score");
     schema.resource<Random>("Random");
@@ -144,13 +155,10 @@ void step(World& world, Input input) {
     steer_player(world, input);
     move(world);
     choose_targets(world);
-    const std::vector<Entity> caught = chase(world);
     count_hunters(world);
-    for (const Entity prey : caught) {
-        if (!world.despawn(prey)) continue;
-        ++world.edit_resource<Score>().caught;
-        spawn_prey(world);
-    }
+    chase(world);
+    replace_prey(world);
+    time_hunts(world);
 }
 
 } // namespace hunt

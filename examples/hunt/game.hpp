@@ -49,8 +49,10 @@ STELE_FIELDS(Clock, tick);
 
 struct Score {
     std::uint32_t caught = 0;
+    /// In ticks.
+    std::uint32_t longest_hunt = 0;
 };
-STELE_FIELDS(Score, caught);
+STELE_FIELDS(Score, caught, longest_hunt);
 
 /// SplitMix64. The standard library's distributions differ between platforms.
 struct Random {

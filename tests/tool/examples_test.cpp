@@ -8,7 +8,7 @@ TEST_CASE("hunt, saved at tick 500 and resumed in a new process, ends as the unb
     const Folder folder;
     const std::string unbroken = folder.run("hunt --until 1000").out;
     // The hash pins the page format too: it may change only when the game or the format does.
-    CHECK(unbroken == "tick 1000, 3286 caught, hash c41bcee6b9957958\n");
+    CHECK(unbroken == "tick 1000, 3291 caught, hash 131111284dd79d3d\n");
     REQUIRE(folder.run("hunt --until 500 --save half.stele").status == 0);
     CHECK(folder.run("hunt --load half.stele --until 1000").out == unbroken);
     CHECK(folder.run("stele convert half.stele half.json && hunt --load half.json --until 1000")
@@ -27,6 +27,15 @@ TEST_CASE("hunt records its ticks and the player's input", "[tool]") {
                mentions("Input {dx: 0, dy: 1}") && mentions("Input {dx: -1, dy: 0}"));
     CHECK_THAT(folder.run("hunt --until 5 --record run").err,
                mentions("it ends with another game"));
+}
+
+TEST_CASE("the assets example saves glm's types, and a pointer by its name", "[tool]") {
+    const auto ran = Folder().run("assets");
+    CHECK(ran.status == 0);
+    CHECK_THAT(ran.out,
+               mentions("{position: {x: 1, y: 2, z: 3}, rotation: {x: 0, y: 0, z: 0, w: 1}}") &&
+                   mentions(R"({mesh: "barrel", offset: [1, 0, 0, 0, 0, 1,)") &&
+                   mentions("Model.mesh of 1v0: there is no mesh barrel"));
 }
 
 } // namespace test
