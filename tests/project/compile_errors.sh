@@ -3,16 +3,28 @@
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
+# The headers are read once, into a precompiled one.
+cat >common.hpp <<'END'
+#include <stele/world.hpp>
+struct Tag {};
+struct Unique { std::unique_ptr<int> p; };
+STELE_FIELDS(Unique, p);
+END
+flags=(-std=c++20 -I"$SOURCE/lib/include")
+"$CXX" "${flags[@]}" -xc++-header common.hpp -o common.hpp.gch
+
 compile() {
-    printf '#include <stele/world.hpp>\n%s\nvoid use(stele::Schema& schema, stele::World& world, stele::Entity e) { %s; }\n' \
-        "$1" "${2:-schema.component<T>(\"T\")}" | "$CXX" -std=c++20 -fsyntax-only -I"$SOURCE/lib/include" -xc++ - 2>&1
+    printf '%s\nvoid use(stele::Schema& schema, stele::World& world, const stele::World& fixed, stele::Entity e) { %s; }\n' \
+        "$1" "${2:-schema.component<T>(\"T\")}" | "$CXX" "${flags[@]}" -fsyntax-only -include common.hpp -xc++ - 2>&1
 }
 
+# There must be one error, and it must be ours.
 refused() {
-    local message=$1 output
+    local message=$1 output errors
     shift
     if output=$(compile "$@"); then fail "this compiled: $*"; fi
-    [[ $(grep -m1 error <<<"$output") == *"stele: "*"$message"* ]] || fail "wrong first error for $*: $output"
+    errors=$(grep 'error:' <<<"$output")
+    [[ $errors == *"stele: "*"$message"* && $errors != *$'\n'* ]] || fail "wrong errors for $*: $errors"
 }
 
 left_out="leaves out a field"
@@ -28,3 +40,35 @@ refused "needs STELE_ENUM" 'enum class T { a };'
 refused "trivially copyable" '' 'schema.relation<std::string>("R")'
 refused "is a tag" 'struct R {};' '(void)world.relation<R>().get(e, e)'
 refused "has a payload" '' 'world.relation<int>().add(e, e)'
+refused "is a tag" '' 'world.relation<Tag>().add(e, e, {})'
+refused "is a tag" '' 'world.relation<Tag>().each_target(e, [](stele::Entity, const Tag&) {})'
+refused "is a tag" '' 'world.spawn(stele::PairTo<Tag>(e, {}))'
+refused "has a payload" '' 'world.spawn(stele::PairTo<int>(e))'
+refused "has a payload" '' 'world.shared_relation<int>().add(0, e, e)'
+refused "no references to payloads" '' '(void)world.relation("R").edit(e, e)'
+refused "const world" '' '(void)fixed.relation<int>().edit(e, e)'
+refused "const world" '' 'fixed.relation<Tag>().add(e, e)'
+refused "const world" '' 'fixed.relation<Tag>().remove(e, e)'
+refused "const world" '' 'fixed.query<int>().despawn_all()'
+refused "const world" '' '(void)fixed.query<int>().batch()'
+refused "const world" '' 'fixed.query<int>().par_each([](stele::JobCommands&, const int&) {})'
+refused "spawn lists a component twice" '' 'world.spawn(1, 2)'
+refused "query lists a component twice" '' '(void)world.query<int, stele::Optional<const int>>()'
+refused "use relation<R>()" '' 'world.add(e, stele::PairTo<Tag>(e))'
+refused "use relation<R>()" '' 'stele::Commands(world).add(e, stele::PairTo<Tag>(e))'
+refused "cannot be copied" '' 'world.spawn_many(2, Unique{})'
+refused "cannot be copied" '' 'stele::Template(world).set(Unique{})'
+refused "from an index to a value" '' 'stele::Template(world).spawn_many(2, 1.5F)'
+refused "a query's callback" '' 'world.query<const int>().each([](int&) {})'
+refused "a query's callback" '' 'fixed.query<int>().each_immediate([](int&) {})'
+refused "each_span's callback" '' 'world.query<int>().each_span([](std::span<int>) {})'
+refused "has no span" '' 'world.query<Tag>().each_span([](auto, auto) {})'
+refused "each_pair's callback" '' 'world.query<>().each_pair<int>([](stele::Entity, stele::Entity) {})'
+refused "par_each's callback" '' 'world.query<int>().par_each([n = 0](int&) mutable { ++n; })'
+refused "each_change's callback" '' '(void)world.query<int>().each_change({}, [](int) {})'
+refused "takes no Lookup" '' '(void)world.query<>().any_of<stele::Lookup<int>>()'
+refused "not in a filter" '' '(void)world.query<>().with<stele::Optional<int>>()'
+refused "a reader's callback" '' 'world.reader<int>("r").drain([](int) {})'
+refused "observer of a component" '' 'world.on_add<int>([](stele::Entity, int&) {})'
+refused "observer of a relation" '' 'world.on_pair<int>([](stele::Entity) {})'
+refused "each_target and each_source" '' 'world.relation<int>().each_source(e, [](stele::Entity, int&) {})'

@@ -22,13 +22,13 @@ class JobCommands {
     void despawn(Entity entity);
 
     template <class T> void add(Entity entity, T value = {}) {
-        put(entity, world_->type<T>(Role::component), &value, false);
+        put(entity, detail::component_of<T>(*world_), &value, false);
     }
     template <class T> void set(Entity entity, T value) {
-        put(entity, world_->type<T>(Role::component), &value, true);
+        put(entity, detail::component_of<T>(*world_), &value, true);
     }
     template <class T> void remove(Entity entity) {
-        take(entity, world_->type<T>(Role::component));
+        take(entity, detail::component_of<T>(*world_));
     }
     /// Its changes are recorded here. Its reads and edits go to the world.
     template <class R> [[nodiscard]] Relation<R> relation() {

@@ -108,14 +108,17 @@ template <bool Writable, class... Ts> class BasicQuery {
         static_assert(
             ((detail::needs_storage<detail::PlainOf<Ts>> && !detail::Term<Ts>::looked_up) && ...),
             "stele: a tag or a Lookup has no span; filter on it with with<T>()");
-        static_assert(std::is_invocable_v<Visit&, std::span<const Entity>,
-                                          std::span<typename Cursor<Ts>::Object>...>,
+        constexpr bool fits = std::is_invocable_v<Visit&, std::span<const Entity>,
+                                                  std::span<typename Cursor<Ts>::Object>...>;
+        static_assert(fits,
                       "stele: each_span's callback takes a span of entities, then one for each "
                       "component");
         detail::Scan scan(filter_);
         for (detail::Run run; scan.next(run);) {
             with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
-                visit(std::span(run.entities(), run.count), columns.span(run.count)...);
+                if constexpr (fits) {
+                    visit(std::span(run.entities(), run.count), columns.span(run.count)...);
+                }
             });
         }
     }
@@ -164,13 +167,20 @@ template <bool Writable, class... Ts> class BasicQuery {
     template <class R, class... Us, class Visit> void each_pair(Visit&& visit) const {
         using Payload = typename Cursor<R>::Object;
         constexpr bool tag = !detail::needs_storage<detail::PlainOf<R>>;
+        constexpr bool fits = [] {
+            if constexpr (tag) {
+                return std::is_invocable_v<Visit&, Entity, Entity, Argument<Ts>...,
+                                           Argument<Us>...>;
+            } else {
+                return std::is_invocable_v<Visit&, Entity, Entity, Payload&, Argument<Ts>...,
+                                           Argument<Us>...>;
+            }
+        }();
         static_assert(
-            tag ? std::is_invocable_v<Visit&, Entity, Entity, Argument<Ts>..., Argument<Us>...>
-                : std::is_invocable_v<Visit&, Entity, Entity, Payload&, Argument<Ts>...,
-                                      Argument<Us>...>,
+            fits,
             "stele: each_pair's callback takes (source, target, payload unless a tag, the source's "
             "components..., the target's...)");
-        visit_pairs<R, Us...>(visit, std::index_sequence_for<Us...>{});
+        if constexpr (fits) visit_pairs<R, Us...>(visit, std::index_sequence_for<Us...>{});
     }
 
     /// `each` on several threads. The callback may take a `JobCommands&` first, for structural
@@ -192,7 +202,8 @@ template <bool Writable, class... Ts> class BasicQuery {
                     if constexpr (std::is_invocable_v<const Visit&, JobCommands&, Entity,
                                                       Argument<Ts>...>) {
                         visit(commands, entity, values...);
-                    } else {
+                    } else if constexpr (std::is_invocable_v<const Visit&, JobCommands&,
+                                                             Argument<Ts>...>) {
                         visit(commands, values...);
                     }
                 };
@@ -214,11 +225,12 @@ template <bool Writable, class... Ts> class BasicQuery {
     /// by ascending id, and only pages that differ are read. Fails if the snapshot describes one of
     /// `Ts` otherwise, or an adapter cannot load an old value.
     template <class Visit> Result<void> each_change(const Snapshot& since, Visit&& visit) const {
-        static_assert(std::is_invocable_v<Visit&, Entity, Delta<detail::PlainOf<Ts>>...>,
+        constexpr bool fits = std::is_invocable_v<Visit&, Entity, Delta<detail::PlainOf<Ts>>...>;
+        static_assert(fits,
                       "stele: each_change's callback takes (Entity, stele::Delta<components>...)");
         static_assert((!detail::Term<Ts>::looked_up && ...), "stele: each_change takes no Lookup");
         return filter_.each_change(since, types_, [&](Entity entity, const Delta<void>* deltas) {
-            visit_deltas(entity, deltas, visit, Indices{});
+            if constexpr (fits) visit_deltas(entity, deltas, visit, Indices{});
         });
     }
     /// The same for one component by name, which it adds to the filter.

@@ -30,10 +30,12 @@ template <class R> class Reader {
     /// Reads the events that are unread now. `visit` may change the world; the events that this
     /// causes wait for the next call.
     template <class Visit> void drain(Visit&& visit) {
-        static_assert(std::is_invocable_v<Visit&, const Event<R>&>,
-                      "stele: a reader's callback takes (const stele::Event<R>&)");
+        constexpr bool fits = std::is_invocable_v<Visit&, const Event<R>&>;
+        static_assert(fits, "stele: a reader's callback takes (const stele::Event<R>&)");
         for (std::size_t left = size(); left != 0; --left) {
-            if (const std::optional<Event<R>> event = next()) visit(*event);
+            const std::optional<Event<R>> event = next();
+            if (!event) return;
+            if constexpr (fits) visit(*event);
         }
     }
 

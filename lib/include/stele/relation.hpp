@@ -80,6 +80,27 @@ struct PairRequest {
 };
 /// Which of an entity's two lists.
 enum class Side : std::uint8_t { targets, sources };
+
+/// What can be done to any relation, whatever its payload.
+struct PairWriter {
+    Outcome put(const PairRequest& request, const void* payload) const;
+    /// A null payload is that of a tag.
+    Outcome put_value(const PairRequest& request, const Value* payload) const;
+    [[nodiscard]] Outcome remove(Entity source, Entity target) const;
+    [[nodiscard]] std::size_t remove_targets(Entity source) const;
+    [[nodiscard]] std::size_t remove_sources(Entity target) const;
+    [[nodiscard]] std::size_t clear() const;
+    [[nodiscard]] Outcome move(Entity source, Entity target, Placement placement) const;
+    /// Null when there is no such pair.
+    [[nodiscard]] void* edit(Entity source, Entity target) const;
+    [[nodiscard]] void* edit_all(Entity source) const;
+    [[nodiscard]] bool set_field(Entity source, Entity target, std::string_view path,
+                                 const Value& value) const;
+
+    LiveRelation* relation;
+    /// Where changes are recorded; null if they go to the world.
+    Queue* buffer;
+};
 } // namespace detail
 
 /// What can be asked of any relation, whatever its payload. Spans and pointers are valid until the
@@ -107,51 +128,23 @@ class RelationReader {
                                                  std::string_view path) const;
 
   protected:
-    RelationReader(detail::TypeData& type, detail::Queue* buffer);
+    explicit RelationReader(detail::TypeData& type);
 
     void each_of(Entity entity, detail::Side side,
                  detail::FunctionRef<void(Entity other, const void* payload)> visit) const;
 
     /// Null when there is no such pair.
-    [[nodiscard]] void* payload(Entity source, Entity target, bool writing) const;
-    [[nodiscard]] void* payloads_of(Entity source, bool writing) const;
+    [[nodiscard]] void* payload_of(Entity source, Entity target) const;
+    [[nodiscard]] void* payloads_of(Entity source) const;
     [[nodiscard]] std::optional<Value> payload_value(Entity source, Entity target) const;
 
     detail::LiveRelation* relation_;
-    /// Where changes are recorded; null if they go to the world.
-    detail::Queue* buffer_;
-};
-
-/// What can be done to any relation, whatever its payload.
-class RelationWriter : public RelationReader {
-  public:
-    Outcome remove(Entity source, Entity target);
-    /// These return how many pairs went: 0 when they are queued.
-    std::size_t remove_targets(Entity source);
-    /// For a dead target under `Cleanup::ignore`, this looks at every slot.
-    std::size_t remove_sources(Entity target);
-    std::size_t clear();
-
-    /// Moves a pair of an ordered relation. False when there is no such pair.
-    Outcome move(Entity source, Entity target, Placement placement);
-
-    /// Edits one field of a payload; see `World::set_field`.
-    bool set_field(Entity source, Entity target, std::string_view path, const Value& value);
-
-  protected:
-    using RelationReader::RelationReader;
-
-    Outcome put(const detail::PairRequest& request, const void* payload);
-    /// A null payload is that of a tag.
-    Outcome put_value(const detail::PairRequest& request, const Value* payload);
 };
 
 /// A handle to all pairs of one relation, valid as long as its world. `R` is const for a const
 /// world, and `Value` for a relation reached by name, where using a tag as a payload or the reverse
 /// is a `UsageError`.
-template <class R>
-class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, RelationWriter> {
-    using Base = std::conditional_t<std::is_const_v<R>, RelationReader, RelationWriter>;
+template <class R> class Relation : public RelationReader {
     using Payload = std::remove_const_t<R>;
     static constexpr bool dynamic = std::is_same_v<Payload, Value>;
     static constexpr bool tag = !detail::needs_storage<Payload>;
@@ -178,26 +171,41 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
         return write({source, target, false, &placement}, payload);
     }
 
+    Outcome remove(Entity source, Entity target) { return writer().remove(source, target); }
+    /// These return how many pairs went: 0 when they are queued.
+    std::size_t remove_targets(Entity source) { return writer().remove_targets(source); }
+    /// For a dead target under `Cleanup::ignore`, this looks at every slot.
+    std::size_t remove_sources(Entity target) { return writer().remove_sources(target); }
+    std::size_t clear() { return writer().clear(); }
+
+    /// Moves a pair of an ordered relation. False when there is no such pair.
+    Outcome move(Entity source, Entity target, Placement placement) {
+        return writer().move(source, target, placement);
+    }
+
+    /// Edits one field of a payload; see `World::set_field`.
+    bool set_field(Entity source, Entity target, std::string_view path, const Value& value) {
+        return writer().set_field(source, target, path, value);
+    }
+
     /// A `const R*`, or an `std::optional<Value>`: null or nothing when there is no such pair.
     [[nodiscard]] auto get(Entity source, Entity target) const {
         if constexpr (dynamic) {
-            return this->payload_value(source, target);
+            return payload_value(source, target);
         } else {
-            return typed<const R>(this->payload(source, target, false));
+            return typed<const R>(payload_of(source, target));
         }
     }
     [[nodiscard]] R* edit(Entity source, Entity target) {
-        require_writable();
-        return typed<Payload>(this->payload(source, target, true));
+        return typed<Payload>(writer().edit(source, target));
     }
 
     /// Aligned with `targets(source)`.
     [[nodiscard]] std::span<const R> payloads(Entity source) const {
-        return {typed<const R>(this->payloads_of(source, false)), this->targets(source).size()};
+        return {typed<const R>(payloads_of(source)), targets(source).size()};
     }
     [[nodiscard]] std::span<R> edit_payloads(Entity source) {
-        require_writable();
-        return {typed<Payload>(this->payloads_of(source, true)), this->targets(source).size()};
+        return {typed<Payload>(writer().edit_all(source)), targets(source).size()};
     }
 
     /// Calls `visit(Entity target)` or `visit(Entity target, const R& payload)`. Meanwhile other
@@ -216,20 +224,25 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
     template <class> friend class SharedRelation;
 
     explicit Relation(detail::TypeData& type, detail::Queue* buffer = nullptr)
-        : Base(type, buffer) {}
+        : RelationReader(type), buffer_(buffer) {}
 
     template <class Visit> void each(Entity entity, detail::Side side, Visit& visit) const {
-        this->each_of(entity, side, [&](Entity other, [[maybe_unused]] const void* payload) {
+        static_assert(
+            std::disjunction_v<std::is_invocable<Visit&, Entity>,
+                               std::is_invocable<Visit&, Entity, const R&>>,
+            "stele: each_target and each_source call (Entity) or (Entity, const payload&)");
+        each_of(entity, side, [&](Entity other, [[maybe_unused]] const void* payload) {
             if constexpr (std::is_invocable_v<Visit&, Entity>) {
                 visit(other);
-            } else {
+            } else if constexpr (std::is_invocable_v<Visit&, Entity, const R&>) {
                 visit(other, *typed<const R>(const_cast<void*>(payload)));
             }
         });
     }
 
-    static constexpr void require_writable() {
+    [[nodiscard]] detail::PairWriter writer() const {
         static_assert(!std::is_const_v<R>, "stele: a relation of a const world cannot be changed");
+        return {relation_, buffer_};
     }
 
     template <class T> static T* typed(void* payload) {
@@ -242,22 +255,21 @@ class Relation : public std::conditional_t<std::is_const_v<R>, RelationReader, R
 
     Outcome write(const detail::PairRequest& request) {
         static_assert(tag || dynamic, "stele: this relation has a payload; pass one");
-        require_writable();
-        return this->put_value(request, nullptr);
+        return writer().put_value(request, nullptr);
     }
 
     Outcome write(const detail::PairRequest& request, const Payload& payload) {
         static_assert(!tag, "stele: this relation is a tag and has no payload");
         if constexpr (dynamic) {
-            require_writable();
-            return this->put_value(request, &payload);
+            return writer().put_value(request, &payload);
         } else {
             // The payload may be another pair's, and move when the list grows.
             const Payload copy = payload;
-            require_writable();
-            return this->put(request, &copy);
+            return writer().put(request, &copy);
         }
     }
+
+    detail::Queue* buffer_;
 };
 
 } // namespace stele

@@ -42,11 +42,16 @@ class Template {
     /// anything is spawned.
     template <class... Makers>
     std::vector<Entity> spawn_many(std::size_t count, Makers&&... makers) const {
-        static_assert((std::is_invocable_v<Makers&, std::size_t> && ...),
+        constexpr bool fits = (std::is_invocable_v<Makers&, std::size_t> && ...);
+        static_assert(fits,
                       "stele: a template's spawn_many takes functions from an index to a value");
-        if (!has_room(count)) return {};
-        return spawn_made<std::decay_t<std::invoke_result_t<Makers&, std::size_t>>...>(
-            count, std::index_sequence_for<Makers...>{}, makers...);
+        if constexpr (fits) {
+            if (has_room(count)) {
+                return spawn_made<std::decay_t<std::invoke_result_t<Makers&, std::size_t>>...>(
+                    count, std::index_sequence_for<Makers...>{}, makers...);
+            }
+        }
+        return {};
     }
 
   private:

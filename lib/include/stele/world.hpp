@@ -194,12 +194,12 @@ class World {
     /// Calls `observer(const Event<R>&)` once a pair has been added, overwritten by `set` or
     /// removed.
     template <class R, class Observer> ObserverId on_pair(Observer observer) {
-        static_assert(std::is_invocable_v<Observer&, const Event<R>&>,
-                      "stele: an observer of a relation takes (const stele::Event<R>&)");
+        constexpr bool fits = std::is_invocable_v<Observer&, const Event<R>&>;
+        static_assert(fits, "stele: an observer of a relation takes (const stele::Event<R>&)");
         return observe(detail::Hook::pair, &data_->type<R>(Role::relation),
                        [call = std::move(observer)](const detail::Notice& notice) mutable {
                            const Event<R> event = detail::event_of<R>(notice);
-                           call(event);
+                           if constexpr (fits) call(event);
                        });
     }
     // The same for any type, and by name.
@@ -236,9 +236,7 @@ class World {
     friend struct detail::WorldAccess;
 
     template <class T> [[nodiscard]] detail::TypeData& component() const {
-        static_assert(!detail::is_pair<T>,
-                      "stele: a PairTo is for spawns, templates and batches; use relation<R>()");
-        return data_->type<T>(Role::component);
+        return detail::component_of<T>(*data_);
     }
     template <class T> [[nodiscard]] const detail::ColumnData& resource_column() const {
         return *data_->type<T>(Role::resource).columns[0];

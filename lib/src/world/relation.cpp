@@ -63,8 +63,7 @@ Entity Sources::operator[](std::size_t position) const {
                              : Entity();
 }
 
-RelationReader::RelationReader(TypeData& type, Queue* buffer)
-    : relation_(&relation_of(type)), buffer_(buffer) {}
+RelationReader::RelationReader(TypeData& type) : relation_(&relation_of(type)) {}
 
 std::size_t RelationReader::size() const { return relation_->size(); }
 
@@ -131,86 +130,88 @@ void RelationReader::each_of(Entity entity, Side side,
     }
 }
 
-void* RelationReader::payload(Entity source, Entity target, bool writing) const {
-    std::byte* found = relation_->find(source, target).payload;
-    if (found != nullptr && writing) {
-        relation_->require_editable(source);
-        relation_->edited(source, target);
-    }
-    return found;
+void* RelationReader::payload_of(Entity source, Entity target) const {
+    return relation_->find(source, target).payload;
 }
 
-void* RelationReader::payloads_of(Entity source, bool writing) const {
-    const PairList list = relation_->pairs(source);
-    if (list.size != 0 && writing) {
-        relation_->require_editable(source);
-        for (std::uint32_t i = 0; i < list.size; ++i) relation_->edited(source, list.targets[i]);
-    }
-    return list.payloads;
-}
+void* RelationReader::payloads_of(Entity source) const { return relation_->pairs(source).payloads; }
 
 std::optional<Value> RelationReader::payload_value(Entity source, Entity target) const {
     relation_->require_payload(true, "get", source);
-    const void* found = payload(source, target, false);
+    const void* found = payload_of(source, target);
     return found == nullptr ? std::nullopt : std::optional(relation_->to_value(found));
 }
 
 std::optional<Value> RelationReader::get_field(Entity source, Entity target,
                                                std::string_view path) const {
     relation_->require_payload(true, "get_field", source);
-    return read_field(*relation_, source, payload(source, target, false), path);
+    return read_field(*relation_, source, payload_of(source, target), path);
 }
 
-bool RelationWriter::set_field(Entity source, Entity target, std::string_view path,
-                               const Value& value) {
-    relation_->require_payload(true, "set_field", source);
-    relation_->require_editable(source);
-    if (!write_field(*relation_, source, payload(source, target, false), path, value)) return false;
-    relation_->edited(source, target);
+void* PairWriter::edit(Entity source, Entity target) const {
+    std::byte* found = relation->find(source, target).payload;
+    if (found != nullptr) {
+        relation->require_editable(source);
+        relation->edited(source, target);
+    }
+    return found;
+}
+
+void* PairWriter::edit_all(Entity source) const {
+    const PairList list = relation->pairs(source);
+    if (list.size != 0) relation->require_editable(source);
+    for (std::uint32_t i = 0; i < list.size; ++i) relation->edited(source, list.targets[i]);
+    return list.payloads;
+}
+
+bool PairWriter::set_field(Entity source, Entity target, std::string_view path,
+                           const Value& value) const {
+    relation->require_payload(true, "set_field", source);
+    relation->require_editable(source);
+    if (!write_field(*relation, source, relation->find(source, target).payload, path, value))
+        return false;
+    relation->edited(source, target);
     return true;
 }
 
-Outcome RelationWriter::put(const PairRequest& request, const void* payload) {
+Outcome PairWriter::put(const PairRequest& request, const void* payload) const {
     const auto [source, target, overwrite, placement] = request;
-    require(placement == nullptr || relation_->options().ordered, *relation_, "insert", source,
+    require(placement == nullptr || relation->options().ordered, *relation, "insert", source,
             "the relation is not ordered");
-    return relation_->core
-        .issue({overwrite ? Command::Op::set : Command::Op::add, relation_, source, target,
+    return relation->core
+        .issue({overwrite ? Command::Op::set : Command::Op::add, relation, source, target,
                 const_cast<void*>(payload), placement},
-               buffer_)
+               buffer)
         .outcome();
 }
 
-Outcome RelationWriter::put_value(const PairRequest& request, const Value* payload) {
-    relation_->require_payload(payload != nullptr, request.overwrite ? "set" : "add",
-                               request.source);
+Outcome PairWriter::put_value(const PairRequest& request, const Value* payload) const {
+    relation->require_payload(payload != nullptr, request.overwrite ? "set" : "add",
+                              request.source);
     if (payload == nullptr) return put(request, nullptr);
-    return put(request, relation_->from_value(*payload, request.source).data());
+    return put(request, relation->from_value(*payload, request.source).data());
 }
 
-Outcome RelationWriter::remove(Entity source, Entity target) {
-    return relation_->core.issue({Command::Op::remove, relation_, source, target}, buffer_)
-        .outcome();
+Outcome PairWriter::remove(Entity source, Entity target) const {
+    return relation->core.issue({Command::Op::remove, relation, source, target}, buffer).outcome();
 }
 
-std::size_t RelationWriter::remove_targets(Entity source) {
-    return relation_->core.issue({Command::Op::remove_targets, relation_, source}, buffer_).count;
+std::size_t PairWriter::remove_targets(Entity source) const {
+    return relation->core.issue({Command::Op::remove_targets, relation, source}, buffer).count;
 }
 
-std::size_t RelationWriter::remove_sources(Entity target) {
-    return relation_->core.issue({Command::Op::remove_sources, relation_, {}, target}, buffer_)
-        .count;
+std::size_t PairWriter::remove_sources(Entity target) const {
+    return relation->core.issue({Command::Op::remove_sources, relation, {}, target}, buffer).count;
 }
 
-std::size_t RelationWriter::clear() {
-    return relation_->core.issue({Command::Op::clear, relation_}, buffer_).count;
+std::size_t PairWriter::clear() const {
+    return relation->core.issue({Command::Op::clear, relation}, buffer).count;
 }
 
-Outcome RelationWriter::move(Entity source, Entity target, Placement placement) {
-    require(relation_->options().ordered, *relation_, "move", source,
-            "the relation is not ordered");
-    return relation_->core
-        .issue({Command::Op::move, relation_, source, target, nullptr, &placement}, buffer_)
+Outcome PairWriter::move(Entity source, Entity target, Placement placement) const {
+    require(relation->options().ordered, *relation, "move", source, "the relation is not ordered");
+    return relation->core
+        .issue({Command::Op::move, relation, source, target, nullptr, &placement}, buffer)
         .outcome();
 }
 

@@ -100,11 +100,11 @@ inline constexpr auto values_of = [] {
     return numbers;
 }();
 
+template <class T>
+concept HasWholeAdapter =
+    requires(const T& value) { Adapter<T>::load(Adapter<T>::save(value, Context{}), Context{}); };
+
 template <class T> constexpr Binding bind_adapted() {
-    static_assert(
-        requires(const T& value) {
-            Adapter<T>::load(Adapter<T>::save(value, Context{}), Context{});
-        }, "stele: an Adapter needs static save(value, Context) and load(saved, Context)");
     using Saved =
         std::remove_cvref_t<decltype(Adapter<T>::save(std::declval<const T&>(), Context{}))>;
     return {
@@ -163,9 +163,12 @@ template <class T> struct Bind {
 template <class T> const Binding& binding_of() {
     static constexpr Binding binding = [] {
         Binding made;
-        if constexpr (HasAdapter<T>) {
+        static_assert(
+            !HasAdapter<T> || HasWholeAdapter<T>,
+            "stele: an Adapter needs static save(value, Context) and load(saved, Context)");
+        if constexpr (HasWholeAdapter<T>) {
             made = bind_adapted<T>();
-        } else {
+        } else if constexpr (!HasAdapter<T>) {
             made = Bind<T>::make();
         }
         made.size = sizeof(T); // NOLINT(bugprone-sizeof-expression): T may be a pointer

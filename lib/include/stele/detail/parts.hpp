@@ -29,6 +29,12 @@ template <class T, class... Rest>
 inline constexpr bool all_distinct<T, Rest...> =
     (is_pair<T> || (!std::is_same_v<const T, const Rest> && ...)) && all_distinct<Rest...>;
 
+template <class T> TypeData& component_of(const WorldData& world) {
+    static_assert(!is_pair<T>,
+                  "stele: a PairTo is for spawns, templates and batches; use relation<R>()");
+    return world.type<T>(Role::component);
+}
+
 template <class T> Part moved_part(const WorldData& world, T& value) {
     return {&world.type<T>(Role::component), &value};
 }
