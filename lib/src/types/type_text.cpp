@@ -138,8 +138,9 @@ std::string to_string(const Declaration& declaration) {
 }
 
 Value describe(const Declaration& declaration) {
-    if (declaration.role == Role::reader)
+    if (declaration.role == Role::reader) {
         return Value::object({{"relation", declaration.relation}});
+    }
     const RelationOptions& options = declaration.options;
     std::vector<Value::Member> members;
     if (!declaration.type.is_tag()) {

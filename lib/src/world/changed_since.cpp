@@ -150,8 +150,9 @@ class ChangedRows {
         }
         std::ranges::sort(ranges);
         ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
-        for (const std::uint32_t index : ranges)
+        for (const std::uint32_t index : ranges) {
             keep_differences(page_of(before, index), page_of(after, index));
+        }
     }
 
     struct PageRows {

@@ -74,8 +74,9 @@ Result<void> LiveRelation::check_targets(Entity source) const {
             return invalid(name(), " of ", source, " to ", target, ": ", problem);
         };
         const Found pair = find(source, target);
-        if (!target || pair.link == nullptr || pair.position != i)
+        if (!target || pair.link == nullptr || pair.position != i) {
             return fault("it cannot be found");
+        }
         if (source == target && !options().allow_self) return fault("it is its own target");
         if (alive(target) == (pair.link->previous == PairHead::detached)) {
             return fault("it is wrong about whether its target lives");

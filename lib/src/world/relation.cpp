@@ -168,8 +168,9 @@ bool PairWriter::set_field(Entity source, Entity target, std::string_view path,
                            const Value& value) const {
     relation->require_payload(true, "set_field", source);
     relation->require_editable(source);
-    if (!write_field(*relation, source, relation->find(source, target).payload, path, value))
+    if (!write_field(*relation, source, relation->find(source, target).payload, path, value)) {
         return false;
+    }
     relation->edited(source, target);
     return true;
 }

@@ -83,8 +83,9 @@ Filter::Given driver_of(const Filter& filter) {
 
 void list_matches(const Filter& filter, std::vector<Entity>& out) {
     Scan scan(filter);
-    for (Run run; scan.next(run);)
+    for (Run run; scan.next(run);) {
         out.insert(out.end(), run.entities(), run.entities() + run.count);
+    }
 }
 
 Run Filter::find(Entity entity) const {

@@ -29,8 +29,9 @@ void drop_transient(Core& core) {
     for (Aspect* aspect : core.aspects) {
         if (!aspect->transient) continue;
         for (TableData* table : aspect->ordered) {
-            if (table->size != 0)
+            if (table->size != 0) {
                 aspect->move_all(aspect->table(table->id), aspect->table(nowhere));
+            }
         }
     }
     const std::vector<Location>& locals = core.main->locals;
