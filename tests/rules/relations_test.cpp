@@ -1,10 +1,11 @@
-#include "world/fixture.hpp"
+#include "rules/checked.hpp"
+#include "support/folder.hpp"
 
 #include <random>
 
-namespace test {
+namespace test::relations {
 
-TEST_CASE("one struct can be a component and a relation, independently", "[world]") {
+TEST_CASE("one struct can be a component and a relation, independently", "[rule-5]") {
     World world(stele::Schema().component<Likes>("Likes").relation<Likes>("Likes"));
     const Entity fan = world.spawn(Likes{1});
     const Entity idol = world.spawn();
@@ -18,27 +19,38 @@ TEST_CASE("one struct can be a component and a relation, independently", "[world
 
 TEST_CASE(
     "a relation can be declared at run time, and a tag cannot be used as a payload or the reverse",
-    "[world]") {
+    "[rule-5][rule-6]") {
     World world(stele::Schema().relation("Knows").relation(
         "Owes", stele::Type::structure({{"gold", stele::TypeKind::u8}})));
     const Entities two = world.spawn_many(2);
     const Value debt = Value::object({{"gold", 5}});
     CHECK(world.relation("Knows").add(two[0], two[1]));
     CHECK(world.relation("Owes").add(two[0], two[1], debt));
+    checked::reload(world);
+    CHECK(world.relation("Knows").has(two[0], two[1]));
     CHECK(world.relation("Owes").get(two[0], two[1]) == debt);
     CHECK(world.snapshot().pairs("Owes", two[0]).at(0).payload == debt);
-    CHECK_THAT(misuse([&] { world.relation("Knows").add(two[1], two[0], debt); }),
+    CHECK_THAT(checked::misuse(world, [&] { world.relation("Knows").add(two[1], two[0], debt); }),
                mentions("Knows of 2v0: the relation is a tag"));
-    CHECK_THAT(misuse([&] { world.relation("Owes").add(two[1], two[0]); }),
+    CHECK_THAT(checked::misuse(world, [&] { world.relation("Owes").add(two[1], two[0]); }),
                mentions("Owes of 2v0: the relation has a payload"));
+    CHECK_THAT(checked::misuse(world, [&] { (void)world.relation("Knows").get(two[0], two[1]); }),
+               mentions("Knows of 1v0: the relation is a tag"));
+    CHECK_THAT(checked::misuse(
+                   world,
+                   [&] {
+                       world.relation("Owes").set(two[0], two[1], Value::object({{"gold", 256}}));
+                   }),
+               mentions("Owes.gold of 1v0: 256 does not fit u8"));
 }
 
 TEST_CASE_METHOD(FourEntities,
                  "add refuses a dead end, a pair that exists and a self pair; set overwrites",
-                 "[world]") {
+                 "[rule-7]") {
     auto likes = world.relation<Likes>();
     world.despawn(d);
     REQUIRE(likes.add(a, b, {1}));
+    reload();
     const Snapshot before = world.snapshot();
     CHECK_FALSE(likes.add(a, b, {2}));
     CHECK_FALSE(likes.add(a, d, {2}));
@@ -50,11 +62,13 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(world.relation<Needs>().add(a, a));
 }
 
-TEST_CASE_METHOD(FourEntities, "remove drops one pair, a source's, a target's, or all", "[world]") {
+TEST_CASE_METHOD(FourEntities, "remove drops one pair, a source's, a target's, or all",
+                 "[rule-7]") {
     auto likes = world.relation<Likes>();
     for (const Entity source : {a, b, c, d}) {
         for (const Entity target : {a, b, c, d}) likes.add(source, target, {});
     }
+    reload();
     CHECK(likes.remove(a, b));
     CHECK_FALSE(likes.remove(a, b));
     CHECK(likes.remove_targets(b) == 3);
@@ -66,7 +80,7 @@ TEST_CASE_METHOD(FourEntities, "remove drops one pair, a source's, a target's, o
 }
 
 TEST_CASE_METHOD(FourEntities, "targets and payloads are aligned, and edits in place are saved",
-                 "[world]") {
+                 "[rule-8]") {
     auto likes = world.relation<Likes>();
     likes.add(a, b, {1});
     likes.add(a, c, {2});
@@ -84,11 +98,32 @@ TEST_CASE_METHOD(FourEntities, "targets and payloads are aligned, and edits in p
     CHECK(likes.edit(a, b) == nullptr);
 }
 
+TEST_CASE_METHOD(FourEntities, "a payload edited in place is diffed and journalled", "[rule-8]") {
+    auto likes = world.relation<Likes>();
+    likes.add(a, b, {1});
+    likes.add(a, c, {2});
+    const Folder folder;
+    stele::Journal journal = *stele::Journal::open(folder / "run.journal");
+    journal.record(world.snapshot()).value();
+    likes.edit(a, b)->amount = 10;
+    journal.record(world.snapshot()).value();
+    likes.edit_payloads(a)[1].amount = 20;
+    journal.record(world.snapshot()).value();
+
+    for (const stele::Tick tick : {1U, 2U}) {
+        const stele::Diff edit = stele::diff(*journal.at(tick - 1), *journal.at(tick));
+        REQUIRE(edit.size() == 1);
+        CHECK(edit.changes()[0].target == (tick == 1 ? b : c));
+        CHECK(edit.changes()[0].after == Value(tick == 1 ? 10.0F : 20.0F));
+    }
+}
+
 TEST_CASE_METHOD(FourEntities, "an exclusive relation re-targets in place, without the old payload",
-                 "[world]") {
+                 "[rule-9]") {
     auto aims = world.relation<Aims>();
     aims.add(a, c, {1});
     aims.add(b, c, {2});
+    reload();
     CHECK(aims.add(a, d, {}));
     CHECK(visited(world.query<>().with_relation<Aims>()) == Entities{a, b});
     CHECK(aims.target(a) == d);
@@ -97,7 +132,7 @@ TEST_CASE_METHOD(FourEntities, "an exclusive relation re-targets in place, witho
     CHECK(aims.size() == 2);
 }
 
-TEST_CASE("depth counts living targets, and a cycle is an error", "[world]") {
+TEST_CASE("depth counts living targets, and a cycle is an error", "[rule-10]") {
     World world(stele::Schema()
                     .relation<ChildOf>(
                         "ChildOf", {.exclusive = true, .on_target_despawn = stele::Cleanup::ignore})
@@ -108,28 +143,30 @@ TEST_CASE("depth counts living targets, and a cycle is an error", "[world]") {
     CHECK(parent.depth(e[0]) == 0);
     CHECK(parent.ancestors(e[3]) == Entities{e[2], e[1], e[0]});
     world.despawn(e[0]);
+    checked::reload(world);
     CHECK(parent.depth(e[3]) == 2);
     CHECK(parent.target(e[1]) == e[0]);
 
     parent.add(e[1], e[3]);
-    CHECK_THAT(misuse([&] { (void)parent.depth(e[4]); }),
+    CHECK_THAT(checked::misuse(world, [&] { (void)parent.depth(e[4]); }),
                mentions("ChildOf of 5v0: its targets form a cycle"));
     CHECK(parent.descendants(e[1]) == Entities{e[2], e[3], e[4]});
-    CHECK_THAT(misuse([&] { (void)world.relation<Needs>().target(e[1]); }),
-               mentions("not exclusive"));
+    CHECK_THAT(checked::misuse(world, [&] { (void)world.relation<Needs>().target(e[1]); }),
+               mentions("Needs of 2v0: the relation is not exclusive"));
 }
 
-TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once", "[world]") {
+TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once", "[rule-10]") {
     auto needs = world.relation<Needs>();
     for (const auto& [source, target] : {std::pair(b, a), {c, a}, {d, b}, {d, c}, {a, d}}) {
         needs.add(source, target);
     }
+    reload();
     CHECK(needs.descendants(a) == Entities{b, c, d});
 }
 
 TEST_CASE_METHOD(FourEntities,
                  "an ordered relation keeps both lists in order, and places and moves pairs",
-                 "[world]") {
+                 "[rule-11]") {
     auto queue = world.relation<Queue>();
     const Entity e = world.spawn();
     for (const Entity other : {b, c, d}) {
@@ -150,10 +187,13 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(listed(queue.targets(a)) == Entities{e, d, c});
     CHECK(queue.payloads(a)[2].ticket == 3);
     CHECK(listed(queue.sources(a)) == Entities{e, d, c});
-    CHECK_THAT(misuse([&] { world.relation<Likes>().move(a, b, {}); }), mentions("not ordered"));
+    CHECK_THAT(checked::misuse(world, [&] { world.relation<Likes>().move(a, b, {}); }),
+               mentions("Likes of 1v0: the relation is not ordered"));
+    CHECK_THAT(checked::misuse(world, [&] { world.relation<Likes>().insert(a, b, {}, {}); }),
+               mentions("Likes of 1v0: the relation is not ordered"));
 }
 
-TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[world]") {
+TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[rule-11]") {
     auto queue = world.relation<Queue>();
     const Entities pool = world.spawn_many(200);
     Entities model;
@@ -176,78 +216,11 @@ TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[
     }
 }
 
-TEST_CASE_METHOD(FourEntities, "the source being visited can be despawned", "[world]") {
+TEST_CASE_METHOD(FourEntities, "the source being visited can be despawned", "[rule-8]") {
     auto likes = world.relation<Likes>();
     for (const Entity fan : {b, c, d}) likes.add(fan, a, {});
     for (const Entity fan : likes.sources(a)) world.despawn(fan);
     CHECK(world.size() == 1);
 }
 
-TEST_CASE_METHOD(FourEntities, "a despawned entity's own pairs go, and their targets live",
-                 "[world]") {
-    world.relation<ChildOf>().add(a, b);
-    world.relation<Remembers>().add(a, c);
-    world.despawn(a);
-    CHECK(world.size() == 3);
-    CHECK(world.relation<ChildOf>().sources(b).empty());
-    CHECK(world.relation<Remembers>().size() == 0);
-}
-
-TEST_CASE_METHOD(FourEntities, "under release the pair goes and the source lives", "[world]") {
-    world.relation<Likes>().add(a, b, {});
-    world.despawn(b);
-    CHECK(world.alive(a));
-    CHECK(world.relation<Likes>().targets(a).empty());
-    CHECK(world.query<>().with_relation<Likes>().count() == 0);
-}
-
-TEST_CASE_METHOD(FourEntities,
-                 "a cascade takes each entity once, through diamonds, cycles and mixed policies",
-                 "[world]") {
-    const Entity mourner = world.spawn();
-    world.relation<ChildOf>().add(b, a);
-    for (const auto& [source, target] : {std::pair(c, a), {d, b}, {d, c}, {a, d}, {d, d}}) {
-        world.relation<Needs>().add(source, target);
-    }
-    world.relation<Likes>().add(mourner, d, {});
-    world.relation<Remembers>().add(mourner, c);
-    world.despawn(a);
-    reload();
-    CHECK(world.size() == 1);
-    CHECK(world.relation<Likes>().size() == 0);
-    CHECK(world.relation<Remembers>().has(mourner, c));
-    CHECK(world.snapshot().free_slots() == Entities{{1, 1}, {2, 1}, {3, 1}, {4, 1}});
-}
-
-TEST_CASE("a chain 100,000 deep and a target with 100,000 sources cascade", "[world]") {
-    for (const bool chain : {true, false}) {
-        World world(game_schema());
-        const Entities all = world.spawn_many(100'001);
-        for (std::size_t i = 1; i < all.size(); ++i) {
-            world.relation<ChildOf>().add(all[i], all[chain ? i - 1 : 0]);
-        }
-        CHECK(world.relation<ChildOf>().depth(all.back()) == (chain ? 100'000 : 1));
-        world.despawn(all[0]);
-        CHECK(world.size() == 0);
-    }
-}
-
-TEST_CASE_METHOD(FourEntities,
-                 "under ignore the pair stays, and the slot's new tenant has no sources",
-                 "[world]") {
-    auto remembers = world.relation<Remembers>();
-    remembers.add(a, b);
-    remembers.add(c, b);
-    world.despawn(b);
-    const Entity tenant = world.spawn();
-    reload();
-    CHECK(remembers.sources(tenant).empty());
-    CHECK(remembers.add(a, tenant));
-    reload();
-    CHECK(listed(remembers.targets(a)) == Entities{b, tenant});
-    CHECK(remembers.remove(a, b));
-    CHECK(remembers.remove_sources(b) == 1);
-    CHECK(listed(remembers.sources(tenant)) == Entities{a});
-}
-
-} // namespace test
+} // namespace test::relations

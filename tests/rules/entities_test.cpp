@@ -1,6 +1,6 @@
-#include "world/fixture.hpp"
+#include "rules/checked.hpp"
 
-namespace test {
+namespace test::entities {
 
 struct Tracked {
     int number = 0;
@@ -10,7 +10,7 @@ STELE_FIELDS(Tracked, number, transient(counter));
 
 TEST_CASE_METHOD(FourEntities,
                  "a dead or null handle reads as nothing, and cannot be written or despawned",
-                 "[world]") {
+                 "[rule-1]") {
     world.set(a, Position{1, 2});
     world.relation<Likes>().add(a, b, {1});
     world.relation<Likes>().add(b, a, {1});
@@ -27,16 +27,26 @@ TEST_CASE_METHOD(FourEntities,
         CHECK(world.relation<Likes>().targets(gone).empty());
         CHECK(world.relation<Likes>().sources(gone).empty());
         CHECK(world.relation<ChildOf>().depth(gone) == 0);
+        CHECK(world.relation<Likes>().sources(gone).back() == Entity());
+        CHECK(world.relation<Likes>().payloads(gone).empty());
+        CHECK(world.relation<Likes>().get(gone, b) == nullptr);
+        CHECK(world.relation<Likes>().get(b, gone) == nullptr);
+        CHECK(world.relation<ChildOf>().target(gone) == Entity());
+        CHECK(world.relation<ChildOf>().descendants(gone).empty());
+        CHECK(world.sources(gone).empty());
+        CHECK(world.types(gone).empty());
+        CHECK_FALSE(world.query<>().contains(gone));
         CHECK_FALSE(world.despawn(gone));
     }
 }
 
-TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[world]") {
+TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[rule-2]") {
     world.set(b, Position{1, 2});
     world.set(b, Glow{1});
     world.relation<Likes>().add(b, a, {1});
     world.relation<Likes>().add(a, b, {1});
     world.despawn(b);
+    if (GENERATE(false, true)) reload();
     const Entity tenant = world.spawn();
     CHECK(tenant == Entity(b.index(), 1));
     CHECK_FALSE(world.has<Position>(tenant));
@@ -46,7 +56,7 @@ TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[world]"
 }
 
 TEST_CASE_METHOD(FourEntities, "an entity lives until despawned, even with no components",
-                 "[world]") {
+                 "[rule-3]") {
     world.set(a, Position{});
     world.remove<Position>(a);
     reload();
@@ -75,11 +85,15 @@ TEST_CASE("a slot whose generation would wrap is retired", "[world]") {
     CHECK(other.spawn() == Entity(2, 0));
 }
 
-TEST_CASE("max_entities is a cap, and a bulk spawn over it spawns nothing", "[world]") {
+TEST_CASE("max_entities is a cap, and a bulk spawn over it spawns nothing", "[rule-4]") {
     World world(game_schema(), {.max_entities = 2});
     CHECK(world.spawn_many(3, Position{}).empty());
     CHECK(world.spawn_many(2, Position{}).size() == 2);
+    checked::reload(world);
     CHECK(world.spawn() == Entity());
+    world.despawn({1, 0});
+    CHECK(stele::Template(world).spawn_many(2).empty());
+    CHECK(world.spawn() == Entity(1, 1));
     CHECK_THAT(failure(world.restore(small_world())),
                mentions("3 entities, but this world's max_entities is 2"));
     CHECK(world.size() == 2);
@@ -122,11 +136,11 @@ TEST_CASE("the world destroys each component exactly once", "[world]") {
 }
 
 TEST_CASE_METHOD(FourEntities, "an undeclared type is misuse", "[world]") {
-    CHECK_THAT(misuse([&] { world.set(a, Input{}); }),
+    CHECK_THAT(checked::misuse(world, [&] { world.set(a, Input{}); }),
                mentions("test::Input is not declared as a component"));
-    CHECK_THAT(misuse([&] { (void)world.relation<Position>(); }),
+    CHECK_THAT(checked::misuse(world, [&] { (void)world.relation<Position>(); }),
                mentions("not declared as a relation"));
-    CHECK_THAT(misuse([&] { (void)world.get(a, "Mana"); }),
+    CHECK_THAT(checked::misuse(world, [&] { (void)world.get(a, "Mana"); }),
                mentions("no component named \"Mana\""));
 }
 
@@ -149,10 +163,10 @@ TEST_CASE_METHOD(FourEntities, "types are read and written by name, C++ types to
     CHECK(world.resource("Clock")["turn"] == 3);
     CHECK(world.resource<Clock>().turn == 3);
 
-    CHECK(misuse([&] {
+    CHECK(checked::misuse(world, [&] {
               world.set(a, "Health", Value::object({{"hp", 1e10}}));
           }) == "Health.hp of 1v0: 1e+10 does not fit i32");
     CHECK(world.get<Health>(a)->hp == 9);
 }
 
-} // namespace test
+} // namespace test::entities

@@ -1,0 +1,50 @@
+#include "support/allocations.hpp"
+
+#include <cstdlib>
+#include <new>
+
+namespace {
+thread_local std::size_t allocations_made = 0;
+}
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define STELE_SANITIZED_HEAP
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define STELE_SANITIZED_HEAP
+#endif
+#endif
+
+#ifdef STELE_SANITIZED_HEAP
+
+// A sanitizer keeps its own operators, and with them its checks, and calls this.
+extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++allocations_made; }
+
+#else
+
+// The standard library's array and nothrow forms call these.
+void* operator new(std::size_t size, std::align_val_t alignment) {
+    ++allocations_made;
+    const auto unit = static_cast<std::size_t>(alignment);
+    if (void* memory = std::aligned_alloc(unit, (size / unit + 1) * unit)) return memory;
+    throw std::bad_alloc();
+}
+void* operator new(std::size_t size) {
+    ++allocations_made;
+    if (void* memory = std::malloc(size == 0 ? 1 : size)) return memory;
+    throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
+void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
+    operator delete(memory, alignment);
+}
+
+#endif
+
+std::size_t test::allocations_in(stele::detail::FunctionRef<void()> action) {
+    const std::size_t before = allocations_made;
+    action();
+    return allocations_made - before;
+}
