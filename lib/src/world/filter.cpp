@@ -76,7 +76,14 @@ void Filter::each_immediate(FunctionRef<void(const Run&)> visit) const {
 void Filter::each_pair(TypeData& relation, bool writing, std::span<const TypeData* const> required,
                        FunctionRef<void(const Run&, Entity, void*)> visit) const {
     LiveRelation& pairs = relation_of(relation);
-    const Given driver = driver_of(*this);
+    decltype(given) named{};
+    std::size_t named_count = 0;
+    for (const Given& pair : std::span(given).first(given_count)) {
+        if (pair.relation == &relation && pair.wanted &&
+            std::ranges::find(named, pair.target, &Given::target) == named.end()) {
+            named[named_count++] = pair;
+        }
+    }
     const auto visit_pair = [&](const Run& row, Entity target, std::byte* payload) {
         for (const TypeData* type : required) {
             if (type != nullptr && !live(*type).in_table_of(target)) return;
@@ -91,10 +98,10 @@ void Filter::each_pair(TypeData& relation, bool writing, std::span<const TypeDat
     for (Run run; scan.next(run);) {
         for (Run row{run.table, run.first, 1}; row.first < run.first + run.count; ++row.first) {
             const Entity source = *row.entities();
-            if (driver.relation == &relation) {
-                visit_pair(row, driver.target, pairs.find(source, driver.target).payload);
-                continue;
+            for (const Given& pair : std::span(named).first(named_count)) {
+                visit_pair(row, pair.target, pairs.find(source, pair.target).payload);
             }
+            if (named_count != 0) continue;
             const PairList list = pairs.pairs(source);
             for (std::uint32_t i = 0; i < list.size; ++i) {
                 visit_pair(row, list.targets[i], list.payloads + i * pairs.objects.size());
