@@ -26,6 +26,10 @@ class Batch::Application {
             if (part.target != nullptr) core_.spawner.hatch(*part.target);
         }
         core_.observers.dispatch();
+        for (const Removal& removal : batch_.removals_) {
+            LiveType& type = live(*removal.type);
+            if (core_.observers.watch(Hook::remove, type)) core_.threats.note_all(type);
+        }
         each_entity_if(!core_.observers.empty(), [&](Entity entity) { tell_removals(entity); });
         for (const Group& group : groups_) change_components(group);
         each_entity_if(has_pairs(), [&](Entity entity) { change_pairs(entity); });

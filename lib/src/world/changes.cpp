@@ -21,6 +21,8 @@ bool put_component(Core& core, const Command& command) {
 
 bool remove_component(Core& core, LiveType& type, Entity entity) {
     if (!type.in_table_of(entity)) return false;
+    // If an observer puts it back, that has to wait until it has gone.
+    if (core.observers.watch(Hook::remove, type)) core.threats.note_all(type, entity);
     core.observers.tell_removal(type, entity);
     aspect_of(type).toggle(entity, type);
     return true;

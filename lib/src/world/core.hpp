@@ -82,7 +82,7 @@ class Core : public WorldData {
     /// throws the first exception that `guard` caught, or drops it if `quietly`.
     void finish(bool quietly = false) {
         observers.dispatch();
-        if ((!queue.empty() || failure_) && !locked()) settle(quietly);
+        if ((!queue.empty() || !threats.empty() || failure_) && !locked()) settle(quietly);
     }
     /// False if `action` threw.
     template <class Action> bool guard(const Action& action) {

@@ -137,8 +137,8 @@ void Core::settle(bool quietly) {
             observers.dispatch();
         }
         queue.clear();
-        threats.clear();
     }
+    threats.clear();
     const std::exception_ptr thrown = std::exchange(failure_, nullptr);
     if (thrown && !quietly) std::rethrow_exception(thrown);
 }

@@ -18,9 +18,9 @@ void Threats::note(const Command& command) {
     if (threatens(command)) flag(*command.type);
 }
 
-void Threats::note_all(LiveType& type) {
+void Threats::note_all(LiveType& type, Entity entity) {
     flag(type);
-    keys_.emplace(&type, Entity(), Entity());
+    keys_.emplace(&type, entity, Entity());
 }
 
 bool Threats::against(const Command& put, const Queue& queue) {

@@ -14,8 +14,9 @@ class Threats {
   public:
     /// Of a command that has joined the queue.
     void note(const Command& command);
-    /// A queued batch may do anything to a type.
-    void note_all(LiveType& type);
+    /// A batch may do anything to a type. With an entity, it is about to lose that component.
+    void note_all(LiveType& type, Entity entity = {});
+    [[nodiscard]] bool empty() const { return flagged_.empty(); }
     /// Whether the queue has threatened what this `add` or `set` is about since it was last empty.
     bool against(const Command& put, const Queue& queue);
     void clear();
