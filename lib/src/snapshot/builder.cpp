@@ -1,6 +1,7 @@
 #include <stele/builder.hpp>
 
 #include "snapshot/draft.hpp"
+#include "snapshot/validate.hpp"
 
 #include <algorithm>
 
@@ -73,7 +74,14 @@ Result<void> SnapshotBuilder::set_resource(std::string_view name, const Value& v
 }
 
 Result<void> SnapshotBuilder::add_unread(std::string_view reader, const Value& event) {
-    return push_value(*draft_, Role::reader, reader, {}, {}, event);
+    const Result<Pile*> found = find_pile(*draft_, Role::reader, reader);
+    STELE_TRY(found);
+    Pile& pile = **found;
+    STELE_TRY(pile.push({}, {}, event));
+    const char* problem = event_problem(pile.declared->type, pile.cell(pile.items.back()).row);
+    if (problem == nullptr) return {};
+    pile.items.pop_back();
+    return invalid(reader, ": ", problem);
 }
 
 Result<void> SnapshotBuilder::order_sources(std::string_view relation, Entity target,

@@ -27,20 +27,6 @@ bool well_formed(const Shape& shape) {
     return true;
 }
 
-/// Null when a reader could have been told of it.
-const char* event_problem(const Type& type, const std::byte* row) {
-    if (!load_as<Entity>(row + EventRow::source) || !load_as<Entity>(row + EventRow::target)) {
-        return "an event lacks its source or its target";
-    }
-    const auto happening = load_as<Happening>(row + EventRow::happening);
-    if (happening > Happening::target_despawned) return "an event is of no known kind";
-    if (type.row_size() > EventRow::has_payload &&
-        load_as<bool>(row + EventRow::has_payload) == (happening == Happening::changed)) {
-        return "a change has no value, and every other event has one";
-    }
-    return nullptr;
-}
-
 const char* check_events(const Section& section, const Section* known) {
     const Type& type = section.shape->columns[0].row;
     const char* problem = nullptr;
@@ -154,6 +140,19 @@ Result<void> check_graph(const State& state) {
 }
 
 } // namespace
+
+const char* event_problem(const Type& type, const std::byte* row) {
+    if (!load_as<Entity>(row + EventRow::source) || !load_as<Entity>(row + EventRow::target)) {
+        return "an event lacks its source or its target";
+    }
+    const auto happening = load_as<Happening>(row + EventRow::happening);
+    if (happening > Happening::target_despawned) return "an event is of no known kind";
+    if (type.row_size() > EventRow::has_payload &&
+        load_as<bool>(row + EventRow::has_payload) == (happening == Happening::changed)) {
+        return "a change has no value, and every other event has one";
+    }
+    return nullptr;
+}
 
 Result<void> validate(const State& state, const State& known) {
     const auto repeat =

@@ -14,4 +14,7 @@ Result<void> validate(const State& state, const State& known);
 const char* check_column(const Column& column, const Type& type, Keying keying,
                          const Column& known);
 
+/// What is wrong with a row of a reader's `type`, or null when it could have been told of it.
+const char* event_problem(const Type& type, const std::byte* row);
+
 } // namespace stele::detail
