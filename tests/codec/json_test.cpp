@@ -110,6 +110,25 @@ TEST_CASE("an error in a world names its place", "[codec]") {
     CHECK(stele::from_json(R"({"name": "package"})").error().code() == stele::ErrorCode::foreign);
 }
 
+TEST_CASE("a local handle is refused wherever a world has it", "[codec]") {
+    const std::string refusal = R"(: expected an entity that is not local, found "4026531840v0")";
+    CHECK(error_in(R"({"id": "4026531840v0"})") == "line 2, column 21: id" + refusal);
+    CHECK_THAT(error_in(R"({"id": "1v0", "components": {"Bag": {"things": ["4026531840v0"]}}})"),
+               mentions("Bag.things[0] of 1v0" + refusal));
+    CHECK_THAT(
+        error_in(R"({"id": "1v0", "relations": {"Remembers": [{"target": "4026531840v0"}]}})"),
+        mentions("target" + refusal));
+    CHECK_THAT(failure(stele::from_json(document(R"("layout": {"free_slots": ["4026531840v0"]})"))),
+               mentions("free_slots" + refusal));
+    CHECK(read_back(R"("entity")", R"("4026531839v0")") == R"("4026531839v0")");
+
+    // A builder ends in the check that a binary file gets.
+    stele::SnapshotBuilder builder(game_schema());
+    REQUIRE(builder.spawn({1, 0}));
+    REQUIRE(builder.link({1, 0}, "Remembers", {Entity::first_local_index, 0}));
+    CHECK(failure(builder.build()) == "Remembers: a handle names a local entity");
+}
+
 TEST_CASE("no cut of a JSON world loads", "[codec]") {
     const std::string text = stele::to_json(small_world());
     std::size_t loaded = 0;

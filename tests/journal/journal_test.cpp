@@ -250,4 +250,14 @@ TEST_CASE_METHOD(Recording, "a reader undoes a write that a crash cut off", "[jo
     CHECK(Journal::open(folder / "copy", {.read_only = true})->at(1)->hash() == hashes[1]);
 }
 
+TEST_CASE("an input that names a local entity is misuse, and records nothing", "[journal]") {
+    const Folder folder;
+    World world(stele::Schema().input<Bag>("Dropped"));
+    Journal journal = *Journal::open(folder / "run.journal");
+    const Bag dropped{{world.spawn(), world.spawn_local()}, {}};
+    CHECK_THAT(misuse([&] { (void)journal.record(world.snapshot(), dropped); }),
+               mentions("the input Dropped names a local entity"));
+    CHECK(*journal.record(world.snapshot(), Bag{{dropped.things[0]}, {}}) == 0);
+}
+
 } // namespace test

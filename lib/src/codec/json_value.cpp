@@ -141,6 +141,7 @@ class ValueReader {
     Value entity(Json json) {
         if (json.is(Json::Kind::null)) return Entity();
         const auto parsed = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt;
+        if (parsed && parsed->is_local()) return mismatch(json, "an entity that is not local");
         return parsed ? Value(*parsed) : mismatch(json, R"(an entity such as "12v0")");
     }
 

@@ -21,7 +21,8 @@ Result<void> at(Json place, const Result<void>& outcome) {
 
 Result<Entity> read_id(Json json, std::string_view what) {
     if (const auto id = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt) {
-        return *id;
+        if (!id->is_local()) return *id;
+        return json.fail(what, ": ", json.mismatch("an entity that is not local"));
     }
     return json.fail(what, ": ", json.mismatch(R"(an entity such as "12v0")"));
 }
