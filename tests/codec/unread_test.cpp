@@ -88,7 +88,7 @@ TEST_CASE("a bad reader in JSON is an error that names its place", "[codec]") {
                mentions(R"(unknown key "fields" in the reader "r")"));
     CHECK_THAT(error_in(R"({"r": {"relation": "Owes"}})", R"({"r": {}})"),
                mentions("line 2, column 7: unread: expected an array"));
-    CHECK(error_in("{}", R"({"gone": [{}]})") == "(it succeeded)");
+    CHECK_THAT(error_in("{}", R"({"gone": [{}]})"), mentions(R"(unknown reader "gone")"));
 }
 
 TEST_CASE("a bad event in JSON is an error that names its place", "[codec]") {

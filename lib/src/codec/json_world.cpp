@@ -130,7 +130,7 @@ class WorldReader {
         return at(json, builder_.order_sources(relation, target, std::move(*ids), strangers));
     }
 
-    /// Whatever it names that an edit by hand has taken away is passed over.
+    /// An order that names what an edit by hand has taken away passes over that.
     Result<void> layout(Json json) {
         STELE_TRY(json.expect_keys({"rows", "sources", "free_slots", "unread"}, "the layout"));
         const auto tables = json.list("rows");
@@ -162,7 +162,10 @@ class WorldReader {
     Result<void> unread(const Json::Member& events) {
         STELE_TRY(events.value.expect(Json::Kind::array, "unread"));
         const Declaration* reader = schema_.find(Role::reader, events.key.text());
-        if (reader == nullptr) return {};
+        if (reader == nullptr) {
+            return events.key.fail("unknown reader ", quote(events.key.text()),
+                                   "; declare it, or take its unread events out");
+        }
         for (const Json item : events.value.items()) {
             const Result<Value> event = read_json_value(item, reader->type, reader->name);
             STELE_TRY(event);
