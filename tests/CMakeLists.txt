@@ -29,7 +29,7 @@ add_dependencies(stele_tests stele_cli hunt quickstart assets)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
-  foreach(check allocations compile_errors docs installed_package json_schemas layers real_worlds)
+  foreach(check compile_errors docs installed_package json_schemas layers real_worlds)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY}"

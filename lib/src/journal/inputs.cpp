@@ -3,22 +3,7 @@
 #include "codec/json_read.hpp"
 #include "snapshot/values.hpp"
 
-#include <algorithm>
-
 namespace stele::detail {
-namespace {
-
-bool names_local(const Value& value) {
-    switch (value.kind()) {
-    case Value::Kind::entity: return value.as_entity().is_local();
-    case Value::Kind::list: return std::ranges::any_of(value.items(), names_local);
-    case Value::Kind::object:
-        return std::ranges::any_of(value.members(), names_local, &Value::Member::value);
-    default: return false;
-    }
-}
-
-} // namespace
 
 std::string write_inputs(const Schema& schema, std::span<const RecordedInput> inputs) {
     std::vector<Value> items;
@@ -32,7 +17,7 @@ std::string write_inputs(const Schema& schema, std::span<const RecordedInput> in
             misuse(fault->error(input.type).message());
         }
         Value value = read_value(declared->type, packed.cell(declared->type));
-        if (names_local(value)) {
+        if (first_local(value)) {
             misuse(cat("the input ", input.type,
                        " names a local entity, which is never saved: ", to_string(value)));
         }

@@ -60,6 +60,9 @@ inline std::int64_t integer_bits(const Value& number) {
                                                  : static_cast<std::int64_t>(number.as_uint());
 }
 
+/// The first handle in a value that is that of a local entity; null when there is none.
+Entity first_local(const Value& value);
+
 /// `type` if it is a struct, else a struct with the one field `value`. Both have the same bytes.
 Type as_struct(const Type& type);
 

@@ -143,4 +143,18 @@ Value detail::whole_number(const Value& number) {
                     : Value(static_cast<std::uint64_t>(real));
 }
 
+Entity detail::first_local(const Value& value) {
+    if (value.kind() == Value::Kind::list) {
+        for (const Value& item : value.items()) {
+            if (const Entity local = first_local(item)) return local;
+        }
+    } else if (value.kind() == Value::Kind::object) {
+        for (const Value::Member& member : value.members()) {
+            if (const Entity local = first_local(member.value)) return local;
+        }
+    }
+    const bool local = value.kind() == Value::Kind::entity && value.as_entity().is_local();
+    return local ? value.as_entity() : Entity();
+}
+
 } // namespace stele

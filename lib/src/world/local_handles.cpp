@@ -152,13 +152,7 @@ void require_no_local(const LiveType& type, Entity owner, Entity target, void* o
 }
 
 void require_no_local(const LiveType& type, Entity owner, const Value& value) {
-    if (value.kind() == Value::Kind::list) {
-        for (const Value& item : value.items()) require_no_local(type, owner, item);
-    } else if (value.kind() == Value::Kind::object) {
-        for (const Value::Member& part : value.members()) require_no_local(type, owner, part.value);
-    } else if (value.kind() == Value::Kind::entity && value.as_entity().is_local()) {
-        misuse(names_local(type, owner, value.as_entity()).message());
-    }
+    if (const Entity local = first_local(value)) misuse(names_local(type, owner, local).message());
 }
 
 Result<void> check_no_locals(const Core& core, const Saver& saver) {

@@ -1,0 +1,55 @@
+#include "support/allocations.hpp"
+#include "world/fixture.hpp"
+
+namespace test {
+namespace {
+
+struct Family {
+    World world{game_schema().reader<ChildOf>("children"), {.threads = 1}};
+    Entity root = world.spawn(Position{});
+    Entities children = world.spawn_many(3000, Position{}, Glow{1}, stele::PairTo<ChildOf>(root));
+
+    static std::size_t once_warm(stele::detail::FunctionRef<void()> step) {
+        for (int warming = 0; warming < 3; ++warming) step();
+        return allocations_in(step);
+    }
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Family, "spelling a query out again and running it allocates nothing", "[world]") {
+    const auto nudge = [](Position& position) { position.x += 1; };
+    const auto positions = [&] { return world.query<Position>().without<Frozen>(); };
+    CHECK(allocations_in([&] { positions().each(nudge); }) != 0);
+
+    CHECK(once_warm([&] { positions().each(nudge); }) == 0);
+    CHECK(once_warm([&] { positions().each_immediate(nudge); }) == 0);
+    CHECK(once_warm([&] { positions().par_each(nudge); }) == 0);
+    CHECK(once_warm([&] { positions().parents_first<ChildOf>().each(nudge); }) == 0);
+    CHECK(once_warm([&] { positions().with_relation<ChildOf>(root).each(nudge); }) == 0);
+    CHECK(once_warm([&] { (void)positions().with("Position").any_of<Name, Bag>().count(); }) == 0);
+    CHECK(once_warm([&] {
+              positions().each_span([&](auto, std::span<Position> table) { nudge(table[0]); });
+          }) == 0);
+    CHECK(once_warm([&] {
+              positions().each_pair<ChildOf, Position>(
+                  [&](Entity, Entity, Position&, Position& parent) { nudge(parent); });
+          }) == 0);
+    CHECK(once_warm([&] {
+              for (auto row : world.query<Position, stele::Lookup<Glow>>()) nudge(std::get<1>(row));
+          }) == 0);
+}
+
+TEST_CASE_METHOD(Family, "queued changes and a reader allocate nothing once warm", "[world]") {
+    const auto replace_all = [&] {
+        world.query<>().with_relation<ChildOf>().each([&](Entity entity) {
+            world.despawn(entity);
+            world.add<Frozen>(world.spawn(Position{}, stele::PairTo<ChildOf>(root)));
+        });
+        world.reader<ChildOf>("children").drain([](const stele::Event<ChildOf>&) {});
+    };
+    CHECK(once_warm(replace_all) == 0);
+    CHECK(world.query<Frozen>().count() == children.size());
+}
+
+} // namespace test
