@@ -22,10 +22,7 @@ class Batch::Application {
         core_.spawner.admit(parts_, entities_.size(), Ids::saved);
         for (const Group& group : groups_) check_components(group);
         each_entity_if(has_pairs(), [&](Entity entity) { check_pairs(entity); });
-        for (const Part& part : parts_) {
-            if (part.target != nullptr) core_.spawner.hatch(*part.target);
-        }
-        core_.observers.dispatch();
+
         for (const Removal& removal : batch_.removals_) {
             LiveType& type = live(*removal.type);
             if (core_.observers.watch(Hook::remove, type)) core_.threats.note_all(type);
@@ -186,7 +183,9 @@ class Batch::Application {
                 (batch_.additions_[i].rule == IfPresent::preserve && has_pair(part, entity))) {
                 continue;
             }
-            core_.run({Command::Op::set, &live(*part.type), entity, *part.target, part.object});
+            const Command set{Command::Op::set, &live(*part.type), entity, *part.target,
+                              part.object};
+            if (!core_.postpone(set)) core_.run(set);
         }
     }
 

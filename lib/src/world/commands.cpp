@@ -72,7 +72,7 @@ void Commands::apply() {
 
 void Commands::clear() {
     for (const Command& command : queue_->commands()) {
-        if (command.op == Command::Op::spawn && command.entity && !command.birth().over) {
+        if (command.op == Command::Op::spawn && command.entity) {
             core_of(*world_).spawner.abandon(command.entity);
         }
     }

@@ -78,6 +78,8 @@ class Core : public WorldData {
     }
     /// Moves a command of another queue to the end of the world's. There must be a lock.
     void enqueue(const Command& command);
+    /// If it names an entity that has yet to be born, puts it behind that spawn, and says so.
+    bool postpone(const Command& command);
     /// Tells the observers what was posted. Then, unless the world is locked, runs the queue and
     /// throws the first exception that `guard` caught, or drops it if `quietly`.
     void finish(bool quietly = false) {
@@ -146,7 +148,8 @@ class Core : public WorldData {
     void admit(const Command& command) const;
     Issued defer(const Command& command);
     Issued defer_work(std::function<void()> work, std::string_view action);
-    void hatch(const Command& command);
+    /// The command buffer that holds the spawn of one of its entities, or null.
+    [[nodiscard]] Queue* buffer_for(const Command& command) const;
     void settle(bool quietly);
 
     std::exception_ptr failure_;

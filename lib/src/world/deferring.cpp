@@ -77,16 +77,17 @@ void Core::admit(const Command& command) const {
 
 Issued Core::issue(const Command& command, Queue* buffer) {
     admit(command);
+    if (buffer == nullptr && spawner.unborn_count() != 0) {
+        require_open(verb_of(command.op), command.type, command.entity);
+        buffer = buffer_for(command);
+    }
     if (buffer != nullptr) {
         if (hopeless(*this, command)) return {};
         buffer->push(command);
         return {0, true};
     }
     if (locked()) return defer(command);
-    if (spawner.unborn_count() != 0) {
-        hatch(command);
-        finish();
-    }
+
     const std::size_t count = run(command);
     finish();
     return {count};
@@ -113,17 +114,32 @@ Issued Core::defer_work(std::function<void()> work, std::string_view action) {
 }
 
 void Core::enqueue(const Command& command) {
-    const bool spawns = command.op == Command::Op::spawn;
-    if (spawns && command.birth().over) return;
+
     const Command& kept = queue.push(command);
-    if (spawns && kept.entity) spawner.moved(kept);
+    if (kept.op == Command::Op::spawn && kept.entity) spawner.moved(kept);
     threats.note(kept);
 }
 
-void Core::hatch(const Command& command) {
-    if (command.op == Command::Op::spawn) return;
-    spawner.hatch(command.entity);
-    spawner.hatch(command.target);
+Queue* Core::buffer_for(const Command& command) const {
+    for (const Entity entity : {command.entity, command.target}) {
+        Queue* holder = spawner.queue_of(entity);
+        if (holder != nullptr && holder != &queue) return holder;
+    }
+    return nullptr;
+}
+
+bool Core::postpone(const Command& command) {
+    if (spawner.unborn_count() == 0 || command.op == Command::Op::spawn) return false;
+    if (Queue* buffer = buffer_for(command)) {
+        buffer->push(command);
+        return true;
+    }
+    if (spawner.queue_of(command.entity) == nullptr &&
+        spawner.queue_of(command.target) == nullptr) {
+        return false;
+    }
+    enqueue(command);
+    return true;
 }
 
 void Core::settle(bool quietly) {
@@ -131,9 +147,7 @@ void Core::settle(bool quietly) {
         const Hold hold(*this);
         for (std::size_t done = 0; done != queue.commands().size(); ++done) {
             const Command command = queue.commands()[done];
-            hatch(command);
-            observers.dispatch();
-            guard([&] { run(command); });
+            if (!postpone(command)) guard([&] { run(command); });
             observers.dispatch();
         }
         queue.clear();

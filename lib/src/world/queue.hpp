@@ -15,8 +15,6 @@ struct Birth {
     Ids ids = Ids::saved;
     /// Which of its objects each part gives.
     std::size_t index = 0;
-    /// The entity has been spawned ahead of its turn, or given up.
-    bool over = false;
 };
 
 struct Command {

@@ -49,10 +49,7 @@ bool Spawner::spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids 
         }
         return true;
     }
-    if (unborn_ != 0) {
-        hatch_targets(parts, spawned.size());
-        core_.finish();
-    }
+
     if (!has_room(spawned.size(), ids)) return false;
     spawn_now(spawned, parts, ids);
     core_.finish();
@@ -71,7 +68,7 @@ void Spawner::spawn_now(std::span<Entity> spawned, std::span<const Part> parts, 
     bool alike = true;
     if (spawned.size() > 1) {
         each_target(parts, spawned.size(),
-                    [&](const Part&, Entity target) { alike = alike && core_.alive(target); });
+                    [&](const Part&, Entity target) { alike = alike && born(target); });
     }
     for (std::size_t i = 0; i < spawned.size(); ++i) {
         spawned[i] = take_slot(ids);
@@ -90,9 +87,16 @@ Entity Spawner::take_slot(Ids ids) {
     return core_.local_slots.take();
 }
 
-bool Spawner::links(const Part& part, std::size_t index, Entity source) const {
-    const Entity target = target_of(part, index);
-    return target != source && core_.alive(target);
+bool Spawner::born(Entity entity) const { return core_.main->find(entity).table > unborn_table; }
+
+void Spawner::link(Entity source, const Part& part, std::size_t index) {
+    LiveRelation& relation = relation_of(*part.type);
+    const Command add{Command::Op::add, &relation, source, target_of(part, index),
+                      object_at(part, index)};
+    if (add.target != source && !core_.postpone(add) && core_.alive(add.target) &&
+        !relation.has(source, add.target)) {
+        relation.add(source, add.target, add.object);
+    }
 }
 
 void Spawner::place(std::span<const Entity> entities, std::span<const Part> parts,
@@ -105,7 +109,8 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
         LiveTable* table = &aspect->root();
         for (const Part& part : parts) {
             if (part.type->aspect == aspect && part.type->columns[table->id] == nullptr &&
-                (part.target == nullptr || links(part, first, entities[0]))) {
+                (part.target == nullptr ||
+                 (target_of(part, first) != entities[0] && born(target_of(part, first))))) {
                 table = &aspect->toggled(*table, live(*part.type));
             }
         }
@@ -123,12 +128,7 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
             if (!is_link(part)) core_.observers.post_addition(live(*part.type), entities[i]);
         }
         for (const Part& part : parts) {
-            if (!is_link(part) || !links(part, first + i, entities[i])) continue;
-            LiveRelation& relation = relation_of(*part.type);
-            const Entity target = target_of(part, first + i);
-            if (!relation.has(entities[i], target)) {
-                relation.add(entities[i], target, object_at(part, first + i));
-            }
+            if (is_link(part)) link(entities[i], part, first + i);
         }
     }
 }
@@ -137,17 +137,10 @@ Entity Spawner::reserve(Queue& queue, const Birth& birth) {
     Birth given = birth;
     const Entity entity = take_slot(birth.ids);
     Birth& kept = queue.push({Command::Op::spawn, nullptr, entity, {}, &given}).birth();
-    for (const Part& part : kept.parts) {
-        if (part.target == nullptr) {
-            ++part.type->staged;
-        } else if (!core_.alive(*part.target)) {
-            // So every target is older than its source, and hatching cannot go round in circles.
-            *const_cast<Entity*>(part.target) = {};
-        }
-    }
+    for (const Part& part : kept.parts) part.type->staged += part.target == nullptr ? 1 : 0;
     core_.main_aspect().location(entity) = {entity.generation(), unborn_table,
                                             static_cast<std::uint32_t>(births_.size())};
-    births_.push_back({entity, &kept});
+    births_.push_back({entity, &kept, &queue});
     ++unborn_;
     return entity;
 }
@@ -157,6 +150,11 @@ Birth* Spawner::birth_of(Entity entity) const {
     return location.table == unborn_table ? births_[location.row].birth : nullptr;
 }
 
+Queue* Spawner::queue_of(Entity entity) const {
+    const Location location = core_.main->find(entity);
+    return location.table == unborn_table ? births_[location.row].queue : nullptr;
+}
+
 Entity Spawner::any_unborn() const {
     const auto found =
         std::ranges::find_if(births_, [](const Waiting& one) { return one.birth != nullptr; });
@@ -164,12 +162,13 @@ Entity Spawner::any_unborn() const {
 }
 
 void Spawner::moved(const Command& command) {
-    births_[core_.main->find(command.entity).row].birth = &command.birth();
+    births_[core_.main->find(command.entity).row] = {command.entity, &command.birth(),
+                                                     &core_.queue};
 }
 
-Birth& Spawner::end_wait(Entity entity) {
-    Birth& birth = *std::exchange(births_[core_.main->find(entity).row].birth, nullptr);
-    birth.over = true;
+const Birth& Spawner::end_wait(Entity entity) {
+    const Birth& birth = *std::exchange(births_[core_.main->find(entity).row].birth, nullptr);
+
     for (const Part& part : birth.parts) part.type->staged -= part.target == nullptr ? 1 : 0;
     --unborn_;
     while (!births_.empty() && births_.back().birth == nullptr) births_.pop_back();
@@ -189,37 +188,11 @@ void Spawner::bear(Entity entity) {
     place({&entity, 1}, end_wait(entity).parts, 0);
 }
 
-void Spawner::hatch_targets(std::span<const Part> parts, std::size_t count) {
-    each_target(parts, count, [&](const Part&, Entity target) { hatch(target); });
-}
-
-void Spawner::hatch_with_targets(Entity entity) {
-    std::vector<Entity> sources;
-    while (const Birth* birth = birth_of(entity)) {
-        Entity unborn;
-        each_target(birth->parts, 1, [&](const Part&, Entity target) {
-            if (!unborn && birth_of(target) != nullptr) unborn = target;
-        });
-        if (unborn) {
-            sources.push_back(std::exchange(entity, unborn));
-            continue;
-        }
-        bear(entity);
-        if (sources.empty()) return;
-        entity = sources.back();
-        sources.pop_back();
-    }
-}
-
 void Spawner::run(const Command& command) {
+    if (command.entity) return bear(command.entity);
     const Birth& birth = command.birth();
-    if (command.entity) {
-        if (!birth.over) hatch(command.entity);
-    } else if (has_room(1, birth.ids)) {
-        hatch_targets(birth.parts, 1);
-        Entity spawned;
-        spawn_now({&spawned, 1}, birth.parts, birth.ids);
-    }
+    Entity spawned;
+    if (has_room(1, birth.ids)) spawn_now({&spawned, 1}, birth.parts, birth.ids);
 }
 
 void* staged_object(const TypeData& type, Entity entity) {

@@ -2,6 +2,8 @@
 //
 // A spawn that is queued with a handle takes its slot at once. Until it is born, the entity is
 // alive in `unborn_table`, its row is its place in `births_`, and its components lie in the queue.
+// Nothing makes it born early, or what a transient aspect does could change the order of saved
+// rows.
 #pragma once
 
 #include "world/queue.hpp"
@@ -28,31 +30,29 @@ class Spawner {
     [[nodiscard]] Entity any_unborn() const;
     /// Null unless the entity is unborn.
     [[nodiscard]] Birth* birth_of(Entity entity) const;
-    /// Its command has gone to another queue.
+    [[nodiscard]] Queue* queue_of(Entity entity) const;
+    /// Its command has gone to the world's queue.
     void moved(const Command& command);
-    /// Bears an entity ahead of its turn, because a command that runs now needs it.
-    void hatch(Entity entity) {
-        if (unborn_ != 0) hatch_with_targets(entity);
-    }
     /// An unborn entity dies.
     void abandon(Entity entity);
 
   private:
     struct Waiting {
         Entity entity;
-        Birth* birth;
+        Birth* birth = nullptr;
+        Queue* queue = nullptr;
     };
 
     void spawn_now(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
     Entity take_slot(Ids ids);
-    void hatch_targets(std::span<const Part> parts, std::size_t count);
-    void hatch_with_targets(Entity entity);
+
     void require_unpinned(std::span<const Part> parts, std::size_t count) const;
-    [[nodiscard]] bool links(const Part& part, std::size_t index, Entity source) const;
+    [[nodiscard]] bool born(Entity entity) const;
+    void link(Entity source, const Part& part, std::size_t index);
     void bear(Entity entity);
-    Birth& end_wait(Entity entity);
-    /// Gives entities that have their slots their rows and pairs. Each part that is a pair must
-    /// link for all of them or for none.
+    const Birth& end_wait(Entity entity);
+    /// Gives entities that have their slots their rows and pairs. Unless there is only one, all
+    /// their targets must be born.
     void place(std::span<const Entity> entities, std::span<const Part> parts, std::size_t first);
 
     Core& core_;
