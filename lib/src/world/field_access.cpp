@@ -1,6 +1,6 @@
-// A path is followed through the C++ object as far as structs and lists go, and only what is left
-// becomes a dynamic value. So one cell of a tile map costs one cell, and the object's transient
-// fields are left alone.
+// A path is followed through the C++ object as far as it goes, and only what is left becomes a
+// dynamic value. So one cell of a tile map costs one cell, and the object's transient fields, and
+// what its adapters do not save, are left alone.
 #include "world/field_access.hpp"
 
 #include "types/field_path.hpp"
@@ -44,10 +44,18 @@ class FieldPlace {
 
   private:
     bool descend(const PathStep& step, bool writing) {
+        // An optional takes no step of its own.
+        while (plan_->binding.form == Form::optional) {
+            if (!enter_held(1, 0)) return false;
+        }
         const Binding& binding = plan_->binding;
         if (binding.form == Form::structure) {
             enter_field(step.index);
             return true;
+        }
+        if (binding.form == Form::variant) return enter_held(step.index, step.index);
+        if (binding.form == Form::keyed && plan_->type.kind() == TypeKind::map) {
+            return enter_entry(step);
         }
         if (binding.form != Form::array && binding.form != Form::sequence) return false;
         if (step.index >= (binding.count == nullptr ? binding.extent : binding.count(object_))) {
@@ -58,6 +66,27 @@ class FieldPlace {
         object_ = plan_->element(object_, step.index);
         plan_ = plan_->parts.data();
         return true;
+    }
+
+    /// Of an optional or a variant, if it holds what its binding counts as `held`.
+    bool enter_held(std::size_t held, std::size_t part) {
+        const Binding& binding = plan_->binding;
+        object_ = binding.count(object_) == held ? binding.at(object_, 0) : nullptr;
+        plan_ = &plan_->parts[part];
+        return object_ != nullptr;
+    }
+
+    bool enter_entry(const PathStep& step) {
+        const Plan& keys = plan_->parts[0];
+        void* found = nullptr;
+        plan_->binding.each(object_, [&](void* key, void* value) {
+            if (found != nullptr) return;
+            const Value saved = to_value(keys, keys.type, key, type_.core.options.context);
+            if (cat("[", to_json(saved), "]") == step.text) found = value;
+        });
+        object_ = found;
+        plan_ = &plan_->parts[1];
+        return object_ != nullptr;
     }
 
     /// A base's fields count as the struct's own.
