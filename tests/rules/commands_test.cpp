@@ -1,0 +1,207 @@
+#include "support/checked.hpp"
+#include "world/fixture.hpp"
+
+namespace test::buffers {
+
+TEST_CASE_METHOD(FourEntities, "a command buffer queues by hand, overwrites included",
+                 "[rule-23]") {
+    world.set(a, Position{1, 1});
+    world.set(b, Frozen{});
+    stele::Commands commands(world);
+    const Entity ghost = commands.spawn(Name{"ghost"});
+    commands.set(a, Position{2, 2});
+    commands.add(a, Position{3, 3});
+    commands.add(ghost, "Note", Value::object({{"value", "boo"}}));
+    commands.remove(b, "Frozen");
+    CHECK(commands.relation<Likes>().add(ghost, a, {1}).queued());
+    commands.relation("ChildOf").add(d, c);
+    commands.despawn(c);
+    CHECK(commands.size() == 8);
+    CHECK((!world.locked() && world.get<Position>(a)->x == 1 && world.alive(c)));
+    CHECK((world.get<Name>(ghost)->text == "ghost" && world.query<Name>().empty()));
+
+    stele::Commands moved(std::move(commands));
+    {
+        const stele::Lock lock = world.lock();
+        moved.apply();
+        CHECK((moved.size() == 0 && world.alive(c)));
+    }
+    round_trip(world);
+    CHECK((world.get<Position>(a)->x == 2 && !world.has<Frozen>(b) && !world.alive(d)));
+    CHECK(world.get_field(ghost, "Note", "value") == Value("boo"));
+    CHECK(world.relation<Likes>().has(ghost, a));
+}
+
+TEST_CASE_METHOD(FourEntities, "a buffer's command does not reach a slot's new tenant",
+                 "[rule-24]") {
+    stele::Commands commands(world);
+    commands.set(a, Position{});
+    commands.remove<Frozen>(a);
+    commands.relation<Likes>().add(b, a, {});
+    commands.relation<Needs>().remove_sources(a);
+    commands.relation<Needs>().remove_targets(a);
+    commands.despawn(a);
+    world.despawn(a);
+    const Entity tenant = world.spawn(Frozen{});
+    REQUIRE(tenant.index() == a.index());
+    world.relation<Needs>().add(tenant, tenant);
+    reload();
+    const Snapshot before = world.snapshot();
+    commands.apply();
+    CHECK(world.snapshot().hash() == before.hash());
+}
+
+TEST_CASE_METHOD(FourEntities, "a buffer's spawn bars snapshots, and dies if the buffer is dropped",
+                 "[rule-24]") {
+    const Snapshot past = world.snapshot();
+    Entity ghost;
+    {
+        stele::Commands commands(world);
+        ghost = commands.spawn(Position{});
+        commands.despawn(a);
+        CHECK_THAT(misuse([&] { (void)world.snapshot(); }), mentions("spawn of 5v0 waits"));
+        CHECK_THAT(misuse([&] { (void)world.restore(past); }), mentions("spawn of 5v0 waits"));
+        CHECK(world.check());
+    }
+    CHECK((!world.alive(ghost) && !world.has<Position>(ghost) && world.alive(a)));
+    round_trip(world);
+    CHECK(world.spawn() == Entity(5, 1));
+}
+
+TEST_CASE_METHOD(FourEntities, "a buffer's spawn that a change names is made ahead of its turn",
+                 "[rule-24]") {
+    world.set(a, Position{});
+    stele::Commands commands(world);
+    const Entity parent = commands.spawn(Position{});
+    SECTION("by a pair, and after its own targets") {
+        const Entity child = commands.spawn(stele::PairTo<ChildOf>(parent));
+        CHECK(world.relation<Likes>().add(a, child, {}));
+        CHECK(world.relation<ChildOf>().target(child) == parent);
+    }
+    SECTION("by a batch, which then leaves it alone") {
+        CHECK(world.query<Position>()
+                  .batch()
+                  .add(Velocity{1, 1})
+                  .add(stele::PairTo<ChildOf>(parent))
+                  .apply() == 1);
+        CHECK(visited(world.query<Velocity>().with_relation<ChildOf>(parent)) == Entities{a});
+        CHECK(!world.has<Velocity>(parent));
+    }
+    CHECK(world.query<Position>().contains(parent));
+    commands.apply();
+    CHECK(world.query<Position>().count() == 2);
+    round_trip(world);
+}
+
+/// Counts the objects of its kind, and those that were ever at a wrong address or destroyed twice.
+template <bool Copyable> struct alignas(128) Counted {
+    static inline int living = 0;
+    static inline int faults = 0;
+    int number = 0;
+    const Counted* self = this;
+
+    Counted(int given = 0) : number(given) {
+        ++living;
+        if (reinterpret_cast<std::uintptr_t>(this) % 128 != 0) ++faults;
+    }
+    Counted(const Counted& other)
+        requires Copyable
+        : Counted(other.number) {}
+    Counted(Counted&& other) noexcept : Counted(std::exchange(other.number, -1)) {}
+    Counted& operator=(Counted&& other) noexcept {
+        number = std::exchange(other.number, -1);
+        return *this;
+    }
+    ~Counted() {
+        --living;
+        if (std::exchange(self, nullptr) != this) ++faults;
+    }
+};
+template <bool Copyable> STELE_FIELDS(Counted<Copyable>, number, transient(self));
+using Unique = Counted<false>;
+using Common = Counted<true>;
+
+struct Census {
+    World world{
+        stele::Schema().component<Unique>("Unique").component<Common>("Common").component<Frozen>(
+            "Frozen")};
+
+    /// The numbers in row order. No other object may be left, but for `elsewhere`.
+    template <class T> std::vector<int> numbers(int elsewhere = 0) {
+        std::vector<int> found;
+        world.query<const T>().each([&](const T& each) { found.push_back(each.number); });
+        CHECK(T::living - elsewhere == std::ssize(found));
+        CHECK(T::faults == 0);
+        return found;
+    }
+};
+
+TEST_CASE_METHOD(Census, "queues move and destroy move-only, over-aligned components exactly once",
+                 "[rule-23]") {
+    const Entities bare = world.spawn_many(3, Frozen{});
+    {
+        const stele::Lock lock = world.lock();
+        world.set(world.spawn(Unique(0)), Unique(1));
+        world.add(bare[0], Unique(2));
+        world.add(bare[0], Unique(-2));
+        world.despawn(bare[1]);
+        world.add(bare[1], Unique(-3));
+        CHECK(Unique::living == 4);
+    }
+    CHECK(numbers<Unique>() == std::vector{2, 1});
+
+    stele::Commands commands(world);
+    for (int i = 0; i < 100; ++i) commands.spawn(Unique(i));
+    CHECK(Unique::living == 102);
+    commands.clear();
+    commands.set(bare[0], Unique(3));
+    commands.spawn(Unique(4));
+    commands.apply();
+    world.query<Frozen>().without<Unique>().par_each(
+        [](stele::JobCommands& job, Frozen&) { job.spawn(Unique(5)); });
+    round_trip(world);
+    CHECK(numbers<Unique>() == std::vector{3, 1, 4, 5});
+    world = World(stele::Schema());
+    CHECK(Unique::living == 0);
+}
+
+TEST_CASE_METHOD(Census, "a template copies its components and moves per-index ones, exactly once",
+                 "[rule-32]") {
+    {
+        stele::Template both(world);
+        both.set(Common(0)).set(Common(7)).set_value("Unique", Value::object({{"number", 9}}));
+        const auto counting = [](std::size_t i) { return Unique(static_cast<int>(i)); };
+        both.spawn_many(2, counting);
+        both.spawn(Common(8));
+        CHECK(numbers<Common>(1) == std::vector{7, 7, 8});
+        const stele::Lock lock = world.lock();
+        both.spawn_many(2, counting);
+        both.spawn_many(2);
+    }
+    CHECK(numbers<Unique>() == std::vector{0, 1, 9, 0, 1, 9, 9});
+    CHECK(numbers<Common>() == std::vector{7, 7, 8, 7, 7, 7, 7});
+}
+
+TEST_CASE_METHOD(Census, "a batch constructs, moves and destroys each component exactly once",
+                 "[rule-33]") {
+    world.spawn(Unique(1));
+    world.spawn(Unique(2), Common(2));
+    world.query<Unique>().batch().add(Common(5), stele::IfPresent::preserve).apply();
+    CHECK(numbers<Common>() == std::vector{2, 5});
+    {
+        const stele::Lock lock = world.lock();
+        world.query<Unique>()
+            .batch()
+            .add(Common(6), stele::IfPresent::replace)
+            .add(Frozen{})
+            .apply();
+    }
+    CHECK(numbers<Common>() == std::vector{6, 6});
+    CHECK(numbers<Unique>() == std::vector{2, 1});
+    world.query<Unique>().batch().remove<Common>().apply();
+    CHECK(numbers<Common>().empty());
+    world.query<Unique>().truncate(1);
+    CHECK(numbers<Unique>() == std::vector{2});
+}
+
+} // namespace test::buffers
