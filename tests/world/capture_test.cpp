@@ -23,7 +23,7 @@ TEST_CASE("a snapshot copies only the pages that changed", "[world]") {
 }
 
 TEST_CASE("a save sees a write through a stale reference, and leaves the marks alone", "[world]") {
-    World world(game_schema());
+    World world(game_schema(), {.check_stale_writes = false});
     const Entity entity = world.spawn(Position{}, Velocity{});
     auto* stale = world.edit<Position>(entity);
     const Snapshot before = world.snapshot();
