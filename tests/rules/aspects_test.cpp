@@ -12,8 +12,9 @@ TEST_CASE_METHOD(FourEntities, "an aspect has its own tables over the same entit
     CHECK(world.aspects() == std::vector<std::string>{"main", "render"});
     std::vector<std::string> homes;
     for (const stele::Table& table : world.snapshot().tables()) {
-        if (table.entities == Entities{lamp})
+        if (table.entities == Entities{lamp}) {
             homes.push_back(table.aspect + ":" + table.types.at(0)->name);
+        }
     }
     CHECK(homes == std::vector<std::string>{":Position", "render:Glow"});
 }
@@ -66,7 +67,7 @@ TEST_CASE_METHOD(FourEntities,
 TEST_CASE_METHOD(FourEntities, "a change in one aspect moves no row in another", "[rule-28]") {
     const Entities lamps = world.spawn_many(3, Position{}, Glow{1});
     reload();
-    const Position* at = world.get<Position>(lamps[0]);
+    const auto* at = world.get<Position>(lamps[0]);
     world.remove<Glow>(lamps[0]);
     world.relation<Lights>().add(lamps[0], a);
     CHECK(world.get<Position>(lamps[0]) == at);

@@ -38,8 +38,9 @@ Entities populate(World& world) {
         stele::Template(world).set(Position{}, Glow{}).spawn_many(6000, [](std::size_t i) {
             return Health{false, static_cast<int>(i + 1)};
         });
-    for (std::size_t i = 3; i < all.size(); i += 3)
+    for (std::size_t i = 3; i < all.size(); i += 3) {
         world.relation<Queue>().add(all[i], all[i - 1], {});
+    }
     return all;
 }
 
@@ -70,8 +71,9 @@ TEST_CASE("par_each gives one hash on any number of threads, spawns, despawns an
             world.query<Health>().par_each([&](JobCommands& job, Entity entity, Health& health) {
                 const int roll = ++health.hp % 16;
                 if (roll == 0) job.despawn(entity);
-                if (roll == 1)
+                if (roll == 1) {
                     job.spawn(Health{true, health.hp}, Name{"egg"}, PairTo<ChildOf>(entity));
+                }
                 if (roll == 2) job.relation<Queue>().add(entity, all[1], {health.hp});
                 if (roll == 3) job.relation<Aims>().set(all[1], entity, {health.hp});
                 if (roll == 4) job.add<Frozen>(entity);
@@ -92,8 +94,9 @@ TEST_CASE("par_each gives its spawns their ids at the flush, in row order", "[ru
             job.spawn(PairTo<ChildOf>(entity));
         });
         Entities parents;
-        for (std::uint32_t i = 6001; i <= 12000; ++i)
+        for (std::uint32_t i = 6001; i <= 12000; ++i) {
             parents.push_back(world.relation<ChildOf>().target({i, 0}));
+        }
         CHECK(parents == rows);
     });
 }
@@ -122,8 +125,9 @@ TEST_CASE("when jobs throw, the others finish and the earliest row's exception g
     expect_one_hash([](World& world, const Entities&) {
         const Entities rows = visited(world.query<Health>());
         const auto fail = [&](JobCommands& job, Entity entity, const Health&) {
-            if (entity == rows[1000] || entity == rows[5000])
+            if (entity == rows[1000] || entity == rows[5000]) {
                 throw std::runtime_error(to_string(entity));
+            }
             job.add<Frozen>(entity);
         };
         CHECK_THROWS_WITH(world.query<const Health>().par_each(fail), to_string(rows[1000]));
@@ -158,8 +162,9 @@ TEST_CASE("a shared relation gives one hash on any number of threads", "[rule-15
     expect_one_hash([](World& world, const Entities& all) {
         auto queue = world.shared_relation<Queue>();
         world.query<const Health>().par_each([&](Entity entity, const Health& health) {
-            for (const Entity ahead : queue.targets(entity))
+            for (const Entity ahead : queue.targets(entity)) {
                 queue.remove(entity.index(), entity, ahead);
+            }
             queue.add(entity.index(), entity, all[0],
                       {static_cast<int>(queue.sources(entity).size())});
             queue.set(entity.index(), all[0], all[1], {health.hp});
@@ -252,8 +257,9 @@ TEST_CASE("several threads query one const world, also with queries that are new
                 since, [&](Entity entity, stele::Delta<Health>) { out.push_back(entity.index()); })
             .value();
     });
-    for (const auto& out : answers)
+    for (const auto& out : answers) {
         CHECK(out == std::vector<std::size_t>{1999, 6000, 1, 4001, 4, 4001});
+    }
     CHECK(!world.locked());
 }
 

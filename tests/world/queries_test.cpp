@@ -41,8 +41,9 @@ struct Field : FourEntities {
     const World& seen = world;
 
     Field() {
-        for (const Entity entity : {a, b, c, d})
+        for (const Entity entity : {a, b, c, d}) {
             world.set(entity, Position{static_cast<float>(entity.index()), 0});
+        }
         world.set(b, Velocity{10, 0});
         world.set(c, Frozen{});
         world.set(d, Glow{7});
@@ -65,8 +66,9 @@ TEST_CASE_METHOD(Field, "every way to ask a query agrees, on a const world too",
             looped.insert(looped.end(), rows.begin(), rows.end());
         });
         CHECK(looped.size() == 2 * wanted.size());
-        for (std::size_t i = 0; i < looped.size(); ++i)
+        for (std::size_t i = 0; i < looped.size(); ++i) {
             CHECK(looped[i] == wanted.at(i % wanted.size()));
+        }
     };
     const auto ask = [&](const auto& all) {
         expect(all, {c, a, d, b});
