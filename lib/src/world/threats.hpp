@@ -1,12 +1,10 @@
-// What the world's queue may take away.
+// What the world's queue may change.
 //
-// Under a lock, overwriting what is there is immediate. But after a queued removal of the same
-// thing, that would run the two in the wrong order, so then the overwrite is queued too.
+// Under a lock, overwriting what is there is immediate. But after a queued removal or overwrite of
+// the same thing, that would run the two in the wrong order, so then it is queued too.
 #pragma once
 
 #include "world/queue.hpp"
-
-#include <set>
 
 namespace stele::detail {
 
@@ -19,16 +17,26 @@ class Threats {
     [[nodiscard]] bool empty() const { return flagged_.empty(); }
     /// Whether the queue has threatened what this `add` or `set` is about since it was last empty.
     bool against(const Command& put, const Queue& queue);
+    /// Keeps the memory.
     void clear();
 
   private:
     /// Null stands for any entity.
-    using Key = std::tuple<const LiveType*, Entity, Entity>;
+    struct Key {
+        const LiveType* type = nullptr;
+        Entity entity;
+        Entity target;
+        friend bool operator==(const Key&, const Key&) = default;
+    };
     void flag(LiveType& type);
+    void insert(const Key& key);
+    /// Where the key is, or would go.
+    [[nodiscard]] std::size_t place_of(const Key& key) const;
 
     std::vector<LiveType*> flagged_;
-    /// Filled only when a flagged type is asked about, which most ticks never do.
-    std::set<Key> keys_;
+    /// Open addressing. Commands are entered only when a flagged type is asked about.
+    std::vector<Key> keys_ = std::vector<Key>(16);
+    std::vector<std::size_t> taken_;
     std::size_t indexed_ = 0;
 };
 
