@@ -68,28 +68,47 @@ TEST_CASE_METHOD(FourEntities, "a buffer's spawn bars snapshots, and dies if the
     CHECK(world.spawn() == Entity(5, 1));
 }
 
-TEST_CASE_METHOD(FourEntities, "a buffer's spawn that a change names is made ahead of its turn",
+TEST_CASE_METHOD(FourEntities, "a change that names a buffer's spawn joins that buffer",
                  "[rule-24]") {
     world.set(a, Position{});
+    const auto children = world.relation<ChildOf>();
     stele::Commands commands(world);
     const Entity parent = commands.spawn(Position{});
-    SECTION("by a pair, and after its own targets") {
-        const Entity child = commands.spawn(stele::PairTo<ChildOf>(parent));
-        CHECK(world.relation<Likes>().add(a, child, {}));
-        CHECK(world.relation<ChildOf>().target(child) == parent);
+    Entity child = a;
+    SECTION("directly") { CHECK(world.relation<ChildOf>().add(a, parent).queued()); }
+    SECTION("under a lock") {
+        world.query<Position>().each([&](Position&) { world.relation<ChildOf>().add(a, parent); });
     }
-    SECTION("by a batch, which then leaves it alone") {
-        CHECK(world.query<Position>()
-                  .batch()
-                  .add(Velocity{1, 1})
-                  .add(stele::PairTo<ChildOf>(parent))
-                  .apply() == 1);
-        CHECK(visited(world.query<Velocity>().with_relation<ChildOf>(parent)) == Entities{a});
-        CHECK(!world.has<Velocity>(parent));
+    SECTION("as a spawn's pair") { child = world.spawn(stele::PairTo<ChildOf>(parent)); }
+    SECTION("as a batch's pair") {
+        CHECK(world.query<Position>().batch().add(stele::PairTo<ChildOf>(parent)).apply() == 1);
     }
-    CHECK(world.query<Position>().contains(parent));
+    SECTION("from another buffer") {
+        stele::Commands other(world);
+        child = other.spawn(stele::PairTo<ChildOf>(parent));
+        other.apply();
+    }
+    CHECK((children.size() == 0 && commands.size() == 2));
+    CHECK_FALSE(world.query<Position>().contains(parent));
+    world.check().value();
     commands.apply();
-    CHECK(world.query<Position>().count() == 2);
+    CHECK(listed(children.sources(parent)) == Entities{child});
+    round_trip(world);
+}
+
+TEST_CASE_METHOD(FourEntities, "a pair waits for a spawn that is later in the same queue",
+                 "[rule-24]") {
+    stele::Commands first(world);
+    stele::Commands second(world);
+    const Entity parent = second.spawn();
+    const Entity child = first.spawn(stele::PairTo<ChildOf>(parent));
+    first.relation<ChildOf>().add(a, parent);
+    {
+        const stele::Lock lock = world.lock();
+        first.apply();
+        second.apply();
+    }
+    CHECK(listed(world.relation<ChildOf>().sources(parent)) == Entities{child, a});
     round_trip(world);
 }
 

@@ -1,5 +1,6 @@
-#include "rules/checked.hpp"
 #include "support/allocations.hpp"
+#include "support/checked.hpp"
+#include "world/fixture.hpp"
 
 #include <random>
 
@@ -45,7 +46,7 @@ TEST_CASE_METHOD(FourEntities,
     world.on_despawn([&](const DespawnEvent& event) { victims.push_back(event.entity); });
     world.despawn(a);
     CHECK(victims == Entities{a, b, c, d});
-    checked::reload(world);
+    round_trip(world);
     CHECK(world.size() == 1);
     CHECK(world.relation<Likes>().size() == 0);
     CHECK(world.relation<Remembers>().has(mourner, c));
@@ -80,7 +81,7 @@ TEST_CASE_METHOD(FourEntities, "under ignore a slot's next despawn leaves the ol
         world.despawn({b.index(), generation});
         world.spawn();
     }
-    checked::reload(world);
+    round_trip(world);
     CHECK(remembers.remove(a, {b.index(), 7}));
     CHECK_FALSE(remembers.remove(a, {b.index(), 40}));
     CHECK(remembers.remove_sources({b.index(), 40}) == 0);
@@ -98,7 +99,7 @@ TEST_CASE("a chain 100,000 deep is measured, sorted and cascaded", "[rule-10][ru
     // Children come before their parents, so the sort has the whole chain to climb at once.
     for (std::size_t i = 0; i < many; ++i) parent.add(chain[i], chain[i + 1]);
     std::ranges::reverse(chain);
-    checked::reload(world);
+    round_trip(world);
     CHECK(parent.depth(chain.back()) == many);
     CHECK(parent.ancestors(chain.back()).back() == chain[0]);
     CHECK(parent.descendants(chain[0]).size() == many);
@@ -147,7 +148,7 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(std::ranges::all_of(line, [&](Entity target) {
         return queue.get(a, target)->ticket == static_cast<int>(target.index());
     }));
-    checked::reload(world);
+    round_trip(world);
     CHECK(listed(queue.targets(a)) == line);
     CHECK(world.query<>().with_relation<Queue>().entities() == Entities{a});
 }
@@ -196,7 +197,7 @@ TEST_CASE("a world with no relation types despawns without allocating", "[rule-1
     World world(stele::Schema().component<Position>("Position"));
     Entities all;
     REQUIRE(allocations_in([&] { all = world.spawn_many(5000, Position{}); }) > 0);
-    if (GENERATE(false, true)) checked::reload(world);
+    if (GENERATE(false, true)) round_trip(world);
     // The first despawn makes room for one victim.
     world.despawn(all.back());
     CHECK(allocations_in([&] {

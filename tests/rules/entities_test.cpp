@@ -1,4 +1,5 @@
-#include "rules/checked.hpp"
+#include "support/checked.hpp"
+#include "world/fixture.hpp"
 
 namespace test::entities {
 
@@ -89,7 +90,7 @@ TEST_CASE("max_entities is a cap, and a bulk spawn over it spawns nothing", "[ru
     World world(game_schema(), {.max_entities = 2});
     CHECK(world.spawn_many(3, Position{}).empty());
     CHECK(world.spawn_many(2, Position{}).size() == 2);
-    checked::reload(world);
+    round_trip(world);
     CHECK(world.spawn() == Entity());
     world.despawn({1, 0});
     CHECK(stele::Template(world).spawn_many(2).empty());
@@ -136,11 +137,11 @@ TEST_CASE("the world destroys each component exactly once", "[world]") {
 }
 
 TEST_CASE_METHOD(FourEntities, "an undeclared type is misuse", "[world]") {
-    CHECK_THAT(checked::misuse(world, [&] { world.set(a, Input{}); }),
+    CHECK_THAT(misuse_in(world, [&] { world.set(a, Input{}); }),
                mentions("test::Input is not declared as a component"));
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.relation<Position>(); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.relation<Position>(); }),
                mentions("not declared as a relation"));
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.get(a, "Mana"); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.get(a, "Mana"); }),
                mentions("no component named \"Mana\""));
 }
 
@@ -163,7 +164,7 @@ TEST_CASE_METHOD(FourEntities, "types are read and written by name, C++ types to
     CHECK(world.resource("Clock")["turn"] == 3);
     CHECK(world.resource<Clock>().turn == 3);
 
-    CHECK(checked::misuse(world, [&] {
+    CHECK(misuse_in(world, [&] {
               world.set(a, "Health", Value::object({{"hp", 1e10}}));
           }) == "Health.hp of 1v0: 1e+10 does not fit i32");
     CHECK(world.get<Health>(a)->hp == 9);

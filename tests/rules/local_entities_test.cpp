@@ -53,6 +53,14 @@ struct Spark : FourEntities {
     }
 };
 
+TEST_CASE_METHOD(Spark, "another world's local entity is refused as well", "[rule-35]") {
+    World other(world.schema());
+    const Entity owner = other.spawn(Via{});
+    CHECK_THAT(misuse_in(other, [&] { other.set(owner, Via{spark}); }), mentions(id));
+    other.edit<Via>(owner)->door = spark;
+    CHECK_THAT(misuse([&] { (void)other.snapshot(); }), mentions("Via of 1v0") && mentions(id));
+}
+
 TEST_CASE_METHOD(Spark, "a local entity has only transient types", "[rule-35]") {
     refuses("Frozen", [&] { world.add<Frozen>(spark); });
     refuses("Glow", [&] { world.set(spark, "Glow", {}); });

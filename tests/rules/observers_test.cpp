@@ -1,5 +1,6 @@
-#include "rules/checked.hpp"
 #include "rules/event_text.hpp"
+#include "support/checked.hpp"
+#include "world/fixture.hpp"
 
 namespace test::observers {
 
@@ -95,7 +96,7 @@ TEST_CASE_METHOD(Observed,
     world.relation<Likes>().set(a, d, {});
     world.relation<Likes>().remove(b, a);
     (void)world.relation<Likes>().edit(a, b);
-    CHECK_THAT(checked::misuse(world, [&] { world.query<>().batch().add(Frozen{}).apply(); }),
+    CHECK_THAT(misuse_in(world, [&] { world.query<>().batch().add(Frozen{}).apply(); }),
                mentions("Frozen, which 1v0 has already"));
     reload();
     CHECK(world.snapshot().hash() == before.hash());
@@ -179,7 +180,7 @@ TEST_CASE_METHOD(Observed,
     world.spawn_many(2, Frozen{});
     CHECK(heard() == Lines{std::string(40, '1'), "third", "third", "fourth"});
     CHECK_FALSE(world.remove_observer(first));
-    CHECK(checked::misuse(world, [&] { world.on_despawn({}); }) ==
+    CHECK(misuse_in(world, [&] { world.on_despawn({}); }) ==
           "an observer needs a function to call");
 }
 
@@ -204,7 +205,7 @@ TEST_CASE_METHOD(Observed,
     CHECK_THROWS_WITH(world.spawn_many(3, PairTo<Needs>(d)), "second");
     CHECK(world.relation<Needs>().sources(d).size() == 3);
     CHECK(world.add(d, Position{}));
-    checked::reload(world);
+    round_trip(world);
 }
 
 TEST_CASE_METHOD(Observed, "restore hooks run in the order added, with the whole world in place",

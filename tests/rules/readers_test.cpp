@@ -1,5 +1,6 @@
-#include "rules/checked.hpp"
 #include "rules/event_text.hpp"
+#include "support/checked.hpp"
+#include "world/fixture.hpp"
 
 namespace test::readers {
 
@@ -40,14 +41,14 @@ TEST_CASE_METHOD(Read,
     aims.add(a, b, {5});
     aims.remove(a, b);
     world.despawn(world.spawn(PairTo<Aims>(a, {6})));
-    if (GENERATE(false, true)) checked::reload(world);
+    if (GENERATE(false, true)) round_trip(world);
     CHECK(drained("score") == Lines{"1v0>2v0 added {shots: 1}", "1v0>2v0 changed",
                                     "1v0>2v0 replaced {shots: 2}", "1v0>3v0 added {shots: 3}",
                                     "1v0>3v0 changed", "1v0>3v0 target_despawned {shots: 4}",
                                     "1v0>2v0 added {shots: 5}", "1v0>2v0 removed {shots: 5}",
                                     "3v1>1v0 added {shots: 6}",
                                     "3v1>1v0 source_despawned {shots: 6}"});
-    checked::reload(world);
+    round_trip(world);
     CHECK(drained("score").empty());
     CHECK(drained("line").empty());
 }
@@ -95,7 +96,7 @@ TEST_CASE_METHOD(Read, "bulk changes and cascades report each pair", "[rule-20]"
     world.relation<ChildOf>().add(c, b);
     world.relation<ChildOf>().add(b, a);
     drained("family");
-    checked::reload(world);
+    round_trip(world);
     world.despawn(b);
     CHECK(drained("family") == Lines{"2v0>1v0 source_despawned", "3v0>2v0 target_despawned"});
 }
@@ -110,7 +111,7 @@ TEST_CASE_METHOD(Read,
     aims.remove(a, b);
     CHECK(drained("score").size() == 2);
     CHECK(world.reader<Aims>("sound").next()->kind == stele::PairEvent::Kind::added);
-    checked::reload(world);
+    round_trip(world);
     CHECK(world.snapshot().usage(stele::Role::reader, "score").bytes == 0);
     CHECK(world.snapshot().hash() != quiet);
     CHECK(drained("sound") == Lines{"1v0>2v0 removed {shots: 1}"});
@@ -151,9 +152,9 @@ TEST_CASE_METHOD(Read, "the events that a drain causes wait for the next", "[rul
 
 TEST_CASE_METHOD(Read, "a reader must be declared, and of its relation", "[rule-20]") {
     aims.add(a, b, {});
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.reader<Aims>("music"); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.reader<Aims>("music"); }),
                mentions("no reader named \"music\""));
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.reader<Queue>("score"); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.reader<Queue>("score"); }),
                mentions("score") && mentions("Aims") && mentions("Queue"));
     CHECK_THAT(misuse([] { stele::Schema().reader<Aims>("score"); }),
                mentions("Aims as a relation before its readers"));

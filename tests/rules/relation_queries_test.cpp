@@ -1,4 +1,5 @@
-#include "rules/checked.hpp"
+#include "support/checked.hpp"
+#include "world/fixture.hpp"
 
 namespace test::relation_queries {
 
@@ -45,7 +46,7 @@ TEST_CASE_METHOD(Fans, "a query filters on any target, or on given ones in their
 
     auto full = all;
     for (const Entity target : {a, b, c, d}) full = full.with_relation<Likes>(target);
-    CHECK(checked::misuse(world, [&] { (void)full.with_relation<Aims>(a); }) ==
+    CHECK(misuse_in(world, [&] { (void)full.with_relation<Aims>(a); }) ==
           "a query can name 4 targets, and Aims to 1v0 is one more");
 }
 
@@ -56,7 +57,7 @@ TEST_CASE_METHOD(Fans, "each_pair visits each payload with the components of bot
             fan.y += idol.x * pair.amount;
             pair.amount = -pair.amount;
         });
-    checked::reload(world);
+    round_trip(world);
     CHECK(world.get<Position>(c)->y == 10 * 1 + 20 * 4);
     CHECK(world.get<Position>(b)->y == 10 * 3);
     CHECK(likes.get(c, b)->amount == -4);
@@ -107,9 +108,9 @@ TEST_CASE_METHOD(FourEntities, "parents_first visits parents before their childr
     CHECK(visited(downwards) == Entities{d, c, a});
 
     world.relation<ChildOf>().add(d, b);
-    CHECK_THAT(checked::misuse(world, [&] { visited(downwards); }),
+    CHECK_THAT(misuse_in(world, [&] { visited(downwards); }),
                mentions("ChildOf of 1v0: its targets form a cycle"));
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.query<>().parents_first<Likes>(); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.query<>().parents_first<Likes>(); }),
                mentions("Likes: the relation is not exclusive"));
     world.relation<ChildOf>().remove_targets(b);
     CHECK(visited(downwards) == Entities{a, d, c});
@@ -160,7 +161,7 @@ struct Visiting : FourEntities {
     bool refused(const std::string& ending, stele::Relation<R> relation, bool targets,
                  Change change) {
         const auto visit = [&](Entity) { change(); };
-        const std::string message = checked::misuse(world, [&] {
+        const std::string message = misuse_in(world, [&] {
             targets ? relation.each_target(b, visit) : relation.each_source(a, visit);
         });
         UNSCOPED_INFO(message);

@@ -1,5 +1,6 @@
-#include "rules/checked.hpp"
+#include "support/checked.hpp"
 #include "support/folder.hpp"
+#include "world/fixture.hpp"
 
 #include <random>
 
@@ -26,22 +27,22 @@ TEST_CASE(
     const Value debt = Value::object({{"gold", 5}});
     CHECK(world.relation("Knows").add(two[0], two[1]));
     CHECK(world.relation("Owes").add(two[0], two[1], debt));
-    checked::reload(world);
+    round_trip(world);
     CHECK(world.relation("Knows").has(two[0], two[1]));
     CHECK(world.relation("Owes").get(two[0], two[1]) == debt);
     CHECK(world.snapshot().pairs("Owes", two[0]).at(0).payload == debt);
-    CHECK_THAT(checked::misuse(world, [&] { world.relation("Knows").add(two[1], two[0], debt); }),
+    CHECK_THAT(misuse_in(world, [&] { world.relation("Knows").add(two[1], two[0], debt); }),
                mentions("Knows of 2v0: the relation is a tag"));
-    CHECK_THAT(checked::misuse(world, [&] { world.relation("Owes").add(two[1], two[0]); }),
+    CHECK_THAT(misuse_in(world, [&] { world.relation("Owes").add(two[1], two[0]); }),
                mentions("Owes of 2v0: the relation has a payload"));
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.relation("Knows").get(two[0], two[1]); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.relation("Knows").get(two[0], two[1]); }),
                mentions("Knows of 1v0: the relation is a tag"));
-    CHECK_THAT(checked::misuse(
-                   world,
-                   [&] {
-                       world.relation("Owes").set(two[0], two[1], Value::object({{"gold", 256}}));
-                   }),
-               mentions("Owes.gold of 1v0: 256 does not fit u8"));
+    CHECK_THAT(
+        misuse_in(world,
+                  [&] {
+                      world.relation("Owes").set(two[0], two[1], Value::object({{"gold", 256}}));
+                  }),
+        mentions("Owes.gold of 1v0: 256 does not fit u8"));
 }
 
 TEST_CASE_METHOD(FourEntities,
@@ -143,15 +144,15 @@ TEST_CASE("depth counts living targets, and a cycle is an error", "[rule-10]") {
     CHECK(parent.depth(e[0]) == 0);
     CHECK(parent.ancestors(e[3]) == Entities{e[2], e[1], e[0]});
     world.despawn(e[0]);
-    checked::reload(world);
+    round_trip(world);
     CHECK(parent.depth(e[3]) == 2);
     CHECK(parent.target(e[1]) == e[0]);
 
     parent.add(e[1], e[3]);
-    CHECK_THAT(checked::misuse(world, [&] { (void)parent.depth(e[4]); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)parent.depth(e[4]); }),
                mentions("ChildOf of 5v0: its targets form a cycle"));
     CHECK(parent.descendants(e[1]) == Entities{e[2], e[3], e[4]});
-    CHECK_THAT(checked::misuse(world, [&] { (void)world.relation<Needs>().target(e[1]); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)world.relation<Needs>().target(e[1]); }),
                mentions("Needs of 2v0: the relation is not exclusive"));
 }
 
@@ -187,9 +188,9 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(listed(queue.targets(a)) == Entities{e, d, c});
     CHECK(queue.payloads(a)[2].ticket == 3);
     CHECK(listed(queue.sources(a)) == Entities{e, d, c});
-    CHECK_THAT(checked::misuse(world, [&] { world.relation<Likes>().move(a, b, {}); }),
+    CHECK_THAT(misuse_in(world, [&] { world.relation<Likes>().move(a, b, {}); }),
                mentions("Likes of 1v0: the relation is not ordered"));
-    CHECK_THAT(checked::misuse(world, [&] { world.relation<Likes>().insert(a, b, {}, {}); }),
+    CHECK_THAT(misuse_in(world, [&] { world.relation<Likes>().insert(a, b, {}, {}); }),
                mentions("Likes of 1v0: the relation is not ordered"));
 }
 

@@ -91,31 +91,13 @@ TEST_CASE_METHOD(Screen, "a transient change cannot bring a buffer's saved spawn
     stele::Commands commands(world);
     const Entity first = commands.spawn(Position{});
     const Entity second = commands.spawn(Position{});
-    const auto waits =
-        mentions("Follows is transient, so it cannot bring forward the spawn of 4v0");
-    CHECK_THAT(misuse([&] { world.add<Sprite>(second); }),
-               mentions("Sprite is transient") && mentions("4v0"));
-    CHECK_THAT(misuse([&] { follows.add(a, second); }), waits);
-    CHECK_THAT(misuse([&] { world.spawn_local(PairTo<Follows>(second)); }), waits);
-    CHECK_THAT(misuse([&] { world.query<Sprite>().batch().add(PairTo<Follows>(second)).apply(); }),
-               waits);
-    CHECK_THAT(misuse([&] {
-                   const stele::Lock lock = world.lock();
-                   world.spawn_local(PairTo<Follows>(second));
-               }),
-               waits);
-    CHECK_THAT(misuse([&] {
-                   world.query<Sprite>().each(
-                       [&](Entity each, Sprite&) { follows.add(each, second); });
-               }),
-               waits);
-    CHECK((world.local_size() == 1 && follows.size() == 0 && world.check()));
-
-    commands.add<Sprite>(second);
-    commands.spawn_local(PairTo<Follows>(second));
+    CHECK(world.add<Sprite>(second).queued());
+    CHECK(follows.add(a, second).queued());
+    const Entity spark = world.spawn_local(PairTo<Follows>(second));
     commands.apply();
     CHECK(visited(world.query<Position>()) == Entities{first, second});
-    CHECK((world.has<Sprite>(second) && follows.sources(second).size() == 1));
+    CHECK(world.has<Sprite>(second));
+    CHECK(listed(follows.sources(second)) == Entities{a, spark});
 }
 
 TEST_CASE_METHOD(Screen, "a transient relation cascades only to local entities", "[rule-31]") {

@@ -49,6 +49,13 @@ TEST_CASE_METHOD(Family, "queued changes and a reader allocate nothing once warm
         world.reader<ChildOf>("children").drain([](const stele::Event<ChildOf>&) {});
     };
     CHECK(once_warm(replace_all) == 0);
+    const auto overwrite_behind_removals = [&] {
+        world.query<Frozen>().each([&](Entity entity, Frozen) {
+            world.remove<Position>(entity);
+            world.set(entity, Position{});
+        });
+    };
+    CHECK(once_warm(overwrite_behind_removals) == 0);
     CHECK(world.query<Frozen>().count() == children.size());
 }
 

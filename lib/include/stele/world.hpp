@@ -47,7 +47,8 @@ struct RestoreOptions {
 /// Reads of a dead or null handle give false, null or nothing, and writes to one give false. Using
 /// a type that the schema does not declare is a `UsageError`. A pointer or reference into the world
 /// is valid until the next structural change is made; one that can write, also only until the next
-/// snapshot. Any number of threads can read and query a world while none changes it.
+/// snapshot. Any number of threads can read and query a world while none changes it, captures it,
+/// checks it or starts a `par_each`.
 class World {
   public:
     /// Takes a copy of the schema.

@@ -3,7 +3,6 @@
 // An entity has one row in an aspect. So if that row is in a page that differs, then on the other
 // side it is in such a page too, or in a table that does not match, or nowhere.
 #include "world/core.hpp"
-#include "world/scan.hpp"
 
 namespace stele::detail {
 namespace {
@@ -24,8 +23,13 @@ class ChangedRows {
     ChangedRows(const Filter& filter, std::span<const TypeData* const> types)
         : filter_(filter), core_(core_of(*filter.world)), types_(types),
           tables_(core_.matches.tables(*filter.match, core_.main_aspect())) {
-        if (goes_by_row(filter) || filter.order != nullptr) {
-            misuse("each_change cannot follow a Lookup, a given target or parents_first");
+        const TypeData* by_row = filter.given_count != 0   ? filter.given[0].relation
+                                 : filter.order != nullptr ? filter.order
+                                                           : filter.match->looked_up();
+        if (by_row != nullptr) {
+            misuse(cat("each_change cannot follow a Lookup, a given target or parents_first, as "
+                       "this query does for ",
+                       live(*by_row).name()));
         }
         if (tables_.aspect.transient) {
             misuse(cat("each_change cannot look back in the transient aspect ", tables_.aspect.name,

@@ -126,8 +126,6 @@ class Core : public WorldData {
     Slots local_slots;
     std::size_t size = 0;
     std::size_t local_size = 0;
-    /// Until then, no value can name a local entity.
-    bool had_locals = false;
 
     std::atomic<int> locks = 0;
     std::atomic<Mode> mode = Mode::open;

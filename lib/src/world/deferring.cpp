@@ -70,7 +70,8 @@ Closed::Closed(Core& core, Mode mode, std::string_view action) : hold_(core), co
 }
 
 void Core::admit(const Command& command) const {
-    if (had_locals && command.puts() && !command.type->transient() && alive(command.entity)) {
+    if (command.puts() && !command.type->transient() &&
+        (command.entity.is_local() || command.type->names_entities) && alive(command.entity)) {
         require_no_local(*command.type, command.entity, command.target, command.object);
     }
 }

@@ -156,9 +156,10 @@ void require_no_local(const LiveType& type, Entity owner, const Value& value) {
 }
 
 Result<void> check_no_locals(const Core& core, const Saver& saver) {
-    if (!core.had_locals) return {};
+
     SavedValues values(core, saver.trusts());
     for (const Aspect* aspect : core.aspects) {
+        if (aspect->transient) continue;
         for (const TableData* data : aspect->ordered) {
             const auto& table = static_cast<const LiveTable&>(*data);
             for (const LiveTable::Stored& part : table.stored) {

@@ -13,6 +13,17 @@ Matches::Tables tables_of(const Filter& filter) {
     return core.matches.tables(*filter.match, core.main_aspect());
 }
 
+bool goes_by_row(const Filter& filter) {
+    return filter.given_count != 0 || filter.match->looked_up() != nullptr;
+}
+
+/// The first pair that rows must have; its relation is null if there is none.
+Filter::Given driver_of(const Filter& filter) {
+    const auto given = std::span(filter.given).first(filter.given_count);
+    const auto found = std::ranges::find_if(given, &Filter::Given::wanted);
+    return found == given.end() ? Filter::Given{} : *found;
+}
+
 bool passes_by_row(const Filter& filter, Entity entity) {
     for (const Filter::Given& pair : std::span(filter.given).first(filter.given_count)) {
         const bool has = core_of(*filter.world).alive(pair.target) &&
@@ -70,16 +81,6 @@ class Depths {
 } // namespace
 
 void GiveBack::operator()(Scratch* scratch) const { scratch->pool->give_back(scratch); }
-
-bool goes_by_row(const Filter& filter) {
-    return filter.given_count != 0 || filter.match->looked_up() != nullptr;
-}
-
-Filter::Given driver_of(const Filter& filter) {
-    const auto given = std::span(filter.given).first(filter.given_count);
-    const auto found = std::ranges::find_if(given, &Filter::Given::wanted);
-    return found == given.end() ? Filter::Given{} : *found;
-}
 
 void list_matches(const Filter& filter, std::vector<Entity>& out) {
     Scan scan(filter);

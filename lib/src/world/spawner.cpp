@@ -25,14 +25,14 @@ bool Spawner::has_room(std::size_t count, Ids ids) const {
 }
 
 void Spawner::admit(std::span<const Part> parts, std::size_t count, Ids ids) const {
-    if (ids == Ids::saved && !core_.had_locals) return;
+
     for (const Part& part : parts) {
         const LiveType& type = live(*part.type);
         if (type.transient()) continue;
         if (ids == Ids::local) {
             misuse(cat("a local entity cannot have ", type.name(), ", which is not transient"));
         }
-        for (std::size_t i = 0; i < distinct_objects(part, count); ++i) {
+        for (std::size_t i = 0; type.names_entities && i < distinct_objects(part, count); ++i) {
             require_no_local(type, {}, part.target == nullptr ? Entity() : target_of(part, i),
                              object_at(part, i));
         }
@@ -82,7 +82,7 @@ Entity Spawner::take_slot(Ids ids) {
         ++core_.size;
         return core_.slots.take();
     }
-    core_.had_locals = true;
+
     ++core_.local_size;
     return core_.local_slots.take();
 }
