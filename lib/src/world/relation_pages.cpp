@@ -9,7 +9,8 @@ RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous
                                      const Saver& saver) const {
     std::vector<std::pair<PairHead, std::byte*>> rows;
     rows.reserve(previous == nullptr ? 0 : previous->rows + 16);
-    for (std::size_t i = 0; i < page_rows; ++i) {
+    const std::size_t slots = rows_in_range(lists_.end(), range);
+    for (std::size_t i = 0; i < slots; ++i) {
         const auto source = static_cast<std::uint32_t>(range * page_rows + i);
         const PairList list = lists_.list(source);
         for (std::uint32_t k = 0; k < list.size; ++k) {
