@@ -27,6 +27,20 @@ endif()
 stele_test_program(stele_tests support types snapshot world rules threads diff codec store journal tool)
 add_dependencies(stele_tests stele_cli hunt quickstart assets)
 
+# The model test does much work of its own, so it is optimised as the library is.
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
+add_library(stele_model STATIC ${model_sources})
+stele_own_flags(stele_model)
+stele_compile_by_folder(stele_model ${model_sources})
+target_include_directories(stele_model PUBLIC .)
+target_link_libraries(stele_model PUBLIC stele::stele)
+target_link_libraries(stele_tests PRIVATE stele_model)
+
+add_executable(stele_soak soak/main.cpp support/folder.cpp)
+stele_own_flags(stele_soak)
+target_compile_definitions(stele_soak PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:stele_soak>")
+target_link_libraries(stele_soak PRIVATE stele_model)
+
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
   foreach(check compile_errors docs installed_package json_schemas layers real_worlds)

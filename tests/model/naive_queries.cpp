@@ -1,0 +1,197 @@
+// Reads, loops, and changes to all that a query matches.
+#include "model/naive.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace model {
+
+using stele::IfAbsent;
+using stele::IfPresent;
+
+std::size_t Naive::size() const { return state_.count(false); }
+bool Naive::alive(Entity entity) const { return state_.alive(entity); }
+Entities Naive::select(const Filter& filter) { return state_.select(filter); }
+
+std::optional<Datum> Naive::get(Type type, Entity entity, Entity target) const {
+    const Datum* datum = state_.find(type, entity, target);
+    return datum == nullptr ? std::nullopt : std::optional(*datum);
+}
+
+std::vector<Type> Naive::types(Entity entity) const {
+    std::vector<Type> found;
+    for (std::size_t i = 0; i < type_count; ++i) {
+        if (state_.record(entity).has(Type(i))) found.push_back(Type(i));
+    }
+    return found;
+}
+
+Entities Naive::ask(Question question, Type relation, Entity entity) const {
+    const Record& asked = state_.record(entity);
+    Entities found;
+    switch (question) {
+    case Question::sources: return asked.sources[relation];
+    case Question::descendants: return state_.descendants(relation, entity);
+    case Question::ancestors:
+        if (!setup_.options[relation].exclusive) throw stele::UsageError("not exclusive");
+        return state_.ancestors(relation, entity);
+    case Question::targets:
+        for (const Part& pair : asked.targets[relation]) found.push_back(pair.target);
+        break;
+    case Question::any_sources:
+        std::set<Entity> seen;
+        for (const bool transient : {false, true}) {
+            for (const Type type : relations) {
+                if (info[type].transient() != transient) continue;
+                std::ranges::copy_if(asked.sources[type], std::back_inserter(found),
+                                     [&](Entity source) { return seen.insert(source).second; });
+            }
+        }
+    }
+    return found;
+}
+
+int* Naive::number(Type type, Entity entity) {
+    Datum* datum = state_.find(type, entity);
+    return datum == nullptr ? nullptr : &datum->n;
+}
+
+Row Naive::row_of(const Filter& filter, Entity entity) {
+    if (!filter.typed) return {entity};
+    return {entity, number(std::array{armor, sprite, burning}[filter.aspect], entity),
+            number(filter.aspect == status ? armor : bag, entity)};
+}
+
+void Naive::each(const Filter& filter, Loop loop, const Visit& visit) {
+    const auto visit_all = [&] {
+        for (const Entity entity : select(filter)) {
+            if (state_.matches(filter, entity)) visit(row_of(filter, entity));
+        }
+    };
+    if (loop != Loop::each_immediate) return locked(visit_all);
+    if (locks_ != 0) throw stele::UsageError("locked");
+    visit_all();
+}
+
+void Naive::each_pair(const Filter& filter, Type relation, const Visit& visit) {
+    const bool writing = relation == likes || relation == follows;
+    const auto given = std::ranges::find_if(
+        filter.terms, [](const Term& term) { return term.wanted && term.target; });
+    const bool only_given = given != filter.terms.end() && given->type == relation;
+    Filter sources = filter;
+    sources.terms.push_back({relation, true, false});
+    locked([&] {
+        for (const Entity source : select(sources)) {
+            for (Part& pair : state_.records.at(source).targets[relation]) {
+                int* theirs = number(armor, pair.target);
+                if ((only_given && pair.target != given->target) || (!writing && !theirs)) continue;
+                if (writing) tell_readers({relation, source, pair.target, Kind::changed});
+                int copy = pair.datum.n;
+                visit({source, writing ? &pair.datum.n : &copy, theirs, pair.target});
+            }
+        }
+    });
+}
+
+void Naive::par_each(const Filter& filter, const std::function<Job(const Row&)>& visit) {
+    each(filter, Loop::each, [&](const Row& row) {
+        const Job job = visit(row);
+        if (const auto* command = std::get_if<Command>(&job)) record(*command, queue_);
+        if (const auto* request = std::get_if<Spawn>(&job)) {
+            queue_.push_back({[this, wanted = *request] {
+                if (!has_room(1, wanted.local)) return;
+                hatch(reserve(wanted.parts, wanted.local));
+            }});
+        }
+    });
+}
+
+void Naive::each_end(Type relation, Entity entity, bool of_targets, const Visit& visit) {
+    for (const Entity other :
+         ask(of_targets ? Question::targets : Question::sources, relation, entity)) {
+        const bool outer = std::exchange(visiting_pairs_, true);
+        visit({.entity = of_targets ? entity : other, .target = of_targets ? other : entity});
+        visiting_pairs_ = outer;
+    }
+}
+
+std::size_t Naive::truncate(const Filter& filter, std::size_t kept) {
+    const auto work = [this, filter, kept] {
+        const Entities all = select(filter);
+        const auto spared = static_cast<std::ptrdiff_t>(std::min(kept, all.size()));
+        return despawn({all.begin() + spared, all.end()});
+    };
+    std::size_t count = 0;
+    if (locks_ != 0) {
+        queue_.push_back({work});
+    } else {
+        locked([&] { count = work(); });
+    }
+    return count;
+}
+
+std::size_t Naive::despawn_all(Type component) {
+    return truncate({.aspect = info[component].aspect, .terms = {{component, true, false}}}, 0);
+}
+
+std::size_t Naive::apply(const Batch& batch) {
+    std::size_t count = 0;
+    if (locks_ == 0) {
+        locked([&] { count = run(batch); });
+        return count;
+    }
+    Waiting waiting{[this, batch] { run(batch); }};
+    for (const auto& [part, rule] : batch.additions) waiting.threats.push_back({part.type});
+    for (const auto& [type, rule] : batch.removals) waiting.threats.push_back({type});
+    queue_.push_back(std::move(waiting));
+    return count;
+}
+
+bool Naive::is_present(const Part& part, Entity entity) const {
+    return setup_.options[part.type].exclusive
+               ? state_.record(entity).has(part.type)
+               : state_.find(part.type, entity, part.target) != nullptr;
+}
+
+std::size_t Naive::run(const Batch& batch) {
+    const Entities matches = select(batch.filter);
+    for (const Entity entity : matches) {
+        for (const auto& [part, rule] : batch.additions) {
+            if (rule == IfPresent::fail && is_present(part, entity)) throw stele::UsageError("has");
+        }
+        for (const auto& [type, rule] : batch.removals) {
+            if (rule == IfAbsent::fail && !state_.record(entity).has(type)) {
+                throw stele::UsageError("lacks");
+            }
+        }
+    }
+    for (const auto& [part, rule] : batch.additions) hatch(part.target);
+    dispatch();
+    for (const Entity entity : matches) {
+        for (const auto& [type, rule] : batch.removals) {
+            if (state_.record(entity).values[type]) tell(Hook::remove, {type, entity});
+        }
+    }
+    for (const Entity entity : matches) {
+        auto& values = state_.records.at(entity).values;
+        for (const auto& [part, rule] : batch.additions) {
+            if (info[part.type].relation) continue;
+            if (!values[part.type]) post(Hook::add, {part.type, entity});
+            if (!values[part.type] || rule == IfPresent::replace) values[part.type] = part.datum;
+        }
+        for (const auto& [type, rule] : batch.removals) values[type].reset();
+        state_.seat(entity, batch.filter.aspect);
+    }
+    for (const Entity entity : matches) {
+        for (const auto& [type, rule] : batch.removals) {
+            if (info[type].relation) run(Command{{type}, Op::remove_targets, entity});
+        }
+        for (const auto& [part, rule] : batch.additions) {
+            const bool preserved = rule == IfPresent::preserve && is_present(part, entity);
+            if (info[part.type].relation && !preserved) run(Command{part, Op::set, entity});
+        }
+    }
+    return matches.size();
+}
+
+} // namespace model

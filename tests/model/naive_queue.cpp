@@ -1,0 +1,204 @@
+// When commands run, and who is told of them.
+#include "model/naive.hpp"
+
+#include <algorithm>
+
+namespace model {
+namespace {
+
+bool puts(Op op) { return op == Op::add || op == Op::set || op == Op::insert; }
+
+} // namespace
+
+bool Naive::hopeless(const Command& command) const {
+    if (command.op == Op::clear) return false;
+    if (command.op == Op::remove_sources) return !command.target;
+    if (!alive(command.entity)) return true;
+    if (command.op == Op::despawn || command.op == Op::remove_targets) return false;
+    if (!info[command.type].relation) return false;
+    return puts(command.op) ? !may_link(command) : !command.target;
+}
+
+bool Naive::threatened(const Command& command) const {
+    const auto covers = [&](const Waiting::Threat& threat) {
+        return threat.type == command.type && (!threat.entity || threat.entity == command.entity) &&
+               (!threat.target || threat.target == command.target);
+    };
+    return std::ranges::any_of(queue_, [&](const Waiting& waiting) {
+        return std::ranges::any_of(waiting.threats, covers);
+    });
+}
+
+void Naive::record(const Command& command, Queue& queue) {
+    if (hopeless(command)) return;
+    Waiting waiting{[this, command] { run(command); }, {command.entity, command.target}};
+    if (puts(command.op)) {
+        if (setup_.options[command.type].exclusive)
+            waiting.threats = {{command.type, command.entity}};
+    } else if (command.op != Op::despawn && command.op != Op::move) {
+        waiting.threats = {{command.type, command.entity, command.target}};
+    }
+    queue.push_back(std::move(waiting));
+}
+
+std::size_t Naive::issue(const Command& command, Via via) {
+    if (puts(command.op) && !info[command.type].transient() && alive(command.entity) &&
+        (command.entity.is_local() || command.target.is_local())) {
+        throw stele::UsageError("saved state names a local entity");
+    }
+    if (via == Via::buffer) {
+        record(command, buffer_);
+        return buffer_.size();
+    }
+    std::size_t count = 0;
+    if (locks_ == 0) {
+        if (visiting_pairs_) throw stele::UsageError("the pair is being visited");
+        locked([&] {
+            hatch(command.entity);
+            hatch(command.target);
+            dispatch();
+            count = run(command);
+        });
+    } else if (hopeless(command)) {
+        return 0;
+    } else if (puts(command.op) && state_.find(command.type, command.entity, command.target) &&
+               !threatened(command)) {
+        count = run(command);
+        dispatch();
+    } else {
+        record(command, queue_);
+        return command.op < Op::remove_targets ? queued : 0;
+    }
+    return count;
+}
+
+void Naive::end_buffer(bool applying) {
+    const Queue commands = std::exchange(buffer_, {});
+    if (applying) {
+        return locked([&] { queue_.insert(queue_.end(), commands.begin(), commands.end()); });
+    }
+    for (const Waiting& command : commands) {
+        if (unborn_.erase(command.spawned) != 0) state_.free_slot(command.spawned);
+    }
+}
+
+void Naive::share(Type /*relation*/, const std::vector<SharedWrite>& writes) {
+    std::multimap<std::uint64_t, Command> by_job;
+    for (const SharedWrite& write : writes) by_job.emplace(write.job, write.command);
+    locked([&] {
+        for (const auto& [job, command] : by_job) record(command, queue_);
+    });
+}
+
+void Naive::locked(const std::function<void()>& body) {
+    ++locks_;
+    std::exception_ptr thrown;
+    try {
+        body();
+    } catch (...) {
+        thrown = std::current_exception();
+    }
+    if (locks_ == 1) {
+        finish();
+        const std::exception_ptr first = std::exchange(failure_, nullptr);
+        if (!thrown) thrown = first;
+    }
+    --locks_;
+    if (thrown) std::rethrow_exception(thrown);
+}
+
+void Naive::finish() {
+    dispatch();
+    for (std::size_t done = 0; done != queue_.size();) {
+        const Waiting waiting = queue_[done++];
+        for (const Entity entity : waiting.named) hatch(entity);
+        dispatch();
+        guard(waiting.work);
+        dispatch();
+    }
+    queue_.clear();
+}
+
+void Naive::guard(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (...) {
+        if (!failure_) failure_ = std::current_exception();
+    }
+}
+
+void Naive::tell_readers(const Notice& event) {
+    for (std::size_t i = 0; i < readers.size(); ++i) {
+        if (readers[i].relation != event.type || (readers[i].late && !extended_)) continue;
+        state_.unread[i].push_back(event);
+    }
+}
+
+std::optional<Notice> Naive::next(std::size_t reader) {
+    std::deque<Notice>& events = state_.unread[reader];
+    if (events.empty()) return std::nullopt;
+    const Notice event = events.front();
+    events.pop_front();
+    return event;
+}
+
+void Naive::drain(std::size_t reader, const Listener& listener) {
+    for (std::size_t left = state_.unread[reader].size(); left != 0; --left) {
+        if (const std::optional<Notice> event = next(reader)) listener(*event);
+    }
+}
+
+std::uint64_t Naive::observe(Hook hook, std::optional<Type> type, Listener listener) {
+    observers_.emplace(last_observer_, Observer{hook, type, std::move(listener)});
+    return last_observer_++;
+}
+
+bool Naive::forget(std::uint64_t observer) { return observers_.erase(observer) != 0; }
+
+std::vector<std::uint64_t> Naive::observers_of(Hook hook, std::optional<Type> type) const {
+    std::vector<std::uint64_t> ids;
+    for (const auto& [id, observer] : observers_) {
+        if (observer.hook == hook && observer.type == type) ids.push_back(id);
+    }
+    return ids;
+}
+
+void Naive::report(const Notice& event) {
+    tell_readers(event);
+    post(Hook::pair, event);
+}
+
+/// What nobody observes when it happens is not kept for an observer that comes later.
+void Naive::post(Hook hook, const Notice& notice) {
+    if (observers_of(hook, {}).empty() && observers_of(hook, notice.type).empty()) return;
+    posted_.emplace_back(hook, notice);
+}
+
+void Naive::dispatch() {
+    if (std::exchange(dispatching_, true)) return;
+    while (!posted_.empty()) {
+        const auto [hook, notice] = posted_.front();
+        posted_.pop_front();
+        tell(hook, notice);
+    }
+    dispatching_ = false;
+}
+
+void Naive::tell(Hook hook, const Notice& notice) {
+    const auto call_all = [&](std::optional<Type> type) {
+        for (const std::uint64_t id : observers_of(hook, type)) {
+            if (!observers_.contains(id)) continue;
+            Notice told = notice;
+            if (!type) {
+                told.n.reset();
+            } else if (hook != Hook::pair && !info[*type].tag) {
+                told.n = *number(*type, notice.entity);
+            }
+            guard([&, listener = observers_.at(id).listener] { listener(told); });
+        }
+    };
+    call_all({});
+    if (hook != Hook::despawn) call_all(notice.type);
+}
+
+} // namespace model

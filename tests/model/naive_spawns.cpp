@@ -1,0 +1,78 @@
+// Every spawn first reserves its entity, and then hatches it: at once, or when its turn comes.
+#include "model/naive.hpp"
+
+namespace model {
+namespace {
+
+/// What the entity at `index` gets. A template's overrides come before its own parts.
+std::vector<Part> parts_at(const Spawn& request, std::size_t index) {
+    if (!request.own_armor) return request.parts;
+    std::vector<Part> parts{{armor, {*request.own_armor + static_cast<int>(index)}}};
+    if (request.form == Spawn::Form::many_from_template) {
+        parts.push_back({needs, {}, request.needed[index % 2]});
+    }
+    for (const Part& part : request.parts) {
+        if (part.type != armor) parts.push_back(part);
+    }
+    return parts;
+}
+
+} // namespace
+
+bool Naive::has_room(std::size_t count, bool local) const {
+    return local || size() + count <= setup_.max_entities;
+}
+
+Entity Naive::reserve(const std::vector<Part>& parts, bool local) {
+    std::vector<Part> kept = parts;
+    std::erase_if(
+        kept, [&](const Part& part) { return info[part.type].relation && !alive(part.target); });
+    const Entity entity = state_.take_slot(local);
+    for (const Part& part : kept) {
+        if (!info[part.type].relation) state_.records.at(entity).values[part.type] = part.datum;
+    }
+    unborn_[entity] = std::move(kept);
+    return entity;
+}
+
+void Naive::hatch(Entity entity) {
+    const auto waiting = unborn_.extract(entity);
+    if (!waiting) return;
+    const std::vector<Part>& parts = waiting.mapped();
+    for (const Part& part : parts) hatch(part.target);
+    for (const Part& part : parts) {
+        if (!info[part.type].relation) post(Hook::add, {part.type, entity});
+    }
+    for (const Part& part : parts) {
+        if (alive(part.target)) link(entity, part);
+    }
+    for (const Aspect aspect : aspects) state_.seat(entity, aspect);
+}
+
+Entities Naive::spawn(const Spawn& request, Via via) {
+    Entities spawned;
+    if (!has_room(request.count, request.local)) return spawned;
+    if (via == Via::buffer || locks_ != 0) {
+        for (std::size_t i = 0; i < request.count; ++i) {
+            const Entity entity = reserve(parts_at(request, i), request.local);
+            (via == Via::buffer ? buffer_ : queue_)
+                .push_back({.work = [this, entity] { hatch(entity); }, .spawned = entity});
+            spawned.push_back(entity);
+        }
+        return spawned;
+    }
+    locked([&] {
+        for (std::size_t i = 0; i < request.count; ++i) {
+            if (request.own_armor) hatch(request.needed[i % 2]);
+        }
+        for (const Part& part : request.parts) hatch(part.target);
+        dispatch();
+        if (!has_room(request.count, request.local)) return;
+        for (std::size_t i = 0; i < request.count; ++i) {
+            hatch(spawned.emplace_back(reserve(parts_at(request, i), request.local)));
+        }
+    });
+    return spawned;
+}
+
+} // namespace model

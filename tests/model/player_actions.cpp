@@ -1,0 +1,303 @@
+#include "model/player.hpp"
+
+#include <algorithm>
+
+namespace model {
+
+bool Player::spawn(Spawn::Form form, bool local, Via via) {
+    const Entities spawned = subject_.spawn(any_spawn(form, local), via);
+    if (!spawned.empty()) focus_ = recent_[random_.below(recent_.size())] = spawned.back();
+    return note_all("spawned", spawned);
+}
+
+bool Player::issue(const Command& command, Via via) {
+    note("op", static_cast<std::uint64_t>(command.op));
+    note(info[command.type].name, command.entity);
+    note("target", command.target);
+    const std::size_t answer =
+        command.op < Op::edit ? subject_.issue(command, via) : subject_.edit(command);
+    note("answer", answer);
+    return answer != 0 && answer != queued;
+}
+
+bool Player::change(Op op, std::span<const Type> types) {
+    const Command command = any_command(op, any_of(types));
+    const bool done = issue(command) && command.op == op;
+    if (op == Op::add) {
+        ++pair_counts_[command.type].ran;
+        if (done) ++pair_counts_[command.type].effective;
+    }
+    return done;
+}
+
+bool Player::add_many_pairs() {
+    const Type type = any_of(relations);
+    const bool from_hub = !setup_.options[type].exclusive && random_.one_in(2);
+    const Entity hub = hub_ = entity_for(type);
+    bool any = false;
+    for (std::size_t left = setup_.big ? 250 : 5; left != 0; --left) {
+        const Entity other = entity_for(type);
+        const Part pair{type, any_datum(type, info[type].late), from_hub ? other : hub};
+        any = issue({pair, Op::add, from_hub ? hub : other, {}, info[type].late}) || any;
+    }
+    return any;
+}
+
+bool Player::look() {
+    const Entity entity = any_entity();
+    note("size", subject_.size());
+    note(subject_.alive(entity) ? "alive" : "dead", entity);
+    for (const Type type : subject_.types(entity)) {
+        const Entities targets =
+            info[type].relation ? subject_.ask(Question::targets, type, entity) : Entities(1);
+        const Datum datum = subject_.get(type, entity, targets.at(0)).value();
+        note(info[type].name, std::optional(datum.n));
+        note("length", datum.length);
+        note("cache", std::optional(datum.cache));
+    }
+    const Type relation = any_of(relations);
+    for (const Question question : {Question::targets, Question::sources, Question::descendants,
+                                    Question::any_sources, Question::ancestors}) {
+        if (question == Question::ancestors && !setup_.options[relation].exclusive) continue;
+        note_all(info[relation].name, subject_.ask(question, relation, entity));
+    }
+    return subject_.alive(entity);
+}
+
+bool Player::use_lock() {
+    // Changes that meet on one entity show whether the last call wins.
+    Command last = any_command();
+    subject_.locked([&] {
+        for (std::size_t left = 1 + random_.below(6); left != 0; --left) {
+            if (random_.one_in(3) && last.op >= Op::add && last.op <= Op::remove) {
+                last.op = random_.of(std::array{Op::add, Op::set, Op::remove});
+                last.datum = any_datum(last.type, last.by_name);
+                issue(last);
+            } else {
+                act();
+            }
+        }
+        react();
+    });
+    return true;
+}
+
+bool Player::use_buffer(bool applying) {
+    if (std::exchange(buffering_, true)) return false;
+    bool any = false;
+    for (std::size_t left = 1 + random_.below(10); left != 0; --left) {
+        if (random_.one_in(2)) {
+            act();
+        } else if (random_.one_in(2)) {
+            any = spawn(Spawn::Form::one, random_.one_in(5), Via::buffer) || any;
+        } else if (const Command command = any_command();
+                   !command.entity.is_local() && !command.target.is_local()) {
+            any = issue(command, Via::buffer) || any;
+        }
+    }
+    buffering_ = false;
+    subject_.end_buffer(applying);
+    return any;
+}
+
+bool Player::share() {
+    const Type type = any_of(relations);
+    std::vector<SharedWrite> writes;
+    for (std::size_t left = random_.below(6); left != 0; --left) {
+        const Op op =
+            random_.of(std::array{Op::add, info[type].tag ? Op::add : Op::set, Op::remove});
+        Command command = any_command(op, type);
+        command.datum.cache = 0;
+        if (info[type].transient() || (!command.entity.is_local() && !command.target.is_local())) {
+            writes.push_back({random_.below(30), command});
+        }
+    }
+    subject_.share(type, writes);
+    return !writes.empty();
+}
+
+void Player::visit(const Row& row) {
+    note("row", row.entity);
+    note("target", row.target);
+    for (int* number : {row.first, row.second}) {
+        note("value", number == nullptr ? std::nullopt : std::optional(*number));
+        if (number != nullptr && random_.one_in(4)) ++*number;
+    }
+    focus_ = row.entity;
+    react();
+}
+
+bool Player::each(Loop loop) {
+    Filter filter = any_filter(loop == Loop::each_span ? primary : random_.of(aspects));
+    if (loop == Loop::each_span) filter.typed = true;
+    const std::size_t before = trace_.size();
+    subject_.each(filter, loop, [&](const Row& row) { visit(row); });
+    return trace_.size() != before;
+}
+
+bool Player::each_pair() {
+    const Type type = random_.of(std::array{burning_pair, child_of, follows, likes});
+    Filter filter = any_filter(info[type].aspect);
+    filter.typed = false;
+    const std::size_t before = trace_.size();
+    subject_.each_pair(filter, type, [&](const Row& row) { visit(row); });
+    return trace_.size() != before;
+}
+
+bool Player::each_end() {
+    Command removal = any_command(Op::remove, any_of(relations));
+    const bool of_targets = random_.one_in(2);
+    const std::size_t before = trace_.size();
+    const auto remove_some = [&](const Row& row) {
+        note("end", of_targets ? row.target : row.entity);
+        removal.entity = row.entity;
+        removal.target = row.target;
+        try {
+            if (random_.one_in(3)) issue(removal);
+        } catch (const stele::UsageError&) {
+            note("UsageError", depth_);
+        }
+    };
+    const auto loop = [&] {
+        subject_.each_end(removal.type, of_targets ? removal.entity : removal.target, of_targets,
+                          remove_some);
+    };
+    random_.one_in(2) ? subject_.locked(loop) : loop();
+    return trace_.size() != before;
+}
+
+bool Player::par_each() {
+    Filter filter = any_filter(random_.of(aspects));
+    filter.parents_first = false;
+    std::vector<Job> jobs(setup_.big ? 100 : 5);
+    jobs[0] = any_spawn(Spawn::Form::one, random_.one_in(4));
+    jobs[1] = any_command();
+    jobs[2] = any_command();
+    const std::size_t salt = random_.below(jobs.size());
+    const bool any = note_all("match", subject_.select(filter));
+    subject_.par_each(filter, [&](const Row& row) {
+        if (row.first != nullptr) *row.first += row.second == nullptr ? 1 : *row.second % 7;
+        Job job = jobs[(row.entity.index() + salt) % jobs.size()];
+        auto* command = std::get_if<Command>(&job);
+        if (command == nullptr) return job;
+        if (command->op != Op::remove_sources) command->entity = row.entity;
+        const bool names_local = command->entity.is_local() || command->target.is_local();
+        return names_local && !info[command->type].transient() ? Job() : job;
+    });
+    return any;
+}
+
+bool Player::each_change() {
+    if (saved_.empty()) return false;
+    Filter filter = any_filter(primary, true);
+    filter.typed = true;
+    const std::vector<Change> changes = subject_.changes(filter, random_.of(saved_));
+    for (const Change& change : changes) {
+        note("changed", change.entity);
+        for (const std::optional<int>& value : change.values) note("value", value);
+    }
+    return !changes.empty();
+}
+
+bool Player::batch() {
+    using stele::IfAbsent;
+    using stele::IfPresent;
+    Batch made{any_filter(random_.of(aspects))};
+    std::vector<Type> named;
+    for (int tries = 0; tries < 5 && named.size() < 3; ++tries) {
+        const Type type = random_.one_in(2) ? any_of(components) : any_of(relations);
+        if (info[type].aspect != made.filter.aspect || std::ranges::count(named, type) != 0)
+            continue;
+        named.push_back(type);
+        note("names", type);
+        const bool strict = random_.one_in(6);
+        if (random_.one_in(3)) {
+            made.removals.emplace_back(type, strict ? IfAbsent::fail : IfAbsent::skip);
+        } else {
+            const IfPresent lenient = random_.one_in(2) ? IfPresent::preserve : IfPresent::replace;
+            made.additions.emplace_back(any_part(type), strict ? IfPresent::fail : lenient);
+        }
+    }
+    const std::size_t count = subject_.apply(made);
+    note("matched", count);
+    return count != 0 && !named.empty();
+}
+
+bool Player::truncate(std::size_t kept) {
+    const std::size_t count = subject_.truncate(any_filter(random_.of(aspects)), kept);
+    note("despawned", count);
+    return count != 0;
+}
+
+bool Player::despawn_all() {
+    const std::size_t count = subject_.despawn_all(any_of(components));
+    note("despawned", count);
+    return count != 0;
+}
+
+bool Player::read(bool all) {
+    const std::size_t reader = any_reader();
+    const std::size_t before = trace_.size();
+    if (all) {
+        subject_.drain(reader, [&](const Notice& event) {
+            note(event);
+            if (random_.one_in(4)) react();
+        });
+    }
+    for (std::size_t left = all ? 0 : random_.below(setup_.big ? 1500 : 6); left != 0; --left) {
+        if (const std::optional<Notice> event = subject_.next(reader)) note(*event);
+    }
+    return trace_.size() != before;
+}
+
+bool Player::observe(Hook hook) {
+    std::optional<Type> type;
+    if (hook <= Hook::pair && random_.one_in(2)) {
+        type = hook == Hook::pair ? any_of(relations) : any_of(components);
+    }
+    const bool active = random_.one_in(2);
+    const auto listener = [this, active, number = operations_](const Notice& notice) {
+        note("the observer from operation", number);
+        note(notice);
+        if (!active) return;
+        if (notice.entity) focus_ = notice.entity;
+        react();
+    };
+    observers_.push_back(subject_.observe(hook, type, listener));
+    return true;
+}
+
+bool Player::extend() {
+    subject_.extend();
+    return !std::exchange(extended_, true);
+}
+
+bool Player::snapshot(std::size_t slot, Trip trip) {
+    note("hash", subject_.snapshot(slot, trip));
+    if (std::ranges::count(saved_, slot) == 0) saved_.push_back(slot);
+    return true;
+}
+
+bool Player::restore(bool keep_transient) {
+    if (depth_ != 1 || saved_.empty()) return false;
+    subject_.restore(random_.of(saved_), keep_transient);
+    return true;
+}
+
+bool Player::reload(Trip trip, bool fresh) {
+    if (depth_ != 1) return false;
+    const std::size_t slot = random_.below(save_slots);
+    snapshot(slot, trip);
+    if (fresh) {
+        subject_.renew(static_cast<std::uint32_t>(random_.below(1000)));
+        observers_.clear();
+        // Local handles mean nothing to another world.
+        std::ranges::replace_if(recent_, &Entity::is_local, Entity());
+        hub_ = focus_ = {};
+        living_.clear();
+    }
+    subject_.restore(slot, random_.one_in(2));
+    return true;
+}
+
+} // namespace model

@@ -1,0 +1,13 @@
+#include "model/driver.hpp"
+#include "support/catch.hpp"
+#include "support/folder.hpp"
+
+TEST_CASE("the world agrees with a naive model after every step") {
+    const test::Folder folder;
+    model::Totals totals;
+    for (std::uint32_t seed = 0; seed < 70; ++seed) {
+        const std::string failure = model::play(seed, folder / "", totals);
+        if (!failure.empty()) FAIL(failure);
+    }
+    CHECK(totals.idle() == std::vector<std::string>());
+}
