@@ -75,7 +75,7 @@ std::string play(std::uint32_t seed, const std::filesystem::path& folder, Totals
     Naive naive(setup);
     Player of_real(setup, real);
     Player of_naive(setup, naive);
-    const std::size_t steps = setup.big ? 160 : 600;
+    const std::size_t steps = setup.roomy ? 200 : 600;
     for (std::size_t step = 0; step < steps; ++step) {
         try {
             of_naive.step();

@@ -8,9 +8,11 @@ constexpr std::array valued_relations{burning_pair, follows, likes};
 constexpr std::array types_with_fields{armor,   bag,   burning, burning_pair, mana,
                                        follows, knows, likes,   sprite};
 
+/// The first of the actions, which `step` calls for more often than their weights would.
+enum Steering : std::uint8_t { grow, shrink, take_snapshot, make_hub, disturb_hub };
+
 } // namespace
 
-// `step` knows the first three by their places.
 const std::vector<Player::Action>& Player::actions() {
     using Form = Spawn::Form;
     using P = Player&;
@@ -19,6 +21,8 @@ const std::vector<Player::Action>& Player::actions() {
         {"spawn_many",              8, [](P p) { return p.spawn(Form::many); }},
         {"truncate",                3, [](P p) { return p.truncate(1 + p.random_.below(p.living_.size() + 1)); }},
         {"snapshot",               30, [](P p) { return p.snapshot(p.random_.below(save_slots), Trip::none); }},
+        {"add many pairs",         12, [](P p) { return p.add_many_pairs(); }},
+        {"change one of many",      4, [](P p) { return p.change_one_of_many(); }},
         {"spawn",                  40, [](P p) { return p.spawn(Form::one); }},
         {"spawn_local",            12, [](P p) { return p.spawn(Form::one, true); }},
         {"template",               12, [](P p) { return p.spawn(Form::from_template); }},
@@ -42,7 +46,6 @@ const std::vector<Player::Action>& Player::actions() {
         {"clear",                   2, [](P p) { return p.change(Op::clear, relations); }},
         {"edit a pair",            20, [](P p) { return p.change(Op::edit, valued_relations); }},
         {"edit_payloads",          10, [](P p) { return p.change(Op::edit_payloads, valued_relations); }},
-        {"add many pairs",         12, [](P p) { return p.add_many_pairs(); }},
         {"edit a resource",         6, [](P p) { const Datum datum = p.any_datum(likes);
                                                  p.subject_.set_clock(datum, p.random_.one_in(2));
                                                  return true; }},
@@ -94,13 +97,16 @@ void Player::step() {
     const std::size_t population = living_.size();
     const Entities drawn = subject_.select({.aspect = render});
     living_.insert(living_.end(), drawn.begin(), drawn.end());
-    if (population < (setup_.big ? 2200 : 4) && random_.one_in(2)) {
-        act(0);
-    } else if (living_.size() > (setup_.big ? 5000 : 28) && random_.one_in(2)) {
-        act(1);
+    const std::size_t fewest = setup_.big ? 2200 : setup_.roomy ? 120 : 4;
+    if (population < fewest && random_.one_in(2)) {
+        act(grow);
+    } else if (living_.size() > 2 * fewest + 20 && random_.one_in(2)) {
+        act(shrink);
     } else if (setup_.big && random_.one_in(6)) {
         // A missed mark shows only on a page that is still clean.
-        act(2);
+        act(take_snapshot);
+    } else if (setup_.roomy && random_.one_in(3)) {
+        act(subject_.alive(hub_) && !random_.one_in(8) ? disturb_hub : make_hub);
     } else {
         act();
     }

@@ -84,10 +84,19 @@ class Player {
     bool issue(const Command& command, Via via = Via::world);
     bool change(Op op, std::span<const Type> types);
     bool add_many_pairs();
+    bool change_one_of_many();
     bool look();
     bool use_lock();
     bool use_buffer(bool applying);
     bool share();
+    bool read(bool all);
+    bool observe(Hook hook);
+    bool extend();
+    bool snapshot(std::size_t slot, Trip trip);
+    bool restore(bool keep_transient);
+    bool reload(Trip trip, bool fresh);
+
+    // player_queries.cpp
     void visit(const Row& row);
     bool each(Loop loop);
     bool each_pair();
@@ -97,12 +106,6 @@ class Player {
     bool batch();
     bool truncate(std::size_t kept);
     bool despawn_all();
-    bool read(bool all);
-    bool observe(Hook hook);
-    bool extend();
-    bool snapshot(std::size_t slot, Trip trip);
-    bool restore(bool keep_transient);
-    bool reload(Trip trip, bool fresh);
 
     const Setup& setup_;
     Subject& subject_;
@@ -127,6 +130,7 @@ class Player {
     std::array<Entity, 12> recent_;
     /// The last to be given many pairs.
     Entity hub_;
+    Type hub_relation_ = likes;
     /// The last to be spawned, visited or observed.
     Entity focus_;
     std::vector<std::uint64_t> observers_;

@@ -1,3 +1,4 @@
+// The operations that need no query.
 #include "model/player.hpp"
 
 #include <algorithm>
@@ -31,16 +32,30 @@ bool Player::change(Op op, std::span<const Type> types) {
 }
 
 bool Player::add_many_pairs() {
-    const Type type = any_of(relations);
+    const Type type = hub_relation_ = random_.one_in(3) ? likes : any_of(relations);
     const bool from_hub = !setup_.options[type].exclusive && random_.one_in(2);
     const Entity hub = hub_ = entity_for(type);
     bool any = false;
-    for (std::size_t left = setup_.big ? 250 : 5; left != 0; --left) {
+    for (std::size_t left = setup_.roomy ? 250 : 5; left != 0; --left) {
         const Entity other = entity_for(type);
         const Part pair{type, any_datum(type, info[type].late), from_hub ? other : hub};
         any = issue({pair, Op::add, from_hub ? hub : other, {}, info[type].late}) || any;
     }
     return any;
+}
+
+bool Player::change_one_of_many() {
+    const Op op = random_.of(std::array{Op::remove, Op::remove, Op::move, Op::despawn});
+    const Entities targets = subject_.ask(Question::targets, hub_relation_, hub_);
+    const Entities sources = subject_.ask(Question::sources, hub_relation_, hub_);
+    const bool from_hub = targets.size() > sources.size();
+    if (!from_hub && sources.empty()) return false;
+    const Entity other = random_.of(from_hub ? targets : sources);
+    if (op == Op::despawn) return issue({{}, op, other});
+    Command command = any_command(op, hub_relation_);
+    command.entity = from_hub ? hub_ : other;
+    command.target = from_hub ? other : hub_;
+    return issue(command);
 }
 
 bool Player::look() {
@@ -114,125 +129,6 @@ bool Player::share() {
     }
     subject_.share(type, writes);
     return !writes.empty();
-}
-
-void Player::visit(const Row& row) {
-    note("row", row.entity);
-    note("target", row.target);
-    for (int* number : {row.first, row.second}) {
-        note("value", number == nullptr ? std::nullopt : std::optional(*number));
-        if (number != nullptr && random_.one_in(4)) ++*number;
-    }
-    focus_ = row.entity;
-    react();
-}
-
-bool Player::each(Loop loop) {
-    Filter filter = any_filter(loop == Loop::each_span ? primary : random_.of(aspects));
-    if (loop == Loop::each_span) filter.typed = true;
-    const std::size_t before = trace_.size();
-    subject_.each(filter, loop, [&](const Row& row) { visit(row); });
-    return trace_.size() != before;
-}
-
-bool Player::each_pair() {
-    const Type type = random_.of(std::array{burning_pair, child_of, follows, likes});
-    Filter filter = any_filter(info[type].aspect);
-    filter.typed = false;
-    const std::size_t before = trace_.size();
-    subject_.each_pair(filter, type, [&](const Row& row) { visit(row); });
-    return trace_.size() != before;
-}
-
-bool Player::each_end() {
-    Command removal = any_command(Op::remove, any_of(relations));
-    const bool of_targets = random_.one_in(2);
-    const std::size_t before = trace_.size();
-    const auto remove_some = [&](const Row& row) {
-        note("end", of_targets ? row.target : row.entity);
-        removal.entity = row.entity;
-        removal.target = row.target;
-        try {
-            if (random_.one_in(3)) issue(removal);
-        } catch (const stele::UsageError&) {
-            note("UsageError", depth_);
-        }
-    };
-    const auto loop = [&] {
-        subject_.each_end(removal.type, of_targets ? removal.entity : removal.target, of_targets,
-                          remove_some);
-    };
-    random_.one_in(2) ? subject_.locked(loop) : loop();
-    return trace_.size() != before;
-}
-
-bool Player::par_each() {
-    Filter filter = any_filter(random_.of(aspects));
-    filter.parents_first = false;
-    std::vector<Job> jobs(setup_.big ? 100 : 5);
-    jobs[0] = any_spawn(Spawn::Form::one, random_.one_in(4));
-    jobs[1] = any_command();
-    jobs[2] = any_command();
-    const std::size_t salt = random_.below(jobs.size());
-    const bool any = note_all("match", subject_.select(filter));
-    subject_.par_each(filter, [&](const Row& row) {
-        if (row.first != nullptr) *row.first += row.second == nullptr ? 1 : *row.second % 7;
-        Job job = jobs[(row.entity.index() + salt) % jobs.size()];
-        auto* command = std::get_if<Command>(&job);
-        if (command == nullptr) return job;
-        if (command->op != Op::remove_sources) command->entity = row.entity;
-        const bool names_local = command->entity.is_local() || command->target.is_local();
-        return names_local && !info[command->type].transient() ? Job() : job;
-    });
-    return any;
-}
-
-bool Player::each_change() {
-    if (saved_.empty()) return false;
-    Filter filter = any_filter(primary, true);
-    filter.typed = true;
-    const std::vector<Change> changes = subject_.changes(filter, random_.of(saved_));
-    for (const Change& change : changes) {
-        note("changed", change.entity);
-        for (const std::optional<int>& value : change.values) note("value", value);
-    }
-    return !changes.empty();
-}
-
-bool Player::batch() {
-    using stele::IfAbsent;
-    using stele::IfPresent;
-    Batch made{any_filter(random_.of(aspects))};
-    std::vector<Type> named;
-    for (int tries = 0; tries < 5 && named.size() < 3; ++tries) {
-        const Type type = random_.one_in(2) ? any_of(components) : any_of(relations);
-        if (info[type].aspect != made.filter.aspect || std::ranges::count(named, type) != 0)
-            continue;
-        named.push_back(type);
-        note("names", type);
-        const bool strict = random_.one_in(6);
-        if (random_.one_in(3)) {
-            made.removals.emplace_back(type, strict ? IfAbsent::fail : IfAbsent::skip);
-        } else {
-            const IfPresent lenient = random_.one_in(2) ? IfPresent::preserve : IfPresent::replace;
-            made.additions.emplace_back(any_part(type), strict ? IfPresent::fail : lenient);
-        }
-    }
-    const std::size_t count = subject_.apply(made);
-    note("matched", count);
-    return count != 0 && !named.empty();
-}
-
-bool Player::truncate(std::size_t kept) {
-    const std::size_t count = subject_.truncate(any_filter(random_.of(aspects)), kept);
-    note("despawned", count);
-    return count != 0;
-}
-
-bool Player::despawn_all() {
-    const std::size_t count = subject_.despawn_all(any_of(components));
-    note("despawned", count);
-    return count != 0;
 }
 
 bool Player::read(bool all) {

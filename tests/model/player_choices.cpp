@@ -5,7 +5,7 @@ namespace model {
 
 Entity Player::any_entity() {
     if (depth_ > 1 && random_.one_in(3)) return focus_;
-    if (random_.one_in(setup_.big ? 6 : 20)) return hub_;
+    if (random_.one_in(20)) return hub_;
     return living_.empty() || random_.one_in(4) ? random_.of(recent_) : random_.of(living_);
 }
 
@@ -56,7 +56,7 @@ Command Player::any_command(Op op, Type type) {
     if (op == Op::remove_sources || op == Op::clear) command.entity = {};
     if (op == Op::remove_targets || op == Op::clear) command.target = {};
     if (op == Op::insert || op == Op::move) {
-        const std::size_t end = setup_.big ? 150 : 4;
+        const std::size_t end = setup_.roomy ? 150 : 4;
         if (!random_.one_in(3)) command.placement.in_targets = random_.below(end);
         if (!random_.one_in(3)) command.placement.in_sources = random_.below(end);
         if (!setup_.options[type].ordered) command.op = adds ? Op::add : Op::remove;
@@ -81,7 +81,8 @@ Spawn Player::any_spawn(Spawn::Form form, bool local) {
     Spawn request{form, local};
     if (form == Form::many || form == Form::many_from_template) {
         const bool crowd = setup_.big && !local && living_.size() < 3500;
-        request.count = crowd ? 600 + random_.below(2000) : 1 + random_.below(4);
+        request.count =
+            crowd ? 600 + random_.below(2000) : 1 + random_.below(setup_.roomy ? 80 : 4);
     }
     if (form == Form::one || form == Form::many) {
         request.shape = local ? shapes.size() - 1 - random_.below(2) : random_.below(shapes.size());

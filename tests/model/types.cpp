@@ -26,10 +26,10 @@ Type type_of(const stele::Declaration& declaration) {
     throw std::runtime_error("the model has no " + declaration.name);
 }
 
-Setup::Setup(std::uint32_t from) : seed(from), big(from % 50 == 7) {
+Setup::Setup(std::uint32_t from) : seed(from), big(from % 50 == 7), roomy(from % 10 == 7) {
     Random random(~seed);
     threaded = random.one_in(8);
-    if (!big && random.one_in(4)) max_entities = 6 + random.below(12);
+    if (!roomy && random.one_in(4)) max_entities = 6 + random.below(12);
     for (const Type type : relations) {
         options[type] = {.exclusive = random.one_in(3) || type == child_of,
                          .ordered = random.one_in(2),
@@ -37,6 +37,8 @@ Setup::Setup(std::uint32_t from) : seed(from), big(from % 50 == 7) {
                          .on_target_despawn = static_cast<stele::Cleanup>(random.below(3)),
                          .aspect = info[type].aspect == status ? aspect_names[status] : ""};
     }
+    // Only such a relation has long lists that must close up after a despawn.
+    if (roomy && !random.one_in(3)) options[likes] = {.ordered = true};
 }
 
 stele::Schema Setup::schema(bool extended, std::uint32_t order) const {

@@ -136,8 +136,10 @@ struct Setup {
     [[nodiscard]] stele::Schema schema(bool extended, std::uint32_t order) const;
 
     std::uint32_t seed;
-    /// Its tables span several pages, and its lists are long.
+    /// Its tables span several pages.
     bool big;
+    /// It has enough entities for lists of more than 64 pairs, as every big one does.
+    bool roomy;
     bool threaded = false;
     std::size_t max_entities = SIZE_MAX;
     /// Of each relation. `ChildOf` is always exclusive.
