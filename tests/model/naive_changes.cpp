@@ -127,8 +127,9 @@ void Naive::drop_pairs(Type relation, Entity source, Cause cause) {
         const bool cascaded = policy(relation, source) == Cleanup::cascade && !alive(pair.target);
         report(
             pair_notice(source, pair, Kind::removed, cascaded ? Cause::target_despawned : cause));
-        if (alive(pair.target))
+        if (alive(pair.target)) {
             std::erase(state_.records.at(pair.target).sources[relation], source);
+        }
     }
 }
 
@@ -192,8 +193,9 @@ std::size_t Naive::despawn(const Entities& entities) {
         tell(Hook::despawn, victim);
         for (const Aspect aspect : aspects) {
             for (const Type type : components) {
-                if (info[type].aspect != aspect || !state_.record(victim.entity).has(type))
+                if (info[type].aspect != aspect || !state_.record(victim.entity).has(type)) {
                     continue;
+                }
                 tell(Hook::remove, {type, victim.entity});
             }
         }

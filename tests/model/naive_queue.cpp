@@ -33,8 +33,9 @@ void Naive::record(const Command& command, Queue& queue) {
     if (hopeless(command)) return;
     Waiting waiting{[this, command] { run(command); }, {command.entity, command.target}};
     if (puts(command.op)) {
-        if (setup_.options[command.type].exclusive)
+        if (setup_.options[command.type].exclusive) {
             waiting.threats = {{command.type, command.entity}};
+        }
     } else if (command.op != Op::despawn && command.op != Op::move) {
         waiting.threats = {{command.type, command.entity, command.target}};
     }

@@ -99,8 +99,9 @@ void Naive::restore(std::size_t slot, bool keep_transient) {
         carry_transient(past);
     }
     for (const auto& [entity, unused] : state_.records) {
-        if (entity.is_local() && !keep_transient)
+        if (entity.is_local() && !keep_transient) {
             past.free[entity.index()] = entity.generation() + 1;
+        }
     }
     past.free.insert(state_.free.lower_bound(Entity::first_local_index), state_.free.end());
     state_ = std::move(past);
@@ -164,8 +165,9 @@ void Naive::carry_transient(State& past) const {
 void Naive::drop_untimely_pairs() {
     const auto untimely = [&](Entity source, Entity target) {
         if (target.is_local()) return false;
-        if (alive(target))
+        if (alive(target)) {
             return std::ranges::count(state_.record(target).sources[follows], source) == 0;
+        }
         const auto tenant = state_.records.lower_bound({target.index(), 0});
         if (tenant != state_.records.end() && tenant->first.index() == target.index()) {
             return target > tenant->first;

@@ -169,8 +169,9 @@ void Player::add_to(Tally& tally) const {
         tally[name].ran += count.ran;
         tally[name].effective += count.effective;
     };
-    for (std::size_t i = 0; i < counts_.size(); ++i)
+    for (std::size_t i = 0; i < counts_.size(); ++i) {
         add(std::string(actions()[i].name), counts_[i]);
+    }
     for (unsigned bits = 0; bits < 24; ++bits) {
         stele::RelationOptions options{(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0,
                                        static_cast<stele::Cleanup>(bits / 8)};

@@ -91,8 +91,9 @@ Spawn Player::any_spawn(Spawn::Form form, bool local) {
     }
     if (!local && random_.one_in(2)) {
         request.own_armor = any_datum(armor).n;
-        if (form == Form::many_from_template)
+        if (form == Form::many_from_template) {
             request.needed = {entity_for(needs), entity_for(needs)};
+        }
     }
     for (std::size_t i = type_count; i-- != 0;) {
         const auto type = Type(i);

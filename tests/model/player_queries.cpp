@@ -95,8 +95,9 @@ bool Player::batch() {
     std::vector<Type> named;
     for (int tries = 0; tries < 5 && named.size() < 3; ++tries) {
         const Type type = random_.one_in(2) ? any_of(components) : any_of(relations);
-        if (info[type].aspect != made.filter.aspect || std::ranges::count(named, type) != 0)
+        if (info[type].aspect != made.filter.aspect || std::ranges::count(named, type) != 0) {
             continue;
+        }
         named.push_back(type);
         note("names", type);
         const bool strict = random_.one_in(6);

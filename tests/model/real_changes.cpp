@@ -170,8 +170,9 @@ std::size_t Real::edit(const Command& command) {
             if (command.op == Op::edit) {
                 return overwrite(pairs.edit(entity, command.target), command.datum);
             }
-            for (R& payload : pairs.edit_payloads(entity))
+            for (R& payload : pairs.edit_payloads(entity)) {
                 edited += overwrite(&payload, command.datum);
+            }
         }
         return edited;
     });

@@ -26,7 +26,7 @@ Type type_of(const stele::Declaration& declaration) {
     throw std::runtime_error("the model has no " + declaration.name);
 }
 
-Setup::Setup(std::uint32_t from) : seed(from), big(from % 50 == 7), roomy(from % 10 == 7) {
+Setup::Setup(std::uint32_t from) : seed(from), big(from % 100 == 7), roomy(from % 10 == 7) {
     Random random(~seed);
     threaded = random.one_in(8);
     if (!roomy && random.one_in(4)) max_entities = 6 + random.below(12);

@@ -27,8 +27,9 @@ int soak(std::uint64_t operations, std::uint32_t seed) {
     }
     std::cout << "The world and the model agreed on " << totals.operations << " operations in "
               << totals.steps << " steps.\n";
-    for (const std::string& name : totals.idle())
+    for (const std::string& name : totals.idle()) {
         std::cout << "Never had an effect: " << name << '\n';
+    }
     return 0;
 }
 
