@@ -16,7 +16,7 @@ function(stele_test_program name)
   target_include_directories(${name} SYSTEM PRIVATE ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE})
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
     $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
-  catch_discover_tests(${name})
+  catch_discover_tests(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
 if(STELE_SANITIZE STREQUAL thread)

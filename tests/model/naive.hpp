@@ -53,9 +53,10 @@ class Naive final : public Subject {
   private:
     struct Waiting {
         std::function<void()> work;
-        /// Spawns that it names, which must not wait any longer once its turn has come.
+        /// If one of these still waits to be spawned when its turn comes, it goes behind that
+        /// spawn.
         Entities named{};
-        /// What it may take away; a null entity or target stands for any.
+        /// What it may change; a null entity or target stands for any.
         struct Threat {
             Type type;
             Entity entity{};
@@ -88,10 +89,14 @@ class Naive final : public Subject {
     // naive_spawns.cpp
     bool has_room(std::size_t count, bool local) const;
     Entity reserve(const std::vector<Part>& parts, bool local);
-    void hatch(Entity entity);
+    void bear(Entity entity);
 
     // naive_queue.cpp: when commands run, and who is told.
+    Waiting waiting_for(const Command& command);
     void record(const Command& command, Queue& queue);
+    bool names_buffered(const Entities& named) const;
+    bool postpone(const Waiting& waiting);
+    void about_to_remove(Type component, Entity entity);
     bool hopeless(const Command& command) const;
     bool threatened(const Command& command) const;
     void guard(const std::function<void()>& work);
@@ -125,6 +130,8 @@ class Naive final : public Subject {
     /// Also those that have run since the world was last unlocked.
     Queue queue_;
     Queue buffer_;
+    /// Components whose removal observers have been told of since then.
+    std::vector<Waiting::Threat> removed_;
     /// Spawns that wait, with what they were given. Their components are in their records.
     std::map<Entity, std::vector<Part>> unborn_;
     std::exception_ptr failure_;

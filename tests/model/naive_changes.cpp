@@ -32,6 +32,7 @@ std::size_t Naive::run(const Command& command) {
     std::optional<Datum>& value = state_.records.at(entity).values[command.type];
     if (command.op == Op::remove) {
         if (!value) return 0;
+        about_to_remove(command.type, entity);
         tell(Hook::remove, {command.type, entity});
         value.reset();
     } else {

@@ -75,19 +75,25 @@ void Naive::each(const Filter& filter, Loop loop, const Visit& visit) {
 
 void Naive::each_pair(const Filter& filter, Type relation, const Visit& visit) {
     const bool writing = relation == likes || relation == follows;
-    const auto given = std::ranges::find_if(
-        filter.terms, [](const Term& term) { return term.wanted && term.target; });
-    const bool only_given = given != filter.terms.end() && given->type == relation;
+    Entities given;
+    for (const Term& term : filter.terms) {
+        if (term.type == relation && term.wanted && term.target &&
+            std::ranges::count(given, *term.target) == 0) {
+            given.push_back(*term.target);
+        }
+    }
     Filter sources = filter;
     sources.terms.push_back({relation, true, false});
     locked([&] {
         for (const Entity source : select(sources)) {
-            for (Part& pair : state_.records.at(source).targets[relation]) {
-                int* theirs = number(armor, pair.target);
-                if ((only_given && pair.target != given->target) || (!writing && !theirs)) continue;
-                if (writing) tell_readers({relation, source, pair.target, Kind::changed});
-                int copy = pair.datum.n;
-                visit({source, writing ? &pair.datum.n : &copy, theirs, pair.target});
+            for (const Entity target :
+                 given.empty() ? ask(Question::targets, relation, source) : given) {
+                int* theirs = number(armor, target);
+                if (!writing && theirs == nullptr) continue;
+                if (writing) tell_readers({relation, source, target, Kind::changed});
+                int& payload = state_.find(relation, source, target)->n;
+                int copy = payload;
+                visit({source, writing ? &payload : &copy, theirs, target});
             }
         }
     });
@@ -100,7 +106,7 @@ void Naive::par_each(const Filter& filter, const std::function<Job(const Row&)>&
         if (const auto* request = std::get_if<Spawn>(&job)) {
             queue_.push_back({[this, wanted = *request] {
                 if (!has_room(1, wanted.local)) return;
-                hatch(reserve(wanted.parts, wanted.local));
+                bear(reserve(wanted.parts, wanted.local));
             }});
         }
     });
@@ -165,8 +171,9 @@ std::size_t Naive::run(const Batch& batch) {
             }
         }
     }
-    for (const auto& [part, rule] : batch.additions) hatch(part.target);
-    dispatch();
+    for (const auto& [type, rule] : batch.removals) {
+        if (!info[type].relation) about_to_remove(type, {});
+    }
     for (const Entity entity : matches) {
         for (const auto& [type, rule] : batch.removals) {
             if (state_.record(entity).values[type]) tell(Hook::remove, {type, entity});
@@ -188,7 +195,8 @@ std::size_t Naive::run(const Batch& batch) {
         }
         for (const auto& [part, rule] : batch.additions) {
             const bool preserved = rule == IfPresent::preserve && is_present(part, entity);
-            if (info[part.type].relation && !preserved) run(Command{part, Op::set, entity});
+            const Command set{part, Op::set, entity};
+            if (info[part.type].relation && !preserved && !postpone(waiting_for(set))) run(set);
         }
     }
     return matches.size();

@@ -24,22 +24,45 @@ bool Naive::threatened(const Command& command) const {
         return threat.type == command.type && (!threat.entity || threat.entity == command.entity) &&
                (!threat.target || threat.target == command.target);
     };
-    return std::ranges::any_of(queue_, [&](const Waiting& waiting) {
-        return std::ranges::any_of(waiting.threats, covers);
-    });
+    return std::ranges::any_of(removed_, covers) ||
+           std::ranges::any_of(queue_, [&](const Waiting& waiting) {
+               return std::ranges::any_of(waiting.threats, covers);
+           });
+}
+
+void Naive::about_to_remove(Type component, Entity entity) {
+    if (observers_of(Hook::remove, {}).empty() && observers_of(Hook::remove, component).empty()) {
+        return;
+    }
+    removed_.push_back({component, entity});
+}
+
+Naive::Waiting Naive::waiting_for(const Command& command) {
+    Waiting waiting{[this, command] { run(command); }, {command.entity, command.target}};
+    if (puts(command.op) && setup_.options[command.type].exclusive) {
+        waiting.threats = {{command.type, command.entity}};
+    } else if (command.op == Op::set ||
+               (!puts(command.op) && command.op != Op::despawn && command.op != Op::move)) {
+        waiting.threats = {{command.type, command.entity, command.target}};
+    }
+    return waiting;
 }
 
 void Naive::record(const Command& command, Queue& queue) {
-    if (hopeless(command)) return;
-    Waiting waiting{[this, command] { run(command); }, {command.entity, command.target}};
-    if (puts(command.op)) {
-        if (setup_.options[command.type].exclusive) {
-            waiting.threats = {{command.type, command.entity}};
-        }
-    } else if (command.op != Op::despawn && command.op != Op::move) {
-        waiting.threats = {{command.type, command.entity, command.target}};
-    }
-    queue.push_back(std::move(waiting));
+    if (!hopeless(command)) queue.push_back(waiting_for(command));
+}
+
+bool Naive::names_buffered(const Entities& named) const {
+    return std::ranges::any_of(buffer_, [&](const Waiting& waiting) {
+        return waiting.spawned && std::ranges::count(named, waiting.spawned) != 0;
+    });
+}
+
+bool Naive::postpone(const Waiting& waiting) {
+    const auto unborn = [&](Entity entity) { return unborn_.contains(entity); };
+    if (std::ranges::none_of(waiting.named, unborn)) return false;
+    (names_buffered(waiting.named) ? buffer_ : queue_).push_back(waiting);
+    return true;
 }
 
 std::size_t Naive::issue(const Command& command, Via via) {
@@ -51,15 +74,15 @@ std::size_t Naive::issue(const Command& command, Via via) {
         record(command, buffer_);
         return buffer_.size();
     }
+    const std::size_t waits = command.op < Op::remove_targets ? queued : 0;
+    if (names_buffered({command.entity, command.target})) {
+        record(command, buffer_);
+        return hopeless(command) ? 0 : waits;
+    }
     std::size_t count = 0;
     if (locks_ == 0) {
         if (visiting_pairs_) throw stele::UsageError("the pair is being visited");
-        locked([&] {
-            hatch(command.entity);
-            hatch(command.target);
-            dispatch();
-            count = run(command);
-        });
+        locked([&] { count = run(command); });
     } else if (hopeless(command)) {
         return 0;
     } else if (puts(command.op) && state_.find(command.type, command.entity, command.target) &&
@@ -68,7 +91,7 @@ std::size_t Naive::issue(const Command& command, Via via) {
         dispatch();
     } else {
         record(command, queue_);
-        return command.op < Op::remove_targets ? queued : 0;
+        return waits;
     }
     return count;
 }
@@ -112,12 +135,11 @@ void Naive::finish() {
     dispatch();
     for (std::size_t done = 0; done != queue_.size();) {
         const Waiting waiting = queue_[done++];
-        for (const Entity entity : waiting.named) hatch(entity);
-        dispatch();
-        guard(waiting.work);
+        if (!postpone(waiting)) guard(waiting.work);
         dispatch();
     }
     queue_.clear();
+    removed_.clear();
 }
 
 void Naive::guard(const std::function<void()>& work) {

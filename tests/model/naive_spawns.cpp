@@ -1,4 +1,4 @@
-// Every spawn first reserves its entity, and then hatches it: at once, or when its turn comes.
+// Every spawn first reserves its entity, and then bears it: at once, or when its turn comes.
 #include "model/naive.hpp"
 
 namespace model {
@@ -24,27 +24,26 @@ bool Naive::has_room(std::size_t count, bool local) const {
 }
 
 Entity Naive::reserve(const std::vector<Part>& parts, bool local) {
-    std::vector<Part> kept = parts;
-    std::erase_if(
-        kept, [&](const Part& part) { return info[part.type].relation && !alive(part.target); });
+
     const Entity entity = state_.take_slot(local);
-    for (const Part& part : kept) {
+    for (const Part& part : parts) {
         if (!info[part.type].relation) state_.records.at(entity).values[part.type] = part.datum;
     }
-    unborn_[entity] = std::move(kept);
+    unborn_[entity] = parts;
     return entity;
 }
 
-void Naive::hatch(Entity entity) {
+void Naive::bear(Entity entity) {
     const auto waiting = unborn_.extract(entity);
-    if (!waiting) return;
+
     const std::vector<Part>& parts = waiting.mapped();
-    for (const Part& part : parts) hatch(part.target);
+
     for (const Part& part : parts) {
         if (!info[part.type].relation) post(Hook::add, {part.type, entity});
     }
     for (const Part& part : parts) {
-        if (alive(part.target)) link(entity, part);
+        if (!alive(part.target) || part.target == entity) continue;
+        if (!postpone(waiting_for({part, Op::add, entity}))) link(entity, part);
     }
     for (const Aspect aspect : aspects) state_.seat(entity, aspect);
 }
@@ -56,20 +55,14 @@ Entities Naive::spawn(const Spawn& request, Via via) {
         for (std::size_t i = 0; i < request.count; ++i) {
             const Entity entity = reserve(parts_at(request, i), request.local);
             (via == Via::buffer ? buffer_ : queue_)
-                .push_back({.work = [this, entity] { hatch(entity); }, .spawned = entity});
+                .push_back({.work = [this, entity] { bear(entity); }, .spawned = entity});
             spawned.push_back(entity);
         }
         return spawned;
     }
     locked([&] {
         for (std::size_t i = 0; i < request.count; ++i) {
-            if (request.own_armor) hatch(request.needed[i % 2]);
-        }
-        for (const Part& part : request.parts) hatch(part.target);
-        dispatch();
-        if (!has_room(request.count, request.local)) return;
-        for (std::size_t i = 0; i < request.count; ++i) {
-            hatch(spawned.emplace_back(reserve(parts_at(request, i), request.local)));
+            bear(spawned.emplace_back(reserve(parts_at(request, i), request.local)));
         }
     });
     return spawned;

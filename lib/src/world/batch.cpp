@@ -25,7 +25,9 @@ class Batch::Application {
 
         for (const Removal& removal : batch_.removals_) {
             LiveType& type = live(*removal.type);
-            if (core_.observers.watch(Hook::remove, type)) core_.threats.note_all(type);
+            if (!type.is_relation() && core_.observers.watch(Hook::remove, type)) {
+                core_.threats.note_all(type);
+            }
         }
         each_entity_if(!core_.observers.empty(), [&](Entity entity) { tell_removals(entity); });
         for (const Group& group : groups_) change_components(group);
