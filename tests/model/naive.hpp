@@ -89,6 +89,8 @@ class Naive final : public Subject {
     // naive_spawns.cpp
     bool has_room(std::size_t count, bool local) const;
     Entity reserve(const std::vector<Part>& parts, bool local);
+    std::vector<Part> without_dead(std::vector<Part> parts) const;
+    bool orphaned(const std::vector<Part>& parts, bool local) const;
     void bear(Entity entity);
 
     // naive_queue.cpp: when commands run, and who is told.

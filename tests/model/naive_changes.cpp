@@ -202,7 +202,8 @@ std::size_t Naive::despawn(const Entities& entities) {
         }
     }
     for (const Notice& victim : victims) take_out(victim.entity);
-    return victims.size();
+    return static_cast<std::size_t>(std::ranges::count_if(
+        victims, [](const Notice& victim) { return !victim.type || !victim.entity.is_local(); }));
 }
 
 void Naive::take_out(Entity victim) {

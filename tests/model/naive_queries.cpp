@@ -65,7 +65,8 @@ Row Naive::row_of(const Filter& filter, Entity entity) {
 void Naive::each(const Filter& filter, Loop loop, const Visit& visit) {
     const auto visit_all = [&] {
         for (const Entity entity : select(filter)) {
-            if (state_.matches(filter, entity)) visit(row_of(filter, entity));
+            if (!state_.matches(filter, entity)) continue;
+            visit(loop == Loop::each_immediate ? Row{entity} : row_of(filter, entity));
         }
     };
     if (loop != Loop::each_immediate) return locked(visit_all);
@@ -104,9 +105,8 @@ void Naive::par_each(const Filter& filter, const std::function<Job(const Row&)>&
         const Job job = visit(row);
         if (const auto* command = std::get_if<Command>(&job)) record(*command, queue_);
         if (const auto* request = std::get_if<Spawn>(&job)) {
-            queue_.push_back({[this, wanted = *request] {
-                if (!has_room(1, wanted.local)) return;
-                bear(reserve(wanted.parts, wanted.local));
+            queue_.push_back({[this, parts = without_dead(request->parts), local = request->local] {
+                if (has_room(1, local) && !orphaned(parts, local)) bear(reserve(parts, local));
             }});
         }
     });

@@ -81,7 +81,8 @@ void Naive::extend() {
 }
 
 std::uint64_t Naive::snapshot(std::size_t slot, Trip /*trip*/) {
-    if (locks_ != 0 || !unborn_.empty()) throw stele::UsageError("not settled");
+    const bool saved_unborn = !unborn_.empty() && !unborn_.begin()->first.is_local();
+    if (locks_ != 0 || saved_unborn) throw stele::UsageError("not settled");
     saved_[slot] = saved_part(state_);
     return build(schema_, saved_[slot]).hash();
 }

@@ -23,6 +23,20 @@ bool Naive::has_room(std::size_t count, bool local) const {
     return local || size() + count <= setup_.max_entities;
 }
 
+std::vector<Part> Naive::without_dead(std::vector<Part> parts) const {
+    std::erase_if(
+        parts, [&](const Part& part) { return info[part.type].relation && !alive(part.target); });
+    return parts;
+}
+
+bool Naive::orphaned(const std::vector<Part>& parts, bool local) const {
+    return std::ranges::any_of(parts, [&](const Part& part) {
+        return info[part.type].relation && !alive(part.target) &&
+               (local || !info[part.type].transient()) &&
+               setup_.options[part.type].on_target_despawn == stele::Cleanup::cascade;
+    });
+}
+
 Entity Naive::reserve(const std::vector<Part>& parts, bool local) {
 
     const Entity entity = state_.take_slot(local);
@@ -37,6 +51,7 @@ void Naive::bear(Entity entity) {
     const auto waiting = unborn_.extract(entity);
 
     const std::vector<Part>& parts = waiting.mapped();
+    if (orphaned(parts, entity.is_local())) return state_.free_slot(entity);
 
     for (const Part& part : parts) {
         if (!info[part.type].relation) post(Hook::add, {part.type, entity});
@@ -53,7 +68,7 @@ Entities Naive::spawn(const Spawn& request, Via via) {
     if (!has_room(request.count, request.local)) return spawned;
     if (via == Via::buffer || locks_ != 0) {
         for (std::size_t i = 0; i < request.count; ++i) {
-            const Entity entity = reserve(parts_at(request, i), request.local);
+            const Entity entity = reserve(without_dead(parts_at(request, i)), request.local);
             (via == Via::buffer ? buffer_ : queue_)
                 .push_back({.work = [this, entity] { bear(entity); }, .spawned = entity});
             spawned.push_back(entity);
@@ -62,7 +77,7 @@ Entities Naive::spawn(const Spawn& request, Via via) {
     }
     locked([&] {
         for (std::size_t i = 0; i < request.count; ++i) {
-            bear(spawned.emplace_back(reserve(parts_at(request, i), request.local)));
+            bear(spawned.emplace_back(reserve(without_dead(parts_at(request, i)), request.local)));
         }
     });
     return spawned;

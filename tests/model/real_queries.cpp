@@ -125,7 +125,9 @@ void Real::each(const Filter& filter, Loop loop, const Visit& visit) {
     };
     with_query(world_, filter, [&](const auto& query) {
         if (loop == Loop::each) return query.each(visit_row);
-        if (loop == Loop::each_immediate) return query.each_immediate(visit_row);
+        if (loop == Loop::each_immediate) {
+            return query.each_immediate([&](Entity entity) { visit({entity}); });
+        }
         for (const auto row : query) std::apply(visit_row, row);
     });
 }
@@ -203,21 +205,23 @@ std::size_t Real::apply(const Batch& batch) {
         const Part& part = addition.first;
         const stele::IfPresent rule = addition.second;
         if (part.type == mana) {
-            made.add_value("Mana", value_of(mana, part.datum), rule);
+            made = made.add_value("Mana", value_of(mana, part.datum), rule);
         } else if (part.type == knows) {
-            made.add_pair("Knows", part.target, value_of(knows, part.datum), rule);
+            made = made.add_pair("Knows", part.target, value_of(knows, part.datum), rule);
         } else if (info[part.type].relation) {
-            with_relation(part.type, [&]<class R>(const R&) { made.add(pair_to<R>(part), rule); });
+            with_relation(part.type,
+                          [&]<class R>(const R&) { made = made.add(pair_to<R>(part), rule); });
         } else {
-            with_component(part.type,
-                           [&]<class T>(const T&) { made.add(object_of<T>(part.datum), rule); });
+            with_component(part.type, [&]<class T>(const T&) {
+                made = made.add(object_of<T>(part.datum), rule);
+            });
         }
     }
     for (const auto& [type, rule] : batch.removals) {
         if (info[type].relation) {
-            made.remove_targets(info[type].name, rule);
+            made = made.remove_targets(info[type].name, rule);
         } else {
-            made.remove(info[type].name, rule);
+            made = made.remove(info[type].name, rule);
         }
     }
     return made.apply();

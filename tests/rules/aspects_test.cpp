@@ -130,8 +130,8 @@ TEST_CASE_METHOD(FourEntities,
     CHECK_THAT(misuse_in(world, [&] { (void)placed.with("Glow"); }), both);
     CHECK_THAT(misuse_in(world, [&] { (void)placed.without<Glow>(); }), both);
     CHECK_THAT(misuse_in(world, [&] { (void)placed.any_of<Frozen, Glow>(); }), both);
-    CHECK_THAT(misuse_in(world, [&] { placed.batch().add(Glow{}); }), both);
-    CHECK_THAT(misuse_in(world, [&] { placed.batch().remove<Glow>(); }), both);
+    CHECK_THAT(misuse_in(world, [&] { (void)placed.batch().add(Glow{}); }), both);
+    CHECK_THAT(misuse_in(world, [&] { (void)placed.batch().remove<Glow>(); }), both);
     CHECK_THAT(misuse_in(world, [&] { (void)placed.with_relation<Lights>(b); }),
                mentions("Lights (in aspect render)"));
     CHECK_THAT(misuse_in(world, [&] { (void)world.aspect("render").with<Position>(); }),

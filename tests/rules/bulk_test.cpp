@@ -133,11 +133,12 @@ TEST_CASE_METHOD(Crowd, "a batch's remove is strict or lenient", "[rule-33]") {
 }
 
 TEST_CASE_METHOD(Crowd, "a batch names each type once", "[rule-33]") {
-    CHECK_THAT(misuse_in(world, [&] { all.batch().add(Frozen{}).remove<Frozen>(); }),
+    CHECK_THAT(misuse_in(world, [&] { (void)all.batch().add(Frozen{}).remove<Frozen>(); }),
                mentions("both add and remove Frozen"));
-    CHECK_THAT(misuse_in(world, [&] { all.batch().remove_targets<Needs>().add_pair("Needs", a); }),
-               mentions("both add and remove Needs"));
-    CHECK_THAT(misuse_in(world, [&] { all.batch().add(Frozen{}).add(Frozen{}); }),
+    CHECK_THAT(
+        misuse_in(world, [&] { (void)all.batch().remove_targets<Needs>().add_pair("Needs", a); }),
+        mentions("both add and remove Needs"));
+    CHECK_THAT(misuse_in(world, [&] { (void)all.batch().add(Frozen{}).add(Frozen{}); }),
                mentions("add Frozen twice"));
 }
 

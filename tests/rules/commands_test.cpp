@@ -223,4 +223,23 @@ TEST_CASE_METHOD(Census, "a batch constructs, moves and destroys each component 
     CHECK(numbers<Unique>() == std::vector{2});
 }
 
+TEST_CASE_METHOD(FourEntities, "a queued spawn whose cascading target has died leaves no orphan",
+                 "[rule-17][rule-24]") {
+    using stele::PairTo;
+    world.despawn(d);
+    world.set(b, Position{});
+    stele::Lock lock = world.lock();
+    world.despawn(a);
+    const Entity child = world.spawn(PairTo<ChildOf>(a));
+    const Entity grandchild = world.spawn(PairTo<ChildOf>(child));
+    const Entity fan = world.spawn(PairTo<Likes>(a, {}));
+    const Entity never_had_one = world.spawn(PairTo<ChildOf>(d));
+    world.query<Position>().par_each(
+        [&](stele::JobCommands& job, Position&) { job.spawn(PairTo<ChildOf>(a)); });
+    lock.release();
+    CHECK((!world.alive(child) && !world.alive(grandchild)));
+    CHECK((world.alive(fan) && world.alive(never_had_one) && world.size() == 4));
+    round_trip(world);
+}
+
 } // namespace test::buffers

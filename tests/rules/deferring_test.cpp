@@ -226,7 +226,7 @@ TEST_CASE_METHOD(FourEntities, "a command whose entity has since died is dropped
             world.relation<Remembers>().add(c, stale);
             world.despawn(stale);
         }
-        late = world.spawn(stele::PairTo<ChildOf>(a));
+        late = world.spawn(stele::PairTo<Likes>(a, {}));
     }
     const Entity tenant(a.index(), 1);
     CHECK(visited(world.query<>()) == Entities{c, d, late, tenant});

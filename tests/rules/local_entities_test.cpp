@@ -150,4 +150,11 @@ TEST_CASE_METHOD(Spark, "an edit or an adapter that names a local entity fails t
     CHECK(world.full_snapshot().hash() == past.hash());
 }
 
+TEST_CASE_METHOD(Spark, "a large list made from a value is searched too", "[rule-35]") {
+    Nest nest{.many = stele::Paged<Entity>(3000)};
+    nest.many.edit(2000) = spark;
+    *world.edit<Nest>(a) = *stele::from_value<Nest>(stele::to_value(nest));
+    CHECK_THAT(misuse([&] { (void)world.snapshot(); }), mentions("Nest of 1v0") && mentions(id));
+}
+
 } // namespace test::locals

@@ -160,4 +160,20 @@ TEST_CASE_METHOD(Read, "a reader must be declared, and of its relation", "[rule-
                mentions("Aims as a relation before its readers"));
 }
 
+TEST_CASE("a restore puts back a log of several pages, however far it was read", "[rule-20]") {
+    World world(game_schema().reader<Likes>("fans"));
+    const Entity idol = world.spawn();
+    const Entities fans = world.spawn_many(3000, stele::PairTo<Likes>(idol, {1}));
+    const Snapshot before = world.snapshot();
+    auto reader = world.reader<Likes>("fans");
+    if (GENERATE(true, false)) reader.next();
+    world.despawn(idol);
+    if (GENERATE(true, false)) (void)world.snapshot();
+    world.restore(before).value();
+    CHECK(world.full_snapshot().hash() == before.hash());
+    Entities seen;
+    reader.drain([&](const stele::Event<Likes>& event) { seen.push_back(event.source); });
+    CHECK(seen == fans);
+}
+
 } // namespace test::readers

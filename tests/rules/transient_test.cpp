@@ -3,6 +3,23 @@
 
 namespace test::transients {
 
+struct Asset {
+    int id = 0;
+};
+
+} // namespace test::transients
+
+/// Counts its loads in the context.
+template <> struct stele::Adapter<test::transients::Asset> {
+    static int save(test::transients::Asset asset, Context) { return asset.id; }
+    static Result<test::transients::Asset> load(int id, Context context) {
+        ++context.get<int>();
+        return test::transients::Asset{id};
+    }
+};
+
+namespace test::transients {
+
 using stele::Cleanup;
 using stele::PairTo;
 
@@ -14,6 +31,9 @@ struct Haunts {};
 
 struct Mesh { int id = 0; int handle = -1; };    STELE_FIELDS(Mesh, id, transient(handle));
 struct Wardrobe { std::map<int, Mesh> meshes; }; STELE_FIELDS(Wardrobe, meshes);
+struct Buffered { int buffer = -1; };            STELE_FIELDS(Buffered, transient(buffer));
+struct Rig : Buffered { Asset asset; std::vector<Mesh> parts; std::optional<Mesh> spare; };
+STELE_FIELDS(Rig, base(Buffered), asset, parts, spare);
 // clang-format on
 
 stele::Schema without_screen() {
@@ -204,6 +224,44 @@ TEST_CASE("local entities have their own ids, and change no saved id and no hash
     CHECK(world.set_field(hero, "Cursor", "over", more[2]));
     CHECK(world.get_field(spark, "Cursor", "over") == Value(more[1]));
     round_trip(world);
+}
+
+TEST_CASE_METHOD(Screen, "local entities change no answer and block no save",
+                 "[rule-31][rule-35]") {
+    world.spawn_local(PairTo<Follows>(a));
+    stele::Commands particles(world);
+    particles.spawn_local(Sprite{});
+    CHECK(world.despawn_all<Mesh>() == 2);
+    CHECK(world.snapshot().size() == 0);
+    world.check().value();
+}
+
+TEST_CASE_METHOD(Screen, "a visit to transient pairs costs a queued spawn only its pair",
+                 "[rule-14][rule-31]") {
+    follows.add(b, a);
+    Entity spawned;
+    follows.each_source(a, [&](Entity) {
+        stele::Lock lock = world.lock();
+        spawned = world.spawn(Mesh{}, PairTo<Follows>(a));
+        CHECK_THAT(misuse([&] { lock.release(); }), mentions("Follows sources of 1v0"));
+    });
+    CHECK((world.has<Mesh>(spawned) && !follows.has(spawned, a)));
+    world.check().value();
+}
+
+TEST_CASE("a rollback loads each adapted value once, and keeps nested transient fields",
+          "[rule-31]") {
+    int loads = 0;
+    World world(stele::Schema().component<Rig>("Rig"), {.context = &loads});
+    const Entity entity = world.spawn(Rig{{5}, {1}, {{1, 10}, {2, 20}}, Mesh{3, 30}});
+    const Snapshot before = world.snapshot();
+    world.edit<Rig>(entity)->parts = {{9, 11}};
+    world.restore(before, {.keep_transient = true}).value();
+    const Rig& rig = *world.get<Rig>(entity);
+    CHECK(loads == 1);
+    CHECK((rig.buffer == 5 && rig.asset.id == 1 && rig.spare->handle == 30));
+    REQUIRE(rig.parts.size() == 2);
+    CHECK((rig.parts[0].id == 1 && rig.parts[0].handle == 11 && rig.parts[1].handle == -1));
 }
 
 } // namespace test::transients

@@ -12,10 +12,10 @@ TEST_CASE("each_immediate visits those that matched at its start and still do, a
     const Entities all = world.spawn_many(6, Health{false, 9});
     round_trip(world);
     Entities acted;
-    world.query<Health>().without<Frozen>().each_immediate([&](Entity entity, Health& health) {
+    world.query<Health>().without<Frozen>().each_immediate([&](Entity entity) {
         acted.push_back(entity);
-        health.hp += 1;
         CHECK(world.add<Position>(entity));
+        world.edit<Health>(entity)->hp += 1;
         if (entity != all[0]) return;
         CHECK(world.despawn(all[1]));
         CHECK(world.spawn(Health{}).index() == all[1].index());
@@ -41,8 +41,9 @@ TEST_CASE_METHOD(FourEntities,
     });
     CHECK(sizes == std::vector<std::size_t>{3, 2});
     CHECK_THAT(
-        misuse_in(world,
-                  [&] { world.query<>().each([&] { world.query<>().each_immediate([] {}); }); }),
+        misuse_in(
+            world,
+            [&] { world.query<>().each([&] { world.query<>().each_immediate([](Entity) {}); }); }),
         mentions("each_immediate while the world is locked"));
 }
 
@@ -136,6 +137,19 @@ TEST_CASE_METHOD(FourEntities, "each_change refuses what a snapshot cannot answe
     const Snapshot other = World(stele::Schema().component("Name", stele::TypeKind::u8)).snapshot();
     CHECK_THAT(failure(named.each_change(other, [](Entity, Delta<Name>) {})),
                mentions("the snapshot has Name as"));
+}
+
+TEST_CASE_METHOD(FourEntities, "a delta says whether its own component changed", "[rule-37]") {
+    world.set(a, Position{});
+    world.set(a, Health{});
+    const Snapshot before = world.snapshot();
+    world.edit<Health>(a)->hp = 3;
+    std::vector<bool> changed;
+    const auto note = [&](Entity, stele::Delta<Position> position, stele::Delta<Health> health) {
+        changed.insert(changed.end(), {position.changed, health.changed});
+    };
+    world.query<Position, Health>().each_change(before, note).value();
+    CHECK(changed == std::vector{false, true});
 }
 
 } // namespace test::turns

@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Family, "spelling a query out again and running it allocates no
     CHECK(allocations_in([&] { positions().each(nudge); }) != 0);
 
     CHECK(once_warm([&] { positions().each(nudge); }) == 0);
-    CHECK(once_warm([&] { positions().each_immediate(nudge); }) == 0);
+    CHECK(once_warm([&] { positions().each_immediate([](Entity) {}); }) == 0);
     CHECK(once_warm([&] { positions().par_each(nudge); }) == 0);
     CHECK(once_warm([&] { positions().parents_first<ChildOf>().each(nudge); }) == 0);
     CHECK(once_warm([&] { positions().with_relation<ChildOf>(root).each(nudge); }) == 0);

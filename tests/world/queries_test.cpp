@@ -149,4 +149,12 @@ TEST_CASE_METHOD(Field, "a query that cannot be built is misuse", "[world]") {
     CHECK_THAT(misuse_in(world, [&] { (void)all.any_of({}); }), mentions("at least one"));
 }
 
+TEST_CASE_METHOD(FourEntities, "a generic callback can take every argument by reference",
+                 "[world]") {
+    world.set(b, Position{});
+    world.query<Position>().each(
+        [](auto& entity, auto& at) { at.x = static_cast<float>(entity.index()); });
+    CHECK(world.get<Position>(b)->x == 2);
+}
+
 } // namespace test::queries

@@ -289,4 +289,20 @@ TEST_CASE_METHOD(Beasts, "a bad path or value is misuse that names the place", "
                mentions("Beast.facing of 1v0"));
 }
 
+TEST_CASE_METHOD(FourEntities,
+                 "a script can add a tag by its name alone, and keep a handle as a number",
+                 "[world]") {
+    CHECK(world.add(Entity::from_bits(a.bits()), "Frozen"));
+    stele::Commands commands(world);
+    commands.add(b, "Frozen");
+    commands.apply();
+    CHECK(visited(world.query<Frozen>()) == Entities{a, b});
+}
+
+TEST_CASE_METHOD(FourEntities, "a type used in the wrong role is told its own", "[world]") {
+    CHECK_THAT(misuse([&] { (void)world.has<ChildOf>(a); }),
+               mentions("it is the relation ChildOf"));
+    CHECK_THAT(misuse([&] { world.spawn(Position{}, a); }), mentions("pass a PairTo"));
+}
+
 } // namespace test::runtime

@@ -45,7 +45,7 @@ TEST_CASE_METHOD(Pages, "every way to write shows up in the next snapshot", "[wo
           [&] { world.query<stele::Lookup<Glow>>().each([](Glow& glow) { glow.strength = 1; }); });
     shows("given target",
           [&] { placed.with_relation<Likes>(map).each([](Position& at) { at.x = 1; }); });
-    shows("each_immediate", [&] { placed.each_immediate([](Position& at) { at.x = 1; }); });
+
     shows("par_each", [&] { placed.par_each([](Position& at) { at.x = 1; }); });
 
     shows("payload", [&] { likes.edit(one, map)->amount = 1; });
@@ -148,6 +148,17 @@ TEST_CASE("a write through a stale reference is reported with its type and entit
         CHECK(world.check());
     }
     CHECK((world.snapshot().hash() != before.hash()) == checked);
+}
+
+TEST_CASE("a restore reports a stale write that it would leave in place", "[world]") {
+    World world(game_schema(), {.check_stale_writes = true});
+    auto& clock = world.edit_resource<Clock>();
+    const Snapshot before = world.snapshot();
+    clock.turn = 5;
+    CHECK_THAT(misuse([&] { (void)world.restore(before); }), mentions("Clock was written"));
+    CHECK(world.resource<Clock>().turn == 5);
+    world.restore(before).value();
+    CHECK(world.resource<Clock>().turn == 0);
 }
 
 } // namespace test::writes

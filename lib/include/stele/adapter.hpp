@@ -33,7 +33,8 @@ class Context {
 ///         static stele::Result<const Texture*> load(const std::string& name, stele::Context);
 ///     };
 ///
-/// Both run only on the thread that captures or restores. Equal values must give equal results:
+/// Both run on the thread that captures or restores, or that uses the type by name, and must not
+/// change the world. Equal values must give equal results:
 /// sort what comes out of a hash map. An error from `load` fails the restore and leaves the world
 /// as it was.
 template <class T> struct Adapter {

@@ -11,28 +11,31 @@ enum class IfPresent : std::uint8_t { fail, preserve, replace };
 enum class IfAbsent : std::uint8_t { fail, skip };
 
 /// Changes to make to everything that a query matches, table by table; see `Query::batch`. Its
-/// types must be in the query's aspect, and each can be named once.
+/// types must be in the query's aspect, and each can be named once. As with a query, each call
+/// returns a new batch; nothing happens until `apply`.
 class Batch {
   public:
     /// A component or a `PairTo`, copied for each entity.
-    template <class T> Batch& add(T value, IfPresent rule = IfPresent::fail) {
-        return keep({detail::kept_part(*filter_.world, std::move(value)), rule});
+    template <class T> [[nodiscard]] Batch add(T value, IfPresent rule = IfPresent::fail) const {
+        return with({detail::kept_part(*filter_.world, std::move(value)), rule});
     }
-    template <class T> Batch& remove(IfAbsent rule = IfAbsent::fail) {
-        return keep(Removal{&filter_.world->type<T>(Role::component), rule});
+    template <class T> [[nodiscard]] Batch remove(IfAbsent rule = IfAbsent::fail) const {
+        return with(Removal{&filter_.world->type<T>(Role::component), rule});
     }
     /// All of each entity's own pairs of a relation.
-    template <class R> Batch& remove_targets(IfAbsent rule = IfAbsent::fail) {
-        return keep(Removal{&filter_.world->type<R>(Role::relation), rule});
+    template <class R> [[nodiscard]] Batch remove_targets(IfAbsent rule = IfAbsent::fail) const {
+        return with(Removal{&filter_.world->type<R>(Role::relation), rule});
     }
 
     // The same by name.
-    Batch& add_value(std::string_view component, const Value& value = {},
-                     IfPresent rule = IfPresent::fail);
-    Batch& add_pair(std::string_view relation, Entity target,
-                    const std::optional<Value>& payload = {}, IfPresent rule = IfPresent::fail);
-    Batch& remove(std::string_view component, IfAbsent rule = IfAbsent::fail);
-    Batch& remove_targets(std::string_view relation, IfAbsent rule = IfAbsent::fail);
+    [[nodiscard]] Batch add_value(std::string_view component, const Value& value = {},
+                                  IfPresent rule = IfPresent::fail) const;
+    [[nodiscard]] Batch add_pair(std::string_view relation, Entity target,
+                                 const std::optional<Value>& payload = {},
+                                 IfPresent rule = IfPresent::fail) const;
+    [[nodiscard]] Batch remove(std::string_view component, IfAbsent rule = IfAbsent::fail) const;
+    [[nodiscard]] Batch remove_targets(std::string_view relation,
+                                       IfAbsent rule = IfAbsent::fail) const;
 
     /// Returns how many entities matched. Under a lock it returns 0, and the query is run when the
     /// batch's turn comes. A rule of `fail` that is broken is a `UsageError`, and nothing changes.
@@ -51,8 +54,8 @@ class Batch {
     };
 
     explicit Batch(const detail::Filter& filter) : filter_(filter) {}
-    Batch& keep(Addition addition);
-    Batch& keep(Removal removal);
+    [[nodiscard]] Batch with(Addition addition) const;
+    [[nodiscard]] Batch with(Removal removal) const;
     void admit(const detail::TypeData& type, bool adding) const;
 
     detail::Filter filter_;

@@ -32,11 +32,12 @@ class JobCommands {
     }
     /// Its changes are recorded here. Its reads and edits go to the world.
     template <class R> [[nodiscard]] Relation<R> relation() {
-        return Relation<R>(world_->type<R>(Role::relation), queue_);
+        return Relation<R>(world_->type<R>(Role::relation), queue());
     }
 
     // The same by name.
-    void add(Entity entity, std::string_view component, const Value& value);
+    void add(Entity entity, std::string_view component, const Value& value = {});
+    void add(Entity entity, const char* component) { add(entity, component, {}); }
     void set(Entity entity, std::string_view component, const Value& value);
     void remove(Entity entity, std::string_view component);
     [[nodiscard]] Relation<Value> relation(std::string_view name);
@@ -48,6 +49,8 @@ class JobCommands {
     JobCommands(detail::WorldData& world, detail::Queue* queue) : world_(&world), queue_(queue) {}
     ~JobCommands() = default;
 
+    /// A `UsageError` if it has been moved from.
+    [[nodiscard]] detail::Queue* queue() const;
     Entity record_spawn(std::span<const detail::Part> parts, detail::Ids ids, bool reserve);
 
     detail::WorldData* world_;
@@ -63,12 +66,13 @@ class Commands : public JobCommands {
   public:
     explicit Commands(World& world);
     Commands(Commands&& other) noexcept;
-    Commands& operator=(Commands&&) = delete;
+    Commands& operator=(Commands&& other) noexcept;
     /// Drops what was not applied.
     ~Commands();
 
     /// The entity is alive at once, as after a spawn under a lock; null when the world is full.
-    /// Until the buffer is applied or cleared, a snapshot or a restore is a `UsageError`.
+    /// Until the buffer is applied or cleared, a restore is a `UsageError`, and so is a snapshot
+    /// unless the entity is local.
     template <class... Ts> Entity spawn(Ts... parts) {
         return record_spawn(detail::moved_parts(*world_, parts...), detail::Ids::saved, true);
     }

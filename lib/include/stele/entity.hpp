@@ -21,6 +21,10 @@ class Entity {
     constexpr Entity(std::uint32_t index, std::uint32_t generation)
         : index_(index), generation_(index == 0 ? 0 : generation) {}
 
+    /// The reverse of `bits`.
+    [[nodiscard]] static constexpr Entity from_bits(std::uint64_t bits) {
+        return {static_cast<std::uint32_t>(bits >> 32), static_cast<std::uint32_t>(bits)};
+    }
     /// Reads the text form, `12v0`.
     [[nodiscard]] static std::optional<Entity> parse(std::string_view text);
 

@@ -97,7 +97,10 @@ template <bool Writable, class... Ts> class BasicQuery {
 
     /// Calls `visit(Entity, Ts&...)`. The entity may be left out.
     template <class Visit> void each(Visit&& visit) const {
-        require_callback<Visit>();
+        static_assert(
+            detail::visits_with<Visit, Argument<Ts>...>,
+            "stele: a query's callback takes (Entity, components...) or (components...), "
+            "in the query's order and constness; with<T>() asks for a type without passing it");
         detail::Scan scan(filter_);
         for (detail::Run run; scan.next(run);) visit_run(run, visit, Indices{});
     }
@@ -212,12 +215,16 @@ template <bool Writable, class... Ts> class BasicQuery {
         });
     }
 
-    /// `each` without a lock: it visits the entities that matched at its start and still do, and
-    /// every change is made at once. So a structural change voids the callback's references. A
+    /// Calls `visit(Entity)`, under no lock, for the entities that matched at its start and still
+    /// do. Every change is made at once and can move rows, so it hands out no references. A
     /// `UsageError` under a lock.
     template <class Visit> void each_immediate(Visit&& visit) const {
-        require_callback<Visit>();
-        filter_.each_immediate([&](const detail::Run& run) { visit_run(run, visit, Indices{}); });
+        constexpr bool fits = std::is_invocable_v<Visit&, const Entity&>;
+        static_assert(fits,
+                      "stele: each_immediate's callback takes only the Entity; use get and edit");
+        filter_.each_immediate([&](const Entity entity) {
+            if constexpr (fits) visit(entity);
+        });
     }
 
     /// Calls `visit(Entity, Delta<Ts>...)` for each entity that has stopped matching since the
@@ -245,7 +252,8 @@ template <bool Writable, class... Ts> class BasicQuery {
         return Batch(filter_);
     }
     /// Despawns all but the first `kept` matches, in one despawn. Returns how many entities went,
-    /// cascades included; under a lock 0, and the query is run when its turn comes.
+    /// with the saved ones that cascades took; under a lock 0, and the query is run when its turn
+    /// comes.
     std::size_t truncate(std::size_t kept) const {
         require_writable();
         return filter_.truncate(kept);
@@ -262,11 +270,6 @@ template <bool Writable, class... Ts> class BasicQuery {
 
     static constexpr void require_writable() {
         static_assert(Writable, "stele: a query of a const world cannot change it");
-    }
-    template <class Visit> static constexpr void require_callback() {
-        static_assert(detail::visits_with<Visit, Argument<Ts>...>,
-                      "stele: a query's callback takes (Entity, components...) or (components...), "
-                      "in the query's order and constness");
     }
 
     template <class T> [[nodiscard]] detail::TypeData& type(Role role) const {
@@ -319,9 +322,10 @@ template <bool Writable, class... Ts> class BasicQuery {
     template <class Visit, std::size_t... I>
     static void visit_deltas(Entity entity, [[maybe_unused]] const Delta<void>* deltas,
                              Visit& visit, std::index_sequence<I...>) {
-        visit(entity, Delta<detail::PlainOf<Ts>>{
-                          static_cast<const detail::PlainOf<Ts>*>(deltas[I].before),
-                          static_cast<const detail::PlainOf<Ts>*>(deltas[I].after)}...);
+        visit(entity,
+              Delta<detail::PlainOf<Ts>>{static_cast<const detail::PlainOf<Ts>*>(deltas[I].before),
+                                         static_cast<const detail::PlainOf<Ts>*>(deltas[I].after),
+                                         deltas[I].changed}...);
     }
     template <class R, class... Us, class Visit, std::size_t... J>
     void visit_pairs(Visit& visit, std::index_sequence<J...>) const {

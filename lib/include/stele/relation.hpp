@@ -43,7 +43,7 @@ class Sources {
         const detail::LiveRelation* relation_ = nullptr;
         Entity target_;
         Entity source_;
-        std::uint32_t next_ = 0;
+        Entity next_;
     };
 
     [[nodiscard]] Iterator begin() const;
@@ -141,9 +141,9 @@ class RelationReader {
     detail::LiveRelation* relation_;
 };
 
-/// A handle to all pairs of one relation, valid as long as its world. `R` is const for a const
-/// world, and `Value` for a relation reached by name, where using a tag as a payload or the reverse
-/// is a `UsageError`.
+/// A handle to all pairs of one relation, valid as long as its world, or the buffer that it came
+/// from. `R` is const for a const world, and `Value` for a relation reached by name, where using a
+/// tag as a payload or the reverse is a `UsageError`.
 template <class R> class Relation : public RelationReader {
     using Payload = std::remove_const_t<R>;
     static constexpr bool dynamic = std::is_same_v<Payload, Value>;
@@ -214,6 +214,7 @@ template <class R> class Relation : public RelationReader {
     template <class Visit> void each_target(Entity source, Visit&& visit) const {
         each(source, detail::Side::targets, visit);
     }
+    /// The payload is a copy, since adding to that source's list would move it.
     template <class Visit> void each_source(Entity target, Visit&& visit) const {
         each(target, detail::Side::sources, visit);
     }
@@ -235,7 +236,9 @@ template <class R> class Relation : public RelationReader {
             if constexpr (std::is_invocable_v<Visit&, Entity>) {
                 visit(other);
             } else if constexpr (std::is_invocable_v<Visit&, Entity, const R&>) {
-                visit(other, *typed<const R>(const_cast<void*>(payload)));
+                const R& stored = *typed<const R>(const_cast<void*>(payload));
+                side == detail::Side::targets ? void(visit(other, stored))
+                                              : void(visit(other, Payload(stored)));
             }
         });
     }

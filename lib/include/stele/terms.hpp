@@ -34,6 +34,8 @@ inline TypeName lookup(TypeName type) {
 template <class T> struct Delta {
     const T* before = nullptr;
     const T* after = nullptr;
+    /// Both sides have it, with different saved values.
+    bool changed = false;
 
     [[nodiscard]] bool added() const { return before == nullptr && after != nullptr; }
     [[nodiscard]] bool removed() const { return before != nullptr && after == nullptr; }

@@ -53,7 +53,9 @@ class World {
   public:
     /// Takes a copy of the schema.
     explicit World(const Schema& schema, WorldOptions options = {});
-    /// A world that was moved from can only be destroyed or assigned to.
+    /// Queries and other handles go with the contents: those of a world that is assigned to are
+    /// void. A
+    /// world that was moved from can only be destroyed or assigned to.
     World(World&& other) noexcept;
     World& operator=(World&& other) noexcept;
     ~World();
@@ -70,6 +72,8 @@ class World {
     /// `count` entities with copies of the parts; none unless there is room for all.
     template <class... Ts> std::vector<Entity> spawn_many(std::size_t count, Ts... parts) {
         static_assert(detail::all_distinct<Ts...>, "stele: a spawn lists a component twice");
+        static_assert(!(std::is_invocable_v<Ts&, std::size_t> || ...),
+                      "stele: for a value for each index, use a Template's spawn_many");
         return spawn_copies(
             count, std::array<detail::Part, sizeof...(Ts)>{detail::copied_part(*data_, parts)...});
     }
@@ -153,7 +157,8 @@ class World {
     // `UsageError`; fields that it leaves out are zero.
     [[nodiscard]] bool has(Entity entity, std::string_view component) const;
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
-    Outcome add(Entity entity, std::string_view component, const Value& value);
+    Outcome add(Entity entity, std::string_view component, const Value& value = {});
+    Outcome add(Entity entity, const char* component) { return add(entity, component, {}); }
     Outcome set(Entity entity, std::string_view component, const Value& value);
     Outcome remove(Entity entity, std::string_view component);
     std::size_t despawn_all(std::string_view component);

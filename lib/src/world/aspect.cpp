@@ -43,10 +43,6 @@ LiveTable::LiveTable(std::uint32_t table_id, std::vector<LiveType*> sorted_types
     }
 }
 
-LiveTable::~LiveTable() {
-    for (const Stored& part : stored) part.column.type().destroy(part.column.at(0), size);
-}
-
 void LiveTable::reserve(std::size_t rows) {
     if (rows <= capacity_) return;
     const std::size_t capacity = std::max(rows, capacity_ * 2);
@@ -141,6 +137,12 @@ std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
     from.ids.touch(0, count);
     for (LiveTable::Stored& part : from.stored) part.column.touch(0, count);
     return first;
+}
+
+void Aspect::clear() {
+    for (const TableData* each : ordered) {
+        if (each->size != 0) move_all(table(each->id), table(nowhere));
+    }
 }
 
 void Aspect::close_hole(LiveTable& table, std::uint32_t row) {

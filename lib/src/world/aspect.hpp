@@ -27,11 +27,12 @@ class LiveTable : public TableData {
               const ObjectType& entity_type);
     LiveTable(const LiveTable&) = delete;
     LiveTable& operator=(const LiveTable&) = delete;
-    ~LiveTable();
 
     [[nodiscard]] Entity entity(std::size_t row) const {
         return load_as<Entity>(ids.objects + row * sizeof(Entity));
     }
+    /// It has no rows, and had none at the last capture or restore.
+    [[nodiscard]] bool idle() const { return size == 0 && ids.base().empty(); }
     void reserve(std::size_t rows);
     /// Adds rows whose components the caller must construct, and returns the first.
     std::uint32_t push(std::span<const Entity> added);
@@ -93,6 +94,9 @@ class Aspect : public AspectData {
     void leave(Entity entity) {
         if (find(entity).table >= first_table) move(entity, table(nowhere));
     }
+
+    /// Every entity leaves. Nothing else destroys the rows that are left at the end.
+    void clear();
 
     /// That every row and its entity's location agree.
     [[nodiscard]] Result<void> check(const AspectData& main) const;

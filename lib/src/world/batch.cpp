@@ -215,33 +215,35 @@ void Batch::admit(const TypeData& type, bool adding) const {
                live(type).name(), added != adding ? "" : " twice"));
 }
 
-Batch& Batch::keep(Addition addition) {
+Batch Batch::with(Addition addition) const {
     admit(*addition.kept.part.type, true);
-    additions_.push_back(std::move(addition));
-    return *this;
+    Batch more = *this;
+    more.additions_.push_back(std::move(addition));
+    return more;
 }
 
-Batch& Batch::keep(Removal removal) {
+Batch Batch::with(Removal removal) const {
     admit(*removal.type, false);
-    removals_.push_back(removal);
-    return *this;
+    Batch more = *this;
+    more.removals_.push_back(removal);
+    return more;
 }
 
-Batch& Batch::add_value(std::string_view component, const Value& value, IfPresent rule) {
-    return keep({kept_value(core_of(*filter_.world), component, value), rule});
+Batch Batch::add_value(std::string_view component, const Value& value, IfPresent rule) const {
+    return with({kept_value(core_of(*filter_.world), component, value), rule});
 }
 
-Batch& Batch::add_pair(std::string_view relation, Entity target,
-                       const std::optional<Value>& payload, IfPresent rule) {
-    return keep({kept_pair(core_of(*filter_.world), relation, target, payload), rule});
+Batch Batch::add_pair(std::string_view relation, Entity target, const std::optional<Value>& payload,
+                      IfPresent rule) const {
+    return with({kept_pair(core_of(*filter_.world), relation, target, payload), rule});
 }
 
-Batch& Batch::remove(std::string_view component, IfAbsent rule) {
-    return keep(Removal{&filter_.world->named_type(Role::component, component), rule});
+Batch Batch::remove(std::string_view component, IfAbsent rule) const {
+    return with(Removal{&filter_.world->named_type(Role::component, component), rule});
 }
 
-Batch& Batch::remove_targets(std::string_view relation, IfAbsent rule) {
-    return keep(Removal{&filter_.world->named_type(Role::relation, relation), rule});
+Batch Batch::remove_targets(std::string_view relation, IfAbsent rule) const {
+    return with(Removal{&filter_.world->named_type(Role::relation, relation), rule});
 }
 
 std::size_t Batch::apply() const {

@@ -21,13 +21,14 @@ SectionRef reuse_section(SectionRef& previous, const ShapeRef& shape,
 Snapshot Core::capture(Pass pass) {
     const Closed closed(*this, Mode::adapting, "take a snapshot");
     const Saver saver(options.context, pass);
-    if (auto clean = check_no_locals(*this, saver); !clean) misuse(clean.error().message());
+
     std::vector<SectionRef> sections{slots.capture(saver)};
     std::vector<Column> columns;
     for (const Aspect* aspect : aspects) {
         if (aspect->transient) continue;
         for (TableData* data : aspect->ordered) {
             auto& table = static_cast<LiveTable&>(*data);
+            if (table.idle()) continue;
             columns.assign(1, table.ids.capture(table.size, saver));
             for (LiveTable::Stored& part : table.stored) {
                 if (part.type->saved()) columns.push_back(part.column.capture(table.size, saver));
@@ -46,15 +47,22 @@ Snapshot Core::capture(Pass pass) {
     return make_snapshot(described, std::move(sections));
 }
 
-Snapshot Core::snapshot() {
-    require_settled("take a snapshot");
-    Snapshot tracked = capture(Pass::tracking);
-    if (options.check_stale_writes) {
-        if (auto same = find_stale_write(tracked, capture(Pass::healing)); !same) {
-            misuse(same.error().message());
-        }
+Snapshot Core::checked_capture(Pass pass) {
+    require_settled("take a snapshot", false);
+    {
+        const Closed closed(*this, Mode::adapting, "take a snapshot");
+        const Saver saver(options.context, options.check_stale_writes ? Pass::full : pass);
+        if (auto clean = check_no_locals(*this, saver); !clean) misuse(clean.error().message());
     }
-    return tracked;
+    Snapshot captured = capture(pass);
+    if (options.check_stale_writes && pass == Pass::tracking) require_no_stale_write(captured);
+    return captured;
+}
+
+void Core::require_no_stale_write(const Snapshot& tracked) {
+    if (auto same = find_stale_write(tracked, capture(Pass::healing)); !same) {
+        misuse(same.error().message());
+    }
 }
 
 } // namespace stele::detail

@@ -214,7 +214,7 @@ class ChangedRows {
 Result<void> Filter::each_change(const Snapshot& since, std::span<const TypeData* const> types,
                                  FunctionRef<void(Entity, const Delta<void>*)> visit) const {
     const Lock lock(*world);
-    Loader loader(core_of(*world).options.context);
+    Loader loader(core_of(*world).options.context, true);
     std::vector<Objects> old_values;
     for (const TypeData* type : types) old_values.emplace_back(live(*type).objects, 1);
     std::vector<Delta<void>> deltas(types.size());
@@ -235,6 +235,8 @@ Result<void> Filter::each_change(const Snapshot& since, std::span<const TypeData
                     return loader.fault().error(type.name(), entity);
                 }
                 deltas[i].before = spare;
+                deltas[i].changed = deltas[i].after != nullptr && type.saved() &&
+                                    !same_value(type.declared->type, *before[i], *after[i]);
             }
             visit(entity, deltas.data());
             return {};
@@ -254,8 +256,9 @@ Result<void> Filter::each_value_change(const Snapshot& since, const TypeData& ty
     return ChangedRows(*this, types)
         .run(since, [&](Entity entity, const Slot* before, const Slot* after) -> Result<void> {
             const std::array values{value(before), value(after)};
-            visit(entity, {before == nullptr ? nullptr : values.data(),
-                           after == nullptr ? nullptr : &values[1]});
+            visit(entity,
+                  {before == nullptr ? nullptr : values.data(),
+                   after == nullptr ? nullptr : &values[1], before != nullptr && after != nullptr});
             return {};
         });
 }

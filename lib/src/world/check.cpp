@@ -148,11 +148,14 @@ Result<void> Core::check() {
     for (const Aspect* aspect : aspects) STELE_TRY(aspect->check(*main));
     for (const LiveRelation* relation : relations) STELE_TRY(relation->check());
     if (!locked() && !queue.empty()) return invalid("commands wait, but there is no lock");
-    STELE_TRY(check_no_locals(*this, Saver(options.context, Pass::full)));
+    {
+        const Closed closed(*this, Mode::adapting, "check the world");
+        STELE_TRY(check_no_locals(*this, Saver(options.context, Pass::full)));
+    }
     const Snapshot compared = capture(Pass::full);
     STELE_TRY(find_stale_write(capture(Pass::peeking), compared));
     // The slot of an entity that waits to be spawned is neither free nor in a table.
-    return spawner.unborn_count() == 0 ? verify(compared) : Result<void>();
+    return spawner.any_unborn(false) ? Result<void>() : verify(compared);
 }
 
 } // namespace stele::detail

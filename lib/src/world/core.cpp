@@ -39,7 +39,16 @@ Core::Core(const Schema& declared, WorldOptions world_options)
     if (auto done = adopt(declared); !done) misuse(done.error().message());
 }
 
-Core::~Core() = default;
+// What observers and components own may use the world as it goes, so they go first.
+Core::~Core() {
+    ++locks;
+    mode = Mode::replacing;
+    observers.clear();
+    for (Aspect* aspect : aspects) aspect->clear();
+    for (std::unique_ptr<LiveType>& type : types) {
+        if (type != nullptr && type->declared->role == Role::resource) type.reset();
+    }
+}
 
 Aspect& Core::make_aspect(const std::string& name, bool transient) {
     const auto [at, fresh] = aspects_by_name_.try_emplace(name, name, transient);
@@ -139,10 +148,16 @@ TypeData& WorldData::named_type(Role role, std::string_view name) const {
     return static_cast<const Core&>(*this).named(role, name);
 }
 
-TypeData& WorldData::type_by_key(std::uint64_t name, Role role, std::string_view signature) const {
-    if (TypeData* found = find(entry_key(name, role))) return *found;
+TypeData& WorldData::type_by_key(TypeKey key, Role role, std::string_view signature) const {
+    if (TypeData* found = find(entry_key(key.name, role))) return *found;
+    std::string hint = key.matches(type_key<Entity>()) ? "; for a pair, pass a PairTo" : "";
+    for (const SchemaEntry& entry : SchemaAccess::entries(static_cast<const Core&>(*this).schema)) {
+        if (!entry.key.matches(key)) continue;
+        hint =
+            cat("; it is the ", to_string(entry.declaration->role), " ", entry.declaration->name);
+    }
     misuse(cat(type_name(signature), " is not declared as a ", to_string(role),
-               " in this world's schema"));
+               " in this world's schema", hint));
 }
 
 } // namespace stele::detail

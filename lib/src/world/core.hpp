@@ -4,8 +4,8 @@
 // that the order in which they were declared changes nothing.
 //
 // Every structural change is a `Command`. With no lock it is run and then finished; under one it
-// waits in the queue. The game's callbacks always run under a lock, so no change ever starts inside
-// another.
+// waits in the queue. The game's callbacks, constructors and destructors run under a lock, so no
+// change ever starts inside another.
 #pragma once
 
 #include "world/attempt.hpp"
@@ -27,8 +27,15 @@ namespace stele::detail {
 
 class Parallel;
 
-/// Anything but `open` comes with a lock, and refuses changes instead of queueing them.
-enum class Mode : std::uint8_t { open, parallel, adapting };
+/// Anything but `open` comes with a lock, and does not queue changes.
+enum class Mode : std::uint8_t {
+    open,
+    parallel, ///< They are misuse.
+    adapting, ///< The same.
+    /// The world is being overwritten or destroyed, and they are dropped: they come from
+    /// destructors.
+    replacing,
+};
 
 struct Issued {
     /// How many entities, components or pairs it changed.
@@ -65,16 +72,24 @@ class Core : public WorldData {
     void require_open(std::string_view action, const LiveType* type = nullptr,
                       Entity entity = {}) const;
     void require_unlocked(std::string_view action) const;
-    /// Also that no spawn waits in a command buffer.
-    void require_settled(std::string_view action) const;
+    /// Also that no spawn waits in a command buffer, or none but local ones.
+    void require_settled(std::string_view action, bool locals_too) const;
     /// Into `buffer`, unless that is null.
     Issued issue(const Command& command, Queue* buffer = nullptr);
     /// For work on all that a query matches, which is copied if it has to wait.
     template <class Work> Issued issue_work(const Work& work, std::string_view action) {
         if (locked()) return defer_work(work, action);
-        const std::size_t count = work();
+        return {operate(work)};
+    }
+    /// Runs `work` under a lock, and finishes. The world must not be locked.
+    template <class Work> std::size_t operate(const Work& work) {
+        std::size_t count = 0;
+        {
+            const Sole sole(locks);
+            count = work();
+        }
         finish();
-        return {count};
+        return count;
     }
     /// Moves a command of another queue to the end of the world's. There must be a lock.
     void enqueue(const Command& command);
@@ -97,9 +112,12 @@ class Core : public WorldData {
     // changes.cpp: what commands do. Returns how many things it changed.
     std::size_t run(const Command& command);
 
+    /// It does not look for local handles.
     Snapshot capture(Pass pass);
-    /// A tracking capture, checked if the options say so.
-    Snapshot snapshot();
+    Snapshot checked_capture(Pass pass);
+    /// A `UsageError` after a write that left no mark. The next capture will have that write.
+    void require_no_stale_write(const Snapshot& tracked);
+
     Result<void> restore(const Snapshot& snapshot, RestoreOptions how);
     [[nodiscard]] Result<void> check();
     Parallel& parallel();
@@ -139,6 +157,19 @@ class Core : public WorldData {
     ScratchPool scratch;
 
   private:
+    /// The only lock. No other thread may use a world that changes, so it need not count.
+    struct Sole {
+        explicit Sole(std::atomic<int>& of) : count(of) {
+            count.store(1, std::memory_order_relaxed);
+        }
+        Sole(const Sole&) = delete;
+        Sole& operator=(const Sole&) = delete;
+        ~Sole() {
+            count.store(count.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+        }
+        std::atomic<int>& count;
+    };
+
     Aspect& make_aspect(const std::string& name, bool transient);
     Result<void> adopt(Schema grown);
     void index_types();

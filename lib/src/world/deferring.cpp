@@ -2,10 +2,7 @@
 #include "world/core.hpp"
 #include "world/local_handles.hpp"
 
-namespace stele {
-
-using namespace detail;
-
+namespace stele::detail {
 namespace {
 
 std::string_view verb_of(Command::Op op) {
@@ -23,7 +20,7 @@ std::string_view verb_of(Command::Op op) {
     misuse(cat("cannot ", action, type == nullptr ? "" : cat(" ", type->name()),
                entity ? cat(type == nullptr ? " " : " of ", entity) : "",
                mode == Mode::parallel
-                   ? " while par_each runs; its callback can take a JobCommands& first"
+                   ? " while par_each runs; for changes, its callback can take a JobCommands& first"
                    : " while an adapter runs"));
 }
 
@@ -45,7 +42,8 @@ bool is_there(const Command& put) {
 } // namespace
 
 void Core::require_open(std::string_view action, const LiveType* type, Entity entity) const {
-    if (const Mode now = mode; now != Mode::open) refuse_closed(now, action, type, entity);
+    const Mode now = mode;
+    if (now == Mode::parallel || now == Mode::adapting) refuse_closed(now, action, type, entity);
 }
 
 void Core::require_unlocked(std::string_view action) const {
@@ -54,19 +52,18 @@ void Core::require_unlocked(std::string_view action) const {
                " while the world is locked, as by a query or an observer; do it afterwards"));
 }
 
-void Core::require_settled(std::string_view action) const {
+void Core::require_settled(std::string_view action, bool locals_too) const {
     require_unlocked(action);
-    if (spawner.unborn_count() == 0) return;
-    misuse(cat("cannot ", action, " while the spawn of ", spawner.any_unborn(),
+    const Entity unborn = spawner.any_unborn(locals_too);
+    if (!unborn) return;
+    misuse(cat("cannot ", action, " while the spawn of ", unborn,
                " waits in a command buffer; apply it or clear it first"));
 }
 
 Closed::Closed(Core& core, Mode mode, std::string_view action) : hold_(core), core_(core) {
     Mode before = Mode::open;
-    if (!core.mode.compare_exchange_strong(before, mode)) {
-        misuse(cat("cannot ", action,
-                   before == Mode::parallel ? " while par_each runs" : " while an adapter runs"));
-    }
+    if (!core.mode.compare_exchange_strong(before, mode))
+        refuse_closed(before, action, nullptr, {});
 }
 
 void Core::admit(const Command& command) const {
@@ -77,6 +74,7 @@ void Core::admit(const Command& command) const {
 }
 
 Issued Core::issue(const Command& command, Queue* buffer) {
+    if (mode.load(std::memory_order_relaxed) == Mode::replacing) return {};
     admit(command);
     if (buffer == nullptr && spawner.unborn_count() != 0) {
         require_open(verb_of(command.op), command.type, command.entity);
@@ -89,9 +87,7 @@ Issued Core::issue(const Command& command, Queue* buffer) {
     }
     if (locked()) return defer(command);
 
-    const std::size_t count = run(command);
-    finish();
-    return {count};
+    return {operate([&] { return run(command); })};
 }
 
 Issued Core::defer(const Command& command) {
@@ -109,6 +105,7 @@ Issued Core::defer(const Command& command) {
 }
 
 Issued Core::defer_work(std::function<void()> work, std::string_view action) {
+    if (mode == Mode::replacing) return {};
     require_open(action);
     queue.push({.op = Command::Op::call, .object = &work});
     return {0, true};
@@ -150,6 +147,7 @@ void Core::settle(bool quietly) {
             const Command command = queue.commands()[done];
             if (!postpone(command)) guard([&] { run(command); });
             observers.dispatch();
+            queue.dispose_until(done + 1);
         }
         queue.clear();
     }
@@ -158,21 +156,4 @@ void Core::settle(bool quietly) {
     if (thrown && !quietly) std::rethrow_exception(thrown);
 }
 
-Lock::Lock(WorldData& world) : world_(&world), exceptions_(std::uncaught_exceptions()) {
-    core_of(world).locks.fetch_add(1, std::memory_order_relaxed);
-}
-
-Lock::Lock(Lock&& other) noexcept
-    : world_(std::exchange(other.world_, nullptr)), exceptions_(other.exceptions_) {}
-
-Lock::~Lock() noexcept(false) { release(); } // NOLINT(bugprone-exception-escape): it is meant to
-
-void Lock::release() {
-    if (world_ == nullptr) return;
-    Core& core = core_of(*std::exchange(world_, nullptr));
-    if (core.locks.fetch_sub(1, std::memory_order_relaxed) == 1) {
-        core.finish(std::uncaught_exceptions() > exceptions_);
-    }
-}
-
-} // namespace stele
+} // namespace stele::detail

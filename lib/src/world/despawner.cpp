@@ -18,7 +18,9 @@ std::size_t Despawner::despawn(std::span<const Entity> entities) {
     if (victims_.size() > 1) {
         for (LiveRelation* relation : core_.relations) relation->sweep();
     }
-    return victims_.size();
+    return static_cast<std::size_t>(std::ranges::count_if(victims_, [](const Victim& victim) {
+        return victim.relation == nullptr || !victim.entity.is_local();
+    }));
 }
 
 void Despawner::find_cascades() {
@@ -27,7 +29,7 @@ void Despawner::find_cascades() {
         const Entity target = victims_[done].entity;
         for (const LiveRelation* relation : core_.cascading) {
             relation->each_source(target, [&](Entity source, const LiveRelation::Found&) {
-                if (relation->policy_for(source) == Cleanup::cascade &&
+                if (relation->policy_for(source.is_local()) == Cleanup::cascade &&
                     !std::exchange(found_[source.index()], true)) {
                     victims_.push_back({source, relation, target});
                 }
@@ -52,7 +54,7 @@ void Despawner::tell_observers(const Victim& victim) {
 void Despawner::clean_up_sources(LiveRelation& relation, Entity target) {
     while (const std::uint32_t first = relation.sources(target).first) {
         const Entity source = relation.tenant(first);
-        if (relation.policy_for(source) == Cleanup::release) {
+        if (relation.policy_for(source.is_local()) == Cleanup::release) {
             relation.remove(source, target, Happening::target_despawned, victims_.size() > 1);
         } else {
             relation.detach(first, target, *relation.find(first, target).link);

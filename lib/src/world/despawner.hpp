@@ -10,7 +10,9 @@ class Despawner {
   public:
     explicit Despawner(Core& core) : core_(core) {}
 
-    /// Of distinct entities that have rows. Returns how many went, with their cascades.
+    /// Of distinct entities that have been born. Returns how many went. Local ones that a cascade
+    /// took
+    /// do not count, or a reload would change the answer.
     std::size_t despawn(std::span<const Entity> entities);
 
   private:

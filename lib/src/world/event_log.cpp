@@ -1,6 +1,6 @@
 #include "world/event_log.hpp"
 
-#include "world/live_type.hpp"
+#include <algorithm>
 
 namespace stele::detail {
 
@@ -21,6 +21,12 @@ EventLog::Entry EventLog::operator[](std::size_t position) const {
             ByteView(payloads_).subspan(kept.payload_at, kept.payload_size)};
 }
 
+void EventLog::keep_first(std::size_t count) {
+    if (count == size()) return;
+    payloads_.resize(kept_[first_ + count].payload_at);
+    kept_.resize(first_ + count);
+}
+
 void EventLog::trim() {
     const std::size_t read_bytes = empty() ? payloads_.size() : kept_[first_].payload_at;
     payloads_.erase(payloads_.begin(), payloads_.begin() + static_cast<std::ptrdiff_t>(read_bytes));
@@ -34,18 +40,6 @@ void EventLog::push(const Entry& entry) {
     kept_.push_back({entry.type, entry.source, entry.target, payloads_.size(),
                      static_cast<std::uint32_t>(entry.payload.size()), entry.happening});
     append(payloads_, entry.payload);
-}
-
-PairEvent pair_event(const Notice& notice) {
-    return {notice.kind, notice.cause, notice.entity, notice.target,
-            live(*notice.type).declared.get()};
-}
-
-Value payload_value(const Notice& notice) {
-    const LiveType& type = live(*notice.type);
-    const Objects aligned(type.objects, 1);
-    copy_bytes(aligned.data(), notice.payload, type.objects.size());
-    return type.to_value(aligned.data());
 }
 
 } // namespace stele::detail

@@ -31,7 +31,7 @@ class EventLog {
         ++first_;
         return entry;
     }
-    void clear() { first_ = kept_.size(); }
+    void keep_first(std::size_t count);
 
   private:
     struct Kept {

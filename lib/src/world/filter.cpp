@@ -54,7 +54,7 @@ std::size_t Filter::count() const {
 Entity Filter::first() const {
     Run run;
     Scan scan(*this);
-    return scan.next(run) ? *run.entities() : Entity();
+    return scan.next(run, true) ? *run.entities() : Entity();
 }
 
 std::vector<Entity> Filter::entities() const {
@@ -63,13 +63,13 @@ std::vector<Entity> Filter::entities() const {
     return all;
 }
 
-void Filter::each_immediate(FunctionRef<void(const Run&)> visit) const {
+void Filter::each_immediate(FunctionRef<void(Entity)> visit) const {
     Core& core = core_of(*world);
     core.require_unlocked("run each_immediate");
     const Borrowed lists = core.scratch.borrow();
     list_matches(*this, lists->entities);
     for (const Entity entity : lists->entities) {
-        if (const Run row = find(entity); row.table != nullptr) visit(row);
+        if (find(entity).table != nullptr) visit(entity);
     }
 }
 

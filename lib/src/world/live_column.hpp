@@ -18,6 +18,7 @@ class LiveColumn : public ColumnData {
     explicit LiveColumn(const ObjectType& type) : type_(&type) {}
 
     [[nodiscard]] const ObjectType& type() const { return *type_; }
+    [[nodiscard]] const Column& base() const { return base_; }
     [[nodiscard]] std::byte* at(std::size_t row) const { return objects + row * type_->size(); }
     void touch(std::size_t row) { marks[row / page_rows] = Mark::dirty; }
     /// Of at least one row.

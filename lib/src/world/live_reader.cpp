@@ -42,18 +42,19 @@ SectionRef LiveReader::capture(const Saver& saver) {
 Result<LiveReader::Rewrite> LiveReader::prepare(const Column& wanted, Loader& loader) const {
     const ObjectType& payloads = relation->objects;
     const Plan& plan = payloads.plan();
-    if (wanted.hash() == base_.hash() && unchanged_ == log_.size() && unchanged_ == base_.rows() &&
-        !plan.indirect && !plan.transient) {
-        return Rewrite{wanted, {}};
-    }
+    std::size_t same = plan.indirect || plan.transient ? 0 : unchanged_ / page_rows;
+    Column::each_change(base_, wanted, [&](std::uint32_t index, const Range*, const Range*) {
+        same = std::min<std::size_t>(same, index);
+    });
     EventLog log;
-    for (std::uint32_t index = 0; index < wanted.range_end(); ++index) {
+    const Objects payload(payloads, 1);
+    for (std::size_t index = same; index < wanted.range_end(); ++index) {
         for (Cell cell : cells_of(wanted.range(index).get(), declared->type)) {
             EventLog::Entry event{relation, load_as<Entity>(cell.row + EventRow::source),
                                   load_as<Entity>(cell.row + EventRow::target),
                                   load_as<Happening>(cell.row + EventRow::happening)};
-            const Objects payload(payloads, 1);
             if (event.happening != Happening::changed) {
+                payloads.construct(payload.data(), 1);
                 if (relation->saved() &&
                     !loader.read(plan, payload.data(), cell.row + EventRow::payload, cell.tail)) {
                     return loader.fault()
@@ -65,12 +66,13 @@ Result<LiveReader::Rewrite> LiveReader::prepare(const Column& wanted, Loader& lo
             log.push(event);
         }
     }
-    return Rewrite{wanted, std::move(log)};
+    return Rewrite{wanted, same * page_rows, std::move(log)};
 }
 
-void LiveReader::apply(Rewrite rewrite) {
-    if (rewrite.log) log_ = std::move(*rewrite.log);
-    base_ = std::move(rewrite.wanted);
+void LiveReader::apply(const Rewrite& rewrite) {
+    log_.keep_first(rewrite.kept);
+    for (std::size_t i = 0; i < rewrite.rest.size(); ++i) log_.push(rewrite.rest[i]);
+    base_ = rewrite.wanted;
     unchanged_ = log_.size();
 }
 

@@ -24,13 +24,14 @@ class LiveReader : public LiveType {
 
     SectionRef capture(const Saver& saver);
 
-    /// Without a log when there is nothing to do.
     struct Rewrite {
-        Column wanted;
-        std::optional<EventLog> log;
+        Column wanted{};
+        /// How many of the first events stay, and what follows them.
+        std::size_t kept = 0;
+        EventLog rest{};
     };
     Result<Rewrite> prepare(const Column& wanted, Loader& loader) const;
-    void apply(Rewrite rewrite);
+    void apply(const Rewrite& rewrite);
 
     const LiveType* relation = nullptr;
 

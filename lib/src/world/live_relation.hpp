@@ -26,11 +26,11 @@ class LiveRelation : public LiveType {
     LiveRelation(const SchemaEntry& entry, Core& owner);
     [[nodiscard]] const RelationOptions& options() const { return declared->options; }
     [[nodiscard]] std::size_t size() const { return size_; }
-    /// What becomes of this source's pairs when their targets are despawned.
-    [[nodiscard]] Cleanup policy_for(Entity source) const {
+    /// What becomes of a source's pairs when their targets are despawned.
+    [[nodiscard]] Cleanup policy_for(bool local_source) const {
         const Cleanup policy = options().on_target_despawn;
-        return policy == Cleanup::cascade && transient() && !source.is_local() ? Cleanup::release
-                                                                               : policy;
+        return policy == Cleanup::cascade && transient() && !local_source ? Cleanup::release
+                                                                          : policy;
     }
     [[nodiscard]] bool may_link(Entity source, Entity target) const {
         return alive(source) && alive(target) && (source != target || options().allow_self);
@@ -42,6 +42,12 @@ class LiveRelation : public LiveType {
     }
     [[nodiscard]] SourceList sources(Entity target) const {
         return alive(target) ? sources_.get(target.index()) : SourceList{};
+    }
+    /// The living target of an exclusive relation, or null.
+    [[nodiscard]] Entity above(Entity source) const {
+        const PairList list = pairs(source);
+        return list.size == 0 || list.links->previous == PairHead::detached ? Entity()
+                                                                            : *list.targets;
     }
     /// The slot's present tenant.
     [[nodiscard]] Entity tenant(std::uint32_t slot) const {
@@ -120,7 +126,7 @@ class LiveRelation : public LiveType {
     std::size_t sharers = 0;
 
   private:
-    [[nodiscard]] bool alive(Entity entity) const { return main_.find(entity).table != 0; }
+    [[nodiscard]] bool alive(Entity entity) const { return main_.find(entity).table != nowhere; }
     [[nodiscard]] bool watched() const;
     /// To the readers and the observers.
     void report(Happening happening, Entity source, Entity target, const std::byte* payload);

@@ -53,7 +53,7 @@ Objects LiveType::from_value(const Value& value, Entity owner, std::size_t count
         misuse(fault->error(name(), owner).message());
     }
     Objects made(objects, count);
-    Loader loader(core.options.context);
+    Loader loader(core.options.context, false);
     for (std::size_t i = 0; saved() && i < count; ++i) {
         Cell cell = packed.cell(declared->type);
         if (!loader.read(objects.plan(), made.data() + i * objects.size(), cell.row, cell.tail)) {

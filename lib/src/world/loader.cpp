@@ -56,7 +56,9 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
     const Binding& binding = plan.binding;
     if (binding.set_count != nullptr) binding.set_count(object, count_of(plan.type, row));
     if (binding.marks != nullptr) {
-        if (is_large(plan.type, row) && !plan.fallible) return paged(plan, object, *tail.large++);
+        if (from_snapshot_ && is_large(plan.type, row) && !plan.fallible) {
+            return paged(plan, object, *tail.large++);
+        }
         binding.marks(object) = {};
     }
     const std::size_t stride = plan.type.element().row_size();

@@ -161,6 +161,7 @@ Result<void> check_no_locals(const Core& core, const Saver& saver) {
     for (const Aspect* aspect : core.aspects) {
         if (aspect->transient) continue;
         for (const TableData* data : aspect->ordered) {
+            if (data->size == 0) continue;
             const auto& table = static_cast<const LiveTable&>(*data);
             for (const LiveTable::Stored& part : table.stored) {
                 values.column(*part.type, part.column, &table);

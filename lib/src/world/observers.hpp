@@ -24,6 +24,7 @@ class Observers {
     /// For any type if `type` is null.
     ObserverId add(Hook hook, LiveType* type, std::function<void(const Notice&)> call);
     bool remove(ObserverId id);
+    void clear();
 
     [[nodiscard]] bool empty() const { return homes_.empty(); }
     [[nodiscard]] bool watch(Hook hook) const { return any_[index(hook)] != nullptr; }
@@ -47,7 +48,7 @@ class Observers {
     void dispatch() {
         if (!posted_.empty() && !dispatching_) dispatch_posted();
     }
-    void drop_posted() { posted_.clear(); }
+    void drop_posted() { posted_.keep_first(0); }
 
   private:
     static constexpr std::size_t index(Hook hook) { return static_cast<std::size_t>(hook); }

@@ -50,6 +50,7 @@ void plan_fields(Plan& plan) {
                                   : base ? describe(member.binding()).fields().size()
                                          : 1;
         if (count == 0) {
+            plan.unsaved.push_back(member);
             plan.transient = plan.transient || !base || !member.binding().members.empty();
             continue;
         }
@@ -133,7 +134,7 @@ std::optional<Fault> from_value(const Plan& plan, const Type& type, void* object
     Packed packed;
     if (auto fault = pack_value(type, value, packed)) return fault;
     Cell cell = packed.cell(type);
-    Loader loader(context);
+    Loader loader(context, false);
     return loader.read(plan, object, cell.row, cell.tail) ? std::nullopt
                                                           : std::optional(loader.fault());
 }

@@ -26,6 +26,8 @@ struct Plan {
     Type type;
     /// Saved fields, alternatives, the element, a map's key and value, or what an adapter saves.
     std::vector<Plan> parts{};
+    /// Of a struct: its transient fields, and the bases that have no others.
+    std::vector<Member> unsaved{};
     /// Of a field: how to reach it from its struct.
     void* (*address)(void* owner) = nullptr;
     /// Of a field: how a path names it.
@@ -89,7 +91,9 @@ class Saver {
 /// Pages to objects that already exist. After a fault the object is valid, but of no use.
 class Loader {
   public:
-    explicit Loader(Context context) : context_(context) {}
+    /// A `Paged` list remembers the pages of a snapshot, but not those of any other value.
+    Loader(Context context, bool from_snapshot)
+        : context_(context), from_snapshot_(from_snapshot) {}
 
     /// Consumes the tail.
     bool read(const Plan& plan, void* object, const std::byte* row, Tail& tail);
@@ -109,6 +113,7 @@ class Loader {
     bool adapted(const Plan& plan, void* object, const std::byte* row, Tail& tail);
 
     Context context_;
+    bool from_snapshot_;
     Fault fault_;
 };
 

@@ -50,12 +50,13 @@ const Command& Queue::push(Command command) {
     return commands_.emplace_back(command);
 }
 
-void Queue::clear() {
+void Queue::dispose_until(std::size_t count) {
     const auto destroy = [](const TypeData& type, void* object) {
         const ObjectType& objects = live(type).objects;
         if (objects.size() != 0) objects.destroy(static_cast<std::byte*>(object), 1);
     };
-    for (const Command& command : commands_) {
+    while (disposed_ < count) {
+        const Command command = commands_[disposed_++];
         if (command.op == Command::Op::spawn) {
             for (const Part& part : command.birth().parts) destroy(*part.type, part.object);
         } else if (command.op == Command::Op::call) {
@@ -64,7 +65,12 @@ void Queue::clear() {
             destroy(*command.type, command.object);
         }
     }
+}
+
+void Queue::clear() {
+    while (disposed_ != commands_.size()) dispose_until(commands_.size());
     commands_.clear();
+    disposed_ = 0;
     block_ = 0;
     used_ = 0;
 }

@@ -58,6 +58,8 @@ class Queue {
 
     /// Moves or copies what the command points at, and returns it as it is kept.
     const Command& push(Command command);
+    /// Destroys what the first `count` commands own. Destructors may add commands.
+    void dispose_until(std::size_t count);
     /// Keeps the memory.
     void clear();
 
@@ -74,6 +76,7 @@ class Queue {
     Birth* keep_birth(const Birth& birth);
 
     std::vector<Command> commands_;
+    std::size_t disposed_ = 0;
     std::vector<Block> blocks_;
     /// The block being filled, and how much of it is.
     std::size_t block_ = 0;

@@ -24,25 +24,23 @@ void climb(const LiveRelation& relation, std::string_view call, Entity entity, c
     // Brent's method: a cycle comes back to a mark that moves ever more rarely.
     Entity mark = entity;
     std::size_t steps = 0;
-    for (PairList above = relation.pairs(entity);
-         above.size != 0 && above.links->previous != PairHead::detached;
-         above = relation.pairs(*above.targets)) {
-        require(*above.targets != mark, relation, call, entity, "its targets form a cycle");
-        visit(*above.targets);
-        if (std::has_single_bit(++steps)) mark = *above.targets;
+    for (Entity above = relation.above(entity); above; above = relation.above(above)) {
+        require(above != mark, relation, call, entity, "its targets form a cycle");
+        visit(above);
+        if (std::has_single_bit(++steps)) mark = above;
     }
 }
 
 } // namespace
 
 Sources::Iterator& Sources::Iterator::operator++() {
-    const Link* link = next_ == 0 ? nullptr : relation_->find(next_, target_).link;
-    if (next_ != 0 && link == nullptr) {
+    const Link* link = relation_->find(next_, target_).link;
+    if (next_ && link == nullptr) {
         misuse(cat("the ", relation_->name(), " sources of ", target_,
                    " changed while they were being visited; copy them first"));
     }
-    source_ = link == nullptr ? Entity() : relation_->tenant(next_);
-    next_ = link == nullptr ? 0 : link->next;
+    // A pair whose target has died is in no list, and has no next.
+    source_ = std::exchange(next_, link == nullptr ? Entity() : relation_->tenant(link->next));
     return *this;
 }
 
@@ -50,7 +48,7 @@ Sources::Iterator Sources::begin() const {
     Iterator first;
     first.relation_ = relation_;
     first.target_ = target_;
-    first.next_ = relation_->sources(target_).first;
+    first.next_ = relation_->tenant(relation_->sources(target_).first);
     return ++first;
 }
 

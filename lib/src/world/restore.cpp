@@ -1,6 +1,7 @@
 // From a snapshot to a world, whole or not at all. First everything that can fail is done aside;
 // then the pages that differ are written in place.
 #include "evolve/evolve.hpp"
+#include "world/kept_fields.hpp"
 #include "world/transient.hpp"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ struct TableRewrite {
 class Restore {
   public:
     Restore(Core& core, const State& state, bool keep_transient)
-        : core_(core), state_(state), keep_(keep_transient), loader_(core.options.context) {}
+        : core_(core), state_(state), keep_(keep_transient), loader_(core.options.context, true) {}
 
     Result<void> prepare() {
         STELE_TRY(prepare_tables());
@@ -47,7 +48,10 @@ class Restore {
         return {};
     }
 
-    void apply() {
+    // Half a world must never be played on or saved, so running out of memory here ends the
+    // program.
+    void apply() noexcept {
+        core_.mode = Mode::replacing;
         if (!keep_) {
             drop_transient(core_);
             return write();
@@ -59,9 +63,8 @@ class Restore {
         each_column(
             [&](const auto& column, const LiveTable* table) { kept.set_aside(column, table); });
         write();
-        each_column([&](const auto& column, const LiveTable* table) {
-            kept.put_back(column, table, loader_);
-        });
+        each_column(
+            [&](const auto& column, const LiveTable* table) { kept.put_back(column, table); });
         drop_untimely_pairs(core_);
     }
 
@@ -81,7 +84,7 @@ class Restore {
         core_.slots.restore(column_of(SectionKind::free_slots));
         core_.size = state_.size;
         for (const auto& [relation, rewrite] : relations_) relation->apply(rewrite);
-        for (auto& [reader, rewrite] : readers_) reader->apply(std::move(rewrite));
+        for (const auto& [reader, rewrite] : readers_) reader->apply(rewrite);
         for (const LiveColumn::Rewrite& resource : resources_) {
             resource.column->apply(resource, 1, 1, loader_);
         }
@@ -129,6 +132,7 @@ class Restore {
     }
 
     Result<void> prepare_table(Aspect& aspect, LiveTable& table, const Section* section) {
+        if (section == nullptr && table.idle()) return {};
         const Column ids = section == nullptr ? Column() : section->columns[0];
         TableRewrite& rewrite = tables_.emplace_back(TableRewrite{&aspect, &table, ids.rows()});
         rewrite.columns.push_back(std::get<LiveColumn::Rewrite>(table.ids.prepare(ids, loader_)));
@@ -265,8 +269,10 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, RestoreOptions h
 } // namespace
 
 Result<void> Core::restore(const Snapshot& snapshot, RestoreOptions how) {
-    require_settled("restore");
+    require_settled("restore", true);
     pins.require_none("restore");
+    // A restore trusts the marks, so it would leave such a write in place.
+    if (options.check_stale_writes) require_no_stale_write(capture(Pass::peeking));
     STELE_TRY(put_in_place(*this, snapshot, how));
     observers.tell_restore();
     return {};

@@ -50,7 +50,7 @@ class Depths {
         const std::size_t start = climbed.size();
         std::uint32_t known = 0;
         for (Entity at = entity; at && (known = memory_->by_slot[at.index()]) == 0;
-             at = above(at)) {
+             at = relation_.above(at)) {
             memory_->by_slot[at.index()] = on_the_way;
             climbed.push_back(at);
         }
@@ -67,12 +67,6 @@ class Depths {
   private:
     /// Otherwise a slot holds one more than its depth, or 0.
     static constexpr std::uint32_t on_the_way = UINT32_MAX;
-
-    [[nodiscard]] Entity above(Entity entity) const {
-        const PairList list = relation_.pairs(entity);
-        return list.size == 0 || list.links->previous == PairHead::detached ? Entity()
-                                                                            : *list.targets;
-    }
 
     const LiveRelation& relation_;
     Borrowed memory_;
@@ -127,16 +121,16 @@ void Scan::sort_by_depth() {
     position_ = 0;
 }
 
-bool Scan::next(Run& run) {
+bool Scan::next(Run& run, bool one_will_do) {
     if (sorted_ == nullptr) {
-        return driver_.relation == nullptr ? next_in_tables(run) : next_source(run);
+        return driver_.relation == nullptr ? next_in_tables(run, one_will_do) : next_source(run);
     }
     if (position_ == sorted_->entities.size()) return false;
     run = filter_.find(sorted_->entities[position_++]);
     return true;
 }
 
-bool Scan::next_in_tables(Run& run) {
+bool Scan::next_in_tables(Run& run, bool one_will_do) {
     const bool by_row = goes_by_row(filter_);
     for (; !tables_.empty(); tables_ = tables_.subspan(1), position_ = 0) {
         const auto& table = static_cast<const LiveTable&>(*tables_[0]);
@@ -150,7 +144,7 @@ bool Scan::next_in_tables(Run& run) {
         const std::size_t first = position_;
         if (first == table.size) continue;
         position_ = by_row ? first + 1 : table.size;
-        skip_while(true);
+        if (!one_will_do) skip_while(true);
         run = {&table, first, position_ - first};
         return true;
     }

@@ -17,6 +17,9 @@ void each_target(std::span<const Part> parts, std::size_t count, const Visit& vi
     }
 }
 
+/// Of a pair that a queue keeps.
+void leave_out(const Part& pair) { *const_cast<Entity*>(pair.target) = {}; }
+
 } // namespace
 
 bool Spawner::has_room(std::size_t count, Ids ids) const {
@@ -40,19 +43,20 @@ void Spawner::admit(std::span<const Part> parts, std::size_t count, Ids ids) con
 }
 
 bool Spawner::spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids ids) {
+    if (core_.mode.load(std::memory_order_relaxed) == Mode::replacing) return false;
     admit(parts, spawned.size(), ids);
+    if (core_.locked()) core_.require_open("spawn");
+    if (!has_room(spawned.size(), ids)) return false;
     if (core_.locked()) {
-        core_.require_open("spawn");
-        if (!has_room(spawned.size(), ids)) return false;
         for (std::size_t i = 0; i < spawned.size(); ++i) {
             spawned[i] = reserve(core_.queue, {parts, ids, i});
         }
-        return true;
+    } else {
+        core_.operate([&] {
+            spawn_now(spawned, parts, ids);
+            return spawned.size();
+        });
     }
-
-    if (!has_room(spawned.size(), ids)) return false;
-    spawn_now(spawned, parts, ids);
-    core_.finish();
     return true;
 }
 
@@ -133,10 +137,17 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
     }
 }
 
+Birth& Spawner::record(Queue& queue, Birth birth, Entity entity) const {
+    Birth& kept = queue.push({Command::Op::spawn, nullptr, entity, {}, &birth}).birth();
+    for (const Part& part : kept.parts) {
+        if (part.target != nullptr && !core_.alive(*part.target)) leave_out(part);
+    }
+    return kept;
+}
+
 Entity Spawner::reserve(Queue& queue, const Birth& birth) {
-    Birth given = birth;
     const Entity entity = take_slot(birth.ids);
-    Birth& kept = queue.push({Command::Op::spawn, nullptr, entity, {}, &given}).birth();
+    Birth& kept = record(queue, birth, entity);
     for (const Part& part : kept.parts) part.type->staged += part.target == nullptr ? 1 : 0;
     core_.main_aspect().location(entity) = {entity.generation(), unborn_table,
                                             static_cast<std::uint32_t>(births_.size())};
@@ -155,9 +166,10 @@ Queue* Spawner::queue_of(Entity entity) const {
     return location.table == unborn_table ? births_[location.row].queue : nullptr;
 }
 
-Entity Spawner::any_unborn() const {
-    const auto found =
-        std::ranges::find_if(births_, [](const Waiting& one) { return one.birth != nullptr; });
+Entity Spawner::any_unborn(bool locals_too) const {
+    const auto found = std::ranges::find_if(births_, [&](const Waiting& one) {
+        return one.birth != nullptr && (locals_too || !one.entity.is_local());
+    });
     return found == births_.end() ? Entity() : found->entity;
 }
 
@@ -166,13 +178,12 @@ void Spawner::moved(const Command& command) {
                                                      &core_.queue};
 }
 
-const Birth& Spawner::end_wait(Entity entity) {
+void Spawner::end_wait(Entity entity) {
     const Birth& birth = *std::exchange(births_[core_.main->find(entity).row].birth, nullptr);
 
     for (const Part& part : birth.parts) part.type->staged -= part.target == nullptr ? 1 : 0;
     --unborn_;
     while (!births_.empty() && births_.back().birth == nullptr) births_.pop_back();
-    return birth;
 }
 
 void Spawner::abandon(Entity entity) {
@@ -180,19 +191,29 @@ void Spawner::abandon(Entity entity) {
     core_.free_slot(entity);
 }
 
-void Spawner::bear(Entity entity) {
-    if (!core_.pins.empty() &&
-        !core_.guard([&] { require_unpinned(birth_of(entity)->parts, 1); })) {
-        return abandon(entity);
-    }
-    place({&entity, 1}, end_wait(entity).parts, 0);
+bool Spawner::orphaned(const Birth& birth) const {
+    return std::ranges::any_of(birth.parts, [&](const Part& part) {
+        return part.target != nullptr && *part.target && !core_.alive(*part.target) &&
+               relation_of(*part.type).policy_for(birth.ids == Ids::local) == Cleanup::cascade;
+    });
 }
 
 void Spawner::run(const Command& command) {
-    if (command.entity) return bear(command.entity);
     const Birth& birth = command.birth();
-    Entity spawned;
-    if (has_room(1, birth.ids)) spawn_now({&spawned, 1}, birth.parts, birth.ids);
+    Entity entity = command.entity;
+    if (orphaned(birth) || (!entity && !has_room(1, birth.ids))) {
+        if (entity) abandon(entity);
+        return;
+    }
+    for (const Part& part : birth.parts) {
+        if (!core_.guard([&] { require_unpinned({&part, 1}, 1); })) leave_out(part);
+    }
+    if (entity) {
+        end_wait(entity);
+    } else {
+        entity = take_slot(birth.ids);
+    }
+    place({&entity, 1}, birth.parts, 0);
 }
 
 void* staged_object(const TypeData& type, Entity entity) {

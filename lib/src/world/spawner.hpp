@@ -20,6 +20,8 @@ class Spawner {
 
     /// A whole operation, queued if the world is locked. False when there is no room.
     bool spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
+    /// Puts a spawn in `queue`, without the pairs whose targets are dead. `entity` may be null.
+    Birth& record(Queue& queue, Birth birth, Entity entity = {}) const;
     /// Takes a slot, and puts the rest in `queue`. There must be room.
     Entity reserve(Queue& queue, const Birth& birth);
     /// A queued spawn, in its turn.
@@ -27,7 +29,7 @@ class Spawner {
 
     [[nodiscard]] std::size_t unborn_count() const { return unborn_; }
     /// Null when there is none.
-    [[nodiscard]] Entity any_unborn() const;
+    [[nodiscard]] Entity any_unborn(bool locals_too) const;
     /// Null unless the entity is unborn.
     [[nodiscard]] Birth* birth_of(Entity entity) const;
     [[nodiscard]] Queue* queue_of(Entity entity) const;
@@ -49,8 +51,9 @@ class Spawner {
     void require_unpinned(std::span<const Part> parts, std::size_t count) const;
     [[nodiscard]] bool born(Entity entity) const;
     void link(Entity source, const Part& part, std::size_t index);
-    void bear(Entity entity);
-    const Birth& end_wait(Entity entity);
+    /// Whether a target has died since the call, and would have taken the entity with it.
+    [[nodiscard]] bool orphaned(const Birth& birth) const;
+    void end_wait(Entity entity);
     /// Gives entities that have their slots their rows and pairs. Unless there is only one, all
     /// their targets must be born.
     void place(std::span<const Entity> entities, std::span<const Part> parts, std::size_t first);

@@ -1,25 +1,6 @@
 #include "world/transient.hpp"
 
 namespace stele::detail {
-namespace {
-
-/// Calls `visit(range, rows in it)` for the ranges whose objects a rewrite replaces.
-template <class Visit>
-void each_rewritten(const LiveColumn::Rewrite& rewrite, const LiveTable* table,
-                    const Visit& visit) {
-    if (!rewrite.column->type().plan().transient) return;
-    const std::size_t rows = table == nullptr ? 1 : table->size;
-    if (rewrite.wanted.empty()) {
-        for (std::size_t i = 0; i < ranges_for(rows); ++i) visit(i, rows_in_range(rows, i));
-        return;
-    }
-    for (const std::uint32_t range : rewrite.ranges) {
-        if (const std::size_t count = rows_in_range(rows, range)) visit(range, count);
-    }
-}
-
-} // namespace
-
 void drop_transient(Core& core) {
     for (LiveRelation* relation : core.relations) {
         if (!relation->transient()) continue;
@@ -27,12 +8,7 @@ void drop_transient(Core& core) {
             [&](Entity source) { relation->drop_pairs(source, Happening::removed); });
     }
     for (Aspect* aspect : core.aspects) {
-        if (!aspect->transient) continue;
-        for (TableData* table : aspect->ordered) {
-            if (table->size != 0) {
-                aspect->move_all(aspect->table(table->id), aspect->table(nowhere));
-            }
-        }
+        if (aspect->transient) aspect->clear();
     }
     const std::vector<Location>& locals = core.main->locals;
     for (std::uint32_t i = 1; core.local_size != 0; ++i) {
@@ -40,7 +16,7 @@ void drop_transient(Core& core) {
         core.free_slot({Entity::first_local_index + i, locals[i].generation});
     }
     for (LiveReader* reader : core.readers) {
-        if (reader->transient()) reader->apply({{}, EventLog()});
+        if (reader->transient()) reader->apply({});
     }
 }
 
@@ -53,7 +29,8 @@ void evict_transient(Core& core, std::vector<Entity> gone) {
             relation->drop_pairs(victim, Happening::source_despawned);
             while (const std::uint32_t first = relation->sources(victim).first) {
                 const Entity source = relation->tenant(first);
-                if (relation->policy_for(source) == Cleanup::cascade) gone.push_back(source);
+                if (relation->policy_for(source.is_local()) == Cleanup::cascade)
+                    gone.push_back(source);
                 relation->remove(source, victim, Happening::target_despawned, true);
             }
         }
@@ -88,36 +65,6 @@ void drop_untimely_pairs(Core& core) {
         });
         relation->sweep();
     }
-}
-
-void KeptFields::set_aside(const LiveColumn::Rewrite& rewrite, const LiveTable* table) {
-    const ObjectType& type = rewrite.column->type();
-    each_rewritten(rewrite, table, [&](std::size_t range, std::size_t count) {
-        std::byte* object = memory_.emplace_back(type, count).data();
-        for (std::size_t i = 0; i < count; ++i, object += type.size()) {
-            const std::size_t row = range * page_rows + i;
-            type.replace(object, rewrite.column->at(row));
-            objects_[&type].emplace(table == nullptr ? Entity() : table->entity(row), object);
-        }
-    });
-}
-
-void KeptFields::put_back(const LiveColumn::Rewrite& rewrite, const LiveTable* table,
-                          Loader& loader) {
-    const ObjectType& type = rewrite.column->type();
-    each_rewritten(rewrite, table, [&](std::size_t range, std::size_t count) {
-        const std::unordered_map<Entity, std::byte*>& kept = objects_[&type];
-        std::vector<Cell> cells = cells_of(rewrite.wanted.range(range).get(), type.plan().type);
-        for (std::size_t i = 0; i < count; ++i) {
-            const std::size_t row = range * page_rows + i;
-            const auto old = kept.find(table == nullptr ? Entity() : table->entity(row));
-            // If an adapter fails this second time, the row stays as it loaded it the first.
-            if (old != kept.end() && (cells.empty() || loader.read(type.plan(), old->second,
-                                                                   cells[i].row, cells[i].tail))) {
-                type.replace(rewrite.column->at(row), old->second);
-            }
-        }
-    });
 }
 
 } // namespace stele::detail

@@ -152,12 +152,9 @@ TypeData& World::reader_of(std::string_view name, const TypeData& relation) {
     return reader;
 }
 
-Snapshot World::snapshot() { return core_of(*this).snapshot(); }
+Snapshot World::snapshot() { return core_of(*this).checked_capture(Pass::tracking); }
 
-Snapshot World::full_snapshot() const {
-    core_of(*this).require_settled("take a snapshot");
-    return core_of(*this).capture(Pass::full);
-}
+Snapshot World::full_snapshot() const { return core_of(*this).checked_capture(Pass::full); }
 
 Result<void> World::restore(const Snapshot& snapshot, RestoreOptions options) {
     return core_of(*this).restore(snapshot, options);

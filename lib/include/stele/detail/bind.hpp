@@ -47,7 +47,12 @@ template <class M, class C> struct MemberPointer<M C::*> {
 
 template <class T, auto Pointer, bool Transient> constexpr Member bind_field(const char* name) {
     using M = typename MemberPointer<decltype(Pointer)>::Type;
-    if constexpr (Transient) {
+    if constexpr (Transient && std::is_swappable_v<M>) {
+        return {.name = name, .swap = [](void* owner, void* other) {
+                    using std::swap;
+                    swap(as<T>(owner).*Pointer, as<T>(other).*Pointer);
+                }};
+    } else if constexpr (Transient) {
         return {.name = name};
     } else {
         static_assert(
@@ -185,7 +190,7 @@ template <class T> constexpr Storable make_storable(BindingOf binding) {
     static_assert(std::is_trivially_copyable_v<T> || std::is_move_constructible_v<T>,
                   "stele: a component or resource must be movable");
     Storable storable{.binding = binding, .empty = std::is_empty_v<T> && !HasAdapter<T>};
-    storable.construct = [](void* first, std::size_t count) {
+    storable.construct = [](void* first, std::size_t count) noexcept {
         for (std::size_t i = 0; i < count; ++i) {
             ::new (static_cast<void*>(static_cast<T*>(first) + i)) T();
         }

@@ -39,6 +39,8 @@ struct Member {
     /// Null for a transient field.
     BindingOf binding = nullptr;
     void* (*address)(void* owner) = nullptr;
+    /// Of a transient field, unless it cannot be swapped: does that between two owners.
+    void (*swap)(void* owner, void* other) = nullptr;
 };
 
 struct NamedNumber {

@@ -74,17 +74,26 @@ template <class T, bool Writable> class Cursor {
 
 /// Whether `visit` takes these arguments, with or without an entity before them.
 template <class Visit, class... Arguments>
-inline constexpr bool visits_with =
-    std::is_invocable_v<Visit&, Entity, Arguments...> || std::is_invocable_v<Visit&, Arguments...>;
+inline constexpr bool visits_with = std::is_invocable_v<Visit&, const Entity&, Arguments...> ||
+                                    std::is_invocable_v<Visit&, Arguments...>;
+
+template <class Visit, class... Arguments>
+void call_for_row(Visit& visit, Arguments&&... arguments) {
+    static_assert(
+        !std::is_same_v<std::invoke_result_t<Visit&, Arguments...>, bool>,
+        "stele: a query's callback cannot stop it by returning a bool; use range-for and break");
+    visit(std::forward<Arguments>(arguments)...);
+}
 
 template <class Visit, class... Cursors>
 void visit_rows(const Run& run, Visit& visit, Cursors... columns) {
     [[maybe_unused]] const Entity* entities = run.entities();
     for (std::size_t row = 0, rows = run.count; row < rows; ++row) {
-        if constexpr (std::is_invocable_v<Visit&, Entity, typename Cursors::Argument...>) {
-            visit(Entity(entities[row]), columns[row]...);
+        if constexpr (std::is_invocable_v<Visit&, const Entity&, typename Cursors::Argument...>) {
+            const Entity entity = entities[row];
+            call_for_row(visit, entity, columns[row]...);
         } else if constexpr (std::is_invocable_v<Visit&, typename Cursors::Argument...>) {
-            visit(columns[row]...);
+            call_for_row(visit, columns[row]...);
         }
     }
 }

@@ -61,7 +61,7 @@ struct Filter {
     /// The entity's row; its table is null unless the entity matches.
     [[nodiscard]] Run find(Entity entity) const;
 
-    void each_immediate(FunctionRef<void(const Run&)> visit) const;
+    void each_immediate(FunctionRef<void(Entity)> visit) const;
     void each_in_parallel(FunctionRef<void(const Run&, JobCommands&)> visit) const;
     /// Passes over targets that lack one of `required`, which may hold nulls.
     void each_pair(TypeData& relation, bool writing, std::span<const TypeData* const> required,
@@ -95,11 +95,11 @@ using Borrowed = std::unique_ptr<Scratch, GiveBack>;
 class Scan {
   public:
     explicit Scan(const Filter& filter);
-    /// False at the end.
-    bool next(Run& run);
+    /// False at the end. With `one_will_do`, it tests no row after the first that passes.
+    bool next(Run& run, bool one_will_do = false);
 
   private:
-    bool next_in_tables(Run& run);
+    bool next_in_tables(Run& run, bool one_will_do);
     bool next_source(Run& run);
     void sort_by_depth();
 

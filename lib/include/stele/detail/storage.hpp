@@ -101,11 +101,10 @@ struct WorldData {
         using Plain = std::remove_const_t<T>;
         const TypeKey key = type_key<Plain>();
         TypeData* found = find(entry_key(key.address, role));
-        return found != nullptr ? *found : type_by_key(key.name, role, signature<Plain>());
+        return found != nullptr ? *found : type_by_key(key, role, signature<Plain>());
     }
     /// For a type that another shared library declared. A `UsageError` if none did.
-    [[nodiscard]] TypeData& type_by_key(std::uint64_t name, Role role,
-                                        std::string_view signature) const;
+    [[nodiscard]] TypeData& type_by_key(TypeKey key, Role role, std::string_view signature) const;
     /// By the name in the schema. A `UsageError` when there is none.
     [[nodiscard]] TypeData& named_type(Role role, std::string_view name) const;
 };
