@@ -10,5 +10,7 @@ TEST_CASE("the world agrees with a naive model after every step") {
         const std::string failure = model::play(seed, folder / "", totals);
         if (!failure.empty()) FAIL(failure);
     }
-    CHECK(totals.idle() == std::vector<std::string>());
+    const std::vector<std::string> idle = totals.idle();
+    CAPTURE(idle);
+    CHECK(idle.empty());
 }

@@ -62,8 +62,9 @@ void Core::require_settled(std::string_view action, bool locals_too) const {
 
 Closed::Closed(Core& core, Mode mode, std::string_view action) : hold_(core), core_(core) {
     Mode before = Mode::open;
-    if (!core.mode.compare_exchange_strong(before, mode))
+    if (!core.mode.compare_exchange_strong(before, mode)) {
         refuse_closed(before, action, nullptr, {});
+    }
 }
 
 void Core::admit(const Command& command) const {

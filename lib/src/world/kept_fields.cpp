@@ -70,8 +70,9 @@ void KeptFields::put_back(const LiveColumn::Rewrite& rewrite, const LiveTable* t
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t row = range * page_rows + i;
             const auto old = kept.find(table == nullptr ? Entity() : table->entity(row));
-            if (old != kept.end())
+            if (old != kept.end()) {
                 swap_transient(type.plan(), old->second, rewrite.column->at(row));
+            }
         }
     });
 }

@@ -15,7 +15,7 @@ bool threatens(const Command& command) {
 } // namespace
 
 std::size_t Threats::place_of(const Key& key) const {
-    std::uint64_t hash = reinterpret_cast<std::uintptr_t>(key.type);
+    auto hash = std::uint64_t{reinterpret_cast<std::uintptr_t>(key.type)};
     for (const Entity entity : {key.entity, key.target}) {
         hash = (hash ^ entity.index()) * 0x9E37'79B9'7F4A'7C15;
     }

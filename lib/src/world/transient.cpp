@@ -29,8 +29,9 @@ void evict_transient(Core& core, std::vector<Entity> gone) {
             relation->drop_pairs(victim, Happening::source_despawned);
             while (const std::uint32_t first = relation->sources(victim).first) {
                 const Entity source = relation->tenant(first);
-                if (relation->policy_for(source.is_local()) == Cleanup::cascade)
+                if (relation->policy_for(source.is_local()) == Cleanup::cascade) {
                     gone.push_back(source);
+                }
                 relation->remove(source, victim, Happening::target_despawned, true);
             }
         }
