@@ -1,6 +1,7 @@
 #include "diff/compare.hpp"
 #include "snapshot/values.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace stele::detail {

@@ -2,6 +2,8 @@
 
 #include "snapshot/state.hpp"
 
+#include <algorithm>
+
 namespace stele::detail {
 namespace {
 
