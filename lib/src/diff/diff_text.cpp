@@ -5,6 +5,8 @@
 #include "types/line.hpp"
 #include "types/text.hpp"
 
+#include <algorithm>
+
 namespace stele {
 
 using namespace detail;
