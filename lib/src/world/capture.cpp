@@ -49,11 +49,8 @@ Snapshot Core::capture(Pass pass) {
 
 Snapshot Core::checked_capture(Pass pass) {
     require_settled("take a snapshot", false);
-    {
-        const Closed closed(*this, Mode::adapting, "take a snapshot");
-        const Saver saver(options.context, options.check_stale_writes ? Pass::full : pass);
-        if (auto clean = check_no_locals(*this, saver); !clean) misuse(clean.error().message());
-    }
+    const bool trusting = pass == Pass::tracking && !options.check_stale_writes;
+    if (auto clean = check_no_locals(*this, trusting); !clean) misuse(clean.error().message());
     Snapshot captured = capture(pass);
     if (options.check_stale_writes && pass == Pass::tracking) require_no_stale_write(captured);
     return captured;

@@ -148,10 +148,7 @@ Result<void> Core::check() {
     for (const Aspect* aspect : aspects) STELE_TRY(aspect->check(*main));
     for (const LiveRelation* relation : relations) STELE_TRY(relation->check());
     if (!locked() && !queue.empty()) return invalid("commands wait, but there is no lock");
-    {
-        const Closed closed(*this, Mode::adapting, "check the world");
-        STELE_TRY(check_no_locals(*this, Saver(options.context, Pass::full)));
-    }
+    STELE_TRY(check_no_locals(*this, false));
     const Snapshot compared = capture(Pass::full);
     STELE_TRY(find_stale_write(capture(Pass::peeking), compared));
     // The slot of an entity that waits to be spawned is neither free nor in a table.

@@ -69,7 +69,8 @@ Closed::Closed(Core& core, Mode mode, std::string_view action) : hold_(core), co
 
 void Core::admit(const Command& command) const {
     if (command.puts() && !command.type->transient() &&
-        (command.entity.is_local() || command.type->names_entities) && alive(command.entity)) {
+        (command.entity.is_local() || command.target.is_local() || command.type->holds_entities) &&
+        alive(command.entity)) {
         require_no_local(*command.type, command.entity, command.target, command.object);
     }
 }
@@ -113,7 +114,6 @@ Issued Core::defer_work(std::function<void()> work, std::string_view action) {
 }
 
 void Core::enqueue(const Command& command) {
-
     const Command& kept = queue.push(command);
     if (kept.op == Command::Op::spawn && kept.entity) spawner.moved(kept);
     threats.note(kept);

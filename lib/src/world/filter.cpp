@@ -1,8 +1,17 @@
 // Building a query, and the ways to run one that are a plain loop over a scan.
 #include "world/core.hpp"
-#include "world/scan.hpp"
 
 namespace stele::detail {
+namespace {
+
+void list_matches(const Filter& filter, std::vector<Entity>& out) {
+    Scan scan(filter);
+    for (Run run; scan.next(run);) {
+        out.insert(out.end(), run.entities(), run.entities() + run.count);
+    }
+}
+
+} // namespace
 
 Filter::Filter(WorldData& of) : world(&of), match(&core_of(of).matches.anything()) {}
 

@@ -134,6 +134,8 @@ class LiveRelation : public LiveType {
     [[nodiscard]] Result<std::size_t> check_sources(std::uint32_t slot) const;
     /// Puts a pair before the source `next` in its target's list; at the end for 0.
     void attach(std::uint32_t source, Entity target, Link& link, std::uint32_t next);
+    /// Calls `visit(head, payload)` for the pairs of one range of sources.
+    template <class Visit> void each_in_range(std::size_t range, const Visit& visit) const;
     RangeRef capture_range(std::size_t range, const RangeRef& previous, const Saver& saver) const;
 
     /// One end of a link between a pair that a restore rewrites and one that it does not.

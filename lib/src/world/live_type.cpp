@@ -48,17 +48,10 @@ Value LiveType::to_value(const void* object) const {
 }
 
 Objects LiveType::from_value(const Value& value, Entity owner, std::size_t count) const {
-    Packed packed;
-    if (const auto fault = pack_value(declared->type, value, packed)) {
-        misuse(fault->error(name(), owner).message());
-    }
     Objects made(objects, count);
-    Loader loader(core.options.context, false);
-    for (std::size_t i = 0; saved() && i < count; ++i) {
-        Cell cell = packed.cell(declared->type);
-        if (!loader.read(objects.plan(), made.data() + i * objects.size(), cell.row, cell.tail)) {
-            misuse(loader.fault().error(name(), owner).message());
-        }
+    if (const auto fault = detail::from_value(objects.plan(), declared->type, made.data(), value,
+                                              core.options.context, saved() ? count : 0)) {
+        misuse(fault->error(name(), owner).message());
     }
     return made;
 }

@@ -81,8 +81,8 @@ struct LiveType : TypeData {
     std::vector<LiveTable*> toggled;
     /// By `Hook`.
     std::array<ObserverList, 3> observers;
-    /// Whether it can name an entity, as a target or in a value.
-    const bool names_entities = is_relation() || declared->type.holds_entities();
+    /// Of its values; kept here since every `add` and `set` asks.
+    const bool holds_entities = declared->type.holds_entities();
     /// See `Threats`.
     bool threatened = false;
 

@@ -122,9 +122,7 @@ class SavedValues {
     }
 
   private:
-    static bool may_name(const LiveType& type) {
-        return !type.transient() && type.declared->type.holds_entities();
-    }
+    static bool may_name(const LiveType& type) { return !type.transient() && type.holds_entities; }
     [[nodiscard]] bool trusts(const LiveType& type) const {
         return trusting_ && !type.objects.plan().indirect;
     }
@@ -155,9 +153,9 @@ void require_no_local(const LiveType& type, Entity owner, const Value& value) {
     if (const Entity local = first_local(value)) misuse(names_local(type, owner, local).message());
 }
 
-Result<void> check_no_locals(const Core& core, const Saver& saver) {
-
-    SavedValues values(core, saver.trusts());
+Result<void> check_no_locals(Core& core, bool trusting) {
+    const Closed closed(core, Mode::adapting, "take a snapshot");
+    SavedValues values(core, trusting);
     for (const Aspect* aspect : core.aspects) {
         if (aspect->transient) continue;
         for (const TableData* data : aspect->ordered) {

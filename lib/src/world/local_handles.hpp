@@ -11,7 +11,7 @@ void require_no_local(const LiveType& type, Entity owner, Entity target, void* o
 /// The same for a value given by name.
 void require_no_local(const LiveType& type, Entity owner, const Value& value);
 
-/// Looks through all values that the next capture would read.
-Result<void> check_no_locals(const Core& core, const Saver& saver);
+/// Looks through all saved values or, if `trusting`, those that a tracking capture would read.
+Result<void> check_no_locals(Core& core, bool trusting);
 
 } // namespace stele::detail

@@ -129,14 +129,17 @@ Value to_value(const Plan& plan, const Type& type, const void* object, Context c
     return read_value(type, packed.cell(type));
 }
 
-std::optional<Fault> from_value(const Plan& plan, const Type& type, void* object,
-                                const Value& value, Context context) {
+std::optional<Fault> from_value(const Plan& plan, const Type& type, void* objects,
+                                const Value& value, Context context, std::size_t count) {
     Packed packed;
     if (auto fault = pack_value(type, value, packed)) return fault;
-    Cell cell = packed.cell(type);
     Loader loader(context, false);
-    return loader.read(plan, object, cell.row, cell.tail) ? std::nullopt
-                                                          : std::optional(loader.fault());
+    for (std::size_t i = 0; i < count; ++i) {
+        Cell cell = packed.cell(type);
+        std::byte* object = static_cast<std::byte*>(objects) + i * plan.binding.size;
+        if (!loader.read(plan, object, cell.row, cell.tail)) return loader.fault();
+    }
+    return std::nullopt;
 }
 
 Value to_value(const Binding& binding, const void* object, Context context) {

@@ -119,7 +119,8 @@ class Loader {
 
 /// `type` is the declared one.
 Value to_value(const Plan& plan, const Type& type, const void* object, Context context);
-std::optional<Fault> from_value(const Plan& plan, const Type& type, void* object,
-                                const Value& value, Context context);
+/// Into each of `count` adjacent objects.
+std::optional<Fault> from_value(const Plan& plan, const Type& type, void* objects,
+                                const Value& value, Context context, std::size_t count = 1);
 
 } // namespace stele::detail

@@ -5,19 +5,25 @@
 
 namespace stele::detail {
 
-RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous,
-                                     const Saver& saver) const {
-    std::vector<std::pair<PairHead, std::byte*>> rows;
-    rows.reserve(previous == nullptr ? 0 : previous->rows + 16);
+template <class Visit>
+void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
     const std::size_t slots = rows_in_range(lists_.end(), range);
     for (std::size_t i = 0; i < slots; ++i) {
         const auto source = static_cast<std::uint32_t>(range * page_rows + i);
         const PairList list = lists_.list(source);
         for (std::uint32_t k = 0; k < list.size; ++k) {
-            rows.emplace_back(PairHead{tenant(source), list.targets[k], list.links[k].previous},
-                              list.payloads + k * objects.size());
+            visit(PairHead{tenant(source), list.targets[k], list.links[k].previous},
+                  list.payloads + k * objects.size());
         }
     }
+}
+
+RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous,
+                                     const Saver& saver) const {
+    std::vector<std::pair<PairHead, std::byte*>> rows;
+    rows.reserve(previous == nullptr ? 0 : previous->rows + 16);
+    each_in_range(
+        range, [&](const PairHead& pair, std::byte* payload) { rows.emplace_back(pair, payload); });
     const bool has_payload = saved();
     return write_range(rows.size(), pages_.row_type(), Keying::by_slot, previous,
                        [&](RowWriter& out, std::size_t i, std::size_t at) {
@@ -33,13 +39,8 @@ void LiveRelation::each_payload(bool marked_only,
                                 FunctionRef<void(Entity, std::byte*)> visit) const {
     for (std::size_t range = 0; range < ranges_for(lists_.end()); ++range) {
         if (marked_only && !pages_.dirty(range)) continue;
-        for (std::size_t i = 0; i < page_rows; ++i) {
-            const auto source = static_cast<std::uint32_t>(range * page_rows + i);
-            const PairList list = lists_.list(source);
-            for (std::uint32_t k = 0; k < list.size; ++k) {
-                visit(tenant(source), list.payloads + k * objects.size());
-            }
-        }
+        each_in_range(
+            range, [&](const PairHead& pair, std::byte* payload) { visit(pair.source, payload); });
     }
 }
 

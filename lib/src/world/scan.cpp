@@ -1,5 +1,5 @@
 // Which rows a query visits, and in what order.
-#include "world/scan.hpp"
+#include <stele/detail/filter.hpp>
 
 #include "world/core.hpp"
 
@@ -75,13 +75,6 @@ class Depths {
 } // namespace
 
 void GiveBack::operator()(Scratch* scratch) const { scratch->pool->give_back(scratch); }
-
-void list_matches(const Filter& filter, std::vector<Entity>& out) {
-    Scan scan(filter);
-    for (Run run; scan.next(run);) {
-        out.insert(out.end(), run.entities(), run.entities() + run.count);
-    }
-}
 
 Run Filter::find(Entity entity) const {
     const Matches::Tables tables = tables_of(*this);

@@ -28,14 +28,14 @@ bool Spawner::has_room(std::size_t count, Ids ids) const {
 }
 
 void Spawner::admit(std::span<const Part> parts, std::size_t count, Ids ids) const {
-
     for (const Part& part : parts) {
         const LiveType& type = live(*part.type);
         if (type.transient()) continue;
         if (ids == Ids::local) {
             misuse(cat("a local entity cannot have ", type.name(), ", which is not transient"));
         }
-        for (std::size_t i = 0; type.names_entities && i < distinct_objects(part, count); ++i) {
+        if (part.target == nullptr && !type.holds_entities) continue;
+        for (std::size_t i = 0; i < distinct_objects(part, count); ++i) {
             require_no_local(type, {}, part.target == nullptr ? Entity() : target_of(part, i),
                              object_at(part, i));
         }

@@ -1,6 +1,7 @@
 #include "world/transient.hpp"
 
 namespace stele::detail {
+
 void drop_transient(Core& core) {
     for (LiveRelation* relation : core.relations) {
         if (!relation->transient()) continue;
