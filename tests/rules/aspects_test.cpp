@@ -8,7 +8,7 @@ using stele::Schema;
 
 TEST_CASE_METHOD(FourEntities, "an aspect has its own tables over the same entities", "[rule-26]") {
     const Entity lamp = world.spawn(Position{}, Glow{1});
-    reload();
+    round_trip(world);
     CHECK(world.aspects() == std::vector<std::string>{"main", "render"});
     std::vector<std::string> homes;
     for (const stele::Table& table : world.snapshot().tables()) {
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(FourEntities,
                  "an entity joins an aspect with its first type and leaves with its last",
                  "[rule-27]") {
     const auto members = [&] {
-        reload();
+        round_trip(world);
         CHECK(visited(world.aspect("main")) == Entities{a, b, c, d});
         return visited(world.aspect("render"));
     };
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(FourEntities,
 
 TEST_CASE_METHOD(FourEntities, "a change in one aspect moves no row in another", "[rule-28]") {
     const Entities lamps = world.spawn_many(3, Position{}, Glow{1});
-    reload();
+    round_trip(world);
     const auto* at = world.get<Position>(lamps[0]);
     world.remove<Glow>(lamps[0]);
     world.relation<Lights>().add(lamps[0], a);
@@ -87,7 +87,7 @@ TEST_CASE_METHOD(FourEntities, "despawn and cleanup reach every aspect", "[rule-
     world.set(b, Glow{});
     world.relation("Feeds").add(b, a);
     world.relation<Lights>().add(c, b);
-    reload();
+    round_trip(world);
     world.despawn(a);
     CHECK((!world.alive(b) && world.alive(c)));
     CHECK((world.aspect("render").empty() && world.aspect("power").empty()));
@@ -100,7 +100,7 @@ TEST_CASE_METHOD(FourEntities,
     const Entity lamp = world.spawn(Position{1, 2}, Glow{0.5F}, Frozen{}, stele::PairTo<Lights>(a));
     world.set(b, Glow{});
     world.relation<Likes>().add(c, lamp, {});
-    reload();
+    round_trip(world);
     const World& seen = world;
     CHECK(seen.aspect("main").count() == 5);
     CHECK(seen.aspect("render").entities() == Entities{b, lamp});
@@ -145,7 +145,7 @@ TEST_CASE_METHOD(FourEntities, "a look-up term reads or filters on another aspec
     for (const Entity entity : {a, b, c}) world.set(entity, Glow{});
     for (const Entity entity : {d, c, a}) world.set(entity, Position{3, 0});
     world.relation<Likes>().add(b, d, {});
-    reload();
+    round_trip(world);
     world.query<Glow, Lookup<const Position>>().each(
         [](Glow& glow, const Position& at) { glow.strength = at.x; });
     std::vector<float> sums;

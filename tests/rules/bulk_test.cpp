@@ -19,7 +19,7 @@ TEST_CASE_METHOD(FourEntities,
     const Entity boss =
         goblin.spawn(Health{false, 90}, Frozen{}, PairTo<ChildOf>(c), PairTo<Likes>(a, {5}));
     world.despawn(d);
-    reload();
+    round_trip(world);
     const Entity grunt = goblin.spawn();
     const auto likes = world.relation<Likes>();
     CHECK((world.get<Health>(boss)->hp == 90 && world.has<Frozen>(boss)));
@@ -99,7 +99,7 @@ struct Crowd : FourEntities {
     Entities still = world.spawn_many(3, Position{});
     Entities moving = world.spawn_many(2, Position{}, Velocity{1, 0});
     stele::Query<Position> all = world.query<Position>();
-    Crowd() { reload(); }
+    Crowd() { round_trip(world); }
 
     std::vector<float> speeds() {
         round_trip(world);
@@ -187,7 +187,7 @@ TEST_CASE_METHOD(Crowd, "a query is truncated or despawned, and so is a type, wi
     world.relation<Likes>().add(b, moving[1], {});
     world.relation<Remembers>().add(c, moving[1]);
     world.set(d, Glow{});
-    reload();
+    round_trip(world);
     CHECK(all.truncate(5) + all.truncate(99) == 0);
     CHECK(all.truncate(2) == 4);
     CHECK(visited(all) == Entities{still[0], still[1]});

@@ -211,7 +211,7 @@ TEST_CASE_METHOD(Scene, "no read sees a spawn of par_each until the queue runs",
 
 TEST_CASE_METHOD(FourEntities, "a command whose entity has since died is dropped", "[rule-24]") {
     world.relation<ChildOf>().add(b, a);
-    reload();
+    round_trip(world);
     Entity late;
     {
         const stele::Lock lock = world.lock();

@@ -15,7 +15,7 @@ TEST_CASE_METHOD(FourEntities, "a despawned entity's own pairs go, and their tar
                  "[rule-16]") {
     world.relation<ChildOf>().add(a, b);
     world.relation<Remembers>().add(a, c);
-    reload();
+    round_trip(world);
     world.despawn(a);
     CHECK(world.size() == 3);
     CHECK(world.relation<ChildOf>().sources(b).empty());
@@ -24,7 +24,7 @@ TEST_CASE_METHOD(FourEntities, "a despawned entity's own pairs go, and their tar
 
 TEST_CASE_METHOD(FourEntities, "under release the pair goes and the source lives", "[rule-17]") {
     world.relation<Likes>().add(a, b, {});
-    reload();
+    round_trip(world);
     world.despawn(b);
     CHECK(world.alive(a));
     CHECK(world.relation<Likes>().targets(a).empty());
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(FourEntities,
     }
     world.relation<Likes>().add(mourner, d, {});
     world.relation<Remembers>().add(mourner, c);
-    if (GENERATE(false, true)) reload();
+    if (GENERATE(false, true)) round_trip(world);
     Entities victims;
     world.on_despawn([&](const DespawnEvent& event) { victims.push_back(event.entity); });
     world.despawn(a);
@@ -61,12 +61,12 @@ TEST_CASE_METHOD(FourEntities,
     remembers.add(c, b);
     world.despawn(b);
     const Entity tenant = world.spawn();
-    if (GENERATE(false, true)) reload();
+    if (GENERATE(false, true)) round_trip(world);
     CHECK(remembers.sources(tenant).empty());
     CHECK_FALSE(remembers.has(a, tenant));
     CHECK(world.query<>().with_relation<Remembers>(tenant).empty());
     CHECK(remembers.add(a, tenant));
-    reload();
+    round_trip(world);
     CHECK(listed(remembers.targets(a)) == Entities{b, tenant});
     CHECK(remembers.remove(a, b));
     CHECK(remembers.remove_sources(b) == 1);
@@ -111,7 +111,7 @@ TEST_CASE("a chain 100,000 deep is measured, sorted and cascaded", "[rule-10][ru
 
 TEST_CASE_METHOD(FourEntities, "a target with 100,000 sources is emptied", "[rule-7][rule-17]") {
     world.spawn_many(many, PairTo<Queue>(a, {}), PairTo<Likes>(b, {}), PairTo<ChildOf>(c));
-    reload();
+    round_trip(world);
     CHECK(world.relation<Queue>().remove_sources(a) == many);
     world.despawn(b);
     CHECK(world.query<>().with_relation<Queue>().empty());
@@ -162,7 +162,7 @@ TEST_CASE_METHOD(FourEntities,
     world.relation<ChildOf>().add(d, b);
     world.relation<Needs>().add(d, c);
     world.relation<Likes>().add(d, a, {3});
-    reload();
+    round_trip(world);
     std::string told;
     world.on_despawn([&](const DespawnEvent& event) {
         told += to_string(event.entity) + ' ' + (event.relation ? event.relation->name : "direct") +

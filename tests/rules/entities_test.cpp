@@ -16,7 +16,7 @@ TEST_CASE_METHOD(FourEntities,
     world.relation<Likes>().add(a, b, {1});
     world.relation<Likes>().add(b, a, {1});
     REQUIRE(world.despawn(a));
-    reload();
+    round_trip(world);
     for (const Entity gone : {a, Entity(), Entity(1, 1), Entity(4000000000, 0)}) {
         CAPTURE(gone);
         CHECK_FALSE(world.alive(gone));
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[rule-2]
     world.relation<Likes>().add(b, a, {1});
     world.relation<Likes>().add(a, b, {1});
     world.despawn(b);
-    if (GENERATE(false, true)) reload();
+    if (GENERATE(false, true)) round_trip(world);
     const Entity tenant = world.spawn();
     CHECK(tenant == Entity(b.index(), 1));
     CHECK_FALSE(world.has<Position>(tenant));
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(FourEntities, "an entity lives until despawned, even with no co
                  "[rule-3]") {
     world.set(a, Position{});
     world.remove<Position>(a);
-    reload();
+    round_trip(world);
     CHECK(world.alive(a));
     CHECK(world.size() == 4);
 }
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(FourEntities, "an entity lives until despawned, even with no co
 TEST_CASE_METHOD(FourEntities, "a spawn takes the lowest free index", "[world]") {
     const Entities many = world.spawn_many(9000);
     for (const Entity entity : {many[8000], b, many[4200], d}) world.despawn(entity);
-    reload();
+    round_trip(world);
     CHECK(world.spawn_many(5) == Entities{{2, 1}, {4, 1}, {4205, 1}, {8005, 1}, {9005, 0}});
 }
 
@@ -158,7 +158,7 @@ TEST_CASE_METHOD(FourEntities, "types are read and written by name, C++ types to
     CHECK(world.add(a, "Note", Value::object({{"value", "hello"}})));
     CHECK(world.add(a, "Frozen", {}));
     world.set_resource("Clock", Value::object({{"turn", 3}}));
-    reload();
+    round_trip(world);
     CHECK(world.get(a, "Note") == Value::object({{"value", "hello"}}));
     CHECK(world.get(a, "Frozen") == Value::object({}));
     CHECK(world.resource("Clock")["turn"] == 3);

@@ -35,7 +35,7 @@ struct Observed : FourEntities {
 
 TEST_CASE_METHOD(Observed, "observers hear of components and pairs by every route", "[rule-21]") {
     observe_all();
-    reload();
+    round_trip(world);
     const Entity e = world.spawn(Health{}, PairTo<Aims>(a, {}), Glow{});
     CHECK(heard() == Lines{"5v0 +Health", "5v0 +Glow", "Aims 5v0>1v0 added"});
     world.query<Health>().batch().add(Frozen{}).remove<Health>().apply();
@@ -52,7 +52,7 @@ TEST_CASE_METHOD(Observed,
                  "a new target is a removal and then an addition, told when both are done",
                  "[rule-9][rule-21]") {
     world.relation<Aims>().add(a, b, {1});
-    reload();
+    round_trip(world);
     world.on_pair<Aims>([&](const Event<Aims>& event) {
         lines.push_back(event_text(event) + ' ' + std::to_string(event.payload->shots));
         CHECK(world.relation<Aims>().target(a) == c);
@@ -98,7 +98,7 @@ TEST_CASE_METHOD(Observed,
     (void)world.relation<Likes>().edit(a, b);
     CHECK_THAT(misuse_in(world, [&] { world.query<>().batch().add(Frozen{}).apply(); }),
                mentions("Frozen, which 1v0 has already"));
-    reload();
+    round_trip(world);
     CHECK(world.snapshot().hash() == before.hash());
     CHECK(heard().empty());
 }

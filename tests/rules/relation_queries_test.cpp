@@ -26,7 +26,7 @@ struct Fans : FourEntities {
         likes.add(d, a, {2});
         likes.add(b, a, {3});
         likes.add(c, b, {4});
-        reload();
+        round_trip(world);
     }
 };
 
@@ -87,7 +87,7 @@ TEST_CASE_METHOD(FourEntities, "a dead target has no sources to query, but its p
     world.relation<Remembers>().add(a, b);
     world.despawn(b);
     world.spawn(Position{});
-    reload();
+    round_trip(world);
     CHECK(world.query<>().with_relation<Remembers>(b).empty());
     CHECK(pairs_of<Remembers>(world.query<>()) == Pairs{{a, b}});
     CHECK(pairs_of<Remembers, const Position>(world.query<>()).empty());
@@ -98,7 +98,7 @@ TEST_CASE_METHOD(FourEntities, "parents_first visits parents before their childr
     for (const auto& [child, parent] : {std::pair(a, b), {b, c}, {c, d}}) {
         world.relation<ChildOf>().add(child, parent);
     }
-    reload();
+    round_trip(world);
     const auto downwards = world.query<Position>().parents_first<ChildOf>();
     downwards.each_pair<ChildOf, const Position>(
         [](Entity, Entity, Position& child, const Position& parent) { child.x += parent.x; });
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(Fans, "the sources of an entity through any relation are listed
     const Entity lamp = world.spawn(PairTo<Lights>(a));
     world.relation<Aims>().add(b, a, {});
     world.relation<Needs>().add(a, a);
-    reload();
+    round_trip(world);
     CHECK(world.sources(a) == Entities{b, lamp, c, d, a});
     world.despawn(c);
     CHECK(world.sources(a) == Entities{b, lamp, d, a});
@@ -141,7 +141,7 @@ struct Visiting : FourEntities {
             world.set(entity, Frozen{});
             world.relation<ChildOf>().add(entity, d);
         }
-        reload();
+        round_trip(world);
     }
 
     using Change = stele::detail::FunctionRef<void()>;

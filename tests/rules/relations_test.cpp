@@ -51,7 +51,7 @@ TEST_CASE_METHOD(FourEntities,
     auto likes = world.relation<Likes>();
     world.despawn(d);
     REQUIRE(likes.add(a, b, {1}));
-    reload();
+    round_trip(world);
     const Snapshot before = world.snapshot();
     CHECK_FALSE(likes.add(a, b, {2}));
     CHECK_FALSE(likes.add(a, d, {2}));
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(FourEntities, "remove drops one pair, a source's, a target's, o
     for (const Entity source : {a, b, c, d}) {
         for (const Entity target : {a, b, c, d}) likes.add(source, target, {});
     }
-    reload();
+    round_trip(world);
     CHECK(likes.remove(a, b));
     CHECK_FALSE(likes.remove(a, b));
     CHECK(likes.remove_targets(b) == 3);
@@ -87,11 +87,11 @@ TEST_CASE_METHOD(FourEntities, "targets and payloads are aligned, and edits in p
     likes.add(a, c, {2});
     likes.add(a, d, *likes.get(a, c));
     likes.remove(a, b);
-    reload();
+    round_trip(world);
     likes.edit(a, c)->amount = 20;
-    reload();
+    round_trip(world);
     likes.edit_payloads(a)[0].amount = 30;
-    reload();
+    round_trip(world);
     CHECK(listed(likes.targets(a)) == Entities{d, c});
     CHECK(likes.payloads(a)[0].amount == 30);
     CHECK(likes.payloads(a)[1].amount == 20);
@@ -124,7 +124,7 @@ TEST_CASE_METHOD(FourEntities, "an exclusive relation re-targets in place, witho
     auto aims = world.relation<Aims>();
     aims.add(a, c, {1});
     aims.add(b, c, {2});
-    reload();
+    round_trip(world);
     CHECK(aims.add(a, d, {}));
     CHECK(visited(world.query<>().with_relation<Aims>()) == Entities{a, b});
     CHECK(aims.target(a) == d);
@@ -161,7 +161,7 @@ TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once"
     for (const auto& [source, target] : {std::pair(b, a), {c, a}, {d, b}, {d, c}, {a, d}}) {
         needs.add(source, target);
     }
-    reload();
+    round_trip(world);
     CHECK(needs.descendants(a) == Entities{b, c, d});
 }
 
@@ -178,13 +178,13 @@ TEST_CASE_METHOD(FourEntities,
     queue.remove(b, a);
     queue.insert(a, e, {.in_targets = 1}, {5});
     queue.insert(e, a, {.in_sources = 0}, {});
-    reload();
+    round_trip(world);
     CHECK(listed(queue.targets(a)) == Entities{c, e, d});
     CHECK(listed(queue.sources(a)) == Entities{e, c, d});
 
     queue.move(a, c, {.in_targets = 99});
     queue.move(d, a, {.in_sources = 1});
-    reload();
+    round_trip(world);
     CHECK(listed(queue.targets(a)) == Entities{e, d, c});
     CHECK(queue.payloads(a)[2].ticket == 3);
     CHECK(listed(queue.sources(a)) == Entities{e, d, c});

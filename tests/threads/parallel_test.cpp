@@ -182,7 +182,7 @@ TEST_CASE_METHOD(
     "[rule-15]") {
     world.relation<Queue>().add(a, b, {-1});
     const Entities workers = world.spawn_many(30);
-    reload();
+    round_trip(world);
     std::atomic<int> surprises = 0;
     {
         auto queue = world.shared_relation<Queue>();
@@ -200,7 +200,7 @@ TEST_CASE_METHOD(
         CHECK(world.despawn(workers[0]).queued());
     }
     CHECK(surprises == 0);
-    reload();
+    round_trip(world);
     const auto queue = world.relation<Queue>();
     CHECK(listed(queue.sources(d)) == Entities(workers.begin() + 1, workers.end()));
     CHECK((queue.get(workers[7], d)->ticket == 2 && queue.get(a, b)->ticket == 29));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/catch.hpp"
+#include "support/checked.hpp"
 #include "support/game.hpp"
 
 namespace test {
@@ -17,13 +17,6 @@ struct FourEntities {
     Entity b = world.spawn();
     Entity c = world.spawn();
     Entity d = world.spawn();
-
-    /// Through a file's bytes and an empty world, so that nothing of the old storage can stay.
-    void reload() {
-        const Snapshot saved = *stele::from_binary(stele::to_binary(world.snapshot()));
-        world.restore(World(game_schema()).snapshot()).value();
-        world.restore(saved).value();
-    }
 };
 
 template <class Query> Entities visited(const Query& query) {

@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Field, "every way to ask a query agrees, on a const world too",
         expect(all.without(stele::lookup("Glow")).without("Frozen"), {a, b});
     };
     ask(world.query<Position>());
-    reload();
+    round_trip(world);
     ask(seen.query<Position>());
 }
 
