@@ -84,20 +84,20 @@ TEST_CASE("each type of the contract has its value, and a missing field is zero"
     CHECK(read_back(R"({"map": "u8", "key": "i8"})", "[[1, 1], [-1, 2]]") == "[[-1, 2], [1, 1]]");
     CHECK(read_back(R"({"list": "u8", "set": true})", "[2, 1, 2]") ==
           "R.v: the key 2 is given twice");
-    CHECK_THAT(read_back(R"("float")", "1"),
-               mentions(R"(unknown type "float" (in the resource "R"))"));
+    CHECK_THAT(read_back(R"("float")", "1"), mentions(R"(unknown type "float")"));
     CHECK_THAT(read_back(R"({"array": "u8", "size": 4000000000})", ""), mentions("use a list"));
 }
 
 TEST_CASE("an error in a world names its place", "[codec]") {
-    CHECK(error_in(R"({"id": "1v0", "components": {"Position": {"x": 1, "z": 2}}})") ==
-          R"(line 2, column 64: Position of 1v0: unknown field "z")");
+    CHECK(
+        error_in(R"({"id": "1v0", "components": {"Position": {"x": 1, "z": 2}}})") ==
+        R"(line 2, column 64 (entities[0].components.Position): Position of 1v0: unknown field "z")");
     CHECK(error_in("{\"id\": \"1v0\"},\n  {\"id\": \"1v0\"}") ==
-          "line 3, column 10: duplicate id 1v0");
+          "line 3, column 10 (entities[1].id): duplicate id 1v0");
     CHECK_THAT(error_in(R"({"id": "1v0", "components": {"Mana": {}}})"),
                mentions(R"(unknown component "Mana" on 1v0)"));
     CHECK_THAT(error_in(R"({"id": "1v0", "components": {"Frozen": {}, "Frozen": {}}})"),
-               mentions(R"(column 57: duplicate key "Frozen")"));
+               mentions(R"(column 57 (entities[0].components): duplicate key "Frozen")"));
     CHECK_THAT(error_in(R"({"id": "1v0", "colour": 1})"),
                mentions(R"(unknown key "colour" in an entity)"));
     CHECK_THAT(error_in(R"({"id": 1})"), mentions(R"(expected an entity such as "12v0", found 1)"));
@@ -112,7 +112,8 @@ TEST_CASE("an error in a world names its place", "[codec]") {
 
 TEST_CASE("a local handle is refused wherever a world has it", "[codec]") {
     const std::string refusal = R"(: expected an entity that is not local, found "4026531840v0")";
-    CHECK(error_in(R"({"id": "4026531840v0"})") == "line 2, column 21: id" + refusal);
+    CHECK(error_in(R"({"id": "4026531840v0"})") ==
+          "line 2, column 21 (entities[0].id): id" + refusal);
     CHECK_THAT(error_in(R"({"id": "1v0", "components": {"Bag": {"things": ["4026531840v0"]}}})"),
                mentions("Bag.things[0] of 1v0" + refusal));
     CHECK_THAT(
@@ -120,7 +121,7 @@ TEST_CASE("a local handle is refused wherever a world has it", "[codec]") {
         mentions("target" + refusal));
     CHECK_THAT(failure(stele::from_json(document(R"("layout": {"free_slots": ["4026531840v0"]})"))),
                mentions("free_slots" + refusal));
-    CHECK(read_back(R"("entity")", R"("4026531839v0")") == R"("4026531839v0")");
+    CHECK_THAT(read_back(R"("entity")", R"("4026531839v0")"), mentions("the limit max_index"));
 
     // A builder ends in the check that a binary file gets.
     stele::SnapshotBuilder builder(game_schema());

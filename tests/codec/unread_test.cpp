@@ -87,7 +87,7 @@ TEST_CASE("a bad reader in JSON is an error that names its place", "[codec]") {
     CHECK_THAT(error_in(R"({"r": {"relation": "Owes", "fields": []}})", "{}"),
                mentions(R"(unknown key "fields" in the reader "r")"));
     CHECK_THAT(error_in(R"({"r": {"relation": "Owes"}})", R"({"r": {}})"),
-               mentions("line 2, column 7: unread: expected an array"));
+               mentions("line 2, column 7 (layout.unread.r): unread: expected an array"));
     CHECK_THAT(error_in("{}", R"({"gone": [{}]})"), mentions(R"(unknown reader "gone")"));
 }
 
@@ -96,14 +96,14 @@ TEST_CASE("a bad event in JSON is an error that names its place", "[codec]") {
         return error_in(R"({"r": {"relation": ")" + relation + "\"}}",
                         R"({"r": [{"source": "1v0", )" + rest + "}]}");
     };
-    const std::string needs_value =
-        "line 2, column 8: r: a change has no value, and every other event has one";
+    const std::string needs_value = "line 2, column 8 (layout.unread.r[0]): r: a change has no "
+                                    "value, and every other event has one";
     CHECK(event("Owes", R"("target": "2v0", "event": "removed")") == needs_value);
     CHECK(event("Owes", R"("target": "2v0", "event": "changed", "value": {})") == needs_value);
     CHECK(event("Knows", R"("event": "added")") ==
-          "line 2, column 8: r: an event lacks its source or its target");
+          "line 2, column 8 (layout.unread.r[0]): r: an event lacks its source or its target");
     CHECK(event("Knows", R"("target": "2v0", "event": 6)") ==
-          "line 2, column 8: r: an event is of no known kind");
+          "line 2, column 8 (layout.unread.r[0]): r: an event is of no known kind");
     CHECK_THAT(event("Knows", R"("target": "2v0", "event": "lost")"),
                mentions(R"(r.event: "lost" is not in enum)"));
     CHECK_THAT(event("Knows", R"("target": "2v0", "value": {})"),

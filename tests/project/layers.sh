@@ -11,13 +11,14 @@ for i in "${!layers[@]}"; do rank[${layers[$i]}]=$i; done
 layer_of() {
     case $1 in
     stele/snapshot.hpp | stele/builder.hpp) echo snapshot ;;
+    stele/evolution.hpp | stele/migration.hpp | stele/extract.hpp) echo evolve ;;
     stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
         stele/shared_relation.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
         stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/parts.hpp | stele/detail/storage.hpp) echo world ;;
     stele/diff.hpp | stele/show.hpp) echo diff ;;
     stele/codec.hpp) echo codec ;;
-    stele/store.hpp) echo store ;;
+    stele/store.hpp | stele/file_system.hpp | stele/save_slots.hpp) echo store ;;
     stele/journal.hpp | stele/stele.hpp) echo journal ;;
     stele/*) echo types ;;
     */*.hpp) [[ -v rank[${1%%/*}] ]] && echo "${1%%/*}" ;;

@@ -101,7 +101,8 @@ TEST_CASE("max_entities is a cap, and a bulk spawn over it spawns nothing", "[ru
 }
 
 TEST_CASE("a world refuses a slot past its max_index before it allocates for it", "[world]") {
-    stele::SnapshotBuilder builder(game_schema());
+    stele::SnapshotBuilder builder(game_schema(),
+                                   {.max_bytes = UINT64_MAX, .max_index = UINT32_MAX});
     REQUIRE(builder.spawn({4000000000, 0}));
     World world(game_schema(), {.max_index = 2});
     CHECK_THAT(failure(world.restore(*builder.build())), mentions("slot 4000000000"));

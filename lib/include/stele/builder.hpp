@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stele/limits.hpp>
 #include <stele/snapshot.hpp>
 
 namespace stele {
@@ -18,7 +19,7 @@ class SnapshotBuilder {
     /// What to do about a living entity that is listed as a source but is not one.
     enum class Strangers : std::uint8_t { refuse, skip };
 
-    explicit SnapshotBuilder(const Schema& schema);
+    explicit SnapshotBuilder(const Schema& schema, const Limits& limits = {});
     SnapshotBuilder(SnapshotBuilder&&) noexcept;
     SnapshotBuilder& operator=(SnapshotBuilder&&) noexcept;
     ~SnapshotBuilder();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stele/diff.hpp>
+#include <stele/limits.hpp>
 
 namespace stele {
 
@@ -15,12 +16,18 @@ enum class FileKind : std::uint8_t { binary, json, journal, unknown };
 [[nodiscard]] std::vector<std::byte> to_binary(const Snapshot& snapshot);
 [[nodiscard]] std::string to_json(const Snapshot& snapshot);
 
-Result<Snapshot> from_binary(std::span<const std::byte> bytes);
-Result<Snapshot> from_json(std::string_view text);
+/// A save in memory: as `to_binary`, but it refuses what `from_bytes` would.
+Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits = {});
+
+Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& limits = {});
+Result<Snapshot> from_json(std::string_view text, const Limits& limits = {});
 /// Whichever of the two the bytes are.
-Result<Snapshot> from_bytes(std::span<const std::byte> bytes);
+Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limits = {});
 
 [[nodiscard]] std::string to_json(const Diff& changes);
+/// The reverse. The text does not say what types its values have, so they keep the shape that it
+/// gives them: an entity or an enum's value is a string, and a number that is not whole an `f64`.
+Result<std::vector<Change>> changes_from_json(std::string_view text, const Limits& limits = {});
 
 /// One element of the `changes` of a diff's JSON form.
 [[nodiscard]] Value describe(const Change& change);

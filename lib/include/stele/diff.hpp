@@ -18,8 +18,9 @@ struct Change {
         order,
         layout
     };
-    /// What an `order` or `layout` change is about.
-    enum class Subject : std::uint8_t { none, targets, sources, rows, free_slot, unread };
+    /// What an `order` or `layout` change is about, or that a `schema` change is to the version of
+    /// the module named by `type`.
+    enum class Subject : std::uint8_t { none, targets, sources, rows, free_slot, unread, module };
 
     Op op = Op::set;
     /// A pair's source, or the owner of a list. Null for a resource.

@@ -1,5 +1,6 @@
 // The macros that describe a game's types. Write each in the namespace of its type, or in the
-// global namespace. Put a type whose name has a comma in parentheses.
+// global namespace. Put a type whose name has a comma in parentheses. In each of them,
+// `was(name, "old")` lists something that older saves know by another name, or by up to four.
 #pragma once
 
 #include <stele/detail/listing.hpp>

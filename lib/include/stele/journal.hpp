@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/convert.hpp>
+#include <stele/limits.hpp>
 #include <stele/snapshot.hpp>
 
 #include <filesystem>
@@ -42,6 +43,8 @@ struct JournalOptions {
     std::size_t commit_every = 1;
     /// For the adapters of inputs.
     Context context{};
+    /// For each tick, as it is recorded and as it is read. The file as a whole has none.
+    Limits limits{};
 };
 
 /// A recording in one SQLite file: a snapshot for each tick, stored as what changed. For one thread

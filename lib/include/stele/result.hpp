@@ -17,8 +17,10 @@ enum class ErrorCode : std::uint8_t {
     damaged,         ///< Cut short, changed since it was written, or inconsistent.
     newer_format,    ///< Written by a later stele.
     invalid,         ///< JSON, or a builder's input, that breaks a rule.
-    schema_mismatch, ///< The snapshot's types are not the world's.
+    schema_mismatch, ///< The snapshot's values do not fit the world's types.
     limit,           ///< Too big.
+    newer_game,      ///< Saved by a later version of the game, or of one of its modules.
+    busy,            ///< Another process is using the file.
 };
 
 /// Bad data or an I/O failure. The message names the file, entity, type and field that it knows.

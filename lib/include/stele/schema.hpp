@@ -5,6 +5,8 @@
 #include <stele/type.hpp>
 #include <stele/value.hpp>
 
+#include <functional>
+
 namespace stele {
 
 /// What a type is declared as. Each role has names of its own. The numbers are part of the file
@@ -55,6 +57,8 @@ struct Declaration {
     std::string relation{};
     /// It is in a transient aspect, or reads a relation that is. Snapshots do not know it.
     bool transient = false;
+    /// The mod or DLC that it belongs to; empty for the game itself. The hash does not cover it.
+    std::string module{};
     friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
@@ -63,7 +67,16 @@ struct Declaration {
 /// The same as one readable line.
 [[nodiscard]] std::string to_string(const Declaration& declaration);
 
+class Migration;
+
+/// The version of each module, by its name.
+using Modules = std::map<std::string, std::uint32_t, std::less<>>;
+
 namespace detail {
+
+using Migrate = std::function<Result<void>(Migration&)>;
+/// By module, and the version that each leads to.
+using Migrations = std::map<std::pair<std::string, std::uint32_t>, std::shared_ptr<const Migrate>>;
 
 struct SchemaEntry {
     std::shared_ptr<const Declaration> declaration;
@@ -81,10 +94,14 @@ struct SchemaAccess;
 class TransientAspect;
 
 /// The types of a world, under the names that files know them by. The order of the calls means
-/// nothing, except that a reader comes after its relation. A name or a C++ type given twice in one
-/// role is a `UsageError`.
+/// nothing, except that a reader comes after its relation, and `was` after its type. A name or a
+/// C++ type given twice in one role is a `UsageError`.
 class Schema {
   public:
+    /// That of the game itself.
+    Schema() = default;
+    /// That of a mod or DLC, whose version and migrations are its own. See `extend`.
+    Schema(std::string module_name, std::uint32_t version);
     template <class T> Schema& component(std::string name, const ComponentOptions& options = {}) {
         return bind<T>({Role::component, std::move(name), {}, {.aspect = options.aspect}});
     }
@@ -122,12 +139,40 @@ class Schema {
     /// The same for a description that came from data: a bad one is an error, not a `UsageError`.
     Result<void> declare(Declaration declaration);
 
-    /// The game's own number for its set of types. Files store it; the hash does not cover it.
-    [[nodiscard]] std::uint32_t version() const { return version_; }
-    Schema& set_version(std::uint32_t version) {
-        version_ = version;
-        return *this;
+    /// The same for a module whose types are about to be declared.
+    Result<void> declare_module(std::string name, std::uint32_t version);
+
+    /// Adds the types, modules and migrations of `more`, all or none. What both have must be
+    /// declared the same. The game's version stays as it is.
+    Result<void> extend(const Schema& more);
+
+    /// Older saves have this name for the type that was declared last.
+    Schema& was(std::string old_name);
+
+    /// `step(Migration&)` brings a save from the version before up to `version`. It returns nothing
+    /// or a `Result<void>`. A version needs none if all its changes migrate by themselves.
+    template <class Step> Schema& migration(std::uint32_t version, Step step) {
+        return add_migration(version, [call = std::move(step)](Migration& save) -> Result<void> {
+            if constexpr (std::is_void_v<std::invoke_result_t<const Step&, Migration&>>) {
+                call(save);
+                return {};
+            } else {
+                return call(save);
+            }
+        });
     }
+
+    /// The game's or the module's own number for its set of types. Files store it; the hash does
+    /// not cover it.
+    [[nodiscard]] std::uint32_t version() const;
+    Schema& set_version(std::uint32_t version);
+    [[nodiscard]] const Modules& modules() const { return modules_; }
+
+    /// A hash of the descriptions of all saved types, without the versions. It is the same on every
+    /// platform, so a test can notice types that changed without a new version.
+    [[nodiscard]] std::uint64_t fingerprint() const;
+    /// The same for the types of one module, or with an empty name for the game's own.
+    [[nodiscard]] std::uint64_t fingerprint(std::string_view module_name) const;
 
     /// Null when there is none.
     [[nodiscard]] const Declaration* find(Role role, std::string_view name) const;
@@ -153,12 +198,25 @@ class Schema {
     Schema& bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable);
     Schema& require(Declaration declaration);
     [[nodiscard]] std::string relation_name(detail::TypeKey key, std::string_view signature) const;
+    /// Into this schema's own module, unless it names another.
+    Result<void> add_own(Declaration declaration, detail::TypeKey key,
+                         const detail::Storable* storable);
     Result<void> insert(Declaration declaration, detail::TypeKey key,
                         const detail::Storable* storable);
+    Result<void> add_old_name(Role role, std::string_view name, std::string old_name);
+    Schema& add_migration(std::uint32_t version, detail::Migrate step);
 
     /// Sorted by name, then role.
     std::vector<detail::SchemaEntry> entries_;
+    /// The game's.
     std::uint32_t version_ = 0;
+    Modules modules_;
+    detail::Migrations migrations_;
+    /// The module that this is the schema of, if it is of one.
+    std::string home_;
+    std::shared_ptr<const Declaration> last_;
+    /// Each name given to `was`, and the present one.
+    std::map<std::pair<Role, std::string>, std::string> renamed_;
 };
 
 /// Declares types in a transient aspect, which can have no others. They need no description; one

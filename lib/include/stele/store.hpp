@@ -2,22 +2,45 @@
 #pragma once
 
 #include <stele/codec.hpp>
+#include <stele/file_system.hpp>
 #include <stele/world.hpp>
-
-#include <filesystem>
 
 namespace stele {
 
+struct FileOptions {
+    Limits limits{};
+    /// Null for the native one.
+    FileSystem* file_system = nullptr;
+    /// How long to wait for another process that is using the file, before `ErrorCode::busy`.
+    std::chrono::milliseconds lock_wait{10'000};
+};
+
 /// Replaces `path` whole or not at all, with JSON if it ends in `.json` and with the binary form if
-/// not. On failure the old file is untouched. It refuses to replace a journal.
-Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path);
+/// not. It refuses to replace a journal.
+Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path,
+                  const FileOptions& options = {});
 /// Saves `world.full_snapshot()`.
-Result<void> save(const World& world, const std::filesystem::path& path, Metadata metadata = {});
+Result<void> save(const World& world, const std::filesystem::path& path, Metadata metadata = {},
+                  const FileOptions& options = {});
+/// The same in memory; `from_bytes` reads it.
+Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata = {},
+                                        const Limits& limits = {});
 
 /// Reads either form, whatever the file is called.
-Result<Snapshot> load(const std::filesystem::path& path);
+Result<Snapshot> load(const std::filesystem::path& path, const FileOptions& options = {});
+
+/// What a save says of itself.
+struct Summary {
+    Schema schema;
+    Metadata metadata;
+    std::uint64_t hash = 0;
+    std::uint64_t entities = 0;
+};
+
+/// Reads and checks only the header of a binary file. JSON has none, so it is read whole.
+Result<Summary> peek(const std::filesystem::path& path, const FileOptions& options = {});
 
 /// Reads only the start of the file.
-Result<FileKind> identify_file(const std::filesystem::path& path);
+Result<FileKind> identify_file(const std::filesystem::path& path, const FileOptions& options = {});
 
 } // namespace stele

@@ -46,14 +46,18 @@ struct Enumerator {
     std::string name;
     /// In an enum of width `u64`, the value's bits.
     std::int64_t value = 0;
-    friend bool operator==(const Enumerator&, const Enumerator&) = default;
+    /// See `Field::was`.
+    std::vector<std::string> was{};
+    friend bool operator==(const Enumerator& a, const Enumerator& b) {
+        return a.name == b.name && a.value == b.value;
+    }
 };
 
 /// The description of a value, with no C++ type behind it. Immutable and cheap to copy.
 class Type {
   public:
-    /// How deep descriptions may nest.
-    static constexpr std::size_t max_depth = 32;
+    /// How deep descriptions can nest, whatever the `Limits`.
+    static constexpr std::size_t max_depth = 64;
     /// How many numbers, strings and lists one value may hold outside lists: a 4096 x 4096 array
     /// fits twice.
     static constexpr std::size_t max_leaves = std::size_t{1} << 25;
@@ -91,6 +95,8 @@ class Type {
     [[nodiscard]] bool is_tag() const;
     /// The bytes that a value takes in its row of a page.
     [[nodiscard]] std::size_t row_size() const;
+    /// 1 for a number, and one more for each level around it.
+    [[nodiscard]] std::size_t depth() const;
     /// Whether a value lies wholly in its row, with nothing in the page's heap.
     [[nodiscard]] bool is_flat() const;
     /// Whether an `Entity` can occur anywhere in a value.
@@ -110,7 +116,11 @@ class Type {
 struct Field {
     std::string name;
     Type type;
-    friend bool operator==(const Field&, const Field&) = default;
+    /// The names that it has in older saves. They are no part of the description.
+    std::vector<std::string> was{};
+    friend bool operator==(const Field& a, const Field& b) {
+        return a.name == b.name && a.type == b.type;
+    }
 };
 
 /// A short readable form, such as `{x: f32, tags: list<string>}`.

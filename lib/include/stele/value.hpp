@@ -89,6 +89,14 @@ class Value {
     Value& operator[](std::string_view member);
     Value& operator[](std::size_t index);
 
+    /// Adds or overwrites a member. Null becomes an object.
+    Value& set(std::string_view member, Value value);
+    /// Removes a member, and returns what it held: null if there was none.
+    Value take(std::string_view member);
+    /// The elements of a list or the members of an object, to change in any way.
+    [[nodiscard]] std::vector<Value>& edit_items();
+    [[nodiscard]] std::vector<Member>& edit_members();
+
     /// Floats are equal when their widths and bits are. A name equals the same string, and the
     /// order of members means nothing.
     friend bool operator==(const Value& a, const Value& b);

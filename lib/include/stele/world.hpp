@@ -17,7 +17,7 @@ struct WorldOptions {
     std::size_t max_entities = SIZE_MAX;
     /// No slot has a higher index. A world takes 12 bytes for every slot up to the highest in use,
     /// so this bounds what one odd id in a file can cost.
-    std::uint32_t max_index = 1U << 26;
+    std::uint32_t max_index = 1U << 24;
     /// What adapters are given.
     Context context{};
     /// Refuses a component or relation that names no aspect. The main one is `main_aspect`.

@@ -1,10 +1,12 @@
 // The .stele file: a preamble that never changes shape, the header, then the blocks.
 #include <stele/codec.hpp>
 
+#include "codec/binary.hpp"
 #include "codec/delta.hpp"
-#include "codec/header.hpp"
 #include "codec/signatures.hpp"
+#include "snapshot/footprint.hpp"
 #include "snapshot/hash.hpp"
+#include "types/attempt.hpp"
 
 namespace stele {
 
@@ -18,7 +20,6 @@ constexpr std::size_t checksum_at = 8;
 /// The checksum covers all from here to the end of the header.
 constexpr std::size_t version_at = 16;
 constexpr std::size_t header_size_at = 20;
-constexpr std::size_t header_at = 24;
 
 Error cut_short(std::size_t size, std::uint64_t needed) {
     return damaged("the file is cut short: it has ", size, " bytes and needs at least ", needed);
@@ -36,8 +37,8 @@ std::vector<std::byte> to_binary(const Snapshot& snapshot) {
     }
     const Bytes encoded = write_header(header);
 
-    Bytes file(header_at);
-    file.reserve(header_at + encoded.size() + stored);
+    Bytes file(preamble_size);
+    file.reserve(preamble_size + encoded.size() + stored);
     copy_bytes(file.data(), binary_signature.data(), binary_signature.size());
     store_as(&file[version_at], format_version);
     store_as(&file[header_size_at], static_cast<std::uint32_t>(encoded.size()));
@@ -47,49 +48,82 @@ std::vector<std::byte> to_binary(const Snapshot& snapshot) {
     return file;
 }
 
-Result<Snapshot> from_binary(std::span<const std::byte> bytes) {
-    if (identify(bytes) != FileKind::binary) return wrong_kind(bytes, "a .stele file");
-    if (bytes.size() < header_at) return cut_short(bytes.size(), header_at);
-    if (!text_of(bytes).starts_with(binary_signature)) {
+Result<void> detail::check_savable(const Snapshot& snapshot, const Limits& limits) {
+    STELE_TRY(check_metadata(snapshot.metadata()));
+    STELE_TRY(check_limits(snapshot, limits));
+    return verify(snapshot);
+}
+
+Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits) {
+    return within_memory([&]() -> Result<Bytes> {
+        STELE_TRY(check_savable(snapshot, limits));
+        Bytes bytes = to_binary(snapshot);
+        STELE_TRY(check_file_size(bytes.size(), limits));
+        return bytes;
+    });
+}
+
+std::uint64_t detail::header_end(ByteView bytes) {
+    return std::uint64_t{preamble_size} +
+           (bytes.size() < preamble_size ? 0 : load_as<std::uint32_t>(&bytes[header_size_at]));
+}
+
+Result<Header> detail::read_file_header(ByteView start, const Limits& limits) {
+    if (identify(start) != FileKind::binary) return wrong_kind(start, "a .stele file");
+    if (start.size() < preamble_size) return cut_short(start.size(), preamble_size);
+    if (!text_of(start).starts_with(binary_signature)) {
         return damaged("the file's signature is wrong; was it handled as text?");
     }
-    const std::size_t header_size = load_as<std::uint32_t>(&bytes[header_size_at]);
-    if (header_size > bytes.size() - header_at) {
-        return cut_short(bytes.size(), std::uint64_t{header_at} + header_size);
-    }
-    if (hash_bytes(bytes.subspan(version_at, header_at - version_at + header_size)) !=
-        load_as<std::uint64_t>(&bytes[checksum_at])) {
+    if (header_end(start) > start.size()) return cut_short(start.size(), header_end(start));
+    start = start.first(static_cast<std::size_t>(header_end(start)));
+    if (hash_bytes(start.subspan(version_at)) != load_as<std::uint64_t>(&start[checksum_at])) {
         return damaged("the header fails its checksum");
     }
-    const auto version = load_as<std::uint32_t>(&bytes[version_at]);
+    const auto version = load_as<std::uint32_t>(&start[version_at]);
     if (version > format_version) return newer_format(version, format_version);
     if (version == 0) return damaged("there is no format version 0");
-    Result<Header> header = read_header(bytes.subspan(header_at, header_size));
-    STELE_TRY(header);
+    return read_header(start.subspan(preamble_size), limits);
+}
 
-    BlockReader reader;
-    std::size_t at = header_at + header_size;
+Result<Header> detail::check_file(ByteView bytes, const Limits& limits) {
+    STELE_TRY(check_file_size(bytes.size(), limits));
+    Result<Header> header = read_file_header(bytes, limits);
+    STELE_TRY(header);
+    auto at = static_cast<std::size_t>(header_end(bytes));
     for (const Header::BlockEntry& block : header->blocks) {
         if (block.stored_size > bytes.size() - at) {
             return cut_short(bytes.size(), at + block.stored_size);
         }
-        const ByteView stored = bytes.subspan(at, block.stored_size);
-        if (hash_bytes(stored) != block.checksum) {
+        if (hash_bytes(bytes.subspan(at, block.stored_size)) != block.checksum) {
             return damaged("the block at byte ", at, " fails its checksum");
         }
-        STELE_TRY(reader.add(block.raw_size, stored));
-        at += stored.size();
+        at += block.stored_size;
     }
     if (at != bytes.size()) {
         return damaged("the file has ", bytes.size() - at, " bytes after its last block");
     }
-    const Result<Snapshot> snapshot =
-        read_delta(state_of(Snapshot()), header->schema, reader, header->state_hash);
-    STELE_TRY(snapshot);
-    if (snapshot->size() != header->entities) {
-        return damaged("the header has the wrong number of entities");
-    }
-    return snapshot->with_metadata(std::move(header->metadata));
+    return header;
+}
+
+Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& limits) {
+    return within_memory([&]() -> Result<Snapshot> {
+        Result<Header> header = check_file(bytes, limits);
+        STELE_TRY(header);
+        STELE_TRY(check_entity_count(header->entities, limits));
+        std::vector<StoredBlock> blocks;
+        ByteView rest = bytes.subspan(static_cast<std::size_t>(header_end(bytes)));
+        for (const Header::BlockEntry& block : header->blocks) {
+            blocks.push_back({block.raw_size, rest.first(block.stored_size)});
+            rest = rest.subspan(block.stored_size);
+        }
+        const Result<Snapshot> snapshot =
+            read_delta(state_of(Snapshot()), header->schema, blocks, header->state_hash, limits);
+        STELE_TRY(snapshot);
+        if (snapshot->size() != header->entities) {
+            return damaged("the header has the wrong number of entities");
+        }
+        return snapshot->with_metadata(std::move(header->metadata));
+    });
 }
 
 } // namespace stele

@@ -4,6 +4,8 @@
 #include "codec/blocks.hpp"
 
 #include "codec/wire.hpp"
+#include "types/limits.hpp"
+#include "types/slot_array.hpp"
 
 #include <zstd.h>
 
@@ -14,6 +16,8 @@ namespace {
 
 constexpr std::size_t block_goal = std::size_t{2} << 20;
 constexpr int zstd_level = 1;
+/// Four bytes can stand for 128 KiB.
+constexpr std::uint64_t best_zstd_ratio = 32768;
 /// Wider rows are mostly arrays, whose likeness lies within a row.
 constexpr std::size_t max_shuffled_stride = 128;
 /// A plane at least this long is worth entropy tables of its own.
@@ -151,11 +155,12 @@ class BlockWriter {
     std::vector<std::size_t> breaks_;
 };
 
-void read_group(WireReader& in, std::vector<PageRef>& pages) {
+/// False when its pages would take more than `room`.
+bool read_group(WireReader& in, std::vector<PageRef>& pages, std::uint64_t& room) {
     const std::size_t stride = in.count();
     const auto words = static_cast<std::uint32_t>(in.number(UINT32_MAX));
     if (!in.require(stride != 0 && static_cast<std::size_t>(std::bit_width(words)) * 4 <= stride)) {
-        return;
+        return true;
     }
     std::vector<std::pair<std::size_t, std::size_t>> sizes;
     std::size_t rows = 0;
@@ -163,14 +168,17 @@ void read_group(WireReader& in, std::vector<PageRef>& pages) {
         const std::size_t page_row_count = in.count();
         sizes.emplace_back(page_row_count, in.count());
         rows += page_row_count;
-        in.require(page_row_count != 0 && rows <= in.left() / stride);
+        if (!in.require(page_row_count != 0 && rows <= in.left() / stride)) return true;
+        const std::uint64_t weight = page_row_count * stride + sizes.back().second + page_overhead;
+        if (weight > room) return false;
+        room -= weight;
     }
     const std::byte* planes = in.bytes(rows * stride).data();
     const Steps steps = group_steps(stride, rows);
     for (const auto& size : sizes) {
         const std::size_t count = size.first;
         const ByteView heap = in.bytes(size.second);
-        if (in.failed()) return;
+        if (in.failed()) break;
         pages.push_back(
             make_page(count, stride, count * stride + heap.size(), [&](std::byte* page) {
                 transpose(page, {stride, 1}, planes, steps, count, stride);
@@ -179,6 +187,7 @@ void read_group(WireReader& in, std::vector<PageRef>& pages) {
             }));
         planes += count * steps.row;
     }
+    return true;
 }
 
 } // namespace
@@ -208,31 +217,40 @@ std::vector<Block> write_blocks(ByteView directory, std::span<const OutgoingPage
     return blocks;
 }
 
-struct BlockReader::Scratch {
-    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
-    Bytes raw;
-};
-
-BlockReader::BlockReader() : scratch_(std::make_unique<Scratch>()) {}
-BlockReader::~BlockReader() = default;
-
-Result<void> BlockReader::add(std::size_t raw_size, ByteView stored) {
-    if (scratch_->context == nullptr) return Error(ErrorCode::limit, "out of memory");
-    if (raw_size > max_block_bytes ||
-        ZSTD_getFrameContentSize(stored.data(), stored.size()) != raw_size) {
-        return damaged("a block has the wrong size");
+Result<Unpacked> read_blocks(std::span<const StoredBlock> blocks, const Limits& limits) {
+    std::uint64_t total = 0;
+    std::size_t biggest = 0;
+    for (const auto& [raw_size, stored] : blocks) {
+        if (raw_size > max_block_bytes || raw_size > stored.size() * best_zstd_ratio ||
+            ZSTD_getFrameContentSize(stored.data(), stored.size()) != raw_size) {
+            return damaged("a block has the wrong size");
+        }
+        total += raw_size;
+        biggest = std::max(biggest, static_cast<std::size_t>(raw_size));
     }
-    Bytes& raw = scratch_->raw;
-    raw.resize(raw_size);
-    if (ZSTD_decompressDCtx(scratch_->context.get(), raw.data(), raw.size(), stored.data(),
-                            stored.size()) != raw_size) {
-        return damaged("a block does not decompress");
+    // Beyond a world's own bytes, a delta lists what it drops.
+    if (total - total / 16 > limits.max_bytes) return too_many_bytes(limits);
+
+    const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(),
+                                                                       ZSTD_freeDCtx};
+    if (context == nullptr) return Error(ErrorCode::limit, "there is not enough memory");
+    const AlignedBytes raw = allocate(biggest, 1);
+    Unpacked out;
+    std::uint64_t room = limits.max_bytes;
+    for (const auto& [raw_size, stored] : blocks) {
+        const auto size = static_cast<std::size_t>(raw_size);
+        if (ZSTD_decompressDCtx(context.get(), raw.get(), size, stored.data(), stored.size()) !=
+            size) {
+            return damaged("a block does not decompress");
+        }
+        WireReader in({raw.get(), size});
+        append(out.directory, in.bytes(in.count()));
+        while (!in.at_end()) {
+            if (!read_group(in, out.pages, room)) return too_many_bytes(limits);
+        }
+        if (in.failed()) return damaged("a block's pages do not add up");
     }
-    WireReader in(raw);
-    append(directory, in.bytes(in.count()));
-    while (!in.at_end()) read_group(in, pages);
-    if (in.failed()) return damaged("a block's pages do not add up");
-    return {};
+    return out;
 }
 
 } // namespace stele::detail

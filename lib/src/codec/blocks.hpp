@@ -4,6 +4,8 @@
 
 #include "snapshot/column.hpp"
 
+#include <stele/limits.hpp>
+
 namespace stele::detail {
 
 /// No block is bigger before compression, so no reader has to allocate more on a file's word.
@@ -24,20 +26,19 @@ struct Block {
 /// `directory` is opaque here.
 std::vector<Block> write_blocks(ByteView directory, std::span<const OutgoingPage> pages);
 
-/// Gathers what blocks hold, in their order.
-class BlockReader {
-  public:
-    BlockReader();
-    ~BlockReader();
+/// A block as it lies in a file.
+struct StoredBlock {
+    std::uint64_t raw_size = 0;
+    ByteView stored;
+};
 
-    Result<void> add(std::size_t raw_size, ByteView stored);
-
+/// What blocks hold, in their order.
+struct Unpacked {
     Bytes directory;
     std::vector<PageRef> pages;
-
-  private:
-    struct Scratch;
-    std::unique_ptr<Scratch> scratch_;
 };
+
+/// Blocks that say they are past the limits are refused before any is decompressed.
+Result<Unpacked> read_blocks(std::span<const StoredBlock> blocks, const Limits& limits);
 
 } // namespace stele::detail

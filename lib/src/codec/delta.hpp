@@ -25,9 +25,10 @@ enum class PageForm : std::uint8_t {
 /// `base` is empty or has the schema of `state`.
 std::vector<Block> write_delta(const State& base, const State& state);
 
-/// The result has passed the validator and has the hash `expected`.
+/// The result is within the limits, has passed the validator and has the hash `expected`.
 Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
-                            const BlockReader& blocks, std::uint64_t expected);
+                            std::span<const StoredBlock> blocks, std::uint64_t expected,
+                            const Limits& limits);
 
 /// XORs `base`'s rows onto the rows at `page` and its heap onto the heap, as far as both reach.
 void xor_page(std::byte* page, std::size_t row_bytes, std::size_t size, const Page& base);

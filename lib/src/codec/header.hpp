@@ -3,6 +3,7 @@
 
 #include "types/support.hpp"
 
+#include <stele/limits.hpp>
 #include <stele/snapshot.hpp>
 
 namespace stele::detail {
@@ -27,6 +28,6 @@ Result<void> check_metadata(const Metadata& metadata);
 
 Bytes write_header(const Header& header);
 /// `bytes` need no alignment.
-Result<Header> read_header(ByteView bytes);
+Result<Header> read_header(ByteView bytes, const Limits& limits);
 
 } // namespace stele::detail

@@ -3,6 +3,7 @@
 
 #include "codec/json_tree.hpp"
 
+#include <stele/limits.hpp>
 #include <stele/schema.hpp>
 
 namespace stele::detail {
@@ -12,6 +13,15 @@ namespace stele::detail {
 Result<Value> read_json_value(Json json, const Type& type, std::string_view name,
                               Entity owner = {});
 
-Result<Schema> read_json_schema(Json json);
+/// A value in the shape that its text gives it.
+Result<Value> read_untyped(Json json);
+
+/// An entity that is neither null nor local.
+Result<Entity> read_id(Json json, std::string_view what);
+
+Result<Schema> read_json_schema(Json json, const Limits& limits);
+
+/// That the root says it is a `stele-KIND` of a version that this reads.
+Result<void> check_format(Json root, std::string_view kind);
 
 } // namespace stele::detail

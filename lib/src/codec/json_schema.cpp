@@ -1,6 +1,8 @@
 // The reverse of `describe`.
 #include "codec/json_read.hpp"
 #include "types/layout.hpp"
+#include "types/limits.hpp"
+#include "types/suggest.hpp"
 #include "types/text.hpp"
 
 namespace stele::detail {
@@ -18,6 +20,22 @@ Result<bool> flag(Json object, std::string_view key) {
     if (!found) return false;
     STELE_TRY(found->expect(Json::Kind::boolean, key));
     return found->text() == "true";
+}
+
+/// Empty when it is left out.
+Result<std::string> text_at(Json object, std::string_view key) {
+    const std::optional<Json> found = object.find(key);
+    if (!found) return std::string();
+    STELE_TRY(found->expect(Json::Kind::string, key));
+    return std::string(found->text());
+}
+
+Result<std::uint32_t> read_version(Json object) {
+    const std::optional<Json> found = object.find("version");
+    const Result<Value> number =
+        found ? read_json_value(*found, TypeKind::u32, "version") : Value(0);
+    STELE_TRY(number);
+    return static_cast<std::uint32_t>(number->as_uint());
 }
 
 Result<Type> read_type_at(Json object, std::string_view key, std::string_view what) {
@@ -99,12 +117,15 @@ Result<Type> read_container(Json json, TypeKind kind) {
 }
 
 Result<Type> read_type(Json json) {
+    const std::vector<Json::Member> members = json.members();
+    NearestName nearest(members.empty() ? json.text() : members[0].key.text());
     for (auto number = std::uint8_t{0}; number <= static_cast<std::uint8_t>(TypeKind::map);
          ++number) {
         const auto kind = static_cast<TypeKind>(number);
         const std::string_view name = to_string(kind);
         if (is_scalar(kind) ? !json.is(Json::Kind::string) || json.text() != name
                             : !json.find(name)) {
+            if (is_scalar(kind) == members.empty()) nearest.offer(name);
             continue;
         }
         if (is_scalar(kind)) return Type(kind);
@@ -116,9 +137,11 @@ Result<Type> read_type(Json json) {
         return kind == TypeKind::structure ? Type::structure(std::move(*fields))
                                            : Type::variant(std::move(*fields));
     }
-    if (json.is(Json::Kind::string)) return json.fail("unknown type ", quote(json.text()));
+    if (json.is(Json::Kind::string))
+        return json.fail("unknown type ", quote(json.text()), nearest.advice());
     return json.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
-                                   "array, optional, struct, variant or map"));
+                                   "array, optional, struct, variant or map"),
+                     nearest.advice());
 }
 
 Result<RelationOptions> read_options(Json json) {
@@ -130,10 +153,9 @@ Result<RelationOptions> read_options(Json json) {
         STELE_TRY(given);
         *value = *given;
     }
-    if (const std::optional<Json> aspect = json.find("aspect")) {
-        STELE_TRY(aspect->expect(Json::Kind::string, "aspect"));
-        options.aspect = aspect->text();
-    }
+    Result<std::string> aspect = text_at(json, "aspect");
+    STELE_TRY(aspect);
+    options.aspect = std::move(*aspect);
     const std::optional<Json> policy = json.find("on_target_despawn");
     if (!policy) return options;
     for (const Cleanup cleanup : {Cleanup::release, Cleanup::cascade, Cleanup::ignore}) {
@@ -144,49 +166,64 @@ Result<RelationOptions> read_options(Json json) {
                         policy->mismatch(R"("release", "cascade" or "ignore")"));
 }
 
-Result<void> read_reader(const Json::Member& member, std::string_view what, Schema& schema) {
-    STELE_TRY(member.value.expect_keys({"relation"}, what));
-    const Result<Json> relation = required(member.value, "relation", what);
-    STELE_TRY(relation);
-    STELE_TRY(relation->expect(Json::Kind::string, "relation"));
-    Declaration reader{Role::reader, std::string(member.key.text())};
-    reader.relation = relation->text();
-    const Result<void> declared = schema.declare(std::move(reader));
-    return declared ? declared : member.key.error(declared.error());
+Result<void> expect_keys_of(Role role, Json json, std::string_view what) {
+    switch (role) {
+    case Role::relation:
+        return json.expect_keys({"fields", "aspect", "exclusive", "ordered", "allow_self",
+                                 "on_target_despawn", "module"},
+                                what);
+    case Role::input: return json.expect_keys({"fields", "module"}, what);
+    case Role::reader:
+        STELE_TRY(json.expect_keys({"relation", "module"}, what));
+        STELE_TRY(required(json, "relation", what));
+        return {};
+    default: return json.expect_keys({"fields", "aspect", "module"}, what);
+    }
 }
 
 Result<void> read_declaration(Role role, const Json::Member& member, Schema& schema) {
     const Json json = member.value;
-    const std::string what = cat("the ", to_string(role), " ", quote(member.key.text()));
-    if (role == Role::reader) return read_reader(member, what, schema);
-    STELE_TRY(role == Role::relation ? json.expect_keys({"fields", "aspect", "exclusive", "ordered",
-                                                         "allow_self", "on_target_despawn"},
-                                                        what)
-              : role != Role::input  ? json.expect_keys({"fields", "aspect"}, what)
-                                     : json.expect_keys({"fields"}, what));
+    STELE_TRY(
+        expect_keys_of(role, json, cat("the ", to_string(role), " ", quote(member.key.text()))));
     auto fields = read_fields(json, "fields");
-    if (!fields) {
-        return Error(fields.error().code(), cat(fields.error().message(), " (in ", what, ")"));
-    }
+    STELE_TRY(fields);
     auto options = read_options(json);
     STELE_TRY(options);
+    auto relation = text_at(json, "relation");
+    STELE_TRY(relation);
+    auto owner = text_at(json, "module");
+    STELE_TRY(owner);
     const Result<void> declared =
         schema.declare({role, std::string(member.key.text()), Type::structure(std::move(*fields)),
-                        std::move(*options)});
+                        std::move(*options), std::move(*relation), false, std::move(*owner)});
+    return declared ? declared : member.key.error(declared.error());
+}
+
+Result<void> read_module(const Json::Member& member, Schema& schema) {
+    STELE_TRY(member.value.expect_keys({"version"}, "a module"));
+    const Result<std::uint32_t> version = read_version(member.value);
+    STELE_TRY(version);
+    const Result<void> declared = schema.declare_module(std::string(member.key.text()), *version);
     return declared ? declared : member.key.error(declared.error());
 }
 
 } // namespace
 
-Result<Schema> read_json_schema(Json json) {
+Result<Schema> read_json_schema(Json json, const Limits& limits) {
     STELE_TRY(json.expect_keys(
-        {"version", "components", "relations", "resources", "inputs", "readers"}, "the schema"));
+        {"version", "modules", "components", "relations", "resources", "inputs", "readers"},
+        "the schema"));
+    std::size_t count = 0;
+    for (const Json::Member& section : json.members()) count += section.value.members().size();
+    STELE_TRY(check_type_count(count, limits));
+
     Schema schema;
-    if (const std::optional<Json> version = json.find("version")) {
-        const Result<Value> number = read_json_value(*version, TypeKind::u32, "schema.version");
-        STELE_TRY(number);
-        schema.set_version(static_cast<std::uint32_t>(number->as_uint()));
-    }
+    const Result<std::uint32_t> version = read_version(json);
+    STELE_TRY(version);
+    schema.set_version(*version);
+    const auto modules = json.section("modules");
+    STELE_TRY(modules);
+    for (const Json::Member& member : *modules) STELE_TRY(read_module(member, schema));
     for (const Role role : roles) {
         const auto members = json.section(cat(to_string(role), "s"));
         STELE_TRY(members);
@@ -194,6 +231,7 @@ Result<Schema> read_json_schema(Json json) {
             STELE_TRY(read_declaration(role, member, schema));
         }
     }
+    STELE_TRY(check_limits(schema, limits));
     return schema;
 }
 

@@ -1,5 +1,7 @@
 #include "codec/json_tree.hpp"
 
+#include "codec/json_place.hpp"
+#include "types/suggest.hpp"
 #include "types/text.hpp"
 
 #include <rapidjson/error/en.h>
@@ -11,8 +13,8 @@
 namespace stele::detail {
 namespace {
 
-/// Well above what the deepest type needs, and well below what the parser's recursion can bear.
-constexpr std::size_t max_nesting = 200;
+/// What the deepest type needs, and well below what the parser's recursion can bear.
+constexpr std::size_t max_nesting = Type::max_depth * 3 + 8;
 
 } // namespace
 
@@ -166,12 +168,7 @@ std::size_t JsonTree::after(std::size_t index) const {
 }
 
 Error JsonTree::error_at(std::size_t offset, const Error& cause) const {
-    const std::string_view before = source_.substr(0, offset);
-    const std::string_view line = before.substr(before.rfind('\n') + 1);
-    const auto column =
-        std::ranges::count_if(line, [](char byte) { return (byte & 0xC0) != 0x80; });
-    return cause.within(
-        cat("line ", std::ranges::count(before, '\n') + 1, ", column ", column + 1));
+    return cause.within(json_place(source_, offset));
 }
 
 Json::Kind Json::kind() const { return tree_->nodes_[index_].kind; }
@@ -243,7 +240,7 @@ Result<void> Json::expect_keys(std::initializer_list<std::string_view> keys,
         std::string known;
         for (const std::string_view key : keys) known += cat(known.empty() ? "" : ", ", key);
         return member.key.fail("unknown key ", quote(member.key.text()), " in ", what,
-                               ", which takes ", known);
+                               ", which takes ", known, suggest(member.key.text(), keys));
     }
     return {};
 }

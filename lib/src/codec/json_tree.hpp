@@ -25,7 +25,7 @@ class Json {
     [[nodiscard]] std::vector<Member> members() const;
     [[nodiscard]] std::optional<Json> find(std::string_view key) const;
 
-    /// `cause`, after the line and column of this value.
+    /// `cause`, after the line, column and path of this value.
     [[nodiscard]] Error error(const Error& cause) const;
     template <class... Parts> [[nodiscard]] Error fail(const Parts&... parts) const {
         return error(invalid(parts...));

@@ -1,5 +1,6 @@
 #include "codec/json_read.hpp"
 #include "types/layout.hpp"
+#include "types/suggest.hpp"
 #include "types/text.hpp"
 
 #include <algorithm>
@@ -154,7 +155,11 @@ class ValueReader {
             // Only a number too big for JSON comes in quotes.
             const bool number = json.text().size() > 15 && (parse_all<std::int64_t>(json.text()) ||
                                                             parse_all<std::uint64_t>(json.text()));
-            if (!number) return fail(json, cat(quote(json.text()), " is not in ", to_string(type)));
+            if (!number) {
+                return fail(json,
+                            cat(quote(json.text()), " is not in ", cut_short(to_string(type), 200),
+                                suggest(json.text(), named, &Enumerator::name)));
+            }
         } else if (!json.is(Json::Kind::number)) {
             return mismatch(json, "a name or a number");
         }
@@ -180,7 +185,8 @@ class ValueReader {
                 return fail(member.key,
                             cat("unknown ",
                                 type.kind() == TypeKind::variant ? "alternative " : "field ",
-                                quote(member.key.text())));
+                                quote(member.key.text()),
+                                suggest(member.key.text(), type.fields(), &Field::name)));
             }
             members.push_back({field->name, part(member.value, field->type,
                                                  [&] { return field_step(field->name); })});
@@ -209,6 +215,42 @@ class ValueReader {
 };
 
 } // namespace
+
+Result<Value> read_untyped(Json json) {
+    Value value = json.is(Json::Kind::array) ? Value::list({}) : Value::object({});
+    switch (json.kind()) {
+    case Json::Kind::null: return Value();
+    case Json::Kind::boolean: return json.text() == "true";
+    case Json::Kind::string: return json.text();
+    case Json::Kind::number: {
+        const std::string whole = plain_digits(json.text());
+        if (const auto big = parse_all<std::uint64_t>(whole)) return *big;
+        const auto small = parse_all<std::int64_t>(whole);
+        return small && *small != 0 ? Value(*small)
+                                    : read_json_value(json, TypeKind::f64, "a value");
+    }
+    default: break;
+    }
+    for (const Json item : json.items()) {
+        Result<Value> part = read_untyped(item);
+        STELE_TRY(part);
+        value.edit_items().push_back(std::move(*part));
+    }
+    for (const Json::Member& member : json.members()) {
+        Result<Value> part = read_untyped(member.value);
+        STELE_TRY(part);
+        value.edit_members().push_back({std::string(member.key.text()), std::move(*part)});
+    }
+    return value;
+}
+
+Result<Entity> read_id(Json json, std::string_view what) {
+    if (const auto id = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt) {
+        if (!id->is_local()) return *id;
+        return json.fail(what, ": ", json.mismatch("an entity that is not local"));
+    }
+    return json.fail(what, ": ", json.mismatch(R"(an entity such as "12v0")"));
+}
 
 Result<Value> read_json_value(Json json, const Type& type, std::string_view name, Entity owner) {
     ValueReader reader;

@@ -5,6 +5,9 @@
 #include "codec/header.hpp"
 #include "codec/json_read.hpp"
 #include "codec/signatures.hpp"
+#include "types/attempt.hpp"
+#include "types/limits.hpp"
+#include "types/suggest.hpp"
 #include "types/text.hpp"
 
 namespace stele {
@@ -17,14 +20,6 @@ using Strangers = SnapshotBuilder::Strangers;
 
 Result<void> at(Json place, const Result<void>& outcome) {
     return outcome ? outcome : place.error(outcome.error());
-}
-
-Result<Entity> read_id(Json json, std::string_view what) {
-    if (const auto id = json.is(Json::Kind::string) ? Entity::parse(json.text()) : std::nullopt) {
-        if (!id->is_local()) return *id;
-        return json.fail(what, ": ", json.mismatch("an entity that is not local"));
-    }
-    return json.fail(what, ": ", json.mismatch(R"(an entity such as "12v0")"));
 }
 
 Result<std::vector<Entity>> read_ids(Json json, std::string_view what) {
@@ -40,7 +35,8 @@ Result<std::vector<Entity>> read_ids(Json json, std::string_view what) {
 
 class WorldReader {
   public:
-    explicit WorldReader(const Schema& schema) : schema_(schema), builder_(schema) {}
+    WorldReader(const Schema& schema, const Limits& limits)
+        : schema_(schema), limits_(limits), builder_(schema, limits) {}
 
     Result<Snapshot> read(Json root, std::string_view source) {
         // First, so that an entity's own `sources` win over it.
@@ -54,16 +50,47 @@ class WorldReader {
                             }));
         const auto entities = root.list("entities");
         STELE_TRY(entities);
+        STELE_TRY(check_entity_count(entities->size(), limits_));
         JsonTree tree(source);
         for (const Json postponed : *entities) {
             const Result<Json> json = tree.resume(postponed);
             STELE_TRY(json);
             STELE_TRY(entity(*json));
         }
-        return builder_.build();
+        Result<Snapshot> built = builder_.build();
+        if (built || built.error().code() != ErrorCode::invalid) return built;
+        for (const Json postponed : *entities)
+            STELE_TRY(blame(*tree.resume(postponed), built.error()));
+        return built;
     }
 
   private:
+    /// Rules that span entities are checked when the text has been left behind. Their errors start
+    /// with the relation and the entity, which is enough to find the place again.
+    static Result<void> blame(Json entity, const Error& error) {
+        const Entity id = *read_id(*entity.find("id"), "id");
+        const std::string& message = error.message();
+        for (const Json::Member& list : *entity.section("sources")) {
+            if (message.starts_with(cat("the ", list.key.text(), " sources of ", id, " "))) {
+                return list.value.error(error);
+            }
+        }
+        for (const Json::Member& pairs : *entity.section("relations")) {
+            const std::string subject = cat(pairs.key.text(), " of ", id);
+            if (!message.starts_with(subject + ":") && !message.starts_with(subject + " "))
+                continue;
+            Json place = pairs.value;
+            for (const Json pair : pairs.value.items()) {
+                const Json target = *pair.find("target");
+                if (message.find(cat(" ", target.text(), " "), subject.size()) !=
+                    std::string::npos) {
+                    place = target;
+                }
+            }
+            return place.error(error);
+        }
+        return {};
+    }
     /// Visits the members of an object whose keys are the names of types.
     Result<void> each_type(Json object, std::string_view key, Role role, Entity owner,
                            FunctionRef<Result<void>(const Declaration&, Json)> visit) const {
@@ -74,7 +101,8 @@ class WorldReader {
             if (type == nullptr) {
                 return member.key.fail("unknown ", to_string(role), " ", quote(member.key.text()),
                                        owner ? cat(" on ", owner) : "",
-                                       "; the schema does not declare it");
+                                       ", which the schema does not declare",
+                                       suggest(member.key.text(), schema_, role));
             }
             STELE_TRY(visit(*type, member.value));
         }
@@ -164,7 +192,8 @@ class WorldReader {
         const Declaration* reader = schema_.find(Role::reader, events.key.text());
         if (reader == nullptr) {
             return events.key.fail("unknown reader ", quote(events.key.text()),
-                                   "; declare it, or take its unread events out");
+                                   "; declare it, or take its unread events out",
+                                   suggest(events.key.text(), schema_, Role::reader));
         }
         for (const Json item : events.value.items()) {
             const Result<Value> event = read_json_value(item, reader->type, reader->name);
@@ -187,25 +216,9 @@ class WorldReader {
     }
 
     const Schema& schema_;
+    const Limits& limits_;
     SnapshotBuilder builder_;
 };
-
-Result<void> check_format(Json root) {
-    const std::optional<Json> format = root.find("format");
-    if (!format || format->text() != "stele-world") {
-        return Error(ErrorCode::foreign,
-                     cat("not a stele world: the JSON's \"format\" is ",
-                         format ? quote(format->text()) : "missing", ", not \"stele-world\""));
-    }
-    const std::optional<Json> version = root.find("version");
-    if (!version) return root.fail("a world needs \"version\": 1");
-    const Result<Value> number = read_json_value(*version, TypeKind::u32, "version");
-    STELE_TRY(number);
-    if (number->as_uint() > 1) return newer_format(number->as_uint(), 1);
-    if (number->as_uint() == 0) return version->fail("there is no format version 0");
-    return root.expect_keys(
-        {"format", "version", "metadata", "schema", "resources", "entities", "layout"}, "a world");
-}
 
 Result<Metadata> read_metadata(Json root) {
     const auto members = root.section("metadata");
@@ -221,26 +234,50 @@ Result<Metadata> read_metadata(Json root) {
     return metadata;
 }
 
-} // namespace
-
-Result<Snapshot> from_json(std::string_view text) {
-    if (identify(bytes_of(text)) != FileKind::json) {
-        return wrong_kind(bytes_of(text), "a stele world in JSON");
-    }
-    std::string converted;
-    const std::string_view source = as_utf8(text, converted);
+Result<Snapshot> read_world(std::string_view source, const Limits& limits) {
     JsonTree tree(source);
     const Result<Json> root = tree.parse("entities");
     STELE_TRY(root);
-    STELE_TRY(check_format(*root));
+    STELE_TRY(check_format(*root, "world"));
+    STELE_TRY(root->expect_keys(
+        {"format", "version", "metadata", "schema", "resources", "entities", "layout"}, "a world"));
     const std::optional<Json> described = root->find("schema");
-    const Result<Schema> schema = described ? read_json_schema(*described) : Schema();
+    const Result<Schema> schema = described ? read_json_schema(*described, limits) : Schema();
     STELE_TRY(schema);
     Result<Metadata> metadata = read_metadata(*root);
     STELE_TRY(metadata);
-    const Result<Snapshot> snapshot = WorldReader(*schema).read(*root, source);
+    const Result<Snapshot> snapshot = WorldReader(*schema, limits).read(*root, source);
     STELE_TRY(snapshot);
     return snapshot->with_metadata(std::move(*metadata));
+}
+
+} // namespace
+
+Result<void> detail::check_format(Json root, std::string_view kind) {
+    const std::optional<Json> format = root.find("format");
+    if (!format || format->text() != cat("stele-", kind)) {
+        return Error(ErrorCode::foreign,
+                     cat("not a stele ", kind, ": the JSON's \"format\" is ",
+                         format ? quote(format->text()) : "missing", ", not \"stele-", kind, "\""));
+    }
+    const std::optional<Json> version = root.find("version");
+    if (!version) return root.fail("a ", kind, " needs \"version\": 1");
+    const Result<Value> number = read_json_value(*version, TypeKind::u32, "version");
+    STELE_TRY(number);
+    if (number->as_uint() > 1) return newer_format(number->as_uint(), 1);
+    if (number->as_uint() == 0) return version->fail("there is no format version 0");
+    return {};
+}
+
+Result<Snapshot> from_json(std::string_view text, const Limits& limits) {
+    if (identify(bytes_of(text)) != FileKind::json) {
+        return wrong_kind(bytes_of(text), "a stele world in JSON");
+    }
+    STELE_TRY(check_file_size(text.size(), limits));
+    return within_memory([&] {
+        std::string converted;
+        return read_world(as_utf8(text, converted), limits);
+    });
 }
 
 } // namespace stele

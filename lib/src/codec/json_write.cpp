@@ -192,7 +192,9 @@ Value describe(const Change& change) {
     Members members{{"op", to_string(change.op)}};
     if (change.entity) members.push_back({"entity", change.entity});
     if (change.op == Op::schema) {
-        members.push_back({"what", change.type.empty() ? "version" : to_string(change.role)});
+        if (change.subject == Change::Subject::none) {
+            members.push_back({"what", change.type.empty() ? "version" : to_string(change.role)});
+        }
         if (!change.type.empty()) members.push_back({"name", change.type});
     } else if (!change.type.empty()) {
         members.push_back({std::string(to_string(change.role)), change.type});

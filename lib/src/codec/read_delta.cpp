@@ -1,5 +1,6 @@
 #include "codec/delta.hpp"
 #include "codec/wire.hpp"
+#include "snapshot/footprint.hpp"
 #include "snapshot/validate.hpp"
 
 #include <stele/text.hpp>
@@ -10,8 +11,12 @@ namespace {
 /// Makes a tree of pages and nothing more: whether they mean anything is for the validator.
 class DeltaReader {
   public:
-    DeltaReader(const Schema& schema, const BlockReader& blocks)
-        : types_(SchemaAccess::entries(schema)), in_(blocks.directory), pages_(blocks.pages) {}
+    DeltaReader(const Schema& schema, const Unpacked& blocks, const Limits& limits)
+        : types_(SchemaAccess::entries(schema)), in_(blocks.directory), pages_(blocks.pages),
+          room_(limits.max_bytes) {}
+
+    /// Whether it gave up for want of room.
+    [[nodiscard]] bool overflowed() const { return overflowed_; }
 
     /// Nothing when the directory makes no sense.
     std::optional<std::vector<SectionRef>> sections(std::span<const SectionRef> base) {
@@ -38,6 +43,13 @@ class DeltaReader {
     }
 
   private:
+    /// It counts no more than the state that is being read will weigh.
+    bool spend(std::uint64_t bytes) {
+        overflowed_ = overflowed_ || (bytes > room_ && !in_.failed());
+        room_ -= std::min(bytes, room_);
+        return in_.require(!overflowed_);
+    }
+
     template <class E> E next(E last) {
         return static_cast<E>(in_.number(static_cast<std::uint64_t>(last)));
     }
@@ -46,7 +58,8 @@ class DeltaReader {
         const SectionKind kind = next(SectionKind::unread);
         std::vector<DeclarationRef> types;
         for (std::size_t left = in_.number(types_.size()); left != 0 && !in_.failed(); --left) {
-            types.push_back(types_[in_.number(types_.size() - 1)].declaration);
+            const std::size_t position = in_.number(types_.size() - 1);
+            if (spend(section_type_bytes)) types.push_back(types_[position].declaration);
         }
         return make_shape(kind, std::move(types));
     }
@@ -56,7 +69,9 @@ class DeltaReader {
         for (std::size_t i = 0; i < shape->columns.size(); ++i) {
             columns.push_back(column(base == nullptr ? Column() : base->columns[i], 0));
         }
-        return make_section(shape, std::move(columns));
+        SectionRef made = make_section(shape, std::move(columns));
+        in_.require(made != nullptr);
+        return made;
     }
 
     Column column(const Column& base, std::size_t depth) {
@@ -75,9 +90,13 @@ class DeltaReader {
         std::vector<Leaf> leaves;
         for (std::size_t left = in_.count(); left != 0; --left) {
             Leaf leaf{page(base), {}};
+            if (leaf.page != nullptr) spend(leaf.page->size + page_overhead);
             for (std::size_t large = in_.count(); large != 0 && !in_.failed(); --large) {
                 const std::size_t old = in_.number(old_large.size());
                 leaf.large.push_back(column(old == 0 ? Column() : *old_large[old - 1], depth + 1));
+                // Each takes the four bytes of a count in the page.
+                in_.require(!leaf.large.back().empty() && leaf.page != nullptr &&
+                            leaf.large.size() <= leaf.page->size / 4);
             }
             if (in_.failed()) return nullptr;
             leaves.push_back(std::move(leaf));
@@ -129,15 +148,23 @@ class DeltaReader {
     std::span<const SchemaEntry> types_;
     WireReader in_;
     std::span<const PageRef> pages_;
+    std::uint64_t room_;
+    bool overflowed_ = false;
 };
 
 } // namespace
 
 Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
-                            const BlockReader& blocks, std::uint64_t expected) {
-    auto sections = DeltaReader(*schema, blocks).sections(base.sections);
+                            std::span<const StoredBlock> blocks, std::uint64_t expected,
+                            const Limits& limits) {
+    const Result<Unpacked> unpacked = read_blocks(blocks, limits);
+    STELE_TRY(unpacked);
+    DeltaReader reader(*schema, *unpacked, limits);
+    auto sections = reader.sections(base.sections);
+    if (reader.overflowed()) return too_many_bytes(limits);
     if (!sections) return damaged("the directory of pages does not add up");
     Snapshot snapshot = make_snapshot(std::move(schema), std::move(*sections));
+    STELE_TRY(check_footprint(state_of(snapshot), base, limits));
     if (auto valid = validate(state_of(snapshot), base); !valid) {
         return damaged(valid.error().message());
     }

@@ -60,10 +60,10 @@ Error detail::newer_format(std::uint64_t found, std::uint64_t newest_known) {
                 newest_known, ", so update it")};
 }
 
-Result<Snapshot> from_bytes(std::span<const std::byte> bytes) {
+Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limits) {
     switch (identify(bytes)) {
-    case FileKind::binary: return from_binary(bytes);
-    case FileKind::json: return from_json(text_of(bytes));
+    case FileKind::binary: return from_binary(bytes, limits);
+    case FileKind::json: return from_json(text_of(bytes), limits);
     default: return wrong_kind(bytes, "a stele world");
     }
 }

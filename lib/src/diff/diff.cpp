@@ -23,6 +23,23 @@ void compare_resource(const State& before, const State& after, const std::string
     compare_values(value(a), value(b), {.role = Role::resource, .type = name}, out);
 }
 
+void compare_modules(const Modules& before, const Modules& after, std::vector<Change>& out) {
+    Modules both = before;
+    both.insert(after.begin(), after.end());
+    for (const auto& entry : both) {
+        const auto version = [&](const Modules& side) {
+            const auto found = side.find(entry.first);
+            return found == side.end() ? std::nullopt : std::optional<Value>(found->second);
+        };
+        if (version(before) == version(after)) continue;
+        out.push_back({.op = Op::schema,
+                       .type = entry.first,
+                       .subject = Change::Subject::module,
+                       .before = version(before),
+                       .after = version(after)});
+    }
+}
+
 /// Changes with equal keys stay in the order in which they were found.
 auto sort_key(const Change& change) {
     const int group = change.op == Op::schema ? 0 : change.op == Op::layout ? 2 : 1;
@@ -38,8 +55,8 @@ std::string_view to_string(Op op) {
 }
 
 std::string_view to_string(Change::Subject subject) {
-    constexpr std::array<std::string_view, 6> names{"none", "targets",   "sources",
-                                                    "rows", "free_slot", "unread"};
+    constexpr std::array<std::string_view, 7> names{"none",      "targets", "sources", "rows",
+                                                    "free_slot", "unread",  "module"};
     return names.at(static_cast<std::size_t>(subject));
 }
 
@@ -50,6 +67,7 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
                            .before = before.schema().version(),
                            .after = after.schema().version()});
     }
+    compare_modules(before.schema().modules(), after.schema().modules(), changes);
     for (const Role role : roles) {
         join(
             before.schema().declarations(role), after.schema().declarations(role),
@@ -58,8 +76,7 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
                 const std::string& name = (*(b == nullptr ? a : b))->name;
                 const bool both = a != nullptr && b != nullptr;
                 // A reader's type follows that of its relation, whose change is listed.
-                if (!both ||
-                    (role == Role::reader ? (*a)->relation != (*b)->relation : **a != **b)) {
+                if (!both || (role == Role::reader ? describe(**a) != describe(**b) : **a != **b)) {
                     const auto described = [](const Declaration* const* type) {
                         return type == nullptr ? std::nullopt : std::optional(describe(**type));
                     };

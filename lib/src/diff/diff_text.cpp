@@ -71,6 +71,13 @@ class DiffPrinter {
     void schema(const Change& change) {
         start("~ schema");
         if (change.type.empty()) return append_line(out_, ' ', "version", transition(change));
+        if (change.subject == Change::Subject::module) {
+            const auto version = [](const std::optional<Value>& number) {
+                return number ? "version " + to_string(*number) : "none";
+            };
+            return append_line(out_, ' ', "module " + change.type,
+                               cat(version(change.before), " -> ", version(change.after)));
+        }
         const Declaration* before = diff_.before().schema().find(change.role, change.type);
         const Declaration* after = diff_.after().schema().find(change.role, change.type);
         const std::string subject = cat(to_string(change.role), " ", change.type);

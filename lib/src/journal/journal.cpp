@@ -5,6 +5,7 @@
 #include "journal/open.hpp"
 #include "journal/recorder.hpp"
 #include "store/files.hpp"
+#include "store/lasting_lock.hpp"
 #include "types/layout.hpp"
 #include "types/schema_access.hpp"
 
@@ -21,8 +22,7 @@ class Journal::File {
     ~File() { (void)close(); }
 
     template <class T> Result<T> named(Result<T> result) const {
-        if (!result) return in_file(path_, result.error());
-        return result;
+        return in_file(path_, std::move(result));
     }
 
     Result<Tick> record(const Snapshot& snapshot, std::string inputs) {
@@ -75,7 +75,7 @@ class Journal::File {
     /// Before the database, so that it is closed after it.
     LastingLock lock;
     Database database;
-    Player player{database};
+    Player player{database, options.limits};
 
   private:
     /// Not done on opening, so that a journal that is only read stays as it is.

@@ -22,7 +22,7 @@ Result<TickRow> Player::row_of(Tick tick) {
 
 Result<const Header*> Player::header(std::uint64_t id) {
     if (header_ && header_->first == id) return &header_->second;
-    Result<Header> read = read_header_row(database_, id);
+    Result<Header> read = read_header_row(database_, id, limits_);
     STELE_TRY(read);
     return &header_.emplace(id, std::move(*read)).second;
 }
@@ -34,9 +34,10 @@ Result<Snapshot> Player::apply(const TickRow& row, const Snapshot& base) {
     if (row.keyframe != row.tick && *found.schema != base.schema()) {
         return damaged("its schema changes without a keyframe");
     }
-    BlockReader blocks;
-    STELE_TRY(read_blocks(database_, row, blocks));
-    const Result<Snapshot> snapshot = read_delta(state_of(base), found.schema, blocks, row.hash);
+    const Result<Snapshot> snapshot =
+        with_blocks(database_, row, [&](std::span<const StoredBlock> blocks) {
+            return read_delta(state_of(base), found.schema, blocks, row.hash, limits_);
+        });
     STELE_TRY(snapshot);
     return snapshot->with_metadata(found.metadata);
 }

@@ -8,7 +8,9 @@ namespace stele::detail {
 /// between.
 class Player {
   public:
-    explicit Player(Database& database) : database_(database) {}
+    Player(Database& database, const Limits& limits) : database_(database), limits_(limits) {}
+
+    [[nodiscard]] const Limits& limits() const { return limits_; }
 
     Result<Snapshot> at(Tick tick);
     Result<TickInfo> info(Tick tick);
@@ -27,6 +29,7 @@ class Player {
     Result<Snapshot> apply(const TickRow& row, const Snapshot& base);
 
     Database& database_;
+    Limits limits_;
     std::optional<Position> position_;
     std::optional<std::pair<std::uint64_t, Header>> header_;
 };

@@ -1,6 +1,7 @@
 #include "journal/recorder.hpp"
 
 #include "codec/delta.hpp"
+#include "snapshot/footprint.hpp"
 
 namespace stele::detail {
 namespace {
@@ -38,6 +39,9 @@ Result<Tick> Recorder::append(const Snapshot& snapshot, std::string inputs) {
 
     const bool same_schema = !extent->empty() && snapshot.schema() == last.snapshot.schema();
     const bool keyframe = !same_schema || last.delta_weight > last.keyframe_weight;
+    const Snapshot base = keyframe ? Snapshot() : last.snapshot;
+    if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), player_.limits()));
+    STELE_TRY(check_footprint(state_of(snapshot), state_of(base), player_.limits()));
     TickRow row{extent->end, keyframe ? extent->end : last.row.keyframe, last.row.header,
                 snapshot.hash(), std::move(inputs)};
     if (!same_schema || snapshot.metadata() != last.snapshot.metadata()) {
@@ -46,8 +50,7 @@ Result<Tick> Recorder::append(const Snapshot& snapshot, std::string inputs) {
         STELE_TRY(id);
         row.header = *id;
     }
-    const Bytes data = join_blocks(
-        write_delta(state_of(keyframe ? Snapshot() : last.snapshot), state_of(snapshot)));
+    const Bytes data = join_blocks(write_delta(state_of(base), state_of(snapshot)));
     STELE_TRY(append_tick(database_, extent->first, row, data));
 
     const std::uint64_t weight = data.size() + row_weight;

@@ -2,6 +2,7 @@
 
 #include "codec/wire.hpp"
 #include "snapshot/hash.hpp"
+#include "types/attempt.hpp"
 
 #include <stele/text.hpp>
 
@@ -18,6 +19,16 @@ std::uint64_t checksum_of(const TickRow& row) {
 
 std::uint64_t checksum_of(TickRange extent) {
     return hash_words(std::array{extent.first, extent.end});
+}
+
+/// What does not add up ends the list with a block that is empty, and so not valid.
+std::vector<StoredBlock> split_blocks(ByteView data) {
+    std::vector<StoredBlock> blocks;
+    for (WireReader in(data); !in.at_end() && (blocks.empty() || !blocks.back().stored.empty());) {
+        const std::size_t raw_size = in.number(max_block_bytes);
+        blocks.push_back({raw_size, in.bytes(in.count())});
+    }
+    return blocks;
 }
 
 } // namespace
@@ -69,27 +80,24 @@ Result<TickRow> read_tick(Database& database, Tick tick) {
     return found;
 }
 
-Result<void> read_blocks(Database& database, const TickRow& row, BlockReader& reader) {
-    Result<void> outcome = damaged("its pages fail their checksum");
-    STELE_TRY(database.query("SELECT data FROM ticks WHERE tick = ?", {row.tick},
-                             [&](const SqlRow& found) {
-                                 const ByteView data = found.bytes(0);
-                                 if (hash_bytes(data) != row.data_checksum) return;
-                                 outcome = {};
-                                 for (WireReader in(data); outcome && !in.at_end();) {
-                                     const std::size_t raw_size = in.number(max_block_bytes);
-                                     outcome = reader.add(raw_size, in.bytes(in.count()));
-                                 }
-                             }));
+Result<Snapshot> with_blocks(Database& database, const TickRow& row,
+                             FunctionRef<Result<Snapshot>(std::span<const StoredBlock>)> decode) {
+    Result<Snapshot> outcome = damaged("its pages fail their checksum");
+    STELE_TRY(database.query(
+        "SELECT data FROM ticks WHERE tick = ?", {row.tick}, [&](const SqlRow& found) {
+            const ByteView data = found.bytes(0);
+            if (hash_bytes(data) != row.data_checksum) return;
+            outcome = within_memory([&] { return decode(split_blocks(data)); });
+        }));
     return outcome;
 }
 
-Result<Header> read_header_row(Database& database, std::uint64_t id) {
+Result<Header> read_header_row(Database& database, std::uint64_t id, const Limits& limits) {
     Result<Header> header = damaged("its schema is missing or fails its checksum");
     STELE_TRY(database.query("SELECT checksum, data FROM headers WHERE id = ?", {id},
                              [&](const SqlRow& row) {
                                  if (hash_bytes(row.bytes(1), id) == row.number(0))
-                                     header = read_header(row.bytes(1));
+                                     header = read_header(row.bytes(1), limits);
                              }));
     return header;
 }

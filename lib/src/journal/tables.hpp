@@ -25,8 +25,10 @@ Bytes join_blocks(std::span<const Block> blocks);
 
 Result<TickRange> read_extent(Database& database);
 Result<TickRow> read_tick(Database& database, Tick tick);
-Result<void> read_blocks(Database& database, const TickRow& row, BlockReader& reader);
-Result<Header> read_header_row(Database& database, std::uint64_t id);
+/// The blocks are valid only during the call.
+Result<Snapshot> with_blocks(Database& database, const TickRow& row,
+                             FunctionRef<Result<Snapshot>(std::span<const StoredBlock>)> decode);
+Result<Header> read_header_row(Database& database, std::uint64_t id, const Limits& limits);
 /// How many ticks there are after a keyframe, and their bytes.
 Result<std::pair<std::uint64_t, std::uint64_t>> weigh_deltas(Database& database, Tick keyframe);
 

@@ -1,4 +1,5 @@
 #include "snapshot/draft.hpp"
+#include "snapshot/footprint.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -19,6 +20,7 @@ class TableSorter {
                 if (pile.declared->role == Role::relation) continue;
                 return invalid(pile.declared->name, " of ", item.owner, " is given twice");
             }
+            if (at == 0) members_.push_back(item.owner);
             const auto [child, fresh] =
                 children.try_emplace(at, static_cast<std::uint32_t>(tables_.size()));
             if (fresh) {
@@ -31,13 +33,24 @@ class TableSorter {
         return {};
     }
 
-    void seat(std::span<const Entity> entities, bool main, const RowOrder& order) {
-        for (const Entity entity : entities) {
-            const std::uint32_t table = seats_.get(entity.index()).table;
-            if (table != 0 || main) tables_[table].rows.push_back(entity);
+    /// The entities of `first` go first, and the rest by index.
+    void seat(const Roster& roster, bool main, std::span<const Entity> first) {
+        // Until the rows are known, a seat's row is its rank in `first`.
+        std::uint32_t rank = 0;
+        for (const Entity entity : first) {
+            if (roster.alive(entity) && (main || seats_.get(entity.index()).table != 0)) {
+                seats_[entity.index()].row = ++rank;
+            }
         }
+        for (const Entity entity : main ? roster.entities : members_) {
+            tables_[seats_.get(entity.index()).table].rows.push_back(entity);
+        }
+        const auto key = [&](Entity entity) {
+            const std::uint32_t given = seats_.get(entity.index()).row;
+            return given != 0 ? given : std::uint64_t{1} << 32 | entity.index();
+        };
         for (Group& table : tables_) {
-            std::ranges::sort(table.rows, {}, [&](Entity entity) { return order.key(entity); });
+            std::ranges::sort(table.rows, {}, key);
             for (std::uint32_t row = 0; row < table.rows.size(); ++row) {
                 seats_[table.rows[row].index()].row = row;
             }
@@ -90,6 +103,8 @@ class TableSorter {
     };
     std::vector<Group> tables_{1};
     SlotArray<Seat> seats_;
+    /// Those that have a type here.
+    std::vector<Entity> members_;
 };
 
 /// Puts the listed ones among one target's pairs, which ascend by source, first.
@@ -147,10 +162,11 @@ Result<SectionRef> build_pairs(const Pile& pile, const Roster& roster) {
     return make_section(std::move(shape), {std::move(column)});
 }
 
-SectionRef build_resource(const Pile& pile) {
+/// Null when a zero would take more than `room`.
+SectionRef build_resource(const Pile& pile, std::uint64_t& room) {
     const Type& type = pile.declared->type;
     Packed zero;
-    if (pile.items.empty()) (void)pack_value(type, {}, zero);
+    if (pile.items.empty() && pack_value(type, {}, zero, &room)) return nullptr;
     const Cell value = pile.items.empty() ? zero.cell(type) : pile.cell(pile.items.back());
     return make_section(
         make_shape(SectionKind::resource, {pile.declared}),
@@ -184,8 +200,8 @@ SectionRef build_free_slots(std::map<std::uint32_t, Entity> given, std::span<con
             })});
 }
 
-Result<void> build_tables(const Draft& draft, std::string_view aspect, const RowOrder& order,
-                          std::vector<SectionRef>& sections) {
+Result<void> build_tables(const Draft& draft, std::string_view aspect,
+                          std::span<const Entity> order, std::vector<SectionRef>& sections) {
     TableSorter sorter;
     std::vector<const Pile*> columns;
     for (const Pile& pile : draft.piles) {
@@ -194,7 +210,7 @@ Result<void> build_tables(const Draft& draft, std::string_view aspect, const Row
         STELE_TRY(sorter.add(pile));
         if (type.role == Role::component && !type.type.is_tag()) columns.push_back(&pile);
     }
-    sorter.seat(draft.roster.entities, aspect.empty(), order);
+    sorter.seat(draft.roster, aspect.empty(), order);
     for (const Pile* pile : columns) sorter.write(*pile);
     sorter.finish(sections);
     return {};
@@ -207,17 +223,24 @@ Result<Snapshot> assemble(const Draft& draft) {
     for (const auto& [aspect, order] : draft.aspects) {
         STELE_TRY(build_tables(draft, aspect, order, sections));
     }
+    std::uint64_t room = draft.room;
     for (const Pile& pile : draft.piles) {
-        if (pile.declared->role == Role::resource) sections.push_back(build_resource(pile));
+        if (pile.declared->role == Role::resource &&
+            sections.emplace_back(build_resource(pile, room)) == nullptr) {
+            return too_many_bytes(*draft.limits);
+        }
         if (pile.declared->role == Role::reader) sections.push_back(build_unread(pile));
         if (pile.declared->role != Role::relation) continue;
         Result<SectionRef> pairs = build_pairs(pile, draft.roster);
         STELE_TRY(pairs);
         sections.push_back(std::move(*pairs));
     }
-    const std::vector<Entity> implied = implied_free_slots(make_snapshot(draft.schema, sections));
+    const Snapshot living = make_snapshot(draft.schema, sections);
+    if (draft.limits) STELE_TRY(check_limits(living, *draft.limits));
+    const std::vector<Entity> implied = implied_free_slots(living);
     sections.push_back(build_free_slots(draft.free_slots, implied, draft.roster));
     Snapshot snapshot = make_snapshot(draft.schema, std::move(sections));
+    if (draft.limits) STELE_TRY(check_limits(snapshot, *draft.limits));
     STELE_TRY(verify(snapshot));
     return snapshot;
 }

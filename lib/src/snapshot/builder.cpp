@@ -2,6 +2,8 @@
 
 #include "snapshot/draft.hpp"
 #include "snapshot/validate.hpp"
+#include "types/limits.hpp"
+#include "types/suggest.hpp"
 
 #include <algorithm>
 
@@ -12,10 +14,16 @@ using namespace detail;
 namespace {
 
 Result<Pile*> find_pile(Draft& draft, Role role, std::string_view name) {
-    const SchemaEntry* entry = SchemaAccess::find(*draft.schema, role, name);
-    if (entry == nullptr) return invalid("unknown ", to_string(role), " ", quote(name));
-    return &draft.piles[static_cast<std::size_t>(entry -
-                                                 SchemaAccess::entries(*draft.schema).data())];
+    if (Pile* pile = draft.pile(role, name)) return pile;
+    return invalid("unknown ", to_string(role), " ", quote(name),
+                   suggest(name, *draft.schema, role));
+}
+
+Result<void> push_within_limits(Draft& draft, Pile& pile, Entity owner, Entity target,
+                                const Value& value) {
+    Result<void> pushed = pile.push(owner, target, value, &draft.room);
+    if (pushed || pushed.error().code() != ErrorCode::limit) return pushed;
+    return too_many_bytes(*draft.limits);
 }
 
 Result<void> push_value(Draft& draft, Role role, std::string_view name, Entity owner, Entity target,
@@ -25,18 +33,36 @@ Result<void> push_value(Draft& draft, Role role, std::string_view name, Entity o
     if (role < Role::resource && !draft.roster.alive(owner)) {
         return invalid(name, " of ", owner, ": the entity has not been spawned");
     }
-    return (*found)->push(owner, target, value);
+    return push_within_limits(draft, **found, owner, target, value);
 }
 
 } // namespace
 
-SnapshotBuilder::SnapshotBuilder(const Schema& schema) : draft_(std::make_unique<Draft>()) {
-    draft_->schema = std::make_shared<const Schema>(SchemaAccess::unbound(schema));
-    draft_->aspects.try_emplace("");
-    for (const SchemaEntry& entry : SchemaAccess::entries(*draft_->schema)) {
-        draft_->piles.push_back({entry.declaration});
-        draft_->aspects.try_emplace(entry.declaration->options.aspect);
+Draft::Draft(std::shared_ptr<const Schema> described) : schema(std::move(described)) {
+    aspects.try_emplace("");
+    for (const SchemaEntry& entry : SchemaAccess::entries(*schema)) {
+        piles.push_back({entry.declaration});
+        aspects.try_emplace(entry.declaration->options.aspect);
     }
+}
+
+Pile* Draft::pile(Role role, std::string_view name) {
+    const SchemaEntry* entry = SchemaAccess::find(*schema, role, name);
+    if (entry == nullptr) return nullptr;
+    return &piles[static_cast<std::size_t>(entry - SchemaAccess::entries(*schema).data())];
+}
+
+void Draft::order_rows(std::span<const Entity> entities, std::string_view aspect) {
+    const auto found = aspects.find(aspect == main_aspect ? "" : aspect);
+    if (found == aspects.end()) return;
+    found->second.insert(found->second.end(), entities.begin(), entities.end());
+}
+
+SnapshotBuilder::SnapshotBuilder(const Schema& schema, const Limits& limits)
+    : draft_(
+          std::make_unique<Draft>(std::make_shared<const Schema>(SchemaAccess::unbound(schema)))) {
+    draft_->limits = limits;
+    draft_->room = limits.max_bytes;
 }
 
 SnapshotBuilder::SnapshotBuilder(SnapshotBuilder&&) noexcept = default;
@@ -47,7 +73,9 @@ Result<void> SnapshotBuilder::spawn(Entity entity) {
     if (!entity || entity.is_local() || entity.generation() == Entity::retired) {
         return invalid(entity, " cannot be the id of a saved entity");
     }
-    Slot& slot = draft_->roster.slots[entity.index()];
+    STELE_TRY(check_index(entity, *draft_->limits));
+    STELE_TRY(check_entity_count(draft_->roster.entities.size() + 1, *draft_->limits));
+    const Slot slot = draft_->roster.slots.get(entity.index());
     if (slot.used) {
         return invalid(
             "duplicate id ", entity,
@@ -55,8 +83,7 @@ Result<void> SnapshotBuilder::spawn(Entity entity) {
                 ? ""
                 : cat(": it has the same index as ", Entity(entity.index(), slot.generation)));
     }
-    slot = {entity.generation(), true};
-    draft_->roster.entities.push_back(entity);
+    draft_->enrol(entity);
     return {};
 }
 
@@ -77,7 +104,7 @@ Result<void> SnapshotBuilder::add_unread(std::string_view reader, const Value& e
     const Result<Pile*> found = find_pile(*draft_, Role::reader, reader);
     STELE_TRY(found);
     Pile& pile = **found;
-    STELE_TRY(pile.push({}, {}, event));
+    STELE_TRY(push_within_limits(*draft_, pile, {}, {}, event));
     const char* problem = event_problem(pile.declared->type, pile.cell(pile.items.back()).row);
     if (problem == nullptr) return {};
     pile.items.pop_back();
@@ -98,12 +125,7 @@ Result<void> SnapshotBuilder::order_sources(std::string_view relation, Entity ta
 }
 
 void SnapshotBuilder::order_rows(std::span<const Entity> entities, std::string_view aspect) {
-    const auto found = draft_->aspects.find(aspect == main_aspect ? "" : aspect);
-    if (found == draft_->aspects.end()) return;
-    RowOrder& order = found->second;
-    for (const Entity entity : entities) {
-        order.ranks[entity.index()] = {entity.generation(), ++order.count};
-    }
+    draft_->order_rows(entities, aspect);
 }
 
 void SnapshotBuilder::set_free_slot(Entity next) { draft_->free_slots[next.index()] = next; }

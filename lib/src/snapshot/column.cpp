@@ -26,6 +26,7 @@ RangeRef make_branch(unsigned height, std::vector<RangeRef> children) {
         hashes[i] = children[i]->hash;
         node->rows += children[i]->rows;
         node->bytes += children[i]->bytes;
+        node->weight = add_weights(node->weight, children[i]->weight);
     }
     node->hash = hash_words(std::span(hashes).first(children.size()), height);
     node->height = height;
@@ -92,9 +93,13 @@ RangeRef make_range(std::vector<Leaf> leaves) {
     for (const Leaf& leaf : leaves) {
         range->rows += leaf.page->rows;
         range->bytes += leaf.page->size;
+        range->weight = add_weights(range->weight, leaf.page->size + page_overhead);
         words.insert(words.end(),
                      {leaf.page->hash, leaf.page->rows, leaf.page->stride, leaf.large.size()});
-        for (const Column& large : leaf.large) words.push_back(large.hash());
+        for (const Column& large : leaf.large) {
+            words.push_back(large.hash());
+            range->weight = add_weights(range->weight, large.weight());
+        }
     }
     range->hash = hash_words(words);
     range->leaves = std::move(leaves);
@@ -113,6 +118,8 @@ std::vector<const Column*> large_values(const Range* range) {
 std::uint64_t Column::hash() const { return empty() ? 0 : root_->hash; }
 std::size_t Column::rows() const { return empty() ? 0 : root_->rows; }
 std::size_t Column::bytes() const { return empty() ? 0 : root_->bytes; }
+
+std::uint64_t Column::weight() const { return empty() ? 0 : root_->weight; }
 
 std::uint32_t Column::range_end() const {
     if (empty()) return 0;

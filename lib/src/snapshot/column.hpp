@@ -28,6 +28,15 @@ struct Page {
 };
 using PageRef = std::shared_ptr<const Page>;
 
+/// What a page is taken to cost beyond its bytes.
+inline constexpr std::uint64_t page_overhead = 512;
+
+/// A file can use one page any number of times, so sums of weights stop short of overflowing.
+constexpr std::uint64_t add_weights(std::uint64_t a, std::uint64_t b) {
+    constexpr std::uint64_t most = std::uint64_t{1} << 62;
+    return a + b < most ? a + b : most;
+}
+
 /// `fill` must write all `size` bytes.
 PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
                   FunctionRef<void(std::byte*)> fill);
@@ -61,6 +70,8 @@ class Column {
     [[nodiscard]] std::size_t rows() const;
     /// Of its own pages, without those of large values.
     [[nodiscard]] std::size_t bytes() const;
+    /// What it counts for against `Limits::max_bytes`, large values included.
+    [[nodiscard]] std::uint64_t weight() const;
     /// One past the last range's index.
     [[nodiscard]] std::uint32_t range_end() const;
     /// Null when absent.
@@ -89,6 +100,7 @@ struct Node {
     std::uint64_t hash = 0;
     std::size_t rows = 0;
     std::size_t bytes = 0;
+    std::uint64_t weight = 0;
     unsigned height = 0;
     /// Of a branch. The last is never null.
     std::vector<RangeRef> children;

@@ -30,16 +30,27 @@ struct Pile {
     std::map<Entity, SourceOrder> orders{};
 
     [[nodiscard]] Cell cell(const Item& item) const {
-        return values.cell(declared->type, item.at, item.large);
+        static constexpr std::byte empty{};
+        return declared->type.is_tag() ? Cell{&empty, {}}
+                                       : values.cell(declared->type, item.at, item.large);
     }
 
-    Result<void> push(Entity owner, Entity target, const Value& value) {
+    Result<void> push(Entity owner, Entity target, const Value& value,
+                      std::uint64_t* room = nullptr) {
         const Item item{owner, target, values.bytes.size(), values.large.size()};
-        if (const auto fault = pack_value(declared->type, value, values)) {
+        if (const auto fault = pack_value(declared->type, value, values, room)) {
             return fault->error(declared->name, owner);
         }
         items.push_back(item);
         return {};
+    }
+
+    /// A value that is in the page format already.
+    void copy(Entity owner, Entity target, Cell value) {
+        items.push_back({owner, target, values.bytes.size(), values.large.size()});
+        if (declared->type.is_tag()) return;
+        RowWriter out(values);
+        out.copy(out.append(declared->type.row_size()), declared->type, value);
     }
 };
 
@@ -58,30 +69,31 @@ struct Roster {
     }
 };
 
-struct RowOrder {
-    struct Rank {
-        std::uint32_t generation = 0;
-        std::uint32_t rank = 0;
-    };
-    SlotArray<Rank> ranks;
-    std::uint32_t count = 0;
-
-    /// Listed entities first, then the rest by index.
-    [[nodiscard]] std::uint64_t key(Entity entity) const {
-        const Rank found = ranks.get(entity.index());
-        return found.rank != 0 && found.generation == entity.generation()
-                   ? found.rank
-                   : std::uint64_t{1} << 32 | entity.index();
-    }
-};
-
 struct Draft {
+    /// The schema must be unbound.
+    explicit Draft(std::shared_ptr<const Schema> described);
+
+    /// Null when there is no such type.
+    Pile* pile(Role role, std::string_view name);
+    /// The entity must be one that can be saved, in a slot that is not in use.
+    void enrol(Entity entity) {
+        roster.slots[entity.index()] = {entity.generation(), true};
+        roster.entities.push_back(entity);
+    }
+    /// See `SnapshotBuilder::order_rows`.
+    void order_rows(std::span<const Entity> entities, std::string_view aspect);
+
     std::shared_ptr<const Schema> schema;
     /// In the order of the schema's entries.
     std::vector<Pile> piles;
     Roster roster;
-    std::map<std::string, RowOrder, std::less<>> aspects;
+    /// For each aspect, the entities that come first in its tables.
+    std::map<std::string, std::vector<Entity>, std::less<>> aspects;
     std::map<std::uint32_t, Entity> free_slots;
+    /// Of a draft whose values come from outside.
+    std::optional<Limits> limits;
+    /// What is left of `max_bytes`.
+    std::uint64_t room = UINT64_MAX;
 };
 
 /// Sorts a draft into tables, and leaves every rule that spans entities to the validator.

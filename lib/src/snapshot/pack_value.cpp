@@ -1,5 +1,6 @@
 #include "snapshot/sorted_keys.hpp"
 #include "snapshot/values.hpp"
+#include "types/suggest.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,6 +16,13 @@ const Value zero;
 class Packer {
   public:
     std::optional<Fault> fault;
+    std::uint64_t room = UINT64_MAX;
+
+    bool take_room(std::uint64_t bytes) {
+        if (bytes > room && !fault) fault = Fault{"it is too big", {}, ErrorCode::limit};
+        room -= fault ? 0 : bytes;
+        return !fault;
+    }
 
     void write(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         if (fault || (value.is_null() && type.is_flat())) return;
@@ -33,6 +41,7 @@ class Packer {
             return;
         case TypeKind::string:
             if (value.is_null() || !expect(is_text(value), "a string", value)) return;
+            if (!take_room(value.as_string().size())) return;
             return out.verbatim_list(at, value.as_string().data(), value.as_string().size(), 1);
         case TypeKind::enumeration: return enumeration(out.at(at), type, value);
         case TypeKind::structure: return structure(out, at, type, value);
@@ -93,7 +102,8 @@ class Packer {
         const auto found =
             std::ranges::find(type.enumerators(), value.as_string(), &Enumerator::name);
         if (found == type.enumerators().end()) {
-            return fail(cat(quote(value.as_string()), " is not in ", to_string(type)));
+            return fail(cat(quote(value.as_string()), " is not in ", to_string(type),
+                            suggest(value.as_string(), type.enumerators(), &Enumerator::name)));
         }
         copy_bytes(row, &found->value, type.row_size());
     }
@@ -111,7 +121,8 @@ class Packer {
         if (fault || value.is_null() || used == value.members().size()) return;
         for (const Value::Member& member : value.members()) {
             if (type.field(member.name) == nullptr) {
-                return fail(cat("unknown field ", quote(member.name)));
+                return fail(cat("unknown field ", quote(member.name),
+                                suggest(member.name, type.fields(), &Field::name)));
             }
             if (value.find(member.name) != &member.value) {
                 return fail(cat("the field ", quote(member.name), " is given twice"));
@@ -138,7 +149,10 @@ class Packer {
         }
         const Value::Member& given = value.members()[0];
         const Field* held = type.field(given.name);
-        if (held == nullptr) return fail(cat("unknown alternative ", quote(given.name)));
+        if (held == nullptr) {
+            return fail(cat("unknown alternative ", quote(given.name),
+                            suggest(given.name, type.fields(), &Field::name)));
+        }
         *out.at(at) = static_cast<std::byte>(held - type.fields().data());
         part(out, at + 1, held->type, given.value, [&] { return field_step(given.name); });
     }
@@ -160,11 +174,31 @@ class Packer {
                  [&] { return cat("[", i, "]"); });
         };
         if (is_counted(type)) {
-            return out.list(at, array ? type.size() : items.size(), element, write_one);
+            const std::size_t count = array ? type.size() : items.size();
+            if (!take_room(count * element.row_size())) return;
+            if (array && items.empty()) return zeros(out, at, type, write_one);
+            return out.list(at, count, element, write_one);
         }
         for (std::size_t i = 0; i < type.size(); ++i) {
             write_one(out, i, at + i * element.row_size());
         }
+    }
+
+    /// A large array that was left out. Its full ranges are all alike, so they share their pages.
+    void zeros(RowWriter& out, std::size_t at, const Type& array, WriteRow write_zero) {
+        RangeRef full;
+        std::uint64_t cost = 0;
+        const auto make = [&](std::size_t index, const RangeRef&) -> RangeRef {
+            const std::size_t rows = rows_in_range(array.size(), index);
+            if (full != nullptr && rows == page_rows) return take_room(cost) ? full : nullptr;
+            cost = room;
+            full = write_range(rows, array.element(), Keying::dense, nullptr, write_zero);
+            cost -= room;
+            return full;
+        };
+        out.large_list(at,
+                       update_column(
+                           {}, ranges_for(array.size()), [](std::size_t) { return true; }, make));
     }
 
     void keyed(RowWriter& out, std::size_t at, const Type& type, std::span<const Value> items) {
@@ -175,6 +209,7 @@ class Packer {
                 return;
             }
         }
+        if (!take_room(items.size() * type.element().row_size())) return;
         const Type& key = key_of(type);
         const auto given_key = [&](std::size_t i) -> const Value& {
             return map ? items[i][0] : items[i];
@@ -199,12 +234,16 @@ class Packer {
 
 } // namespace
 
-std::optional<Fault> pack_value(const Type& type, const Value& value, Packed& out) {
+std::optional<Fault> pack_value(const Type& type, const Value& value, Packed& out,
+                                std::uint64_t* room) {
+    Packer packer;
+    if (room != nullptr) packer.room = *room;
+    if (!packer.take_room(type.is_tag() ? 0 : type.row_size())) return packer.fault;
     const std::size_t large = out.large.size();
     RowWriter writer(out);
     const std::size_t at = writer.append(type.row_size());
-    Packer packer;
     packer.write(writer, at, type, value);
+    if (room != nullptr && !packer.fault) *room = packer.room;
     if (packer.fault) {
         out.bytes.resize(at);
         out.large.resize(large);

@@ -154,3 +154,20 @@ void each_section(const State& before, const State& after,
 }
 
 } // namespace stele::detail
+
+std::uint64_t stele::Schema::fingerprint() const {
+    detail::Words words{fingerprint("")};
+    for (const auto& [name, version] : modules_) {
+        words.insert(words.end(), {detail::hash_bytes(detail::bytes_of(name)), fingerprint(name)});
+    }
+    return detail::hash_words(words);
+}
+
+std::uint64_t stele::Schema::fingerprint(std::string_view module_name) const {
+    detail::Words words;
+    for (const detail::SchemaEntry& entry : entries_) {
+        const Declaration& type = *entry.declaration;
+        if (!type.transient && type.module == module_name) detail::add_words(words, type);
+    }
+    return detail::hash_words(words);
+}

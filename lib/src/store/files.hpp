@@ -1,37 +1,54 @@
-// All that the library asks of the file system, apart from what SQLite does for a journal. Errors
-// here do not name the file: callers add that with `in_file`.
+// Reading through a `FileSystem`. Errors here do not name the file: callers add that with
+// `in_file`.
 #pragma once
 
-#include "types/support.hpp"
+#include "codec/header.hpp"
 
-#include <filesystem>
+#include <stele/store.hpp>
 
 namespace stele::detail {
 
-Error in_file(const std::filesystem::path& path, const Error& error);
+using Path = std::filesystem::path;
 
-/// At most `limit` bytes from the start. It also reads a pipe.
-Result<Bytes> read_file(const std::filesystem::path& path, std::size_t limit = SIZE_MAX);
+Error in_file(const Path& path, const Error& error);
 
-/// Writes a temporary file beside `path`, flushes it, renames it and flushes the folder. A symbolic
-/// link is followed, and the old file's permissions are kept.
-Result<void> replace_file(const std::filesystem::path& path, ByteView bytes);
+template <class T> Result<T> in_file(const Path& path, Result<T> result) {
+    if (!result) return in_file(path, result.error());
+    return result;
+}
 
-/// A shared lock on some bytes of a file that, unlike a POSIX lock, stays when the process closes
-/// another descriptor of that file. It does nothing on a system without such locks.
-class LastingLock {
-  public:
-    LastingLock() = default;
-    LastingLock(const LastingLock&) = delete;
-    LastingLock& operator=(const LastingLock&) = delete;
-    /// Closes its descriptor, and so drops the process's POSIX locks on the file.
-    ~LastingLock();
+inline Error in_use() { return {ErrorCode::busy, "another process or thread is using it"}; }
 
-    void hold(const std::filesystem::path& path, std::int32_t first, std::int32_t size);
-    void release() const;
+inline FileSystem& file_system_of(const FileOptions& options) {
+    return options.file_system != nullptr ? *options.file_system : native_file_system();
+}
 
-  private:
-    int descriptor_ = -1;
-};
+inline Path folder_of(const Path& file) {
+    return file.has_parent_path() ? file.parent_path() : Path(".");
+}
+
+template <class T> bool failed_with(const Result<T>& result, ErrorCode code) {
+    return !result && result.error().code() == code;
+}
+
+inline Result<void> remove_if_there(FileSystem& files, const Path& path) {
+    Result<void> removed = files.remove(path);
+    return failed_with(removed, ErrorCode::not_found) ? Result<void>() : removed;
+}
+
+/// At most `size` bytes.
+Result<Bytes> read_start(FileSystem& files, const Path& path, std::size_t size);
+
+/// All of a file that starts like a world, and only the start of any other. It also reads a pipe.
+Result<Bytes> read_world_file(FileSystem& files, const Path& path, const Limits& limits);
+
+/// Of a binary file, without reading its blocks.
+Result<Header> read_header_only(FileSystem& files, const Path& path, const Limits& limits);
+
+/// Of a world in either form, all of whose checksums hold.
+Result<Header> read_checked_header(ByteView bytes, const Limits& limits);
+
+/// An error if the file is one of SQLite's, or cannot be read.
+Result<void> check_replaceable(FileSystem& files, const Path& path);
 
 } // namespace stele::detail

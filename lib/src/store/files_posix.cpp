@@ -1,16 +1,18 @@
+// The native file system.
 #include "store/files.hpp"
 
-#include <stele/text.hpp>
-
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <utility>
 
-namespace stele::detail {
+namespace stele {
+
+using namespace detail;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,11 +21,16 @@ Error system_error(std::string_view action, int number = errno) {
     return {ErrorCode::io, cat("cannot ", action, ": ", std::generic_category().message(number))};
 }
 
+Error missing_or(std::string_view action, int number = errno) {
+    return number == ENOENT ? Error(ErrorCode::not_found, "no such file")
+                            : system_error(action, number);
+}
+
 class Descriptor {
   public:
     explicit Descriptor(int number) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
+    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor& operator=(Descriptor&&) = delete;
     ~Descriptor() {
         if (number_ >= 0) ::close(number_);
     }
@@ -31,126 +38,192 @@ class Descriptor {
     [[nodiscard]] int get() const { return number_; }
     bool close() { return ::close(std::exchange(number_, -1)) == 0; }
 
+    [[nodiscard]] bool flush() const {
+#ifdef F_FULLFSYNC
+        // On macOS, fsync stops at the drive's cache.
+        if (::fcntl(number_, F_FULLFSYNC) == 0) return true;
+#endif
+        return ::fsync(number_) == 0;
+    }
+
   private:
     int number_;
 };
 
-bool flush(int descriptor) {
-#ifdef F_FULLFSYNC
-    // On macOS, fsync stops at the drive's cache.
-    if (::fcntl(descriptor, F_FULLFSYNC) == 0) return true;
-#endif
-    return ::fsync(descriptor) == 0;
-}
-
-Result<void> write_all(Descriptor& file, ByteView bytes) {
-    while (!bytes.empty()) {
-        const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR) return system_error("write");
-        bytes = bytes.subspan(written < 0 ? 0 : static_cast<std::size_t>(written));
+/// Repeats a read or write that a signal interrupted.
+template <class Call> Result<std::size_t> transfer(std::string_view action, const Call& call) {
+    for (;;) {
+        const ssize_t count = call();
+        if (count >= 0) return static_cast<std::size_t>(count);
+        if (errno != EINTR) return system_error(action);
     }
-    if (!flush(file.get()) || !file.close()) return system_error("write");
-    return {};
 }
 
-/// Also a link whose target does not exist yet.
-Result<fs::path> follow_links(fs::path path) {
-    std::error_code error;
-    for (int hops = 0; fs::is_symlink(path, error); ++hops) {
-        if (hops == 40) return system_error("write", ELOOP);
-        path = path.parent_path() / fs::read_symlink(path, error);
-        if (error) return system_error("write", error.value());
+class NativeInput : public FileSystem::Input {
+  public:
+    explicit NativeInput(Descriptor file) : file_(std::move(file)) {}
+
+    [[nodiscard]] std::uint64_t size() const override {
+        struct stat status {};
+        const bool known = ::fstat(file_.get(), &status) == 0 && S_ISREG(status.st_mode);
+        return known ? static_cast<std::uint64_t>(status.st_size) : 0;
     }
-    return path;
+    Result<std::size_t> read(std::span<std::byte> into) override {
+        return transfer("read", [&] { return ::read(file_.get(), into.data(), into.size()); });
+    }
+
+  private:
+    Descriptor file_;
+};
+
+class NativeOutput : public FileSystem::Output {
+  public:
+    explicit NativeOutput(Descriptor file) : file_(std::move(file)) {}
+
+    Result<std::size_t> write(ByteView bytes) override {
+        return transfer("write", [&] { return ::write(file_.get(), bytes.data(), bytes.size()); });
+    }
+    Result<void> flush() override { return file_.flush() ? Result<void>() : system_error("write"); }
+    Result<void> close() override { return file_.close() ? Result<void>() : system_error("write"); }
+
+  private:
+    Descriptor file_;
+};
+
+/// The file goes while it is still locked, so whoever locks it next sees that it has no name.
+class NativeLock : public FileSystem::Lock {
+  public:
+    NativeLock(Descriptor file, fs::path name) : file_(std::move(file)), name_(std::move(name)) {}
+    ~NativeLock() override { ::unlink(name_.c_str()); }
+
+  private:
+    Descriptor file_;
+    fs::path name_;
+};
+
+bool is_named(const Descriptor& file, const fs::path& name) {
+    struct stat held {};
+    struct stat named {};
+    return ::fstat(file.get(), &held) == 0 && ::lstat(name.c_str(), &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
-void set_lasting_lock([[maybe_unused]] int descriptor, [[maybe_unused]] short type,
-                      [[maybe_unused]] off_t first, [[maybe_unused]] off_t size) {
-#ifdef F_OFD_SETLK
-    struct flock range {};
-    range.l_type = type;
-    range.l_whence = SEEK_SET;
-    range.l_start = first;
-    range.l_len = size;
-    if (descriptor >= 0) (void)::fcntl(descriptor, F_OFD_SETLK, &range);
+class NativeFileSystem : public FileSystem {
+  public:
+    Result<std::unique_ptr<Input>> open(const Path& file) override {
+        Descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+        if (opened.get() < 0) return missing_or("read");
+        return std::make_unique<NativeInput>(std::move(opened));
+    }
+
+    Result<std::unique_ptr<Output>> create(const Path& file, const Path& like) override {
+        struct stat old {};
+        const bool exists = ::stat(like.c_str(), &old) == 0;
+        Descriptor opened(
+            ::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666));
+        if (opened.get() < 0) return system_error("write");
+        // Some file systems have no permissions to set, and that is no reason to lose a save.
+        if (exists) (void)::fchmod(opened.get(), old.st_mode & 0777);
+        return std::make_unique<NativeOutput>(std::move(opened));
+    }
+
+    Result<void> rename(const Path& from, const Path& to) override {
+        return ::rename(from.c_str(), to.c_str()) == 0 ? Result<void>()
+                                                       : system_error("replace it");
+    }
+
+    Result<void> remove(const Path& file) override {
+        return ::unlink(file.c_str()) == 0 ? Result<void>() : missing_or("remove it");
+    }
+
+    Result<std::vector<Entry>> list(const Path& folder) override {
+        std::vector<Entry> entries;
+        std::error_code error;
+        for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
+             at.increment(error)) {
+            struct stat status {};
+            // One that cannot be examined is listed all the same, and fails when it is read.
+            if (::stat(at->path().c_str(), &status) == 0 && !S_ISREG(status.st_mode)) continue;
+            entries.push_back({at->path().filename().native(),
+                               static_cast<std::uint64_t>(status.st_size), modified(status)});
+        }
+        if (error) return missing_or("list it", error.value());
+        return entries;
+    }
+
+    Result<void> make_folder(const Path& folder) override {
+        std::error_code ignored;
+        if (fs::is_directory(folder, ignored)) return {};
+        const Path parent = folder_of(folder);
+        if (parent != folder) STELE_TRY(make_folder(parent));
+        if (::mkdir(folder.c_str(), 0777) != 0) {
+            const int number = errno;
+            if (!fs::is_directory(folder, ignored)) return system_error("make its folder", number);
+        }
+        return flush_folder(parent);
+    }
+
+    Result<void> flush_folder(const Path& folder) override {
+        const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        // A folder can be writable but not readable, and not every file system flushes folders.
+        if (opened.get() < 0 ? errno == EACCES : opened.flush() || errno == EINVAL) return {};
+        return system_error("flush its folder");
+    }
+
+    Result<std::unique_ptr<Lock>> try_lock(const Path& name) override {
+        Descriptor file(::open(name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+        if (file.get() < 0) return system_error("write");
+        const bool locked = ::flock(file.get(), LOCK_EX | LOCK_NB) == 0;
+        if (!locked && errno != EWOULDBLOCK && errno != EINTR) {
+            ::unlink(name.c_str());
+            return FileSystem::try_lock(name);
+        }
+        if (!locked || !is_named(file, name)) return in_use();
+        return std::make_unique<NativeLock>(std::move(file), name);
+    }
+
+    bool link(const Path& from, const Path& to) override {
+        // Through a symbolic link, someone else could go on writing to the file.
+        std::error_code ignored;
+        return !fs::is_symlink(from, ignored) && ::link(from.c_str(), to.c_str()) == 0;
+    }
+
+    Result<Path> destination(const Path& path) override {
+        struct stat old {};
+        const bool exists = ::stat(path.c_str(), &old) == 0;
+        if (exists && !S_ISREG(old.st_mode)) {
+            return Error(ErrorCode::io, "cannot replace it: it is not a regular file");
+        }
+        if (exists && ::access(path.c_str(), W_OK) != 0) return system_error("write");
+        // Also a link whose target does not exist yet.
+        Path target = path;
+        std::error_code error;
+        for (int hops = 0; fs::is_symlink(target, error); ++hops) {
+            if (hops == 40) return system_error("write", ELOOP);
+            target = target.parent_path() / fs::read_symlink(target, error);
+            if (error) return system_error("write", error.value());
+        }
+        return target;
+    }
+
+  private:
+    static std::chrono::system_clock::time_point modified(const struct stat& status) {
+#ifdef __APPLE__
+        const timespec& time = status.st_mtimespec;
+#else
+        const timespec& time = status.st_mtim;
 #endif
-}
+        using Clock = std::chrono::system_clock;
+        return Clock::from_time_t(time.tv_sec) +
+               std::chrono::duration_cast<Clock::duration>(std::chrono::nanoseconds(time.tv_nsec));
+    }
+};
 
 } // namespace
 
-LastingLock::~LastingLock() {
-    if (descriptor_ >= 0) ::close(descriptor_);
+FileSystem& native_file_system() {
+    static NativeFileSystem native;
+    return native;
 }
 
-void LastingLock::hold(const fs::path& path, std::int32_t first, std::int32_t size) {
-    if (descriptor_ < 0) descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    set_lasting_lock(descriptor_, F_RDLCK, first, size);
-}
-
-void LastingLock::release() const { set_lasting_lock(descriptor_, F_UNLCK, 0, 0); }
-
-Error in_file(const fs::path& path, const Error& error) {
-    return error.within(printable(path.native()));
-}
-
-Result<Bytes> read_file(const fs::path& path, std::size_t limit) {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (file.get() < 0) {
-        return errno == ENOENT ? Error(ErrorCode::not_found, "no such file") : system_error("read");
-    }
-    struct stat status {};
-    const std::size_t expected =
-        ::fstat(file.get(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
-    Bytes bytes;
-    std::size_t done = 0;
-    while (done < limit) {
-        if (done == bytes.size()) {
-            bytes.resize(std::min(limit, std::max({expected + 1, done * 2, std::size_t{4096}})));
-        }
-        const ssize_t got = ::read(file.get(), bytes.data() + done, bytes.size() - done);
-        if (got == 0) break;
-        if (got < 0 && errno != EINTR) return system_error("read");
-        done += got < 0 ? 0 : static_cast<std::size_t>(got);
-    }
-    bytes.resize(done);
-    return bytes;
-}
-
-Result<void> replace_file(const fs::path& path, ByteView bytes) {
-    struct stat old {};
-    const bool exists = ::stat(path.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        return Error(ErrorCode::io, "cannot replace it: it is not a regular file");
-    }
-    if (exists && ::access(path.c_str(), W_OK) != 0) return system_error("write");
-    const Result<fs::path> target = follow_links(path);
-    STELE_TRY(target);
-    const fs::path folder = target->has_parent_path() ? target->parent_path() : ".";
-
-    fs::path temporary;
-    int opened = -1;
-    for (unsigned attempt = 0; opened < 0; ++attempt) {
-        temporary = folder / cat(".stele-", ::getpid(), "-", attempt, ".tmp");
-        opened = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                        exists ? 0600 : 0666);
-        if (opened < 0 && errno != EEXIST) return system_error("write");
-    }
-    Descriptor file(opened);
-    // Some file systems have no permissions to set, and that is no reason to lose a save.
-    if (exists) (void)::fchmod(file.get(), old.st_mode & 0777);
-    Result<void> outcome = write_all(file, bytes);
-    if (outcome && ::rename(temporary.c_str(), target->c_str()) != 0) {
-        outcome = system_error("replace it");
-    }
-    if (!outcome) {
-        ::unlink(temporary.c_str());
-        return outcome;
-    }
-    const Descriptor directory(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (directory.get() >= 0 && !flush(directory.get()) && errno != EINVAL) {
-        return system_error("flush its folder, so a power cut could bring the old file back");
-    }
-    return {};
-}
-
-} // namespace stele::detail
+} // namespace stele

@@ -1,8 +1,9 @@
 #include <stele/store.hpp>
 
-#include "codec/header.hpp"
-#include "codec/signatures.hpp"
-#include "store/files.hpp"
+#include "codec/binary.hpp"
+#include "store/claim.hpp"
+#include "types/attempt.hpp"
+#include "types/limits.hpp"
 
 #include <algorithm>
 
@@ -20,51 +21,54 @@ bool ends_in_json(const std::filesystem::path& path) {
     return name.ends_with(u8".json");
 }
 
-Result<void> write(const Snapshot& snapshot, const std::filesystem::path& path) {
-    // What would not load must not replace what does.
-    STELE_TRY(verify(snapshot));
-    STELE_TRY(check_metadata(snapshot.metadata()));
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(path, ignored)) {
-        const Result<Bytes> start = read_file(path, sqlite_header_size);
-        STELE_TRY(start);
-        if (text_of(*start).starts_with(sqlite_signature) ||
-            text_of(*start).starts_with(wal_signature)) {
-            return Error(ErrorCode::foreign,
-                         "will not replace a journal, or any file of SQLite's, with a world");
-        }
-    }
-    return ends_in_json(path) ? replace_file(path, bytes_of(to_json(snapshot)))
-                              : replace_file(path, to_binary(snapshot));
+Result<void> replace_with(ByteView bytes, const Path& path, const FileOptions& options) {
+    STELE_TRY(check_file_size(bytes.size(), options.limits));
+    FileSystem& files = file_system_of(options);
+    const Result<Path> target = files.destination(path);
+    STELE_TRY(target);
+    const Result<Claim> claim = Claim::take(files, *target, options.lock_wait);
+    STELE_TRY(claim);
+    STELE_TRY(check_replaceable(files, *target));
+    STELE_TRY(claim->replace(bytes));
+    return claim->flush_folder();
 }
 
 } // namespace
 
-Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path) {
-    const Result<void> written = write(snapshot, path);
-    return written ? written : in_file(path, written.error());
+Result<void> save(const Snapshot& snapshot, const Path& path, const FileOptions& options) {
+    return in_file(path, within_memory([&]() -> Result<void> {
+                       STELE_TRY(check_savable(snapshot, options.limits));
+                       return ends_in_json(path)
+                                  ? replace_with(bytes_of(to_json(snapshot)), path, options)
+                                  : replace_with(to_binary(snapshot), path, options);
+                   }));
 }
 
-Result<void> save(const World& world, const std::filesystem::path& path, Metadata metadata) {
-    return save(world.full_snapshot().with_metadata(std::move(metadata)), path);
+Result<void> save(const World& world, const Path& path, Metadata metadata,
+                  const FileOptions& options) {
+    return save(world.full_snapshot().with_metadata(std::move(metadata)), path, options);
 }
 
-Result<Snapshot> load(const std::filesystem::path& path) {
-    // A big file of another kind is refused by its start. A pipe can be read only once.
-    constexpr std::size_t glance = 65536;
-    std::error_code ignored;
-    const bool regular = std::filesystem::is_regular_file(path, ignored);
-    Result<Bytes> bytes = read_file(path, regular ? glance : SIZE_MAX);
-    if (bytes && regular && bytes->size() == glance && identify(*bytes) <= FileKind::json) {
-        bytes = read_file(path);
-    }
+Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata,
+                                        const Limits& limits) {
+    return to_bytes(world.full_snapshot().with_metadata(std::move(metadata)), limits);
+}
+
+Result<Snapshot> load(const Path& path, const FileOptions& options) {
+    const Result<Bytes> bytes = read_world_file(file_system_of(options), path, options.limits);
     if (!bytes) return in_file(path, bytes.error());
-    const Result<Snapshot> snapshot = from_bytes(*bytes);
-    return snapshot ? snapshot : in_file(path, snapshot.error());
+    return in_file(path, from_bytes(*bytes, options.limits));
 }
 
-Result<FileKind> identify_file(const std::filesystem::path& path) {
-    const Result<Bytes> start = read_file(path, 4096);
+Result<Summary> peek(const Path& path, const FileOptions& options) {
+    Result<Header> header = read_header_only(file_system_of(options), path, options.limits);
+    if (!header) return in_file(path, header.error());
+    return Summary{*header->schema, std::move(header->metadata), header->state_hash,
+                   header->entities};
+}
+
+Result<FileKind> identify_file(const Path& path, const FileOptions& options) {
+    const Result<Bytes> start = read_start(file_system_of(options), path, 4096);
     if (!start) return in_file(path, start.error());
     return identify(*start);
 }

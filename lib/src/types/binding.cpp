@@ -16,6 +16,10 @@ std::string short_name(std::string_view written) {
     return std::string(written.substr(written.find_last_of(":( ") + 1));
 }
 
+std::vector<std::string> names_in(const OldNames& was) {
+    return {was.begin(), std::ranges::find(was, nullptr)};
+}
+
 class Describer {
   public:
     Type describe(const Binding& binding) {
@@ -59,9 +63,11 @@ class Describer {
         std::vector<Enumerator> enumerators;
         for (const NamedNumber& named : binding.enumerators) {
             const std::uint64_t high = static_cast<std::uint64_t>(named.value) << spare;
-            enumerators.push_back({named.name, is_signed(binding.scalar)
-                                                   ? static_cast<std::int64_t>(high) >> spare
-                                                   : static_cast<std::int64_t>(high >> spare)});
+            enumerators.push_back({named.name,
+                                   is_signed(binding.scalar)
+                                       ? static_cast<std::int64_t>(high) >> spare
+                                       : static_cast<std::int64_t>(high >> spare),
+                                   names_in(named.was)});
         }
         return Type::enumeration(binding.scalar, std::move(enumerators));
     }
@@ -72,7 +78,7 @@ class Describer {
             if (member.binding == nullptr) continue;
             const Type type = describe(member.binding());
             if (member.name != nullptr) {
-                fields.push_back({member.name, type});
+                fields.push_back({member.name, type, names_in(member.was)});
             } else {
                 fields.insert(fields.end(), type.fields().begin(), type.fields().end());
             }
@@ -91,7 +97,7 @@ class Describer {
             const bool taken =
                 std::ranges::find(alternatives, name, &Field::name) != alternatives.end();
             if (taken && member.name == nullptr) name += cat("_", alternatives.size());
-            alternatives.push_back({std::move(name), std::move(type)});
+            alternatives.push_back({std::move(name), std::move(type), names_in(member.was)});
         }
         return Type::variant(std::move(alternatives));
     }

@@ -3,6 +3,7 @@
 #include "types/event_row.hpp"
 #include "types/layout.hpp"
 #include "types/schema_access.hpp"
+#include "types/suggest.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
 
@@ -78,10 +79,19 @@ Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
     if (find(declaration.role, declaration.name) != nullptr) {
         return invalid(place, " is declared twice");
     }
+    if (const auto old = renamed_.find({declaration.role, declaration.name});
+        old != renamed_.end()) {
+        return detail::name_taken(declaration.role, old->second, declaration.name);
+    }
+    if (!declaration.module.empty() && !modules_.contains(declaration.module)) {
+        return invalid(place, ": there is no module ", detail::quote(declaration.module),
+                       detail::suggest(declaration.module, modules_, &Modules::value_type::first));
+    }
     if (declaration.role == Role::reader) {
         const Declaration* relation = find(Role::relation, declaration.relation);
         if (relation == nullptr) {
-            return invalid(place, ": there is no relation ", detail::quote(declaration.relation));
+            return invalid(place, ": there is no relation ", detail::quote(declaration.relation),
+                           detail::suggest(declaration.relation, *this, Role::relation));
         }
         declaration.type = detail::event_row(relation->type);
         declaration.transient = relation->transient;
@@ -89,15 +99,24 @@ Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
     const auto at = place_of(entries_, declaration.role, declaration.name);
     SchemaEntry entry{std::make_shared<const Declaration>(std::move(declaration)), key, storable,
                       owned};
-    for (const SchemaEntry& other : entries_) {
-        if (auto fits = check_against(entry, other); !fits) return fits.error().within(place);
+    if (storable != nullptr || !entry.declaration->options.aspect.empty()) {
+        for (const SchemaEntry& other : entries_) {
+            if (auto fits = check_against(entry, other); !fits) return fits.error().within(place);
+        }
     }
+    last_ = entry.declaration;
     entries_.insert(at, std::move(entry));
     return {};
 }
 
+Result<void> Schema::add_own(Declaration declaration, detail::TypeKey key,
+                             const detail::Storable* storable) {
+    if (declaration.module.empty()) declaration.module = home_;
+    return insert(std::move(declaration), key, storable);
+}
+
 Result<void> Schema::declare(Declaration declaration) {
-    return insert(std::move(declaration), {}, nullptr);
+    return add_own(std::move(declaration), {}, nullptr);
 }
 
 Schema& Schema::require(Declaration declaration) {
@@ -108,7 +127,7 @@ Schema& Schema::require(Declaration declaration) {
 Schema& Schema::bind(Declaration declaration, detail::TypeKey key,
                      const detail::Storable& storable) {
     declaration.type = detail::describe(storable.binding());
-    if (auto done = insert(std::move(declaration), key, &storable); !done) {
+    if (auto done = add_own(std::move(declaration), key, &storable); !done) {
         detail::misuse(done.error().message());
     }
     return *this;
@@ -187,7 +206,7 @@ std::vector<const Declaration*> Schema::declarations(Role role) const {
 bool operator==(const Schema& a, const Schema& b) {
     const auto same = [](const Declaration* x, const Declaration* y) { return x == y || *x == *y; };
     return &a == &b ||
-           (a.version_ == b.version_ &&
+           (a.version_ == b.version_ && a.modules_ == b.modules_ &&
             std::ranges::equal(saved_entries(a.entries_), saved_entries(b.entries_), same));
 }
 
@@ -199,34 +218,13 @@ const SchemaEntry* detail::SchemaAccess::find(const Schema& schema, Role role,
     return found ? &*at : nullptr;
 }
 
-Result<void> detail::SchemaAccess::merge(Schema& schema, const Schema& more) {
-    for (const bool readers : {false, true}) {
-        for (const SchemaEntry& entry : more.entries_) {
-            Declaration added = *entry.declaration;
-            if ((added.role == Role::reader) != readers) continue;
-            const SchemaEntry* known = find(schema, added.role, added.name);
-            if (known == nullptr) {
-                if (entry.owned && added.options.aspect.empty()) added.options.aspect = main_aspect;
-                STELE_TRY(schema.insert(std::move(added), entry.key, entry.storable));
-            } else if (*known->declaration != added) {
-                return Error(ErrorCode::schema_mismatch,
-                             cat("the ", to_string(added.role), " ", added.name,
-                                 " is already declared as ", to_string(*known->declaration),
-                                 ", not ", to_string(added)));
-            } else if (entry.storable != nullptr && !known->key.matches(entry.key)) {
-                return Error(ErrorCode::schema_mismatch,
-                             cat("the ", to_string(added.role), " ", added.name,
-                                 " is already declared, and not with this C++ type"));
-            }
-        }
-    }
-    return {};
-}
-
 Schema detail::SchemaAccess::unbound(Schema schema) {
     std::erase_if(schema.entries_,
                   [](const SchemaEntry& entry) { return entry.declaration->transient; });
     for (SchemaEntry& entry : schema.entries_) entry.storable = nullptr;
+    schema.migrations_.clear();
+    schema.renamed_.clear();
+    schema.home_.clear();
     return schema;
 }
 

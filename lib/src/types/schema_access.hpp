@@ -13,12 +13,36 @@ inline bool comes_before(const Declaration& a, const Declaration& b) {
     return std::tie(a.name, a.role) < std::tie(b.name, b.role);
 }
 
+/// Whether the two have the same values and hash.
+inline bool same_but_for_module(const Declaration& a, const Declaration& b) {
+    const auto parts = [](const Declaration& one) {
+        return std::tie(one.role, one.name, one.type, one.options, one.relation, one.transient);
+    };
+    return &a == &b || parts(a) == parts(b);
+}
+
+/// `the game` for an empty name, or `the module "fishing"`.
+std::string module_text(std::string_view name);
+Error name_taken(Role role, std::string_view name, std::string_view old_name);
+
+/// That neither the game nor a module that both have is at a higher version in `saved`.
+Result<void> check_not_newer(const Schema& saved, const Schema& known);
+/// That none leads beyond the present version.
+Result<void> check_migrations(const Schema& schema);
+
 struct SchemaAccess {
     static std::span<const SchemaEntry> entries(const Schema& schema) { return schema.entries_; }
     /// Null when there is none.
     static const SchemaEntry* find(const Schema& schema, Role role, std::string_view name);
-    /// Adds what `schema` lacks. After a failure it may hold some of that.
-    static Result<void> merge(Schema& schema, const Schema& more);
+    /// The same, by a present name or an old one.
+    static const SchemaEntry* find_renamed(const Schema& schema, Role role, std::string_view name);
+    /// Of a module, or with an empty name of the game.
+    static std::optional<std::uint32_t> version_of(const Schema& schema, std::string_view name);
+    static const Migrations& migrations(const Schema& schema) { return schema.migrations_; }
+    /// As `declare`, but an empty module is the game's even in a module's schema.
+    static Result<void> insert(Schema& schema, Declaration declaration) {
+        return schema.insert(std::move(declaration), {}, nullptr);
+    }
     /// What a snapshot gets: no transient types, and no pointer to the game's code, so that it can
     /// outlive a shared library.
     static Schema unbound(Schema schema);

@@ -51,6 +51,13 @@ Result<void> check_names(std::span<const Named> items, std::string_view what) {
             return invalid("the ", what, " ", detail::quote(item.name), " is listed twice");
         }
     }
+    for (const Named& item : items) {
+        for (const std::string& old : item.was) {
+            if (seen.insert(old).second) continue;
+            return invalid("the ", what, " ", detail::quote(item.name), " was ", detail::quote(old),
+                           ", but that name is taken; move the value in a migration instead");
+        }
+    }
     return {};
 }
 
@@ -163,6 +170,7 @@ std::size_t Type::size() const { return node_->size; }
 std::span<const Enumerator> Type::enumerators() const { return node_->enumerators; }
 bool Type::is_tag() const { return kind() == TypeKind::structure && fields().empty(); }
 std::size_t Type::row_size() const { return node_->row_size; }
+std::size_t Type::depth() const { return node_->depth; }
 bool Type::is_flat() const { return node_->flat; }
 bool Type::holds_entities() const { return node_->entities; }
 

@@ -2,6 +2,7 @@
 #include <stele/schema.hpp>
 
 #include "types/layout.hpp"
+#include "types/schema_access.hpp"
 #include "types/support.hpp"
 
 #include <array>
@@ -124,7 +125,8 @@ std::string to_string(const Type& type) {
 }
 
 std::string to_string(const Declaration& declaration) {
-    if (declaration.role == Role::reader) return "of " + declaration.relation;
+    const std::string owner = declaration.module.empty() ? "" : ", from " + declaration.module;
+    if (declaration.role == Role::reader) return cat("of ", declaration.relation, owner);
     const RelationOptions& options = declaration.options;
     std::string out = declaration.type.is_tag() ? "tag" : to_string(declaration.type);
     if (options.exclusive) out += ", exclusive";
@@ -134,16 +136,15 @@ std::string to_string(const Declaration& declaration) {
     if (!options.aspect.empty()) {
         out += cat(", in ", declaration.transient ? "transient " : "", "aspect ", options.aspect);
     }
-    return out;
+    return out + owner;
 }
 
 Value describe(const Declaration& declaration) {
-    if (declaration.role == Role::reader) {
-        return Value::object({{"relation", declaration.relation}});
-    }
     const RelationOptions& options = declaration.options;
     std::vector<Value::Member> members;
-    if (!declaration.type.is_tag()) {
+    if (declaration.role == Role::reader) {
+        members.push_back({"relation", declaration.relation});
+    } else if (!declaration.type.is_tag()) {
         members.push_back({"fields", describe(declaration.type.fields())});
     }
     if (options.exclusive) members.push_back({"exclusive", true});
@@ -153,12 +154,20 @@ Value describe(const Declaration& declaration) {
         members.push_back({"on_target_despawn", to_string(options.on_target_despawn)});
     }
     if (!options.aspect.empty()) members.push_back({"aspect", options.aspect});
+    if (!declaration.module.empty()) members.push_back({"module", declaration.module});
     return Value::object(std::move(members));
 }
 
 Value describe(const Schema& schema) {
     std::vector<Value::Member> sections;
-    if (schema.version() != 0) sections.push_back({"version", schema.version()});
+    if (const std::uint32_t version = *detail::SchemaAccess::version_of(schema, ""); version != 0) {
+        sections.push_back({"version", version});
+    }
+    Value modules;
+    for (const auto& [name, version] : schema.modules()) {
+        modules.set(name, Value::object({{"version", version}}));
+    }
+    if (!modules.is_null()) sections.push_back({"modules", std::move(modules)});
     for (const Role role : roles) {
         std::vector<Value::Member> members;
         for (const Declaration* declared : schema.declarations(role)) {

@@ -1,6 +1,7 @@
 #include <stele/value.hpp>
 
 #include "types/layout.hpp"
+#include "types/suggest.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
 
@@ -84,7 +85,8 @@ const Value& Value::operator[](std::string_view member) const {
     const Value* found = find(member);
     if (found == nullptr) {
         detail::misuse(
-            cat("the value ", detail::abbreviate(*this), " has no member ", detail::quote(member)));
+            cat("the value ", detail::abbreviate(*this), " has no member ", detail::quote(member),
+                kind() == Kind::object ? detail::suggest(member, members(), &Member::name) : ""));
     }
     return *found;
 }
@@ -102,6 +104,30 @@ Value& Value::operator[](std::string_view member) {
 
 Value& Value::operator[](std::size_t index) {
     return const_cast<Value&>(std::as_const(*this)[index]);
+}
+
+Value& Value::set(std::string_view member, Value value) {
+    if (is_null()) data_ = std::vector<Member>();
+    if (find(member) == nullptr) edit_members().push_back({std::string(member), {}});
+    (*this)[member] = std::move(value);
+    return *this;
+}
+
+Value Value::take(std::string_view member) {
+    std::vector<Member>& all = edit_members();
+    const auto found = std::ranges::find(all, member, &Member::name);
+    if (found == all.end()) return {};
+    Value taken = std::move(found->value);
+    all.erase(found);
+    return taken;
+}
+
+std::vector<Value>& Value::edit_items() {
+    return const_cast<std::vector<Value>&>(expect<std::vector<Value>>("a list"));
+}
+
+std::vector<Value::Member>& Value::edit_members() {
+    return const_cast<std::vector<Member>&>(expect<std::vector<Member>>("an object"));
 }
 
 bool operator==(const Value& a, const Value& b) {

@@ -61,7 +61,7 @@ Aspect& Core::make_aspect(const std::string& name, bool transient) {
 Result<void> Core::extend(const Schema& more) {
     require_unlocked("add types");
     Schema grown = schema;
-    STELE_TRY(SchemaAccess::merge(grown, more));
+    STELE_TRY(grown.extend(more));
     return adopt(std::move(grown));
 }
 

@@ -8,7 +8,7 @@
 // change ever starts inside another.
 #pragma once
 
-#include "world/attempt.hpp"
+#include "types/attempt.hpp"
 #include "world/despawner.hpp"
 #include "world/live_resource.hpp"
 #include "world/matches.hpp"

@@ -1,6 +1,6 @@
 #include "world/thread_pool.hpp"
 
-#include "world/attempt.hpp"
+#include "types/attempt.hpp"
 
 #include <algorithm>
 

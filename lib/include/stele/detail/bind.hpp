@@ -69,7 +69,9 @@ template <auto Pointer, bool Transient> struct Listing<ListedField<Pointer, Tran
     using Cover = Covers<typename MemberPointer<decltype(Pointer)>::Owner,
                          typename MemberPointer<decltype(Pointer)>::Type>;
     template <class T> static constexpr Member bind(Listed listed) {
-        return bind_field<T, Pointer, Transient>(listed.name);
+        Member member = bind_field<T, Pointer, Transient>(listed.name);
+        member.was = listed.was;
+        return member;
     }
 };
 
@@ -100,7 +102,8 @@ inline constexpr auto values_of = [] {
     constexpr auto list = stele_enum(SteleTag<E>{});
     std::array<NamedNumber, list.values.size()> numbers{};
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        numbers[i] = {list.values[i].name, static_cast<std::int64_t>(list.values[i].value)};
+        numbers[i] = {list.values[i].name, static_cast<std::int64_t>(list.values[i].value),
+                      list.values[i].was};
     }
     return numbers;
 }();

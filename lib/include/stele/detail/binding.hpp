@@ -4,6 +4,7 @@
 
 #include <stele/adapter.hpp>
 #include <stele/detail/function_ref.hpp>
+#include <stele/detail/listing.hpp>
 #include <stele/detail/page_marks.hpp>
 #include <stele/type.hpp>
 
@@ -41,11 +42,13 @@ struct Member {
     void* (*address)(void* owner) = nullptr;
     /// Of a transient field, unless it cannot be swapped: does that between two owners.
     void (*swap)(void* owner, void* other) = nullptr;
+    OldNames was{};
 };
 
 struct NamedNumber {
     const char* name = nullptr;
     std::int64_t value = 0;
+    OldNames was{};
 };
 
 using VisitEntry = FunctionRef<void(void* key, void* value)>;

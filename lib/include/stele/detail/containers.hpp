@@ -137,7 +137,10 @@ template <class... Ts> struct Bind<std::variant<Ts...>> {
             constexpr auto names = stele_variant(SteleTag<V>{});
             static_assert(names.size() == sizeof...(Ts),
                           "stele: STELE_VARIANT needs one name for each alternative");
-            for (std::size_t i = 0; i < names.size(); ++i) list[i].name = names[i];
+            for (std::size_t i = 0; i < names.size(); ++i) {
+                list[i].name = names[i].name;
+                list[i].was = names[i].was;
+            }
         }
         return list;
     }

@@ -10,9 +10,13 @@ template <class T> struct SteleTag {};
 
 namespace stele::detail {
 
-/// What is known of a listed field or base, apart from its type.
+/// Those given to `was`, then nulls.
+using OldNames = std::array<const char*, 4>;
+
+/// What is known of a listed field, base or alternative, apart from its type.
 struct Listed {
     const char* name = nullptr;
+    OldNames was{};
     /// Of a base. It is made in the macro, where a private base can be reached.
     void* (*upcast)(void* derived) = nullptr;
 };
@@ -33,6 +37,7 @@ constexpr FieldList<Fields...> list_fields(const char* type_name, Fields... fiel
 template <class E> struct ListedValue {
     const char* name;
     E value;
+    OldNames was{};
 };
 
 template <class E, std::size_t N> struct ValueList {
@@ -46,7 +51,7 @@ constexpr ValueList<E, sizeof...(Values)> list_values(const char* type_name, Val
 }
 
 template <class... Names> constexpr auto list_names(const char*, Names... names) {
-    return std::array<const char*, sizeof...(Names)>{names...};
+    return std::array<Listed, sizeof...(Names)>{names...};
 }
 
 } // namespace stele::detail
@@ -72,19 +77,28 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
 #define STELE_DETAIL_PASTE(a, ...) STELE_DETAIL_PASTE_NOW(a, __VA_ARGS__)
 #define STELE_DETAIL_PASTE_NOW(a, ...) a##__VA_ARGS__
 
-// A field, from `name`, `transient(name)` or `base(Type)`.
+// A field, from `name`, `was(name, "old")`, `transient(name)` or `base(Type)`.
 #define STELE_DETAIL_FIELD(x) STELE_DETAIL_FIELD_SPLIT(STELE_DETAIL_IF_##x, x, STELE_DETAIL_SAVED, )
+#define STELE_DETAIL_IF_was(...) , (__VA_ARGS__), STELE_DETAIL_RENAMED
+#define STELE_DETAIL_RENAMED(names) STELE_DETAIL_RENAMED_FIELD names
+#define STELE_DETAIL_RENAMED_FIELD(x, ...) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x, {__VA_ARGS__}}}
 #define STELE_DETAIL_IF_transient(x) , x, STELE_DETAIL_TRANSIENT
 #define STELE_DETAIL_IF_base(...) , (__VA_ARGS__), STELE_DETAIL_BASE
 #define STELE_DETAIL_FIELD_SPLIT(...) STELE_DETAIL_FIELD_PICK(__VA_ARGS__)
 #define STELE_DETAIL_FIELD_PICK(unused, x, F, ...) F(x)
 #define STELE_DETAIL_SAVED(x) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x}}
 #define STELE_DETAIL_TRANSIENT(x) ::stele::detail::ListedField<&SteleSelf::x, true>{{#x}}
-#define STELE_DETAIL_BASE(B) ::stele::detail::ListedBase<STELE_DETAIL_BARE(B)>{{nullptr, \
+#define STELE_DETAIL_BASE(B) ::stele::detail::ListedBase<STELE_DETAIL_BARE(B)>{{nullptr, {}, \
     [](void* derived) -> void* { return static_cast<STELE_DETAIL_BARE(B)*>(static_cast<SteleSelf*>(derived)); }}}
 
-#define STELE_DETAIL_VALUE(x) ::stele::detail::ListedValue<SteleSelf>{#x, SteleSelf::x}
-#define STELE_DETAIL_NAME(x) #x
+// An enum's value or a variant's alternative, from `name` or `was(name, "old")`.
+#define STELE_DETAIL_VALUE(x) STELE_DETAIL_NAMES_SPLIT(STELE_DETAIL_VALUE_WAS, STELE_DETAIL_NAMES_##x, (x, ), )
+#define STELE_DETAIL_NAME(x) STELE_DETAIL_NAMES_SPLIT(STELE_DETAIL_NAME_WAS, STELE_DETAIL_NAMES_##x, (x, ), )
+#define STELE_DETAIL_NAMES_was(...) , (__VA_ARGS__)
+#define STELE_DETAIL_NAMES_SPLIT(...) STELE_DETAIL_NAMES_PICK(__VA_ARGS__)
+#define STELE_DETAIL_NAMES_PICK(F, unused, names, ...) F names
+#define STELE_DETAIL_VALUE_WAS(x, ...) ::stele::detail::ListedValue<SteleSelf>{#x, SteleSelf::x, {__VA_ARGS__}}
+#define STELE_DETAIL_NAME_WAS(x, ...) ::stele::detail::Listed{#x, {__VA_ARGS__}}
 
 #define STELE_DETAIL_LISTING(function, T, make, F, ...)                             \
     constexpr auto function [[maybe_unused]] (::SteleTag<STELE_DETAIL_BARE(T)>) {   \

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <stele/result.hpp>
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+namespace stele {
+
+namespace detail {
+struct PendingAccess;
+}
+
+/// The outcome of work that runs in the background. Copies share it, and any thread can ask.
+/// Dropping one neither stops the work nor waits for it.
+template <class T> class Pending {
+  public:
+    /// It never blocks, so a game can ask each frame.
+    [[nodiscard]] bool done() const {
+        const std::scoped_lock lock(state_->mutex);
+        return state_->result.has_value();
+    }
+
+    Result<T> wait() const {
+        std::unique_lock lock(state_->mutex);
+        state_->finished.wait(lock, [&] { return state_->result.has_value(); });
+        return *state_->result;
+    }
+
+  private:
+    friend struct detail::PendingAccess;
+    struct State {
+        std::mutex mutex;
+        std::condition_variable finished;
+        std::optional<Result<T>> result;
+    };
+
+    explicit Pending(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+    std::shared_ptr<State> state_;
+};
+
+} // namespace stele

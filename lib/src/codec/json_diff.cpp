@@ -1,0 +1,149 @@
+// A diff's JSON form, back into changes. Keys that it does not know are passed over, since later
+// versions may add some.
+#include <stele/codec.hpp>
+
+#include "codec/json_read.hpp"
+#include "codec/signatures.hpp"
+#include "types/attempt.hpp"
+#include "types/limits.hpp"
+#include "types/suggest.hpp"
+#include "types/text.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+using Subject = Change::Subject;
+
+/// One of the enum's values from `first` to `last`, by its name.
+template <class E> Result<E> read_choice(Json change, std::string_view key, E first, E last) {
+    const std::optional<Json> json = change.find(key);
+    if (!json) return change.fail("this change needs the key \"", key, "\"");
+    STELE_TRY(json->expect(Json::Kind::string, key));
+    NearestName nearest(json->text());
+    for (auto number = static_cast<int>(first); number <= static_cast<int>(last); ++number) {
+        if (to_string(static_cast<E>(number)) == json->text()) return static_cast<E>(number);
+        nearest.offer(to_string(static_cast<E>(number)));
+    }
+    return json->fail("unknown ", key, " ", quote(json->text()), nearest.advice());
+}
+
+Result<void> read_text_at(Json change, std::string_view key, std::string& into) {
+    const std::optional<Json> json = change.find(key);
+    if (!json) return {};
+    STELE_TRY(json->expect(Json::Kind::string, key));
+    into = json->text();
+    return {};
+}
+
+/// What the change is about: its role, type and subject.
+Result<void> read_topic(Json json, Change& change) {
+    if (change.op == Change::Op::schema) {
+        std::string what;
+        STELE_TRY(read_text_at(json, "what", what));
+        if (what == "version") return {};
+        if (what == to_string(Subject::module)) {
+            change.subject = Subject::module;
+        } else {
+            const Result<Role> role = read_choice(json, "what", roles.front(), roles.back());
+            STELE_TRY(role);
+            change.role = *role;
+        }
+        STELE_TRY(read_text_at(json, "name", change.type));
+        if (change.type.empty()) return json.fail("this change needs the key \"name\"");
+        return {};
+    }
+    for (const Role role : roles) {
+        if (!json.find(to_string(role))) continue;
+        if (!change.type.empty()) return json.fail("a change can name only one type");
+        change.role = role;
+        STELE_TRY(read_text_at(json, to_string(role), change.type));
+        if (change.type.empty()) return json.fail("the name of the ", to_string(role), " is empty");
+    }
+    if (change.op < Change::Op::order) return {};
+    const bool order = change.op == Change::Op::order;
+    const Result<Subject> subject = read_choice(json, order ? "side" : "what", Subject::targets,
+                                                order ? Subject::sources : Subject::unread);
+    STELE_TRY(subject);
+    change.subject = *subject;
+    return {};
+}
+
+std::vector<std::string_view> keys_needed(const Change& change) {
+    switch (change.op) {
+    case Change::Op::schema: return {};
+    case Change::Op::spawn:
+    case Change::Op::despawn: return {"entity"};
+    case Change::Op::add: return {"entity", "component", "new"};
+    case Change::Op::remove: return {"entity", "component", "old"};
+    case Change::Op::link:
+    case Change::Op::unlink: return {"entity", "relation", "target"};
+    case Change::Op::order: return {"entity", "relation", "old", "new"};
+    case Change::Op::layout: return {"old", "new"};
+    default:
+        if (change.role == Role::resource) return {"field"};
+        if (change.role == Role::relation) return {"entity", "target", "field"};
+        return {"entity", "component", "field"};
+    }
+}
+
+Result<Change> read_change(Json json) {
+    STELE_TRY(json.expect(Json::Kind::object, "a change"));
+    const Result<Change::Op> op = read_choice(json, "op", Change::Op::schema, Change::Op::layout);
+    STELE_TRY(op);
+    Change change{.op = *op};
+    STELE_TRY(read_topic(json, change));
+    for (const std::string_view key : keys_needed(change)) {
+        if (!json.find(key)) return json.fail("this change needs the key \"", key, "\"");
+    }
+    if (change.op == Change::Op::set) STELE_TRY(read_text_at(json, "field", change.field));
+    for (const Json::Member& member : json.members()) {
+        const std::string_view key = member.key.text();
+        if (key == "entity" || key == "target") {
+            const Result<Entity> id = read_id(member.value, key);
+            STELE_TRY(id);
+            (key == "entity" ? change.entity : change.target) = *id;
+        } else if (key == "old" || key == "new") {
+            Result<Value> value = read_untyped(member.value);
+            STELE_TRY(value);
+            (key == "old" ? change.before : change.after) = std::move(*value);
+        }
+    }
+    return change;
+}
+
+Result<std::vector<Change>> read_changes(std::string_view source) {
+    JsonTree tree(source);
+    const Result<Json> root = tree.parse("changes");
+    STELE_TRY(root);
+    STELE_TRY(check_format(*root, "diff"));
+    if (!root->find("changes")) return root->fail("a diff needs the key \"changes\"");
+    const auto items = root->list("changes");
+    STELE_TRY(items);
+    std::vector<Change> changes;
+    JsonTree one(source);
+    for (const Json postponed : *items) {
+        const Result<Json> json = one.resume(postponed);
+        STELE_TRY(json);
+        Result<Change> change = read_change(*json);
+        STELE_TRY(change);
+        changes.push_back(std::move(*change));
+    }
+    return changes;
+}
+
+} // namespace
+
+Result<std::vector<Change>> changes_from_json(std::string_view text, const Limits& limits) {
+    if (identify(bytes_of(text)) != FileKind::json)
+        return wrong_kind(bytes_of(text), "a stele diff");
+    STELE_TRY(check_file_size(text.size(), limits));
+    return within_memory([&] {
+        std::string converted;
+        return read_changes(as_utf8(text, converted));
+    });
+}
+
+} // namespace stele

@@ -1,0 +1,113 @@
+#include "store/files.hpp"
+
+#include "codec/binary.hpp"
+#include "codec/signatures.hpp"
+#include "snapshot/state.hpp"
+#include "types/attempt.hpp"
+#include "types/limits.hpp"
+
+#include <stele/text.hpp>
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+/// Enough to tell what a file is.
+constexpr std::size_t glance = 65536;
+
+/// Appends until `bytes` has `size` or the file ends. It takes memory only for what is there.
+Result<void> read_up_to(FileSystem::Input& file, Bytes& bytes, std::uint64_t size) {
+    const std::uint64_t expected = file.size();
+    std::size_t done = bytes.size();
+    while (done < size) {
+        if (done == bytes.size()) {
+            const std::uint64_t next =
+                expected >= done ? expected + 1 : std::max<std::uint64_t>(done * 2, glance);
+            bytes.resize(static_cast<std::size_t>(std::min(size, next)));
+        }
+        const Result<std::size_t> got = file.read(std::span(bytes).subspan(done));
+        STELE_TRY(got);
+        if (*got == 0) break;
+        done += *got;
+    }
+    bytes.resize(done);
+    return {};
+}
+
+/// The same up to `size`, but never past the limit.
+Result<void> read_within(FileSystem::Input& file, Bytes& bytes, std::uint64_t size,
+                         const Limits& limits) {
+    STELE_TRY(check_file_size(file.size(), limits));
+    STELE_TRY(read_up_to(file, bytes, std::min(size - 1, limits.max_file_bytes) + 1));
+    return check_file_size(bytes.size(), limits);
+}
+
+Result<void> read_rest_of_world(FileSystem::Input& file, Bytes& bytes, const Limits& limits) {
+    STELE_TRY(read_up_to(file, bytes, glance));
+    if (bytes.size() < glance || identify(bytes) > FileKind::json) return {};
+    return read_within(file, bytes, UINT64_MAX, limits);
+}
+
+Result<Bytes> read_with(FileSystem& files, const Path& path,
+                        FunctionRef<Result<void>(FileSystem::Input&, Bytes&)> read) {
+    const auto file = files.open(path);
+    STELE_TRY(file);
+    Bytes bytes;
+    STELE_TRY(within_memory([&] { return read(**file, bytes); }));
+    return bytes;
+}
+
+} // namespace
+
+Error in_file(const Path& path, const Error& error) {
+    const std::u8string name = path.u8string();
+    return error.within(printable(text_of(std::as_bytes(std::span(name)))));
+}
+
+Result<Bytes> read_start(FileSystem& files, const Path& path, std::size_t size) {
+    return read_with(files, path, [&](FileSystem::Input& file, Bytes& bytes) {
+        return read_up_to(file, bytes, size);
+    });
+}
+
+Result<Bytes> read_world_file(FileSystem& files, const Path& path, const Limits& limits) {
+    return read_with(files, path, [&](FileSystem::Input& file, Bytes& bytes) {
+        return read_rest_of_world(file, bytes, limits);
+    });
+}
+
+Result<Header> read_header_only(FileSystem& files, const Path& path, const Limits& limits) {
+    const Result<Bytes> start =
+        read_with(files, path, [&](FileSystem::Input& file, Bytes& bytes) -> Result<void> {
+            STELE_TRY(read_up_to(file, bytes, preamble_size));
+            if (identify(bytes) != FileKind::binary) return read_rest_of_world(file, bytes, limits);
+            return read_within(file, bytes, header_end(bytes), limits);
+        });
+    STELE_TRY(start);
+    if (identify(*start) != FileKind::binary) return read_checked_header(*start, limits);
+    return within_memory([&] { return read_file_header(*start, limits); });
+}
+
+Result<Header> read_checked_header(ByteView bytes, const Limits& limits) {
+    if (identify(bytes) == FileKind::binary) {
+        return within_memory([&] { return check_file(bytes, limits); });
+    }
+    const Result<Snapshot> world = from_bytes(bytes, limits);
+    STELE_TRY(world);
+    return Header{state_of(*world).schema, world->metadata(), world->hash(), world->size()};
+}
+
+Result<void> check_replaceable(FileSystem& files, const Path& path) {
+    const Result<Bytes> start = read_start(files, path, sqlite_signature.size());
+    if (failed_with(start, ErrorCode::not_found)) return {};
+    STELE_TRY(start);
+    if (text_of(*start).starts_with(sqlite_signature) ||
+        text_of(*start).starts_with(wal_signature)) {
+        return Error(ErrorCode::foreign,
+                     "will not replace a journal, or any file of SQLite's, with a world");
+    }
+    return {};
+}
+
+} // namespace stele::detail

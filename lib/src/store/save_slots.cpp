@@ -1,0 +1,124 @@
+// The public slots: each call takes its turn, and then goes to the folder.
+#include <stele/save_slots.hpp>
+
+#include "store/slot_folder.hpp"
+#include "store/slot_queue.hpp"
+#include "types/attempt.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+Snapshot with_thumbnail(const Snapshot& snapshot, SaveSlots::Thumbnail thumbnail) {
+    if (thumbnail.empty()) return snapshot;
+    Metadata metadata = snapshot.metadata();
+    metadata[std::string(thumbnail_key)] = text_of(thumbnail);
+    return snapshot.with_metadata(std::move(metadata));
+}
+
+} // namespace
+
+struct SaveSlots::Parts {
+    Parts(Path path, const SlotOptions& options) : folder(std::move(path), options) {}
+
+    template <class Work> auto now(std::string_view slot, const Work& work) {
+        std::optional<decltype(work())> outcome;
+        queue.run(stem_of(slot), [&] { outcome = work(); });
+        return std::move(*outcome);
+    }
+
+    /// No exception can leave the background, so that of a file system becomes an error.
+    template <class Work> auto unthrowing(std::string_view slot, const Work& work) const {
+        std::optional<decltype(work())> outcome;
+        const Result<void> returned = caught_as(ErrorCode::io, [&]() -> Result<void> {
+            outcome = work();
+            return {};
+        });
+        if (!returned) outcome = in_file(folder.path(slot), returned.error());
+        return std::move(*outcome);
+    }
+
+    SlotFolder folder;
+    /// After the folder, so that it is drained first.
+    SlotQueue queue;
+};
+
+SaveSlots::SaveSlots(std::filesystem::path folder, const SlotOptions& options)
+    : parts_(std::make_unique<Parts>(std::move(folder), options)) {}
+SaveSlots::SaveSlots(SaveSlots&&) noexcept = default;
+SaveSlots& SaveSlots::operator=(SaveSlots&&) noexcept = default;
+SaveSlots::~SaveSlots() = default;
+
+SaveSlots::Parts& SaveSlots::parts() const {
+    if (parts_ == nullptr) misuse("these slots have been moved from");
+    return *parts_;
+}
+
+Result<void> SaveSlots::save(std::string_view slot, const World& world, Metadata metadata,
+                             Thumbnail thumbnail) {
+    return save(slot, world.full_snapshot().with_metadata(std::move(metadata)), thumbnail);
+}
+
+Result<void> SaveSlots::save(std::string_view slot, const Snapshot& snapshot, Thumbnail thumbnail) {
+    return parts().now(
+        slot, [&] { return parts_->folder.save(slot, with_thumbnail(snapshot, thumbnail)); });
+}
+
+Result<LoadedSlot> SaveSlots::load(std::string_view slot) {
+    return parts().now(slot, [&] { return parts_->folder.load(slot); });
+}
+
+Result<LoadedSlot> SaveSlots::load(std::string_view slot, World& world, RestoreOptions options) {
+    Result<LoadedSlot> loaded = load(slot);
+    if (loaded) STELE_TRY(in_file(loaded->file, world.restore(loaded->snapshot, options)));
+    return loaded;
+}
+
+Result<void> SaveSlots::remove(std::string_view slot) {
+    return parts().now(slot, [&] { return parts_->folder.remove(slot); });
+}
+
+Result<std::vector<SlotInfo>> SaveSlots::list() const { return parts().folder.list(); }
+
+std::filesystem::path SaveSlots::path(std::string_view slot) const {
+    return parts().folder.path(slot);
+}
+
+Pending<void> SaveSlots::save_in_background(std::string_view slot, const World& world,
+                                            Metadata metadata, Thumbnail thumbnail) {
+    return save_in_background(slot, world.full_snapshot().with_metadata(std::move(metadata)),
+                              thumbnail);
+}
+
+Pending<void> SaveSlots::save_in_background(std::string_view slot, const Snapshot& snapshot,
+                                            Thumbnail thumbnail) {
+    const auto work = [self = &parts(), name = std::string(slot),
+                       saved = with_thumbnail(snapshot, thumbnail)] {
+        return self->unthrowing(name, [&] { return self->folder.save(name, saved); });
+    };
+    return parts_->queue.post(stem_of(slot), work, true);
+}
+
+Pending<LoadedSlot> SaveSlots::load_in_background(std::string_view slot) {
+    Pending<LoadedSlot> pending = PendingAccess::make<LoadedSlot>();
+    const auto work = [self = &parts(), name = std::string(slot), pending] {
+        PendingAccess::finish(pending,
+                              self->unthrowing(name, [&] { return self->folder.load(name); }));
+        return Result<void>();
+    };
+    parts_->queue.post(stem_of(slot), work, false);
+    return pending;
+}
+
+Pending<void> SaveSlots::remove_in_background(std::string_view slot) {
+    const auto work = [self = &parts(), name = std::string(slot)] {
+        return self->unthrowing(name, [&] { return self->folder.remove(name); });
+    };
+    return parts_->queue.post(stem_of(slot), work, false);
+}
+
+Result<void> SaveSlots::finish() { return parts().queue.finish(); }
+
+} // namespace stele

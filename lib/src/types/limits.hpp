@@ -1,0 +1,24 @@
+// The limits that concern descriptions, and the words for every limit.
+#pragma once
+
+#include <stele/limits.hpp>
+#include <stele/schema.hpp>
+
+namespace stele::detail {
+
+/// `what` says how big something is, and `name` is the member of `Limits` that it passes.
+Error past_limit(std::string_view what, std::string_view name, std::uint64_t limit);
+
+Result<void> check_file_size(std::uint64_t size, const Limits& limits);
+Result<void> check_entity_count(std::uint64_t count, const Limits& limits);
+Result<void> check_index(Entity entity, const Limits& limits);
+Result<void> check_type_count(std::uint64_t count, const Limits& limits);
+Error too_many_bytes(const Limits& limits);
+Error schema_too_big(const Limits& limits);
+
+/// What a type, field or enum value counts for, apart from its name.
+inline constexpr std::uint64_t schema_part_bytes = 32;
+
+Result<void> check_limits(const Schema& schema, const Limits& limits);
+
+} // namespace stele::detail
