@@ -104,11 +104,9 @@ TEST_CASE("a restore under another description says what differs, and changes no
         CHECK(world.snapshot().hash() == before);
         return message;
     };
-    CHECK(restore_into({}) ==
-          "the component Position is in the snapshot, but this schema does not declare it");
-    CHECK(
-        restore_into(stele::Schema().component<Likes>("Position")) ==
-        "the component Position was saved as {x: f32, y: f32}, but this schema has {amount: f32}");
+    const stele::Type wordy = stele::Type::structure({{"x", stele::TypeKind::string}});
+    CHECK_THAT(restore_into(stele::Schema().component("Position", wordy)),
+               mentions("Position.x of 1v0 is 1, which does not fit its new type string"));
 }
 
 struct Rules {

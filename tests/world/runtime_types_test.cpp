@@ -76,7 +76,7 @@ TEST_CASE_METHOD(FourEntities, "extend adds all of a schema's types or none", "[
     CHECK_THAT(refusal(mod().component<Velocity>("Position")),
                mentions("Position is already declared"));
     CHECK_THAT(refusal(mod().component<Velocity>("Zoom")), mentions("Velocity"));
-    CHECK_THAT(refusal(mod().relation("Says", TypeKind::string)), mentions("Says has a string"));
+
     Schema clash = mod();
     clash.transient("render").component("Zest");
     CHECK_THAT(refusal(clash), mentions("render"));

@@ -10,12 +10,15 @@
 #include <stele/diff.hpp>
 #include <stele/entity.hpp>
 #include <stele/events.hpp>
+#include <stele/evolution.hpp>
+#include <stele/extract.hpp>
 #include <stele/fields.hpp>
 #include <stele/file_system.hpp>
 #include <stele/jobs.hpp>
 #include <stele/journal.hpp>
 #include <stele/limits.hpp>
 #include <stele/lock.hpp>
+#include <stele/migration.hpp>
 #include <stele/outcome.hpp>
 #include <stele/paged.hpp>
 #include <stele/pair_to.hpp>

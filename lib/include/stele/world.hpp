@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/commands.hpp>
+#include <stele/extract.hpp>
 #include <stele/jobs.hpp>
 #include <stele/query.hpp>
 #include <stele/reader.hpp>
@@ -18,7 +19,7 @@ struct WorldOptions {
     /// No slot has a higher index. A world takes 12 bytes for every slot up to the highest in use,
     /// so this bounds what one odd id in a file can cost.
     std::uint32_t max_index = 1U << 24;
-    /// What adapters are given.
+    /// What adapters and migrations are given.
     Context context{};
     /// Refuses a component or relation that names no aspect. The main one is `main_aspect`.
     bool strict_aspects = false;
@@ -40,6 +41,9 @@ struct RestoreOptions {
     /// For rollback: entities that are alive on both sides keep their transient components, pairs
     /// and fields, and local entities stay.
     bool keep_transient = false;
+    Unknown unknown = Unknown::carry;
+    /// If not null, a restore that succeeds says here what it had to change.
+    LoadReport* report = nullptr;
 };
 
 /// Entities, their components, the pairs between them, and resources.
@@ -60,9 +64,10 @@ class World {
     World& operator=(World&& other) noexcept;
     ~World();
 
+    /// Without the types that the world only carries.
     [[nodiscard]] const Schema& schema() const;
-    /// Adds the types of `more`, all or none. Those that the world has must be declared the same.
-    /// A `UsageError` under a lock.
+    /// As `Schema::extend`. If the world carries any of these types, that is also a restore, which
+    /// migrates them and keeps transient data. A `UsageError` under a lock.
     Result<void> extend(const Schema& more);
 
     /// Takes components and `PairTo`s, and the lowest free index. Null when the world is full.
@@ -230,9 +235,16 @@ class World {
     /// changes nothing in the world. Saving a world uses this.
     [[nodiscard]] Snapshot full_snapshot() const;
     /// Makes the world exactly the snapshot, writing only the pages that differ; or fails and
-    /// changes nothing. Transient data and local entities go, and a resource that the snapshot
-    /// lacks is reset.
+    /// changes nothing. A snapshot of an older schema is migrated first. Transient data and local
+    /// entities go, and a resource that the snapshot lacks is reset.
     Result<void> restore(const Snapshot& snapshot, RestoreOptions options = {});
+    /// What `restore` would put in place. It changes nothing in the world.
+    Result<Snapshot> evolve(const Snapshot& snapshot, RestoreOptions options = {}) const;
+
+    /// Spawns a copy of each entity of `part`, migrated if need be, with every handle and pair
+    /// leading to the copies; or fails and changes nothing. Dead handles are cleared, and resources
+    /// left out. Observers run when it is all there. A `UsageError` under a lock.
+    Result<Imported> import(const Snapshot& part, const ImportOptions& options = {});
 
     /// Verifies every invariant, and that the next snapshot would miss no write. It reads the whole
     /// world and changes nothing.

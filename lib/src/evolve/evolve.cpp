@@ -1,40 +1,208 @@
+// The steps of evolving a snapshot: match its types, run the migrations, settle what the result
+// declares, and then either share the pages or make new ones.
 #include "evolve/evolve.hpp"
 
-#include <unordered_set>
+#include "evolve/rebuild.hpp"
+#include "types/attempt.hpp"
+#include "types/suggest.hpp"
+
+#include <stele/extract.hpp>
+
+#include <algorithm>
 
 namespace stele::detail {
 namespace {
 
-Result<void> match(const Declaration& saved, const Schema& schema) {
-    const Declaration* now = schema.find(saved.role, saved.name);
-    if (now != nullptr && *now == saved) return {};
-    const std::string what = cat("the ", to_string(saved.role), " ", saved.name);
-    return Error(ErrorCode::schema_mismatch,
-                 now == nullptr
-                     ? cat(what, " is in the snapshot, but this schema does not declare it")
-                     : cat(what, " was saved as ", to_string(saved), ", but this schema has ",
-                           to_string(*now)));
+/// Returns whether any ran. The game's come first, then each module's in the order of their names.
+Result<bool> run_migrations(Sheets& sheets) {
+    const Schema& schema = sheets.how.schema;
+    Modules chains = schema.modules();
+    chains.emplace("", *SchemaAccess::version_of(schema, ""));
+    const Migrations& steps = SchemaAccess::migrations(schema);
+    bool ran = false;
+    for (const auto& [name, version] : chains) {
+        // A module that the save has never met has nothing in it to migrate.
+        const std::uint32_t saved =
+            SchemaAccess::version_of(sheets.snapshot.schema(), name).value_or(version);
+        if (saved == version) continue;
+        for (auto step = steps.upper_bound({name, saved});
+             step != steps.end() && step->first.first == name; ++step) {
+            const Result<void> done =
+                caught_as(ErrorCode::schema_mismatch, [&] { return sheets.run(*step->second); });
+            if (!done) {
+                return done.error().within(cat("the migration of ", module_text(name),
+                                               " to version ", step->first.second));
+            }
+            ran = true;
+        }
+        sheets.notes.insert({What::migrated, name, cat("from version ", saved, " to ", version)});
+    }
+    return ran;
+}
+
+/// Decides what becomes of each sheet, and so what the result declares.
+class Settlement {
+  public:
+    explicit Settlement(Sheets& sheets) : sheets_(sheets), how_(sheets.how) {}
+
+    Result<std::shared_ptr<const Schema>> settle() {
+        if (how_.part) schema_.emplace();
+        for (auto& [key, sheet] : sheets_.all) {
+            if (how_.part && (sheet.role > Role::relation || !sheet.in_use())) continue;
+            STELE_TRY(sheet.present != nullptr ? known(sheet) : unknown(sheet));
+        }
+        if (how_.unknown == Unknown::carry && !how_.part) {
+            for (const auto& [name, version] : sheets_.snapshot.schema().modules()) {
+                if (!how_.schema.modules().contains(name))
+                    STELE_TRY(grown().declare_module(name, version));
+            }
+        }
+        return schema_ ? std::make_shared<const Schema>(std::move(*schema_)) : how_.described;
+    }
+
+    /// Whether the pages of the snapshot will not do.
+    bool changed = false;
+
+  private:
+    Schema& grown() { return schema_ ? *schema_ : schema_.emplace(*how_.described); }
+
+    Result<void> declare(Declaration type, const Schema& versions) {
+        if (!type.module.empty() && !grown().modules().contains(type.module)) {
+            STELE_TRY(grown().declare_module(type.module, versions.modules().at(type.module)));
+        }
+        return SchemaAccess::insert(grown(), std::move(type));
+    }
+
+    void drop(Sheet& sheet, std::string why) {
+        if (sheet.in_use()) sheets_.notes.insert({What::dropped, sheet.name, std::move(why)});
+        changed = changed || sheet.stored;
+        sheet.clear();
+    }
+
+    Result<void> known(Sheet& sheet) {
+        const Declaration* present = sheet.declared();
+        if (present == nullptr) {
+            drop(sheet, "since it is transient now");
+            return {};
+        }
+        if (how_.part) STELE_TRY(declare(*present, how_.schema));
+        if (sheet.role == Role::resource && !sheet.in_use()) {
+            sheet.stored = sheet.open = false;
+            sheets_.open(sheet.role, sheet.name);
+        }
+        if (!sheet.stored) return {};
+        const Declaration& saved = *sheet.saved;
+        if (sheet.role == Role::reader &&
+            sheets_.find(Role::relation, saved.relation).name != present->relation) {
+            drop(sheet, "since it reads another relation now");
+            return {};
+        }
+        changed = changed || !same_but_for_module(saved, *present);
+        if (saved.name != present->name)
+            sheets_.notes.insert({What::renamed, present->name, "from " + saved.name});
+        RelationOptions options = saved.options;
+        options.aspect = present->options.aspect;
+        if (options != present->options)
+            sheets_.notes.insert({What::converted, present->name, "to its new options"});
+        if (options != saved.options) {
+            sheets_.notes.insert(
+                {What::converted, present->name,
+                 cat("to the aspect ", options.aspect.empty() ? main_aspect : options.aspect)});
+        }
+        return {};
+    }
+
+    Result<void> unknown(Sheet& sheet) {
+        if (sheet.saved == nullptr) {
+            if (!sheet.in_use()) return {};
+            return Error(ErrorCode::schema_mismatch,
+                         cat("the migrations leave values in the ", to_string(sheet.role), " ",
+                             quote(sheet.name), ", which the schema does not declare",
+                             suggest(sheet.name, how_.schema, sheet.role)));
+        }
+        const std::string& owner = sheet.saved->module;
+        const bool switched_off = !SchemaAccess::version_of(how_.schema, owner);
+        if (how_.unknown == Unknown::drop) {
+            drop(sheet, "since the schema does not declare it");
+        } else if (sheet.in_use() || (switched_off && !sheet.dropped)) {
+            return carry(sheet);
+        }
+        return {};
+    }
+
+    Result<void> carry(Sheet& sheet) {
+        Declaration type = *sheet.saved;
+        if (type.role == Role::reader) {
+            Sheet& relation = sheets_.find(Role::relation, type.relation);
+            if (relation.declared() == nullptr &&
+                (relation.present != nullptr || relation.dropped)) {
+                drop(sheet, "with its relation");
+                return {};
+            }
+            if (grown().find(Role::relation, relation.name) == nullptr) STELE_TRY(carry(relation));
+            type.relation = relation.name;
+        }
+        const auto makes_transient = [&](const SchemaEntry& entry) {
+            return entry.declaration->transient &&
+                   entry.declaration->options.aspect == type.options.aspect;
+        };
+        if (type.role != Role::reader && !type.options.aspect.empty() &&
+            std::ranges::any_of(SchemaAccess::entries(how_.schema), makes_transient)) {
+            type.options.aspect.clear();
+        }
+        STELE_TRY(declare(std::move(type), sheets_.snapshot.schema()));
+        if (!sheet.in_use()) return {};
+        changed = changed || *grown().find(sheet.role, sheet.name) != *sheet.saved;
+        const std::string& owner = sheet.saved->module;
+        sheets_.notes.insert(
+            {What::carried, sheet.name, owner.empty() ? "" : "of " + module_text(owner)});
+        return {};
+    }
+
+    Sheets& sheets_;
+    const Evolution& how_;
+    /// Nothing while `described` will do.
+    std::optional<Schema> schema_;
+};
+
+/// The same sections, and those of new resources.
+Result<Snapshot> share_pages(Sheets& sheets, const std::shared_ptr<const Schema>& schema) {
+    std::vector<SectionRef> sections = state_of(sheets.snapshot).sections;
+    if (sheets.how.part) {
+        std::erase_if(sections, [](const SectionRef& section) {
+            return section->shape->kind >= SectionKind::resource;
+        });
+    }
+    for (const SchemaEntry& entry : SchemaAccess::entries(*schema)) {
+        if (entry.declaration->role != Role::resource) continue;
+        Sheet& sheet = sheets.find(Role::resource, entry.declaration->name);
+        if (sheet.stored) continue;
+        Pile pile{entry.declaration};
+        STELE_TRY(pile.push({}, {}, *sheet.find({})));
+        std::uint64_t room = UINT64_MAX;
+        sections.push_back(build_resource(pile, room));
+    }
+    return make_snapshot(schema, std::move(sections));
 }
 
 } // namespace
 
-Result<Snapshot> evolve(const Snapshot& snapshot, const std::shared_ptr<const Schema>& schema,
-                        FunctionRef<SectionRef(const Declaration&)> fresh) {
-    const State& state = state_of(snapshot);
-    if (state.schema == schema) return snapshot;
-    std::unordered_set<const Declaration*> matched;
-    for (const SectionRef& section : state.sections) {
-        for (const DeclarationRef& type : section->shape->types) {
-            if (matched.insert(type.get()).second) STELE_TRY(match(*type, *schema));
-        }
-    }
-    std::vector<SectionRef> sections = state.sections;
-    for (const Declaration* resource : schema->declarations(Role::resource)) {
-        if (state.find(SectionKind::resource, resource->name) == nullptr) {
-            sections.push_back(fresh(*resource));
-        }
-    }
-    return make_snapshot(schema, std::move(sections));
+Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how) {
+    STELE_TRY(check_not_newer(snapshot.schema(), how.schema));
+    Sheets sheets(snapshot, how);
+    STELE_TRY(sheets.match());
+    const Result<bool> migrated = run_migrations(sheets);
+    STELE_TRY(migrated);
+    Settlement settlement(sheets);
+    const auto schema = settlement.settle();
+    STELE_TRY(schema);
+    const bool stand_ins = how.part && sheets.find(Role::component, outside_tag).stored;
+    const Result<Snapshot> result = *migrated || settlement.changed || stand_ins
+                                        ? rebuild(sheets, *schema)
+                                        : share_pages(sheets, *schema);
+    STELE_TRY(result);
+    return Evolved{result->with_metadata(snapshot.metadata()),
+                   {{sheets.notes.begin(), sheets.notes.end()}}};
 }
 
 } // namespace stele::detail

@@ -2,11 +2,34 @@
 
 #include "snapshot/state.hpp"
 
+#include <stele/evolution.hpp>
+
 namespace stele::detail {
 
-/// `snapshot` under `schema`. Types match by name, and those in use must have the same description.
-/// `fresh` gives the first value of a resource that the snapshot lacks.
-Result<Snapshot> evolve(const Snapshot& snapshot, const std::shared_ptr<const Schema>& schema,
-                        FunctionRef<SectionRef(const Declaration& resource)> fresh);
+/// The C++ default of a part of a type. Each step of the route is the position of a field or an
+/// alternative; 0 for an element or a map's key; or 1 for a map's value.
+using Defaults = FunctionRef<Value(const Storable& type, std::span<const std::size_t> route)>;
+
+struct Evolution {
+    /// With its old names, migrations and transient types.
+    const Schema& schema;
+    /// The same, unbound.
+    std::shared_ptr<const Schema> described;
+    Context context;
+    Defaults defaults;
+    Unknown unknown = Unknown::carry;
+    /// It is to be imported. The result then declares only the types in use, and has no resources,
+    /// readers or `outside_tag`.
+    bool part = false;
+};
+
+struct Evolved {
+    /// Its schema is `described` itself, unless it carries something.
+    Snapshot snapshot;
+    LoadReport report;
+};
+
+/// If every type in use fits as it is, the result shares all pages.
+Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how);
 
 } // namespace stele::detail

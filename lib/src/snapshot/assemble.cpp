@@ -162,19 +162,6 @@ Result<SectionRef> build_pairs(const Pile& pile, const Roster& roster) {
     return make_section(std::move(shape), {std::move(column)});
 }
 
-/// Null when a zero would take more than `room`.
-SectionRef build_resource(const Pile& pile, std::uint64_t& room) {
-    const Type& type = pile.declared->type;
-    Packed zero;
-    if (pile.items.empty() && pack_value(type, {}, zero, &room)) return nullptr;
-    const Cell value = pile.items.empty() ? zero.cell(type) : pile.cell(pile.items.back());
-    return make_section(
-        make_shape(SectionKind::resource, {pile.declared}),
-        {write_column(1, type, {}, [&](RowWriter& out, std::size_t, std::size_t at) {
-            out.copy(at, type, value);
-        })});
-}
-
 SectionRef build_unread(const Pile& pile) {
     const Type& type = pile.declared->type;
     return make_section(make_shape(SectionKind::unread, {pile.declared}),
@@ -218,6 +205,18 @@ Result<void> build_tables(const Draft& draft, std::string_view aspect,
 
 } // namespace
 
+SectionRef build_resource(const Pile& pile, std::uint64_t& room) {
+    const Type& type = pile.declared->type;
+    Packed zero;
+    if (pile.items.empty() && pack_value(type, {}, zero, &room)) return nullptr;
+    const Cell value = pile.items.empty() ? zero.cell(type) : pile.cell(pile.items.back());
+    return make_section(
+        make_shape(SectionKind::resource, {pile.declared}),
+        {write_column(1, type, {}, [&](RowWriter& out, std::size_t, std::size_t at) {
+            out.copy(at, type, value);
+        })});
+}
+
 Result<Snapshot> assemble(const Draft& draft) {
     std::vector<SectionRef> sections;
     for (const auto& [aspect, order] : draft.aspects) {
@@ -237,7 +236,8 @@ Result<Snapshot> assemble(const Draft& draft) {
     }
     const Snapshot living = make_snapshot(draft.schema, sections);
     if (draft.limits) STELE_TRY(check_limits(living, *draft.limits));
-    const std::vector<Entity> implied = implied_free_slots(living);
+    const std::vector<Entity> implied =
+        draft.implies_free_slots ? implied_free_slots(living) : std::vector<Entity>();
     sections.push_back(build_free_slots(draft.free_slots, implied, draft.roster));
     Snapshot snapshot = make_snapshot(draft.schema, std::move(sections));
     if (draft.limits) STELE_TRY(check_limits(snapshot, *draft.limits));

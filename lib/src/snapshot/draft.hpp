@@ -90,11 +90,16 @@ struct Draft {
     /// For each aspect, the entities that come first in its tables.
     std::map<std::string, std::vector<Entity>, std::less<>> aspects;
     std::map<std::uint32_t, Entity> free_slots;
+    /// Whether dead handles add to those.
+    bool implies_free_slots = true;
     /// Of a draft whose values come from outside.
     std::optional<Limits> limits;
     /// What is left of `max_bytes`.
     std::uint64_t room = UINT64_MAX;
 };
+
+/// Of the pile's last value, or of zero; null when that would take more than `room`.
+SectionRef build_resource(const Pile& pile, std::uint64_t& room);
 
 /// Sorts a draft into tables, and leaves every rule that spans entities to the validator.
 Result<Snapshot> assemble(const Draft& draft);

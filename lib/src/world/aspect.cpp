@@ -43,6 +43,8 @@ LiveTable::LiveTable(std::uint32_t table_id, std::vector<LiveType*> sorted_types
     }
 }
 
+bool LiveTable::shelved() const { return std::ranges::any_of(types, &LiveType::shelved); }
+
 void LiveTable::reserve(std::size_t rows) {
     if (rows <= capacity_) return;
     const std::size_t capacity = std::max(rows, capacity_ * 2);
@@ -76,6 +78,20 @@ void Aspect::adopt(LiveType& type) {
     type.columns.resize(tables_.size());
     type.toggled.resize(tables_.size());
     types_.push_back(&type);
+}
+
+void Aspect::reorder() {
+    ordered.clear();
+    for (std::uint32_t id = first_table; id < tables_.size(); ++id) {
+        if (!table(id).shelved()) ordered.push_back(&table(id));
+    }
+    std::ranges::sort(ordered, table_before);
+}
+
+bool Aspect::visible() const {
+    return name.empty() || std::ranges::any_of(types_, [](const LiveType* type) {
+               return !type->carried && !type->shelved;
+           });
 }
 
 LiveTable& Aspect::create(std::vector<LiveType*> sorted_types) {

@@ -33,6 +33,8 @@ class LiveTable : public TableData {
     }
     /// It has no rows, and had none at the last capture or restore.
     [[nodiscard]] bool idle() const { return size == 0 && ids.base().empty(); }
+    /// One of its types is.
+    [[nodiscard]] bool shelved() const;
     void reserve(std::size_t rows);
     /// Adds rows whose components the caller must construct, and returns the first.
     std::uint32_t push(std::span<const Entity> added);
@@ -57,9 +59,13 @@ class Aspect : public AspectData {
 
     /// Empty for the main one.
     const std::string name;
-    const bool transient;
+    bool transient;
 
     void adopt(LiveType& type);
+    /// Makes `ordered` the tables that are not shelved.
+    void reorder();
+    /// Whether it is the main one, or has a type that the game declares.
+    [[nodiscard]] bool visible() const;
 
     [[nodiscard]] LiveTable& table(std::uint32_t id) const { return *tables_[id]; }
     [[nodiscard]] std::size_t table_count() const { return tables_.size(); }

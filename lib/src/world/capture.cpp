@@ -44,7 +44,7 @@ Snapshot Core::capture(Pass pass) {
     for (LiveReader* reader : readers) {
         if (!reader->transient()) sections.push_back(reader->capture(saver));
     }
-    return make_snapshot(described, std::move(sections));
+    return make_snapshot(schemas.described, std::move(sections));
 }
 
 Snapshot Core::checked_capture(Pass pass) {

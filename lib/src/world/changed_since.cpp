@@ -85,7 +85,7 @@ class ChangedRows {
         for (const TypeData* type : types_) {
             const Declaration& now = *live(*type).declared;
             const Declaration* then = since.schema->find(now.role, now.name);
-            if (then == nullptr || *then == now) continue;
+            if (then == nullptr || same_but_for_module(*then, now)) continue;
             return Error(ErrorCode::schema_mismatch,
                          cat("the snapshot has ", now.name, " as ", to_string(*then),
                              ", but the world has ", to_string(now)));
@@ -106,7 +106,9 @@ class ChangedRows {
                     [&](const LiveType& type) { return shape.has(*type.declared); })) {
                 continue;
             }
-            while (!live_tables.empty() && comes_before(next_shape(), shape)) {
+            while (!live_tables.empty() &&
+                   (static_cast<const LiveTable*>(live_tables[0])->shelved() ||
+                    comes_before(next_shape(), shape))) {
                 compare({}, take_live());
             }
             const bool both = !live_tables.empty() && !comes_before(shape, next_shape());

@@ -43,7 +43,9 @@ Result<void> check_counts(const Core& core) {
 Result<void> Aspect::check(const AspectData& main) const {
     std::size_t rows = 0;
     for (const TableData* each : ordered) rows += each->size;
-    if (ordered.size() + first_table != tables_.size() ||
+    const auto shelved =
+        static_cast<std::size_t>(std::ranges::count_if(tables_, &LiveTable::shelved));
+    if (ordered.size() + shelved + first_table != tables_.size() ||
         !std::ranges::is_sorted(ordered, table_before)) {
         return invalid("the tables are out of order");
     }

@@ -18,6 +18,7 @@
 #include "world/slots.hpp"
 #include "world/spawner.hpp"
 #include "world/threats.hpp"
+#include "world/type_set.hpp"
 
 #include <stele/world.hpp>
 
@@ -54,9 +55,16 @@ class Core : public WorldData {
     Core& operator=(const Core&) = delete;
     ~Core();
 
-    // core.cpp: types and aspects.
+    // type_set.cpp: which types it has.
     Result<void> extend(const Schema& more);
-    /// A `UsageError` when there is no such type.
+    /// Makes these the world's types, and returns the ones before. The caller must empty those that
+    /// go on the shelf, or switch back.
+    TypeSet switch_types(TypeSet next);
+
+    // core.cpp: types and aspects.
+    /// Null when there is none. It may be carried.
+    [[nodiscard]] LiveType* find_type(Role role, std::string_view name) const;
+    /// A `UsageError` when the game does not declare it.
     [[nodiscard]] LiveType& named(Role role, std::string_view name) const;
     [[nodiscard]] const Aspect& named_aspect(std::string_view name) const;
     [[nodiscard]] Aspect& main_aspect() const { return static_cast<Aspect&>(*main); }
@@ -118,17 +126,19 @@ class Core : public WorldData {
     /// A `UsageError` after a write that left no mark. The next capture will have that write.
     void require_no_stale_write(const Snapshot& tracked);
 
-    Result<void> restore(const Snapshot& snapshot, RestoreOptions how);
+    /// Under the types that the game declares in `own`, which become the world's.
+    Result<void> restore(const Snapshot& snapshot, const TypeSet& own, RestoreOptions how);
     [[nodiscard]] Result<void> check();
     Parallel& parallel();
 
-    Schema schema;
-    /// What snapshots get.
-    std::shared_ptr<const Schema> described;
+    TypeSet schemas;
+    /// A copy of `schemas.own` that stays where it is, for `World::schema`.
+    Schema shown;
     const WorldOptions options;
-    /// In the order of the schema's entries; null for an input. They outlive the tables and queues
-    /// that use them.
+    /// In the order of the entries of `schemas.all`; null for an input. They outlive the tables and
+    /// queues that use them.
     std::vector<std::unique_ptr<LiveType>> types;
+    std::vector<std::unique_ptr<LiveType>> shelf;
     std::vector<LiveRelation*> relations;
     std::vector<LiveRelation*> cascading;
     std::vector<LiveResource*> resources;
@@ -171,7 +181,8 @@ class Core : public WorldData {
     };
 
     Aspect& make_aspect(const std::string& name, bool transient);
-    Result<void> adopt(Schema grown);
+    std::unique_ptr<LiveType> take_type(const SchemaEntry& entry, bool carried,
+                                        const LiveType* relation);
     void index_types();
 
     void admit(const Command& command) const;
@@ -209,6 +220,25 @@ class Closed {
   private:
     Hold hold_;
     Core& core_;
+};
+
+/// Gives a world other types until the end of a scope, or for good.
+class TypeTrial {
+  public:
+    TypeTrial(Core& core, const TypeSet& types) : core_(core) {
+        if (types.all != core.schemas.all) before_ = core.switch_types(types);
+    }
+    TypeTrial(const TypeTrial&) = delete;
+    TypeTrial& operator=(const TypeTrial&) = delete;
+    ~TypeTrial() {
+        if (before_) core_.switch_types(std::move(*before_));
+    }
+
+    void keep() { before_.reset(); }
+
+  private:
+    Core& core_;
+    std::optional<TypeSet> before_;
 };
 
 struct WorldAccess {

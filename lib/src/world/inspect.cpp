@@ -21,6 +21,7 @@ std::vector<const LiveType*> types_of(const Core& core, Entity entity) {
             if (part.target == nullptr) found.push_back(&live(*part.type));
         }
     }
+    std::erase_if(found, [](const LiveType* type) { return type->carried; });
     std::ranges::sort(found, [](const LiveType* a, const LiveType* b) {
         return comes_before(*a->declared, *b->declared);
     });
@@ -36,7 +37,7 @@ std::string object_text(const LiveType& type, const void* object) {
 std::vector<std::string> World::aspects() const {
     std::vector<std::string> names;
     for (const Aspect* aspect : core_of(*this).aspects) {
-        names.push_back(aspect->name.empty() ? main_aspect : aspect->name);
+        if (aspect->visible()) names.push_back(aspect->name.empty() ? main_aspect : aspect->name);
     }
     return names;
 }
@@ -54,7 +55,7 @@ std::vector<Entity> World::sources(Entity target) const {
     std::unordered_set<Entity> seen;
     for (const bool transient : {false, true}) {
         for (const LiveRelation* relation : core_of(*this).relations) {
-            if (relation->transient() != transient) continue;
+            if (relation->transient() != transient || relation->carried) continue;
             relation->each_source(target, [&](Entity source, const LiveRelation::Found&) {
                 if (seen.insert(source).second) found.push_back(source);
             });
@@ -72,6 +73,7 @@ std::string World::dump(Entity entity) const {
         append_line(out, ' ', type->name(), object_text(*type, type->find(entity).object));
     }
     for (const LiveRelation* relation : core.relations) {
+        if (relation->carried) continue;
         const PairList list = relation->pairs(entity);
         for (std::uint32_t i = 0; i < list.size; ++i) {
             append_line(out, ' ', cat(relation->name(), " -> ", handle(list.targets[i])),
@@ -79,6 +81,7 @@ std::string World::dump(Entity entity) const {
         }
     }
     for (const LiveRelation* relation : core.relations) {
+        if (relation->carried) continue;
         relation->each_source(entity, [&](Entity source, const LiveRelation::Found&) {
             append_line(out, ' ', cat(relation->name(), " <- ", source), "");
         });

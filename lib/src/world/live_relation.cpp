@@ -9,11 +9,6 @@ LiveRelation::LiveRelation(const SchemaEntry& entry, Core& owner)
       lists_(options().exclusive, objects.size(), objects.alignment()),
       pages_(make_shape(SectionKind::pairs, {declared})) {}
 
-void LiveRelation::add_reader(LiveReader& reader) {
-    reader.relation = this;
-    readers_.push_back(&reader);
-}
-
 bool LiveRelation::watched() const {
     return !readers_.empty() || core.observers.watch(Hook::pair, *this);
 }

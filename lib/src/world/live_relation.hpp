@@ -88,7 +88,8 @@ class LiveRelation : public LiveType {
     /// Calls `visit(source, payload)` for the pairs in pages that are marked, or in all.
     void each_payload(bool marked_only, FunctionRef<void(Entity, std::byte*)> visit) const;
 
-    void add_reader(LiveReader& reader);
+    void add_reader(LiveReader& reader) { readers_.push_back(&reader); }
+    void forget_readers() { readers_.clear(); }
     /// A `UsageError` if payloads cannot be written just now.
     void require_editable(Entity source) const;
     /// A payload has been or is about to be written in place.

@@ -7,9 +7,10 @@ namespace stele::detail {
 ObjectType::ObjectType(const Storable& storable)
     : plan_(Plan::of(storable.binding())), storable_(storable) {}
 
-ObjectType::ObjectType(const Type& type)
-    : plan_(Plan::of(type)), storable_(type.is_flat() ? Storable{.empty = type.is_tag()}
-                                                      : make_storable<Packed>(nullptr)) {}
+ObjectType::ObjectType(const Declaration& declared)
+    : plan_(Plan::of(declared)),
+      storable_(plan_.binding.form == Form::packed ? make_storable<Packed>(nullptr)
+                                                   : Storable{.empty = declared.type.is_tag()}) {}
 
 void ObjectType::construct(std::byte* first, std::size_t count) const {
     if (count * size() == 0) return;
@@ -29,7 +30,7 @@ Objects::~Objects() {
 
 LiveType::LiveType(const SchemaEntry& entry, Core& owner)
     : core(owner), declared(entry.declaration),
-      objects(entry.storable == nullptr ? ObjectType(entry.declaration->type)
+      objects(entry.storable == nullptr ? ObjectType(*entry.declaration)
                                         : ObjectType(*entry.storable)) {}
 
 LiveType::Held LiveType::find(Entity entity) const {

@@ -13,7 +13,7 @@ class ObjectType {
   public:
     explicit ObjectType(const Storable& storable);
     /// Of a run-time type.
-    explicit ObjectType(const Type& type);
+    explicit ObjectType(const Declaration& declared);
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
     /// Zero when objects need no storage.
@@ -85,6 +85,10 @@ struct LiveType : TypeData {
     const bool holds_entities = declared->type.holds_entities();
     /// See `Threats`.
     bool threatened = false;
+    /// A save brought it, and the game does not see it.
+    bool carried = false;
+    /// It is not one of the world's types at present; see type_set.cpp.
+    bool shelved = false;
 
     [[nodiscard]] const std::string& name() const { return declared->name; }
     [[nodiscard]] bool is_relation() const { return declared->role == Role::relation; }

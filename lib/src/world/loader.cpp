@@ -27,6 +27,10 @@ bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& ta
         skip(plan.type, row, tail);
         return true;
     }
+    case Form::pooled:
+        plan.pool->put(object, {row, tail});
+        skip(plan.type, row, tail);
+        return true;
     default: return elements(plan, object, row, tail);
     }
 }

@@ -26,6 +26,7 @@ class LocalFinder {
         case Form::scalar:
         case Form::row: return in_cell(plan.type, {static_cast<std::byte*>(object), {}});
         case Form::packed: return in_cell(plan.type, static_cast<Packed*>(object)->cell(plan.type));
+        case Form::pooled: return in_cell(plan.type, plan.pool->get(object));
         case Form::structure:
             for (const Plan& field : plan.parts) walk(field, field.address(object));
             return;

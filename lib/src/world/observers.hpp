@@ -29,7 +29,7 @@ class Observers {
     [[nodiscard]] bool empty() const { return homes_.empty(); }
     [[nodiscard]] bool watch(Hook hook) const { return any_[index(hook)] != nullptr; }
     [[nodiscard]] bool watch(Hook hook, const LiveType& type) const {
-        return !empty() && (watch(hook) || type.observers[index(hook)] != nullptr);
+        return !empty() && !type.carried && (watch(hook) || type.observers[index(hook)] != nullptr);
     }
 
     /// Calls them now, under a lock.

@@ -112,7 +112,13 @@ Plan make_plan(const Binding& binding, const Type& type) {
 
 Plan Plan::of(const Binding& binding) { return make_plan(binding, describe(binding)); }
 
-Plan Plan::of(const Type& type) {
+Plan Plan::of(const Declaration& declared) {
+    const Type& type = declared.type;
+    if (!type.is_flat() && declared.role == Role::relation) {
+        Plan plan{{.form = Form::pooled, .size = sizeof(void*), .alignment = alignof(void*)}, type};
+        plan.pool = std::make_shared<PayloadPool>(type);
+        return plan;
+    }
     if (!type.is_flat()) {
         return {{.form = Form::packed, .size = sizeof(Packed), .alignment = alignof(Packed)}, type};
     }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "snapshot/values.hpp"
+#include "world/payload_pool.hpp"
 
-#include <stele/detail/binding.hpp>
+#include <stele/schema.hpp>
 
 namespace stele::detail {
 
@@ -20,7 +21,7 @@ struct Plan {
     /// around it, as both have the same bytes.
     static Plan of(const Binding& binding);
     /// For a run-time type.
-    static Plan of(const Type& type);
+    static Plan of(const Declaration& declared);
 
     Binding binding;
     Type type;
@@ -34,6 +35,8 @@ struct Plan {
     std::string step{};
     /// When not empty, they are all there is to do.
     std::vector<Run> runs{};
+    /// Of the form `pooled`.
+    std::shared_ptr<PayloadPool> pool{};
 
     // Each is true if it is of any part.
     bool transient = false;

@@ -1,6 +1,6 @@
 // From a snapshot to a world, whole or not at all. First everything that can fail is done aside;
 // then the pages that differ are written in place.
-#include "evolve/evolve.hpp"
+#include "world/evolving.hpp"
 #include "world/kept_fields.hpp"
 #include "world/transient.hpp"
 
@@ -23,6 +23,7 @@ class Restore {
         : core_(core), state_(state), keep_(keep_transient), loader_(core.options.context, true) {}
 
     Result<void> prepare() {
+        STELE_TRY(prepare_shelf());
         STELE_TRY(prepare_tables());
         STELE_TRY(check_limits());
         for (LiveRelation* relation : core_.relations) {
@@ -146,6 +147,26 @@ class Restore {
         return {};
     }
 
+    /// Whatever the types on the shelf still hold goes.
+    Result<void> prepare_shelf() {
+        if (core_.shelf.empty()) return {};
+        for (Aspect* aspect : core_.aspects) {
+            for (std::uint32_t id = first_table; id < aspect->table_count(); ++id) {
+                if (aspect->table(id).shelved())
+                    STELE_TRY(prepare_table(*aspect, aspect->table(id), nullptr));
+            }
+        }
+        for (const std::unique_ptr<LiveType>& type : core_.shelf) {
+            if (type->is_relation() && relation_of(*type).size() != 0) {
+                relations_.emplace_back(&relation_of(*type),
+                                        *relation_of(*type).prepare({}, loader_, false));
+            } else if (type->declared->role == Role::reader) {
+                readers_.emplace_back(static_cast<LiveReader*>(type.get()), LiveReader::Rewrite{});
+            }
+        }
+        return {};
+    }
+
     /// Tables that the world lacks are made here; while they are empty, nobody can tell.
     Result<void> prepare_tables() {
         auto section = std::ranges::find_if(state_.sections, [](const SectionRef& s) {
@@ -178,7 +199,7 @@ class Restore {
         std::vector<LiveType*> types;
         types.reserve(shape.types.size());
         for (const DeclarationRef& type : shape.types) {
-            types.push_back(&core_.named(type->role, type->name));
+            types.push_back(core_.find_type(type->role, type->name));
         }
         return aspect.table_with(std::move(types));
     }
@@ -251,29 +272,35 @@ class Restore {
     std::uint32_t highest_index_ = 0;
 };
 
-Result<void> put_in_place(Core& core, const Snapshot& snapshot, RestoreOptions how) {
+Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& own,
+                          RestoreOptions how) {
     const Closed closed(core, Mode::adapting, "restore");
-    const auto first_value = [&](const Declaration& resource) {
-        return LiveResource(*SchemaAccess::find(core.schema, Role::resource, resource.name), core)
-            .capture(Saver(core.options.context, Pass::full));
-    };
-    const Result<Snapshot> evolved = evolve(snapshot, core.described, first_value);
+    Result<Evolved> evolved = evolve_world(core, snapshot, own, how.unknown);
     STELE_TRY(evolved);
-    Restore restore(core, state_of(*evolved), how.keep_transient);
+    const State& state = state_of(evolved->snapshot);
+    const bool same_types =
+        own.own == core.schemas.own &&
+        (state.schema == core.schemas.described || *state.schema == *core.schemas.described);
+    const Result<TypeSet> next = same_types ? core.schemas : own.carrying(*state.schema);
+    STELE_TRY(next);
+    TypeTrial trial(core, *next);
+    Restore restore(core, state, how.keep_transient);
     STELE_TRY(restore.prepare());
+    trial.keep();
     restore.apply();
     core.observers.drop_posted();
+    if (how.report != nullptr) *how.report = std::move(evolved->report);
     return {};
 }
 
 } // namespace
 
-Result<void> Core::restore(const Snapshot& snapshot, RestoreOptions how) {
+Result<void> Core::restore(const Snapshot& snapshot, const TypeSet& own, RestoreOptions how) {
     require_settled("restore", true);
     pins.require_none("restore");
     // A restore trusts the marks, so it would leave such a write in place.
     if (options.check_stale_writes) require_no_stale_write(capture(Pass::peeking));
-    STELE_TRY(put_in_place(*this, snapshot, how));
+    STELE_TRY(put_in_place(*this, snapshot, own, how));
     observers.tell_restore();
     return {};
 }

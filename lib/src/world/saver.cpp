@@ -42,6 +42,7 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
                             [&](void* saved) { write(out, at, plan.parts[0], saved); });
     case Form::packed:
         return out.copy(at, plan.type, static_cast<const Packed*>(object)->cell(plan.type));
+    case Form::pooled: return out.copy(at, plan.type, plan.pool->get(object));
     default: return elements(out, at, plan, object);
     }
 }

@@ -47,6 +47,25 @@ Entity Slots::take() {
     return {base_ + index, generation};
 }
 
+std::vector<Entity> Slots::upcoming(std::size_t count) const {
+    std::vector<Entity> found;
+    found.reserve(count);
+    const std::size_t reused = std::min(count, free_count_);
+    for (std::size_t word = first_summary_ * 64; found.size() < reused; ++word) {
+        for (std::uint64_t bits = free_[word]; bits != 0 && found.size() < reused;
+             bits &= bits - 1) {
+            const std::size_t index = word * 64 + static_cast<std::size_t>(std::countr_zero(bits));
+            found.emplace_back(base_ + static_cast<std::uint32_t>(index),
+                               locations_[index].generation);
+        }
+    }
+    for (auto index = static_cast<std::uint32_t>(locations_.size()); found.size() < count;
+         ++index) {
+        found.emplace_back(base_ + index, 0);
+    }
+    return found;
+}
+
 void Slots::release(Entity entity) {
     const std::uint32_t index = entity.index() - base_;
     const std::uint32_t generation = entity.generation() + 1;

@@ -25,6 +25,8 @@ class Slots {
     }
     /// The handle of the lowest free slot, which the caller must give a table. There must be one.
     Entity take();
+    /// What that many calls of `take` would give.
+    [[nodiscard]] std::vector<Entity> upcoming(std::size_t count) const;
     /// The slot's row has gone.
     void release(Entity entity);
 

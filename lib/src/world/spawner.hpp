@@ -20,6 +20,8 @@ class Spawner {
 
     /// A whole operation, queued if the world is locked. False when there is no room.
     bool spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
+    /// The same inside an operation. There must be room.
+    void spawn_now(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
     /// Puts a spawn in `queue`, without the pairs whose targets are dead. `entity` may be null.
     Birth& record(Queue& queue, Birth birth, Entity entity = {}) const;
     /// Takes a slot, and puts the rest in `queue`. There must be room.
@@ -45,7 +47,6 @@ class Spawner {
         Queue* queue = nullptr;
     };
 
-    void spawn_now(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
     Entity take_slot(Ids ids);
 
     void require_unpinned(std::span<const Part> parts, std::size_t count) const;

@@ -30,7 +30,7 @@ World& World::operator=(World&& other) noexcept {
 
 World::~World() { delete static_cast<Core*>(data_); }
 
-const Schema& World::schema() const { return core_of(*this).schema; }
+const Schema& World::schema() const { return core_of(*this).shown; }
 Result<void> World::extend(const Schema& more) { return core_of(*this).extend(more); }
 std::size_t World::size() const { return core_of(*this).size; }
 std::size_t World::local_size() const { return core_of(*this).local_size; }
@@ -157,7 +157,8 @@ Snapshot World::snapshot() { return core_of(*this).checked_capture(Pass::trackin
 Snapshot World::full_snapshot() const { return core_of(*this).checked_capture(Pass::full); }
 
 Result<void> World::restore(const Snapshot& snapshot, RestoreOptions options) {
-    return core_of(*this).restore(snapshot, options);
+    Core& core = core_of(*this);
+    return core.restore(snapshot, core.schemas, options);
 }
 
 Result<void> World::check() const { return core_of(*this).check(); }

@@ -30,6 +30,7 @@ enum class Form : std::uint8_t {
     adapted,
     row,    ///< a flat run-time type, held as its row
     packed, ///< any other run-time type, held as its row and heap
+    pooled, ///< the same as a payload, which has to be plain bytes: a pointer into a pool
 };
 
 /// A struct's field or base, or a variant's alternative.

@@ -1,0 +1,107 @@
+#include <stele/migration.hpp>
+
+#include "evolve/sheets.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+Context Migration::context() const { return sheets_.how.context; }
+const Snapshot& Migration::saved() const { return sheets_.snapshot; }
+bool Migration::importing() const { return sheets_.how.part; }
+
+bool Migration::alive(Entity entity) const { return sheets_.tenants().alive(entity); }
+std::vector<Entity> Migration::entities() const { return sheets_.tenants().living(); }
+Entity Migration::spawn() { return sheets_.tenants().spawn(); }
+
+bool Migration::despawn(Entity entity) {
+    if (!alive(entity)) return false;
+    sheets_.despawn(entity);
+    return true;
+}
+
+std::vector<Entity> Migration::entities(std::string_view component) {
+    const std::map<Entity, Value>& values = sheets_.open(Role::component, component).values;
+    std::vector<Entity> found;
+    found.reserve(values.size());
+    for (const auto& [entity, value] : values) found.push_back(entity);
+    return found;
+}
+
+Value* Migration::find(Entity entity, std::string_view component) {
+    return sheets_.open(Role::component, component).find(entity);
+}
+
+bool Migration::set(Entity entity, std::string_view component, Value value) {
+    if (!alive(entity)) return false;
+    Sheet& sheet = sheets_.open(Role::component, component);
+    sheet.values[entity] = sheets_.completed(sheet, std::move(value));
+    return true;
+}
+
+bool Migration::remove(Entity entity, std::string_view component) {
+    return sheets_.open(Role::component, component).values.erase(entity) != 0;
+}
+
+void Migration::each(std::string_view component, FunctionRef<void(Entity, Value&)> visit) {
+    Sheet& sheet = sheets_.open(Role::component, component);
+    for (const Entity entity : entities(component)) {
+        if (Value* value = sheet.find(entity)) visit(entity, *value);
+    }
+}
+
+Value* Migration::find_resource(std::string_view name) {
+    return sheets_.open(Role::resource, name).find({});
+}
+
+Value& Migration::resource(std::string_view name) {
+    Value* found = find_resource(name);
+    if (found == nullptr) misuse("neither the save nor the schema has the resource " + quote(name));
+    return *found;
+}
+
+void Migration::set_resource(std::string_view name, Value value) {
+    Sheet& sheet = sheets_.find(Role::resource, name);
+    sheet.open = true;
+    sheet.values[{}] = sheets_.completed(sheet, std::move(value));
+}
+
+bool Migration::link(Entity source, std::string_view relation, Entity target, Value payload) {
+    Sheet& sheet = sheets_.open(Role::relation, relation);
+    if (!alive(source) || !alive(target) || (source == target && !sheet.options().allow_self))
+        return false;
+    sheet.pairs.set(source, target, sheets_.completed(sheet, std::move(payload)));
+    return true;
+}
+
+bool Migration::unlink(Entity source, std::string_view relation, Entity target) {
+    return sheets_.open(Role::relation, relation).pairs.erase(source, target);
+}
+
+Value* Migration::payload(Entity source, std::string_view relation, Entity target) {
+    return sheets_.open(Role::relation, relation).pairs.find(source, target);
+}
+
+std::vector<Entity> Migration::targets(std::string_view relation, Entity source) {
+    return sheets_.open(Role::relation, relation).pairs.targets(source);
+}
+
+std::vector<Entity> Migration::sources(std::string_view relation, Entity target) {
+    return sheets_.open(Role::relation, relation).pairs.sources(target);
+}
+
+void Migration::each_pair(std::string_view relation,
+                          FunctionRef<void(Entity, Entity, Value&)> visit) {
+    PairSheet& pairs = sheets_.open(Role::relation, relation).pairs;
+    for (const auto& [source, target] : pairs.all()) {
+        if (Value* value = pairs.find(source, target)) visit(source, target, *value);
+    }
+}
+
+std::vector<Value>& Migration::unread(std::string_view reader) {
+    return sheets_.open(Role::reader, reader).events;
+}
+
+void Migration::drop(std::string_view type, Role role) { sheets_.find(role, type).clear(); }
+
+} // namespace stele

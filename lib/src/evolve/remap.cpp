@@ -1,0 +1,60 @@
+#include "evolve/remap.hpp"
+
+#include <set>
+
+namespace stele::detail {
+namespace {
+
+/// Returns whether a handle became null.
+bool remap(const Type& type, Value& value, FunctionRef<Entity(Entity)> map);
+
+void remap_keyed(const Type& type, Value& value, FunctionRef<Entity(Entity)> map) {
+    const bool is_map = type.kind() == TypeKind::map;
+    std::set<std::string> keys;
+    std::vector<Value> kept;
+    for (Value& entry : value.edit_items()) {
+        Value& key = is_map ? entry[0] : entry;
+        if (key_of(type).holds_entities() &&
+            (remap(key_of(type), key, map) || !keys.insert(to_json(key)).second)) {
+            continue;
+        }
+        if (is_map) remap(type.element().fields()[1].type, entry[1], map);
+        kept.push_back(std::move(entry));
+    }
+    value = Value::list(std::move(kept));
+}
+
+bool remap(const Type& type, Value& value, FunctionRef<Entity(Entity)> map) {
+    if (!type.holds_entities() || value.is_null()) return false;
+    bool cleared = false;
+    switch (type.kind()) {
+    case TypeKind::entity:
+        if (!value.as_entity()) return false;
+        value = map(value.as_entity());
+        return !value.as_entity();
+    case TypeKind::optional:
+        return remap(type.element(), can_be_null(type.element()) ? value[0] : value, map);
+    case TypeKind::structure:
+    case TypeKind::variant:
+        for (Value::Member& member : value.edit_members()) {
+            cleared = remap(type.field(member.name)->type, member.value, map) || cleared;
+        }
+        return cleared;
+    case TypeKind::map:
+    case TypeKind::set: remap_keyed(type, value, map); return false;
+    default:
+        for (Value& item : value.edit_items())
+            cleared = remap(type.element(), item, map) || cleared;
+        return cleared;
+    }
+}
+
+} // namespace
+
+Value remapped(const Type& type, Cell cell, FunctionRef<Entity(Entity)> map) {
+    Value value = read_value(type, cell);
+    remap(type, value, map);
+    return value;
+}
+
+} // namespace stele::detail

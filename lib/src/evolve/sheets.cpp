@@ -1,0 +1,147 @@
+#include "evolve/sheets.hpp"
+
+#include "evolve/stored.hpp"
+
+#include <stele/extract.hpp>
+
+namespace stele::detail {
+
+Result<void> Sheets::match() {
+    std::set<const Declaration*> in_sections;
+    for (const SectionRef& section : state_of(snapshot).sections) {
+        for (const DeclarationRef& type : section->shape->types) in_sections.insert(type.get());
+    }
+    std::set<std::pair<Role, std::string_view>> stored;
+    for (const Declaration* type : in_sections) stored.emplace(type->role, type->name);
+    for (const SchemaEntry& entry : SchemaAccess::entries(snapshot.schema())) {
+        const Declaration& saved = *entry.declaration;
+        STELE_TRY(match(saved, stored.contains({saved.role, saved.name})));
+    }
+    for (const Declaration* resource : how.schema.declarations(Role::resource)) {
+        find(Role::resource, resource->name);
+    }
+    if (how.part) find(Role::component, outside_tag).clear();
+    return {};
+}
+
+Result<void> Sheets::match(const Declaration& saved, bool stored) {
+    Sheet& sheet = find(saved.role, saved.name);
+    const std::string_view role = to_string(saved.role);
+    if (sheet.stored && stored) {
+        return Error(ErrorCode::schema_mismatch,
+                     cat("the save has both the ", role, " ", sheet.saved->name, " and ",
+                         saved.name, ", which was() makes one; join them in a migration instead"));
+    }
+    const Declaration* present = sheet.declared();
+    if (stored && present != nullptr && !saved.module.empty() && !present->module.empty() &&
+        saved.module != present->module && !how.schema.modules().contains(saved.module)) {
+        return Error(ErrorCode::schema_mismatch,
+                     cat("the ", role, " ", saved.name, " was saved by ", module_text(saved.module),
+                         ", but here it belongs to ", module_text(present->module)));
+    }
+    if (!sheet.stored) sheet.saved = &saved;
+    sheet.stored = sheet.stored || stored;
+    return {};
+}
+
+Sheet& Sheets::find(Role role, std::string_view name) {
+    const SchemaEntry* present = SchemaAccess::find_renamed(how.schema, role, name);
+    if (present != nullptr) name = present->declaration->name;
+    std::pair key(role, std::string(name));
+    if (const auto known = all.find(key); known != all.end()) return known->second;
+    return all.emplace(std::move(key), Sheet{role, std::string(name), nullptr, present})
+        .first->second;
+}
+
+Sheet& Sheets::open(Role role, std::string_view name) {
+    Sheet& sheet = find(role, name);
+    if (!sheet.open) read_into(sheet);
+    sheet.open = true;
+    return sheet;
+}
+
+void Sheets::read_into(Sheet& sheet) {
+    if (!sheet.stored) {
+        if (sheet.role != Role::resource || sheet.declared() == nullptr) return;
+        sheet.values[{}] = completed(sheet, {});
+        if (!how.part) notes.insert({What::defaulted, sheet.name});
+        return;
+    }
+    const bool reader = sheet.role == Role::reader;
+    // A reader's events hold the payloads of its relation.
+    const Sheet& typed = reader ? find(Role::relation, sheet.saved->relation) : sheet;
+    std::optional<Conformer> conformer;
+    if (typed.declared() != nullptr) {
+        conformer.emplace(*typed.declared(), typed.present->storable, saved_values(sheet),
+                          Conformer::Mode::lenient, how.defaults, notes);
+    }
+    const Type& type = sheet.saved->type;
+    (void)each_stored(
+        state_of(snapshot), *sheet.saved, [&](Entity owner, Entity target, Cell cell) {
+            if (owner && !tenants().alive(owner)) return Result<void>();
+            Value value = read_value(type, cell);
+            if (conformer && !reader) (void)conformer->conform(value);
+            if (reader) {
+                if (conformer && value.find("value") != nullptr && !value["value"].is_null()) {
+                    (void)conformer->conform(value["value"]);
+                }
+                sheet.events.push_back(std::move(value));
+            } else if (sheet.role == Role::relation) {
+                sheet.pairs.set(owner, target, std::move(value));
+            } else {
+                sheet.values.emplace(owner, std::move(value));
+            }
+            return Result<void>();
+        });
+    if (sheet.role != Role::relation) return;
+    for (const Entity target : snapshot.targets(sheet.saved->name)) {
+        for (const Entity source : snapshot.sources(sheet.saved->name, target)) {
+            sheet.pairs.move_to_last_source(source, target);
+        }
+    }
+}
+
+Value Sheets::completed(Sheet& sheet, Value value) {
+    if (sheet.declared() == nullptr) return value.is_null() ? Value::object({}) : std::move(value);
+    if (!sheet.completer) {
+        sheet.completer.emplace(*sheet.declared(), sheet.present->storable, nullptr,
+                                Conformer::Mode::lenient, how.defaults, unreported_);
+    }
+    (void)sheet.completer->conform(value);
+    return value;
+}
+
+const Type* Sheets::saved_values(const Sheet& sheet) const {
+    if (sheet.role != Role::reader) return &sheet.saved->type;
+    return &snapshot.schema().find(Role::relation, sheet.saved->relation)->type;
+}
+
+Tenants& Sheets::tenants() {
+    if (!tenants_) tenants_.emplace(snapshot);
+    return *tenants_;
+}
+
+void Sheets::despawn(Entity entity) {
+    for (const auto& [key, sheet] : all) {
+        if (sheet.role == Role::relation) open(sheet.role, sheet.name);
+    }
+    std::vector<Entity> victims{entity};
+    for (std::size_t done = 0; done != victims.size(); ++done) {
+        const Entity victim = victims[done];
+        if (!tenants().alive(victim)) continue;
+        tenants().release(victim);
+        for (auto& [key, sheet] : all) {
+            sheet.values.erase(victim);
+            if (sheet.pairs.empty()) continue;
+            for (const Entity target : sheet.pairs.targets(victim))
+                sheet.pairs.erase(victim, target);
+            const Cleanup policy = sheet.options().on_target_despawn;
+            for (const Entity source : sheet.pairs.sources(victim)) {
+                if (policy == Cleanup::cascade) victims.push_back(source);
+                if (policy == Cleanup::release) sheet.pairs.erase(source, victim);
+            }
+        }
+    }
+}
+
+} // namespace stele::detail

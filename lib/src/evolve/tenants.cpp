@@ -1,0 +1,56 @@
+#include "evolve/tenants.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+Tenants::Tenants(const Snapshot& snapshot) {
+    for (const SectionRef& section : state_of(snapshot).sections) {
+        const bool used = section->shape->is_main_table();
+        if (!used && section->shape->kind != SectionKind::free_slots) continue;
+        for (const Entity id : heads_of<Entity>(section->columns[0])) {
+            slots_[id.index()] = {id.generation(), used};
+        }
+    }
+}
+
+bool Tenants::alive(Entity entity) const {
+    const Slot slot = slots_.get(entity.index());
+    return slot.used && slot.generation == entity.generation();
+}
+
+std::vector<Entity> Tenants::living() const {
+    std::vector<Entity> found;
+    slots_.each_index([&](std::uint32_t index) {
+        if (const Slot slot = slots_.get(index); slot.used)
+            found.emplace_back(index, slot.generation);
+    });
+    return found;
+}
+
+Entity Tenants::spawn() {
+    while (slots_[first_free_].used || slots_[first_free_].generation == Entity::retired)
+        ++first_free_;
+    slots_[first_free_].used = true;
+    return {first_free_, slots_[first_free_].generation};
+}
+
+void Tenants::release(Entity entity) {
+    slots_[entity.index()] = {entity.generation() + 1, false};
+    first_free_ = std::min(first_free_, entity.index());
+}
+
+void Tenants::fill(Draft& draft) const {
+    draft.implies_free_slots = false;
+    slots_.each_index([&](std::uint32_t index) {
+        const Slot slot = slots_.get(index);
+        if (slot.used) {
+            draft.enrol({index, slot.generation});
+        } else if (slot.generation != 0) {
+            draft.free_slots.emplace_hint(draft.free_slots.end(), index,
+                                          Entity(index, slot.generation));
+        }
+    });
+}
+
+} // namespace stele::detail

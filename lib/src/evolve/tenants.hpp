@@ -1,0 +1,25 @@
+#pragma once
+
+#include "snapshot/draft.hpp"
+
+namespace stele::detail {
+
+/// The slots of a save, for spawning and despawning in it.
+class Tenants {
+  public:
+    explicit Tenants(const Snapshot& snapshot);
+
+    [[nodiscard]] bool alive(Entity entity) const;
+    [[nodiscard]] std::vector<Entity> living() const;
+    Entity spawn();
+    void release(Entity entity);
+    /// Its roster and free slots.
+    void fill(Draft& draft) const;
+
+  private:
+    SlotArray<Slot> slots_;
+    /// No slot before this one is free.
+    std::uint32_t first_free_ = 1;
+};
+
+} // namespace stele::detail

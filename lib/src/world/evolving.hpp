@@ -1,0 +1,15 @@
+// The world's part in evolving a snapshot: it alone knows the defaults of C++ types.
+#pragma once
+
+#include "evolve/evolve.hpp"
+#include "world/core.hpp"
+
+namespace stele::detail {
+
+/// Under the types that the game declares in `types`. The world must be closed.
+Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const TypeSet& types,
+                             Unknown unknown);
+/// For an import, under the types that are carried too unless they are to be dropped.
+Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown);
+
+} // namespace stele::detail
