@@ -1,6 +1,9 @@
-set(examples quickstart hunt)
+set(examples quickstart hunt rpg)
 add_executable(quickstart quickstart.cpp)
 add_executable(hunt hunt/main.cpp hunt/game.cpp)
+file(GLOB rpg_sources CONFIGURE_DEPENDS rpg/*.cpp)
+add_executable(rpg ${rpg_sources})
+stele_compile_by_folder(rpg ${rpg_sources})
 
 find_path(STELE_GLM_INCLUDE glm/glm.hpp)
 if(STELE_BUILD_TESTS)

@@ -25,7 +25,7 @@ if(STELE_SANITIZE STREQUAL thread)
 endif()
 
 stele_test_program(stele_tests support types snapshot world rules threads diff codec store journal tool)
-add_dependencies(stele_tests stele_cli hunt quickstart assets)
+add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
 
 # The model test does much work of its own, so it is optimised as the library is.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)

@@ -1,0 +1,57 @@
+// Plays one day of the game as one of its releases: loads the slot, or starts anew, and saves.
+#include "release.hpp"
+
+#include <cstdio>
+
+namespace {
+
+constexpr const char* slot = "adventure";
+
+int fail(const stele::Error& error) {
+    std::fprintf(stderr, "%s\n", error.message().c_str());
+    return 1;
+}
+
+int play_a_day(const rpg::Release& release, const char* folder, bool with_mod) {
+    rpg::Rules rules;
+    stele::World world(release.schema(), {.context = &rules});
+    if (with_mod) {
+        if (const auto added = world.extend(rpg::fishing()); !added) return fail(added.error());
+    }
+
+    stele::SaveSlots slots(folder);
+    stele::LoadReport report;
+    if (const auto loaded = slots.load(slot, world, {.report = &report})) {
+        if (loaded->damage) std::printf("Using a backup: %s\n", loaded->damage->message().c_str());
+        std::fputs(to_text(report).c_str(), stdout);
+    } else if (loaded.error().code() == stele::ErrorCode::not_found) {
+        release.start(world);
+    } else {
+        return fail(loaded.error());
+    }
+
+    release.play(world);
+    if (with_mod) rpg::go_fishing(world);
+
+    const stele::Pending<void> saving =
+        slots.save_in_background(slot, world, {{"day", to_string(world.resource("Clock")["day"])}});
+    std::fputs(to_text(world.snapshot()).c_str(), stdout);
+    const stele::Result<void> saved = saving.wait();
+    return saved ? 0 : fail(saved.error());
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const std::string_view version = argc < 3 ? "" : argv[1];
+    const rpg::Release* release = version == "1"   ? &rpg::version1
+                                  : version == "2" ? &rpg::version2
+                                  : version == "3" ? &rpg::version3
+                                                   : nullptr;
+    const bool with_mod = argc == 4 && std::string_view(argv[3]) == "--fishing";
+    if (release == nullptr || (argc > 3 && !with_mod)) {
+        std::fputs("usage: rpg 1|2|3 FOLDER [--fishing]\n", stderr);
+        return 2;
+    }
+    return play_a_day(*release, argv[2], with_mod);
+}
