@@ -24,7 +24,7 @@ if(STELE_SANITIZE STREQUAL thread)
   return()
 endif()
 
-stele_test_program(stele_tests support types snapshot world rules threads diff codec store journal tool)
+stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec store journal tool)
 add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
 
 # The model test does much work of its own, so it is optimised as the library is.

@@ -75,8 +75,7 @@ TEST_CASE("a save from before a reader was declared leaves it nothing to read",
     world.restore(small_world()).value();
     CHECK(world.reader<Aims>("score").empty());
     CHECK(world.snapshot().hash() == small_world().hash());
-    CHECK_THAT(failure(World(game_schema()).restore(with_events)),
-               mentions("reader") && mentions("score"));
+    CHECK(World(game_schema()).evolve(with_events)->unread("score") == with_events.unread("score"));
 }
 
 TEST_CASE("a bad reader in JSON is an error that names its place", "[codec]") {

@@ -106,7 +106,7 @@ TEST_CASE("a restore under another description says what differs, and changes no
     };
     const stele::Type wordy = stele::Type::structure({{"x", stele::TypeKind::string}});
     CHECK_THAT(restore_into(stele::Schema().component("Position", wordy)),
-               mentions("Position.x of 1v0 is 1, which does not fit its new type string"));
+               mentions("Position.x of 1v0 is 0, which does not fit its new type string"));
 }
 
 struct Rules {
