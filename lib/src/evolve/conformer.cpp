@@ -172,6 +172,8 @@ bool Conformer::leaf(Rule& rule, Value& value) {
     if (mode_ == Mode::lenient) return true;
     // A value without a name, such as a set of flags, has only its number to go by.
     if (rule.renumbered && is_number(value)) return misfit(rule, value);
+    if (is_integer(to.kind()) && value.kind() == Kind::integer && fits(value, to.kind()))
+        return true;
     Packed packed;
     if (pack_value(to, value, packed)) return misfit(rule, value);
     const bool to_real = to.kind() == TypeKind::f32 || to.kind() == TypeKind::f64;
@@ -213,6 +215,7 @@ bool Conformer::structure(Rule& rule, Value& value) {
     if (value.kind() != Kind::object) return misfit(rule, value);
     const std::span<const Field> fields = rule.to->fields();
     std::vector<Value::Member>& members = value.edit_members();
+    members.reserve(fields.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
         const Field& field = fields[i];
         Rule& inner = rule.parts[i];

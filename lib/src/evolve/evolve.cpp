@@ -1,25 +1,23 @@
 // The steps of evolving a snapshot: match its types, run the migrations, settle what the result
-// declares, and then either share the pages or make new ones.
+// declares, and then make it.
 #include "evolve/evolve.hpp"
 
 #include "evolve/rebuild.hpp"
 #include "types/attempt.hpp"
 #include "types/suggest.hpp"
 
-#include <stele/extract.hpp>
-
 #include <algorithm>
 
 namespace stele::detail {
 namespace {
 
-/// Returns whether any ran. The game's come first, then each module's in the order of their names.
-Result<bool> run_migrations(Sheets& sheets) {
+/// The game's come first, then each module's in the order of their names.
+Result<void> run_migrations(Sheets& sheets) {
     const Schema& schema = sheets.how.schema;
     Modules chains = schema.modules();
     chains.emplace("", *SchemaAccess::version_of(schema, ""));
     const Migrations& steps = SchemaAccess::migrations(schema);
-    bool ran = false;
+
     for (const auto& [name, version] : chains) {
         // A module that the save has never met has nothing in it to migrate.
         const std::uint32_t saved =
@@ -33,11 +31,10 @@ Result<bool> run_migrations(Sheets& sheets) {
                 return done.error().within(cat("the migration of ", module_text(name),
                                                " to version ", step->first.second));
             }
-            ran = true;
         }
         sheets.notes.insert({What::migrated, name, cat("from version ", saved, " to ", version)});
     }
-    return ran;
+    return {};
 }
 
 /// Decides what becomes of each sheet, and so what the result declares.
@@ -60,9 +57,6 @@ class Settlement {
         return schema_ ? std::make_shared<const Schema>(std::move(*schema_)) : how_.described;
     }
 
-    /// Whether the pages of the snapshot will not do.
-    bool changed = false;
-
   private:
     Schema& grown() { return schema_ ? *schema_ : schema_.emplace(*how_.described); }
 
@@ -75,8 +69,12 @@ class Settlement {
 
     void drop(Sheet& sheet, std::string why) {
         if (sheet.in_use()) sheets_.notes.insert({What::dropped, sheet.name, std::move(why)});
-        changed = changed || sheet.stored;
-        sheet.clear();
+        sheets_.drop(sheet);
+    }
+
+    void note_structure(const Declaration& saved, const Declaration& present) {
+        if (saved.role <= Role::relation && saved.options != present.options)
+            sheets_.restructured = true;
     }
 
     Result<void> known(Sheet& sheet) {
@@ -97,7 +95,7 @@ class Settlement {
             drop(sheet, "since it reads another relation now");
             return {};
         }
-        changed = changed || !same_but_for_module(saved, *present);
+        note_structure(saved, *present);
         if (saved.name != present->name)
             sheets_.notes.insert({What::renamed, present->name, "from " + saved.name});
         RelationOptions options = saved.options;
@@ -152,7 +150,7 @@ class Settlement {
         }
         STELE_TRY(declare(std::move(type), sheets_.snapshot.schema()));
         if (!sheet.in_use()) return {};
-        changed = changed || *grown().find(sheet.role, sheet.name) != *sheet.saved;
+        note_structure(*sheet.saved, *grown().find(sheet.role, sheet.name));
         const std::string& owner = sheet.saved->module;
         sheets_.notes.insert(
             {What::carried, sheet.name, owner.empty() ? "" : "of " + module_text(owner)});
@@ -165,41 +163,16 @@ class Settlement {
     std::optional<Schema> schema_;
 };
 
-/// The same sections, and those of new resources.
-Result<Snapshot> share_pages(Sheets& sheets, const std::shared_ptr<const Schema>& schema) {
-    std::vector<SectionRef> sections = state_of(sheets.snapshot).sections;
-    if (sheets.how.part) {
-        std::erase_if(sections, [](const SectionRef& section) {
-            return section->shape->kind >= SectionKind::resource;
-        });
-    }
-    for (const SchemaEntry& entry : SchemaAccess::entries(*schema)) {
-        if (entry.declaration->role != Role::resource) continue;
-        Sheet& sheet = sheets.find(Role::resource, entry.declaration->name);
-        if (sheet.stored) continue;
-        Pile pile{entry.declaration};
-        STELE_TRY(pile.push({}, {}, *sheet.find({})));
-        std::uint64_t room = UINT64_MAX;
-        sections.push_back(build_resource(pile, room));
-    }
-    return make_snapshot(schema, std::move(sections));
-}
-
 } // namespace
 
 Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how) {
     STELE_TRY(check_not_newer(snapshot.schema(), how.schema));
     Sheets sheets(snapshot, how);
     STELE_TRY(sheets.match());
-    const Result<bool> migrated = run_migrations(sheets);
-    STELE_TRY(migrated);
-    Settlement settlement(sheets);
-    const auto schema = settlement.settle();
+    STELE_TRY(run_migrations(sheets));
+    const auto schema = Settlement(sheets).settle();
     STELE_TRY(schema);
-    const bool stand_ins = how.part && sheets.find(Role::component, outside_tag).stored;
-    const Result<Snapshot> result = *migrated || settlement.changed || stand_ins
-                                        ? rebuild(sheets, *schema)
-                                        : share_pages(sheets, *schema);
+    const Result<Snapshot> result = (sheets.restructured ? rebuild : rewrite)(sheets, *schema);
     STELE_TRY(result);
     return Evolved{result->with_metadata(snapshot.metadata()),
                    {{sheets.notes.begin(), sheets.notes.end()}}};

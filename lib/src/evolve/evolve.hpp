@@ -29,7 +29,7 @@ struct Evolved {
     LoadReport report;
 };
 
-/// If every type in use fits as it is, the result shares all pages.
+/// The result shares the pages of all that fits as it is, unless its tables differ.
 Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how);
 
 } // namespace stele::detail

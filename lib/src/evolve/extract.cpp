@@ -21,16 +21,19 @@ class Extraction {
         const Result<std::shared_ptr<const Schema>> schema = types_in_use();
         STELE_TRY(schema);
         Draft draft(*schema);
-        for (const Entity entity : chosen_) draft.enrol(entity);
-        for (Pile& pile : draft.piles) {
-            const Declaration& type = *pile.declared;
-            if (world_.schema().find(type.role, type.name) != nullptr) STELE_TRY(copy(pile));
+        for (const Entity entity : chosen_) {
+            draft.enrol(entity);
+            for (const Declaration* type : world_.types(entity))
+                STELE_TRY(copy(entity, *draft.pile(type->role, type->name)));
+        }
+        for (const auto& [pile, target] : targets_) {
+            order_sources(*pile, target, world_.sources(pile->declared->name, target));
         }
         for (const Entity entity : stand_ins_) {
             draft.enrol(entity);
             draft.pile(Role::component, outside_tag)->copy(entity, {}, {});
         }
-        copy_row_order(state_of(world_), draft);
+
         return assemble(draft);
     }
 
@@ -60,27 +63,25 @@ class Extraction {
         return handle;
     }
 
-    Result<void> copy(Pile& pile) {
+    Result<void> push(Pile& pile, Entity owner, Entity target, Value value) {
         const Declaration& type = *pile.declared;
-        std::set<Entity> targets;
-        STELE_TRY(each_stored(
-            state_of(world_), type, [&](Entity owner, Entity target, Cell cell) -> Result<void> {
-                if (!chosen_.contains(owner) || (target && !follow(target))) return {};
-                if (target) targets.insert(target);
-                if (type.type.holds_entities()) {
-                    STELE_TRY(pile.push(
-                        owner, target,
-                        remapped(type.type, cell, [&](Entity handle) { return follow(handle); })));
-                } else {
-                    pile.copy(owner, target, cell);
-                }
-                if (outside_ != Outside::refuse || stand_ins_.empty()) return {};
-                return invalid(
-                    type.name, " of ", owner, " leads to ", *stand_ins_.begin(),
-                    ", which is outside the part; extract that too, or clear or keep such links");
-            }));
-        for (const Entity target : targets)
-            order_sources(pile, target, world_.sources(type.name, target));
+        const auto map = [&](Entity handle) { return follow(handle); };
+        STELE_TRY(pile.push(owner, target, remapped(type.type, std::move(value), map)));
+        if (outside_ != Outside::refuse || stand_ins_.empty()) return {};
+        return invalid(
+            type.name, " of ", owner, " leads to ", *stand_ins_.begin(),
+            ", which is outside the part; extract that too, or clear or keep such links");
+    }
+
+    Result<void> copy(Entity entity, Pile& pile) {
+        const std::string& name = pile.declared->name;
+        if (pile.declared->role == Role::component)
+            return push(pile, entity, {}, *world_.get(entity, name));
+        for (Pair& pair : world_.pairs(name, entity)) {
+            if (!follow(pair.target)) continue;
+            STELE_TRY(push(pile, entity, pair.target, std::move(pair.payload)));
+            targets_.emplace(&pile, pair.target);
+        }
         return {};
     }
 
@@ -88,6 +89,7 @@ class Extraction {
     std::set<Entity> chosen_;
     Outside outside_;
     std::set<Entity> stand_ins_;
+    std::set<std::pair<Pile*, Entity>> targets_;
 };
 
 } // namespace

@@ -12,7 +12,10 @@ bool Migration::importing() const { return sheets_.how.part; }
 
 bool Migration::alive(Entity entity) const { return sheets_.tenants().alive(entity); }
 std::vector<Entity> Migration::entities() const { return sheets_.tenants().living(); }
-Entity Migration::spawn() { return sheets_.tenants().spawn(); }
+Entity Migration::spawn() {
+    sheets_.restructured = true;
+    return sheets_.tenants().spawn();
+}
 
 bool Migration::despawn(Entity entity) {
     if (!alive(entity)) return false;
@@ -35,12 +38,16 @@ Value* Migration::find(Entity entity, std::string_view component) {
 bool Migration::set(Entity entity, std::string_view component, Value value) {
     if (!alive(entity)) return false;
     Sheet& sheet = sheets_.open(Role::component, component);
-    sheet.values[entity] = sheets_.completed(sheet, std::move(value));
+    if (sheet.values.insert_or_assign(entity, sheets_.completed(sheet, std::move(value))).second) {
+        sheets_.restructured = true;
+    }
     return true;
 }
 
 bool Migration::remove(Entity entity, std::string_view component) {
-    return sheets_.open(Role::component, component).values.erase(entity) != 0;
+    if (sheets_.open(Role::component, component).values.erase(entity) == 0) return false;
+    sheets_.restructured = true;
+    return true;
 }
 
 void Migration::each(std::string_view component, FunctionRef<void(Entity, Value&)> visit) {
@@ -102,6 +109,6 @@ std::vector<Value>& Migration::unread(std::string_view reader) {
     return sheets_.open(Role::reader, reader).events;
 }
 
-void Migration::drop(std::string_view type, Role role) { sheets_.find(role, type).clear(); }
+void Migration::drop(std::string_view type, Role role) { sheets_.drop(sheets_.find(role, type)); }
 
 } // namespace stele

@@ -1,152 +1,142 @@
 #include "evolve/rebuild.hpp"
 
-#include "evolve/stored.hpp"
+#include "evolve/fill_pile.hpp"
+#include "snapshot/validate.hpp"
+
+#include <algorithm>
 
 namespace stele::detail {
 namespace {
 
-/// Fills the pile of one type from its sheet.
-class PileWriter {
-  public:
-    /// `typed` has the values' own types: it is the sheet itself, or that of a reader's relation.
-    PileWriter(Sheets& sheets, Sheet& sheet, const Sheet& typed, const Declaration& value_type,
-               Pile& pile)
-        : sheets_(sheets), sheet_(sheet), pile_(pile), type_(*pile.declared),
-          value_type_(value_type),
-          conformer_(value_type, typed.declared() == nullptr ? nullptr : typed.present->storable,
-                     sheet.open ? nullptr : sheets.saved_values(sheet), Conformer::Mode::strict,
-                     sheets.how.defaults, sheets.notes) {}
+/// Only a migration can have made something that the validator refuses.
+Error left_by_migration(const Error& error) {
+    return Error(ErrorCode::schema_mismatch, error.message()).within("after the migrations");
+}
 
-    Result<void> write() { return sheet_.open ? write_open() : write_stored(); }
+class Rewriter {
+  public:
+    Rewriter(Sheets& sheets, const std::shared_ptr<const Schema>& schema)
+        : sheets_(sheets), schema_(schema) {}
+
+    Result<Snapshot> run() {
+        const State& saved = state_of(sheets_.snapshot);
+        std::vector<SectionRef> sections;
+        for (const SchemaEntry& entry : SchemaAccess::entries(*schema_)) {
+            const Declaration& type = *entry.declaration;
+            const Sheet& sheet = sheets_.find(type.role, type.name);
+            if (!sheet.in_use() || (!sheet.open && same_but_for_module(*sheet.saved, type)))
+                continue;
+            Changed& changed = changed_.emplace(&sheet, Changed{{entry.declaration}}).first->second;
+            changed.keeps_values =
+                type.role <= Role::relation && !sheet.open && sheet.saved->type == type.type;
+            if (!changed.keeps_values) STELE_TRY(fill_pile(sheets_, *schema_, changed.pile));
+            std::uint64_t room = UINT64_MAX;
+            if (type.role == Role::resource) sections.push_back(build_resource(changed.pile, room));
+            if (type.role == Role::reader) sections.push_back(build_unread(changed.pile));
+        }
+        for (const SectionRef& section : saved.sections) sections.push_back(rewritten(section));
+        Snapshot result = make_snapshot(schema_, std::move(sections));
+        if (changed_.empty()) return result;
+        if (auto valid = validate(state_of(result), saved); !valid)
+            return left_by_migration(valid.error());
+        return result;
+    }
 
   private:
-    Result<void> write_stored() {
-        const Declaration& saved = *sheet_.saved;
-        const bool same = saved.type == type_.type;
-        STELE_TRY(each_stored(state_of(sheets_.snapshot), saved,
-                              [&](Entity owner, Entity target, Cell cell) -> Result<void> {
-                                  if (!wanted(owner, target)) return {};
-                                  if (!same)
-                                      return push(owner, target, read_value(saved.type, cell));
-                                  STELE_TRY(check_pair(owner, target));
-                                  pile_.copy(owner, target, cell);
-                                  return {};
-                              }));
-        if (type_.role != Role::relation) return {};
-        for (const Entity target : sheets_.snapshot.targets(saved.name)) {
-            order_sources(pile_, target, sheets_.snapshot.sources(saved.name, target));
-        }
-        return {};
+    struct Changed {
+        Pile pile;
+        /// Only its name is new.
+        bool keeps_values = false;
+        /// How many of the items have gone into columns.
+        std::size_t used = 0;
+    };
+
+    Changed* change_of(const Declaration& saved) {
+        const auto found = changed_.find(&sheets_.find(saved.role, saved.name));
+        return found == changed_.end() ? nullptr : &found->second;
     }
 
-    Result<void> write_open() {
-        for (auto& [owner, value] : sheet_.values) STELE_TRY(push(owner, {}, std::move(value)));
-        for (Value& event : sheet_.events) STELE_TRY(push({}, {}, std::move(event)));
-        for (const auto& [source, target] : sheet_.pairs.all()) {
-            if (!wanted(source, target)) continue;
-            STELE_TRY(push(source, target, std::move(*sheet_.pairs.find(source, target))));
+    SectionRef rewritten(const SectionRef& section) {
+        const Shape& shape = *section->shape;
+        if (shape.kind >= SectionKind::resource) {
+            const Sheet& sheet = sheets_.find(shape.types[0]->role, shape.types[0]->name);
+            return sheet.open || changed_.contains(&sheet) ||
+                           schema_->find(sheet.role, sheet.name) == nullptr
+                       ? nullptr
+                       : section;
         }
-        for (const Entity target : sheet_.pairs.targets()) {
-            order_sources(pile_, target, sheet_.pairs.sources(target));
-        }
-        return {};
-    }
-
-    bool wanted(Entity owner, Entity target) {
-        const Tenants& tenants = sheets_.tenants();
-        if (owner && !tenants.alive(owner)) return false;
-        if (!target || tenants.alive(target) || type_.options.on_target_despawn != Cleanup::release)
-            return true;
-        sheets_.notes.insert({What::dropped, type_.name, "where the target is dead"});
-        return false;
-    }
-
-    Result<void> check_pair(Entity source, Entity target) const {
-        if (!target) return {};
-        const auto fault = [&](const auto&... parts) {
-            return mismatch(type_.name, " of ", source, parts...);
+        const auto changes = [&](const DeclarationRef& type) {
+            return change_of(*type) != nullptr;
         };
-        if (type_.options.exclusive && !pile_.items.empty() && pile_.items.back().owner == source) {
-            return fault(" has both ", pile_.items.back().target, " and ", target,
-                         " as targets, but the relation is now exclusive");
-        }
-        if (source == target && !type_.options.allow_self) {
-            return fault(" is its own target, which the relation no longer allows");
-        }
-        if (type_.options.on_target_despawn == Cleanup::cascade &&
-            !sheets_.tenants().alive(target)) {
-            return fault(" has the dead target ", target, ", but the relation now cascades");
-        }
-        return {};
+        if (changed_.empty() || std::ranges::none_of(shape.types, changes)) return section;
+        return shape.kind == SectionKind::pairs ? pairs(*section) : table(*section);
     }
 
-    std::optional<Fault> conform_event(Value& event) {
-        if (event.kind() != Value::Kind::object) return Fault{"has an event that is no object"};
-        Value payload = event.take("value");
-        const Value* happening = event.find("event");
-        if (value_type_.type.is_tag() || (happening != nullptr && *happening == Value("changed")))
-            return {};
-        if (payload.is_null()) payload = Value::object({});
-        std::optional<Fault> fault = conformer_.conform(payload);
-        if (fault) fault->path.insert(0, ".value");
-        event.set("value", std::move(payload));
-        return fault;
+    SectionRef pairs(const Section& saved) {
+        const Changed& changed = *change_of(*saved.shape->types[0]);
+        const Pile& pile = changed.pile;
+        ShapeRef shape = make_shape(SectionKind::pairs, {pile.declared});
+        if (changed.keeps_values) return make_section(std::move(shape), saved.columns);
+        const std::vector<PairHead> heads = heads_of<PairHead>(saved.columns[0]);
+        Column column = write_pairs(
+            shape->columns[0].row, pile, heads.size(), [&](std::size_t i) { return heads[i]; },
+            [&](std::size_t i) -> const Item& { return pile.items[i]; });
+        return make_section(std::move(shape), {std::move(column)});
     }
 
-    Result<void> push(Entity owner, Entity target, Value value) {
-        STELE_TRY(check_pair(owner, target));
-        if (const auto fault =
-                type_.role == Role::reader ? conform_event(value) : conformer_.conform(value)) {
-            return mismatch(type_.name, fault->path, owner ? cat(" of ", owner) : "",
-                            target ? cat(" -> ", target) : "", " ", fault->problem);
+    SectionRef table(const Section& saved) {
+        std::vector<DeclarationRef> types;
+        std::map<std::string_view, Column> by_name;
+        for (const DeclarationRef& type : saved.shape->types) {
+            Changed* changed = change_of(*type);
+            const Declaration& present =
+                *types.emplace_back(changed == nullptr ? type : changed->pile.declared);
+            if (present.role != Role::component || present.type.is_tag()) continue;
+            by_name[present.name] = changed == nullptr || changed->keeps_values
+                                        ? saved.columns[saved.shape->column_of(*type)]
+                                        : column(*changed, saved);
         }
-        const Result<void> pushed = pile_.push(owner, target, value);
-        return pushed ? pushed : mismatch(pushed.error().message());
+        std::vector<Column> columns{saved.columns[0]};
+        for (auto& [name, column] : by_name) columns.push_back(std::move(column));
+        std::ranges::sort(types, [](const DeclarationRef& a, const DeclarationRef& b) {
+            return comes_before(*a, *b);
+        });
+        return make_section(make_shape(SectionKind::table, std::move(types)), std::move(columns));
     }
 
-    template <class... Parts> Error mismatch(const Parts&... parts) const {
-        const std::string& owner = type_.module;
-        const std::uint32_t version =
-            SchemaAccess::version_of(sheets_.how.schema, owner).value_or(0);
-        const bool raised = SchemaAccess::version_of(sheets_.snapshot.schema(), owner) < version;
-        const bool migrated =
-            raised && SchemaAccess::migrations(sheets_.how.schema).contains({owner, version});
-        return {ErrorCode::schema_mismatch,
-                cat(parts...,
-                    migrated ? "; see to that in the migration for version "
-                    : raised ? "; add a migration for version "
-                             : "; raise the version, and add a migration for version ",
-                    std::uint64_t{version} + (raised ? 0 : 1),
-                    owner.empty() ? "" : " of " + module_text(owner))};
+    Column column(Changed& changed, const Section& table) {
+        const Pile& pile = changed.pile;
+        const Type& type = pile.declared->type;
+        const bool by_owner = sheets_.find(Role::component, pile.declared->name).open;
+        const std::vector<Entity> ids = heads_of<Entity>(table.columns[0]);
+        return write_column(
+            ids.size(), type, {}, [&](RowWriter& out, std::size_t row, std::size_t at) {
+                const Item& item =
+                    by_owner ? *std::ranges::lower_bound(pile.items, ids[row], {}, &Item::owner)
+                             : pile.items[changed.used++];
+                out.copy(at, type, pile.cell(item));
+            });
     }
 
     Sheets& sheets_;
-    Sheet& sheet_;
-    Pile& pile_;
-    const Declaration& type_;
-    const Declaration& value_type_;
-    Conformer conformer_;
+    const std::shared_ptr<const Schema>& schema_;
+    std::map<const Sheet*, Changed> changed_;
 };
 
 } // namespace
 
+Result<Snapshot> rewrite(Sheets& sheets, const std::shared_ptr<const Schema>& schema) {
+    return Rewriter(sheets, schema).run();
+}
+
 Result<Snapshot> rebuild(Sheets& sheets, const std::shared_ptr<const Schema>& schema) {
     Draft draft(schema);
     sheets.tenants().fill(draft);
-    copy_row_order(state_of(sheets.snapshot), draft);
-    for (Pile& pile : draft.piles) {
-        const Declaration& type = *pile.declared;
-        Sheet& sheet = sheets.find(type.role, type.name);
-        if (!sheet.in_use()) continue;
-        const Declaration& value_type =
-            type.role == Role::reader ? *schema->find(Role::relation, type.relation) : type;
-        STELE_TRY(PileWriter(sheets, sheet, sheets.find(value_type.role, value_type.name),
-                             value_type, pile)
-                      .write());
-        sheet.values.clear();
-    }
+    for (const Table& table : sheets.snapshot.tables())
+        draft.order_rows(table.entities, table.aspect);
+    for (Pile& pile : draft.piles) STELE_TRY(fill_pile(sheets, *schema, pile));
     Result<Snapshot> built = assemble(draft);
-    if (!built) return Error(ErrorCode::schema_mismatch, built.error().message());
+    if (!built) return left_by_migration(built.error());
     return built;
 }
 

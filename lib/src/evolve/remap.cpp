@@ -51,8 +51,7 @@ bool remap(const Type& type, Value& value, FunctionRef<Entity(Entity)> map) {
 
 } // namespace
 
-Value remapped(const Type& type, Cell cell, FunctionRef<Entity(Entity)> map) {
-    Value value = read_value(type, cell);
+Value remapped(const Type& type, Value value, FunctionRef<Entity(Entity)> map) {
     remap(type, value, map);
     return value;
 }

@@ -20,7 +20,7 @@ Result<void> Sheets::match() {
     for (const Declaration* resource : how.schema.declarations(Role::resource)) {
         find(Role::resource, resource->name);
     }
-    if (how.part) find(Role::component, outside_tag).clear();
+    if (how.part) drop(find(Role::component, outside_tag));
     return {};
 }
 
@@ -57,6 +57,7 @@ Sheet& Sheets::open(Role role, std::string_view name) {
     Sheet& sheet = find(role, name);
     if (!sheet.open) read_into(sheet);
     sheet.open = true;
+    restructured = restructured || role == Role::relation;
     return sheet;
 }
 
@@ -78,7 +79,7 @@ void Sheets::read_into(Sheet& sheet) {
     const Type& type = sheet.saved->type;
     (void)each_stored(
         state_of(snapshot), *sheet.saved, [&](Entity owner, Entity target, Cell cell) {
-            if (owner && !tenants().alive(owner)) return Result<void>();
+            if (owner && restructured && !tenants().alive(owner)) return Result<void>();
             Value value = read_value(type, cell);
             if (conformer && !reader) (void)conformer->conform(value);
             if (reader) {
@@ -89,7 +90,7 @@ void Sheets::read_into(Sheet& sheet) {
             } else if (sheet.role == Role::relation) {
                 sheet.pairs.set(owner, target, std::move(value));
             } else {
-                sheet.values.emplace(owner, std::move(value));
+                sheet.values.emplace_hint(sheet.values.end(), owner, std::move(value));
             }
             return Result<void>();
         });
@@ -121,7 +122,16 @@ Tenants& Sheets::tenants() {
     return *tenants_;
 }
 
+void Sheets::drop(Sheet& sheet) {
+    restructured = restructured || (sheet.role <= Role::relation && sheet.stored);
+    sheet.open = sheet.dropped = true;
+    sheet.values.clear();
+    sheet.pairs = {};
+    sheet.events.clear();
+}
+
 void Sheets::despawn(Entity entity) {
+    restructured = true;
     for (const auto& [key, sheet] : all) {
         if (sheet.role == Role::relation) open(sheet.role, sheet.name);
     }

@@ -32,12 +32,6 @@ struct Sheet {
     /// For the values that migrations give.
     std::optional<Conformer> completer{};
 
-    void clear() {
-        open = dropped = true;
-        values.clear();
-        pairs = {};
-        events.clear();
-    }
     [[nodiscard]] Value* find(Entity owner) {
         const auto found = values.find(owner);
         return found == values.end() ? nullptr : &found->second;
@@ -77,10 +71,14 @@ class Sheets {
     [[nodiscard]] const Type* saved_values(const Sheet& sheet) const;
     Tenants& tenants();
     void despawn(Entity entity);
+    /// Takes away all its values.
+    void drop(Sheet& sheet);
 
     const Snapshot& snapshot;
     const Evolution& how;
     Notes notes;
+    /// Whether an entity, a component or a pair may have come, gone or moved, or may have to.
+    bool restructured = false;
     /// Relations come before readers.
     std::map<std::pair<Role, std::string>, Sheet> all;
 

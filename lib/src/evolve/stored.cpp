@@ -47,13 +47,6 @@ Result<void> each_stored(const State& state, const Declaration& type, VisitStore
     });
 }
 
-void copy_row_order(const State& state, Draft& draft) {
-    for (const SectionRef& section : state.sections) {
-        if (section->shape->kind != SectionKind::table) continue;
-        draft.order_rows(heads_of<Entity>(section->columns[0]), section->shape->aspect());
-    }
-}
-
 void order_sources(Pile& pile, Entity target, std::vector<Entity> sources) {
     if (std::ranges::is_sorted(sources)) return;
     pile.orders.emplace(target, SourceOrder{std::move(sources), SnapshotBuilder::Strangers::skip});

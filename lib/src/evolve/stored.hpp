@@ -11,10 +11,7 @@ using VisitStored = FunctionRef<Result<void>(Entity owner, Entity target, Cell v
 /// In the order of the snapshot, until `visit` fails. A tag's cell points nowhere.
 Result<void> each_stored(const State& state, const Declaration& type, VisitStored visit);
 
-/// Puts the rows of a draft's tables in the order that they have in `state`.
-void copy_row_order(const State& state, Draft& draft);
-
-/// The same for the sources of one target; those that the pile lacks are passed over.
+/// Gives the order of one target's sources; those that the pile lacks are passed over.
 void order_sources(Pile& pile, Entity target, std::vector<Entity> sources);
 
 } // namespace stele::detail

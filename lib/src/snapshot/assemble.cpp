@@ -150,25 +150,14 @@ Result<SectionRef> build_pairs(const Pile& pile, const Roster& roster) {
     }
 
     std::ranges::sort(pairs, {}, [](const Item* item) { return std::pair(item->owner, item); });
-    const Type& payload = pile.declared->type;
     ShapeRef shape = make_shape(SectionKind::pairs, {pile.declared});
-    Column column = write_keyed_column(
-        pairs.size(), shape->columns[0].row, [&](std::size_t i) { return pairs[i]->owner.index(); },
-        [&](RowWriter& out, std::size_t i, std::size_t at) {
-            store_as(out.at(at),
-                     PairHead{pairs[i]->owner, pairs[i]->target, previous[number(pairs[i])]});
-            if (!payload.is_tag()) out.copy(at + sizeof(PairHead), payload, pile.cell(*pairs[i]));
-        });
+    Column column = write_pairs(
+        shape->columns[0].row, pile, pairs.size(),
+        [&](std::size_t i) {
+            return PairHead{pairs[i]->owner, pairs[i]->target, previous[number(pairs[i])]};
+        },
+        [&](std::size_t i) -> const Item& { return *pairs[i]; });
     return make_section(std::move(shape), {std::move(column)});
-}
-
-SectionRef build_unread(const Pile& pile) {
-    const Type& type = pile.declared->type;
-    return make_section(make_shape(SectionKind::unread, {pile.declared}),
-                        {write_column(pile.items.size(), type, {},
-                                      [&](RowWriter& out, std::size_t i, std::size_t at) {
-                                          out.copy(at, type, pile.cell(pile.items[i]));
-                                      })});
 }
 
 SectionRef build_free_slots(std::map<std::uint32_t, Entity> given, std::span<const Entity> implied,
@@ -215,6 +204,27 @@ SectionRef build_resource(const Pile& pile, std::uint64_t& room) {
         {write_column(1, type, {}, [&](RowWriter& out, std::size_t, std::size_t at) {
             out.copy(at, type, value);
         })});
+}
+
+SectionRef build_unread(const Pile& pile) {
+    const Type& type = pile.declared->type;
+    return make_section(make_shape(SectionKind::unread, {pile.declared}),
+                        {write_column(pile.items.size(), type, {},
+                                      [&](RowWriter& out, std::size_t i, std::size_t at) {
+                                          out.copy(at, type, pile.cell(pile.items[i]));
+                                      })});
+}
+
+Column write_pairs(const Type& row, const Pile& pile, std::size_t count,
+                   FunctionRef<PairHead(std::size_t)> head,
+                   FunctionRef<const Item&(std::size_t)> item) {
+    const Type& payload = pile.declared->type;
+    return write_keyed_column(
+        count, row, [&](std::size_t i) { return head(i).source.index(); },
+        [&](RowWriter& out, std::size_t i, std::size_t at) {
+            store_as(out.at(at), head(i));
+            if (!payload.is_tag()) out.copy(at + sizeof(PairHead), payload, pile.cell(item(i)));
+        });
 }
 
 Result<Snapshot> assemble(const Draft& draft) {

@@ -101,6 +101,12 @@ struct Draft {
 /// Of the pile's last value, or of zero; null when that would take more than `room`.
 SectionRef build_resource(const Pile& pile, std::uint64_t& room);
 
+SectionRef build_unread(const Pile& pile);
+/// The column of a relation, from pairs that ascend by source.
+Column write_pairs(const Type& row, const Pile& pile, std::size_t count,
+                   FunctionRef<PairHead(std::size_t)> head,
+                   FunctionRef<const Item&(std::size_t)> item);
+
 /// Sorts a draft into tables, and leaves every rule that spans entities to the validator.
 Result<Snapshot> assemble(const Draft& draft);
 

@@ -104,8 +104,8 @@ class Import {
         const Type& described = type.declared->type;
         Packed packed;
         if (type.holds_entities) {
-            const Value value =
-                remapped(described, cell, [&](Entity handle) { return follow(handle); });
+            const Value value = remapped(described, read_value(described, cell),
+                                         [&](Entity handle) { return follow(handle); });
             if (const auto fault = pack_value(described, value, packed))
                 return fault->error(type.name(), owner);
             cell = packed.cell(described);
