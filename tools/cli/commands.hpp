@@ -1,6 +1,8 @@
 // The commands. Each returns its exit status, or throws `Trouble`.
 #pragma once
 
+#include <stele/limits.hpp>
+
 #include <string>
 #include <vector>
 
@@ -17,6 +19,7 @@ struct Arguments {
     std::vector<std::string> rest;
     std::string from;
     std::string to;
+    stele::Limits limits;
     bool json = false;
     bool stat = false;
 };

@@ -1,6 +1,8 @@
 // Standard output and error, and how a command gives up.
 #pragma once
 
+#include "limits.hpp"
+
 #include <stele/result.hpp>
 #include <stele/value.hpp>
 
@@ -12,7 +14,7 @@ struct Trouble : std::runtime_error {
 };
 
 template <class T> T must(stele::Result<T> result) {
-    if (!result) throw Trouble(result.error().message());
+    if (!result) throw Trouble(explain(result.error()));
     return std::move(result).value();
 }
 

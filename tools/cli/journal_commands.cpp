@@ -51,12 +51,13 @@ stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& ar
 /// All of the worlds or none.
 stele::TickRange append_worlds(const Arguments& arguments) {
     // So that the commonest mistake, a wrong name, is found before the journal is touched.
-    Snapshot world = read_world(arguments.rest[0]);
-    stele::Journal journal = must(stele::Journal::open(arguments.first, {.commit_every = 0}));
+    Snapshot world = read_world(arguments.rest[0], arguments.limits);
+    stele::Journal journal = must(
+        stele::Journal::open(arguments.first, {.commit_every = 0, .limits = arguments.limits}));
     Tick last = 0;
     try {
         for (std::size_t i = 0; i < arguments.rest.size(); ++i) {
-            if (i != 0) world = read_world(arguments.rest[i]);
+            if (i != 0) world = read_world(arguments.rest[i], arguments.limits);
             last = must(journal.record(world));
         }
     } catch (...) {
@@ -115,7 +116,7 @@ int record(const Arguments& arguments) {
 }
 
 int log(const Arguments& arguments) {
-    const stele::Journal journal = read_journal(arguments.first);
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
     const stele::TickRange ticks = chosen_ticks(journal, arguments);
     if (arguments.json) {
         JsonList list("ticks");
@@ -136,7 +137,7 @@ int log(const Arguments& arguments) {
 }
 
 int replay(const Arguments& arguments) {
-    const stele::Journal journal = read_journal(arguments.first);
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
     const stele::TickRange ticks = chosen_ticks(journal, arguments);
     std::optional<Snapshot> before;
     if (ticks.first > must(journal.ticks()).first) before = must(journal.at(ticks.first - 1));

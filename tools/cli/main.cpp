@@ -21,6 +21,14 @@ class Command {
             Arguments& arguments, int& status)
         : app_(app.add_subcommand(name, summary)), arguments_(arguments) {
         app_->group("Commands")->callback([run, &arguments, &status] { status = run(arguments); });
+        app_->add_option_function<std::vector<std::string>>(
+                "--limit",
+                [&arguments](const std::vector<std::string>& settings) {
+                    arguments.limits = parse_limits(settings);
+                },
+                "Change a limit, once for each: " + limit_names())
+            ->allow_extra_args(false)
+            ->type_name("NAME=VALUE");
     }
 
     Command& word(const char* name, std::string& into, const char* help) {

@@ -19,7 +19,7 @@ using Members = std::vector<Value::Member>;
 void print_json(const Value& value) { print(stele::to_json(value) + '\n'); }
 
 /// What `info` says of the file that holds a world.
-Members file_facts(const std::string& name) {
+Members file_facts(const std::string& name, const stele::Limits& limits) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(name, error);
     if (name == "-" || error) return {};
@@ -28,7 +28,7 @@ Members file_facts(const std::string& name) {
                  must(stele::identify_file(name)) == stele::FileKind::binary ? "binary" : "json"},
                 {"bytes", size}};
     }
-    const stele::TickRange ticks = must(read_journal(name).ticks());
+    const stele::TickRange ticks = must(read_journal(name, limits).ticks());
     Members facts{{"kind", "journal"}, {"bytes", size}, {"ticks", ticks.size()}};
     if (!ticks.empty()) {
         facts.insert(facts.end(), {{"first_tick", ticks.first}, {"last_tick", ticks.end - 1}});
@@ -45,6 +45,9 @@ void print_facts(const Members& facts) {
 }
 
 void print_types(const Snapshot& world) {
+    for (const auto& [name, version] : world.schema().modules()) {
+        print(fmt::format("module          {}, version {}\n", name, version));
+    }
     for (const auto& [key, value] : world.metadata()) {
         const std::string shown =
             value.size() > 200 ? fmt::format("({} bytes)", value.size()) : to_string(Value(value));
@@ -95,9 +98,9 @@ stele::Entity find_entity(const Snapshot& world, const std::string& name, const 
 }
 
 /// What was found to be sound.
-std::string verify_one(const std::string& name) {
-    if (!is_journal(name)) return fmt::format("{} entities", read_world(name).size());
-    const stele::Journal journal = read_journal(name);
+std::string verify_one(const std::string& name, const stele::Limits& limits) {
+    if (!is_journal(name)) return fmt::format("{} entities", read_world(name, limits).size());
+    const stele::Journal journal = read_journal(name, limits);
     must(journal.verify());
     return fmt::format("{} ticks", must(journal.ticks()).size());
 }
@@ -110,17 +113,20 @@ int convert(const Arguments& arguments) {
         throw Trouble(arguments.second +
                       ": a tick of a journal cannot be written; `stele record` appends one");
     }
-    const Snapshot world = read_world(arguments.first);
-    arguments.second == "-" ? print(stele::to_json(world))
-                            : must(stele::save(world, arguments.second));
+    const Snapshot world = read_world(arguments.first, arguments.limits);
+    arguments.second == "-"
+        ? print(stele::to_json(world))
+        : must(stele::save(world, arguments.second, {.limits = arguments.limits}));
     return success;
 }
 
 int info(const Arguments& arguments) {
     const std::string& name = arguments.first;
     std::optional<Snapshot> world;
-    if (!is_journal(name) || !must(read_journal(name).ticks()).empty()) world = read_world(name);
-    Members facts = file_facts(name);
+    if (!is_journal(name) || !must(read_journal(name, arguments.limits).ticks()).empty()) {
+        world = read_world(name, arguments.limits);
+    }
+    Members facts = file_facts(name, arguments.limits);
     if (world) {
         facts.insert(facts.end(), {{"hash", stele::to_hex(world->hash())},
                                    {"entities", world->size()},
@@ -139,7 +145,7 @@ int info(const Arguments& arguments) {
 }
 
 int show(const Arguments& arguments) {
-    const Snapshot world = read_world(arguments.first);
+    const Snapshot world = read_world(arguments.first, arguments.limits);
     std::vector<stele::Entity> entities;
     entities.reserve(arguments.rest.size());
     for (const std::string& text : arguments.rest) {
@@ -156,7 +162,7 @@ int show(const Arguments& arguments) {
 }
 
 int hash(const Arguments& arguments) {
-    const std::string digits = stele::to_hex(read_world(arguments.first).hash());
+    const std::string digits = stele::to_hex(read_world(arguments.first, arguments.limits).hash());
     arguments.json ? print_json(Value::object({{"hash", digits}})) : print(digits + '\n');
     return success;
 }
@@ -168,7 +174,7 @@ int verify(const Arguments& arguments) {
     for (const std::string& name : arguments.rest) {
         std::string found;
         try {
-            found = verify_one(name);
+            found = verify_one(name, arguments.limits);
         } catch (const Trouble& failure) {
             complain(failure.what());
             files.push_back(
@@ -185,8 +191,8 @@ int verify(const Arguments& arguments) {
 
 int diff(const Arguments& arguments) {
     check_standard_input({arguments.first, arguments.second});
-    const Snapshot before = read_world(arguments.first);
-    const stele::Diff changes = stele::diff(before, read_world(arguments.second));
+    const Snapshot before = read_world(arguments.first, arguments.limits);
+    const stele::Diff changes = stele::diff(before, read_world(arguments.second, arguments.limits));
     if (arguments.stat) {
         const stele::DiffStat stat = summarize(changes);
         arguments.json ? print_json(stat_value(stat)) : print(stat_text(stat));
