@@ -102,7 +102,7 @@ class TableSorter {
         std::uint32_t row = 0;
     };
     std::vector<Group> tables_{1};
-    SlotArray<Seat> seats_;
+    SlotMap<Seat> seats_;
     /// Those that have a type here.
     std::vector<Entity> members_;
 };

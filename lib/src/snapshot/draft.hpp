@@ -2,9 +2,9 @@
 // its snapshot.
 #pragma once
 
+#include "snapshot/slot_map.hpp"
 #include "snapshot/state.hpp"
 #include "snapshot/values.hpp"
-#include "types/slot_array.hpp"
 
 #include <stele/builder.hpp>
 
@@ -61,7 +61,7 @@ struct Slot {
 
 struct Roster {
     std::vector<Entity> entities;
-    SlotArray<Slot> slots;
+    SlotMap<Slot> slots;
 
     [[nodiscard]] bool alive(Entity entity) const {
         const Slot slot = slots.get(entity.index());

@@ -13,7 +13,7 @@ Result<Places> Places::of(const State& state) {
         const Shape& shape = *section->shape;
         if (shape.kind != SectionKind::table) continue;
         const bool main = shape.aspect().empty();
-        SlotArray<Place>& slots = main ? places.main_ : places.others_[std::string(shape.aspect())];
+        SlotMap<Place>& slots = main ? places.main_ : places.others_[std::string(shape.aspect())];
         std::uint32_t row = 0;
         for (const Entity id : heads_of<Entity>(section->columns[0])) {
             if (!id || id.index() >= Entity::first_local_index ||
@@ -52,7 +52,7 @@ Result<SourceLists> SourceLists::of(const Section& pairs) {
         std::uint32_t first = 0;
         std::uint32_t size = 0;
     };
-    SlotArray<Run> runs;
+    SlotMap<Run> runs;
     for (std::uint32_t first = 0, end = 0; first < heads.size(); first = end) {
         while (end < heads.size() && heads[end].source.index() == heads[first].source.index()) {
             ++end;

@@ -2,8 +2,8 @@
 // also how the validator learns that they do.
 #pragma once
 
+#include "snapshot/slot_map.hpp"
 #include "snapshot/state.hpp"
-#include "types/slot_array.hpp"
 
 namespace stele::detail {
 
@@ -16,7 +16,7 @@ class Places {
         std::uint32_t section = 0;
         std::uint32_t row = 0;
     };
-    using Aspects = std::map<std::string, SlotArray<Place>, std::less<>>;
+    using Aspects = std::map<std::string, SlotMap<Place>, std::less<>>;
 
     static Result<Places> of(const State& state);
 
@@ -33,7 +33,7 @@ class Places {
     [[nodiscard]] const Aspects& aspects() const { return others_; }
 
   private:
-    SlotArray<Place> main_;
+    SlotMap<Place> main_;
     Aspects others_;
 };
 
@@ -51,7 +51,7 @@ class SourceLists {
         Entity source;
         std::uint32_t next = 0;
     };
-    SlotArray<std::uint32_t> first_;
+    SlotMap<std::uint32_t> first_;
     std::vector<Link> links_;
 };
 
