@@ -16,18 +16,14 @@ class TableSorter {
         std::unordered_map<std::uint32_t, std::uint32_t> children;
         for (const Item& item : pile.items) {
             std::uint32_t& at = seats_[item.owner.index()].table;
-            if (at != 0 && tables_[at].piles.back() == &pile) {
+            if (at != 0 && tables_[at].last == &pile) {
                 if (pile.declared->role == Role::relation) continue;
                 return invalid(pile.declared->name, " of ", item.owner, " is given twice");
             }
             if (at == 0) members_.push_back(item.owner);
             const auto [child, fresh] =
                 children.try_emplace(at, static_cast<std::uint32_t>(tables_.size()));
-            if (fresh) {
-                Group table{tables_[at].piles};
-                table.piles.push_back(&pile);
-                tables_.push_back(std::move(table));
-            }
+            if (fresh) tables_.push_back({at, &pile});
             at = child->second;
         }
         return {};
@@ -50,6 +46,7 @@ class TableSorter {
             return given != 0 ? given : std::uint64_t{1} << 32 | entity.index();
         };
         for (Group& table : tables_) {
+            if (table.rows.empty()) continue;
             std::ranges::sort(table.rows, {}, key);
             for (std::uint32_t row = 0; row < table.rows.size(); ++row) {
                 seats_[table.rows[row].index()].row = row;
@@ -84,8 +81,10 @@ class TableSorter {
         for (Group& table : tables_) {
             if (table.rows.empty()) continue;
             std::vector<DeclarationRef> types;
-            types.reserve(table.piles.size());
-            for (const Pile* pile : table.piles) types.push_back(pile->declared);
+            for (const Group* at = &table; at->last != nullptr; at = &tables_[at->parent]) {
+                types.push_back(at->last->declared);
+            }
+            std::ranges::reverse(types);
             sections.push_back(make_section(make_shape(SectionKind::table, std::move(types)),
                                             std::move(table.columns)));
         }
@@ -93,7 +92,9 @@ class TableSorter {
 
   private:
     struct Group {
-        std::vector<const Pile*> piles{};
+        /// The group with all of its types but the last. The first group has none.
+        std::uint32_t parent = 0;
+        const Pile* last = nullptr;
         std::vector<Entity> rows{};
         std::vector<Column> columns{};
     };
@@ -177,14 +178,14 @@ SectionRef build_free_slots(std::map<std::uint32_t, Entity> given, std::span<con
 }
 
 Result<void> build_tables(const Draft& draft, std::string_view aspect,
-                          std::span<const Entity> order, std::vector<SectionRef>& sections) {
+                          std::span<const Pile* const> piles, std::span<const Entity> order,
+                          std::vector<SectionRef>& sections) {
     TableSorter sorter;
     std::vector<const Pile*> columns;
-    for (const Pile& pile : draft.piles) {
-        const Declaration& type = *pile.declared;
-        if (type.role > Role::relation || type.options.aspect != aspect) continue;
-        STELE_TRY(sorter.add(pile));
-        if (type.role == Role::component && !type.type.is_tag()) columns.push_back(&pile);
+    for (const Pile* pile : piles) {
+        const Declaration& type = *pile->declared;
+        STELE_TRY(sorter.add(*pile));
+        if (type.role == Role::component && !type.type.is_tag()) columns.push_back(pile);
     }
     sorter.seat(draft.roster, aspect.empty(), order);
     for (const Pile* pile : columns) sorter.write(*pile);
@@ -207,6 +208,7 @@ SectionRef build_resource(const Pile& pile, std::uint64_t& room) {
 }
 
 SectionRef build_unread(const Pile& pile) {
+    if (pile.items.empty()) return nullptr;
     const Type& type = pile.declared->type;
     return make_section(make_shape(SectionKind::unread, {pile.declared}),
                         {write_column(pile.items.size(), type, {},
@@ -228,9 +230,14 @@ Column write_pairs(const Type& row, const Pile& pile, std::size_t count,
 }
 
 Result<Snapshot> assemble(const Draft& draft) {
+    std::map<std::string_view, std::vector<const Pile*>> by_aspect;
+    for (const Pile& pile : draft.piles) {
+        if (pile.declared->role > Role::relation) continue;
+        by_aspect[pile.declared->options.aspect].push_back(&pile);
+    }
     std::vector<SectionRef> sections;
     for (const auto& [aspect, order] : draft.aspects) {
-        STELE_TRY(build_tables(draft, aspect, order, sections));
+        STELE_TRY(build_tables(draft, aspect, by_aspect[aspect], order, sections));
     }
     std::uint64_t room = draft.room;
     for (const Pile& pile : draft.piles) {

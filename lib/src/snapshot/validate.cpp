@@ -74,15 +74,12 @@ Result<void> check_free_slots(const State& state, Places& places) {
     return {};
 }
 
-/// A source has its relation's marker, and nothing else has.
-Result<void> check_relation(const State& state, const Declaration& relation, const Places& places) {
-    std::vector<bool> marked{false};
+/// A source has its relation's marker, and nothing else has. `marked` numbers the tables that have
+/// it, as `Places` does.
+Result<void> check_relation(const State& state, const Declaration& relation,
+                            std::span<const std::uint32_t> marked, const Places& places) {
     std::size_t unclaimed = 0;
-    for (const SectionRef& section : state.sections) {
-        marked.push_back(section->shape->kind == SectionKind::table &&
-                         section->shape->has(relation));
-        if (marked.back()) unclaimed += section->rows();
-    }
+    for (const std::uint32_t number : marked) unclaimed += state.sections[number - 1]->rows();
     const Section* pairs = state.find(SectionKind::pairs, relation.name);
     const RelationOptions& options = relation.options;
     PairHead last;
@@ -90,7 +87,7 @@ Result<void> check_relation(const State& state, const Declaration& relation, con
         const auto fault = [&](const auto&... parts) {
             return invalid(relation.name, " of ", pair.source, ": ", parts...);
         };
-        if (!marked[places.find(pair.source, options.aspect).section]) {
+        if (!std::ranges::binary_search(marked, places.find(pair.source, options.aspect).section)) {
             return fault("the source is not in a table of sources");
         }
         if (pair.source != last.source) {
@@ -133,8 +130,16 @@ Result<void> check_graph(const State& state) {
     Result<Places> places = Places::of(state);
     STELE_TRY(places);
     STELE_TRY(check_free_slots(state, *places));
+    std::map<std::string_view, std::vector<std::uint32_t>> marked;
+    for (std::uint32_t i = 0; i < state.sections.size(); ++i) {
+        const Shape& shape = *state.sections[i]->shape;
+        if (shape.kind != SectionKind::table) continue;
+        for (const DeclarationRef& type : shape.types) {
+            if (type->role == Role::relation) marked[type->name].push_back(i + 1);
+        }
+    }
     for (const Declaration* relation : state.schema->declarations(Role::relation)) {
-        STELE_TRY(check_relation(state, *relation, *places));
+        STELE_TRY(check_relation(state, *relation, marked[relation->name], *places));
     }
     return {};
 }

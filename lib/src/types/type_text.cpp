@@ -163,11 +163,12 @@ Value describe(const Schema& schema) {
     if (const std::uint32_t version = *detail::SchemaAccess::version_of(schema, ""); version != 0) {
         sections.push_back({"version", version});
     }
-    Value modules;
+    std::vector<Value::Member> modules;
+    modules.reserve(schema.modules().size());
     for (const auto& [name, version] : schema.modules()) {
-        modules.set(name, Value::object({{"version", version}}));
+        modules.push_back({name, Value::object({{"version", version}})});
     }
-    if (!modules.is_null()) sections.push_back({"modules", std::move(modules)});
+    if (!modules.empty()) sections.push_back({"modules", Value::object(std::move(modules))});
     for (const Role role : roles) {
         std::vector<Value::Member> members;
         for (const Declaration* declared : schema.declarations(role)) {
