@@ -84,6 +84,7 @@ class Type {
     [[nodiscard]] std::span<const Field> fields() const;
     /// Null when there is no such field.
     [[nodiscard]] const Field* field(std::string_view name) const;
+    [[nodiscard]] const Enumerator* enumerator(std::string_view name) const;
     /// Of a list, set, array or optional. For a map, a struct of `key` and `value`; for a string,
     /// `u8`; for an enum, its width.
     [[nodiscard]] const Type& element() const;

@@ -148,8 +148,7 @@ class ValueReader {
 
     Value enumeration(Json json, const Type& type) {
         if (json.is(Json::Kind::string)) {
-            const auto named = type.enumerators();
-            if (std::ranges::find(named, json.text(), &Enumerator::name) != named.end()) {
+            if (type.enumerator(json.text()) != nullptr) {
                 return Value::name(std::string(json.text()));
             }
             // Only a number too big for JSON comes in quotes.
@@ -158,7 +157,7 @@ class ValueReader {
             if (!number) {
                 return fail(json,
                             cat(quote(json.text()), " is not in ", cut_short(to_string(type), 200),
-                                suggest(json.text(), named, &Enumerator::name)));
+                                suggest(json.text(), type.enumerators(), &Enumerator::name)));
             }
         } else if (!json.is(Json::Kind::number)) {
             return mismatch(json, "a name or a number");
@@ -177,8 +176,9 @@ class ValueReader {
     Value object(Json json, const Type& type) {
         if (!json.is(Json::Kind::object)) return mismatch(json, "an object");
         std::vector<Value::Member> members;
-        members.reserve(type.fields().size());
-        for (const Json::Member& member : json.members()) {
+        const std::vector<Json::Member> given = json.members();
+        members.reserve(given.size());
+        for (const Json::Member& member : given) {
             const Field* field = type.field(member.key.text());
             if (fault) return {};
             if (field == nullptr) {

@@ -3,6 +3,7 @@
 #include "types/suggest.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace stele::detail {
@@ -99,10 +100,10 @@ class Packer {
     void enumeration(std::byte* row, const Type& type, const Value& value) {
         if (is_number(value)) return integer(row, type.element(), value);
         if (!expect(is_text(value), "a name or a number", value)) return;
-        const auto found =
-            std::ranges::find(type.enumerators(), value.as_string(), &Enumerator::name);
-        if (found == type.enumerators().end()) {
-            return fail(cat(quote(value.as_string()), " is not in ", to_string(type),
+        const Enumerator* found = type.enumerator(value.as_string());
+        if (found == nullptr) {
+            return fail(cat(quote(value.as_string()), " is not in ",
+                            cut_short(to_string(type), 200),
                             suggest(value.as_string(), type.enumerators(), &Enumerator::name)));
         }
         copy_bytes(row, &found->value, type.row_size());
@@ -110,23 +111,28 @@ class Packer {
 
     void structure(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         if (!value.is_null() && !expect(value.kind() == Kind::object, "an object", value)) return;
-        std::size_t used = 0;
-        for (const Field& field : type.fields()) {
-            const Value* given = value.find(field.name);
-            used += given == nullptr ? 0 : 1;
-            part(out, at, field.type, given == nullptr ? zero : *given,
-                 [&] { return field_step(field.name); });
-            at += field.type.row_size();
-        }
-        if (fault || value.is_null() || used == value.members().size()) return;
-        for (const Value::Member& member : value.members()) {
-            if (type.field(member.name) == nullptr) {
+        const std::span<const Field> fields = type.fields();
+        // Most structs are small, and there are many of them to write.
+        std::array<const Value*, 16> few{};
+        std::vector<const Value*> many(fields.size() > few.size() ? fields.size() : 0);
+        const std::span<const Value*> given = many.empty() ? std::span<const Value*>(few) : many;
+        for (const Value::Member& member :
+             value.is_null() ? std::span<const Value::Member>() : value.members()) {
+            const Field* field = type.field(member.name);
+            if (field == nullptr) {
                 return fail(cat("unknown field ", quote(member.name),
-                                suggest(member.name, type.fields(), &Field::name)));
+                                suggest(member.name, fields, &Field::name)));
             }
-            if (value.find(member.name) != &member.value) {
+            const Value*& place = given[static_cast<std::size_t>(field - fields.data())];
+            if (place != nullptr) {
                 return fail(cat("the field ", quote(member.name), " is given twice"));
             }
+            place = &member.value;
+        }
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            part(out, at, fields[i].type, given[i] == nullptr ? zero : *given[i],
+                 [&] { return field_step(fields[i].name); });
+            at += fields[i].type.row_size();
         }
     }
 

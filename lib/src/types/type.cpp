@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <set>
 
 namespace stele {
@@ -26,6 +27,8 @@ struct Type::Node {
     std::size_t depth = 1;
     bool flat = true;
     bool entities = false;
+    /// The positions of the fields or enumerators, sorted by name. Empty when there are few.
+    std::vector<std::uint32_t> by_name{};
 };
 
 namespace {
@@ -37,6 +40,26 @@ std::size_t scalar_size(TypeKind kind) {
 
 std::size_t capped(std::uint64_t amount, std::size_t limit) {
     return static_cast<std::size_t>(std::min<std::uint64_t>(amount, limit + 1));
+}
+
+template <class Named> std::vector<std::uint32_t> index_by_name(const std::vector<Named>& items) {
+    std::vector<std::uint32_t> order(items.size() > 16 ? items.size() : 0);
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::stable_sort(order, {},
+                             [&](std::uint32_t i) { return std::string_view(items[i].name); });
+    return order;
+}
+
+template <class Named>
+const Named* find_named(const std::vector<Named>& items, std::span<const std::uint32_t> by_name,
+                        std::string_view name) {
+    if (by_name.empty() || items.empty()) {
+        const auto found = std::ranges::find(items, name, &Named::name);
+        return found == items.end() ? nullptr : &*found;
+    }
+    const auto found = std::ranges::lower_bound(
+        by_name, name, {}, [&](std::uint32_t i) { return std::string_view(items[i].name); });
+    return found == by_name.end() || items[*found].name != name ? nullptr : &items[*found];
 }
 
 template <class Named>
@@ -105,6 +128,8 @@ Type::Type(Node node) {
         node.row_size = sizeof(std::uint32_t);
         node.flat = false;
     }
+    node.by_name =
+        node.fields.empty() ? index_by_name(node.enumerators) : index_by_name(node.fields);
     node_ = std::make_shared<const Node>(std::move(node));
 }
 
@@ -175,8 +200,11 @@ bool Type::is_flat() const { return node_->flat; }
 bool Type::holds_entities() const { return node_->entities; }
 
 const Field* Type::field(std::string_view name) const {
-    const auto found = std::ranges::find(node_->fields, name, &Field::name);
-    return found == node_->fields.end() ? nullptr : &*found;
+    return find_named(node_->fields, node_->by_name, name);
+}
+
+const Enumerator* Type::enumerator(std::string_view name) const {
+    return find_named(node_->enumerators, node_->by_name, name);
 }
 
 const Type& Type::element() const {
