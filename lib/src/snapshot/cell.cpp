@@ -177,4 +177,21 @@ void each_entity(const Type& type, const std::byte* row, Tail& tail,
     });
 }
 
+void each_entity(const Type& type, const std::byte* row, Tail& tail, SeenRanges& seen,
+                 FunctionRef<void(Entity)> visit) {
+    if (type.is_flat() || !type.holds_entities()) return each_entity(type, row, tail, visit);
+    if (!is_large(type, row)) {
+        return each_part(type, row, tail, [&](const Type& part, const std::byte* at, Tail& rest) {
+            each_entity(part, at, rest, seen, visit);
+        });
+    }
+    const Type& element = type.element();
+    (tail.large++)->each_range([&](std::uint32_t, const Range& range) {
+        if (!seen.is_new(range, element)) return;
+        for (Cell cell : cells_of(&range, element)) {
+            each_entity(element, cell.row, cell.tail, seen, visit);
+        }
+    });
+}
+
 } // namespace stele::detail

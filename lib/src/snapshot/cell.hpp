@@ -9,6 +9,8 @@
 #include "snapshot/column.hpp"
 #include "types/layout.hpp"
 
+#include <set>
+
 namespace stele::detail {
 
 /// Set in a count when the elements are in a column of their own.
@@ -64,8 +66,23 @@ bool same_value(const Type& type, Cell a, Cell b);
 /// generation, and everything else by its parts in turn, the shorter first.
 std::strong_ordering compare(const Type& type, Cell a, Cell b);
 
+/// The ranges of large values that a walk has been through. Arrays that a file left out share a
+/// few, any number of times.
+class SeenRanges {
+  public:
+    bool is_new(const Range& range, const Type& element) {
+        return seen_.emplace(&range, &element).second;
+    }
+
+  private:
+    std::set<std::pair<const Range*, const Type*>> seen_;
+};
+
 /// Every handle in a value, null ones too. Consumes the tail.
 void each_entity(const Type& type, const std::byte* row, Tail& tail,
+                 FunctionRef<void(Entity)> visit);
+/// The same, but not those in ranges that were `seen` before.
+void each_entity(const Type& type, const std::byte* row, Tail& tail, SeenRanges& seen,
                  FunctionRef<void(Entity)> visit);
 
 } // namespace stele::detail

@@ -24,11 +24,14 @@ bool all_zero(const std::byte* first, const std::byte* end) {
     return std::all_of(first, end, [](std::byte byte) { return byte == std::byte{0}; });
 }
 
+Problem check_ranges(const Column& column, const Type& type, Keying keying, const Column& known,
+                     SeenRanges& seen);
+
 /// Walks one page without trusting it.
 class PageChecker {
   public:
-    explicit PageChecker(const Leaf& leaf)
-        : tail_(tail_of(leaf)),
+    PageChecker(const Leaf& leaf, SeenRanges& seen)
+        : seen_(seen), tail_(tail_of(leaf)),
           end_{tail_.heap + leaf.page->heap().size(), tail_.large + leaf.large.size()} {}
 
     Problem rows(const Type& type, const std::byte* first, std::size_t count) {
@@ -91,7 +94,7 @@ class PageChecker {
             if (elements.rows() != count || elements.bytes() <= large_value_bytes) {
                 return "a large value has the wrong size";
             }
-            if (const Problem problem = check_column(elements, element, Keying::dense, {})) {
+            if (const Problem problem = check_ranges(elements, element, Keying::dense, {}, seen_)) {
                 return problem;
             }
         } else {
@@ -114,6 +117,7 @@ class PageChecker {
                    : "the keys of a map or set repeat or are out of order";
     }
 
+    SeenRanges& seen_;
     Tail tail_;
     Tail end_;
 };
@@ -153,13 +157,14 @@ Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
                                                                   : "pages end in the wrong places";
 }
 
-Problem check_range(std::uint32_t index, const Range& range, const Type& type, Keying keying) {
+Problem check_range(std::uint32_t index, const Range& range, const Type& type, Keying keying,
+                    SeenRanges& seen) {
     for (const Leaf& leaf : range.leaves) {
         const Page& page = *leaf.page;
         if (page.rows == 0 || page.stride != type.row_size()) {
             return "a page has rows of the wrong size";
         }
-        PageChecker checker(leaf);
+        PageChecker checker(leaf, seen);
         if (const Problem problem = checker.rows(type, page.data.get(), page.rows)) return problem;
         if (!checker.at_end()) return "a page holds more than its rows use";
     }
@@ -172,20 +177,27 @@ Problem check_range(std::uint32_t index, const Range& range, const Type& type, K
     return check_boundaries(range, type, keying);
 }
 
-} // namespace
-
-const char* check_column(const Column& column, const Type& type, Keying keying,
-                         const Column& known) {
+Problem check_ranges(const Column& column, const Type& type, Keying keying, const Column& known,
+                     SeenRanges& seen) {
     Problem problem = nullptr;
     Column::each_change(known, column, [&](std::uint32_t index, const Range*, const Range* range) {
-        if (problem == nullptr && range != nullptr) {
-            problem = check_range(index, *range, type, keying);
+        if (problem == nullptr && range != nullptr &&
+            (keying == Keying::by_slot || seen.is_new(*range, type))) {
+            problem = check_range(index, *range, type, keying, seen);
         }
     });
     if (problem != nullptr || keying != Keying::dense || column.empty()) return problem;
     const std::size_t last = column.range_end() - 1;
     return column.rows() == last * page_rows + column.range(last)->rows ? nullptr
                                                                         : "a column has gaps";
+}
+
+} // namespace
+
+const char* check_column(const Column& column, const Type& type, Keying keying,
+                         const Column& known) {
+    SeenRanges seen;
+    return check_ranges(column, type, keying, known, seen);
 }
 
 } // namespace stele::detail

@@ -16,13 +16,14 @@ std::vector<Entity> implied_free_slots(const Snapshot& snapshot) {
         next = std::max(next, handle.generation() == Entity::retired ? Entity::retired
                                                                      : handle.generation() + 1);
     };
+    SeenRanges seen;
     for (const SectionRef& section : state.sections) {
         for (std::size_t i = 0; i < section->columns.size(); ++i) {
             const Shape::ColumnType& column = section->shape->columns[i];
             if (column.owner == nullptr || !column.row.holds_entities()) continue;
             section->columns[i].each_range([&](std::uint32_t, const Range& range) {
                 for (Cell cell : cells_of(&range, column.row)) {
-                    each_entity(column.row, cell.row, cell.tail, mention);
+                    each_entity(column.row, cell.row, cell.tail, seen, mention);
                 }
             });
         }

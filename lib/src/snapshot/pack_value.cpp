@@ -190,8 +190,14 @@ class Packer {
         }
     }
 
-    /// A large array that was left out. Its full ranges are all alike, so they share their pages.
+    /// A large array that was left out. Its full ranges are all alike, and so are all such arrays
+    /// of its type, so they share their pages.
     void zeros(RowWriter& out, std::size_t at, const Type& array, WriteRow write_zero) {
+        if (const auto made = zero_arrays_.find(&array); made != zero_arrays_.end()) {
+            if (take_room(made->second.cost)) out.large_list(at, made->second.elements);
+            return;
+        }
+        const std::uint64_t room_before = room;
         RangeRef full;
         std::uint64_t cost = 0;
         const auto make = [&](std::size_t index, const RangeRef&) -> RangeRef {
@@ -202,9 +208,10 @@ class Packer {
             cost -= room;
             return full;
         };
-        out.large_list(at,
-                       update_column(
-                           {}, ranges_for(array.size()), [](std::size_t) { return true; }, make));
+        const Column elements = update_column(
+            {}, ranges_for(array.size()), [](std::size_t) { return true; }, make);
+        zero_arrays_[&array] = {elements, room_before - room};
+        out.large_list(at, elements);
     }
 
     void keyed(RowWriter& out, std::size_t at, const Type& type, std::span<const Value> items) {
@@ -236,6 +243,13 @@ class Packer {
                           [&] { return cat("[", to_json(given_key(i)), "]"); });
                  });
     }
+
+    struct ZeroArray {
+        Column elements;
+        /// Beyond the elements' own rows.
+        std::uint64_t cost = 0;
+    };
+    std::map<const Type*, ZeroArray> zero_arrays_;
 };
 
 } // namespace
