@@ -21,6 +21,10 @@ Result<Entity> read_id(Json json, std::string_view what);
 
 Result<Schema> read_json_schema(Json json, const Limits& limits);
 
+/// Refuses a world whose rows alone are past `max_bytes`, if its text could hide that.
+Result<void> check_json_weight(Json root, std::string_view source, const Schema& schema,
+                               const Limits& limits);
+
 /// That the root says it is a `stele-KIND` of a version that this reads.
 Result<void> check_format(Json root, std::string_view kind);
 

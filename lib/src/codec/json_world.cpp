@@ -244,6 +244,7 @@ Result<Snapshot> read_world(std::string_view source, const Limits& limits) {
     const std::optional<Json> described = root->find("schema");
     const Result<Schema> schema = described ? read_json_schema(*described, limits) : Schema();
     STELE_TRY(schema);
+    STELE_TRY(check_json_weight(*root, source, *schema, limits));
     Result<Metadata> metadata = read_metadata(*root);
     STELE_TRY(metadata);
     const Result<Snapshot> snapshot = WorldReader(*schema, limits).read(*root, source);
