@@ -15,6 +15,8 @@ namespace stele::detail {
 namespace {
 
 constexpr std::size_t block_goal = std::size_t{2} << 20;
+/// Beyond `block_goal` and the sizes of as many pages as that can hold.
+constexpr std::size_t big_block = block_goal * 4;
 constexpr int zstd_level = 1;
 /// Four bytes can stand for 128 KiB.
 constexpr std::uint64_t best_zstd_ratio = 32768;
@@ -190,6 +192,39 @@ bool read_group(WireReader& in, std::vector<PageRef>& pages, std::uint64_t& room
     return true;
 }
 
+/// Whether the sizes at the start of a block come to `raw_size`. No group begins after
+/// `block_goal`, so a block that is much bigger owes that to its last.
+bool sizes_add_up(ByteView start, std::uint64_t raw_size) {
+    WireReader in(start);
+    in.bytes(in.number(block_goal));
+    while (!in.failed()) {
+        const std::uint64_t stride = in.number(raw_size);
+        in.number(UINT32_MAX);
+        in.require(stride != 0);
+        std::uint64_t size = 0;
+        for (std::size_t left = in.count(); left != 0 && in.require(size <= raw_size); --left) {
+            size += stride * in.number(raw_size);
+            size += in.number(raw_size);
+        }
+        if (size > in.left()) return !in.failed() && start.size() - in.left() + size == raw_size;
+        in.bytes(static_cast<std::size_t>(size));
+    }
+    return false;
+}
+
+/// A few kilobytes can claim to be a gigabyte, so a big block shows its start before it gets room.
+Result<void> check_big_block(ZSTD_DCtx& context, const StoredBlock& block) {
+    Bytes start(big_block);
+    ZSTD_outBuffer out{start.data(), start.size(), 0};
+    ZSTD_inBuffer in{block.stored.data(), block.stored.size(), 0};
+    ZSTD_DCtx_reset(&context, ZSTD_reset_session_only);
+    if (ZSTD_isError(ZSTD_decompressStream(&context, &out, &in)) != 0 || out.pos != out.size) {
+        return damaged("a block does not decompress");
+    }
+    if (!sizes_add_up(start, block.raw_size)) return damaged("a block's pages do not add up");
+    return {};
+}
+
 } // namespace
 
 std::vector<Block> write_blocks(ByteView directory, std::span<const OutgoingPage> pages) {
@@ -228,12 +263,15 @@ Result<Unpacked> read_blocks(std::span<const StoredBlock> blocks, const Limits& 
         total += raw_size;
         biggest = std::max(biggest, static_cast<std::size_t>(raw_size));
     }
-    // Beyond a world's own bytes, a delta lists what it drops.
-    if (total - total / 16 > limits.max_bytes) return too_many_bytes(limits);
+    // Beyond a world's own bytes, a delta lists what it drops, and even an empty one has an end.
+    if (total - std::min(total, total / 16 + 16) > limits.max_bytes) return too_many_bytes(limits);
 
     const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(),
                                                                        ZSTD_freeDCtx};
     if (context == nullptr) return Error(ErrorCode::limit, "there is not enough memory");
+    for (const StoredBlock& block : blocks) {
+        if (block.raw_size > big_block) STELE_TRY(check_big_block(*context, block));
+    }
     const AlignedBytes raw = allocate(biggest, 1);
     Unpacked out;
     std::uint64_t room = limits.max_bytes;
