@@ -102,7 +102,9 @@ class SchemaReader {
 
   private:
     void keep(const Result<void>& declared) {
-        if (!declared) error_ = damaged(declared.error().message());
+        if (declared) return;
+        const Error& cause = declared.error();
+        error_ = cause.code() == ErrorCode::limit ? cause : damaged(cause.message());
     }
 
     /// Returns whether all is well so far.
@@ -154,8 +156,9 @@ class SchemaReader {
     Type enumeration(const wire::Type& stored, TypeKind width) {
         std::vector<Enumerator> enumerators;
         each(stored.enumerators(), [&](const wire::Enumerator& named) {
-            if (spend(schema_part_bytes))
+            if (spend(schema_part_bytes)) {
                 enumerators.push_back({name(named.name()), named.value()});
+            }
         });
         return require(is_integer(width)) ? Type::enumeration(width, std::move(enumerators))
                                           : Type();
@@ -189,8 +192,9 @@ Result<Metadata> read_notes(const wire::Header& stored, std::size_t header_size)
     each(stored.metadata(), [&](const wire::Note& note) {
         metadata.emplace(read_text(note.key()), read_text(note.value()));
     });
-    if (auto checked = check_metadata(metadata); !checked)
+    if (auto checked = check_metadata(metadata); !checked) {
         return damaged(checked.error().message());
+    }
     return metadata;
 }
 
