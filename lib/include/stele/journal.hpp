@@ -63,8 +63,8 @@ class Journal {
     /// Closes it; call `close` to learn whether that worked.
     ~Journal();
 
-    /// Appends a tick; a new journal's first is 0. A failure also drops the ticks not yet
-    /// committed.
+    /// Appends a tick; a new journal's first is 0. A world past the limits changes nothing, and any
+    /// other failure also drops the ticks not yet committed.
     Result<Tick> record(const Snapshot& snapshot, std::span<const RecordedInput> inputs = {});
     /// `T` must be an input of the snapshot's schema.
     template <class T>

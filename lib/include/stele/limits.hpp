@@ -7,7 +7,7 @@ namespace stele {
 /// How much a file can ask of a reader. Saving and recording refuse what the same limits would not
 /// let back in. Either fails with `ErrorCode::limit`, and names the member.
 struct Limits {
-    /// Of a file as it is stored.
+    /// Of a file, or of one tick of a journal, as it is stored.
     std::uint64_t max_file_bytes = std::uint64_t{1} << 32;
     /// Of a world in memory: its values, 512 for each page, and in each aspect 12 for every slot up
     /// to the highest in use.

@@ -28,7 +28,12 @@ class Journal::File {
     Result<Tick> record(const Snapshot& snapshot, std::string inputs) {
         if (!recording_) STELE_TRY(start_recording());
         if (!database.in_transaction()) STELE_TRY(database.run("BEGIN IMMEDIATE"));
-        Result<Tick> tick = recorder_.append(snapshot, std::move(inputs));
+        auto prepared = recorder_.prepare(snapshot, std::move(inputs));
+        if (!prepared && prepared.error().code() == ErrorCode::limit && uncommitted_ != 0 &&
+            database.in_transaction()) {
+            return prepared.error();
+        }
+        Result<Tick> tick = prepared ? recorder_.append(std::move(*prepared)) : prepared.error();
         if (!tick) {
             discard();
         } else if (++uncommitted_ == options.commit_every) {

@@ -2,6 +2,7 @@
 
 #include "codec/delta.hpp"
 #include "journal/inputs.hpp"
+#include "types/limits.hpp"
 
 namespace stele::detail {
 
@@ -34,6 +35,7 @@ Result<Snapshot> Player::apply(const TickRow& row, const Snapshot& base) {
     if (row.keyframe != row.tick && *found.schema != base.schema()) {
         return damaged("its schema changes without a keyframe");
     }
+    STELE_TRY(check_tick_size(row.data_size, limits_));
     const Result<Snapshot> snapshot =
         with_blocks(database_, row, [&](std::span<const StoredBlock> blocks) {
             return read_delta(state_of(base), found.schema, blocks, row.hash, limits_);

@@ -12,7 +12,19 @@ class Recorder {
   public:
     Recorder(Database& database, Player& player) : database_(database), player_(player) {}
 
-    Result<Tick> append(const Snapshot& snapshot, std::string inputs);
+    /// A tick that is ready to be written.
+    struct Prepared {
+        Tick first = 0;
+        TickRow row;
+        Snapshot snapshot;
+        Bytes data;
+        bool new_header = false;
+    };
+
+    /// Writes nothing, so a refusal leaves the transaction as it was.
+    Result<Prepared> prepare(const Snapshot& snapshot, std::string inputs);
+    /// Takes what `prepare` has just given.
+    Result<Tick> append(Prepared tick);
     /// To be called when ticks may have been taken back.
     void forget() { last_.reset(); }
 

@@ -28,6 +28,12 @@ Result<void> check_file_size(std::uint64_t size, const Limits& limits) {
                       limits.max_file_bytes);
 }
 
+Result<void> check_tick_size(std::uint64_t size, const Limits& limits) {
+    if (size <= limits.max_file_bytes) return {};
+    return past_limit(cat("the tick has ", size, " bytes"), "max_file_bytes",
+                      limits.max_file_bytes);
+}
+
 Result<void> check_entity_count(std::uint64_t count, const Limits& limits) {
     if (count <= limits.max_entities) return {};
     return past_limit(cat("the world has ", count, " entities"), "max_entities",

@@ -10,6 +10,7 @@ namespace stele::detail {
 Error past_limit(std::string_view what, std::string_view name, std::uint64_t limit);
 
 Result<void> check_file_size(std::uint64_t size, const Limits& limits);
+Result<void> check_tick_size(std::uint64_t size, const Limits& limits);
 Result<void> check_entity_count(std::uint64_t count, const Limits& limits);
 Result<void> check_index(Entity entity, const Limits& limits);
 Result<void> check_type_count(std::uint64_t count, const Limits& limits);
