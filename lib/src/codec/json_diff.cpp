@@ -17,12 +17,26 @@ namespace {
 
 using Subject = Change::Subject;
 
-/// One of the enum's values from `first` to `last`, by its name.
-template <class E> Result<E> read_choice(Json change, std::string_view key, E first, E last) {
+/// Keys that are not known are passed over, so this is where a misspelt one comes to light.
+Error lacks(Json change, std::string_view key) {
+    std::string near;
+    for (const Json::Member& member : change.members()) {
+        if (!suggest(member.key.text(), std::array{key}).empty()) {
+            near = cat("; is ", quote(member.key.text()), " meant for it?");
+        }
+    }
+    return change.fail("this change needs the key ", quote(key), near);
+}
+
+/// One of the enum's values from `first` to `last`, by its name. The caller takes `others` too.
+template <class E>
+Result<E> read_choice(Json change, std::string_view key, E first, E last,
+                      std::initializer_list<std::string_view> others = {}) {
     const std::optional<Json> json = change.find(key);
-    if (!json) return change.fail("this change needs the key \"", key, "\"");
+    if (!json) return lacks(change, key);
     STELE_TRY(json->expect(Json::Kind::string, key));
     NearestName nearest(json->text());
+    for (const std::string_view other : others) nearest.offer(other);
     for (auto number = static_cast<int>(first); number <= static_cast<int>(last); ++number) {
         if (to_string(static_cast<E>(number)) == json->text()) return static_cast<E>(number);
         nearest.offer(to_string(static_cast<E>(number)));
@@ -47,12 +61,13 @@ Result<void> read_topic(Json json, Change& change) {
         if (what == to_string(Subject::module)) {
             change.subject = Subject::module;
         } else {
-            const Result<Role> role = read_choice(json, "what", roles.front(), roles.back());
+            const Result<Role> role =
+                read_choice(json, "what", roles.front(), roles.back(), {"version", "module"});
             STELE_TRY(role);
             change.role = *role;
         }
         STELE_TRY(read_text_at(json, "name", change.type));
-        if (change.type.empty()) return json.fail("this change needs the key \"name\"");
+        if (change.type.empty()) return lacks(json, "name");
         return {};
     }
     for (const Role role : roles) {
@@ -96,9 +111,12 @@ Result<Change> read_change(Json json) {
     Change change{.op = *op};
     STELE_TRY(read_topic(json, change));
     for (const std::string_view key : keys_needed(change)) {
-        if (!json.find(key)) return json.fail("this change needs the key \"", key, "\"");
+        if (!json.find(key)) return lacks(json, key);
     }
-    if (change.op == Change::Op::set) STELE_TRY(read_text_at(json, "field", change.field));
+    if (change.op == Change::Op::set) {
+        STELE_TRY(read_text_at(json, "field", change.field));
+        if (!json.find("old") && !json.find("new")) return lacks(json, "new");
+    }
     for (const Json::Member& member : json.members()) {
         const std::string_view key = member.key.text();
         if (key == "entity" || key == "target") {
@@ -137,8 +155,9 @@ Result<std::vector<Change>> read_changes(std::string_view source) {
 } // namespace
 
 Result<std::vector<Change>> changes_from_json(std::string_view text, const Limits& limits) {
-    if (identify(bytes_of(text)) != FileKind::json)
+    if (identify(bytes_of(text)) != FileKind::json) {
         return wrong_kind(bytes_of(text), "a stele diff");
+    }
     STELE_TRY(check_file_size(text.size(), limits));
     return within_memory([&] {
         std::string converted;

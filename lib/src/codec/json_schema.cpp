@@ -117,15 +117,14 @@ Result<Type> read_container(Json json, TypeKind kind) {
 }
 
 Result<Type> read_type(Json json) {
-    const std::vector<Json::Member> members = json.members();
-    NearestName nearest(members.empty() ? json.text() : members[0].key.text());
+    std::vector<std::string_view> known;
     for (auto number = std::uint8_t{0}; number <= static_cast<std::uint8_t>(TypeKind::map);
          ++number) {
         const auto kind = static_cast<TypeKind>(number);
         const std::string_view name = to_string(kind);
         if (is_scalar(kind) ? !json.is(Json::Kind::string) || json.text() != name
                             : !json.find(name)) {
-            if (is_scalar(kind) == members.empty()) nearest.offer(name);
+            if (is_scalar(kind) == json.is(Json::Kind::string)) known.push_back(name);
             continue;
         }
         if (is_scalar(kind)) return Type(kind);
@@ -137,11 +136,16 @@ Result<Type> read_type(Json json) {
         return kind == TypeKind::structure ? Type::structure(std::move(*fields))
                                            : Type::variant(std::move(*fields));
     }
-    if (json.is(Json::Kind::string))
-        return json.fail("unknown type ", quote(json.text()), nearest.advice());
+    if (json.is(Json::Kind::string)) {
+        return json.fail("unknown type ", quote(json.text()), suggest(json.text(), known));
+    }
+    std::string advice;
+    for (const Json::Member& member : json.members()) {
+        if (advice.empty()) advice = suggest(member.key.text(), known);
+    }
     return json.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
                                    "array, optional, struct, variant or map"),
-                     nearest.advice());
+                     advice);
 }
 
 Result<RelationOptions> read_options(Json json) {
@@ -158,12 +162,14 @@ Result<RelationOptions> read_options(Json json) {
     options.aspect = std::move(*aspect);
     const std::optional<Json> policy = json.find("on_target_despawn");
     if (!policy) return options;
+    NearestName nearest(policy->text());
     for (const Cleanup cleanup : {Cleanup::release, Cleanup::cascade, Cleanup::ignore}) {
         options.on_target_despawn = cleanup;
         if (policy->text() == to_string(cleanup)) return options;
+        nearest.offer(to_string(cleanup));
     }
     return policy->fail("on_target_despawn: ",
-                        policy->mismatch(R"("release", "cascade" or "ignore")"));
+                        policy->mismatch(R"("release", "cascade" or "ignore")"), nearest.advice());
 }
 
 Result<void> expect_keys_of(Role role, Json json, std::string_view what) {

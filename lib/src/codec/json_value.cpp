@@ -39,6 +39,9 @@ std::string plain_digits(std::string_view number) {
             ? std::int16_t{0}
             : parse_all<std::int16_t>(number.substr(e + (number[e + 1] == '+' ? 2 : 1)));
     if (!exponent) return {};
+    if (e != std::string_view::npos && digits.find_first_not_of("-0.") == std::string::npos) {
+        return number.starts_with('-') ? "-0" : "0";
+    }
     std::ptrdiff_t zeros = *exponent;
     if (const std::size_t point = digits.find('.'); point != std::string::npos) {
         zeros -= static_cast<std::ptrdiff_t>(digits.erase(point, 1).size() - point);

@@ -59,8 +59,9 @@ class WorldReader {
         }
         Result<Snapshot> built = builder_.build();
         if (built || built.error().code() != ErrorCode::invalid) return built;
-        for (const Json postponed : *entities)
+        for (const Json postponed : *entities) {
             STELE_TRY(blame(*tree.resume(postponed), built.error()));
+        }
         return built;
     }
 
@@ -70,27 +71,34 @@ class WorldReader {
     static Result<void> blame(Json entity, const Error& error) {
         const Entity id = *read_id(*entity.find("id"), "id");
         const std::string& message = error.message();
-        for (const Json::Member& list : *entity.section("sources")) {
-            if (message.starts_with(cat("the ", list.key.text(), " sources of ", id, " "))) {
-                return list.value.error(error);
-            }
-        }
-        for (const Json::Member& pairs : *entity.section("relations")) {
-            const std::string subject = cat(pairs.key.text(), " of ", id);
-            if (!message.starts_with(subject + ":") && !message.starts_with(subject + " "))
-                continue;
-            Json place = pairs.value;
-            for (const Json pair : pairs.value.items()) {
-                const Json target = *pair.find("target");
-                if (message.find(cat(" ", target.text(), " "), subject.size()) !=
-                    std::string::npos) {
-                    place = target;
+        // Of a list, the last entry that the rest of the message is about.
+        const auto culprit = [&](Json list, std::size_t rest) {
+            const bool self = message.find("its own target", rest) != std::string::npos;
+            Json place = list;
+            for (const Json item : list.items()) {
+                const Json text = item.find("target").value_or(item);
+                const Entity other = *read_id(text, "target");
+                if (self ? other == id
+                         : message.find(cat(" ", other, " "), rest) != std::string::npos ||
+                               message.find(cat(" ", other, ","), rest) != std::string::npos) {
+                    place = text;
                 }
             }
             return place.error(error);
+        };
+        for (const Json::Member& list : *entity.section("sources")) {
+            const std::string subject = cat("the ", list.key.text(), " sources of ", id);
+            if (message.starts_with(subject + " ")) return culprit(list.value, subject.size());
+        }
+        for (const Json::Member& pairs : *entity.section("relations")) {
+            const std::string subject = cat(pairs.key.text(), " of ", id);
+            if (message.starts_with(subject + ":") || message.starts_with(subject + " ")) {
+                return culprit(pairs.value, subject.size());
+            }
         }
         return {};
     }
+
     /// Visits the members of an object whose keys are the names of types.
     Result<void> each_type(Json object, std::string_view key, Role role, Entity owner,
                            FunctionRef<Result<void>(const Declaration&, Json)> visit) const {
