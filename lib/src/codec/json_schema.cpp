@@ -139,13 +139,17 @@ Result<Type> read_type(Json json) {
     if (json.is(Json::Kind::string)) {
         return json.fail("unknown type ", quote(json.text()), suggest(json.text(), known));
     }
+    Json place = json;
     std::string advice;
     for (const Json::Member& member : json.members()) {
-        if (advice.empty()) advice = suggest(member.key.text(), known);
+        advice = suggest(member.key.text(), known);
+        if (advice.empty()) continue;
+        place = member.key;
+        break;
     }
-    return json.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
-                                   "array, optional, struct, variant or map"),
-                     advice);
+    return place.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
+                                    "array, optional, struct, variant or map"),
+                      advice);
 }
 
 Result<RelationOptions> read_options(Json json) {
@@ -199,10 +203,17 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
     STELE_TRY(relation);
     auto owner = text_at(json, "module");
     STELE_TRY(owner);
+    const bool no_module = !owner->empty() && !schema.modules().contains(*owner);
+    const bool no_relation =
+        role == Role::reader && schema.find(Role::relation, *relation) == nullptr;
     const Result<void> declared =
         schema.declare({role, std::string(member.key.text()), Type::structure(std::move(*fields)),
                         std::move(*options), std::move(*relation), false, std::move(*owner)});
-    return declared ? declared : member.key.error(declared.error());
+    if (declared) return {};
+    const std::optional<Json> unknown = no_module     ? json.find("module")
+                                        : no_relation ? json.find("relation")
+                                                      : std::nullopt;
+    return unknown.value_or(member.key).error(declared.error());
 }
 
 Result<void> read_module(const Json::Member& member, Schema& schema) {
