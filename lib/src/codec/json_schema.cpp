@@ -224,6 +224,18 @@ Result<void> read_module(const Json::Member& member, Schema& schema) {
     return declared ? declared : member.key.error(declared.error());
 }
 
+/// No more than its fields and enum values will count for, without making them.
+std::uint64_t least_bytes(Json json) {
+    std::uint64_t bytes = 0;
+    for (const Json item : json.items()) {
+        bytes += schema_part_bytes + item.text().size() + least_bytes(item);
+    }
+    for (const Json::Member& member : json.members()) {
+        if (member.key.text() != "values") bytes += least_bytes(member.value);
+    }
+    return bytes;
+}
+
 } // namespace
 
 Result<Schema> read_json_schema(Json json, const Limits& limits) {
@@ -233,6 +245,7 @@ Result<Schema> read_json_schema(Json json, const Limits& limits) {
     std::size_t count = 0;
     for (const Json::Member& section : json.members()) count += section.value.members().size();
     STELE_TRY(check_type_count(count, limits));
+    if (least_bytes(json) > limits.max_schema_bytes) return schema_too_big(limits);
 
     Schema schema;
     const Result<std::uint32_t> version = read_version(json);
