@@ -9,8 +9,8 @@ namespace stele {
 struct Limits {
     /// Of a file, or of one tick of a journal, as it is stored.
     std::uint64_t max_file_bytes = std::uint64_t{1} << 32;
-    /// Of a world in memory: its values, 512 for each page, and in each aspect 12 for every slot up
-    /// to the highest in use.
+    /// Of a world in memory: its values, 512 for each page, the descriptions of each table's types,
+    /// and in each aspect 12 for every slot up to the highest in use.
     std::uint64_t max_bytes = std::uint64_t{1} << 31;
     std::uint64_t max_entities = 1U << 24;
     /// Of any slot that is or was in use.

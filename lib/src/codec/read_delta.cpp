@@ -58,8 +58,8 @@ class DeltaReader {
         const SectionKind kind = next(SectionKind::unread);
         std::vector<DeclarationRef> types;
         for (std::size_t left = in_.number(types_.size()); left != 0 && !in_.failed(); --left) {
-            const std::size_t position = in_.number(types_.size() - 1);
-            if (spend(section_type_bytes)) types.push_back(types_[position].declaration);
+            const DeclarationRef& type = types_[in_.number(types_.size() - 1)].declaration;
+            if (spend(weight_in_shape(*type))) types.push_back(type);
         }
         return make_shape(kind, std::move(types));
     }

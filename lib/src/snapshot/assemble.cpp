@@ -8,11 +8,19 @@
 namespace stele::detail {
 namespace {
 
+/// False when there is too little.
+bool take(std::uint64_t& room, std::uint64_t bytes) {
+    if (bytes > room) return false;
+    room -= bytes;
+    return true;
+}
+
 /// The tables of one aspect. Each entity walks down a tree of type lists, one sorted type at a
 /// time.
 class TableSorter {
   public:
     Result<void> add(const Pile& pile) {
+        const std::uint64_t weight = weight_in_shape(*pile.declared);
         std::unordered_map<std::uint32_t, std::uint32_t> children;
         for (const Item& item : pile.items) {
             std::uint32_t& at = seats_[item.owner.index()].table;
@@ -23,7 +31,7 @@ class TableSorter {
             if (at == 0) members_.push_back(item.owner);
             const auto [child, fresh] =
                 children.try_emplace(at, static_cast<std::uint32_t>(tables_.size()));
-            if (fresh) tables_.push_back({at, &pile});
+            if (fresh) tables_.push_back({at, &pile, tables_[at].weight + weight});
             at = child->second;
         }
         return {};
@@ -57,6 +65,13 @@ class TableSorter {
                                  store_as(out.at(at), table.rows[row]);
                              }));
         }
+    }
+
+    /// Of the tables' shapes, once all are seated.
+    [[nodiscard]] std::uint64_t weight() const {
+        std::uint64_t sum = 0;
+        for (const Group& table : tables_) sum += table.rows.empty() ? 0 : table.weight;
+        return sum;
     }
 
     void write(const Pile& pile) {
@@ -95,6 +110,8 @@ class TableSorter {
         /// The group with all of its types but the last. The first group has none.
         std::uint32_t parent = 0;
         const Pile* last = nullptr;
+        /// Of its shape.
+        std::uint64_t weight = 0;
         std::vector<Entity> rows{};
         std::vector<Column> columns{};
     };
@@ -179,7 +196,7 @@ SectionRef build_free_slots(std::map<std::uint32_t, Entity> given, std::span<con
 
 Result<void> build_tables(const Draft& draft, std::string_view aspect,
                           std::span<const Pile* const> piles, std::span<const Entity> order,
-                          std::vector<SectionRef>& sections) {
+                          std::uint64_t& room, std::vector<SectionRef>& sections) {
     TableSorter sorter;
     std::vector<const Pile*> columns;
     for (const Pile* pile : piles) {
@@ -188,6 +205,7 @@ Result<void> build_tables(const Draft& draft, std::string_view aspect,
         if (type.role == Role::component && !type.type.is_tag()) columns.push_back(pile);
     }
     sorter.seat(draft.roster, aspect.empty(), order);
+    if (!take(room, sorter.weight())) return too_many_bytes(*draft.limits);
     for (const Pile* pile : columns) sorter.write(*pile);
     sorter.finish(sections);
     return {};
@@ -208,7 +226,6 @@ SectionRef build_resource(const Pile& pile, std::uint64_t& room) {
 }
 
 SectionRef build_unread(const Pile& pile) {
-    if (pile.items.empty()) return nullptr;
     const Type& type = pile.declared->type;
     return make_section(make_shape(SectionKind::unread, {pile.declared}),
                         {write_column(pile.items.size(), type, {},
@@ -236,16 +253,19 @@ Result<Snapshot> assemble(const Draft& draft) {
         by_aspect[pile.declared->options.aspect].push_back(&pile);
     }
     std::vector<SectionRef> sections;
-    for (const auto& [aspect, order] : draft.aspects) {
-        STELE_TRY(build_tables(draft, aspect, by_aspect[aspect], order, sections));
-    }
     std::uint64_t room = draft.room;
+    for (const auto& [aspect, order] : draft.aspects) {
+        STELE_TRY(build_tables(draft, aspect, by_aspect[aspect], order, room, sections));
+    }
     for (const Pile& pile : draft.piles) {
         if (pile.declared->role == Role::resource &&
             sections.emplace_back(build_resource(pile, room)) == nullptr) {
             return too_many_bytes(*draft.limits);
         }
-        if (pile.declared->role == Role::reader) sections.push_back(build_unread(pile));
+        if (pile.declared->role == Role::reader && !pile.items.empty()) {
+            if (!take(room, weight_in_shape(*pile.declared))) return too_many_bytes(*draft.limits);
+            sections.push_back(build_unread(pile));
+        }
         if (pile.declared->role != Role::relation) continue;
         Result<SectionRef> pairs = build_pairs(pile, draft.roster);
         STELE_TRY(pairs);

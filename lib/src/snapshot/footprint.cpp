@@ -11,7 +11,7 @@ constexpr std::uint64_t slot_bytes = 12;
 std::uint64_t weight_of(const State& state) {
     std::uint64_t weight = 0;
     for (const SectionRef& section : state.sections) {
-        weight = add_weights(weight, section->shape->types.size() * section_type_bytes);
+        weight = add_weights(weight, section->shape->weight);
         for (const Column& column : section->columns) weight = add_weights(weight, column.weight());
     }
     return weight;

@@ -7,9 +7,6 @@
 
 namespace stele::detail {
 
-/// What a section is taken to cost for each of its types.
-inline constexpr std::uint64_t section_type_bytes = 64;
-
 /// Safe on pages that have not been validated. It reads only the ids that `known` does not have,
 /// and leaves the schema to `check_limits`.
 Result<void> check_footprint(const State& state, const State& known, const Limits& limits);

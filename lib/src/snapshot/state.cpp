@@ -1,6 +1,7 @@
 #include "snapshot/state.hpp"
 
 #include "snapshot/hash.hpp"
+#include "types/limits.hpp"
 
 #include <algorithm>
 
@@ -70,6 +71,11 @@ std::string Shape::label() const {
     return kind == SectionKind::table ? cat("the table (", names, ")") : names;
 }
 
+std::uint64_t weight_in_shape(const Declaration& type) {
+    return schema_part_bytes + type.name.size() + type.options.aspect.size() +
+           type.relation.size() + described_bytes(type.type);
+}
+
 ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types) {
     auto shape = std::make_shared<Shape>();
     if (kind == SectionKind::free_slots || kind == SectionKind::table) {
@@ -78,6 +84,7 @@ ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types) {
     Words words{static_cast<std::uint64_t>(kind)};
     for (const DeclarationRef& type : types) {
         add_words(words, *type);
+        shape->weight += weight_in_shape(*type);
         if (kind == SectionKind::pairs) {
             shape->columns.push_back({pair_row(type->type), type.get()});
         } else if (kind == SectionKind::resource || kind == SectionKind::unread ||

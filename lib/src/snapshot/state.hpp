@@ -53,6 +53,8 @@ struct Shape {
     std::vector<DeclarationRef> types;
     std::vector<ColumnType> columns;
     std::uint64_t hash = 0;
+    /// The sum of `weight_in_shape`.
+    std::uint64_t weight = 0;
 
     [[nodiscard]] std::string_view aspect() const;
     [[nodiscard]] bool is_main_table() const {
@@ -69,6 +71,10 @@ struct Shape {
     [[nodiscard]] std::string label() const;
 };
 using ShapeRef = std::shared_ptr<const Shape>;
+
+/// What a type counts for against `max_bytes` in each section that has it. A shape's hash covers
+/// whole descriptions, so this also bounds the time that a file can make a reader spend on them.
+std::uint64_t weight_in_shape(const Declaration& type);
 
 ShapeRef make_shape(SectionKind kind, std::vector<DeclarationRef> types);
 

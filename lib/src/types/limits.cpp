@@ -5,7 +5,6 @@
 #include "types/support.hpp"
 
 namespace stele::detail {
-namespace {
 
 std::uint64_t described_bytes(const Type& type) {
     std::uint64_t bytes = schema_part_bytes;
@@ -15,8 +14,6 @@ std::uint64_t described_bytes(const Type& type) {
         bytes += named.name.size() + schema_part_bytes;
     return bytes + (has_element(type.kind()) ? described_bytes(type.element()) : 0);
 }
-
-} // namespace
 
 Error past_limit(std::string_view what, std::string_view name, std::uint64_t limit) {
     return {ErrorCode::limit, cat(what, ", but the limit ", name, " is ", limit)};

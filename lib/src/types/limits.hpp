@@ -20,6 +20,9 @@ Error schema_too_big(const Limits& limits);
 /// What a type, field or enum value counts for, apart from its name.
 inline constexpr std::uint64_t schema_part_bytes = 32;
 
+/// What a type counts for against `max_schema_bytes`.
+std::uint64_t described_bytes(const Type& type);
+
 Result<void> check_limits(const Schema& schema, const Limits& limits);
 
 } // namespace stele::detail
