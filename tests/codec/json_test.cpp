@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/game.hpp"
+#include "support/limits.hpp"
 
 #include <random>
 
@@ -155,6 +155,166 @@ TEST_CASE("JSON reads the same as editors save it", "[codec]") {
         wide += letter == '@' ? std::string("\x3D\xD8\x00\xDE", 4) : std::string{letter, '\0'};
     }
     CHECK(stele::from_json(wide)->hash() == hash);
+}
+
+/// A world with a type of every kind, and numbers wherever the form has them.
+const std::string varied =
+    R"({"format": "stele-world", "version": 1, "metadata": {"by": "/* me */"},
+"schema": {"version": 3, "modules": {"pets": {"version": 20}},
+ "components": {"Kit": {"module": "pets", "fields": [
+  {"name": "kind", "type": {"enum": ["sword", "bow"], "values": [10, -1], "width": "i8"}},
+  {"name": "tint", "type": {"size": 3, "array": "u8"}},
+  {"name": "tags", "type": {"list": "string", "set": true}},
+  {"name": "shape", "type": {"variant": [{"name": "ring", "type": {"optional": "f32"}}]}},
+  {"name": "bag", "type": {"map": {"struct": [{"name": "count", "type": "i64"}]}, "key": "u16"}}]}},
+ "relations": {"Follows": {"exclusive": true, "ordered": true, "on_target_despawn": "cascade"}},
+ "resources": {"Clock": {"fields": [{"name": "turn", "type": "u32"}]}},
+ "readers": {"trail": {"relation": "Follows"}}},
+"resources": {"Clock": {"turn": 7}},
+"entities": [
+ {"id": "1v0", "components": {"Kit": {"kind": "bow", "tint": [0, 100, 255], "tags": ["// é"],
+   "shape": {"ring": 2}, "bag": [[5, {"count": -40}]]}}, "sources": {"Follows": ["3v0", "2v0"]}},
+ {"id": "2v0", "components": {"Kit": {"kind": 10}}, "relations": {"Follows": [{"target": "1v0"}]}},
+ {"id": "3v0", "relations": {"Follows": [{"target": "1v0"}]}}],
+"layout": {"unread": {"trail": [{"source": "2v0", "target": "1v0", "event": "added"}]}}})";
+
+/// Writes JSON again with its keys shuffled, and the rest in any of the ways that people write it.
+class Retyper {
+  public:
+    Retyper(std::string_view text, unsigned seed) : rest_(text), random_(seed) {}
+
+    std::string value() {
+        rest_.remove_prefix(rest_.find_first_not_of(" \n,:"));
+        const char first = rest_[0];
+        if (first == '{' || first == '[') return container(first == '{');
+        std::size_t end = first == '"' ? 1 : rest_.find_first_of(",]}\n");
+        while (first == '"' && rest_[end++] != '"') end += rest_[end - 1] == '\\' ? 1U : 0U;
+        std::string word(rest_.substr(0, end));
+        rest_.remove_prefix(end);
+        if (word.find_first_not_of("-0123456789") == std::string::npos) {
+            word += one_of({"", ".0", "e0", ".000E+0", word == "0" ? "e-8" : "00e-2"});
+        }
+        return gap() + word + gap();
+    }
+
+  private:
+    std::string one_of(std::initializer_list<const char*> choices) {
+        return choices.begin()[random_() % choices.size()];
+    }
+    std::string gap() {
+        return one_of({"", "", " ", "\t", "\r\n", "/**/", "/* \"a\": [1, **/", "// }, é\r\n"});
+    }
+
+    std::string container(bool object) {
+        std::vector<std::string> parts;
+        for (rest_.remove_prefix(1);
+             rest_[rest_.find_first_not_of(" \n")] != (object ? '}' : ']');) {
+            parts.push_back(value());
+            if (object) parts.back() += ":" + value();
+        }
+        rest_.remove_prefix(rest_.find_first_not_of(" \n") + 1);
+        if (object) std::ranges::shuffle(parts, random_);
+        std::string out = gap() + (object ? "{" : "[");
+        for (const std::string& part : parts) {
+            out += part + (&part == &parts.back() ? one_of({"", ","}) : ",");
+        }
+        out += gap() + (object ? "}" : "]");
+        return out + gap();
+    }
+
+    std::string_view rest_;
+    std::mt19937 random_;
+};
+
+/// Of text whose letters take at most two bytes.
+std::string as_utf16(std::string_view text, bool big_endian) {
+    std::string wide;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        int code = static_cast<unsigned char>(text[i]);
+        if (code >= 0x80) code = (code & 0x1F) << 6 | (text[++i] & 0x3F);
+        wide += static_cast<char>(big_endian ? code >> 8 : code);
+        wide += static_cast<char>(big_endian ? code : code >> 8);
+    }
+    return wide;
+}
+
+TEST_CASE("encoding, comments, commas, key order and the spelling of integers change nothing",
+          "[codec]") {
+    for (const std::string& plain : {varied, stele::to_json(seeded_states(1, 1)[0])}) {
+        const Snapshot expected = *stele::from_json(plain);
+        for (unsigned seed = 0; seed < (plain == varied ? 20 : 2); ++seed) {
+            CAPTURE(seed);
+            const std::string text = Retyper(plain, seed).value() + "// no newline";
+            for (const std::string& saved :
+                 {text, "\xEF\xBB\xBF" + text, as_utf16(text, false), as_utf16(text, true),
+                  "\xFF\xFE" + as_utf16(text, false), "\xFE\xFF" + as_utf16(text, true)}) {
+                const Snapshot read = *stele::from_bytes(std::as_bytes(std::span(saved)));
+                CHECK(read.hash() == expected.hash());
+                CHECK(read.schema() == expected.schema());
+                CHECK(read.metadata() == expected.metadata());
+            }
+        }
+    }
+}
+
+TEST_CASE("a misspelt name gets its place and the near one", "[codec]") {
+    // The text that starts with the name, and the path to it.
+    const std::pair<std::string, std::string> cases[] = {
+        {R"("entities")", ""},
+        {R"("modules")", " (schema)"},
+        {R"("pets", "fields")", " (schema.components.Kit.module)"},
+        {R"("width")", " (schema.components.Kit.fields[0].type)"},
+        {R"("array")", " (schema.components.Kit.fields[1].type)"},
+        {R"("string")", " (schema.components.Kit.fields[2].type.list)"},
+        {R"("exclusive")", " (schema.relations.Follows)"},
+        {R"("cascade")", " (schema.relations.Follows.on_target_despawn)"},
+        {R"("Follows"}})", " (schema.readers.trail.relation)"},
+        {R"("Clock": {"turn")", " (resources)"},
+        {R"("Kit": {"kind")", " (entities[0].components)"},
+        {R"("tint": [)", " (entities[0].components.Kit)"},
+        {R"("bow", "tint")", " (entities[0].components.Kit.kind)"},
+        {R"("ring": 2)", " (entities[0].components.Kit.shape)"},
+        {R"("count": -)", " (entities[0].components.Kit.bag[0][1])"},
+        {R"("Follows": ["3v0")", " (entities[0].sources)"},
+        {R"("Follows": [{)", " (entities[1].relations)"},
+        {R"("target")", " (entities[1].relations.Follows[0])"},
+        {R"("trail": [)", " (layout.unread)"},
+        {R"("added")", " (layout.unread.trail[0].event)"},
+    };
+    for (const auto& [start, path] : cases) {
+        std::string text = varied;
+        const std::size_t at = text.find(start);
+        std::swap(text.at(at + 2), text.at(at + 3));
+        if (text == varied) text.erase(at + 2, 1);
+        const std::string_view before(text.data(), at);
+        const std::string place = "line " + std::to_string(std::ranges::count(before, '\n') + 1) +
+                                  ", column " + std::to_string(at - before.rfind('\n')) + path +
+                                  ": ";
+        const std::string name = start.substr(0, start.find('"', 1) + 1);
+        CHECK_THAT(failure(stele::from_json(text)),
+                   mentions(place) && mentions("; did you mean " + name + "?"));
+    }
+}
+
+TEST_CASE("an error that spans entities has its line and column too", "[codec]") {
+    const auto error_with = [](const std::string& rest) {
+        return error_in("{\"id\": \"2v0\"}, {\"id\": \"3v0\"},\n{\"id\": \"1v0\", " + rest + "}");
+    };
+    const auto error_of = [&](const std::string& relation, const std::string& second) {
+        return error_with(R"("relations": {")" + relation + "\": [{\"target\": \"2v0\"},\n" +
+                          R"({"target": ")" + second + "\"}]}");
+    };
+    const std::string likes =
+        "line 4, column 12 (entities[2].relations.Likes[1].target): Likes of 1v0";
+    CHECK(error_of("Likes", "9v0") == likes + ": the target 9v0 is not alive");
+    CHECK(error_of("Likes", "1v0") == likes + ": it is its own target, which needs allow_self");
+    CHECK(error_of("Likes", "2v0") == likes + " lists the target 2v0 twice");
+    CHECK_THAT(error_of("Aims", "3v0"), mentions("line 4, column 12 ") && mentions("is exclusive"));
+    CHECK_THAT(error_of("Remembers", "3v1"),
+               mentions("line 4, column 12 ") && mentions("has not lived yet"));
+    CHECK_THAT(error_with(R"("sources": {"Queue": ["9v0", "3v0"]})"),
+               mentions("line 3, column 44 (entities[2].sources.Queue[1]): ") &&
+                   mentions("list 3v0, which has no such pair"));
 }
 
 TEST_CASE("layout is written only when it differs from the default, and survives edits by hand",
