@@ -84,7 +84,10 @@ class Type {
     [[nodiscard]] std::span<const Field> fields() const;
     /// Null when there is no such field.
     [[nodiscard]] const Field* field(std::string_view name) const;
+    /// Null when the enum has no such name.
     [[nodiscard]] const Enumerator* enumerator(std::string_view name) const;
+    /// The first with this value; null when it has no name.
+    [[nodiscard]] const Enumerator* enumerator_of(std::int64_t value) const;
     /// Of a list, set, array or optional. For a map, a struct of `key` and `value`; for a string,
     /// `u8`; for an enum, its width.
     [[nodiscard]] const Type& element() const;

@@ -10,9 +10,8 @@ Value read(const Type& type, const std::byte* row, Tail& tail);
 Value read_enum(const Type& type, const std::byte* row) {
     const TypeKind width = type.element().kind();
     const std::int64_t bits = load_integer(width, row);
-    const auto found = std::ranges::find(type.enumerators(), bits, &Enumerator::value);
-    return found == type.enumerators().end() ? integer_value(bits, width)
-                                             : Value::name(found->name);
+    const Enumerator* found = type.enumerator_of(bits);
+    return found == nullptr ? integer_value(bits, width) : Value::name(found->name);
 }
 
 Value read_struct(const Type& type, const std::byte* row, Tail& tail) {

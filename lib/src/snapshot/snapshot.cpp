@@ -234,15 +234,20 @@ std::vector<Entity> Snapshot::free_slots() const {
 
 Usage Snapshot::usage(Role role, std::string_view name) const {
     const Declaration& type = declared(*state_, role, name);
+    if (role == Role::input) return {};
+    if (role != Role::component) {
+        const SectionKind kind = role == Role::relation   ? SectionKind::pairs
+                                 : role == Role::resource ? SectionKind::resource
+                                                          : SectionKind::unread;
+        const Section* section = state_->find(kind, name);
+        return section == nullptr ? Usage() : Usage{section->rows(), bytes_in(section->columns[0])};
+    }
     Usage usage;
     for (const SectionRef& section : state_->sections) {
         const Shape& shape = *section->shape;
-        const bool table = shape.kind == SectionKind::table;
-        if (table != (role == Role::component) || !shape.has(type)) continue;
+        if (shape.kind != SectionKind::table || !shape.has(type)) continue;
         usage.count += section->rows();
-        if (!table || !type.type.is_tag()) {
-            usage.bytes += bytes_in(section->columns[shape.column_of(type)]);
-        }
+        if (!type.type.is_tag()) usage.bytes += bytes_in(section->columns[shape.column_of(type)]);
     }
     return usage;
 }

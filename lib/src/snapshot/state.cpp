@@ -51,16 +51,19 @@ std::string_view Shape::aspect() const {
 }
 
 bool Shape::has(const Declaration& type) const {
-    return std::ranges::any_of(types, [&](const DeclarationRef& own) {
-        return own->role == type.role && own->name == type.name;
-    });
+    const auto found = std::ranges::partition_point(
+        types, [&](const DeclarationRef& own) { return comes_before(*own, type); });
+    return found != types.end() && (*found)->role == type.role && (*found)->name == type.name;
 }
 
 std::size_t Shape::column_of(const Declaration& component) const {
-    for (std::size_t i = 1; i < columns.size(); ++i) {
-        if (columns[i].owner->name == component.name) return i;
-    }
-    return 0;
+    if (columns.empty()) return 0;
+    const auto found =
+        std::partition_point(columns.begin() + 1, columns.end(), [&](const ColumnType& column) {
+            return column.owner->name < component.name;
+        });
+    if (found == columns.end() || found->owner->name != component.name) return 0;
+    return static_cast<std::size_t>(found - columns.begin());
 }
 
 std::string Shape::label() const {

@@ -27,8 +27,9 @@ struct Type::Node {
     std::size_t depth = 1;
     bool flat = true;
     bool entities = false;
-    /// The positions of the fields or enumerators, sorted by name. Empty when there are few.
+    /// The positions of the fields or enumerators, sorted. Empty when there are few.
     std::vector<std::uint32_t> by_name{};
+    std::vector<std::uint32_t> by_value{};
 };
 
 namespace {
@@ -42,24 +43,25 @@ std::size_t capped(std::uint64_t amount, std::size_t limit) {
     return static_cast<std::size_t>(std::min<std::uint64_t>(amount, limit + 1));
 }
 
-template <class Named> std::vector<std::uint32_t> index_by_name(const std::vector<Named>& items) {
+template <class Item, class Key>
+std::vector<std::uint32_t> index_by(const std::vector<Item>& items, Key Item::*key) {
     std::vector<std::uint32_t> order(items.size() > 16 ? items.size() : 0);
     std::iota(order.begin(), order.end(), 0U);
     std::ranges::stable_sort(order, {},
-                             [&](std::uint32_t i) { return std::string_view(items[i].name); });
+                             [&](std::uint32_t i) -> const Key& { return items[i].*key; });
     return order;
 }
 
-template <class Named>
-const Named* find_named(const std::vector<Named>& items, std::span<const std::uint32_t> by_name,
-                        std::string_view name) {
-    if (by_name.empty() || items.empty()) {
-        const auto found = std::ranges::find(items, name, &Named::name);
+template <class Item, class Key, class Wanted>
+const Item* find_by(const std::vector<Item>& items, Key Item::*key,
+                    std::span<const std::uint32_t> index, Wanted wanted) {
+    if (index.empty() || items.empty()) {
+        const auto found = std::ranges::find(items, wanted, key);
         return found == items.end() ? nullptr : &*found;
     }
-    const auto found = std::ranges::lower_bound(
-        by_name, name, {}, [&](std::uint32_t i) { return std::string_view(items[i].name); });
-    return found == by_name.end() || items[*found].name != name ? nullptr : &items[*found];
+    const auto found = std::ranges::partition_point(
+        index, [&](std::uint32_t i) { return items[i].*key < wanted; });
+    return found == index.end() || items[*found].*key != wanted ? nullptr : &items[*found];
 }
 
 template <class Named>
@@ -128,8 +130,9 @@ Type::Type(Node node) {
         node.row_size = sizeof(std::uint32_t);
         node.flat = false;
     }
-    node.by_name =
-        node.fields.empty() ? index_by_name(node.enumerators) : index_by_name(node.fields);
+    node.by_name = node.fields.empty() ? index_by(node.enumerators, &Enumerator::name)
+                                       : index_by(node.fields, &Field::name);
+    node.by_value = index_by(node.enumerators, &Enumerator::value);
     node_ = std::make_shared<const Node>(std::move(node));
 }
 
@@ -200,11 +203,15 @@ bool Type::is_flat() const { return node_->flat; }
 bool Type::holds_entities() const { return node_->entities; }
 
 const Field* Type::field(std::string_view name) const {
-    return find_named(node_->fields, node_->by_name, name);
+    return find_by(node_->fields, &Field::name, node_->by_name, name);
 }
 
 const Enumerator* Type::enumerator(std::string_view name) const {
-    return find_named(node_->enumerators, node_->by_name, name);
+    return find_by(node_->enumerators, &Enumerator::name, node_->by_name, name);
+}
+
+const Enumerator* Type::enumerator_of(std::int64_t value) const {
+    return find_by(node_->enumerators, &Enumerator::value, node_->by_value, value);
 }
 
 const Type& Type::element() const {
