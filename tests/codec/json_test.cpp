@@ -88,6 +88,19 @@ TEST_CASE("each type of the contract has its value, and a missing field is zero"
     CHECK_THAT(read_back(R"({"array": "u8", "size": 4000000000})", ""), mentions("use a list"));
 }
 
+TEST_CASE("an enum of many names reads either way, and a number gets its first name", "[codec]") {
+    std::string names;
+    std::string numbers;
+    for (int i = 0; i < 40; ++i) {
+        names += "\"n" + std::to_string(i) + "\",";
+        numbers += std::to_string(50 - i / 2) + ",";
+    }
+    const std::string type =
+        R"({"list": {"enum": [)" + names + R"(], "values": [)" + numbers + "]}}";
+    CHECK(read_back(type, R"(["n10", "n39", 50, 51, 0])") == R"(["n10", "n38", "n0", 51, 0])");
+    CHECK_THAT(read_back(type, R"(["n40"])"), mentions(R"("n40" is not in enum)"));
+}
+
 TEST_CASE("an error in a world names its place", "[codec]") {
     CHECK(
         error_in(R"({"id": "1v0", "components": {"Position": {"x": 1, "z": 2}}})") ==
