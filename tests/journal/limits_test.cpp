@@ -27,8 +27,9 @@ TEST_CASE("what was recorded is read under the same limits, and under no tighter
     };
     for (const NamedLimit& limit : every_limit) {
         // The others do not depend on how ticks are cut into pages.
-        if (seed == 4 && limit.member != &Limits::max_bytes && limit.member != &Limits::max_index)
+        if (seed == 4 && limit.member != &Limits::max_bytes && limit.member != &Limits::max_index) {
             continue;
+        }
         const std::uint64_t least =
             limit.tightest([&](const Limits& limits) { return bool(record(limits, false)); });
         CAPTURE(seed, limit.name, least);

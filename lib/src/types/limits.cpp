@@ -8,10 +8,12 @@ namespace stele::detail {
 
 std::uint64_t described_bytes(const Type& type) {
     std::uint64_t bytes = schema_part_bytes;
-    for (const Field& field : type.fields())
+    for (const Field& field : type.fields()) {
         bytes += field.name.size() + described_bytes(field.type);
-    for (const Enumerator& named : type.enumerators())
+    }
+    for (const Enumerator& named : type.enumerators()) {
         bytes += named.name.size() + schema_part_bytes;
+    }
     return bytes + (has_element(type.kind()) ? described_bytes(type.element()) : 0);
 }
 
