@@ -1,6 +1,7 @@
 #pragma once
 
 #include "snapshot/draft.hpp"
+#include "types/slot_array.hpp"
 
 namespace stele::detail {
 
