@@ -222,8 +222,9 @@ class NativeFileSystem : public FileSystem {
 } // namespace
 
 FileSystem& native_file_system() {
-    static NativeFileSystem native;
-    return native;
+    // Never destroyed: slots that a global holds finish their saves after the end of `main`.
+    static auto* const native = new NativeFileSystem;
+    return *native;
 }
 
 } // namespace stele
