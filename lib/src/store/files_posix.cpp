@@ -101,6 +101,13 @@ class NativeLock : public FileSystem::Lock {
     fs::path name_;
 };
 
+/// Another user's can only be read. That is enough to lock it, except over NFS.
+int open_lock(const fs::path& name) {
+    constexpr int flags = O_CREAT | O_NOFOLLOW | O_CLOEXEC;
+    const int number = ::open(name.c_str(), O_RDWR | flags, 0666);
+    return number < 0 && errno == EACCES ? ::open(name.c_str(), O_RDONLY | flags, 0666) : number;
+}
+
 bool is_named(const Descriptor& file, const fs::path& name) {
     struct stat held {};
     struct stat named {};
@@ -171,9 +178,10 @@ class NativeFileSystem : public FileSystem {
     }
 
     Result<std::unique_ptr<Lock>> try_lock(const Path& name) override {
-        Descriptor file(::open(name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+        Descriptor file(open_lock(name));
         if (file.get() < 0) return system_error("write");
         const bool locked = ::flock(file.get(), LOCK_EX | LOCK_NB) == 0;
+        if (!locked && errno == EBADF) return system_error("write", EACCES);
         if (!locked && errno != EWOULDBLOCK && errno != EINTR) {
             ::unlink(name.c_str());
             return FileSystem::try_lock(name);
