@@ -108,7 +108,8 @@ class SlotFolder::Save {
              judged.standing <= Standing::damaged && backup != found_.backups.end(); ++backup) {
             file = in_folder(backup->second.name);
             const Result<Judged> next = judge(file);
-            if (next) judged = *next;
+            if (!next) return in_file(file, next.error()).within("its backup");
+            judged = *next;
         }
         if (judged.standing < Standing::outdated) return {};
         STELE_TRY(claim_.duplicate(file, in_folder(kept_file_name(stem_, judged.checksum))));
