@@ -17,6 +17,24 @@ inline constexpr std::string_view thumbnail_key = "stele.thumbnail";
 /// Only where the file's name cannot hold it.
 inline constexpr std::string_view slot_name_key = "stele.slot";
 
+/// The checksum of what was last saved to each stem. That file is known to load.
+class LastWritten {
+  public:
+    void set(const std::string& stem, std::uint64_t checksum) {
+        const std::scoped_lock lock(mutex_);
+        checksums_[stem] = checksum;
+    }
+    [[nodiscard]] bool is(const std::string& stem, std::uint64_t checksum) {
+        const std::scoped_lock lock(mutex_);
+        const auto found = checksums_.find(stem);
+        return found != checksums_.end() && found->second == checksum;
+    }
+
+  private:
+    std::mutex mutex_;
+    std::map<std::string, std::uint64_t> checksums_;
+};
+
 class SlotFolder {
   public:
     SlotFolder(Path folder, const SlotOptions& options);
@@ -43,6 +61,7 @@ class SlotFolder {
     Path folder_;
     SlotOptions options_;
     FileSystem& files_;
+    mutable LastWritten last_written_;
 };
 
 /// Whether the file is known to hold no world. It may hold one after any other error.

@@ -37,6 +37,13 @@ struct Judged {
     std::uint64_t checksum = 0;
 };
 
+/// Only decoding finds all damage and all limits. A backup went through that on its way in.
+enum class Depth : std::uint8_t { checksums, decoding };
+
+Standing standing_after(const Error& error) {
+    return is_damage(error) ? Standing::damaged : Standing::beyond;
+}
+
 } // namespace
 
 class SlotFolder::Save {
@@ -48,23 +55,26 @@ class SlotFolder::Save {
 
     Result<void> run(ByteView bytes) {
         const Path own = in_folder(own_file_name(stem_));
-        const Result<Judged> old = judge(own);
+        const Result<Judged> old = judge(own, Depth::decoding);
         STELE_TRY(old);
         STELE_TRY(keep_what_matters(own, *old));
 
+        const std::uint64_t checksum = hash_bytes(bytes);
         const bool back_up =
             (old->standing == Standing::current || old->standing == Standing::outdated) &&
-            folder_.options_.backups != 0 && old->checksum != hash_bytes(bytes);
+            folder_.options_.backups != 0 && old->checksum != checksum;
         const std::uint64_t number = found_.backups.empty() ? 1 : found_.backups.begin()->first + 1;
         const Path backup = in_folder(backup_file_name(stem_, number));
         if (back_up) STELE_TRY(claim_.duplicate(own, backup));
         if (Result<void> replaced = claim_.replace(bytes); !replaced) {
             // A rename can be reported as failed and yet have happened.
-            const Result<Judged> now = judge(own);
-            if (back_up && now && now->checksum == old->checksum)
+            const Result<Judged> now = judge(own, Depth::checksums);
+            if (back_up && now && now->checksum == old->checksum) {
                 (void)folder_.files_.remove(backup);
+            }
             return replaced;
         }
+        folder_.last_written_.set(stem_, checksum);
         STELE_TRY(claim_.flush_folder());
         prune(back_up ? std::set{old->checksum} : std::set<std::uint64_t>());
         return {};
@@ -74,7 +84,7 @@ class SlotFolder::Save {
     [[nodiscard]] Path in_folder(const std::string& name) const { return folder_.folder_ / name; }
 
     /// An error only if the file cannot be read.
-    Result<Judged> judge(const Path& file) const {
+    Result<Judged> judge(const Path& file, Depth depth) const {
         const Limits& limits = folder_.options_.files.limits;
         Result<Bytes> bytes = read_world_file(folder_.files_, file, limits);
         if (failed_with(bytes, ErrorCode::not_found)) return Judged{};
@@ -86,12 +96,13 @@ class SlotFolder::Save {
         if (too_big) return Judged{Standing::beyond, checksum};
 
         const Result<Header> header = read_checked_header(*bytes, limits);
-        if (!header) {
-            return Judged{is_damage(header.error()) ? Standing::damaged : Standing::beyond,
-                          checksum};
-        }
+        if (!header) return Judged{standing_after(header.error()), checksum};
         if (!check_not_newer(*header->schema, schema_) || header->entities > limits.max_entities) {
             return Judged{Standing::beyond, checksum};
+        }
+        if (depth == Depth::decoding && !folder_.last_written_.is(stem_, checksum)) {
+            const Result<Snapshot> world = from_bytes(*bytes, limits);
+            if (!world) return Judged{standing_after(world.error()), checksum};
         }
         return Judged{needs_no_migration(*header->schema, schema_) ? Standing::current
                                                                    : Standing::outdated,
@@ -107,7 +118,7 @@ class SlotFolder::Save {
         for (auto backup = found_.backups.begin();
              judged.standing <= Standing::damaged && backup != found_.backups.end(); ++backup) {
             file = in_folder(backup->second.name);
-            const Result<Judged> next = judge(file);
+            const Result<Judged> next = judge(file, Depth::decoding);
             if (!next) return in_file(file, next.error()).within("its backup");
             judged = *next;
         }
@@ -120,7 +131,7 @@ class SlotFolder::Save {
     /// succeeded by now, so a failure here only leaves more for the next.
     void prune(std::set<std::uint64_t> good) const {
         for (const auto& [number, entry] : found_.backups) {
-            const Result<Judged> judged = judge(in_folder(entry.name));
+            const Result<Judged> judged = judge(in_folder(entry.name), Depth::checksums);
             if (!judged || judged->standing == Standing::beyond) continue;
             const bool stays = judged->standing > Standing::damaged &&
                                good.size() < folder_.options_.backups &&
