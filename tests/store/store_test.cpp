@@ -1,6 +1,5 @@
-#include "support/catch.hpp"
 #include "support/folder.hpp"
-#include "support/game.hpp"
+#include "support/saves.hpp"
 
 #include <sys/resource.h>
 
@@ -81,6 +80,60 @@ TEST_CASE("a failed load has a code for its cause", "[store]") {
     CHECK(stele::load(folder / "photo").error().code() == ErrorCode::foreign);
     CHECK_THAT(failure(stele::load(folder / "run")),
                mentions("run: not a stele world: it is a journal"));
+}
+
+TEST_CASE("a save in memory has the bytes of the file", "[store]") {
+    const Folder folder;
+    stele::World world(game_schema());
+    world.restore(small_world()).value();
+    const stele::Metadata notes{{"place", "Caves"}};
+    const std::vector<std::byte> bytes = *stele::to_bytes(world, notes);
+    REQUIRE(stele::save(world, folder / "a", notes));
+    const std::string file = folder.read("a");
+    CHECK(std::ranges::equal(bytes, std::as_bytes(std::span(file))));
+    CHECK(stele::from_bytes(bytes)->hash() == small_world().hash());
+    CHECK(stele::from_bytes(bytes)->metadata() == notes);
+}
+
+TEST_CASE("a peek tells what a save of either form is", "[store]") {
+    const Folder folder;
+    const std::string name = GENERATE("a.stele", "a.json");
+    CHECK(code_of(stele::peek(folder / name)) == stele::ErrorCode::not_found);
+    const stele::Snapshot world = at_turn(1, clock_schema(3)).with_metadata({{"place", "Caves"}});
+    REQUIRE(stele::save(world, folder / name));
+    const stele::Summary summary = *stele::peek(folder / name);
+    CHECK(summary.schema.version() == 3);
+    CHECK(summary.metadata == world.metadata());
+    CHECK(summary.hash == world.hash());
+    CHECK(summary.entities == 1);
+    folder.write(name, folder.read(name).substr(0, 40));
+    CHECK_THAT(failure(stele::peek(folder / name)), mentions(name + ":"));
+}
+
+TEST_CASE("a save past a limit is refused, and touches nothing", "[store]") {
+    const auto [name, limits] = GENERATE(table<std::string, stele::Limits>({
+        {"max_file_bytes", {.max_file_bytes = 100}},
+        {"max_bytes", {.max_bytes = 100}},
+        {"max_entities", {.max_entities = 2}},
+        {"max_index", {.max_index = 1}},
+        {"max_depth", {.max_depth = 1}},
+        {"max_types", {.max_types = 3}},
+        {"max_schema_bytes", {.max_schema_bytes = 100}},
+    }));
+    const Folder folder;
+    folder.write("a.stele", "old");
+    folder.write("b.json", "old");
+    stele::SaveSlots slots(folder / "", {.files = {.limits = limits}});
+    for (const auto& saved : {stele::save(small_world(), folder / "a.stele", {.limits = limits}),
+                              stele::save(small_world(), folder / "b.json", {.limits = limits}),
+                              slots.save("a", small_world())}) {
+        CHECK(code_of(saved) == stele::ErrorCode::limit);
+        CHECK_THAT(failure(saved), mentions(name));
+    }
+    CHECK_THAT(failure(stele::to_bytes(small_world(), limits)), mentions(name));
+    CHECK_THAT(failure(stele::from_bytes(stele::to_binary(small_world()), limits)), mentions(name));
+    CHECK(folder.names() == Names{"a.stele", "b.json"});
+    CHECK(folder.read("a.stele") + folder.read("b.json") == "oldold");
 }
 
 } // namespace test::store
