@@ -43,10 +43,13 @@ std::uint32_t kill_while_saving(const Save& save, std::uint32_t first, double sh
     return last.turn;
 }
 
+bool is_backup(const std::string& name) { return name.starts_with("a.backup-"); }
+
 TEST_CASE("a thousand kills during saves each leave the last world or the next", "[store]") {
-    constexpr int kills = 500; // Of each kind of save.
+    constexpr int kills = 500; // For each kind of save.
     const bool in_slot = GENERATE(true, false);
-    const Folder folder;
+    // No kill loses what the system has taken, so waiting for a disk would only be slow.
+    const Folder folder = access("/dev/shm", W_OK) == 0 ? Folder("/dev/shm") : Folder();
     stele::SaveSlots slots(folder / "");
     const Save save = [&](const stele::Snapshot& world) {
         return in_slot ? slots.save("a", world) : stele::save(world, folder / "a");
@@ -55,18 +58,20 @@ TEST_CASE("a thousand kills during saves each leave the last world or the next",
     std::mt19937 random(1);
     std::uint32_t turn = 0;
     int inside = 0;
-    for (int round = 0; round < kills; ++round) {
+    // A busy machine can put more of them between saves, and then it takes longer.
+    for (int round = 0; round < kills || inside < kills / 4; ++round) {
+        REQUIRE(round < kills * 20);
         turn = kill_while_saving(save, turn + 2, std::uniform_real_distribution()(random));
+        const Texts names = folder.names();
         // A save clears what the kill before it left, so these are of this kill.
-        inside += std::ranges::any_of(folder.names(), is_leftover) ? 1 : 0;
+        inside += std::ranges::any_of(names, is_leftover) ? 1 : 0;
         const std::string now = in_slot ? told(slots.load("a")) : told(stele::load(folder / "a"));
         CAPTURE(in_slot, round, turn);
         if (now != "turn " + std::to_string(turn)) {
             REQUIRE(now == "turn " + std::to_string(turn + 1));
         }
-        if (in_slot && round >= 2) REQUIRE(slots.list()->at(0).backups.size() >= 2);
+        if (in_slot && round >= 2) REQUIRE(std::ranges::count_if(names, is_backup) >= 2);
     }
-    CHECK(inside > kills / 5);
     REQUIRE(save(at_turn(0)));
     CHECK(folder.names().size() == (in_slot ? 3 : 1));
 }

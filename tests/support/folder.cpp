@@ -11,8 +11,8 @@ namespace test {
 
 namespace fs = std::filesystem;
 
-Folder::Folder() {
-    std::string pattern = fs::temp_directory_path() / "stele-test-XXXXXX";
+Folder::Folder(const fs::path& parent) {
+    std::string pattern = parent / "stele-test-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
     root_ = pattern;
     path_ = root_ / "files";

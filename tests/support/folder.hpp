@@ -15,7 +15,8 @@ class Folder {
         std::string err;
     };
 
-    Folder();
+    Folder() : Folder(std::filesystem::temp_directory_path()) {}
+    explicit Folder(const std::filesystem::path& parent);
     Folder(const Folder&) = delete;
     Folder& operator=(const Folder&) = delete;
     ~Folder();
