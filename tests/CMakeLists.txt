@@ -11,7 +11,8 @@ function(stele_test_program name)
   stele_compile_by_folder(${name} ${sources})
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-  target_compile_definitions(${name} PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>")
+  target_compile_definitions(${name} PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>"
+    $<$<BOOL:${STELE_SANITIZE}>:STELE_SANITIZED>)
   target_include_directories(${name} PRIVATE .)
   target_include_directories(${name} SYSTEM PRIVATE ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE})
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries

@@ -46,7 +46,12 @@ std::uint32_t kill_while_saving(const Save& save, std::uint32_t first, double sh
 bool is_backup(const std::string& name) { return name.starts_with("a.backup-"); }
 
 TEST_CASE("a thousand kills during saves each leave the last world or the next", "[store]") {
-    constexpr int kills = 500; // For each kind of save.
+    // For each kind of save. A sanitizer makes a fork many times slower, so it sees only a tenth.
+#ifdef STELE_SANITIZED
+    constexpr int kills = 50;
+#else
+    constexpr int kills = 500;
+#endif
     const bool in_slot = GENERATE(true, false);
     // No kill loses what the system has taken, so waiting for a disk would only be slow.
     const Folder folder = access("/dev/shm", W_OK) == 0 ? Folder("/dev/shm") : Folder();

@@ -7,15 +7,7 @@ namespace {
 thread_local std::size_t allocations_made = 0;
 }
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define STELE_SANITIZED_HEAP
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define STELE_SANITIZED_HEAP
-#endif
-#endif
-
-#ifdef STELE_SANITIZED_HEAP
+#ifdef STELE_SANITIZED
 
 // A sanitizer keeps its own operators, and with them its checks, and calls this.
 extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++allocations_made; }

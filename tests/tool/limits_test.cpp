@@ -5,14 +5,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define STELE_SANITIZED_TOOL
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define STELE_SANITIZED_TOOL
-#endif
-#endif
-
 namespace test::tool_limits {
 
 using std::string;
@@ -123,7 +115,7 @@ string file_of_blocks(std::size_t count, std::uint64_t raw_size, const string& f
 /// Runs the tool in 512 MiB of address space.
 struct Capped : Folder {
     void expect(const string& command, int status, const string& said) const {
-#ifdef STELE_SANITIZED_TOOL
+#ifdef STELE_SANITIZED
         WARN("skipped, since a sanitizer cannot start under the cap: "
              << command << " should exit with " << status << " and say " << said);
 #else

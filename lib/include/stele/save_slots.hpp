@@ -50,13 +50,14 @@ class SaveSlots {
     /// Finishes what waits; call `finish` to learn whether that worked.
     ~SaveSlots();
 
-    /// Whatever fails, the slot holds the old world or the new one.
+    /// Whatever fails, the slot holds the old world or the new one. Keys of metadata that start
+    /// with `stele.` are the library's.
     Result<void> save(std::string_view slot, const World& world, Metadata metadata = {},
                       Thumbnail thumbnail = {});
     Result<void> save(std::string_view slot, const Snapshot& snapshot, Thumbnail thumbnail = {});
 
-    /// Falls back to the newest good backup if the slot's file is damaged or gone. It writes
-    /// nothing.
+    /// Falls back to the newest good backup if the slot's file is damaged or gone. It changes no
+    /// save.
     Result<LoadedSlot> load(std::string_view slot);
     /// The same, and restores it. A failure of that is never a reason to fall back.
     Result<LoadedSlot> load(std::string_view slot, World& world, RestoreOptions options = {});

@@ -35,7 +35,8 @@ Result<Recorder::Prepared> Recorder::prepare(const Snapshot& snapshot, std::stri
         STELE_TRY(resumed);
         last_ = std::move(*resumed);
     }
-    const Last last = last_.value_or(Last{});
+    const Last none;
+    const Last& last = last_ ? *last_ : none;
 
     const bool same_schema = !extent->empty() && snapshot.schema() == last.snapshot.schema();
     const bool keyframe = !same_schema || last.delta_weight > last.keyframe_weight;

@@ -98,8 +98,9 @@ std::size_t Snapshot::size() const { return state_->size; }
 const Schema& Snapshot::schema() const { return *state_->schema; }
 
 const Metadata& Snapshot::metadata() const {
-    static const Metadata none;
-    return metadata_ == nullptr ? none : *metadata_;
+    // Never destroyed: a save can still be under way after the end of `main`.
+    static const auto* const none = new Metadata;
+    return metadata_ == nullptr ? *none : *metadata_;
 }
 
 Snapshot Snapshot::with_metadata(Metadata metadata) const {
