@@ -150,6 +150,8 @@ bool Conformer::apply(Rule& rule, Value& value) {
     const TypeKind family = family_of(rule.to->kind());
     if (family == TypeKind::optional) return optional(rule, value);
     if (value.is_null()) {
+        // In a part, it is what a migration has left of an empty optional.
+        if (mode_ == Mode::strict && !rule.route.empty()) return empty(rule, value);
         value = fallback(rule);
         return true;
     }
@@ -177,8 +179,8 @@ bool Conformer::leaf(Rule& rule, Value& value) {
     Packed packed;
     if (pack_value(to, value, packed)) return misfit(rule, value);
     const bool to_real = to.kind() == TypeKind::f32 || to.kind() == TypeKind::f64;
-    if (to_real && rule.from != nullptr && is_integer(rule.from->kind()) &&
-        whole_number(read_value(to, packed.cell(to))) != value) {
+    const bool from_integer = value.kind() == Kind::integer || value.kind() == Kind::big_integer;
+    if (to_real && from_integer && whole_number(read_value(to, packed.cell(to))) != value) {
         return misfit(rule, value);
     }
     return true;
@@ -201,12 +203,14 @@ bool Conformer::optional(Rule& rule, Value& value) {
     return true;
 }
 
+bool Conformer::empty(const Rule& rule, Value& value) {
+    if (rule.to->kind() != TypeKind::entity) return misfit(rule, value);
+    value = Entity();
+    return true;
+}
+
 bool Conformer::unwrap(Rule& rule, Value& value) {
-    if (value.is_null()) {
-        if (rule.to->kind() != TypeKind::entity) return misfit(rule, value);
-        value = Entity();
-        return true;
-    }
+    if (value.is_null()) return empty(rule, value);
     if (can_be_null(rule.from->element())) value = Value(std::move(value[0]));
     return apply(rule.parts[0], value);
 }

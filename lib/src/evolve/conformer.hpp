@@ -53,6 +53,7 @@ class Conformer {
     bool misfit(const Rule& rule, const Value& value);
     bool leaf(Rule& rule, Value& value);
     bool optional(Rule& rule, Value& value);
+    bool empty(const Rule& rule, Value& value);
     bool unwrap(Rule& rule, Value& value);
     bool structure(Rule& rule, Value& value);
     bool variant(Rule& rule, Value& value);
