@@ -5,6 +5,18 @@
 #include <stele/extract.hpp>
 
 namespace stele::detail {
+namespace {
+
+/// The event of a change has no payload, and that of a former tag gets one.
+void conform_payload(Conformer& conformer, const Type& payload, Value& event) {
+    if (!payload.is_tag() && event.find("value") == nullptr) {
+        event.set("value", event["event"] == Value("changed") ? Value() : Value::object({}));
+    }
+    if (event.find("value") == nullptr || event["value"].is_null()) return;
+    (void)conformer.conform(event["value"]);
+}
+
+} // namespace
 
 Result<void> Sheets::match() {
     std::set<const Declaration*> in_sections;
@@ -83,9 +95,7 @@ void Sheets::read_into(Sheet& sheet) {
             Value value = read_value(type, cell);
             if (conformer && !reader) (void)conformer->conform(value);
             if (reader) {
-                if (conformer && value.find("value") != nullptr && !value["value"].is_null()) {
-                    (void)conformer->conform(value["value"]);
-                }
+                if (conformer) conform_payload(*conformer, typed.declared()->type, value);
                 sheet.events.push_back(std::move(value));
             } else if (sheet.role == Role::relation) {
                 sheet.pairs.set(owner, target, std::move(value));
