@@ -106,9 +106,11 @@ class PileWriter {
     }
 
     template <class... Parts> Error mismatch(const Parts&... parts) const {
-        const std::string& owner = type_.module;
-        const std::uint32_t version =
-            SchemaAccess::version_of(sheets_.how.schema, owner).value_or(0);
+        // A module runs migrations only if both the save and the game have it.
+        const bool chained = sheets_.how.schema.modules().contains(type_.module) &&
+                             sheets_.snapshot.schema().modules().contains(type_.module);
+        const std::string owner = chained ? type_.module : "";
+        const std::uint32_t version = *SchemaAccess::version_of(sheets_.how.schema, owner);
         const bool raised = SchemaAccess::version_of(sheets_.snapshot.schema(), owner) < version;
         const bool migrated =
             raised && SchemaAccess::migrations(sheets_.how.schema).contains({owner, version});
