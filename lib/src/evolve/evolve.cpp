@@ -140,12 +140,7 @@ class Settlement {
             if (grown().find(Role::relation, relation.name) == nullptr) STELE_TRY(carry(relation));
             type.relation = relation.name;
         }
-        const auto makes_transient = [&](const SchemaEntry& entry) {
-            return entry.declaration->transient &&
-                   entry.declaration->options.aspect == type.options.aspect;
-        };
-        if (type.role != Role::reader && !type.options.aspect.empty() &&
-            std::ranges::any_of(SchemaAccess::entries(how_.schema), makes_transient)) {
+        if (SchemaAccess::is_transient_aspect(how_.schema, type.options.aspect)) {
             type.options.aspect.clear();
         }
         STELE_TRY(declare(std::move(type), sheets_.snapshot.schema()));

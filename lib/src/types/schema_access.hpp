@@ -2,6 +2,7 @@
 
 #include <stele/schema.hpp>
 
+#include <algorithm>
 #include <tuple>
 
 namespace stele::detail {
@@ -36,6 +37,13 @@ struct SchemaAccess {
     static const SchemaEntry* find(const Schema& schema, Role role, std::string_view name);
     /// The same, by a present name or an old one.
     static const SchemaEntry* find_renamed(const Schema& schema, Role role, std::string_view name);
+    static bool is_transient_aspect(const Schema& schema, std::string_view aspect) {
+        return !aspect.empty() &&
+               std::ranges::any_of(schema.entries_, [&](const SchemaEntry& entry) {
+                   return entry.declaration->transient &&
+                          entry.declaration->options.aspect == aspect;
+               });
+    }
     /// Of a module, or with an empty name of the game.
     static std::optional<std::uint32_t> version_of(const Schema& schema, std::string_view name);
     static const Migrations& migrations(const Schema& schema) { return schema.migrations_; }

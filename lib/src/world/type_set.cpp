@@ -20,7 +20,8 @@ std::unique_ptr<LiveType> make_type(const SchemaEntry& entry, Core& core) {
     }
 }
 
-/// Whether `grown` declares a type or a module that `present` only carries.
+/// Whether `grown` declares a type or a module that `present` only carries, or makes the aspect of
+/// such a type transient.
 bool claims_carried(const TypeSet& present, const Schema& grown) {
     const auto claimed_module = [&](const Modules::value_type& listed) {
         return !present.own->modules().contains(listed.first) &&
@@ -29,7 +30,8 @@ bool claims_carried(const TypeSet& present, const Schema& grown) {
     const auto claimed_type = [&](const SchemaEntry& entry) {
         const Declaration& type = *entry.declaration;
         return present.own->find(type.role, type.name) == nullptr &&
-               SchemaAccess::find_renamed(grown, type.role, type.name) != nullptr;
+               (SchemaAccess::find_renamed(grown, type.role, type.name) != nullptr ||
+                SchemaAccess::is_transient_aspect(grown, type.options.aspect));
     };
     return std::ranges::any_of(present.all->modules(), claimed_module) ||
            std::ranges::any_of(SchemaAccess::entries(*present.all), claimed_type);
