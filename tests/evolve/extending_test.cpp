@@ -1,0 +1,99 @@
+// Switching a mod on in a world that carries it.
+#include "evolve/fishing.hpp"
+
+namespace test::releases::extending {
+
+// clang-format off
+struct Rod { double value = 0; int line = 30; };  STELE_FIELDS(Rod, value, line);
+struct Sprite { int frame = 0, texture = 0; };    STELE_FIELDS(Sprite, frame, transient(texture));
+// clang-format on
+
+struct Carrying {
+    Snapshot trip = fishing_trip();
+    World world = loaded(game_schema(), trip);
+
+    std::string refused(const Schema& mod, ErrorCode code = ErrorCode::schema_mismatch) {
+        return failure_in(world, code, [&] { return world.extend(mod); });
+    }
+};
+
+TEST_CASE_METHOD(Carrying, "extend brings a carried mod back", "[evolve]") {
+    const auto positions = world.query<const Position>();
+    const Entities order = positions.entities();
+    REQUIRE(world.extend(fishing()));
+    CHECK(saved(world).hash() == trip.hash());
+    CHECK(world.schema() == trip.schema());
+    CHECK(world.aspects() == Texts{"main", "render", "water"});
+    CHECK(positions.entities() == order);
+    CHECK(world.query<>().with("Rod").entities() == Entities{e1});
+    CHECK(world.relation("Baits").get(e3, e1) == plain("worm"));
+    CHECK(world.resource("Tide") == plain("high"));
+    CHECK(world.reader("Bites").next()->payload == plain("worm"));
+}
+
+TEST_CASE_METHOD(Carrying, "extend migrates a carried mod, and carries what it no longer has",
+                 "[evolve]") {
+    Schema mod("fishing", 2);
+    mod.component<Rod>("Pole").was("Rod").migration(2, [](Migration& save) {
+        save.each("Rod", [](Entity, Value& rod) { rod["value"] = rod["value"].as_double() / 4; });
+    });
+    REQUIRE(world.extend(mod));
+    CHECK(world.get<Rod>(e1)->value == 0.25);
+    CHECK(world.get<Rod>(e1)->line == 30);
+    CHECK(saved(world).schema().modules().at("fishing") == 2);
+    CHECK(saved(world).resource("Tide") == plain("high"));
+}
+
+TEST_CASE_METHOD(Carrying, "extending by another mod leaves the carried one carried", "[evolve]") {
+    int restores = 0;
+    world.on_restore([&] { ++restores; });
+    REQUIRE(world.extend(Schema("zoo", 1).component("Cage")));
+    CHECK(restores == 0);
+    CHECK(saved(world).hash() == trip.hash());
+    CHECK(saved(world).schema().modules() == stele::Modules{{"fishing", 1}, {"zoo", 1}});
+    REQUIRE(world.extend(fishing()));
+    CHECK(restores == 1);
+    CHECK(world.get(e1, "Rod") == plain(1));
+}
+
+TEST_CASE("bringing a mod back keeps transient data", "[evolve]") {
+    Schema schema = game_schema().component<Sprite>("Sprite");
+    schema.transient("view").component("Mesh", Kind::u8);
+    World world = loaded(schema, fishing_trip());
+    world.add(e1, Sprite{1, 42});
+    world.add(e1, "Mesh", plain(7));
+    const Entity camera = world.spawn_local();
+    REQUIRE(world.extend(fishing(2)));
+    REQUIRE(world.check());
+    CHECK(world.get<Sprite>(e1)->texture == 42);
+    CHECK(world.get(e1, "Mesh") == plain(7));
+    CHECK(world.alive(camera));
+}
+
+TEST_CASE_METHOD(Carrying, "a mod can come back with its aspect transient", "[evolve]") {
+    Schema mod("fishing", 2);
+    mod.transient("water").component("Wet").relation("Hooked");
+    REQUIRE(world.extend(mod.migration(2, [](Migration& save) { save.despawn(e2); })));
+    CHECK(world.aspect("water").empty());
+    world.add(e1, "Wet");
+    CHECK(saved(world).schema().find(Role::component, "Wet") == nullptr);
+}
+
+TEST_CASE_METHOD(Carrying, "a mod that cannot come back stays carried", "[evolve]") {
+    CHECK(refused(fishing(2).migration(2, [](Migration& save) {
+              save.despawn(e1);
+              throw std::runtime_error("no luck");
+          })) == R"(the migration of the module "fishing" to version 2: no luck)");
+    CHECK(refused(Schema("fishing", 2).component("Rod", Kind::string)) ==
+          "Rod.value of 1v0 is 1, which does not fit its new type string; add a migration for "
+          R"(version 2 of the module "fishing")");
+    CHECK(refused(Schema("fishing", 0), ErrorCode::newer_game) ==
+          R"(saved by version 1 of the module "fishing", but this is version 0; update it)");
+    CHECK(refused(Schema("magic", 1).component("Rod", Kind::u8)) ==
+          R"(the component Rod was saved by the module "fishing", but here it belongs to the )"
+          R"(module "magic")");
+    REQUIRE(world.extend(fishing()));
+    CHECK(saved(world).hash() == trip.hash());
+}
+
+} // namespace test::releases::extending
