@@ -38,4 +38,32 @@ TEST_CASE("the assets example saves glm's types, and a pointer by its name", "[t
                    mentions("Model.mesh of 1v0: there is no mesh barrel"));
 }
 
+TEST_CASE("the RPG's first save opens in its third release, by any way and with its mod",
+          "[tool]") {
+    const Folder folder;
+    const auto world_after = [&](const std::string& commands) {
+        const Folder::Outcome ran = folder.run(commands);
+        CHECK(ran.status == 0);
+        return ran.out.substr(ran.out.rfind("resources\n"));
+    };
+    const std::string direct = world_after("rpg 1 direct && rpg 1 direct && rpg 3 direct");
+    CHECK_THAT(direct, mentions("{day: 4}") && mentions("{points: 27, most: 30}") &&
+                           mentions("{level: 7}") && mentions("{x: 12, y: 8}") &&
+                           mentions("{kind: elixir, count: 1}") && mentions("HeldBy -> 1v0"));
+    CHECK(world_after("rpg 1 steps && rpg 2 steps && rpg 3 steps") == direct);
+    CHECK(world_after("rpg 3 new && rpg 3 new && rpg 3 new") == direct);
+
+    const std::string newest = folder.read("direct/adventure.stele");
+    const Folder::Outcome older = folder.run("rpg 2 direct");
+    CHECK(older.status == 1);
+    CHECK_THAT(older.err, mentions("saved by version 3 of the game, but this is version 2"));
+    CHECK(folder.read("direct/adventure.stele") == newest);
+
+    REQUIRE(folder.run("rpg 1 mod --fishing && cp mod/adventure.stele original").status == 0);
+    CHECK_THAT(folder.run("rpg 3 mod").out, mentions(R"(carried Angler of the module "fishing")"));
+    CHECK_THAT(world_after("rpg 3 mod && rpg 3 mod && rpg 3 mod --fishing"),
+               mentions("{caught: 2}"));
+    CHECK(folder.run("cmp original mod/adventure.kept-*.stele").status == 0);
+}
+
 } // namespace test
