@@ -26,6 +26,11 @@ target_compile_features(stele PUBLIC cxx_std_20)
 # The macros need __VA_OPT__.
 target_compile_options(stele PUBLIC $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
 target_compile_options(stele PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+if(STELE_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # RapidJSON 1.1.0 adds to a null pointer to learn that its stack has no room yet.
+  set_source_files_properties(src/codec/json_tree.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
 target_include_directories(stele
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -1,3 +1,27 @@
+# What tests/support and tests/fuzz need to compile.
+function(stele_test_paths name)
+  target_compile_definitions(${name} PRIVATE
+    STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>" STELE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_include_directories(${name} PRIVATE .)
+  target_include_directories(${name} SYSTEM PRIVATE
+    ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE} ${STELE_ZSTD_INCLUDE})
+endfunction()
+
+if(STELE_SANITIZE MATCHES fuzzer)
+  file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+  list(APPEND sources fuzz/program/main.cpp support/folder.cpp support/game.cpp support/random_play.cpp)
+  add_executable(stele_fuzz ${sources})
+  stele_own_flags(stele_fuzz)
+  stele_compile_by_folder(stele_fuzz ${sources})
+  stele_test_paths(stele_fuzz)
+  # Only the library's branches should guide the fuzzer.
+  target_compile_options(stele_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_link_options(stele_fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(stele_fuzz PRIVATE stele::stele stele::linked_libraries)
+  return()
+endif()
+
 find_package(Catch2 CONFIG QUIET)
 stele_require(Catch2_DIR catch2)
 include(Catch)
@@ -11,10 +35,8 @@ function(stele_test_program name)
   stele_compile_by_folder(${name} ${sources})
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-  target_compile_definitions(${name} PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>"
-    $<$<BOOL:${STELE_SANITIZE}>:STELE_SANITIZED>)
-  target_include_directories(${name} PRIVATE .)
-  target_include_directories(${name} SYSTEM PRIVATE ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE})
+  stele_test_paths(${name})
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${STELE_SANITIZE}>:STELE_SANITIZED>)
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
     $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
   catch_discover_tests(${name} PROPERTIES TIMEOUT 600)
@@ -25,7 +47,7 @@ if(STELE_SANITIZE STREQUAL thread)
   return()
 endif()
 
-stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec store journal tool)
+stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec store journal tool fuzz)
 add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
 
 # The model test does much work of its own, so it is optimised as the library is.
@@ -41,6 +63,12 @@ add_executable(stele_soak soak/main.cpp support/folder.cpp)
 stele_own_flags(stele_soak)
 target_compile_definitions(stele_soak PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:stele_soak>")
 target_link_libraries(stele_soak PRIVATE stele_model)
+
+# Only clang can link it, but every build checks that it compiles.
+add_library(stele_fuzz_main OBJECT fuzz/program/main.cpp)
+stele_own_flags(stele_fuzz_main)
+target_include_directories(stele_fuzz_main PRIVATE .)
+target_compile_features(stele_fuzz_main PRIVATE cxx_std_20)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)

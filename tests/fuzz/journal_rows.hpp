@@ -1,0 +1,38 @@
+// A journal's rows as an input. The first piece is the number of the first tick, and each other is
+// known by its first byte:
+//
+//     H  a header; they are numbered from 1
+//     T  a tick: a byte for how far back its keyframe is, one for its header, then its inputs
+//     B  a block of the last tick, before compression
+//     D  bytes for the last tick's data, as they are
+#pragma once
+
+#include "fuzz/sqlite.hpp"
+
+#include <map>
+
+namespace fuzz {
+
+class JournalRows {
+  public:
+    /// Fills an empty journal. Every checksum is right, and every tick's hash is 0.
+    JournalRows(const std::filesystem::path& path, std::string_view input);
+
+    void set_hash(std::uint64_t tick, std::uint64_t hash);
+
+  private:
+    struct TickRow {
+        std::uint64_t keyframe = 0;
+        std::uint64_t header = 0;
+        std::string inputs;
+        std::string data{};
+    };
+
+    Sqlite database_;
+    std::map<std::uint64_t, TickRow> ticks_;
+};
+
+/// The input that gives the rows of this journal, which starts at tick 0.
+std::string rows_of(const std::filesystem::path& path);
+
+} // namespace fuzz
