@@ -8,9 +8,9 @@ function(stele_test_paths name)
 endfunction()
 
 if(STELE_SANITIZE MATCHES fuzzer)
-  file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp fuzz/program/*.cpp)
   list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
-  list(APPEND sources fuzz/program/main.cpp support/folder.cpp support/game.cpp support/random_play.cpp)
+  list(APPEND sources support/folder.cpp support/game.cpp support/random_play.cpp)
   add_executable(stele_fuzz ${sources})
   stele_own_flags(stele_fuzz)
   stele_compile_by_folder(stele_fuzz ${sources})
@@ -65,10 +65,12 @@ target_compile_definitions(stele_soak PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:
 target_link_libraries(stele_soak PRIVATE stele_model)
 
 # Only clang can link it, but every build checks that it compiles.
-add_library(stele_fuzz_main OBJECT fuzz/program/main.cpp)
-stele_own_flags(stele_fuzz_main)
-target_include_directories(stele_fuzz_main PRIVATE .)
-target_compile_features(stele_fuzz_main PRIVATE cxx_std_20)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/program/*.cpp)
+add_library(stele_fuzz_program OBJECT ${fuzz_sources})
+stele_own_flags(stele_fuzz_program)
+stele_compile_by_folder(stele_fuzz_program ${fuzz_sources})
+target_include_directories(stele_fuzz_program PRIVATE .)
+target_link_libraries(stele_fuzz_program PRIVATE stele::stele)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)

@@ -1,6 +1,7 @@
 #include "fuzz/promises.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace fuzz {
 
@@ -45,6 +46,18 @@ void check_same(const Snapshot& snapshot, const Result<Snapshot>& again, const s
     require(diff(snapshot, *again).empty(), "a world does not differ from its copy in " + form);
 }
 
+/// Most mutations leave the world as it was, and checking it takes far longer than reading it.
+bool is_new(std::initializer_list<Snapshot> snapshots) {
+    static std::unordered_set<std::size_t> seen;
+    std::string all;
+    for (const Snapshot& snapshot : snapshots) {
+        all += to_hex(snapshot.hash()) + to_hex(snapshot.schema().fingerprint());
+        for (const auto& [name, version] : snapshot.schema().modules()) all += name;
+        for (const auto& [key, value] : snapshot.metadata()) all.append(key).append(value);
+    }
+    return seen.insert(std::hash<std::string>()(all)).second;
+}
+
 bool can_live(const Schema& schema) {
     return std::ranges::all_of(
         schema.declarations(Role::relation),
@@ -57,10 +70,11 @@ void check_restore(World& world, const Snapshot& snapshot) {
     require(world.full_snapshot().hash() == snapshot.hash(), "a restore keeps the hash");
 }
 
+/// Values go by their text, since an integer beyond 2^53 comes back as a string.
 bool same_change(const Change& a, const Change& b) {
     const auto members = [](const Change& c) {
-        return std::tie(c.op, c.entity, c.role, c.type, c.target, c.field, c.subject, c.before,
-                        c.after);
+        return std::tuple(c.op, c.entity, c.role, c.type, c.target, c.field, c.subject,
+                          c.before ? to_json(*c.before) : "", c.after ? to_json(*c.after) : "");
     };
     return members(a) == members(b);
 }
@@ -91,6 +105,7 @@ void check_error(const Error& error) {
 
 void check_world(const Snapshot& snapshot) {
     require(verify(snapshot), "what is accepted verifies");
+    if (!is_new({snapshot})) return;
     const auto bytes = to_bytes(snapshot, limits);
     require(bytes, "what is accepted can be saved under the same limits");
     check_same(snapshot, from_binary(*bytes, limits), "binary");
@@ -106,6 +121,7 @@ void check_world(const Snapshot& snapshot) {
 }
 
 void check_step(const Snapshot& before, const Snapshot& after) {
+    if (!is_new({before, after})) return;
     if (text_fits(before) && text_fits(after)) check_diff(before, after);
     if (before.schema() != after.schema() || !can_live(after.schema())) return;
     World world(before.schema());

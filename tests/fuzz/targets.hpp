@@ -26,12 +26,13 @@ struct Target {
     bool (*run)(std::string_view input);
     /// Inputs that `run` accepts.
     Inputs (*seeds)();
+    bool takes_json = false;
 };
 
 inline constexpr std::array targets{
     Target{"binary", run_binary, binary_seeds},
-    Target{"json", run_json, json_seeds},
-    Target{"diff", run_diff, diff_seeds},
+    Target{"json", run_json, json_seeds, true},
+    Target{"diff", run_diff, diff_seeds, true},
     Target{"journal", run_journal, journal_seeds},
 };
 

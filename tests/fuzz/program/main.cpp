@@ -1,4 +1,5 @@
 // The entry points for libFuzzer, which leaves arguments that start with `--` alone.
+#include "fuzz/program/mutate.hpp"
 #include "fuzz/targets.hpp"
 
 #include <cstdint>
@@ -44,6 +45,15 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     chosen->run({reinterpret_cast<const char*>(data), size});
     return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t room, unsigned seed) {
+    std::minstd_rand random(seed);
+    if (random() % 4 == 0) return LLVMFuzzerMutate(data, size, room);
+    const auto mutate = chosen->takes_json ? fuzz::mutate_json : fuzz::mutate_pieces;
+    char* input = reinterpret_cast<char*>(data);
+    return mutate({input, size}, random).copy(input, room);
 }
 
 // NOLINTEND(readability-identifier-naming)
