@@ -5,7 +5,7 @@
 #pragma once
 
 #include "codec/blocks.hpp"
-#include "snapshot/state.hpp"
+#include "snapshot/footprint.hpp"
 
 namespace stele::detail {
 
@@ -28,7 +28,7 @@ std::vector<Block> write_delta(const State& base, const State& state);
 /// The result is within the limits, has passed the validator and has the hash `expected`.
 Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
                             std::span<const StoredBlock> blocks, std::uint64_t expected,
-                            const Limits& limits);
+                            Footprint& footprint);
 
 /// XORs `base`'s rows onto the rows at `page` and its heap onto the heap, as far as both reach.
 void xor_page(std::byte* page, std::size_t row_bytes, std::size_t size, const Page& base);

@@ -156,7 +156,8 @@ class DeltaReader {
 
 Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
                             std::span<const StoredBlock> blocks, std::uint64_t expected,
-                            const Limits& limits) {
+                            Footprint& footprint) {
+    const Limits& limits = footprint.limits();
     const Result<Unpacked> unpacked = read_blocks(blocks, limits);
     STELE_TRY(unpacked);
     DeltaReader reader(*schema, *unpacked, limits);
@@ -164,7 +165,7 @@ Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> sch
     if (reader.overflowed()) return too_many_bytes(limits);
     if (!sections) return damaged("the directory of pages does not add up");
     Snapshot snapshot = make_snapshot(std::move(schema), std::move(*sections));
-    STELE_TRY(check_footprint(state_of(snapshot), base, limits));
+    STELE_TRY(footprint.check(snapshot));
     if (auto valid = validate(state_of(snapshot), base); !valid) {
         return damaged(valid.error().message());
     }

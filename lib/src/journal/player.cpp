@@ -23,7 +23,7 @@ Result<TickRow> Player::row_of(Tick tick) {
 
 Result<const Header*> Player::header(std::uint64_t id) {
     if (header_ && header_->first == id) return &header_->second;
-    Result<Header> read = read_header_row(database_, id, limits_);
+    Result<Header> read = read_header_row(database_, id, limits());
     STELE_TRY(read);
     return &header_.emplace(id, std::move(*read)).second;
 }
@@ -38,7 +38,7 @@ Result<Snapshot> Player::apply(const TickRow& row, const Snapshot& base) {
     STELE_TRY(check_tick_size(row.data_size, limits_));
     const Result<Snapshot> snapshot =
         with_blocks(database_, row, [&](std::span<const StoredBlock> blocks) {
-            return read_delta(state_of(base), found.schema, blocks, row.hash, limits_);
+            return read_delta(state_of(base), found.schema, blocks, row.hash, footprint_);
         });
     STELE_TRY(snapshot);
     return snapshot->with_metadata(found.metadata);

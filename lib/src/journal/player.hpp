@@ -1,6 +1,7 @@
 #pragma once
 
 #include "journal/tables.hpp"
+#include "snapshot/footprint.hpp"
 
 namespace stele::detail {
 
@@ -8,9 +9,9 @@ namespace stele::detail {
 /// between.
 class Player {
   public:
-    Player(Database& database, const Limits& limits) : database_(database), limits_(limits) {}
+    Player(Database& database, const Limits& limits) : database_(database), footprint_(limits) {}
 
-    [[nodiscard]] const Limits& limits() const { return limits_; }
+    [[nodiscard]] const Limits& limits() const { return footprint_.limits(); }
 
     Result<Snapshot> at(Tick tick);
     Result<TickInfo> info(Tick tick);
@@ -29,7 +30,7 @@ class Player {
     Result<Snapshot> apply(const TickRow& row, const Snapshot& base);
 
     Database& database_;
-    Limits limits_;
+    Footprint footprint_;
     std::optional<Position> position_;
     std::optional<std::pair<std::uint64_t, Header>> header_;
 };

@@ -42,7 +42,7 @@ Result<Recorder::Prepared> Recorder::prepare(const Snapshot& snapshot, std::stri
     const bool keyframe = !same_schema || last.delta_weight > last.keyframe_weight;
     const Snapshot base = keyframe ? Snapshot() : last.snapshot;
     if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), player_.limits()));
-    STELE_TRY(check_footprint(state_of(snapshot), state_of(base), player_.limits()));
+    STELE_TRY(footprint_.check(snapshot));
     Bytes data = join_blocks(write_delta(state_of(base), state_of(snapshot)));
     STELE_TRY(check_tick_size(data.size(), player_.limits()));
     TickRow row{extent->end, keyframe ? extent->end : last.row.keyframe, last.row.header,

@@ -10,7 +10,8 @@ namespace stele::detail {
 /// about twice its deltas, and reaching any tick reads at most about two keyframes' worth of bytes.
 class Recorder {
   public:
-    Recorder(Database& database, Player& player) : database_(database), player_(player) {}
+    Recorder(Database& database, Player& player)
+        : database_(database), player_(player), footprint_(player.limits()) {}
 
     /// A tick that is ready to be written.
     struct Prepared {
@@ -40,6 +41,7 @@ class Recorder {
 
     Database& database_;
     Player& player_;
+    Footprint footprint_;
     std::optional<Last> last_;
 };
 

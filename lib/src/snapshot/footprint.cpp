@@ -28,30 +28,37 @@ void raise_to_ids(Entity& highest, const Range* range) {
 
 } // namespace
 
-Result<void> check_footprint(const State& state, const State& known, const Limits& limits) {
-    std::uint64_t weight = weight_of(state);
-    if (weight > limits.max_bytes) return too_many_bytes(limits);
-    STELE_TRY(check_entity_count(state.size, limits));
+Result<void> Footprint::check(const Snapshot& snapshot) {
+    const std::uint64_t weight = weight_of(state_of(snapshot));
+    if (weight > limits_.max_bytes) return too_many_bytes(limits_);
+    STELE_TRY(check_entity_count(snapshot.size(), limits_));
+    if (check_slots(snapshot, weight)) return {};
+    // The ids that were highest may have gone since.
+    *this = Footprint(limits_);
+    return check_slots(snapshot, weight);
+}
 
-    std::map<std::string_view, Entity> highest;
-    each_section(known, state, [&](const Section* before, const Section* after) {
+Result<void> Footprint::check_slots(const Snapshot& snapshot, std::uint64_t weight) {
+    const State& state = state_of(snapshot);
+    each_section(state_of(last_), state, [&](const Section* before, const Section* after) {
         if (after == nullptr || after->shape->kind > SectionKind::table) return;
         Column::each_change(before == nullptr ? Column() : before->columns[0], after->columns[0],
                             [&](std::uint32_t, const Range*, const Range* range) {
-                                raise_to_ids(highest[after->shape->aspect()], range);
+                                raise_to_ids(highest_[std::string(after->shape->aspect())], range);
                             });
     });
-    for (const auto& [aspect, id] : highest) {
-        STELE_TRY(check_index(id, limits));
+    last_ = snapshot;
+    for (const auto& [aspect, id] : highest_) {
+        STELE_TRY(check_index(id, limits_));
         weight += id.index() * slot_bytes;
     }
-    if (weight > limits.max_bytes) return too_many_bytes(limits);
+    if (weight > limits_.max_bytes) return too_many_bytes(limits_);
     return {};
 }
 
 Result<void> check_limits(const Snapshot& snapshot, const Limits& limits) {
     STELE_TRY(check_limits(snapshot.schema(), limits));
-    return check_footprint(state_of(snapshot), state_of(Snapshot()), limits);
+    return Footprint(limits).check(snapshot);
 }
 
 } // namespace stele::detail

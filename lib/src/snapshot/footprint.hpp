@@ -1,5 +1,5 @@
-// Whether a state is within the limits. Whoever reads or writes one asks with the same `known`, so
-// what was written can be read.
+// Whether a state is within the limits. The answer depends on that state alone, so what was written
+// can be read, whether as a save, a keyframe or a delta.
 #pragma once
 
 #include "snapshot/state.hpp"
@@ -7,9 +7,25 @@
 
 namespace stele::detail {
 
-/// Safe on pages that have not been validated. It reads only the ids that `known` does not have,
-/// and leaves the schema to `check_limits`.
-Result<void> check_footprint(const State& state, const State& known, const Limits& limits);
+/// Checks one snapshot after another. Unless a limit is near, it reads only the ids that the last
+/// did not have.
+class Footprint {
+  public:
+    explicit Footprint(const Limits& limits) : limits_(limits) {}
+
+    [[nodiscard]] const Limits& limits() const { return limits_; }
+
+    /// Safe on pages that have not been validated. It leaves the schema to `check_limits`.
+    Result<void> check(const Snapshot& snapshot);
+
+  private:
+    Result<void> check_slots(const Snapshot& snapshot, std::uint64_t weight);
+
+    Limits limits_;
+    Snapshot last_;
+    /// By aspect, an id that none in `last_` is above.
+    std::map<std::string, Entity> highest_;
+};
 
 /// All of a snapshot, its schema too.
 Result<void> check_limits(const Snapshot& snapshot, const Limits& limits);
