@@ -54,10 +54,13 @@ Result<Snapshot> mended_tick(const Journal& journal, Tick tick, std::optional<Jo
 }
 
 /// Whether the tick's row and inputs could be read.
-bool check_info(const Journal& journal, Tick tick, const Result<Snapshot>& snapshot) {
+bool check_info(const Journal& journal, Tick tick, std::span<const Result<Snapshot>> so_far) {
+    const Result<Snapshot>& snapshot = so_far.back();
     const Result<TickInfo> info = journal.info(tick);
     if (!accepted(info)) return false;
     require(!snapshot || snapshot->hash() == info->hash, "a tick has the hash of its row");
+    require(!snapshot || info->keyframe || (so_far.size() > 1 && so_far.rbegin()[1]),
+            "a delta can be read only if the tick before it can");
     for (const RecordedInput& input : info->inputs) {
         const std::string text = input.type + to_string(input.value);
         require(printable(text) == text, "an input is safe on a terminal");
@@ -75,7 +78,7 @@ bool check_journal(const Journal& journal, std::optional<JournalRows>& rows) {
     std::vector<Result<Snapshot>> read;
     for (Tick tick = range->first; tick < range->end && read.size() < most_ticks; ++tick) {
         read.push_back(mended_tick(journal, tick, rows));
-        whole = check_info(journal, tick, read.back()) && whole;
+        whole = check_info(journal, tick, read) && whole;
         whole = accepted(read.back()) && whole;
     }
     for (std::size_t i = read.size(); i-- > 0;) {
@@ -113,6 +116,8 @@ Inputs journal_seeds() {
     for (const Story& story : stories()) {
         const std::string name = std::to_string(seeds.size());
         record(folder / name, story);
+        // Spoiled, so that the seed is accepted only if the repair works.
+        if (!seeds.empty()) Sqlite(folder / name).run("UPDATE ticks SET hash = 0 WHERE tick = 2");
         seeds.push_back(rows_of(folder / name));
     }
     seeds.push_back(folder.read("0"));

@@ -38,9 +38,9 @@ JournalRows::JournalRows(const std::filesystem::path& path, std::string_view inp
             ++headers;
             database_.run("INSERT INTO headers VALUES (?, ?, ?)",
                           {headers, checksum(body, headers), body});
-        } else if (piece[0] == 'T' && body.size() >= 2) {
+        } else if (piece[0] == 'T' && body.size() >= 10) {
             ticks_[end] = {end - number_at<std::uint8_t>(body, 0), number_at<std::uint8_t>(body, 1),
-                           std::string(body.substr(2))};
+                           number_at<std::uint64_t>(body, 2), std::string(body.substr(10))};
             ++end;
         } else if (piece[0] == 'B' && end != first) {
             const Block block = block_of(body);
@@ -50,7 +50,7 @@ JournalRows::JournalRows(const std::filesystem::path& path, std::string_view inp
             ticks_[end - 1].data += body;
         }
     }
-    for (const auto& [tick, row] : ticks_) set_hash(tick, 0);
+    for (const auto& [tick, row] : ticks_) set_hash(tick, row.hash);
     if (end != first) {
         database_.run("INSERT INTO extent VALUES (1, ?, ?, ?)",
                       {first, end, checksum_of_words({first, end})});
@@ -75,8 +75,8 @@ std::string rows_of(const std::filesystem::path& path) {
         add('H' + row[0]);
     }
     for (const Sqlite::Row& row : database.run(
-             "SELECT char(tick - keyframe, header), inputs, data FROM ticks ORDER BY tick")) {
-        add('T' + row[0] + row[1]);
+             "SELECT char(tick - keyframe, header), inputs, data, hash FROM ticks ORDER BY tick")) {
+        add('T' + row[0] + bytes_of<std::int64_t>(std::stoll(row[3])) + row[1]);
         for (std::string_view data = row[2]; !data.empty();) {
             skip_leb128(data);
             skip_leb128(data);

@@ -2,7 +2,7 @@
 // known by its first byte:
 //
 //     H  a header; they are numbered from 1
-//     T  a tick: a byte for how far back its keyframe is, one for its header, then its inputs
+//     T  a tick: a byte for how far back its keyframe is, one for its header, its hash, its inputs
 //     B  a block of the last tick, before compression
 //     D  bytes for the last tick's data, as they are
 #pragma once
@@ -15,7 +15,7 @@ namespace fuzz {
 
 class JournalRows {
   public:
-    /// Fills an empty journal. Every checksum is right, and every tick's hash is 0.
+    /// Fills an empty journal. Every checksum is right.
     JournalRows(const std::filesystem::path& path, std::string_view input);
 
     void set_hash(std::uint64_t tick, std::uint64_t hash);
@@ -24,6 +24,7 @@ class JournalRows {
     struct TickRow {
         std::uint64_t keyframe = 0;
         std::uint64_t header = 0;
+        std::uint64_t hash = 0;
         std::string inputs;
         std::string data{};
     };
