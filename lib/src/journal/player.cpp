@@ -56,6 +56,11 @@ Result<Snapshot> Player::at(Tick tick) {
     for (; next <= tick; ++next) {
         const Result<TickRow> row = next == tick ? wanted : read_tick(database_, next);
         STELE_TRY(row);
+        if (row->keyframe != wanted->keyframe) {
+            return damaged("its keyframe is ", wanted->keyframe, ", but that of tick ", next,
+                           " is ", row->keyframe)
+                .within(cat("tick ", tick));
+        }
         const Result<Snapshot> applied = apply(*row, snapshot);
         if (!applied) return applied.error().within(cat("tick ", next));
         snapshot = *applied;
