@@ -45,14 +45,12 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
     bool RawNumber(const char* text, rapidjson::SizeType size, bool) {
         return scalar(Json::Kind::number, {text, size});
     }
-    bool String(const char* text, rapidjson::SizeType size, bool) {
-        return scalar(Json::Kind::string, {text, size});
-    }
+    bool String(const char* text, rapidjson::SizeType size, bool) { return string({text, size}); }
     bool Key(const char* text, rapidjson::SizeType size, bool) {
         if (depth_ == 1) {
             postponing_ = !postpone_.empty() && std::string_view(text, size) == postpone_;
         }
-        return scalar(Json::Kind::string, {text, size});
+        return string({text, size});
     }
     bool StartObject() { return open(Json::Kind::object); }
     bool StartArray() { return open(Json::Kind::array); }
@@ -73,6 +71,16 @@ class JsonTree::Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>,
         }
         last_end_ = stream_.at;
         return true;
+    }
+
+    /// The parser refuses only a first half that lacks its second, and encodes a lone second half.
+    bool string(std::string_view text) {
+        if (text.find('\xED') != std::string_view::npos && !is_utf8(text)) {
+            error =
+                tree_.error_at(stream_.at - 1,
+                               invalid("not valid JSON: this string has half of a surrogate pair"));
+        }
+        return !error && scalar(Json::Kind::string, text);
     }
 
     bool open(Json::Kind kind) {
