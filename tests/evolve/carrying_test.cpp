@@ -65,6 +65,17 @@ TEST_CASE_METHOD(SwitchedOff, "a despawn cleans up carried components and pairs"
           R"({source: 3v0, target: 1v0, event: target_despawned, value: {value: "worm"}})");
 }
 
+TEST_CASE("an event of a carried reader that no longer fits does not stop a load", "[evolve]") {
+    World old = world_of(release(1).relation("Owes", Kind::u16), 3);
+    old.extend(Schema("bank", 1).relation("Owes", Kind::u16).reader("Log", "Owes")).value();
+    old.relation("Owes").add(e1, e2, plain(300));
+    old.relation("Owes").add(e1, e3, plain(5));
+    old.relation("Owes").remove(e1, e2);
+    World world(release(2).relation("Owes", Kind::u8));
+    CHECK_THAT(load(world, saved(old)), mentions("dropped Log where an event no longer fits"));
+    CHECK(world.snapshot().unread("Log").size() == 1);
+}
+
 TEST_CASE("a carried reader of the game's relation keeps its events, and hears no more",
           "[evolve]") {
     const auto game = [](const char* name, const Type& payload) {

@@ -58,12 +58,6 @@ bool is_new(std::initializer_list<Snapshot> snapshots) {
     return seen.insert(std::hash<std::string>()(all)).second;
 }
 
-bool can_live(const Schema& schema) {
-    return std::ranges::all_of(
-        schema.declarations(Role::relation),
-        [](const Declaration* relation) { return relation->type.is_flat(); });
-}
-
 void check_restore(World& world, const Snapshot& snapshot) {
     require(world.restore(snapshot), "a world of its schema takes a snapshot");
     require(world.check(), "a restored world is whole");
@@ -109,10 +103,8 @@ void check_world(const Snapshot& snapshot) {
     const auto bytes = to_bytes(snapshot, limits);
     require(bytes, "what is accepted can be saved under the same limits");
     check_same(snapshot, from_binary(*bytes, limits), "binary");
-    if (can_live(snapshot.schema())) {
-        World world(snapshot.schema());
-        check_restore(world, snapshot);
-    }
+    World world(snapshot.schema());
+    check_restore(world, snapshot);
     if (!text_fits(snapshot)) return;
     const std::string json = to_json(snapshot);
     if (json.size() <= limits.max_file_bytes) check_same(snapshot, from_json(json, limits), "JSON");
@@ -123,7 +115,7 @@ void check_world(const Snapshot& snapshot) {
 void check_step(const Snapshot& before, const Snapshot& after) {
     if (!is_new({before, after})) return;
     if (text_fits(before) && text_fits(after)) check_diff(before, after);
-    if (before.schema() != after.schema() || !can_live(after.schema())) return;
+    if (before.schema() != after.schema()) return;
     World world(before.schema());
     require(world.restore(before), "a world of its schema takes a snapshot");
     check_restore(world, after);

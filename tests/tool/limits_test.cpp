@@ -135,7 +135,8 @@ struct Capped : Folder {
     }
 };
 
-TEST_CASE("the flag --limit reaches every read and write, and a refusal says how to raise it", "[tool]") {
+TEST_CASE("the flag --limit reaches every read and write, and a refusal says how to raise it",
+          "[tool]") {
     const Folder folder;
     stele::save(small_world(), folder / "a.stele").value();
     stele::save(small_world(), folder / "a.json").value();

@@ -66,8 +66,8 @@ class World {
 
     /// Without the types that the world only carries.
     [[nodiscard]] const Schema& schema() const;
-    /// As `Schema::extend`. If the world carries any of these types, that is also a restore, which
-    /// migrates them and keeps transient data. A `UsageError` under a lock.
+    /// As `Schema::extend`. If that concerns a type which the world carries, it is also a restore,
+    /// which migrates the type and keeps transient data. A `UsageError` under a lock.
     Result<void> extend(const Schema& more);
 
     /// Takes components and `PairTo`s, and the lowest free index. Null when the world is full.

@@ -98,6 +98,11 @@ class PileWriter {
         STELE_TRY(check_pair(owner, target));
         if (const auto fault =
                 type_.role == Role::reader ? conform_event(value) : conformer_.conform(value)) {
+            // The game cannot write a migration for the reader of a mod that it does not know.
+            if (type_.role == Role::reader && sheet_.present == nullptr) {
+                sheets_.notes.insert({What::dropped, type_.name, "where an event no longer fits"});
+                return {};
+            }
             return mismatch(type_.name, fault->path, owner ? cat(" of ", owner) : "",
                             target ? cat(" -> ", target) : "", " ", fault->problem);
         }

@@ -35,7 +35,7 @@ Result<Snapshot> Player::apply(const TickRow& row, const Snapshot& base) {
     if (row.keyframe != row.tick && *found.schema != base.schema()) {
         return damaged("its schema changes without a keyframe");
     }
-    STELE_TRY(check_tick_size(row.data_size, limits_));
+    STELE_TRY(check_tick_size(row.data_size, limits()));
     const Result<Snapshot> snapshot =
         with_blocks(database_, row, [&](std::span<const StoredBlock> blocks) {
             return read_delta(state_of(base), found.schema, blocks, row.hash, footprint_);
