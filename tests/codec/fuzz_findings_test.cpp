@@ -12,7 +12,7 @@ TEST_CASE("half of a surrogate pair is refused wherever JSON has a string", "[js
                                 R"("field": "\ud800")"}) {
         CHECK_THAT(failure(diff_with(members)), mentions("surrogate pair"));
     }
-    CHECK(diff_with(R"("field": "\ud83d\ude00 \ud7ff")"));
+    CHECK(diff_with(R"("field": "\ud83d\ude00 \ud7ff", "new": 1)"));
     CHECK_THAT(failure(stele::from_json(
                    R"({"format": "stele-world", "version": 1, "metadata": {"a": "\udc80"}})")),
                mentions("(metadata.a): not valid JSON"));
