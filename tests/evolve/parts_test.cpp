@@ -244,8 +244,9 @@ TEST_CASE("a whole world imported into a busy one has the same values and orders
         };
         const auto targets = [](const Snapshot& world, const std::string& relation, Entity source) {
             Entities found;
-            for (const stele::Pair& pair : world.pairs(relation, source))
+            for (const stele::Pair& pair : world.pairs(relation, source)) {
                 found.push_back(pair.target);
+            }
             return found;
         };
         std::size_t wrong = 0;

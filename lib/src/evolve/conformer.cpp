@@ -174,8 +174,9 @@ bool Conformer::leaf(Rule& rule, Value& value) {
     if (mode_ == Mode::lenient) return true;
     // A value without a name, such as a set of flags, has only its number to go by.
     if (rule.renumbered && is_number(value)) return misfit(rule, value);
-    if (is_integer(to.kind()) && value.kind() == Kind::integer && fits(value, to.kind()))
+    if (is_integer(to.kind()) && value.kind() == Kind::integer && fits(value, to.kind())) {
         return true;
+    }
     Packed packed;
     if (pack_value(to, value, packed)) return misfit(rule, value);
     const bool to_real = to.kind() == TypeKind::f32 || to.kind() == TypeKind::f64;
@@ -285,8 +286,9 @@ bool Conformer::map(Rule& rule, Value& value) {
     for (Value& entry : value.edit_items()) {
         if (entry.kind() != Kind::list || entry.items().size() != 2) return misfit(rule, value);
         const auto step = [&] { return cat("[", to_json(entry[0]), "]"); };
-        if (!part(rule.parts[0], entry[0], step) || !part(rule.parts[1], entry[1], step))
+        if (!part(rule.parts[0], entry[0], step) || !part(rule.parts[1], entry[1], step)) {
             return false;
+        }
     }
     return true;
 }

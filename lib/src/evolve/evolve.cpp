@@ -50,8 +50,9 @@ class Settlement {
         }
         if (how_.unknown == Unknown::carry && !how_.part) {
             for (const auto& [name, version] : sheets_.snapshot.schema().modules()) {
-                if (!how_.schema.modules().contains(name))
+                if (!how_.schema.modules().contains(name)) {
                     STELE_TRY(grown().declare_module(name, version));
+                }
             }
         }
         return schema_ ? std::make_shared<const Schema>(std::move(*schema_)) : how_.described;
@@ -73,8 +74,9 @@ class Settlement {
     }
 
     void note_structure(const Declaration& saved, const Declaration& present) {
-        if (saved.role <= Role::relation && saved.options != present.options)
+        if (saved.role <= Role::relation && saved.options != present.options) {
             sheets_.restructured = true;
+        }
     }
 
     Result<void> known(Sheet& sheet) {
@@ -96,12 +98,14 @@ class Settlement {
             return {};
         }
         note_structure(saved, *present);
-        if (saved.name != present->name)
+        if (saved.name != present->name) {
             sheets_.notes.insert({What::renamed, present->name, "from " + saved.name});
+        }
         RelationOptions options = saved.options;
         options.aspect = present->options.aspect;
-        if (options != present->options)
+        if (options != present->options) {
             sheets_.notes.insert({What::converted, present->name, "to its new options"});
+        }
         if (options != saved.options) {
             sheets_.notes.insert(
                 {What::converted, present->name,

@@ -23,8 +23,9 @@ class Extraction {
         Draft draft(*schema);
         for (const Entity entity : chosen_) {
             draft.enrol(entity);
-            for (const Declaration* type : world_.types(entity))
+            for (const Declaration* type : world_.types(entity)) {
                 STELE_TRY(copy(entity, *draft.pile(type->role, type->name)));
+            }
         }
         for (const auto& [pile, target] : targets_) {
             order_sources(*pile, target, world_.sources(pile->declared->name, target));
@@ -41,8 +42,9 @@ class Extraction {
     [[nodiscard]] Result<std::shared_ptr<const Schema>> types_in_use() const {
         Schema schema;
         schema.set_version(world_.schema().version());
-        for (const auto& [name, version] : world_.schema().modules())
+        for (const auto& [name, version] : world_.schema().modules()) {
             STELE_TRY(schema.declare_module(name, version));
+        }
         for (const Entity entity : chosen_) {
             for (const Declaration* type : world_.types(entity)) {
                 if (schema.find(type->role, type->name) != nullptr) continue;
@@ -75,8 +77,9 @@ class Extraction {
 
     Result<void> copy(Entity entity, Pile& pile) {
         const std::string& name = pile.declared->name;
-        if (pile.declared->role == Role::component)
+        if (pile.declared->role == Role::component) {
             return push(pile, entity, {}, *world_.get(entity, name));
+        }
         for (Pair& pair : world_.pairs(name, entity)) {
             if (!follow(pair.target)) continue;
             STELE_TRY(push(pile, entity, pair.target, std::move(pair.payload)));
@@ -96,9 +99,10 @@ class Extraction {
 
 Result<Snapshot> extract(const Snapshot& world, std::span<const Entity> entities, Outside outside) {
     for (const Entity entity : entities) {
-        if (!world.alive(entity))
+        if (!world.alive(entity)) {
             return Error(ErrorCode::not_found,
                          cat("cannot extract ", entity, ", which is not alive"));
+        }
     }
     return Extraction(world, {entities.begin(), entities.end()}, outside).run();
 }

@@ -56,8 +56,10 @@ class PileWriter {
         if (!sheets_.restructured) return true;
         const Tenants& tenants = sheets_.tenants();
         if (owner && !tenants.alive(owner)) return false;
-        if (!target || tenants.alive(target) || type_.options.on_target_despawn != Cleanup::release)
+        if (!target || tenants.alive(target) ||
+            type_.options.on_target_despawn != Cleanup::release) {
             return true;
+        }
         sheets_.notes.insert({What::dropped, type_.name, "where the target is dead"});
         return false;
     }
@@ -85,8 +87,9 @@ class PileWriter {
         if (event.kind() != Value::Kind::object) return Fault{"has an event that is no object"};
         Value payload = event.take("value");
         const Value* happening = event.find("event");
-        if (value_type_.type.is_tag() || (happening != nullptr && *happening == Value("changed")))
+        if (value_type_.type.is_tag() || (happening != nullptr && *happening == Value("changed"))) {
             return {};
+        }
         if (payload.is_null()) payload = Value::object({});
         std::optional<Fault> fault = conformer_.conform(payload);
         if (fault) fault->path.insert(0, ".value");

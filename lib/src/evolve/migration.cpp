@@ -75,8 +75,9 @@ void Migration::set_resource(std::string_view name, Value value) {
 
 bool Migration::link(Entity source, std::string_view relation, Entity target, Value payload) {
     Sheet& sheet = sheets_.open(Role::relation, relation);
-    if (!alive(source) || !alive(target) || (source == target && !sheet.options().allow_self))
+    if (!alive(source) || !alive(target) || (source == target && !sheet.options().allow_self)) {
         return false;
+    }
     sheet.pairs.set(source, target, sheets_.completed(sheet, std::move(payload)));
     return true;
 }

@@ -24,8 +24,9 @@ class Rewriter {
         for (const SchemaEntry& entry : SchemaAccess::entries(*schema_)) {
             const Declaration& type = *entry.declaration;
             const Sheet& sheet = sheets_.find(type.role, type.name);
-            if (!sheet.in_use() || (!sheet.open && same_but_for_module(*sheet.saved, type)))
+            if (!sheet.in_use() || (!sheet.open && same_but_for_module(*sheet.saved, type))) {
                 continue;
+            }
             Changed& changed = changed_.emplace(&sheet, Changed{{entry.declaration}}).first->second;
             changed.keeps_values =
                 type.role <= Role::relation && !sheet.open && sheet.saved->type == type.type;
@@ -37,8 +38,9 @@ class Rewriter {
         for (const SectionRef& section : saved.sections) sections.push_back(rewritten(section));
         Snapshot result = make_snapshot(schema_, std::move(sections));
         if (changed_.empty()) return result;
-        if (auto valid = validate(state_of(result), saved); !valid)
+        if (auto valid = validate(state_of(result), saved); !valid) {
             return left_by_migration(valid.error());
+        }
         return result;
     }
 
@@ -132,8 +134,9 @@ Result<Snapshot> rewrite(Sheets& sheets, const std::shared_ptr<const Schema>& sc
 Result<Snapshot> rebuild(Sheets& sheets, const std::shared_ptr<const Schema>& schema) {
     Draft draft(schema);
     sheets.tenants().fill(draft);
-    for (const Table& table : sheets.snapshot.tables())
+    for (const Table& table : sheets.snapshot.tables()) {
         draft.order_rows(table.entities, table.aspect);
+    }
     for (Pile& pile : draft.piles) STELE_TRY(fill_pile(sheets, *schema, pile));
     Result<Snapshot> built = assemble(draft);
     if (!built) return left_by_migration(built.error());

@@ -43,8 +43,9 @@ bool remap(const Type& type, Value& value, FunctionRef<Entity(Entity)> map) {
     case TypeKind::map:
     case TypeKind::set: remap_keyed(type, value, map); return false;
     default:
-        for (Value& item : value.edit_items())
+        for (Value& item : value.edit_items()) {
             cleared = remap(type.element(), item, map) || cleared;
+        }
         return cleared;
     }
 }

@@ -153,8 +153,9 @@ void Sheets::despawn(Entity entity) {
         for (auto& [key, sheet] : all) {
             sheet.values.erase(victim);
             if (sheet.pairs.empty()) continue;
-            for (const Entity target : sheet.pairs.targets(victim))
+            for (const Entity target : sheet.pairs.targets(victim)) {
                 sheet.pairs.erase(victim, target);
+            }
             const Cleanup policy = sheet.options().on_target_despawn;
             for (const Entity source : sheet.pairs.sources(victim)) {
                 if (policy == Cleanup::cascade) victims.push_back(source);

@@ -22,15 +22,17 @@ bool Tenants::alive(Entity entity) const {
 std::vector<Entity> Tenants::living() const {
     std::vector<Entity> found;
     slots_.each_index([&](std::uint32_t index) {
-        if (const Slot slot = slots_.get(index); slot.used)
+        if (const Slot slot = slots_.get(index); slot.used) {
             found.emplace_back(index, slot.generation);
+        }
     });
     return found;
 }
 
 Entity Tenants::spawn() {
-    while (slots_[first_free_].used || slots_[first_free_].generation == Entity::retired)
+    while (slots_[first_free_].used || slots_[first_free_].generation == Entity::retired) {
         ++first_free_;
+    }
     slots_[first_free_].used = true;
     return {first_free_, slots_[first_free_].generation};
 }

@@ -85,8 +85,9 @@ Schema& Schema::add_migration(std::uint32_t version, Migrate step) {
 
 Result<void> Schema::extend(const Schema& more) {
     Schema grown = *this;
-    for (const auto& [name, version] : more.modules_)
+    for (const auto& [name, version] : more.modules_) {
         STELE_TRY(grown.declare_module(name, version));
+    }
     for (const bool readers : {false, true}) {
         for (const SchemaEntry& entry : more.entries_) {
             Declaration added = *entry.declaration;

@@ -68,8 +68,9 @@ Value default_of(const Storable& storable, Route route, Context context) {
     if (type.plan().type.is_tag()) return Value::object({});
     const Objects specimen(type, 1);
     const DefaultFinder finder(context);
-    if (type.plan().type.kind() == TypeKind::structure)
+    if (type.plan().type.kind() == TypeKind::structure) {
         return finder.find(type.plan(), specimen.data(), route);
+    }
     // Its declaration has the one field `value` around it.
     Value found =
         finder.find(type.plan(), specimen.data(), route.empty() ? route : route.subspan(1));

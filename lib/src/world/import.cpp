@@ -39,8 +39,9 @@ class Import {
         }
         made.entities = core_.slots.upcoming(count);
         for (const Entity entity : stand_ins) STELE_TRY(resolve(entity));
-        for (const SchemaEntry& entry : SchemaAccess::entries(part_.schema()))
+        for (const SchemaEntry& entry : SchemaAccess::entries(part_.schema())) {
             STELE_TRY(load(*entry.declaration));
+        }
         std::ranges::stable_sort(components_, {}, &Loaded::owner);
         return {};
     }
@@ -50,8 +51,9 @@ class Import {
         auto next = components_.begin();
         for (Entity& entity : made.entities) {
             parts.clear();
-            for (; next != components_.end() && next->owner == entity; ++next)
+            for (; next != components_.end() && next->owner == entity; ++next) {
                 parts.push_back({next->type, next->object});
+            }
             core_.spawner.spawn_now({&entity, 1}, parts, Ids::saved);
         }
         for (const Loaded& pair : pairs_) {
@@ -63,8 +65,9 @@ class Import {
         }
         for (const Loaded& pair : source_order_) {
             LiveRelation& relation = relation_of(*pair.type);
-            if (relation.has(pair.owner, pair.target))
+            if (relation.has(pair.owner, pair.target)) {
                 relation.move(pair.owner, pair.target, {.in_sources = SIZE_MAX});
+            }
         }
     }
 
@@ -87,9 +90,10 @@ class Import {
         const Entity chosen = options_.resolve                    ? options_.resolve(stand_in)
                               : options_.outside == Outside::keep ? stand_in
                                                                   : Entity();
-        if (chosen.is_local())
+        if (chosen.is_local()) {
             return invalid(stand_in, " is resolved to ", chosen,
                            ", which is local and never saved");
+        }
         if (core_.alive(chosen)) outside_.emplace(stand_in, chosen);
         return {};
     }
@@ -106,8 +110,9 @@ class Import {
         if (type.holds_entities) {
             const Value value = remapped(described, read_value(described, cell),
                                          [&](Entity handle) { return follow(handle); });
-            if (const auto fault = pack_value(described, value, packed))
+            if (const auto fault = pack_value(described, value, packed)) {
                 return fault->error(type.name(), owner);
+            }
             cell = packed.cell(described);
         }
         if (loader_.read(type.objects.plan(), object, cell.row, cell.tail)) return {};
@@ -132,8 +137,9 @@ class Import {
         for (const Entity target : part_.targets(declared.name)) {
             const std::vector<Entity> sources = part_.sources(declared.name, target);
             if (std::ranges::is_sorted(sources)) continue;
-            for (const Entity source : sources)
+            for (const Entity source : sources) {
                 source_order_.push_back({&type, made[source], follow(target)});
+            }
         }
         return {};
     }

@@ -152,8 +152,9 @@ class Restore {
         if (core_.shelf.empty()) return {};
         for (Aspect* aspect : core_.aspects) {
             for (std::uint32_t id = first_table; id < aspect->table_count(); ++id) {
-                if (aspect->table(id).shelved())
+                if (aspect->table(id).shelved()) {
                     STELE_TRY(prepare_table(*aspect, aspect->table(id), nullptr));
+                }
             }
         }
         for (const std::unique_ptr<LiveType>& type : core_.shelf) {

@@ -118,8 +118,9 @@ std::unique_ptr<LiveType> Core::take_type(const SchemaEntry& entry, bool carried
     std::unique_ptr<LiveType> type = make_type(entry, *this);
     type->carried = carried;
     if (relation != nullptr) static_cast<LiveReader&>(*type).relation = relation;
-    if (declared.role <= Role::relation)
+    if (declared.role <= Role::relation) {
         make_aspect(declared.options.aspect, declared.transient).adopt(*type);
+    }
     return type;
 }
 
