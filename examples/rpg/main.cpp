@@ -42,6 +42,7 @@ int play_a_day(const rpg::Release& release, const char* folder, bool with_mod) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a UsageError is a bug, and should end the game
 int main(int argc, char** argv) {
     const std::string_view version = argc < 3 ? "" : argv[1];
     const rpg::Release* release = version == "1"   ? &rpg::version1

@@ -65,7 +65,9 @@ TEST_CASE("a type moves between the game and a module", "[evolve]") {
     World world(schema);
     CHECK(load(world, save).empty());
     CHECK(saved(world).schema().find(Role::component, "Box")->module == "boxes");
-    const World back = loaded(save.schema(), saved(world));
+    Schema merged = save.schema();
+    merged.extend(Schema("boxes", 1)).value();
+    const World back = loaded(merged, saved(world));
     CHECK(text_of(back, e1, "Box") == "{value: 7}");
 }
 

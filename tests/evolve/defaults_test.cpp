@@ -126,24 +126,28 @@ TEST_CASE("payloads take their defaults, in pairs and in unread events", "[evolv
     CHECK(events.size() == (was_tag ? 1U : 2U));
     CHECK(world.reader<Gem>("Log").next()->payload->power == 7);
 
-    Texts seen;
-    loaded(schema.migration(2, [&](Migration& save) { seen = texts_of(save.unread("Log")); }),
-           saved(old));
-    CHECK(seen == texts_of(events));
+    Value seen;
+    World migrated =
+        loaded(schema.migration(2, [&](Migration& save) { seen = save.unread("Log")[0]["value"]; }),
+               saved(old));
+    CHECK(to_string(seen) == (was_tag ? "{}" : "{id: 0}"));
+    CHECK(migrated.snapshot().unread("Log") == events);
 }
 
-TEST_CASE("a migration sees the defaults, and what it leaves out takes them", "[evolve]") {
+TEST_CASE("a migration sees no defaults, and what it leaves out takes them", "[evolve]") {
     Schema schema = release(2).component<Gem>("Box").relation<Gem>("Gives");
     schema.component<std::vector<Gem>>("Pile").migration(2, [](Migration& save) {
-        CHECK(to_string(*save.find(e1, "Box")) == "{id: 4, power: 7}");
+        CHECK(to_string(*save.find(e1, "Box")) == "{id: 4}");
         save.set(save.spawn(), "Box");
-        CHECK(to_string(*save.find(e2, "Box")) == "{id: 0, power: 7}");
+        CHECK(to_string(*save.find(e2, "Box")) == "{}");
         save.link(e1, "Gives", e2, gem());
-        save.set(e1, "Pile");
+        save.set(e1, "Pile", plain(list({})));
         (*save.find(e1, "Pile"))["value"].edit_items().push_back(gem());
     });
     const World world = loaded(schema, boxed(old_gem(), gem()));
     CHECK(world.relation<Gem>().get(e1, e2)->power == 7);
+    CHECK(text_of(world, e1, "Box") == "{id: 4, power: 7}");
+    CHECK(text_of(world, e2, "Box") == "{id: 0, power: 7}");
     CHECK(text_of(world, e1, "Pile") == "{value: [{id: 4, power: 7}]}");
 }
 

@@ -91,7 +91,7 @@ TEST_CASE_METHOD(Carrying, "a mod that cannot come back stays carried", "[evolve
           R"(saved by version 1 of the module "fishing", but this is version 0; update it)");
     CHECK(refused(Schema("magic", 1).component("Rod", Kind::u8)) ==
           R"(the component Rod was saved by the module "fishing", but here it belongs to the )"
-          R"(module "magic")");
+          R"(module "magic"; declare that module if they are the same, or drop unknown types)");
     REQUIRE(world.extend(fishing()));
     CHECK(saved(world).hash() == trip.hash());
 }

@@ -218,8 +218,8 @@ TEST_CASE_METHOD(Village, "a misspelt type has no values, and writing to it is a
     CHECK_THAT(error_of([](Migration& save) { save.set_resource("Days", {}); }),
                mentions(R"(in the resource "Days")"));
     CHECK(error_of([](Migration& save) { (void)save.resource("Days"); }) ==
-          "the migration of the game to version 2: neither the save nor the schema has the "
-          R"(resource "Days")");
+          "the migration of the game to version 2: the save has no "
+          R"(resource "Days"; ask find_resource)");
 }
 
 TEST_CASE_METHOD(Village, "what a migration leaves must be a valid world", "[evolve]") {

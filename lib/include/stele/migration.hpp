@@ -11,9 +11,9 @@ class Sheets;
 /// A whole save on its way to the present version; see `Schema::migration`.
 ///
 /// Values are dynamic, and have to fit the schema only after the last migration. They come with
-/// today's names, and with the defaults of today's new fields; fields that have gone are still
-/// there. A type can be called by any name that it has had, and one that the save lacks has no
-/// values. A pointer or reference is valid until its value is removed.
+/// today's names, but with just the fields that the save has: defaults are filled in at the end. A
+/// type can be called by any name that it has had, and one that the save lacks has no values. A
+/// pointer or reference is valid until its value is removed.
 ///
 /// An exception, such as the `UsageError` of reading a value as what it is not, fails the load.
 class Migration {
@@ -26,7 +26,7 @@ class Migration {
     [[nodiscard]] bool importing() const;
 
     [[nodiscard]] bool alive(Entity entity) const;
-    /// By ascending index.
+    /// By ascending index, without a part's stand-ins.
     [[nodiscard]] std::vector<Entity> entities() const;
     [[nodiscard]] std::vector<Entity> entities(std::string_view component);
     Entity spawn();
@@ -41,7 +41,7 @@ class Migration {
     /// Visits those that have it now, by ascending index. `visit` can change anything.
     void each(std::string_view component, detail::FunctionRef<void(Entity, Value&)> visit);
 
-    /// Null when neither the save nor the schema has it.
+    /// Null when the save has none.
     [[nodiscard]] Value* find_resource(std::string_view name);
     /// The same, but it has to be there.
     [[nodiscard]] Value& resource(std::string_view name);
@@ -64,7 +64,9 @@ class Migration {
 
     /// Removes all of a type's values. Those of a type that the game no longer declares would
     /// otherwise be carried.
-    void drop(std::string_view type, Role role = Role::component);
+    void drop(std::string_view type);
+    /// Of one role only.
+    void drop(std::string_view type, Role role);
 
   private:
     friend class detail::Sheets;

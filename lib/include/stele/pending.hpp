@@ -16,6 +16,13 @@ struct PendingAccess;
 /// Dropping one neither stops the work nor waits for it.
 template <class T> class Pending {
   public:
+    /// Nothing to wait for: done, and a success.
+    Pending()
+        requires std::is_void_v<T>
+        : state_(std::make_shared<State>()) {
+        state_->result.emplace();
+    }
+
     /// It never blocks, so a game can ask each frame.
     [[nodiscard]] bool done() const {
         const std::scoped_lock lock(state_->mutex);

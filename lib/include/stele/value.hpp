@@ -83,6 +83,7 @@ class Value {
     [[nodiscard]] std::span<const Member> members() const;
     /// Null when this is not an object with such a member.
     [[nodiscard]] const Value* find(std::string_view member) const;
+    [[nodiscard]] Value* find(std::string_view member);
 
     const Value& operator[](std::string_view member) const;
     const Value& operator[](std::size_t index) const;

@@ -30,11 +30,15 @@ template <class Item> const Item* counterpart(std::span<const Item> saved, const
     return found == saved.end() ? nullptr : &*found;
 }
 
+/// Whether a name has lost its number.
 bool is_renumbered(const Type& from, const Type& to) {
-    return std::ranges::any_of(to.enumerators(), [&](const Enumerator& present) {
+    const auto keeps_number = [&](const Enumerator& present) {
         const Enumerator* saved = counterpart(from.enumerators(), present);
-        return saved != nullptr && saved->value != present.value;
-    });
+        return saved != nullptr && saved->value == present.value;
+    };
+    const auto kept =
+        static_cast<std::size_t>(std::ranges::count_if(to.enumerators(), keeps_number));
+    return to.kind() == TypeKind::enumeration && kept != from.enumerators().size();
 }
 
 /// Without the parts, which have notes of their own.
@@ -150,8 +154,7 @@ bool Conformer::apply(Rule& rule, Value& value) {
     const TypeKind family = family_of(rule.to->kind());
     if (family == TypeKind::optional) return optional(rule, value);
     if (value.is_null()) {
-        // In a part, it is what a migration has left of an empty optional.
-        if (mode_ == Mode::strict && !rule.route.empty()) return empty(rule, value);
+        if (!rule.route.empty()) return empty(rule, value);
         value = fallback(rule);
         return true;
     }
@@ -239,6 +242,7 @@ bool Conformer::structure(Rule& rule, Value& value) {
             if (!part(inner, given->value, [&] { return field_step(field.name); })) return false;
             continue;
         }
+        if (mode_ == Mode::lenient) continue;
         members.push_back({field.name, fallback(inner)});
         if (!std::exchange(inner.noted, true)) {
             notes_.insert(
@@ -275,7 +279,7 @@ bool Conformer::sequence(Rule& rule, Value& value) {
     for (std::size_t i = 0; i < items.size(); ++i) {
         if (!part(rule.parts[0], items[i], [&] { return cat("[", i, "]"); })) return false;
     }
-    if (rule.to->kind() != TypeKind::array) return true;
+    if (rule.to->kind() != TypeKind::array || mode_ == Mode::lenient) return true;
     if (items.size() > rule.to->size()) return misfit(rule, value);
     while (items.size() < rule.to->size()) items.push_back(fallback(rule)[items.size()]);
     return true;

@@ -12,7 +12,8 @@ class Conformer {
     enum class Mode : std::uint8_t {
         /// What the type has no place for is dropped, or is a fault.
         strict,
-        /// That is left as it is, for a migration to see.
+        /// That is left as it is, for a migration to see, and nothing gets a default: today's would
+        /// be wrong for a migration that changes its units.
         lenient,
     };
 

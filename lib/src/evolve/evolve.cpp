@@ -28,8 +28,10 @@ Result<void> run_migrations(Sheets& sheets) {
             const Result<void> done =
                 caught_as(ErrorCode::schema_mismatch, [&] { return sheets.run(*step->second); });
             if (!done) {
-                return done.error().within(cat("the migration of ", module_text(name),
-                                               " to version ", step->first.second));
+                const auto& [sheet, owner] = sheets.visited;
+                return done.error().within(
+                    cat("the migration of ", module_text(name), " to version ", step->first.second,
+                        sheet == nullptr ? "" : cat(", at ", sheet->name, " of ", owner)));
             }
         }
         sheets.notes.insert({What::migrated, name, cat("from version ", saved, " to ", version)});
@@ -61,7 +63,9 @@ class Settlement {
   private:
     Schema& grown() { return schema_ ? *schema_ : schema_.emplace(*how_.described); }
 
-    Result<void> declare(Declaration type, const Schema& versions) {
+    Result<void> declare(Declaration type) {
+        const Schema& versions =
+            how_.schema.modules().contains(type.module) ? how_.schema : sheets_.snapshot.schema();
         if (!type.module.empty() && !grown().modules().contains(type.module)) {
             STELE_TRY(grown().declare_module(type.module, versions.modules().at(type.module)));
         }
@@ -85,10 +89,12 @@ class Settlement {
             drop(sheet, "since it is transient now");
             return {};
         }
-        if (how_.part) STELE_TRY(declare(*present, how_.schema));
+        if (how_.part) STELE_TRY(declare(*present));
         if (sheet.role == Role::resource && !sheet.in_use()) {
-            sheet.stored = sheet.open = false;
-            sheets_.open(sheet.role, sheet.name);
+            sheet.stored = false;
+            sheet.open = true;
+            sheet.values[{}] = {};
+            sheets_.notes.insert({What::defaulted, sheet.name});
         }
         if (!sheet.stored) return {};
         const Declaration& saved = *sheet.saved;
@@ -147,7 +153,7 @@ class Settlement {
         if (SchemaAccess::is_transient_aspect(how_.schema, type.options.aspect)) {
             type.options.aspect.clear();
         }
-        STELE_TRY(declare(std::move(type), sheets_.snapshot.schema()));
+        STELE_TRY(declare(std::move(type)));
         if (!sheet.in_use()) return {};
         note_structure(*sheet.saved, *grown().find(sheet.role, sheet.name));
         const std::string& owner = sheet.saved->module;

@@ -27,7 +27,9 @@ class Extraction {
                 STELE_TRY(copy(entity, *draft.pile(type->role, type->name)));
             }
         }
-        for (const auto& [pile, target] : targets_) {
+        for (const auto& [key, sources] : targets_) {
+            const auto& [pile, target] = key;
+            if (sources == 1) continue;
             order_sources(*pile, target, world_.sources(pile->declared->name, target));
         }
         for (const Entity entity : stand_ins_) {
@@ -83,7 +85,7 @@ class Extraction {
         for (Pair& pair : world_.pairs(name, entity)) {
             if (!follow(pair.target)) continue;
             STELE_TRY(push(pile, entity, pair.target, std::move(pair.payload)));
-            targets_.emplace(&pile, pair.target);
+            ++targets_[{&pile, pair.target}];
         }
         return {};
     }
@@ -92,7 +94,8 @@ class Extraction {
     std::set<Entity> chosen_;
     Outside outside_;
     std::set<Entity> stand_ins_;
-    std::set<std::pair<Pile*, Entity>> targets_;
+    /// How many sources each has in the part.
+    std::map<std::pair<Pile*, Entity>, std::size_t> targets_;
 };
 
 } // namespace

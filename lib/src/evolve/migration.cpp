@@ -2,6 +2,8 @@
 
 #include "evolve/sheets.hpp"
 
+#include <stele/extract.hpp>
+
 namespace stele {
 
 using namespace detail;
@@ -11,7 +13,14 @@ const Snapshot& Migration::saved() const { return sheets_.snapshot; }
 bool Migration::importing() const { return sheets_.how.part; }
 
 bool Migration::alive(Entity entity) const { return sheets_.tenants().alive(entity); }
-std::vector<Entity> Migration::entities() const { return sheets_.tenants().living(); }
+std::vector<Entity> Migration::entities() const {
+    std::vector<Entity> living = sheets_.tenants().living();
+    if (importing() && saved().schema().find(Role::component, outside_tag) != nullptr) {
+        std::erase_if(living,
+                      [&](Entity entity) { return saved().get(entity, outside_tag).has_value(); });
+    }
+    return living;
+}
 Entity Migration::spawn() {
     sheets_.restructured = true;
     return sheets_.tenants().spawn();
@@ -38,7 +47,8 @@ Value* Migration::find(Entity entity, std::string_view component) {
 bool Migration::set(Entity entity, std::string_view component, Value value) {
     if (!alive(entity)) return false;
     Sheet& sheet = sheets_.open(Role::component, component);
-    if (sheet.values.insert_or_assign(entity, sheets_.completed(sheet, std::move(value))).second) {
+    if (sheet.values.insert_or_assign(entity, sheets_.with_present_names(sheet, std::move(value)))
+            .second) {
         sheets_.restructured = true;
     }
     return true;
@@ -53,7 +63,9 @@ bool Migration::remove(Entity entity, std::string_view component) {
 void Migration::each(std::string_view component, FunctionRef<void(Entity, Value&)> visit) {
     Sheet& sheet = sheets_.open(Role::component, component);
     for (const Entity entity : entities(component)) {
+        sheets_.visited = {&sheet, entity};
         if (Value* value = sheet.find(entity)) visit(entity, *value);
+        sheets_.visited = {};
     }
 }
 
@@ -63,14 +75,17 @@ Value* Migration::find_resource(std::string_view name) {
 
 Value& Migration::resource(std::string_view name) {
     Value* found = find_resource(name);
-    if (found == nullptr) misuse("neither the save nor the schema has the resource " + quote(name));
+    if (found == nullptr)
+        misuse(
+            cat(importing() ? "a part has no resources" : "the save has no resource " + quote(name),
+                "; ask find_resource"));
     return *found;
 }
 
 void Migration::set_resource(std::string_view name, Value value) {
     Sheet& sheet = sheets_.find(Role::resource, name);
     sheet.open = true;
-    sheet.values[{}] = sheets_.completed(sheet, std::move(value));
+    sheet.values[{}] = sheets_.with_present_names(sheet, std::move(value));
 }
 
 bool Migration::link(Entity source, std::string_view relation, Entity target, Value payload) {
@@ -78,7 +93,7 @@ bool Migration::link(Entity source, std::string_view relation, Entity target, Va
     if (!alive(source) || !alive(target) || (source == target && !sheet.options().allow_self)) {
         return false;
     }
-    sheet.pairs.set(source, target, sheets_.completed(sheet, std::move(payload)));
+    sheet.pairs.set(source, target, sheets_.with_present_names(sheet, std::move(payload)));
     return true;
 }
 
@@ -100,14 +115,20 @@ std::vector<Entity> Migration::sources(std::string_view relation, Entity target)
 
 void Migration::each_pair(std::string_view relation,
                           FunctionRef<void(Entity, Entity, Value&)> visit) {
-    PairSheet& pairs = sheets_.open(Role::relation, relation).pairs;
-    for (const auto& [source, target] : pairs.all()) {
-        if (Value* value = pairs.find(source, target)) visit(source, target, *value);
+    Sheet& sheet = sheets_.open(Role::relation, relation);
+    for (const auto& [source, target] : sheet.pairs.all()) {
+        sheets_.visited = {&sheet, source};
+        if (Value* value = sheet.pairs.find(source, target)) visit(source, target, *value);
+        sheets_.visited = {};
     }
 }
 
 std::vector<Value>& Migration::unread(std::string_view reader) {
     return sheets_.open(Role::reader, reader).events;
+}
+
+void Migration::drop(std::string_view type) {
+    for (const Role role : roles) drop(type, role);
 }
 
 void Migration::drop(std::string_view type, Role role) { sheets_.drop(sheets_.find(role, type)); }

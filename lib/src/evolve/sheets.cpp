@@ -44,12 +44,18 @@ Result<void> Sheets::match(const Declaration& saved, bool stored) {
                      cat("the save has both the ", role, " ", sheet.saved->name, " and ",
                          saved.name, ", which was() makes one; join them in a migration instead"));
     }
-    const Declaration* present = sheet.declared();
-    if (stored && present != nullptr && !saved.module.empty() && !present->module.empty() &&
-        saved.module != present->module && !how.schema.modules().contains(saved.module)) {
+    const Declaration* present =
+        sheet.present == nullptr ? nullptr : sheet.present->declaration.get();
+    if (stored && present != nullptr && !SchemaAccess::version_of(how.schema, saved.module)) {
+        if (how.unknown == Unknown::drop) {
+            notes.insert({What::dropped, saved.name, "of " + module_text(saved.module)});
+            restructured = true;
+            return {};
+        }
         return Error(ErrorCode::schema_mismatch,
                      cat("the ", role, " ", saved.name, " was saved by ", module_text(saved.module),
-                         ", but here it belongs to ", module_text(present->module)));
+                         ", but here it belongs to ", module_text(present->module),
+                         "; declare that module if they are the same, or drop unknown types"));
     }
     if (!sheet.stored) sheet.saved = &saved;
     sheet.stored = sheet.stored || stored;
@@ -74,12 +80,7 @@ Sheet& Sheets::open(Role role, std::string_view name) {
 }
 
 void Sheets::read_into(Sheet& sheet) {
-    if (!sheet.stored) {
-        if (sheet.role != Role::resource || sheet.declared() == nullptr) return;
-        sheet.values[{}] = completed(sheet, {});
-        if (!how.part) notes.insert({What::defaulted, sheet.name});
-        return;
-    }
+    if (!sheet.stored) return;
     const bool reader = sheet.role == Role::reader;
     // A reader's events hold the payloads of its relation.
     const Sheet& typed = reader ? find(Role::relation, sheet.saved->relation) : sheet;
@@ -112,13 +113,14 @@ void Sheets::read_into(Sheet& sheet) {
     }
 }
 
-Value Sheets::completed(Sheet& sheet, Value value) {
-    if (sheet.declared() == nullptr) return value.is_null() ? Value::object({}) : std::move(value);
-    if (!sheet.completer) {
-        sheet.completer.emplace(*sheet.declared(), sheet.present->storable, nullptr,
-                                Conformer::Mode::lenient, how.defaults, unreported_);
+Value Sheets::with_present_names(Sheet& sheet, Value value) {
+    if (value.is_null()) return Value::object({});
+    if (sheet.declared() == nullptr) return value;
+    if (!sheet.renamer) {
+        sheet.renamer.emplace(*sheet.declared(), sheet.present->storable, nullptr,
+                              Conformer::Mode::lenient, how.defaults, unreported_);
     }
-    (void)sheet.completer->conform(value);
+    (void)sheet.renamer->conform(value);
     return value;
 }
 

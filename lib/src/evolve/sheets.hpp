@@ -30,7 +30,7 @@ struct Sheet {
     std::vector<Value> events{};
 
     /// For the values that migrations give.
-    std::optional<Conformer> completer{};
+    std::optional<Conformer> renamer{};
 
     [[nodiscard]] Value* find(Entity owner) {
         const auto found = values.find(owner);
@@ -65,8 +65,8 @@ class Sheets {
     /// By any name that the type has had.
     Sheet& find(Role role, std::string_view name);
     Sheet& open(Role role, std::string_view name);
-    /// With present names and defaults, so that later migrations see it as they do saved values.
-    Value completed(Sheet& sheet, Value value);
+    /// With present names, so that later migrations see it as they do saved values.
+    Value with_present_names(Sheet& sheet, Value value);
     /// The type of a stored sheet's values; for a reader, that of the payloads in its events.
     [[nodiscard]] const Type* saved_values(const Sheet& sheet) const;
     Tenants& tenants();
@@ -79,6 +79,8 @@ class Sheets {
     Notes notes;
     /// Whether an entity, a component or a pair may have come, gone or moved, or may have to.
     bool restructured = false;
+    /// What a migration is visiting, for its errors.
+    std::pair<const Sheet*, Entity> visited;
     /// Relations come before readers.
     std::map<std::pair<Role, std::string>, Sheet> all;
 
@@ -87,7 +89,7 @@ class Sheets {
     void read_into(Sheet& sheet);
 
     std::optional<Tenants> tenants_;
-    /// What a migration leaves out is no news.
+    /// The old names that a migration uses are no news.
     Notes unreported_;
 };
 

@@ -1,7 +1,5 @@
 #include "evolve/tenants.hpp"
 
-#include <algorithm>
-
 namespace stele::detail {
 
 Tenants::Tenants(const Snapshot& snapshot) {
@@ -30,6 +28,11 @@ std::vector<Entity> Tenants::living() const {
 }
 
 Entity Tenants::spawn() {
+    if (!released_.empty()) {
+        const std::uint32_t index = released_.extract(released_.begin()).value();
+        slots_[index].used = true;
+        return {index, slots_[index].generation};
+    }
     while (slots_[first_free_].used || slots_[first_free_].generation == Entity::retired) {
         ++first_free_;
     }
@@ -39,7 +42,9 @@ Entity Tenants::spawn() {
 
 void Tenants::release(Entity entity) {
     slots_[entity.index()] = {entity.generation() + 1, false};
-    first_free_ = std::min(first_free_, entity.index());
+    if (entity.index() < first_free_ && entity.generation() + 1 != Entity::retired) {
+        released_.insert(entity.index());
+    }
 }
 
 void Tenants::fill(Draft& draft) const {

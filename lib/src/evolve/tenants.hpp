@@ -3,6 +3,8 @@
 #include "snapshot/draft.hpp"
 #include "types/slot_array.hpp"
 
+#include <set>
+
 namespace stele::detail {
 
 /// The slots of a save, for spawning and despawning in it.
@@ -19,8 +21,9 @@ class Tenants {
 
   private:
     SlotArray<Slot> slots_;
-    /// No slot before this one is free.
+    /// Of the slots before this one, only those in `released_` are free.
     std::uint32_t first_free_ = 1;
+    std::set<std::uint32_t> released_;
 };
 
 } // namespace stele::detail

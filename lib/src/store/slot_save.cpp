@@ -35,6 +35,8 @@ enum class Standing : std::uint8_t {
 struct Judged {
     Standing standing = Standing::missing;
     std::uint64_t checksum = 0;
+    /// What its kept file is named for.
+    std::uint64_t keepsake = checksum;
 };
 
 /// Only decoding finds all damage and all limits. A backup went through that on its way in.
@@ -104,9 +106,11 @@ class SlotFolder::Save {
             const Result<Snapshot> world = from_bytes(*bytes, limits);
             if (!world) return Judged{standing_after(world.error()), checksum};
         }
-        return Judged{needs_no_migration(*header->schema, schema_) ? Standing::current
-                                                                   : Standing::outdated,
-                      checksum};
+        const Schema& old = *header->schema;
+        if (needs_no_migration(old, schema_)) return Judged{Standing::current, checksum};
+        // Mods and levels can come and go for ever, so one file is kept for each set of types.
+        const bool updated = !check_not_newer(schema_, old);
+        return Judged{Standing::outdated, checksum, updated ? checksum : old.fingerprint()};
     }
 
     /// Puts aside whatever the rotation must not be trusted with.
@@ -123,7 +127,7 @@ class SlotFolder::Save {
             judged = *next;
         }
         if (judged.standing < Standing::outdated) return {};
-        STELE_TRY(claim_.duplicate(file, in_folder(kept_file_name(stem_, judged.checksum))));
+        STELE_TRY(claim_.duplicate(file, in_folder(kept_file_name(stem_, judged.keepsake))));
         return folder_.files_.flush_folder(folder_.folder_);
     }
 

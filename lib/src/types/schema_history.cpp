@@ -103,7 +103,12 @@ Result<void> Schema::extend(const Schema& more) {
     for (const auto& [old, name] : more.renamed_) {
         STELE_TRY(grown.add_old_name(old.first, name, old.second));
     }
-    grown.migrations_.insert(more.migrations_.begin(), more.migrations_.end());
+    for (const auto& [key, step] : more.migrations_) {
+        // A module that is added again brings the same chain.
+        if (grown.migrations_.emplace(key, step).first->second != step && key.first.empty()) {
+            return invalid("the game already has a migration to version ", key.second);
+        }
+    }
     grown.last_ = nullptr;
     *this = std::move(grown);
     return {};

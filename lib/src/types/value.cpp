@@ -81,6 +81,10 @@ const Value* Value::find(std::string_view member) const {
     return nullptr;
 }
 
+Value* Value::find(std::string_view member) {
+    return const_cast<Value*>(std::as_const(*this).find(member));
+}
+
 const Value& Value::operator[](std::string_view member) const {
     const Value* found = find(member);
     if (found == nullptr) {

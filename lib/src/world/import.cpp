@@ -124,21 +124,22 @@ class Import {
         std::byte* object =
             objects_.emplace_back(type.objects, part_.usage(declared.role, declared.name).count)
                 .data();
-        STELE_TRY(each_stored(state_of(part_), declared,
-                              [&](Entity owner, Entity target, Cell cell) -> Result<void> {
-                                  if (!made[owner] || (target && !follow(target))) return {};
-                                  STELE_TRY(read(type, owner, cell, object));
-                                  (target ? pairs_ : components_)
-                                      .push_back({&type, made[owner], follow(target), object});
-                                  object += type.objects.size();
-                                  return {};
-                              }));
+        STELE_TRY(each_stored(
+            state_of(part_), declared, [&](Entity owner, Entity target, Cell cell) -> Result<void> {
+                // A migration can have made a stand-in the source of a pair.
+                const Entity copy = target ? follow(owner) : made[owner];
+                if (!copy || (target && !follow(target))) return {};
+                STELE_TRY(read(type, owner, cell, object));
+                (target ? pairs_ : components_).push_back({&type, copy, follow(target), object});
+                object += type.objects.size();
+                return {};
+            }));
         if (!type.is_relation()) return {};
         for (const Entity target : part_.targets(declared.name)) {
             const std::vector<Entity> sources = part_.sources(declared.name, target);
             if (std::ranges::is_sorted(sources)) continue;
             for (const Entity source : sources) {
-                source_order_.push_back({&type, made[source], follow(target)});
+                source_order_.push_back({&type, follow(source), follow(target)});
             }
         }
         return {};

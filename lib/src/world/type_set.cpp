@@ -37,6 +37,16 @@ bool claims_carried(const TypeSet& present, const Schema& grown) {
            std::ranges::any_of(SchemaAccess::entries(*present.all), claimed_type);
 }
 
+/// What the world carries is at the game's present version already, and would pass it by.
+Result<void> check_no_late_migration(const TypeSet& present, const Schema& grown) {
+    for (const auto& [key, step] : SchemaAccess::migrations(grown)) {
+        if (!key.first.empty() || SchemaAccess::migrations(*present.own).contains(key)) continue;
+        return invalid("the game's migration to version ", key.second,
+                       " comes after a restore that needed it; extend the world first");
+    }
+    return {};
+}
+
 } // namespace
 
 TypeSet TypeSet::of(Schema declared) {
@@ -85,6 +95,7 @@ Result<void> Core::extend(const Schema& more) {
     STELE_TRY(check_declared(grown, options));
     TypeSet next = TypeSet::of(std::move(grown));
     if (schemas.carries()) {
+        STELE_TRY(check_no_late_migration(schemas, *next.own));
         if (claims_carried(schemas, *next.own)) {
             return restore(checked_capture(Pass::full), next, {.keep_transient = true});
         }
@@ -182,7 +193,8 @@ void Core::index_types() {
     }
     for (LiveRelation* relation : relations) relation->forget_readers();
     for (LiveReader* reader : readers) {
-        // Nobody drains a carried reader, so it hears only of carried pairs, which can only go.
+        // Nobody drains a carried reader, so it hears only of carried pairs, which just an import
+        // adds.
         if (reader->carried && !reader->relation->carried) continue;
         relation_of(*find_type(Role::relation, reader->relation->name())).add_reader(*reader);
     }
