@@ -75,10 +75,11 @@ Value* Migration::find_resource(std::string_view name) {
 
 Value& Migration::resource(std::string_view name) {
     Value* found = find_resource(name);
-    if (found == nullptr)
+    if (found == nullptr) {
         misuse(
             cat(importing() ? "a part has no resources" : "the save has no resource " + quote(name),
                 "; ask find_resource"));
+    }
     return *found;
 }
 
