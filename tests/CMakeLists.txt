@@ -36,7 +36,9 @@ function(stele_test_program name)
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   stele_test_paths(${name})
-  target_compile_definitions(${name} PRIVATE $<$<BOOL:${STELE_SANITIZE}>:STELE_SANITIZED>)
+  if(STELE_SANITIZE)
+    target_compile_definitions(${name} PRIVATE STELE_SANITIZED)
+  endif()
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
     $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
   catch_discover_tests(${name} PROPERTIES TIMEOUT 600)
