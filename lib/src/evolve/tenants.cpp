@@ -12,10 +12,7 @@ Tenants::Tenants(const Snapshot& snapshot) {
     }
 }
 
-bool Tenants::alive(Entity entity) const {
-    const Slot slot = slots_.get(entity.index());
-    return slot.used && slot.generation == entity.generation();
-}
+bool Tenants::alive(Entity entity) const { return slots_.get(entity.index()).holds(entity); }
 
 std::vector<Entity> Tenants::living() const {
     std::vector<Entity> found;

@@ -57,6 +57,10 @@ struct Pile {
 struct Slot {
     std::uint32_t generation = 0;
     bool used = false;
+
+    [[nodiscard]] bool holds(Entity entity) const {
+        return used && generation == entity.generation();
+    }
 };
 
 struct Roster {
@@ -64,8 +68,7 @@ struct Roster {
     SlotMap<Slot> slots;
 
     [[nodiscard]] bool alive(Entity entity) const {
-        const Slot slot = slots.get(entity.index());
-        return slot.used && slot.generation == entity.generation();
+        return slots.get(entity.index()).holds(entity);
     }
 };
 

@@ -19,7 +19,10 @@ class DefaultFinder {
         const Route rest = route.subspan(1);
         Value found;
         switch (binding.form) {
-        case Form::structure: return field(plan, object, step, rest);
+        case Form::structure: {
+            const auto [field, address] = plan.field(object, step);
+            return find(*field, address, rest);
+        }
         case Form::bits: return false;
         case Form::array: return find(plan.parts[0], object, rest);
         case Form::sequence:
@@ -46,20 +49,6 @@ class DefaultFinder {
     }
 
   private:
-    /// A base's fields count as the struct's own.
-    Value field(const Plan& plan, void* object, std::size_t index, Route rest) const {
-        for (const Plan& part : plan.parts) {
-            const bool base = part.step.empty();
-            const std::size_t count = base ? part.type.fields().size() : 1;
-            if (index < count) {
-                return base ? field(part, part.address(object), index, rest)
-                            : find(part, part.address(object), rest);
-            }
-            index -= count;
-        }
-        return {};
-    }
-
     Context context_;
 };
 

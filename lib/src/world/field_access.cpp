@@ -50,7 +50,7 @@ class FieldPlace {
         }
         const Binding& binding = plan_->binding;
         if (binding.form == Form::structure) {
-            enter_field(step.index);
+            std::tie(plan_, object_) = plan_->field(object_, step.index);
             return true;
         }
         if (binding.form == Form::variant) return enter_held(step.index, step.index);
@@ -87,22 +87,6 @@ class FieldPlace {
         object_ = found;
         plan_ = &plan_->parts[1];
         return object_ != nullptr;
-    }
-
-    /// A base's fields count as the struct's own.
-    void enter_field(std::size_t index) {
-        for (const Plan& part : plan_->parts) {
-            const bool base = part.step.empty();
-            const std::size_t fields = base ? part.type.fields().size() : 1;
-            if (index >= fields) {
-                index -= fields;
-                continue;
-            }
-            object_ = part.address(object_);
-            plan_ = &part;
-            if (base) enter_field(index);
-            return;
-        }
     }
 
     const LiveType& type_;

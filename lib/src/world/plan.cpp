@@ -112,6 +112,18 @@ Plan make_plan(const Binding& binding, const Type& type) {
 
 Plan Plan::of(const Binding& binding) { return make_plan(binding, describe(binding)); }
 
+std::pair<const Plan*, void*> Plan::field(void* object, std::size_t index) const {
+    for (const Plan* part = parts.data();; ++part) {
+        const bool base = part->step.empty();
+        const std::size_t fields = base ? part->type.fields().size() : 1;
+        if (index < fields) {
+            void* inner = part->address(object);
+            return base ? part->field(inner, index) : std::pair(part, inner);
+        }
+        index -= fields;
+    }
+}
+
 Plan Plan::of(const Declaration& declared) {
     const Type& type = declared.type;
     if (!type.is_flat() && declared.role == Role::relation) {
