@@ -14,12 +14,12 @@ layer_of() {
     stele/evolution.hpp | stele/migration.hpp | stele/extract.hpp) echo evolve ;;
     stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
-        stele/shared_relation.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
+        stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
         stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/parts.hpp | stele/detail/storage.hpp) echo world ;;
     stele/diff.hpp | stele/show.hpp) echo diff ;;
     stele/codec.hpp) echo codec ;;
     stele/store.hpp | stele/file_system.hpp | stele/save_slots.hpp) echo store ;;
-    stele/journal.hpp | stele/stele.hpp) echo journal ;;
+    stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp | stele/step.hpp | stele/stele.hpp) echo journal ;;
     stele/*) echo types ;;
     */*.hpp) [[ -v rank[${1%%/*}] ]] && echo "${1%%/*}" ;;
     esac
@@ -47,6 +47,8 @@ while IFS=: read -r file header; do
     [[ $layer ]] || fail "$file is in no layer"
     used=$(layer_of "$header")
     owner=$(owner_of "$header")
+    # The library has no business with terminals.
+    [[ $file:$header != tools/cli/terminal.cpp:unistd.h ]] || owner=tool
     if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
     if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi
     if [[ $owner && ($owner != "$layer" || $file == lib/include/*) ]]; then fail "$file includes $header"; fi

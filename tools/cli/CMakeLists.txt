@@ -3,7 +3,8 @@ stele_require(CLI11_DIR libcli11-dev)
 find_package(fmt CONFIG QUIET)
 stele_require(fmt_DIR libfmt-dev)
 
-set(commands console.cpp inputs.cpp limits.cpp report.cpp world_commands.cpp journal_commands.cpp)
+set(commands console.cpp inputs.cpp limits.cpp report.cpp terminal.cpp
+  record_commands.cpp replay_commands.cpp world_commands.cpp)
 add_executable(stele_cli main.cpp ${commands})
 stele_compile_by_folder(stele_cli ${commands})
 set_target_properties(stele_cli PROPERTIES OUTPUT_NAME stele)

@@ -1,5 +1,7 @@
 #include "console.hpp"
 
+#include "terminal.hpp"
+
 #include <stele/text.hpp>
 
 #include <fmt/core.h>
@@ -18,10 +20,14 @@ namespace {
 } // namespace
 
 void print(std::string_view text) {
+    clear_progress_for_output();
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_failed();
 }
 
+void print_json(const stele::Value& value) { print(stele::to_json(value) + '\n'); }
+
 void complain(std::string_view message) {
+    clear_progress();
     std::fflush(stdout);
     std::fputs(fmt::format("stele: {}\n", stele::printable(message)).c_str(), stderr);
 }
@@ -30,13 +36,18 @@ void finish_output() {
     if (std::fflush(stdout) != 0) output_failed();
 }
 
-JsonList::JsonList(std::string_view key) { print(fmt::format("{{\"{}\": [", key)); }
-
-void JsonList::add(const stele::Value& item) {
-    print((empty_ ? "\n  " : ",\n  ") + stele::to_json(item));
-    empty_ = false;
+JsonList::JsonList(std::string_view key, const std::vector<stele::Value::Member>& before) {
+    opening_ = "{";
+    for (const auto& [name, value] : before) {
+        opening_ += fmt::format("\"{}\": {}, ", name, stele::to_json(value));
+    }
+    opening_ += fmt::format("\"{}\": [", key);
 }
 
-void JsonList::finish() const { print(empty_ ? "]}\n" : "\n]}\n"); }
+void JsonList::add(const stele::Value& item) {
+    print(std::exchange(opening_, ",") + "\n  " + stele::to_json(item));
+}
+
+void JsonList::finish() const { print(opening_ == "," ? "\n]}\n" : opening_ + "]}\n"); }
 
 } // namespace cli

@@ -19,20 +19,22 @@ template <class T> T must(stele::Result<T> result) {
 }
 
 void print(std::string_view text);
+void print_json(const stele::Value& value);
 /// One line on standard error, whatever the message holds.
 void complain(std::string_view message);
 /// Output that was lost, to a full disk for one, is trouble.
 void finish_output();
 
-/// A JSON object with one list, printed an item at a time.
+/// A JSON object that ends with a list, printed an item at a time.
 class JsonList {
   public:
-    explicit JsonList(std::string_view key);
+    explicit JsonList(std::string_view key, const std::vector<stele::Value::Member>& before = {});
     void add(const stele::Value& item);
     void finish() const;
 
   private:
-    bool empty_ = true;
+    /// What comes before the next item.
+    std::string opening_;
 };
 
 } // namespace cli

@@ -60,6 +60,26 @@ stele::Snapshot read_standard_input(const stele::Limits& limits) {
     return *world;
 }
 
+stele::Snapshot last_world(const stele::Journal& journal, const std::string& name) {
+    const stele::TickRange ticks = must(journal.ticks());
+    if (ticks.empty()) throw Trouble(name + ": the journal has no ticks");
+    return must(journal.at(ticks.end - 1));
+}
+
+stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::string& name,
+                                 stele::Tick tick, std::string_view label) {
+    std::string labels;
+    for (const stele::Checkpoint& checkpoint : must(journal.checkpoints(tick))) {
+        labels += (labels.empty() ? "" : ", ") + checkpoint.label;
+        if (checkpoint.label != label) continue;
+        if (checkpoint.world) return *checkpoint.world;
+        throw Trouble(fmt::format("{}: only the hash of the checkpoint \"{}\" was kept at tick {}",
+                                  name, label, tick));
+    }
+    throw Trouble(fmt::format("{}: tick {} has no checkpoint \"{}\"; it has {}", name, tick, label,
+                              labels.empty() ? "none" : labels));
+}
+
 } // namespace
 
 bool is_journal(const std::string& name) {
@@ -74,33 +94,79 @@ stele::Journal read_journal(const std::string& name, const stele::Limits& limits
     return must(stele::Journal::open(name, {.read_only = true, .limits = limits}));
 }
 
-stele::Tick parse_tick(const std::string& journal, std::string_view text) {
-    stele::Tick tick = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), tick);
-    if (error != std::errc{} || end != text.data() + text.size()) {
-        throw Trouble(fmt::format("{}: \"{}\" is not a tick number", journal, text));
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+    return number;
+}
+
+stele::Tick find_tick(const stele::Journal& journal, std::string_view text) {
+    if (const auto number = parse_number(text)) return *number;
+    return must(journal.tick_of(text));
+}
+
+stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& arguments,
+                              bool strict) {
+    stele::TickRange ticks{0, UINT64_MAX};
+    if (arguments.last) {
+        const auto count = parse_number(*arguments.last);
+        if (!count || *count == 0) {
+            throw Trouble(
+                fmt::format("--last takes a number from 1 up, not \"{}\"", *arguments.last));
+        }
+        ticks.first = must(journal.last(*count)).first;
     }
-    return tick;
+    const auto named = [&](const std::string& text) {
+        const stele::Tick tick = find_tick(journal, text);
+        // Damage to the tick itself is for the command to find, if it matters.
+        const stele::Result<stele::TickInfo> held = journal.info(tick);
+        if (strict && !held && held.error().code() == stele::ErrorCode::not_found) must(held);
+        return std::min(tick, UINT64_MAX - 1);
+    };
+    if (arguments.from) ticks.first = named(*arguments.from);
+    if (arguments.to) ticks.end = named(*arguments.to) + 1;
+    if (ticks.empty()) throw Trouble("--from is after --to");
+    return ticks;
+}
+
+double parse_tolerance(std::string_view text) {
+    double number = -1;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error == std::errc{} && end == text.data() + text.size() && number >= 0) return number;
+    throw Trouble(fmt::format("--tolerance takes a number from 0 up, not \"{}\"", text));
+}
+
+stele::Entity parse_entity(const std::string& text) {
+    if (const std::optional<stele::Entity> entity = stele::Entity::parse(text)) return *entity;
+    throw Trouble(
+        fmt::format("\"{}\" is not an entity; write one as INDEXvGENERATION, such as 12v0", text));
+}
+
+std::optional<std::string> journal_before_at(const std::string& name) {
+    std::error_code ignored;
+    if (fs::exists(name, ignored)) return std::nullopt;
+    // Both a path and a mark can have an @ of their own.
+    for (std::size_t at = name.rfind('@'); at != std::string::npos && at != 0;
+         at = name.rfind('@', at - 1)) {
+        if (fs::is_regular_file(name.substr(0, at), ignored)) return name.substr(0, at);
+    }
+    return std::nullopt;
 }
 
 stele::Snapshot read_world(const std::string& name, const stele::Limits& limits) {
     if (name == "-") return read_standard_input(limits);
-    if (is_journal(name)) {
-        const stele::Journal journal = read_journal(name, limits);
-        const stele::TickRange ticks = must(journal.ticks());
-        if (ticks.empty()) throw Trouble(name + ": the journal has no ticks");
-        return must(journal.at(ticks.end - 1));
+    if (is_journal(name)) return last_world(read_journal(name, limits), name);
+    const std::optional<std::string> path = journal_before_at(name);
+    if (!path) return must(stele::load(name, {.limits = limits}));
+    const stele::Journal journal = read_journal(*path, limits);
+    const std::string_view place = std::string_view(name).substr(path->size() + 1);
+    const std::size_t colon = place.find(':');
+    const auto tick = parse_number(place.substr(0, colon));
+    if (!tick || colon == std::string_view::npos || journal.tick_of(place)) {
+        return must(journal.at(find_tick(journal, place)));
     }
-    // A file whose own name has an @ wins.
-    const std::size_t at = name.rfind('@');
-    std::error_code ignored;
-    if (at == std::string::npos || fs::exists(name, ignored) ||
-        !fs::exists(name.substr(0, at), ignored)) {
-        return must(stele::load(name, {.limits = limits}));
-    }
-    const std::string path = name.substr(0, at);
-    const stele::Journal journal = read_journal(path, limits);
-    return must(journal.at(parse_tick(path, std::string_view(name).substr(at + 1))));
+    return checkpoint_world(journal, *path, *tick, place.substr(colon + 1));
 }
 
 void check_standard_input(const std::vector<std::string>& names) {

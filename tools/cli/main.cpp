@@ -1,6 +1,7 @@
 // The command line's grammar and help.
 #include "commands.hpp"
 #include "console.hpp"
+#include "inputs.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -12,7 +13,7 @@ using namespace cli;
 
 constexpr const char* world_help =
     "A WORLD is a .stele or JSON file, - for standard input, a journal (its last tick), or\n"
-    "JOURNAL@TICK. Files are recognised by their content, not their names.";
+    "JOURNAL@TICK, JOURNAL@MARK or JOURNAL@TICK:CHECKPOINT. Files are recognised by their content.";
 
 /// Declares one command.
 class Command {
@@ -39,6 +40,21 @@ class Command {
         app_->add_option(name, arguments_.rest, help)->required(required)->type_name("");
         return *this;
     }
+    Command& option(const char* name, std::optional<std::string>& into, const char* value,
+                    const char* help) {
+        app_->add_option_function<std::string>(
+                name, [&into](const std::string& text) { into = text; }, help)
+            ->type_name(value);
+        return *this;
+    }
+    Command& flag(const char* name, bool& into, const char* help) {
+        app_->add_flag(name, into, help);
+        return *this;
+    }
+    Command& output(const char* help) {
+        app_->add_option("-o,--output", arguments_.second, help)->required()->type_name("OUT");
+        return *this;
+    }
     Command& json() {
         app_->add_flag("--json", arguments_.json, "Print JSON");
         return *this;
@@ -49,9 +65,25 @@ class Command {
         return *this;
     }
     Command& range() {
-        app_->add_option("--from", arguments_.from, "The first tick to print")->type_name("TICK");
-        app_->add_option("--to", arguments_.to, "The last tick to print")->type_name("TICK");
+        option("--from", arguments_.from, "TICK", "The first tick, by its number or a mark");
+        option("--to", arguments_.to, "TICK", "The last tick, by its number or a mark");
+        option("--last", arguments_.last, "N", "The last N ticks");
+        app_->get_option("--last")->excludes("--from", "--to");
         return *this;
+    }
+    Command& filter(bool layout = true) {
+        stele::DiffFilter& filter = arguments_.filter;
+        app_->add_option("--ignore", filter.ignore, "Leave out a type or a field, once for each")
+            ->allow_extra_args(false)
+            ->type_name("TYPE[.FIELD]");
+        app_->add_option_function<std::string>(
+                "--tolerance",
+                [&filter](const std::string& text) { filter.tolerance = parse_tolerance(text); },
+                "Floats that are at most this far apart are the same")
+            ->type_name("X");
+        if (!layout) return *this;
+        return flag("--ignore-layout", filter.ignore_layout,
+                    "Leave out the order of rows, free slots and unread events");
     }
     void help(const std::string& details, const std::string& example, bool takes_worlds = true) {
         app_->footer(details + (takes_worlds ? std::string("\n\n") + world_help : "") +
@@ -63,10 +95,9 @@ class Command {
     Arguments& arguments_;
 };
 
-void declare_commands(CLI::App& app, Arguments& given, int& status) {
-    const auto command = [&](const char* name, const char* summary, int (*run)(const Arguments&)) {
-        return Command(app, name, summary, run, given, status);
-    };
+using Declare = std::function<Command(const char*, const char*, int (*)(const Arguments&))>;
+
+void declare_world_commands(const Declare& command, Arguments& given) {
     command("convert", "Write a world as JSON or as a .stele file", convert)
         .word("WORLD", given.first, "The world to read")
         .word("OUT", given.second, "JSON if it ends in .json or is -, otherwise binary")
@@ -101,18 +132,25 @@ void declare_commands(CLI::App& app, Arguments& given, int& status) {
         .word("NEW", given.second, "The WORLD after")
         .json()
         .stat()
+        .filter()
         .help("Entities are matched by full id. Exits with 0 for no difference and 1 for a "
               "difference.",
               "diff run.journal@99 run.journal@100");
+}
+
+void declare_journal_commands(const Declare& command, Arguments& given) {
     command("record", "Append worlds to a journal, one tick each", record)
         .word("JOURNAL", given.first, "Made if it is missing; its first tick is 0")
         .words("WORLD", "In the order of their ticks")
+        .option("--mark", given.mark, "NAME", "Give the last of them this mark")
         .json()
         .help("Either all of the worlds are recorded or none is.",
               "record history.journal levels/*.json");
-    command("log", "List a journal's ticks, with their hashes, sizes and inputs", log)
+    command("log", "List a journal's ticks, with their hashes, sizes, marks and inputs", log)
         .word("JOURNAL", given.first, "The journal to read")
         .range()
+        .flag("--marks", given.marks_only, "Only the ticks that have a mark")
+        .flag("--checkpoints", given.checkpoints, "List each tick's checkpoints under it")
         .json()
         .help("A keyframe holds the whole world; a delta, what changed since the tick before.",
               "log run.journal --from 100", false);
@@ -121,9 +159,53 @@ void declare_commands(CLI::App& app, Arguments& given, int& status) {
         .range()
         .json()
         .stat()
+        .filter()
         .help(
             "A tick's changes are those since the tick before it, so the journal's first has none.",
             "replay run.journal --from 100 --to 110", false);
+    command("history", "Print each tick at which an entity changed, and how", history)
+        .word("JOURNAL", given.first, "The journal to read")
+        .word("ENTITY", given.second, "Such as 12v0, or the word `resources`")
+        .words("TYPE[.FIELD]", "Only these, such as Health or Position.x", false)
+        .range()
+        .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")
+        .filter(false)
+        .json()
+        .help("If the entity is in the journal's first tick, it starts with what it had then.",
+              "history run.journal 12v0 Health.hp", false);
+    command("diverge", "Find the first tick at which two journals differ, and how", diverge)
+        .word("OLD", given.first, "A journal; --last and marks go by this one")
+        .word("NEW", given.second, "A journal of another run")
+        .range()
+        .filter()
+        .json()
+        .help("Compares every tick and checkpoint that both hold, and says whether the inputs "
+              "differed\n"
+              "first. Exits with 0 if the worlds never differ, 1 if they do, and 2 if the journals "
+              "have\n"
+              "no tick in common or one cannot be read.",
+              "diverge host.journal guest.journal --ignore Camera", false);
+    command("mark", "Give a tick a name, for JOURNAL@NAME", mark)
+        .word("JOURNAL", given.first, "The journal to change")
+        .word("NAME", given.second, "Any text but a number")
+        .option("--at", given.at, "TICK", "Which tick; by default the last")
+        .json()
+        .help("A name that several ticks have stands for the last of them.",
+              "mark run.journal 'door sticks' --at 4200", false);
+    command("trim", "Drop all but some ticks of a journal, for good", trim)
+        .word("JOURNAL", given.first, "The journal to change")
+        .range()
+        .json()
+        .help("The ticks that are chosen stay, with their numbers and marks. `copy` leaves the "
+              "journal as it is.",
+              "trim run.journal --last 3600", false);
+    command("copy", "Write some ticks of a journal as a new one", copy)
+        .word("JOURNAL", given.first, "The journal to read; it may still be recording")
+        .output("The new journal, which must not exist yet")
+        .range()
+        .json()
+        .help("The copy is one plain file, and its ticks keep their numbers and marks.",
+              "copy run.journal --from 4000 --to 'door sticks' -o bug.journal", false);
 }
 
 int run(int argc, char** argv) {
@@ -136,7 +218,11 @@ int run(int argc, char** argv) {
     app.get_formatter()->column_width(18);
     Arguments arguments;
     int status = trouble;
-    declare_commands(app, arguments, status);
+    const auto declare = [&](const char* name, const char* summary, int (*work)(const Arguments&)) {
+        return Command(app, name, summary, work, arguments, status);
+    };
+    declare_world_commands(declare, arguments);
+    declare_journal_commands(declare, arguments);
     app.footer(
         std::string(world_help) +
         "\n\nExit status: 0 for success or no difference, 1 for a difference, 2 for trouble.\n"

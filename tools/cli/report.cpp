@@ -43,4 +43,23 @@ Value stat_value(const stele::DiffStat& stat) {
                           {"types", Value::list(std::move(types))}});
 }
 
+Value range_value(stele::TickRange ticks) {
+    return Value::object({{"first_tick", ticks.first}, {"last_tick", ticks.end - 1}});
+}
+
+Value ranges_value(std::span<const stele::TickRange> ranges) {
+    std::vector<Value> items;
+    items.reserve(ranges.size());
+    for (const stele::TickRange range : ranges) items.push_back(range_value(range));
+    return Value::list(std::move(items));
+}
+
+std::vector<stele::TickRange> gaps_between(std::span<const stele::TickRange> ranges) {
+    std::vector<stele::TickRange> gaps;
+    for (std::size_t i = 1; i < ranges.size(); ++i) {
+        gaps.push_back({ranges[i - 1].end, ranges[i].first});
+    }
+    return gaps;
+}
+
 } // namespace cli

@@ -2,11 +2,18 @@
 #pragma once
 
 #include <stele/diff.hpp>
+#include <stele/tick.hpp>
 
 namespace cli {
 
 /// Nothing when there are no changes.
 std::string stat_text(const stele::DiffStat& stat);
 stele::Value stat_value(const stele::DiffStat& stat);
+
+/// `first_tick` and `last_tick`.
+stele::Value range_value(stele::TickRange ticks);
+stele::Value ranges_value(std::span<const stele::TickRange> ranges);
+/// What lies between the ranges.
+std::vector<stele::TickRange> gaps_between(std::span<const stele::TickRange> ranges);
 
 } // namespace cli

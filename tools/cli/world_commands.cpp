@@ -2,6 +2,7 @@
 #include "console.hpp"
 #include "inputs.hpp"
 #include "report.hpp"
+#include "terminal.hpp"
 
 #include <stele/show.hpp>
 #include <stele/store.hpp>
@@ -16,10 +17,14 @@ using stele::Snapshot;
 using stele::Value;
 using Members = std::vector<Value::Member>;
 
-void print_json(const Value& value) { print(stele::to_json(value) + '\n'); }
+std::uint64_t count_ticks(std::span<const stele::TickRange> ranges) {
+    std::uint64_t count = 0;
+    for (const stele::TickRange range : ranges) count += range.size();
+    return count;
+}
 
 /// What `info` says of the file that holds a world.
-Members file_facts(const std::string& name, const stele::Limits& limits) {
+Members file_facts(const std::string& name, const stele::Limits& limits, bool json) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(name, error);
     if (name == "-" || error) return {};
@@ -28,10 +33,16 @@ Members file_facts(const std::string& name, const stele::Limits& limits) {
                  must(stele::identify_file(name)) == stele::FileKind::binary ? "binary" : "json"},
                 {"bytes", size}};
     }
-    const stele::TickRange ticks = must(read_journal(name, limits).ticks());
-    Members facts{{"kind", "journal"}, {"bytes", size}, {"ticks", ticks.size()}};
-    if (!ticks.empty()) {
-        facts.insert(facts.end(), {{"first_tick", ticks.first}, {"last_tick", ticks.end - 1}});
+    const stele::Journal journal = read_journal(name, limits);
+    const std::vector<stele::TickRange> ranges = must(journal.ranges());
+    Members facts{{"kind", "journal"}, {"bytes", size}, {"ticks", count_ticks(ranges)}};
+    if (ranges.empty()) return facts;
+    const std::vector<stele::TickRange> gaps = gaps_between(ranges);
+    facts.insert(facts.end(), {{"first_tick", ranges.front().first},
+                               {"last_tick", ranges.back().end - 1},
+                               {"marks", must(journal.marks()).size()}});
+    if (json || !gaps.empty()) {
+        facts.push_back({"gaps", json ? ranges_value(gaps) : Value(to_string(gaps))});
     }
     return facts;
 }
@@ -82,14 +93,10 @@ Members type_facts(const Snapshot& world) {
 }
 
 stele::Entity find_entity(const Snapshot& world, const std::string& name, const std::string& text) {
-    const std::optional<stele::Entity> entity = stele::Entity::parse(text);
-    if (!entity) {
-        throw Trouble(fmt::format(
-            "\"{}\" is not an entity; write one as INDEXvGENERATION, such as 12v0", text));
-    }
-    if (world.alive(*entity)) return *entity;
+    const stele::Entity entity = parse_entity(text);
+    if (world.alive(entity)) return entity;
     for (const stele::Entity other : world.entities()) {
-        if (other.index() == entity->index()) {
+        if (other.index() == entity.index()) {
             throw Trouble(fmt::format("{}: {} is not alive; its slot holds {}", name, text,
                                       to_string(other)));
         }
@@ -97,19 +104,28 @@ stele::Entity find_entity(const Snapshot& world, const std::string& name, const 
     throw Trouble(fmt::format("{}: {} is not alive", name, text));
 }
 
-/// What was found to be sound.
-std::string verify_one(const std::string& name, const stele::Limits& limits) {
+/// What was found to be sound. `unreadable` gets a journal's damaged stretches.
+std::string verify_one(const std::string& name, const stele::Limits& limits,
+                       std::vector<stele::TickRange>& unreadable) {
     if (!is_journal(name)) return fmt::format("{} entities", read_world(name, limits).size());
     const stele::Journal journal = read_journal(name, limits);
-    must(journal.verify());
-    return fmt::format("{} ticks", must(journal.ticks()).size());
+    std::string faults;
+    for (const stele::Damage& damage : must(journal.damage(progress_of("verifying ticks")))) {
+        faults += (faults.empty() ? name + ": " : "; ") + to_string(damage);
+        if (!damage.ticks.empty()) unreadable.push_back(damage.ticks);
+    }
+    if (!faults.empty()) throw Trouble(faults);
+    const std::vector<stele::TickRange> ranges = must(journal.ranges());
+    const std::vector<stele::TickRange> gaps = gaps_between(ranges);
+    return fmt::format("{} ticks{}", count_ticks(ranges),
+                       gaps.empty() ? "" : fmt::format(" ({} not recorded)", to_string(gaps)));
 }
 
 } // namespace
 
 int convert(const Arguments& arguments) {
-    const std::size_t at = arguments.second.rfind('@');
-    if (at != std::string::npos && is_journal(arguments.second.substr(0, at))) {
+    const std::optional<std::string> journal = journal_before_at(arguments.second);
+    if (journal && is_journal(*journal)) {
         throw Trouble(arguments.second +
                       ": a tick of a journal cannot be written; `stele record` appends one");
     }
@@ -126,7 +142,7 @@ int info(const Arguments& arguments) {
     if (!is_journal(name) || !must(read_journal(name, arguments.limits).ticks()).empty()) {
         world = read_world(name, arguments.limits);
     }
-    Members facts = file_facts(name, arguments.limits);
+    Members facts = file_facts(name, arguments.limits, arguments.json);
     if (world) {
         facts.insert(facts.end(), {{"hash", stele::to_hex(world->hash())},
                                    {"entities", world->size()},
@@ -173,12 +189,14 @@ int verify(const Arguments& arguments) {
     std::vector<Value> files;
     for (const std::string& name : arguments.rest) {
         std::string found;
+        std::vector<stele::TickRange> unreadable;
         try {
-            found = verify_one(name, arguments.limits);
+            found = verify_one(name, arguments.limits, unreadable);
         } catch (const Trouble& failure) {
             complain(failure.what());
             files.push_back(
                 Value::object({{"file", name}, {"ok", false}, {"error", failure.what()}}));
+            if (!unreadable.empty()) files.back().set("unreadable", ranges_value(unreadable));
             status = trouble;
             continue;
         }
@@ -192,7 +210,9 @@ int verify(const Arguments& arguments) {
 int diff(const Arguments& arguments) {
     check_standard_input({arguments.first, arguments.second});
     const Snapshot before = read_world(arguments.first, arguments.limits);
-    const stele::Diff changes = stele::diff(before, read_world(arguments.second, arguments.limits));
+    const Snapshot after = read_world(arguments.second, arguments.limits);
+    must(arguments.filter.check(before.schema(), after.schema()));
+    const stele::Diff changes = stele::diff(before, after, arguments.filter);
     if (arguments.stat) {
         const stele::DiffStat stat = summarize(changes);
         arguments.json ? print_json(stat_value(stat)) : print(stat_text(stat));

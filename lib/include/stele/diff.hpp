@@ -39,6 +39,26 @@ struct Change {
 [[nodiscard]] std::string_view to_string(Change::Op op);
 [[nodiscard]] std::string_view to_string(Change::Subject subject);
 
+/// Which changes matter. A name is `TYPE` or `TYPE.FIELD`, where a field is a path and stands for
+/// all that is under it.
+struct DiffFilter {
+    std::vector<std::string> ignore{};
+    /// Floats that are at most this far apart are the same, and so are any two NaNs.
+    std::optional<double> tolerance{};
+    bool ignore_layout = false;
+    /// If there are any, the changes to these names are all that is left.
+    std::vector<std::string> only{};
+    /// The same for entities. Null stands for the resources.
+    std::vector<Entity> entities{};
+    /// Also keeps the pairs whose target is one of `entities`.
+    bool incoming = false;
+
+    /// Whether it lets every change through.
+    [[nodiscard]] bool empty() const;
+    /// That each name is in one of the schemas, since a misspelt one just matches nothing.
+    Result<void> check(const Schema& before, const Schema& after) const;
+};
+
 /// The changes that lead from one snapshot to another, in a fixed order: schema, resources,
 /// entities by id, layout. Under one schema there are none exactly when the hashes are equal.
 class Diff {
@@ -54,7 +74,7 @@ class Diff {
     [[nodiscard]] auto end() const { return changes_.end(); }
 
   private:
-    friend Diff diff(const Snapshot& before, const Snapshot& after);
+    friend Diff diff(const Snapshot& before, const Snapshot& after, const DiffFilter& filter);
     Diff(Snapshot before, Snapshot after, std::vector<Change> changes)
         : before_(std::move(before)), after_(std::move(after)), changes_(std::move(changes)) {}
 
@@ -64,7 +84,8 @@ class Diff {
 };
 
 /// Entities match by full id and floats by their bits. Pages with equal hashes are not read.
-[[nodiscard]] Diff diff(const Snapshot& before, const Snapshot& after);
+[[nodiscard]] Diff diff(const Snapshot& before, const Snapshot& after,
+                        const DiffFilter& filter = {});
 
 /// How many changes of each kind a diff has.
 struct DiffStat {

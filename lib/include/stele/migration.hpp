@@ -62,6 +62,9 @@ class Migration {
     /// As in `Snapshot::unread`. Readers are not told what a migration does.
     [[nodiscard]] std::vector<Value>& unread(std::string_view reader);
 
+    /// The inputs of this type that led to a recorded tick, when they are wanted. A save has none.
+    void each_input(std::string_view input, detail::FunctionRef<void(Value&)> visit);
+
     /// Removes all of a type's values. Those of a type that the game no longer declares would
     /// otherwise be carried.
     void drop(std::string_view type);

@@ -21,6 +21,7 @@ enum class ErrorCode : std::uint8_t {
     limit,           ///< Too big.
     newer_game,      ///< Saved by a later version of the game, or of one of its modules.
     busy,            ///< Another process is using the file.
+    stale,           ///< The journal was rewound or trimmed past a cursor.
 };
 
 /// Bad data or an I/O failure. The message names the file, entity, type and field that it knows.

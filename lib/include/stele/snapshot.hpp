@@ -35,6 +35,31 @@ struct PageCount {
     std::size_t bytes = 0;
 };
 
+/// A world's hash taken apart, so that peers can narrow a desync without sending a world. Two
+/// snapshots have equal ones when their hashes are equal.
+struct TypeHashes {
+    struct Entry {
+        Role role = Role::component;
+        std::string name;
+        /// A component's covers who has it and their values, but not where their rows are.
+        std::uint64_t hash = 0;
+        friend bool operator==(const Entry&, const Entry&) = default;
+    };
+
+    /// Of who is alive.
+    std::uint64_t entities = 0;
+    /// Of the order of rows, and of the generations of free slots.
+    std::uint64_t layout = 0;
+    /// Those in use, by role and then name.
+    std::vector<Entry> types;
+
+    friend bool operator==(const TypeHashes&, const TypeHashes&) = default;
+};
+
+/// The types whose hashes differ, or that only one side uses.
+[[nodiscard]] std::vector<TypeHashes::Entry> differing_types(const TypeHashes& a,
+                                                             const TypeHashes& b);
+
 namespace detail {
 struct State;
 struct SnapshotAccess;
@@ -51,6 +76,8 @@ class Snapshot {
 
     /// Equal for two worlds when they will behave the same, on any platform.
     [[nodiscard]] std::uint64_t hash() const;
+    /// It reads every component, so it is for when two hashes have turned out to differ.
+    [[nodiscard]] TypeHashes type_hashes() const;
     /// The number of living entities.
     [[nodiscard]] std::size_t size() const;
     /// Its types are all run-time types, so `World(snapshot.schema())` can hold any snapshot.

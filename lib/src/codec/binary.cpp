@@ -116,9 +116,10 @@ Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& lim
             blocks.push_back({block.raw_size, rest.first(block.stored_size)});
             rest = rest.subspan(block.stored_size);
         }
-        Footprint footprint(limits);
-        const Result<Snapshot> snapshot =
-            read_delta(state_of(Snapshot()), header->schema, blocks, header->state_hash, footprint);
+        Checks checks(limits);
+        DeltaChain chain({}, header->schema, checks);
+        STELE_TRY(chain.apply(blocks));
+        const Result<Snapshot> snapshot = chain.finish(header->state_hash);
         STELE_TRY(snapshot);
         if (snapshot->size() != header->entities) {
             return damaged("the header has the wrong number of entities");

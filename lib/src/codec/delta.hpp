@@ -5,7 +5,9 @@
 #pragma once
 
 #include "codec/blocks.hpp"
+#include "codec/loose.hpp"
 #include "snapshot/footprint.hpp"
+#include "snapshot/validator.hpp"
 
 namespace stele::detail {
 
@@ -25,10 +27,34 @@ enum class PageForm : std::uint8_t {
 /// `base` is empty or has the schema of `state`.
 std::vector<Block> write_delta(const State& base, const State& state);
 
-/// The result is within the limits, has passed the validator and has the hash `expected`.
-Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
-                            std::span<const StoredBlock> blocks, std::uint64_t expected,
-                            Footprint& footprint);
+/// What a snapshot from a file has to pass. Each check costs what differs from the one before.
+struct Checks {
+    explicit Checks(const Limits& limits) : footprint(limits) {}
+
+    Footprint footprint;
+    Validator validator;
+};
+
+/// Applies deltas one after another. The states between are neither hashed nor checked, so each
+/// costs only its own bytes. It is of no use after a failure or `finish`.
+class DeltaChain {
+  public:
+    /// `base` is empty or has the schema.
+    DeltaChain(Snapshot base, std::shared_ptr<const Schema> schema, Checks& checks);
+
+    Result<void> apply(std::span<const StoredBlock> blocks);
+    /// Whether it may have grown so much that it has to be finished before it takes more.
+    [[nodiscard]] bool full() const { return grown_ > checks_.footprint.limits().max_bytes / 2; }
+    /// The result is within the limits, has passed the validator and has the hash `expected`.
+    Result<Snapshot> finish(std::uint64_t expected);
+
+  private:
+    Snapshot base_;
+    std::shared_ptr<const Schema> schema_;
+    Checks& checks_;
+    std::vector<LooseSection> sections_;
+    std::uint64_t grown_ = 0;
+};
 
 /// XORs `base`'s rows onto the rows at `page` and its heap onto the heap, as far as both reach.
 void xor_page(std::byte* page, std::size_t row_bytes, std::size_t size, const Page& base);

@@ -1,52 +1,58 @@
 #include "codec/delta.hpp"
 #include "codec/wire.hpp"
-#include "snapshot/footprint.hpp"
-#include "snapshot/validate.hpp"
 
 #include <stele/text.hpp>
 
 namespace stele::detail {
 namespace {
 
+/// What an entry of `LooseColumn::changed` is taken to cost.
+constexpr std::uint64_t loose_range_bytes = 64;
+
+Error bad_directory() { return damaged("the directory of pages does not add up"); }
+
 /// Makes a tree of pages and nothing more: whether they mean anything is for the validator.
 class DeltaReader {
   public:
-    DeltaReader(const Schema& schema, const Unpacked& blocks, const Limits& limits)
+    DeltaReader(const Schema& schema, Unpacked& blocks, const Limits& limits)
         : types_(SchemaAccess::entries(schema)), in_(blocks.directory), pages_(blocks.pages),
-          room_(limits.max_bytes) {}
+          room_(limits.max_bytes), room_for_copies_(limits.max_bytes) {}
 
     /// Whether it gave up for want of room.
     [[nodiscard]] bool overflowed() const { return overflowed_; }
+    /// At least as many bytes as the tree has gained.
+    [[nodiscard]] std::uint64_t grown() const { return grown_ - reused_; }
 
-    /// Nothing when the directory makes no sense.
-    std::optional<std::vector<SectionRef>> sections(std::span<const SectionRef> base) {
-        std::vector<SectionRef> out;
+    /// False when the directory makes no sense.
+    bool edit(std::vector<LooseSection>& sections) {
+        std::vector<LooseSection> out;
+        out.reserve(sections.size());
+        std::span base(sections);
         const auto keep = [&](std::size_t count) {
-            out.insert(out.end(), base.begin(), base.begin() + static_cast<std::ptrdiff_t>(count));
+            std::ranges::move(base.first(count), std::back_inserter(out));
             base = base.subspan(count);
         };
         for (SectionEdit edit = next(SectionEdit::insert); edit != SectionEdit::end;
              edit = next(SectionEdit::insert)) {
             keep(in_.number(base.size()));
             if (edit == SectionEdit::insert) {
-                out.push_back(section(shape(), nullptr));
+                section(out.emplace_back(LooseSection{shape()}));
             } else if (in_.require(!base.empty())) {
-                if (edit == SectionEdit::change) {
-                    out.push_back(section(base[0]->shape, base[0].get()));
-                }
+                if (edit == SectionEdit::change) section(out.emplace_back(std::move(base[0])));
                 base = base.subspan(1);
             }
         }
         keep(base.size());
-        if (!in_.require(in_.at_end() && pages_.empty())) return std::nullopt;
-        return out;
+        sections = std::move(out);
+        return in_.require(in_.at_end() && pages_.empty());
     }
 
   private:
-    /// It counts no more than the state that is being read will weigh.
-    bool spend(std::uint64_t bytes) {
-        overflowed_ = overflowed_ || (bytes > room_ && !in_.failed());
-        room_ -= std::min(bytes, room_);
+    /// Of `room_`, it counts no more than the state that is being read will weigh.
+    bool spend(std::uint64_t& room, std::uint64_t bytes) {
+        overflowed_ = overflowed_ || (bytes > room && !in_.failed());
+        room -= std::min(bytes, room);
+        grown_ += bytes;
         return in_.require(!overflowed_);
     }
 
@@ -59,114 +65,150 @@ class DeltaReader {
         std::vector<DeclarationRef> types;
         for (std::size_t left = in_.number(types_.size()); left != 0 && !in_.failed(); --left) {
             const DeclarationRef& type = types_[in_.number(types_.size() - 1)].declaration;
-            if (spend(weight_in_shape(*type))) types.push_back(type);
+            if (spend(room_, weight_in_shape(*type))) types.push_back(type);
         }
         return make_shape(kind, std::move(types));
     }
 
-    SectionRef section(const ShapeRef& shape, const Section* base) {
-        std::vector<Column> columns;
-        for (std::size_t i = 0; i < shape->columns.size(); ++i) {
-            columns.push_back(column(base == nullptr ? Column() : base->columns[i], 0));
-        }
-        SectionRef made = make_section(shape, std::move(columns));
-        in_.require(made != nullptr);
-        return made;
+    void section(LooseSection& loose) {
+        const bool is_new = loose.unchanged == nullptr && loose.columns.empty();
+        loose.thaw();
+        for (LooseColumn& one : loose.columns) column(one, first_step(), 0);
+        const auto holds = [](const LooseColumn& one) { return !one.changed.empty(); };
+        in_.require(!is_new || std::ranges::any_of(loose.columns, holds));
     }
 
-    Column column(const Column& base, std::size_t depth) {
+    std::size_t first_step() { return in_.number(Column::max_ranges); }
+
+    void column(LooseColumn& loose, std::size_t step, std::size_t depth) {
         in_.require(depth <= Type::max_depth);
-        std::vector<Column::Update> updates;
-        std::uint32_t next_index = 0;
-        while (const std::size_t step = in_.number(Column::max_ranges - next_index)) {
-            next_index += static_cast<std::uint32_t>(step);
-            updates.push_back({next_index - 1, range(base.range(next_index - 1).get(), depth)});
+        for (std::uint32_t end = 0; step != 0 && !in_.failed();
+             step = in_.number(Column::max_ranges - end)) {
+            end += static_cast<std::uint32_t>(step);
+            auto [old, place] = loose.take(end - 1);
+            // Only what is there can go.
+            in_.require(range(old, place->leaves, depth) || !old.empty());
         }
-        return base.with(updates);
     }
 
-    RangeRef range(const Range* base, std::size_t depth) {
-        const std::vector<const Column*> old_large = large_values(base);
-        std::vector<Leaf> leaves;
-        for (std::size_t left = in_.count(); left != 0; --left) {
-            Leaf leaf{page(base), {}};
-            if (leaf.page != nullptr) spend(leaf.page->size + page_overhead);
-            for (std::size_t large = in_.count(); large != 0 && !in_.failed(); --large) {
-                const std::size_t old = in_.number(old_large.size());
-                leaf.large.push_back(column(old == 0 ? Column() : *old_large[old - 1], depth + 1));
-                // Each takes the four bytes of a count in the page.
-                in_.require(!leaf.large.back().empty() && leaf.page != nullptr &&
-                            leaf.large.size() <= leaf.page->size / 4);
-            }
-            if (in_.failed()) return nullptr;
-            leaves.push_back(std::move(leaf));
+    /// Returns whether it has any leaves.
+    bool range(std::vector<LooseLeaf>& base, std::vector<LooseLeaf>& leaves, std::size_t depth) {
+        std::vector<const LooseColumnRef*> old_large;
+        for (const LooseLeaf& leaf : base) {
+            for (const LooseColumnRef& large : leaf.large) old_large.push_back(&large);
         }
-        return make_range(std::move(leaves));
+        const std::size_t count = in_.count();
+        while (leaves.size() != count && !in_.failed()) {
+            LooseLeaf& leaf = leaves.emplace_back(page(base, count == 1));
+            if (in_.failed()) break;
+            spend(room_, leaf.page->size + page_overhead);
+            // Each takes the four bytes of a count in the page.
+            for (std::size_t left = in_.number(leaf.page->size / 4); left != 0 && !in_.failed();
+                 --left) {
+                const std::size_t old = in_.number(old_large.size());
+                leaf.large.push_back(large(old == 0 ? nullptr : *old_large[old - 1], depth + 1));
+            }
+        }
+        return count != 0;
+    }
+
+    LooseColumnRef large(LooseColumnRef base, std::size_t depth) {
+        const std::size_t step = first_step();
+        if (step == 0 && in_.require(base != nullptr)) return base;
+        auto changed = std::make_shared<LooseColumn>();
+        if (base != nullptr && spend(room_for_copies_, base->changed.size() * loose_range_bytes)) {
+            *changed = *base;
+        }
+        column(*changed, step, depth);
+        return changed;
     }
 
     PageRef next_page() {
         if (!in_.require(!pages_.empty())) return nullptr;
-        const PageRef& page = pages_[0];
+        PageRef page = std::move(pages_[0]);
         pages_ = pages_.subspan(1);
         return page;
     }
 
-    /// Null only after a failure.
-    PageRef page(const Range* base) {
-        const std::size_t code = in_.number(base == nullptr ? 0 : base->leaves.size() * 4 - 1);
+    /// Null only after a failure. The `only` page of a range can use up its base.
+    LooseLeaf page(std::vector<LooseLeaf>& base, bool only) {
+        const std::size_t code = in_.number(base.empty() ? 0 : base.size() * 4 - 1);
         const auto form = static_cast<PageForm>(code % 4);
-        if (base == nullptr || form == PageForm::whole) return next_page();
-        const PageRef& old = base->leaves[code / 4].page;
-        if (form == PageForm::same) return old;
-        if (form == PageForm::sparse) return sparse_page(*old);
-        const PageRef difference = next_page();
-        if (difference == nullptr) return nullptr;
-        return make_page(difference->rows, difference->stride, difference->size,
-                         [&](std::byte* to) {
-                             copy_bytes(to, difference->data.get(), difference->size);
-                             xor_page(to, difference->row_bytes(), difference->size, *old);
-                         });
+        if (form == PageForm::whole) return {next_page()};
+        const LooseLeaf& old = base[code / 4];
+        if (form == PageForm::same) return {old.page, old.hashed};
+        if (form == PageForm::sparse) return {sparse_page(old.page, only), false};
+        PageRef page = next_page();
+        if (page != nullptr) xor_page(page->data.get(), page->row_bytes(), page->size, *old.page);
+        return {std::move(page), false};
     }
 
-    PageRef sparse_page(const Page& old) {
-        const std::size_t rows = in_.number(max_grown_size(old) / old.stride);
-        const std::size_t row_bytes = rows * old.stride;
-        const std::size_t size = row_bytes + in_.number(max_grown_size(old) - row_bytes);
-        return make_page(rows, old.stride, size, [&](std::byte* to) {
+    PageRef sparse_page(const PageRef& old, bool only) {
+        const std::size_t rows = in_.number(max_grown_size(*old) / old->stride);
+        const std::size_t row_bytes = rows * old->stride;
+        const std::size_t size = row_bytes + in_.number(max_grown_size(*old) - row_bytes);
+        const bool in_place =
+            only && old.use_count() == 1 && rows == old->rows && size == old->size;
+        PageRef page = in_place ? old : make_blank_page(rows, old->stride, size);
+        std::byte* const to = page->data.get();
+        if (in_place) {
+            reused_ += size + page_overhead;
+        } else {
             std::memset(to, 0, size);
-            std::size_t at = 0;
-            while (const std::size_t length = in_.number(size - at)) {
-                at += in_.number(size - at - length);
-                const ByteView run = in_.bytes(length);
-                copy_bytes(to + at, run.data(), run.size());
-                at += length;
-            }
-            xor_page(to, row_bytes, size, old);
-        });
+            xor_page(to, row_bytes, size, *old);
+        }
+        std::size_t at = 0;
+        while (const std::size_t length = in_.number(size - at)) {
+            at += in_.number(size - at - length);
+            for (const std::byte change : in_.bytes(length)) to[at++] ^= change;
+        }
+        return page;
     }
 
     std::span<const SchemaEntry> types_;
     WireReader in_;
-    std::span<const PageRef> pages_;
+    std::span<PageRef> pages_;
     std::uint64_t room_;
+    std::uint64_t room_for_copies_;
+    std::uint64_t grown_ = 0;
+    std::uint64_t reused_ = 0;
     bool overflowed_ = false;
 };
 
 } // namespace
 
-Result<Snapshot> read_delta(const State& base, std::shared_ptr<const Schema> schema,
-                            std::span<const StoredBlock> blocks, std::uint64_t expected,
-                            Footprint& footprint) {
-    const Limits& limits = footprint.limits();
-    const Result<Unpacked> unpacked = read_blocks(blocks, limits);
+DeltaChain::DeltaChain(Snapshot base, std::shared_ptr<const Schema> schema, Checks& checks)
+    : base_(std::move(base)), schema_(std::move(schema)), checks_(checks) {
+    for (const SectionRef& section : state_of(base_).sections) {
+        sections_.push_back({section->shape, section});
+    }
+}
+
+Result<void> DeltaChain::apply(std::span<const StoredBlock> blocks) {
+    const Limits& limits = checks_.footprint.limits();
+    Result<Unpacked> unpacked = read_blocks(blocks, limits);
     STELE_TRY(unpacked);
-    DeltaReader reader(*schema, *unpacked, limits);
-    auto sections = reader.sections(base.sections);
+    DeltaReader reader(*schema_, *unpacked, limits);
+    const bool sensible = reader.edit(sections_);
     if (reader.overflowed()) return too_many_bytes(limits);
-    if (!sections) return damaged("the directory of pages does not add up");
-    Snapshot snapshot = make_snapshot(std::move(schema), std::move(*sections));
-    STELE_TRY(footprint.check(snapshot));
-    if (auto valid = validate(state_of(snapshot), base); !valid) {
+    if (!sensible) return bad_directory();
+    grown_ += reader.grown();
+    return {};
+}
+
+Result<Snapshot> DeltaChain::finish(std::uint64_t expected) {
+    std::vector<SectionRef> sections;
+    sections.reserve(sections_.size());
+    for (const LooseSection& loose : sections_) {
+        // The next delta counts sections in this order.
+        if (!sections.empty() && comes_before(*loose.shape, *sections.back()->shape)) {
+            return bad_directory();
+        }
+        if (sections.emplace_back(loose.freeze()) == nullptr) return bad_directory();
+    }
+    Snapshot snapshot = make_snapshot(schema_, std::move(sections));
+    STELE_TRY(checks_.footprint.check(snapshot));
+    if (auto valid = checks_.validator.check(snapshot); !valid) {
         return damaged(valid.error().message());
     }
     if (snapshot.hash() != expected) {

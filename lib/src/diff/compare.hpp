@@ -1,6 +1,7 @@
 // The parts of `diff`. Each appends its changes in the order in which they are to stay.
 #pragma once
 
+#include "diff/filter.hpp"
 #include "snapshot/state.hpp"
 
 #include <stele/diff.hpp>
@@ -19,11 +20,12 @@ struct Typed {
 void compare_values(Typed before, Typed after, const Change& pattern, std::vector<Change>& out);
 
 /// Spawns, despawns, components, row order and free slots.
-void compare_tables(const State& before, const State& after, std::vector<Change>& out);
+void compare_tables(const State& before, const State& after, const Focus& focus,
+                    std::vector<Change>& out);
 
 /// Pairs, payloads and the order of both sides.
 void compare_relation(const Snapshot& before, const Snapshot& after, const std::string& name,
-                      std::vector<Change>& out);
+                      const Focus& focus, std::vector<Change>& out);
 
 /// What a reader has yet to read, from the first event that differs.
 void compare_unread(const State& before, const State& after, const std::string& reader,

@@ -98,8 +98,8 @@ class SeatChanges {
 class Pairs {
   public:
     Pairs(const Snapshot& before, const Snapshot& after, const std::string& name,
-          std::vector<Change>& out)
-        : snapshots_{&before, &after}, name_(name), out_(out),
+          const Focus& focus, std::vector<Change>& out)
+        : snapshots_{&before, &after}, name_(name), focus_(focus), out_(out),
           declared_{before.schema().find(Role::relation, name),
                     after.schema().find(Role::relation, name)},
           ordered_((declared_[1] == nullptr ? declared_[0] : declared_[1])->options.ordered) {}
@@ -202,6 +202,7 @@ class Pairs {
             seats_.push_back({head.target, head.source, {before.head.previous, head.previous}});
         }
         if (declared_[0]->type.is_tag() || declared_[1]->type.is_tag()) return;
+        if (!focus_.has(head.source) && !focus_.has(head.target)) return;
         compare_values({declared_[0]->type, before.payload}, {declared_[1]->type, after.payload},
                        change(Op::set, head.source, head.target), out_);
     }
@@ -238,6 +239,7 @@ class Pairs {
 
     std::array<const Snapshot*, 2> snapshots_;
     const std::string& name_;
+    const Focus& focus_;
     std::vector<Change>& out_;
     std::array<const Declaration*, 2> declared_;
     bool ordered_;
@@ -247,8 +249,8 @@ class Pairs {
 } // namespace
 
 void compare_relation(const Snapshot& before, const Snapshot& after, const std::string& name,
-                      std::vector<Change>& out) {
-    Pairs(before, after, name, out).run();
+                      const Focus& focus, std::vector<Change>& out) {
+    Pairs(before, after, name, focus, out).run();
 }
 
 } // namespace stele::detail

@@ -55,7 +55,7 @@ Value rows_value(const Shape& shape, std::vector<Value> rows) {
 
 class Tables {
   public:
-    explicit Tables(std::vector<Change>& out) : out_(out) {}
+    Tables(const Focus& focus, std::vector<Change>& out) : focus_(focus), out_(out) {}
 
     void add(const Section* before, const Section* after) {
         const Shape& shape = *(after == nullptr ? before : after)->shape;
@@ -70,7 +70,9 @@ class Tables {
                                     }
                                 }
                             });
-        if (!reseated.empty()) row_order(shape, column_of(before), column_of(after));
+        if (!reseated.empty() && focus_.on_all()) {
+            row_order(shape, column_of(before), column_of(after));
+        }
         if (before == nullptr || after == nullptr) return;
         for (std::size_t i = 1; i < shape.columns.size(); ++i) {
             Column::each_change(
@@ -118,7 +120,8 @@ class Tables {
     void gather(const Section& table, std::uint32_t index, std::size_t side) {
         const std::vector<Entity> ids = ids_in(table.columns[0].range(index).get());
         if (table.shape->is_main_table()) {
-            entities_[side].insert(entities_[side].end(), ids.begin(), ids.end());
+            std::ranges::copy_if(ids, std::back_inserter(entities_[side]),
+                                 [&](Entity id) { return focus_.has(id); });
         }
         std::size_t next_column = 1;
         for (const DeclarationRef& type : table.shape->types) {
@@ -130,17 +133,18 @@ class Tables {
             Moved& moved = components_[type->name];
             moved.types[side] = &type->type;
             for (std::size_t row = 0; row < ids.size(); ++row) {
-                moved.rows[side].push_back({ids[row], cells[row]});
+                if (focus_.has(ids[row])) moved.rows[side].push_back({ids[row], cells[row]});
             }
         }
     }
 
     void in_place(const Shape::ColumnType& column, const std::vector<Entity>& ids,
                   const Range* old_range, const Range* range) {
+        if (std::ranges::none_of(ids, [&](Entity id) { return focus_.has(id); })) return;
         const std::vector<Cell> before = cells_of(old_range, column.row);
         const std::vector<Cell> after = cells_of(range, column.row);
         for (std::size_t row = 0; row < ids.size(); ++row) {
-            if (same_value(column.row, before[row], after[row])) continue;
+            if (!focus_.has(ids[row]) || same_value(column.row, before[row], after[row])) continue;
             compare_values({column.row, before[row]}, {column.row, after[row]},
                            {.entity = ids[row], .type = column.owner->name}, out_);
         }
@@ -206,6 +210,7 @@ class Tables {
     }
 
     static constexpr std::byte tag_row{};
+    const Focus& focus_;
     std::vector<Change>& out_;
     std::array<std::vector<Entity>, 2> entities_;
     std::map<std::string_view, Moved> components_;
@@ -214,8 +219,9 @@ class Tables {
 
 } // namespace
 
-void compare_tables(const State& before, const State& after, std::vector<Change>& out) {
-    Tables tables(out);
+void compare_tables(const State& before, const State& after, const Focus& focus,
+                    std::vector<Change>& out) {
+    Tables tables(focus, out);
     each_section(before, after, [&](const Section* a, const Section* b) {
         if (a != nullptr && b != nullptr && a->hash == b->hash) return;
         if ((b == nullptr ? a : b)->shape->kind == SectionKind::table) tables.add(a, b);

@@ -60,7 +60,8 @@ std::string_view to_string(Change::Subject subject) {
     return names.at(static_cast<std::size_t>(subject));
 }
 
-Diff diff(const Snapshot& before, const Snapshot& after) {
+Diff diff(const Snapshot& before, const Snapshot& after, const DiffFilter& filter) {
+    const Focus focus(filter);
     std::vector<Change> changes;
     if (before.schema().version() != after.schema().version()) {
         changes.push_back({.op = Op::schema,
@@ -86,16 +87,17 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
                                        .before = described(a),
                                        .after = described(b)});
                 }
-                if (role == Role::relation) compare_relation(before, after, name, changes);
-                if (role == Role::reader) {
+                if (role == Role::relation) compare_relation(before, after, name, focus, changes);
+                if (role == Role::reader && focus.on_all()) {
                     compare_unread(state_of(before), state_of(after), name, changes);
                 }
-                if (role == Role::resource && both) {
+                if (role == Role::resource && both && focus.has({})) {
                     compare_resource(state_of(before), state_of(after), name, changes);
                 }
             });
     }
-    compare_tables(state_of(before), state_of(after), changes);
+    compare_tables(state_of(before), state_of(after), focus, changes);
+    apply_filter(filter, before, after, changes);
 
     // A change is big, so sort their addresses.
     std::vector<Change*> order(changes.size());

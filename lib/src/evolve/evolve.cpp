@@ -2,6 +2,7 @@
 // declares, and then make it.
 #include "evolve/evolve.hpp"
 
+#include "evolve/inputs.hpp"
 #include "evolve/rebuild.hpp"
 #include "types/attempt.hpp"
 #include "types/suggest.hpp"
@@ -175,6 +176,7 @@ Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how) {
     Sheets sheets(snapshot, how);
     STELE_TRY(sheets.match());
     STELE_TRY(run_migrations(sheets));
+    STELE_TRY(settle_inputs(sheets));
     const auto schema = Settlement(sheets).settle();
     STELE_TRY(schema);
     const Result<Snapshot> result = (sheets.restructured ? rebuild : rewrite)(sheets, *schema);

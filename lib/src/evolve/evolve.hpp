@@ -3,6 +3,7 @@
 #include "snapshot/state.hpp"
 
 #include <stele/evolution.hpp>
+#include <stele/tick.hpp>
 
 namespace stele::detail {
 
@@ -21,6 +22,8 @@ struct Evolution {
     /// It is to be imported. The result then declares only the types in use, and has no resources,
     /// readers or `outside_tag`.
     bool part = false;
+    /// Those that led to the snapshot. They are evolved in place.
+    std::span<RecordedInput> inputs{};
 };
 
 struct Evolved {

@@ -1,6 +1,6 @@
 #include <stele/migration.hpp>
 
-#include "evolve/sheets.hpp"
+#include "evolve/inputs.hpp"
 
 #include <stele/extract.hpp>
 
@@ -126,6 +126,17 @@ void Migration::each_pair(std::string_view relation,
 
 std::vector<Value>& Migration::unread(std::string_view reader) {
     return sheets_.open(Role::reader, reader).events;
+}
+
+void Migration::each_input(std::string_view input, FunctionRef<void(Value&)> visit) {
+    Sheet& sheet = sheets_.find(Role::input, input);
+    for (RecordedInput& one : sheets_.how.inputs) {
+        if (&sheets_.find(Role::input, one.type) != &sheet) continue;
+        if (!sheet.open) (void)conform_input(sheets_, sheet, Conformer::Mode::lenient, one);
+        visit(one.value);
+        one.value = sheets_.with_present_names(sheet, std::move(one.value));
+    }
+    sheet.open = true;
 }
 
 void Migration::drop(std::string_view type) {

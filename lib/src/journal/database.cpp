@@ -29,6 +29,8 @@ int bind(sqlite3_stmt* statement, int index, const Database::Argument& argument)
                                    SQLITE_UTF8);
     }
     const ByteView bytes = std::get<ByteView>(argument);
+    // A null pointer would be taken for NULL.
+    if (bytes.empty()) return sqlite3_bind_zeroblob(statement, index, 0);
     return sqlite3_bind_blob64(statement, index, bytes.data(), bytes.size(), SQLITE_STATIC);
 }
 
@@ -49,7 +51,7 @@ void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finali
 Result<Database> Database::open(const std::filesystem::path& path, Access access) {
     const std::string name =
         access == Access::scratch
-            ? ":memory:"
+            ? ""
             : uri_of(path) + (access == Access::read_immutable ? "?immutable=1" : "");
     const int flags =
         access >= Access::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
@@ -60,6 +62,7 @@ Result<Database> Database::open(const std::filesystem::path& path, Access access
     if (status != SQLITE_OK) return database.last_error();
     sqlite3_busy_timeout(connection, busy_milliseconds);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     for (const int option : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
                              SQLITE_DBCONFIG_ENABLE_TRIGGER}) {
         sqlite3_db_config(connection, option, 0, nullptr);
@@ -101,7 +104,8 @@ Error Database::last_error() const {
     case SQLITE_NOMEM: return {ErrorCode::limit, message};
     case SQLITE_READONLY:
         return {ErrorCode::io, "cannot write: the file or its folder is read-only"};
-    case SQLITE_BUSY: return {ErrorCode::io, "another program is writing to it"};
+    case SQLITE_BUSY: return {ErrorCode::busy, "another program has locked it"};
+    case SQLITE_FULL: return {ErrorCode::io, "cannot write: the disk is full"};
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
         if (const int number = sqlite3_system_errno(connection_.get())) {
@@ -160,15 +164,39 @@ std::filesystem::path Database::file_name() const {
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }
 
+bool Database::is_read_only() const { return sqlite3_db_readonly(connection_.get(), "main") == 1; }
+
 void Database::roll_back() {
-    if (in_transaction()) (void)script("ROLLBACK");
+    if (in_transaction()) (void)run("ROLLBACK");
+}
+
+Result<void> Database::writing(FunctionRef<Result<void>()> work) {
+    STELE_TRY(run("BEGIN IMMEDIATE"));
+    const std::unique_ptr<Database, RollBack> transaction(this);
+    STELE_TRY(work());
+    return run("COMMIT");
+}
+
+Result<void> Database::copy_from(const Database& source) {
+    sqlite3_backup* copy =
+        sqlite3_backup_init(connection_.get(), "main", source.connection_.get(), "main");
+    if (copy == nullptr) return last_error();
+    const int status = sqlite3_backup_step(copy, -1);
+    if (sqlite3_backup_finish(copy) != SQLITE_OK) return last_error();
+    return status == SQLITE_DONE ? Result<void>() : Error(ErrorCode::io, sqlite3_errstr(status));
+}
+
+void Database::allow_folding() {
+    sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }
 
 Result<void> Database::leave_wal() {
+    // A reader in mid-move holds the first up, and one that is only open the second.
+    Result<void> left = script("PRAGMA wal_checkpoint(TRUNCATE)");
     sqlite3_busy_timeout(connection_.get(), 0);
-    const Result<void> left =
-        script("PRAGMA wal_checkpoint(PASSIVE); PRAGMA journal_mode = DELETE");
+    if (left) left = script("PRAGMA journal_mode = DELETE");
     const int status = sqlite3_errcode(connection_.get());
+    sqlite3_busy_timeout(connection_.get(), busy_milliseconds);
     return status == SQLITE_BUSY || status == SQLITE_READONLY ? Result<void>() : left;
 }
 

@@ -37,7 +37,7 @@ class Database {
         read_immutable,
         /// Makes the file if it is missing.
         write,
-        /// An empty database in memory; the path is ignored.
+        /// An empty one that goes when it is closed; the path is ignored.
         scratch,
     };
 
@@ -52,7 +52,8 @@ class Database {
     /// Whether the last call failed for want of a file that could not be made beside the database.
     [[nodiscard]] bool needs_writable_folder() const;
 
-    /// One statement, which is kept prepared. `sql` must outlive the database.
+    /// One statement, which is kept prepared. `sql` must outlive the database, and `visit` must not
+    /// run the same one.
     Result<void> query(std::string_view sql, std::initializer_list<Argument> arguments,
                        FunctionRef<void(const SqlRow&)> visit);
     Result<void> run(std::string_view sql, std::initializer_list<Argument> arguments = {});
@@ -65,15 +66,33 @@ class Database {
     /// Absolute, so it holds when the working folder changes.
     [[nodiscard]] std::filesystem::path file_name() const;
     [[nodiscard]] bool in_transaction() const;
+    [[nodiscard]] bool is_read_only() const;
     /// Does nothing outside a transaction, which SQLite may have ended itself after an error.
     void roll_back();
-    /// Folds the write-ahead log into the file, unless another connection still needs it.
+    /// Calls `work` in a transaction, so that all it reads is of one moment.
+    template <class Work> auto reading(const Work& work) -> decltype(work()) {
+        if (in_transaction()) return work();
+        STELE_TRY(run("BEGIN"));
+        const std::unique_ptr<Database, RollBack> transaction(this);
+        return work();
+    }
+    /// Calls `work` in a transaction of its own, which is committed if it succeeds.
+    Result<void> writing(FunctionRef<Result<void>()> work);
+
+    /// Becomes a copy of `source`.
+    Result<void> copy_from(const Database& source);
+    /// Whether closing may fold in the write-ahead log. At first it may not.
+    void allow_folding();
+    /// Folds the write-ahead log into the file, and removes it unless another connection is open.
     Result<void> leave_wal();
 
   private:
     struct Close {
         void operator()(sqlite3* connection) const;
         void operator()(sqlite3_stmt* statement) const;
+    };
+    struct RollBack {
+        void operator()(Database* database) const { database->roll_back(); }
     };
     [[nodiscard]] Error last_error() const;
 

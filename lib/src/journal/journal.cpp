@@ -1,165 +1,157 @@
-// The public journal: transactions, and the file's name on every error.
+// The public journal, on top of its reader and writer.
 #include <stele/journal.hpp>
 
 #include "journal/inputs.hpp"
-#include "journal/open.hpp"
-#include "journal/recorder.hpp"
-#include "store/files.hpp"
-#include "store/lasting_lock.hpp"
-#include "types/layout.hpp"
-#include "types/schema_access.hpp"
+#include "journal/reader.hpp"
 
 namespace stele {
 
 using namespace detail;
 
-class Journal::File {
-  public:
-    File(std::filesystem::path path, JournalOptions journal_options, Database opened)
-        : options(journal_options), database(std::move(opened)), path_(std::move(path)) {}
-    File(const File&) = delete;
-    File& operator=(const File&) = delete;
-    ~File() { (void)close(); }
-
-    template <class T> Result<T> named(Result<T> result) const {
-        return in_file(path_, std::move(result));
-    }
-
-    Result<Tick> record(const Snapshot& snapshot, std::string inputs) {
-        if (!recording_) STELE_TRY(start_recording());
-        if (!database.in_transaction()) STELE_TRY(database.run("BEGIN IMMEDIATE"));
-        auto prepared = recorder_.prepare(snapshot, std::move(inputs));
-        if (!prepared && prepared.error().code() == ErrorCode::limit && uncommitted_ != 0 &&
-            database.in_transaction()) {
-            return prepared.error();
-        }
-        Result<Tick> tick = prepared ? recorder_.append(std::move(*prepared)) : prepared.error();
-        if (!tick) {
-            discard();
-        } else if (++uncommitted_ == options.commit_every) {
-            STELE_TRY(commit());
-        }
-        return tick;
-    }
-
-    Result<void> commit() {
-        uncommitted_ = 0;
-        Result<void> committed =
-            database.in_transaction() ? database.run("COMMIT") : Result<void>();
-        if (!committed) discard();
-        return committed;
-    }
-
-    void discard() {
-        database.roll_back();
-        uncommitted_ = 0;
-        recorder_.forget();
-        player.forget();
-    }
-
-    Result<void> close() {
-        if (options.read_only || std::exchange(closed_, true)) return {};
-        const Result<void> committed = commit();
-        lock.release();
-        const Result<void> folded = database.leave_wal();
-        return committed ? folded : committed;
-    }
-
-    Result<void> verify() {
-        const Result<TickRange> extent = read_extent(database);
-        STELE_TRY(extent);
-        player.forget();
-        for (Tick tick = extent->first; tick < extent->end; ++tick) {
-            STELE_TRY(player.at(tick));
-            STELE_TRY(player.info(tick));
-        }
-        return check_database(database, *extent);
-    }
-
-    const JournalOptions options;
-    /// Before the database, so that it is closed after it.
-    LastingLock lock;
-    Database database;
-    Player player{database, options.limits};
-
-  private:
-    /// Not done on opening, so that a journal that is only read stays as it is.
-    Result<void> start_recording() {
-        STELE_TRY(database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"));
-        // SQLite's lock on these bytes is all that keeps another program from deleting the log. The
-        // game would drop it just by copying the journal, or by passing it to `load`.
-        constexpr std::int32_t shared_first = 0x4000'0002;
-        constexpr std::int32_t shared_size = 510;
-        lock.hold(database.file_name(), shared_first, shared_size);
-        recording_ = true;
-        return {};
-    }
-
-    std::filesystem::path path_;
-    Recorder recorder_{database, player};
-    std::size_t uncommitted_ = 0;
-    bool recording_ = false;
-    bool closed_ = false;
-};
-
 Result<Journal> Journal::open(const std::filesystem::path& path, JournalOptions options) {
-    Result<Database> database = open_journal(path, options.read_only);
-    if (!database) return in_file(path, database.error());
-    return Journal(std::make_unique<File>(path, options, std::move(*database)));
+    if (options.first_tick >= end_of_ticks) {
+        return in_file(path, invalid("a tick's number has to be below ", end_of_ticks));
+    }
+    STELE_TRY(in_file(path, check_metadata(options.metadata)));
+    Result<OpenJournal> opened = in_file(path, open_journal(path, options.read_only));
+    STELE_TRY(opened);
+    auto file =
+        std::make_shared<JournalFile>(path, std::move(options), std::move(opened->database));
+    auto reader = std::make_unique<JournalReader>(file);
+    if (opened->claim) {
+        const Result<Extent> extent = reader->extent();
+        STELE_TRY(extent);
+        file->writer.emplace(file->database, file->lock, std::move(*opened->claim), file->options,
+                             *extent);
+    } else {
+        file->unwritable = opened->claim.error();
+    }
+    return Journal(std::move(reader));
 }
 
-Journal::Journal(std::unique_ptr<File> file) : file_(std::move(file)) {}
+Journal::Journal(std::unique_ptr<JournalReader> reader) : reader_(std::move(reader)) {}
 Journal::Journal(Journal&&) noexcept = default;
-Journal& Journal::operator=(Journal&&) noexcept = default;
-Journal::~Journal() = default;
 
-Journal::File& Journal::file() const {
-    if (file_ == nullptr) misuse("the journal has been closed");
-    return *file_;
+Journal& Journal::operator=(Journal&& other) noexcept {
+    const Journal old(std::exchange(reader_, std::move(other.reader_)));
+    return *this;
 }
+
+Journal::~Journal() {
+    if (reader_ != nullptr) (void)reader_->file().close();
+}
+
+JournalReader& Journal::reader() const {
+    if (reader_ == nullptr) misuse("the journal has been closed");
+    return *reader_;
+}
+
+JournalFile& Journal::file() const { return reader().file(); }
+Context Journal::context() const { return file().options.context; }
 
 Result<Tick> Journal::record(const Snapshot& snapshot, std::span<const RecordedInput> inputs) {
-    if (file().options.read_only) misuse("the journal was opened with read_only");
-    return file().named(file().record(snapshot, write_inputs(snapshot.schema(), inputs)));
+    return file().write([&](JournalWriter& writer) {
+        return writer.record(snapshot, write_inputs(snapshot.schema(), inputs), {});
+    });
 }
 
-Result<Tick> Journal::record_native(const Snapshot& snapshot, TypeKey key, const Binding& binding,
-                                    const void* input, std::string_view signature) {
-    // A snapshot from a file knows no C++ types, so there an input is known by its description.
-    const Type type = as_struct(describe(binding));
-    std::vector<const Declaration*> matches;
-    for (const SchemaEntry& entry : SchemaAccess::entries(snapshot.schema())) {
-        const Declaration& declared = *entry.declaration;
-        if (declared.role == Role::input &&
-            (entry.key.address == 0 ? declared.type == type : entry.key.matches(key))) {
-            matches.push_back(&declared);
-        }
-    }
-    if (matches.empty()) {
-        misuse(cat(type_name(signature), " is not declared as an input in the snapshot's schema"));
-    }
-    if (matches.size() > 1) {
-        misuse(cat(type_name(signature), " could be the input ", matches[0]->name, " or ",
-                   matches[1]->name, "; record it by name"));
-    }
-    const RecordedInput recorded{matches[0]->name,
-                                 detail::to_value(binding, input, file().options.context)};
-    return record(snapshot, std::span(&recorded, 1));
+Result<Tick> Journal::record(const Snapshot& snapshot, const Step& step) {
+    return file().write([&](JournalWriter& writer) {
+        return writer.record(snapshot, write_inputs(snapshot.schema(), step.inputs()),
+                             step.checkpoints());
+    });
 }
 
-Result<void> Journal::flush() { return file().named(file().commit()); }
+Result<void> Journal::mark(std::string_view name) {
+    return file().write([&](JournalWriter& writer) { return writer.mark(name, std::nullopt); });
+}
 
-void Journal::discard() { file().discard(); }
+Result<void> Journal::mark(std::string_view name, Tick tick) {
+    return file().write([&](JournalWriter& writer) { return writer.mark(name, tick); });
+}
+
+Result<void> Journal::flush() {
+    return file().writer ? file().named(file().writer->flush()) : Result<void>();
+}
+
+void Journal::discard() {
+    if (file().writer) file().writer->discard();
+}
+
+Result<void> Journal::resume() {
+    return file().write([](JournalWriter& writer) { return writer.resume(std::nullopt); });
+}
+
+Result<void> Journal::resume(Tick next) {
+    return file().write([&](JournalWriter& writer) { return writer.resume(next); });
+}
+
+RecordingStatus Journal::status() const {
+    return file().writer ? file().writer->status() : RecordingStatus{0, std::nullopt, true};
+}
 
 Result<void> Journal::close() {
-    Result<void> closed = file().named(file().close());
-    file_.reset();
+    Result<void> closed = file().close();
+    reader_.reset();
     return closed;
 }
 
-Result<TickRange> Journal::ticks() const { return file().named(read_extent(file().database)); }
-Result<TickInfo> Journal::info(Tick tick) const { return file().named(file().player.info(tick)); }
-Result<Snapshot> Journal::at(Tick tick) const { return file().named(file().player.at(tick)); }
-Result<void> Journal::verify() const { return file().named(file().verify()); }
+Result<Snapshot> Journal::rewind(Tick tick) {
+    return file().write([&](JournalWriter& writer) -> Result<Snapshot> {
+        Result<Snapshot> world = reader().read_unnamed(
+            [&](const Extent& extent) { return reader().player().at(extent, tick); });
+        STELE_TRY(world);
+        STELE_TRY(writer.cut({0, tick + 1}, true));
+        return world;
+    });
+}
+
+Result<void> Journal::trim(TickRange keep) {
+    return file().write([&](JournalWriter& writer) { return writer.cut(keep, false); });
+}
+
+Result<void> Journal::trim(std::uint64_t count) {
+    if (count == 0) return file().named<void>(invalid("a trim has to keep at least one tick"));
+    const Result<TickRange> keep = last(count);
+    STELE_TRY(keep);
+    return keep->empty() ? Result<void>() : trim(*keep);
+}
+
+Result<TickRange> Journal::ticks() const { return last(UINT64_MAX); }
+
+Result<std::vector<TickRange>> Journal::ranges() const {
+    Result<Extent> extent = reader().extent();
+    STELE_TRY(extent);
+    return std::move(extent->ranges);
+}
+
+Result<TickRange> Journal::last(std::uint64_t count) const {
+    return reader().read(
+        [&](const Extent& extent) { return Result<TickRange>(extent.last(count)); });
+}
+
+Result<std::vector<TickMark>> Journal::marks() const { return reader().marks(); }
+Result<Tick> Journal::tick_of(std::string_view mark) const { return reader().tick_of(mark); }
+Result<TickInfo> Journal::info(Tick tick) const { return reader().info(tick); }
+Result<Snapshot> Journal::at(Tick tick) const { return reader().at(tick); }
+
+Result<std::vector<Checkpoint>> Journal::checkpoints(Tick tick) const {
+    return reader().checkpoints(tick);
+}
+
+Result<JournalCursor> Journal::cursor() const {
+    const Result<Extent> all = reader().read([](const Extent& extent) {
+        return extent.require_some({0, end_of_ticks});
+    });
+    STELE_TRY(all);
+    return cursor(all->span().first);
+}
+
+Result<JournalCursor> Journal::cursor(Tick tick) const {
+    JournalCursor made(
+        std::make_unique<JournalReader>(reader().shared_file(), Player::Keep::trail));
+    STELE_TRY(made.seek(tick));
+    return made;
+}
 
 } // namespace stele

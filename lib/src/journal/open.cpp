@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 using Access = Database::Access;
 
 /// A middle way: bigger pages are quicker for keyframes, but make a short journal mostly air.
-constexpr int page_size = 16384;
+constexpr int recording_pages = 16384;
+constexpr int small_pages = 4096;
 
 std::uint64_t big_endian(ByteView bytes) {
     std::uint64_t number = 0;
@@ -22,8 +23,7 @@ std::uint64_t big_endian(ByteView bytes) {
     return number;
 }
 
-/// Whether a file of SQLite's beside the database holds part of it.
-bool has_companion(const fs::path& path, const char* suffix) {
+bool has_file_beside(const fs::path& path, const char* suffix) {
     std::error_code error;
     return fs::file_size(fs::weakly_canonical(path, error).concat(suffix), error) != 0 && !error;
 }
@@ -40,11 +40,12 @@ Result<void> check_start(Database& database, const fs::path& path, bool may_be_e
     const ByteView start = *read;
     if (identify(start) != FileKind::journal) return wrong_kind(start, "a journal");
     if (size < sqlite_header_size) return damaged("the file is cut short");
+    const std::uint64_t version = big_endian(start.subspan(60, 4));
+    if (version > migrations().size()) return newer_format(version, migrations().size());
     // SQLite would read the missing end of a file as zeros.
     const std::uint64_t page = big_endian(start.subspan(16, 2));
     const std::uint64_t needed = big_endian(start.subspan(28, 4)) * (page == 1 ? 65536 : page);
-    if (size >= needed || has_companion(path, "-wal") || has_companion(path, "-journal") ||
-        fs::file_size(path, error) != size) {
+    if (size >= needed || has_companion(path) || fs::file_size(path, error) != size) {
         return {};
     }
     return damaged("the file is cut short: it has ", size, " bytes and needs ", needed);
@@ -57,7 +58,7 @@ Result<void> prepare_to_read(Database& database, const fs::path& path) {
     if (database.needs_recovery()) {
         Result<Database> writer = Database::open(path, Access::write);
         if (writer && writer->run("PRAGMA user_version")) return {};
-    } else if (!has_companion(path, "-wal")) {
+    } else if (!has_file_beside(path, "-wal")) {
         Result<Database> frozen = Database::open(path, Access::read_immutable);
         STELE_TRY(frozen);
         database = std::move(*frozen);
@@ -68,31 +69,36 @@ Result<void> prepare_to_read(Database& database, const fs::path& path) {
                  "with its -wal or -journal file, to a writable folder");
 }
 
+/// Without white space, which `ALTER TABLE` may place as it likes.
 Result<std::set<std::string>> tables_of(Database& database) {
     std::set<std::string> tables;
     STELE_TRY(database.query("SELECT sql FROM sqlite_master WHERE type = 'table'", {},
-                             [&](const SqlRow& row) { tables.emplace(text_of(row.bytes(0))); }));
+                             [&](const SqlRow& row) {
+                                 std::string sql(text_of(row.bytes(0)));
+                                 std::erase_if(sql, [](char c) { return c == ' ' || c == '\n'; });
+                                 tables.insert(std::move(sql));
+                             }));
     return tables;
 }
 
-Result<void> migrate(Database& database) {
-    STELE_TRY(database.script(cat("PRAGMA page_size = ", page_size, "; BEGIN IMMEDIATE")));
-    // Read again under the lock: another program may have been quicker.
-    const Result<std::uint64_t> version = database.number("PRAGMA user_version");
-    STELE_TRY(version);
-    if (*version >= migrations().size()) return database.script("COMMIT");
-    for (const std::string_view sql : migrations().subspan(*version)) {
-        STELE_TRY(database.script(std::string(sql)));
-    }
-    return database.script(cat("PRAGMA application_id = ", big_endian(bytes_of(journal_signature)),
-                               "; PRAGMA user_version = ", migrations().size(), "; COMMIT"));
+/// All in one transaction. The page size and the vacuuming take effect only in an empty file.
+Result<void> migrate(Database& database, std::size_t from, std::size_t to, int page_size) {
+    std::string sql = cat("PRAGMA page_size = ", page_size, "; BEGIN;",
+                          from == 0 ? "PRAGMA auto_vacuum = INCREMENTAL;" : "");
+    for (const std::string_view step : migrations().subspan(from, to - from)) sql += step;
+    const Result<void> done = database.script(
+        cat(sql, "PRAGMA application_id = ", big_endian(bytes_of(journal_signature)),
+            "; PRAGMA user_version = ", to, "; COMMIT"));
+    database.roll_back();
+    return done || from == 0 ? done
+                             : done.error().within(cat("cannot migrate it from version ", from));
 }
 
 /// Our tables must be just as the migrations make them. Others may be there too.
-Result<void> check_tables(Database& database) {
+Result<void> check_tables(Database& database, std::size_t version) {
     Result<Database> model = Database::open({}, Access::scratch);
     STELE_TRY(model);
-    STELE_TRY(migrate(*model));
+    STELE_TRY(migrate(*model, 0, version, small_pages));
     const auto expected = tables_of(*model);
     STELE_TRY(expected);
     const auto found = tables_of(database);
@@ -101,6 +107,19 @@ Result<void> check_tables(Database& database) {
         return damaged("its tables are not those of a journal");
     }
     return {};
+}
+
+/// 0 for an empty file.
+Result<std::size_t> checked_version(Database& database) {
+    const Result<std::uint64_t> version = database.number("PRAGMA user_version");
+    STELE_TRY(version);
+    if (*version > migrations().size()) return newer_format(*version, migrations().size());
+    // Asked only now, because undoing a first write that was cut off leaves the file empty.
+    const Result<std::uint64_t> pages = database.number("PRAGMA page_count");
+    STELE_TRY(pages);
+    if (*pages != 0 && *version == 0) return damaged("there is no format version 0");
+    if (*pages != 0) STELE_TRY(check_tables(database, static_cast<std::size_t>(*version)));
+    return static_cast<std::size_t>(*version);
 }
 
 Result<Database> open_file(const fs::path& path, bool read_only) {
@@ -118,24 +137,63 @@ Result<Database> open_file(const fs::path& path, bool read_only) {
     return database;
 }
 
+/// `why` it cannot be written.
+Result<OpenJournal> open_to_read(const Path& path, Error why) {
+    Result<Database> database = open_file(path, true);
+    STELE_TRY(database);
+    STELE_TRY(check_start(*database, path, false));
+    STELE_TRY(prepare_to_read(*database, path));
+    const auto version = database->reading([&] { return checked_version(*database); });
+    STELE_TRY(version);
+    if (*version == 0) return wrong_kind({}, "a journal");
+    if (*version == migrations().size()) return OpenJournal{std::move(*database), std::move(why)};
+    Result<Database> copy = Database::open({}, Access::scratch);
+    STELE_TRY(copy);
+    STELE_TRY(copy->copy_from(*database));
+    STELE_TRY(migrate(*copy, *version, migrations().size(), small_pages));
+    return OpenJournal{std::move(*copy), std::move(why)};
+}
+
 } // namespace
 
-Result<Database> open_journal(const fs::path& path, bool read_only) {
-    Result<Database> database = open_file(path, read_only);
+Result<OpenJournal> open_journal(const Path& path, bool read_only) {
+    const Error unwritable(ErrorCode::io, "cannot write: the file or its folder is read-only");
+    if (read_only) return open_to_read(path, unwritable);
+    Result<Database> database = open_file(path, false);
     STELE_TRY(database);
-    STELE_TRY(check_start(*database, path, !read_only));
-    if (read_only) STELE_TRY(prepare_to_read(*database, path));
-    const Result<std::uint64_t> version = database->number("PRAGMA user_version");
+    STELE_TRY(check_start(*database, path, true));
+    if (database->is_read_only()) return open_to_read(path, unwritable);
+    Result<Claim> claim = Claim::take(native_file_system(), database->file_name(), {});
+    if (failed_with(claim, ErrorCode::busy)) {
+        return Error(ErrorCode::busy,
+                     "it is open for writing already, in this program or another; a journal has "
+                     "one writer at a time, and any number of readers");
+    }
+    if (!claim) {
+        Result<OpenJournal> opened = open_to_read(path, claim.error());
+        return opened ? std::move(opened) : claim.error();
+    }
+    const Result<std::size_t> version = checked_version(*database);
     STELE_TRY(version);
-    if (*version > migrations().size()) return newer_format(*version, migrations().size());
-    // Asked only now, because undoing a first write that was cut off leaves the file empty.
-    const Result<std::uint64_t> pages = database->number("PRAGMA page_count");
-    STELE_TRY(pages);
-    if (*pages == 0 && read_only) return wrong_kind({}, "a journal");
-    if (*pages != 0 && *version == 0) return damaged("there is no format version 0");
-    if (*version < migrations().size()) STELE_TRY(migrate(*database));
-    STELE_TRY(check_tables(*database));
+    STELE_TRY(database->script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
+    if (*version != migrations().size()) {
+        STELE_TRY(migrate(*database, *version, migrations().size(), recording_pages));
+    }
+    database->allow_folding();
+    return OpenJournal{std::move(*database), std::move(claim)};
+}
+
+Result<Database> make_private_journal(const Path& path) {
+    Result<Database> database = open_file(path, false);
+    STELE_TRY(database);
+    STELE_TRY(database->script(
+        "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
+    STELE_TRY(migrate(*database, 0, migrations().size(), small_pages));
     return database;
+}
+
+bool has_companion(const Path& path) {
+    return has_file_beside(path, "-wal") || has_file_beside(path, "-journal");
 }
 
 } // namespace stele::detail

@@ -1,13 +1,27 @@
 #pragma once
 
 #include "journal/database.hpp"
+#include "store/claim.hpp"
 
 namespace stele::detail {
 
 /// The files of migrations/, in order. A journal's `user_version` is how many it has had.
 std::span<const std::string_view> migrations();
 
-/// A database that is a journal of this version: made, or brought up to date, unless `read_only`.
-Result<Database> open_journal(const std::filesystem::path& path, bool read_only);
+struct OpenJournal {
+    Database database;
+    /// What keeps a second writer out; or why this one can only read.
+    Result<Claim> claim;
+};
+
+/// A database that is a journal of this version. A writer makes it, or brings it up to date; a
+/// reader of an older one gets a migrated copy.
+Result<OpenJournal> open_journal(const Path& path, bool read_only);
+
+/// An empty journal in a new file that nobody else knows of, with no files beside it.
+Result<Database> make_private_journal(const Path& path);
+
+/// Whether a file of SQLite's beside the database holds part of it.
+bool has_companion(const Path& path);
 
 } // namespace stele::detail

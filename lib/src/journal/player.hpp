@@ -1,38 +1,68 @@
 #pragma once
 
-#include "journal/tables.hpp"
-#include "snapshot/footprint.hpp"
+#include "journal/checkpoints.hpp"
+
+#include <stele/journal_cursor.hpp>
 
 namespace stele::detail {
 
-/// Reads ticks. It keeps the last one, so that a later tick of the same chain costs only the deltas
-/// between.
+/// Reads ticks, within the caller's transaction; `extent` is of that transaction too.
+///
+/// It keeps the world that it read last, so a later tick of the same chain costs only the deltas
+/// between. With a trail it also keeps a few earlier ones, ever further apart, so that stepping
+/// back costs little more than stepping forward. Whatever it has kept is compared with its row
+/// before it is used, so a rewind needs no telling.
 class Player {
   public:
-    Player(Database& database, const Limits& limits) : database_(database), footprint_(limits) {}
+    enum class Keep : std::uint8_t { last, trail };
 
-    [[nodiscard]] const Limits& limits() const { return footprint_.limits(); }
+    Player(Database& database, const Limits& limits, Keep keep = Keep::last)
+        : database_(database), checks_(limits), keep_(keep) {}
 
-    Result<Snapshot> at(Tick tick);
-    Result<TickInfo> info(Tick tick);
-    /// To be called when ticks may have been taken back.
-    void forget();
+    [[nodiscard]] const Limits& limits() const { return checks_.footprint.limits(); }
+
+    Result<Snapshot> at(const Extent& extent, Tick tick);
+    Result<TickInfo> info(const Extent& extent, Tick tick);
+    Result<std::vector<Checkpoint>> checkpoints(const Extent& extent, Tick tick);
+    /// Checks the checksums of a tick's blobs, without decoding them.
+    Result<void> check_blobs(const Extent& extent, Tick tick);
+    /// Valid until the next call.
+    Result<const Header*> header(std::uint64_t id);
+    Result<std::shared_ptr<const Schema>> schema_at(const Extent& extent, Tick tick);
 
   private:
-    struct Position {
-        TickRow row;
+    struct Held {
+        Tick tick = 0;
         Snapshot snapshot;
+    };
+    struct HeldHeader {
+        std::uint64_t checksum = 0;
+        Header header;
     };
 
     /// Of a tick that the caller asked for, and that may not exist.
-    Result<TickRow> row_of(Tick tick);
-    Result<const Header*> header(std::uint64_t id);
-    Result<Snapshot> apply(const TickRow& row, const Snapshot& base);
+    Result<TickRow> row_of(const Extent& extent, Tick tick);
+    /// Leaves last in the trail what `wanted` is best reached from, if anything.
+    void back_up(const Extent& extent, const TickRow& wanted);
+    /// Adds `stop`, a tick of the chain of `wanted`, to the trail.
+    Result<void> advance(const Extent& extent, const TickRow& wanted, Tick stop);
+    Result<void> apply(std::optional<DeltaChain>& chain, const TickRow& row, const Snapshot* base);
+    void hold(Held held, Tick keyframe);
 
     Database& database_;
-    Footprint footprint_;
-    std::optional<Position> position_;
-    std::optional<std::pair<std::uint64_t, Header>> header_;
+    Checks checks_;
+    Keep keep_;
+    /// By ascending tick.
+    std::vector<Held> trail_;
+    std::optional<HeldHeader> header_;
+    /// Of the chain that is being applied.
+    std::shared_ptr<const Schema> schema_;
 };
+
+/// `tick 7: ...`.
+template <class T> Result<T> at_tick(Tick tick, Result<T> result) {
+    if (!result) return result.error().within(cat("tick ", tick));
+    return result;
+}
 
 } // namespace stele::detail

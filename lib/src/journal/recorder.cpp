@@ -1,72 +1,119 @@
 #include "journal/recorder.hpp"
 
-#include "codec/delta.hpp"
-#include "snapshot/footprint.hpp"
+#include "journal/player.hpp"
+#include "store/files.hpp"
 
 namespace stele::detail {
 namespace {
 
-/// What a row weighs without its data, so that even idle ticks lead to a keyframe in the end.
-constexpr std::uint64_t row_weight = 64;
+/// What a tick counts for toward the next keyframe. Even an idle one weighs something, and so does
+/// one that compresses to almost nothing but is slow to decode.
+std::uint64_t weight_of_tick(ByteView data) {
+    std::uint64_t raw = 0;
+    for (const StoredBlock& block : blocks_in(data)) raw += block.raw_size;
+    return 64 + std::max<std::uint64_t>(data.size(), raw / 64);
+}
 
 } // namespace
 
-Result<Recorder::Last> Recorder::resume(Tick tick) {
-    const Result<Snapshot> snapshot = player_.at(tick);
+Result<Recorder::Last> Recorder::read_last(const Extent& extent) {
+    const Tick tick = extent.span().end - 1;
+    const Result<Snapshot> snapshot = Player(database_, footprint_.limits()).at(extent, tick);
     STELE_TRY(snapshot);
-    const Result<TickRow> row = read_tick(database_, tick);
+    const Result<TickRow> row = read_tick(database_, extent, tick);
     STELE_TRY(row);
-    const Result<TickRow> keyframe = read_tick(database_, row->keyframe);
-    STELE_TRY(keyframe);
-    const auto deltas = weigh_deltas(database_, row->keyframe);
-    STELE_TRY(deltas);
-    return Last{*row, *snapshot, keyframe->data_size + row_weight,
-                deltas->second + deltas->first * row_weight};
-}
-
-Result<Recorder::Prepared> Recorder::prepare(const Snapshot& snapshot, std::string inputs) {
-    STELE_TRY(check_metadata(snapshot.metadata()));
-    const Result<TickRange> extent = read_extent(database_);
-    STELE_TRY(extent);
-    if (extent->empty()) {
-        last_.reset();
-    } else if (!last_ || last_->row.tick + 1 != extent->end) {
-        Result<Last> resumed = resume(extent->end - 1);
-        STELE_TRY(resumed);
-        last_ = std::move(*resumed);
+    Last last{*row, *snapshot};
+    for (Tick earlier = row->keyframe; earlier <= tick; ++earlier) {
+        const Result<TickRow> link = read_tick(database_, extent, earlier);
+        STELE_TRY(link);
+        STELE_TRY(with_tick_data(database_, *link, [&](ByteView data) {
+            (link->is_keyframe() ? last.keyframe_weight : last.delta_weight) +=
+                weight_of_tick(data);
+            return Result<void>();
+        }));
     }
-    const Last none;
-    const Last& last = last_ ? *last_ : none;
-
-    const bool same_schema = !extent->empty() && snapshot.schema() == last.snapshot.schema();
-    const bool keyframe = !same_schema || last.delta_weight > last.keyframe_weight;
-    const Snapshot base = keyframe ? Snapshot() : last.snapshot;
-    if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), player_.limits()));
-    STELE_TRY(footprint_.check(snapshot));
-    Bytes data = join_blocks(write_delta(state_of(base), state_of(snapshot)));
-    STELE_TRY(check_tick_size(data.size(), player_.limits()));
-    TickRow row{extent->end, keyframe ? extent->end : last.row.keyframe, last.row.header,
-                snapshot.hash(), std::move(inputs)};
-    return Prepared{extent->first, std::move(row), snapshot, std::move(data),
-                    !same_schema || snapshot.metadata() != last.snapshot.metadata()};
+    return last;
 }
 
-Result<Tick> Recorder::append(Prepared tick) {
-    if (tick.new_header) {
-        const Result<std::uint64_t> id = append_header_row(
-            database_, {state_of(tick.snapshot).schema, tick.snapshot.metadata()});
+Result<void> Recorder::find_base(const Extent& extent, Tick tick) {
+    if (restart_ || extent.empty() || extent.span().end != tick) {
+        last_.reset();
+    } else if (!last_ || last_->row.tick + 1 != tick) {
+        last_.reset();
+        // Damage at the end is no reason to lose what comes after.
+        Result<Last> last = read_last(extent);
+        if (failed_with(last, ErrorCode::io)) return last.error();
+        if (last) last_ = std::move(*last);
+    }
+    return {};
+}
+
+Snapshot Recorder::with_all_metadata(const Snapshot& snapshot) const {
+    if (metadata_.empty()) return snapshot;
+    Metadata all = snapshot.metadata();
+    all.insert(metadata_.begin(), metadata_.end());
+    return snapshot.with_metadata(std::move(all));
+}
+
+Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
+    const Limits& limits = footprint_.limits();
+    const Snapshot snapshot = with_all_metadata(tick.snapshot);
+    Result<Extent> extent = read_extent(database_);
+    STELE_TRY(extent);
+    if (tick.tick < extent->span().end) {
+        return Error(ErrorCode::busy, "another program has recorded into it meanwhile");
+    }
+    if (tick.tick >= end_of_ticks) return Error(ErrorCode::limit, "its number is too high");
+    STELE_TRY(find_base(*extent, tick.tick));
+
+    const bool same_schema = last_ && snapshot.schema() == last_->snapshot.schema();
+    const bool keyframe = !same_schema || last_->delta_weight > last_->keyframe_weight;
+    if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), limits));
+    STELE_TRY(footprint_.check(snapshot));
+    Result<Bytes> data = pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits);
+    STELE_TRY(data);
+    TickRow row{tick.tick,
+                keyframe ? tick.tick : last_->row.keyframe,
+                last_ ? last_->row.header : 0,
+                snapshot.hash(),
+                std::move(tick.inputs),
+                !tick.checkpoints.empty()};
+    Prepared prepared{std::move(*extent), std::move(row), snapshot, std::move(*data)};
+    if (!same_schema || snapshot.metadata() != last_->snapshot.metadata()) {
+        STELE_TRY(check_metadata(snapshot.metadata()));
+        prepared.header = write_header({state_of(snapshot).schema, snapshot.metadata()});
+    }
+    auto checkpoints = pack_checkpoints(tick.checkpoints, snapshot, footprint_);
+    STELE_TRY(checkpoints);
+    prepared.checkpoints = std::move(*checkpoints);
+    return prepared;
+}
+
+Result<void> Recorder::append(Prepared tick) {
+    if (!tick.header.empty()) {
+        // They ascend with the ticks, so that a trim can tell which to drop.
+        const auto id = database_.number("SELECT coalesce(max(id), 0) + 1 FROM headers");
         STELE_TRY(id);
+        STELE_TRY(write_header_row(database_, *id, tick.header));
         tick.row.header = *id;
     }
-    STELE_TRY(append_tick(database_, tick.first, tick.row, tick.data));
+    STELE_TRY(write_tick(database_, tick.row, tick.data));
+    if (tick.row.has_checkpoints) {
+        STELE_TRY(write_checkpoints(database_, tick.row.tick, tick.checkpoints.list,
+                                    tick.checkpoints.data));
+    }
+    tick.extent.add(tick.row.tick);
+    STELE_TRY(write_extent(database_, tick.extent));
 
-    const std::uint64_t weight = tick.data.size() + row_weight;
+    const std::uint64_t weight = weight_of_tick(tick.data);
     Last next{std::move(tick.row), std::move(tick.snapshot), weight, 0};
-    if (last_ && next.row.keyframe != next.row.tick) {
+    if (!next.row.is_keyframe()) {
         next.keyframe_weight = last_->keyframe_weight;
         next.delta_weight = last_->delta_weight + weight;
     }
-    return last_.emplace(std::move(next)).row.tick;
+    last_ = std::move(next);
+    restart_ = false;
+    return {};
 }
 
 } // namespace stele::detail

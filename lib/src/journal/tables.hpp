@@ -1,12 +1,10 @@
-// The rows of a journal. SQLite's pages have no checksums, so each row has its own, and nothing
-// leaves here unchecked.
+// The rows of ticks and headers. SQLite's pages have no checksums, so each row has its own, and
+// nothing leaves here unchecked.
 #pragma once
 
-#include "codec/blocks.hpp"
+#include "codec/delta.hpp"
 #include "codec/header.hpp"
-#include "journal/database.hpp"
-
-#include <stele/journal.hpp>
+#include "journal/extent.hpp"
 
 namespace stele::detail {
 
@@ -16,28 +14,33 @@ struct TickRow {
     std::uint64_t header = 0;
     std::uint64_t hash = 0;
     std::string inputs{};
+    bool has_checkpoints = false;
     std::uint64_t data_size = 0;
     std::uint64_t data_checksum = 0;
+
+    [[nodiscard]] bool is_keyframe() const { return keyframe == tick; }
 };
 
-/// A tick's blocks as one blob.
-Bytes join_blocks(std::span<const Block> blocks);
+using UseBytes = FunctionRef<Result<void>(ByteView)>;
 
-Result<TickRange> read_extent(Database& database);
-Result<TickRow> read_tick(Database& database, Tick tick);
-/// The blocks are valid only during the call.
-Result<Snapshot> with_blocks(Database& database, const TickRow& row,
-                             FunctionRef<Result<Snapshot>(std::span<const StoredBlock>)> decode);
-Result<Header> read_header_row(Database& database, std::uint64_t id, const Limits& limits);
-/// How many ticks there are after a keyframe, and their bytes.
-Result<std::pair<std::uint64_t, std::uint64_t>> weigh_deltas(Database& database, Tick keyframe);
+/// The delta between two snapshots, as one blob.
+Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits);
+std::vector<StoredBlock> blocks_in(ByteView data);
 
-/// Returns its id.
-Result<std::uint64_t> append_header_row(Database& database, const Header& header);
-/// Also moves the extent's end. The size and checksum in `row` are ignored.
-Result<void> append_tick(Database& database, Tick first, TickRow row, ByteView data);
+/// A trim makes the first tick a keyframe, and leaves the rows after it as they are. So `keyframe`
+/// is raised to the extent's first.
+Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick);
+/// The bytes are valid only during the call.
+Result<void> with_tick_data(Database& database, const TickRow& row, UseBytes use);
+/// Adds or overwrites. The size and checksum in `row` are ignored.
+Result<void> write_tick(Database& database, TickRow row, ByteView data);
 
-/// SQLite's own check of its structure, and that no tick lies outside the extent.
-Result<void> check_database(Database& database, TickRange extent);
+/// What is stored as a header's checksum, which is enough to know one that has been read.
+Result<std::uint64_t> header_checksum(Database& database, std::uint64_t id);
+Result<void> with_header_data(Database& database, std::uint64_t id, UseBytes use);
+Result<void> write_header_row(Database& database, std::uint64_t id, ByteView data);
+
+/// SQLite's own check of its structure, and that no row is of a tick that the extent lacks.
+Result<void> check_database(Database& database, const Extent& extent);
 
 } // namespace stele::detail

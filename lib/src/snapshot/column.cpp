@@ -73,13 +73,18 @@ void compare(const RangeRef& a, const RangeRef& b, unsigned height, std::uint32_
 
 } // namespace
 
-PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
-                  FunctionRef<void(std::byte*)> fill) {
+std::shared_ptr<Page> make_blank_page(std::size_t rows, std::size_t stride, std::size_t size) {
     auto page = std::make_shared<Page>();
     page->rows = static_cast<std::uint32_t>(rows);
     page->stride = static_cast<std::uint32_t>(stride);
     page->size = size;
     page->data.reset(new std::byte[size]); // NOLINT(modernize-make-unique): that would zero it
+    return page;
+}
+
+PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
+                  FunctionRef<void(std::byte*)> fill) {
+    std::shared_ptr<Page> page = make_blank_page(rows, stride, size);
     fill(page->data.get());
     page->hash = hash_bytes(page->bytes());
     return page;

@@ -37,6 +37,8 @@ constexpr std::uint64_t add_weights(std::uint64_t a, std::uint64_t b) {
     return a + b < most ? a + b : most;
 }
 
+/// Its bytes and its hash are left to the caller.
+std::shared_ptr<Page> make_blank_page(std::size_t rows, std::size_t stride, std::size_t size);
 /// `fill` must write all `size` bytes.
 PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
                   FunctionRef<void(std::byte*)> fill);

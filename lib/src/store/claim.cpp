@@ -71,6 +71,11 @@ Result<void> Claim::replace(ByteView bytes) const {
                   file_);
 }
 
+Result<void> Claim::replace_with(FunctionRef<Result<void>(const Path&)> make) const {
+    STELE_TRY(remove_if_there(*files_, temporary_));
+    return settle(make(temporary_), file_);
+}
+
 Result<void> Claim::duplicate(const Path& from, const Path& to) const {
     STELE_TRY(remove_if_there(*files_, temporary_));
     if (files_->link(from, temporary_)) return settle({}, to);

@@ -15,6 +15,8 @@ class Claim {
 
     /// Replaces the file in one step, or leaves it. The folder has yet to be flushed.
     Result<void> replace(ByteView bytes) const;
+    /// The same with what `make` writes, and flushes, at the path that it is given.
+    Result<void> replace_with(FunctionRef<Result<void>(const Path&)> make) const;
     /// The same for `to`, in the same folder, with a copy of `from`.
     Result<void> duplicate(const Path& from, const Path& to) const;
     /// After `replace`.

@@ -67,13 +67,14 @@ Value default_of(const Storable& storable, Route route, Context context) {
 }
 
 Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const TypeSet& types,
-                             Unknown unknown, bool part) {
+                             Unknown unknown, bool part, std::span<RecordedInput> inputs = {}) {
     const Context context = core.options.context;
     const auto defaults = [&](const Storable& type, Route route) {
         return default_of(type, route, context);
     };
     return within_memory([&] {
-        return evolve(snapshot, {*types.all, types.described, context, defaults, unknown, part});
+        return evolve(snapshot,
+                      {*types.all, types.described, context, defaults, unknown, part, inputs});
     });
 }
 
@@ -83,6 +84,16 @@ Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const T
                              Unknown unknown) {
     if (state_of(snapshot).schema == types.own_described) return Evolved{snapshot, {}};
     return evolve_under(core, snapshot, types.own_only(), unknown, false);
+}
+
+Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
+                             std::span<RecordedInput> inputs) {
+    Core& core = core_of(world);
+    const Closed closed(core, Mode::adapting, "evolve a snapshot");
+    const Result<Evolved> evolved =
+        evolve_under(core, snapshot, core.schemas.own_only(), Unknown::carry, false, inputs);
+    STELE_TRY(evolved);
+    return evolved->snapshot;
 }
 
 Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown) {

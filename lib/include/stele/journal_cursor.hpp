@@ -1,0 +1,69 @@
+#pragma once
+
+#include <stele/step.hpp>
+
+namespace stele {
+
+struct RestoreOptions;
+
+struct TickInfo {
+    Tick tick = 0;
+    /// Of the world at this tick.
+    std::uint64_t hash = 0;
+    /// Whether the tick holds the whole world, and not just what changed.
+    bool keyframe = false;
+    /// As stored, with its checkpoints.
+    std::size_t bytes = 0;
+    /// What led here from the tick before, under the schema that it was recorded with.
+    std::vector<RecordedInput> inputs;
+    /// Without their worlds.
+    std::vector<Checkpoint> checkpoints;
+    /// How many ticks the journal lacks just before this one.
+    std::uint64_t gap = 0;
+};
+
+namespace detail {
+class JournalReader;
+}
+
+/// A place in a journal. A move costs the changes that it passes, and one that fails leaves the
+/// cursor where it was. Between moves it holds no transaction.
+///
+/// It is for the thread that uses its `Journal`, but can outlive it.
+class JournalCursor {
+  public:
+    JournalCursor(JournalCursor&&) noexcept;
+    JournalCursor& operator=(JournalCursor&&) noexcept;
+    ~JournalCursor();
+
+    [[nodiscard]] Tick tick() const { return info_.tick; }
+    [[nodiscard]] const TickInfo& info() const { return info_; }
+    [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
+
+    /// To the next tick that the journal holds, or the one before. False when there is none, though
+    /// one may yet be recorded. The error is `stale` once a rewind or trim has taken the cursor's
+    /// own tick away; `seek` gets it going again.
+    Result<bool> next();
+    Result<bool> back();
+    Result<void> seek(Tick tick);
+    /// To the last mark of this name.
+    Result<void> seek(std::string_view mark);
+
+    /// As `World::restore`, so an old recording is migrated. Errors name the file and the tick.
+    Result<void> restore(World& world) const;
+    Result<void> restore(World& world, const RestoreOptions& options) const;
+    /// The inputs that led to this tick, migrated to the world's schema, to be played again.
+    Result<Step> step(World& world, Checkpoints keep = Checkpoints::off) const;
+
+  private:
+    friend class Journal;
+    explicit JournalCursor(std::unique_ptr<detail::JournalReader> reader);
+    Result<bool> move(bool forward);
+    [[nodiscard]] detail::JournalReader& reader() const;
+
+    std::unique_ptr<detail::JournalReader> reader_;
+    TickInfo info_;
+    Snapshot snapshot_;
+};
+
+} // namespace stele

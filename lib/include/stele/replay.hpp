@@ -1,0 +1,76 @@
+// Going through recordings, and finding where two runs of a game part.
+#pragma once
+
+#include <stele/diff.hpp>
+#include <stele/journal.hpp>
+
+namespace stele {
+
+struct ReplayOptions {
+    /// Only those that the journal holds count.
+    TickRange ticks{0, UINT64_MAX};
+    /// Its names must be in a schema of the recording or of the game.
+    DiffFilter filter{};
+    Progress progress{};
+};
+
+/// Visits each tick with its changes since the one before, also across a gap. The journal's first
+/// has none. With `filter.entities`, that is their history.
+Result<void> replay(const Journal& journal,
+                    const std::function<void(const TickInfo&, const Diff&)>& visit,
+                    const ReplayOptions& options = {});
+
+/// The first place where two runs differ.
+struct Mismatch {
+    Tick tick = 0;
+    /// The first that differs, of those that both runs have. Empty if only the tick's end does.
+    std::string checkpoint;
+    /// The last of this tick at which they still agreed, if any.
+    std::string agreed;
+    /// From the first run to the second.
+    Diff changes;
+    /// Whether `changes` is at `checkpoint`, for which both runs must have kept its world. If not,
+    /// it is at the tick's end.
+    bool at_checkpoint = false;
+};
+
+struct InputMismatch {
+    Tick tick = 0;
+    std::vector<RecordedInput> first;
+    std::vector<RecordedInput> second;
+};
+
+struct Comparison {
+    /// Never empty: having nothing to compare is an error.
+    std::vector<TickRange> compared;
+    std::optional<Mismatch> mismatch{};
+    /// Of two journals: their first different inputs, unless the worlds differed before that.
+    std::optional<InputMismatch> inputs{};
+    /// Of two journals: the first tick after the mismatch that ends with equal hashes.
+    std::optional<Tick> healed{};
+};
+
+/// For people, and safe on a terminal.
+[[nodiscard]] std::string to_text(const Comparison& comparison);
+
+/// Compares every tick and checkpoint that both hold. If any of them cannot be read, that is an
+/// error, which also says where they differed before it.
+Result<Comparison> diverge(const Journal& first, const Journal& second,
+                           const ReplayOptions& options = {});
+
+/// The game's tick.
+using Play = std::function<void(World&, Step&)>;
+
+/// Restores the first tick into `world`, and plays each later one from its recorded inputs, up to
+/// the first that does not come out as recorded. The recording is the first run. After a gap it
+/// restores again. An old recording is migrated, inputs and all.
+Result<Comparison> resimulate(const Journal& journal, World& world, const Play& play,
+                              const ReplayOptions& options = {});
+
+/// Plays a tick, rolls the world back, and plays it again. The two differ if the game keeps state
+/// outside the world, or in transient data. The world and the step are left as the second run made
+/// them. `tick` is only for the report.
+Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick tick,
+                             const DiffFilter& filter = {});
+
+} // namespace stele

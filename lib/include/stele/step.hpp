@@ -1,0 +1,105 @@
+#pragma once
+
+#include <stele/convert.hpp>
+#include <stele/snapshot.hpp>
+#include <stele/tick.hpp>
+
+namespace stele {
+
+class World;
+
+/// How the world stood at a labelled place inside a tick.
+struct Checkpoint {
+    std::string label;
+    std::uint64_t hash = 0;
+    /// If it was kept.
+    std::optional<Snapshot> world{};
+};
+
+/// What `Step::checkpoint` keeps. A hash is enough to name the system that went wrong, and a world
+/// also shows what that system did.
+enum class Checkpoints : std::uint8_t { off, hashes, worlds };
+
+template <class T> struct PlayerInput {
+    PlayerId player = 0;
+    T value;
+};
+
+namespace detail {
+
+struct StepAccess;
+
+/// A C++ type that should be one of a schema's inputs.
+struct InputType {
+    TypeKey key;
+    const Binding& binding;
+    std::string_view signature;
+
+    template <class T> static InputType of() {
+        return {type_key<T>(), binding_of<T>(), detail::signature<T>()};
+    }
+    /// A `UsageError` unless it is just one of them.
+    [[nodiscard]] const std::string& name_in(const Schema& schema) const;
+};
+
+} // namespace detail
+
+/// One tick as the game plays it: the inputs that go in, and the checkpoints on the way. A game
+/// whose tick is a function of a world and a step can be recorded, re-simulated and sync-tested as
+/// it is.
+///
+/// An input's type must be declared in the world's schema. The world must outlive the step.
+class Step {
+  public:
+    explicit Step(World& world, Checkpoints keep = Checkpoints::worlds)
+        : world_(&world), keep_(keep) {}
+
+    /// A player can have any number, and they keep their order.
+    template <class T> Step& add(const T& input, PlayerId player = 0) {
+        return add(RecordedInput{name_of<T>(), to_value(input, context()), player});
+    }
+    /// By name. Fields that the value leaves out are zero.
+    Step& add(const RecordedInput& input);
+
+    /// The player's first of this type. The error is `not_found` if there is none.
+    template <class T> Result<T> input(PlayerId player = 0) const {
+        const Result<const Value*> value = find(name_of<T>(), player);
+        if (!value) return value.error();
+        return from_value<T>(**value, context());
+    }
+    /// Every player's of this type. It fails only if an adapter does.
+    template <class T> Result<std::vector<PlayerInput<T>>> inputs() const {
+        const std::string& name = name_of<T>();
+        std::vector<PlayerInput<T>> found;
+        for (const RecordedInput& one : inputs_) {
+            if (one.type != name) continue;
+            Result<T> value = from_value<T>(one.value, context());
+            if (!value) return value.error();
+            found.push_back({one.player, std::move(*value)});
+        }
+        return found;
+    }
+    [[nodiscard]] std::span<const RecordedInput> inputs() const { return inputs_; }
+
+    /// To be called after a system has run, with its name. It takes a snapshot of the world, unless
+    /// checkpoints are off.
+    void checkpoint(std::string_view label);
+    [[nodiscard]] std::span<const Checkpoint> checkpoints() const { return checkpoints_; }
+
+  private:
+    friend struct detail::StepAccess;
+
+    template <class T> [[nodiscard]] const std::string& name_of() const {
+        return detail::InputType::of<T>().name_in(schema());
+    }
+    [[nodiscard]] const Schema& schema() const;
+    [[nodiscard]] Context context() const;
+    Result<const Value*> find(const std::string& type, PlayerId player) const;
+
+    World* world_;
+    Checkpoints keep_;
+    std::vector<RecordedInput> inputs_;
+    std::vector<Checkpoint> checkpoints_;
+};
+
+} // namespace stele

@@ -1,0 +1,155 @@
+#include "journal/checkpoints.hpp"
+
+#include "codec/wire.hpp"
+#include "snapshot/hash.hpp"
+#include "types/attempt.hpp"
+#include "types/text.hpp"
+
+#include <array>
+
+namespace stele::detail {
+namespace {
+
+std::uint64_t checksum_of(const CheckpointRow& row) {
+    return hash_words(std::array{row.tick, hash_bytes(row.list), row.data_size, row.data_checksum});
+}
+
+struct CheckpointList {
+    std::vector<Checkpoint> checkpoints;
+    /// Of their worlds; 0 for none.
+    std::vector<std::size_t> sizes;
+};
+
+Result<CheckpointList> read_list(const CheckpointRow& row) {
+    CheckpointList listed;
+    std::uint64_t left = row.data_size;
+    WireReader in(row.list);
+    while (!in.at_end()) {
+        const std::string_view label = text_of(in.bytes(in.count()));
+        const ByteView hash = in.bytes(sizeof(std::uint64_t));
+        left -= listed.sizes.emplace_back(in.number(left));
+        if (!in.require(is_valid_name(label))) break;
+        listed.checkpoints.push_back({std::string(label), load_as<std::uint64_t>(hash.data())});
+    }
+    if (!in.require(left == 0)) return damaged("its checkpoints do not add up");
+    return listed;
+}
+
+/// All of a tick's are in memory at once. What they changed may come to 16 times `max_bytes`, so
+/// that a few bytes of a file cannot ask for any amount.
+class CheckpointRoom {
+  public:
+    explicit CheckpointRoom(const Limits& limits) : limits_(limits) {}
+
+    Result<void> add(const Snapshot& world, const Snapshot& base) {
+        const State& state = state_of(world);
+        each_section(state_of(base), state, [&](const Section* before, const Section* after) {
+            for (std::size_t i = 0; after != nullptr && i < after->columns.size(); ++i) {
+                Column::each_change(before == nullptr ? Column() : before->columns[i],
+                                    after->columns[i],
+                                    [&](std::uint32_t, const Range*, const Range* range) {
+                                        if (range != nullptr) used_ += range->weight;
+                                    });
+            }
+        });
+        used_ += state.sections.size() * sizeof(SectionRef);
+        return used_ / 16 > limits_.max_bytes ? too_many_bytes(limits_) : Result<void>();
+    }
+
+  private:
+    const Limits& limits_;
+    std::uint64_t used_ = 0;
+};
+
+} // namespace
+
+Result<PackedCheckpoints> pack_checkpoints(std::span<const Checkpoint> checkpoints,
+                                           const Snapshot& end, Footprint& footprint) {
+    std::vector<Bytes> worlds(checkpoints.size());
+    CheckpointRoom room(footprint.limits());
+    const Snapshot* base = &end;
+    for (std::size_t i = checkpoints.size(); i-- > 0;) {
+        const std::optional<Snapshot>& world = checkpoints[i].world;
+        if (!world || world->schema() != end.schema()) continue;
+        STELE_TRY(footprint.check(*world));
+        STELE_TRY(room.add(*world, *base));
+        Result<Bytes> delta = pack_delta(*base, *world, footprint.limits());
+        STELE_TRY(delta);
+        worlds[i] = std::move(*delta);
+        base = &*world;
+    }
+    PackedCheckpoints packed;
+    for (std::size_t i = 0; i < checkpoints.size(); ++i) {
+        put_number(packed.list, checkpoints[i].label.size());
+        append(packed.list, bytes_of(checkpoints[i].label));
+        append(packed.list, std::as_bytes(std::span(&checkpoints[i].hash, 1)));
+        put_number(packed.list, worlds[i].size());
+        append(packed.data, worlds[i]);
+    }
+    STELE_TRY(check_tick_size(packed.data.size(), footprint.limits()));
+    return packed;
+}
+
+Result<void> write_checkpoints(Database& database, Tick tick, ByteView list, ByteView data) {
+    const CheckpointRow row{tick, {list.begin(), list.end()}, data.size(), hash_bytes(data)};
+    return database.run("INSERT INTO checkpoints (tick, list, data_checksum, checksum, data) "
+                        "VALUES (?, ?, ?, ?, ?)",
+                        {tick, list, row.data_checksum, checksum_of(row), data});
+}
+
+Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick) {
+    Result<CheckpointRow> found = damaged("its checkpoints are missing or fail their checksum");
+    STELE_TRY(database.query(
+        "SELECT list, length(data), data_checksum, checksum FROM checkpoints WHERE tick = ?",
+        {tick}, [&](const SqlRow& row) {
+            const ByteView list = row.bytes(0);
+            CheckpointRow read{tick, {list.begin(), list.end()}, row.number(1), row.number(2)};
+            if (checksum_of(read) == row.number(3)) found = std::move(read);
+        }));
+    return found;
+}
+
+Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, UseBytes use) {
+    Result<void> outcome = damaged("the worlds of its checkpoints fail their checksum");
+    STELE_TRY(database.query(
+        "SELECT data FROM checkpoints WHERE tick = ?", {row.tick}, [&](const SqlRow& found) {
+            const ByteView data = found.bytes(0);
+            if (data.size() != row.data_size || hash_bytes(data) != row.data_checksum) {
+                return;
+            }
+            outcome = within_memory([&] { return use(data); });
+        }));
+    return outcome;
+}
+
+Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row) {
+    Result<CheckpointList> listed = read_list(row);
+    STELE_TRY(listed);
+    return std::move(listed->checkpoints);
+}
+
+Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const CheckpointRow& row,
+                                                 const Snapshot& end, Checks& checks) {
+    Result<CheckpointList> listed = read_list(row);
+    STELE_TRY(listed);
+    STELE_TRY(check_tick_size(row.data_size, checks.footprint.limits()));
+    STELE_TRY(with_checkpoint_data(database, row, [&](ByteView data) -> Result<void> {
+        CheckpointRoom room(checks.footprint.limits());
+        const Snapshot* base = &end;
+        for (std::size_t i = listed->sizes.size(); i-- > 0;) {
+            if (listed->sizes[i] == 0) continue;
+            Checkpoint& checkpoint = listed->checkpoints[i];
+            DeltaChain chain(*base, state_of(end).schema, checks);
+            const Result<void> applied = chain.apply(blocks_in(data.last(listed->sizes[i])));
+            Result<Snapshot> world = applied ? chain.finish(checkpoint.hash) : applied.error();
+            if (!world) return world.error().within("checkpoint " + quote(checkpoint.label));
+            STELE_TRY(room.add(*world, *base));
+            base = &checkpoint.world.emplace(std::move(*world));
+            data = data.first(data.size() - listed->sizes[i]);
+        }
+        return {};
+    }));
+    return std::move(listed->checkpoints);
+}
+
+} // namespace stele::detail

@@ -1,0 +1,19 @@
+// Dropping ticks from either end, within the caller's transaction.
+#pragma once
+
+#include "journal/player.hpp"
+
+namespace stele::detail {
+
+/// The tick as it would be stored at the start of a journal.
+Result<std::pair<TickRow, Bytes>> as_keyframe(Database& database, Player& player,
+                                              const Extent& extent, Tick tick);
+
+/// Leaves just the ticks in `keep`, and gives the space of the others back to the system.
+Result<void> cut_to(Database& database, const Limits& limits, TickRange keep);
+
+/// Drops whole chains from the start while at least `count` ticks are left. Their space is used
+/// again.
+Result<void> drop_old_chains(Database& database, std::uint64_t count);
+
+} // namespace stele::detail

@@ -1,0 +1,126 @@
+// Two recordings side by side. Worlds are decoded only where hashes differ, but every blob's
+// checksum is checked, so that damage is never taken for agreement.
+#include "journal/damage.hpp"
+#include "journal/mismatch.hpp"
+#include "journal/scan.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+class Recording {
+  public:
+    explicit Recording(const Journal& journal) : reader(JournalAccess::new_reader(journal)) {}
+
+    /// A tick that is not `continued` from the one before needs its whole chain.
+    Result<TickInfo> checked_info(Tick tick, bool continued) {
+        Result<TickInfo> info = reader.read_unnamed([&](const Extent& now) -> Result<TickInfo> {
+            if (!continued) STELE_TRY(reader.player().at(now, tick));
+            STELE_TRY(reader.player().check_blobs(now, tick));
+            return reader.player().info(now, tick);
+        });
+        if (failed_with(info, ErrorCode::damaged)) {
+            info = Error(ErrorCode::damaged,
+                         to_string(stretch_from(reader, extent, tick, info.error())));
+        }
+        return reader.file().named(std::move(info));
+    }
+
+    /// The result is valid until the next call.
+    Result<RunOfTick> run(Tick tick, bool with_checkpoints) {
+        const Result<Snapshot> end = reader.at(tick);
+        STELE_TRY(end);
+        checkpoints_.clear();
+        if (with_checkpoints) {
+            auto read = reader.checkpoints(tick);
+            STELE_TRY(read);
+            checkpoints_ = std::move(*read);
+        }
+        return RunOfTick{*end, checkpoints_};
+    }
+
+    Result<void> start(FilterCheck& names) {
+        Result<Extent> read = reader.extent();
+        STELE_TRY(read);
+        extent = std::move(*read);
+        return offer_schemas(reader, names);
+    }
+
+    [[nodiscard]] std::string contents() const {
+        return in_file(reader.file().path, invalid(extent.contents())).message();
+    }
+
+    JournalReader reader;
+    Extent extent;
+
+  private:
+    std::vector<Checkpoint> checkpoints_;
+};
+
+class Divergence {
+  public:
+    Divergence(const Journal& first, const Journal& second, const ReplayOptions& options)
+        : first_(first), second_(second), options_(options) {}
+
+    Result<Comparison> find() {
+        FilterCheck names(options_.filter);
+        STELE_TRY(first_.start(names));
+        STELE_TRY(second_.start(names));
+        const Extent both = first_.extent.within(second_.extent.ranges);
+        const Extent chosen = both.within(options_.ticks);
+        if (chosen.empty()) {
+            return Error(ErrorCode::not_found, cat("the journals have no tick in common",
+                                                   both.empty() ? "" : " in that range", "; ",
+                                                   first_.contents(), "; ", second_.contents()));
+        }
+        STELE_TRY(names.outcome());
+        found_.compared = chosen.ranges;
+        const Result<void> scanned = each_tick(chosen, options_.progress, [&](Tick tick) {
+            return compare(tick, tick != 0 && chosen.holds(tick - 1));
+        });
+        if (scanned) return std::move(found_);
+        if (!found_.mismatch) return scanned.error();
+        return Error(scanned.error().code(),
+                     cat(scanned.error().message(), "; before that, they first differ at tick ",
+                         found_.mismatch->tick));
+    }
+
+  private:
+    Result<bool> compare(Tick tick, bool continued) {
+        Result<TickInfo> a = first_.checked_info(tick, continued);
+        STELE_TRY(a);
+        Result<TickInfo> b = second_.checked_info(tick, continued);
+        STELE_TRY(b);
+        if (found_.mismatch) {
+            if (!found_.healed && a->hash == b->hash) found_.healed = tick;
+            return true;
+        }
+        if (!found_.inputs && a->inputs != b->inputs) {
+            found_.inputs = {tick, std::move(a->inputs), std::move(b->inputs)};
+        }
+        if (a->hash == b->hash && same_checkpoints(a->checkpoints, b->checkpoints)) return true;
+        const bool checkpoints = !a->checkpoints.empty() && !b->checkpoints.empty();
+        const Result<RunOfTick> first = first_.run(tick, checkpoints);
+        STELE_TRY(first);
+        const Result<RunOfTick> second = second_.run(tick, checkpoints);
+        STELE_TRY(second);
+        found_.mismatch = find_mismatch(tick, *first, *second, options_.filter);
+        return true;
+    }
+
+    Recording first_;
+    Recording second_;
+    const ReplayOptions& options_;
+    Comparison found_;
+};
+
+} // namespace
+
+Result<Comparison> diverge(const Journal& first, const Journal& second,
+                           const ReplayOptions& options) {
+    return Divergence(first, second, options).find();
+}
+
+} // namespace stele

@@ -1,0 +1,46 @@
+// Which ticks a journal holds.
+#pragma once
+
+#include "journal/database.hpp"
+
+#include <stele/tick.hpp>
+
+namespace stele::detail {
+
+/// No tick reaches this, so that SQLite's signed integers keep them in order.
+inline constexpr Tick end_of_ticks = INT64_MAX;
+
+struct Extent {
+    /// Ascending, none empty, with a gap after each but the last.
+    std::vector<TickRange> ranges;
+    /// The sum of the marks' checksums.
+    std::uint64_t marks = 0;
+
+    [[nodiscard]] bool empty() const { return ranges.empty(); }
+    [[nodiscard]] TickRange span() const;
+    [[nodiscard]] std::uint64_t count() const;
+    [[nodiscard]] bool holds(Tick tick) const { return from(tick) == tick; }
+    /// The first that it holds from `tick` on, and the last before `tick`.
+    [[nodiscard]] std::optional<Tick> from(Tick tick) const;
+    [[nodiscard]] std::optional<Tick> before(Tick tick) const;
+    [[nodiscard]] TickRange last(std::uint64_t wanted) const;
+    /// Those that both hold.
+    [[nodiscard]] Extent within(std::span<const TickRange> others) const;
+    [[nodiscard]] Extent within(TickRange range) const { return within(std::span(&range, 1)); }
+
+    /// An error unless it holds the tick.
+    Result<void> require(Tick tick) const;
+    /// As `within`, but an error if that is empty.
+    Result<Extent> require_some(TickRange range) const;
+    /// `holds ticks 3 to 9`, for messages.
+    [[nodiscard]] std::string contents() const;
+
+    /// A tick after the last.
+    void add(Tick tick);
+};
+
+Result<Extent> read_extent(Database& database);
+/// It must not be empty.
+Result<void> write_extent(Database& database, const Extent& extent);
+
+} // namespace stele::detail

@@ -1,0 +1,19 @@
+// The rows of marks. Whatever changes them changes `Extent::marks`, which the caller then writes.
+#pragma once
+
+#include "journal/extent.hpp"
+
+#include <stele/journal.hpp>
+
+namespace stele::detail {
+
+Result<void> check_mark_name(std::string_view name);
+
+Result<std::vector<TickMark>> read_marks(Database& database, const Extent& extent);
+Result<Tick> find_mark(std::span<const TickMark> marks, std::string_view name);
+
+Result<void> add_mark(Database& database, Extent& extent, const TickMark& mark);
+/// Those outside the extent's span.
+Result<void> drop_marks(Database& database, Extent& extent);
+
+} // namespace stele::detail

@@ -1,0 +1,114 @@
+#include "journal/mismatch.hpp"
+
+#include "types/text.hpp"
+
+#include <algorithm>
+
+namespace stele {
+namespace detail {
+namespace {
+
+using CheckpointPair = std::pair<const Checkpoint*, const Checkpoint*>;
+
+std::vector<CheckpointPair> pair_up(std::span<const Checkpoint> first,
+                                    std::span<const Checkpoint> second) {
+    std::multimap<std::string_view, const Checkpoint*> unpaired;
+    for (const Checkpoint& checkpoint : second) unpaired.emplace(checkpoint.label, &checkpoint);
+    std::vector<CheckpointPair> pairs;
+    for (const Checkpoint& checkpoint : first) {
+        const auto twin = unpaired.lower_bound(checkpoint.label);
+        if (twin == unpaired.end() || twin->first != checkpoint.label) continue;
+        pairs.emplace_back(&checkpoint, twin->second);
+        unpaired.erase(twin);
+    }
+    return pairs;
+}
+
+/// Versions, and types that neither world uses, do not reach the hash and so are no mismatch.
+bool differ_in_state(const Diff& changes) {
+    return std::ranges::any_of(changes, [&](const Change& change) {
+        if (change.op != Change::Op::schema) return true;
+        const auto uses = [&](const Snapshot& world) {
+            return world.schema().find(change.role, change.type) != nullptr &&
+                   world.usage(change.role, change.type).count != 0;
+        };
+        return change.subject == Change::Subject::none &&
+               (uses(changes.before()) || uses(changes.after()));
+    });
+}
+
+std::optional<Diff> difference(const Snapshot& first, const Snapshot& second,
+                               const DiffFilter& filter) {
+    if (first.hash() == second.hash()) return std::nullopt;
+    Diff changes = diff(first, second, filter);
+    if (!filter.empty() && !differ_in_state(changes)) return std::nullopt;
+    return changes;
+}
+
+std::string inputs_line(std::span<const RecordedInput> inputs) {
+    std::string line;
+    for (const RecordedInput& input : inputs)
+        line += cat(line.empty() ? "" : ", ", to_string(input));
+    return line.empty() ? "none" : cut_short(std::move(line), 400);
+}
+
+std::string mismatch_text(const Mismatch& found, const Comparison& comparison) {
+    std::string out = cat("first difference: tick ", found.tick);
+    if (!found.checkpoint.empty()) out += ", at the checkpoint " + quote(found.checkpoint);
+    if (!found.agreed.empty()) {
+        out += cat(found.checkpoint.empty() ? ", after the checkpoint " : ", after ",
+                   quote(found.agreed));
+    }
+    out += '\n';
+    if (!found.checkpoint.empty() && !found.at_checkpoint) {
+        out += found.changes.empty() ? "its world was not kept, and the tick ends the same\n"
+                                     : "its world was not kept, so this is at the tick's end\n";
+    }
+    out += to_text(found.changes);
+    if (comparison.healed) out += cat("they agree again at tick ", *comparison.healed, "\n");
+    return out;
+}
+
+} // namespace
+
+bool same_checkpoints(std::span<const Checkpoint> first, std::span<const Checkpoint> second) {
+    return std::ranges::all_of(pair_up(first, second), [](const CheckpointPair& pair) {
+        return pair.first->hash == pair.second->hash;
+    });
+}
+
+std::optional<Mismatch> find_mismatch(Tick tick, const RunOfTick& first, const RunOfTick& second,
+                                      const DiffFilter& filter) {
+    std::string agreed;
+    for (const auto& [a, b] : pair_up(first.checkpoints, second.checkpoints)) {
+        if (a->world && b->world) {
+            if (auto changes = difference(*a->world, *b->world, filter)) {
+                return Mismatch{tick, a->label, agreed, std::move(*changes), true};
+            }
+        } else if (a->hash != b->hash) {
+            if (!filter.empty()) continue;
+            return Mismatch{tick, a->label, agreed, diff(first.end, second.end)};
+        }
+        agreed = a->label;
+    }
+    auto changes = difference(first.end, second.end, filter);
+    if (!changes) return std::nullopt;
+    return Mismatch{tick, {}, agreed, std::move(*changes)};
+}
+
+} // namespace detail
+
+std::string to_text(const Comparison& comparison) {
+    using namespace detail;
+    std::string out = cat("compared ", to_string(comparison.compared), "\n");
+    if (const auto& inputs = comparison.inputs) {
+        out += cat("the inputs differ first, at tick ", inputs->tick, ":\n  - ",
+                   inputs_line(inputs->first), "\n  + ", inputs_line(inputs->second), "\n");
+    } else if (comparison.mismatch) {
+        out += "the inputs are the same up to the difference\n";
+    }
+    if (!comparison.mismatch) return out + "the worlds do not differ\n";
+    return out + mismatch_text(*comparison.mismatch, comparison);
+}
+
+} // namespace stele

@@ -1,0 +1,80 @@
+// An open journal, which the `Journal` and its cursors share, and one reader's view of it.
+#pragma once
+
+#include "journal/open.hpp"
+#include "journal/player.hpp"
+#include "journal/writer.hpp"
+
+namespace stele::detail {
+
+class JournalFile {
+  public:
+    JournalFile(Path file, JournalOptions journal_options, Database opened)
+        : path(std::move(file)), options(std::move(journal_options)), database(std::move(opened)) {}
+
+    template <class T> Result<T> named(Result<T> result) const {
+        return in_file(path, std::move(result));
+    }
+
+    /// Calls `change(JournalWriter&)`, or says why the file cannot be written.
+    template <class Change> auto write(const Change& change) {
+        using Outcome = decltype(change(*writer));
+        if (options.read_only) misuse("the journal was opened with read_only");
+        return named(writer ? change(*writer) : Outcome(*unwritable));
+    }
+
+    /// Cursors can go on reading.
+    Result<void> close();
+
+    const Path path;
+    const JournalOptions options;
+    /// Before the database, so that it is closed after it.
+    LastingLock lock;
+    Database database;
+    std::optional<JournalWriter> writer;
+    std::optional<Error> unwritable;
+};
+
+/// Each call is one transaction, and its errors name the file.
+class JournalReader {
+  public:
+    JournalReader(std::shared_ptr<JournalFile> file, Player::Keep keep = Player::Keep::last)
+        : file_(std::move(file)), player_(file_->database, file_->options.limits, keep) {}
+
+    [[nodiscard]] JournalFile& file() const { return *file_; }
+    [[nodiscard]] const std::shared_ptr<JournalFile>& shared_file() const { return file_; }
+    [[nodiscard]] Player& player() { return player_; }
+
+    /// Calls `work(const Extent&)`. Its errors are left unnamed.
+    template <class Work> auto read_unnamed(const Work& work) -> decltype(work(Extent())) {
+        if (file_->writer) STELE_TRY(file_->writer->settle());
+        return file_->database.reading([&]() -> decltype(work(Extent())) {
+            const Result<Extent> extent = read_extent(file_->database);
+            STELE_TRY(extent);
+            return work(*extent);
+        });
+    }
+    template <class Work> auto read(const Work& work) { return file_->named(read_unnamed(work)); }
+
+    Result<Extent> extent();
+    Result<TickInfo> info(Tick tick);
+    Result<Snapshot> at(Tick tick);
+    Result<std::vector<Checkpoint>> checkpoints(Tick tick);
+    Result<std::vector<TickMark>> marks();
+    Result<Tick> tick_of(std::string_view mark);
+    /// Of each header that can be read, while `visit` returns true.
+    Result<void> each_schema(FunctionRef<bool(const Schema&)> visit);
+
+  private:
+    std::shared_ptr<JournalFile> file_;
+    Player player_;
+};
+
+struct JournalAccess {
+    /// With a place of its own in the file.
+    static JournalReader new_reader(const Journal& journal) {
+        return {journal.reader().shared_file()};
+    }
+};
+
+} // namespace stele::detail

@@ -1,0 +1,36 @@
+#include <stele/replay.hpp>
+
+#include "journal/scan.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+Result<void> replay(const Journal& journal,
+                    const std::function<void(const TickInfo&, const Diff&)>& visit,
+                    const ReplayOptions& options) {
+    JournalReader reader = JournalAccess::new_reader(journal);
+    const Result<Extent> all = reader.extent();
+    STELE_TRY(all);
+    FilterCheck names(options.filter);
+    STELE_TRY(offer_schemas(reader, names));
+    STELE_TRY(reader.file().named(names.outcome()));
+    const Extent chosen = all->within(options.ticks);
+    std::optional<Snapshot> before;
+    if (const std::optional<Tick> earlier = all->before(chosen.span().first)) {
+        Result<Snapshot> world = reader.at(*earlier);
+        STELE_TRY(world);
+        before = std::move(*world);
+    }
+    return each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
+        const Result<TickInfo> info = reader.info(tick);
+        STELE_TRY(info);
+        Result<Snapshot> world = reader.at(tick);
+        STELE_TRY(world);
+        visit(*info, diff(before ? *before : *world, *world, options.filter));
+        before = std::move(*world);
+        return true;
+    });
+}
+
+} // namespace stele

@@ -1,0 +1,25 @@
+#include "journal/mismatch.hpp"
+#include "journal/step.hpp"
+#include "types/support.hpp"
+
+#include <stele/world.hpp>
+
+namespace stele {
+
+using namespace detail;
+
+Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick tick,
+                             const DiffFilter& filter) {
+    if (&StepAccess::world(step) != &world) misuse("the step is of another world");
+    STELE_TRY(filter.check(world.schema(), world.schema()));
+    const Snapshot start = world.snapshot();
+    Step trial = step;
+    play(world, trial);
+    const RunOfTick first{world.snapshot(), trial.checkpoints()};
+    STELE_TRY(world.restore(start, {.keep_transient = true}));
+    play(world, step);
+    return Comparison{{{tick, tick + 1}},
+                      find_mismatch(tick, first, {world.snapshot(), step.checkpoints()}, filter)};
+}
+
+} // namespace stele

@@ -1,0 +1,144 @@
+#include "journal/writer.hpp"
+
+#include "journal/cut.hpp"
+#include "journal/marks.hpp"
+#include "snapshot/unshared.hpp"
+
+namespace stele::detail {
+
+JournalWriter::JournalWriter(Database& database, LastingLock& lock, Claim claim,
+                             const JournalOptions& options, const Extent& extent)
+    : database_(database), options_(options), claim_(std::move(claim)),
+      committer_(database, lock, options, extent),
+      queue_(options.queue_bytes, [this](WriteQueue::Job job, bool commit_follows) {
+          committer_.run(std::move(job), commit_follows);
+      }) {
+    go_on_from(extent.empty() ? options.first_tick : extent.span().end);
+}
+
+void JournalWriter::go_on_from(Tick next) {
+    next_ = start_ = next;
+    last_ = committer_.state().durable;
+    since_commit_ = 0;
+}
+
+Result<void> JournalWriter::stopped() {
+    const auto [durable, failure] = committer_.state();
+    if (!failure) return {};
+    told_ = true;
+    return Error(failure->code(),
+                 cat(failure->message(), "; recording has stopped, and ",
+                     durable ? cat("the last durable tick is ", *durable) : "no tick is durable"));
+}
+
+Result<void> JournalWriter::settle() {
+    queue_.wait();
+    return told_ ? Result<void>() : stopped();
+}
+
+Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
+                                   std::span<const Checkpoint> checkpoints) {
+    const Tick tick = next_++;
+    STELE_TRY(stopped());
+    std::uint64_t bytes = inputs.size();
+    const Snapshot* held = &last_snapshot_;
+    for (const Checkpoint& checkpoint : checkpoints) {
+        bytes += sizeof(Checkpoint) + checkpoint.label.size();
+        if (!checkpoint.world) continue;
+        bytes += unshared_bytes(*checkpoint.world, *std::exchange(held, &*checkpoint.world));
+    }
+    bytes += unshared_bytes(snapshot, *held);
+    // Before the push, so that it is seldom this thread that frees the tick before.
+    last_snapshot_ = snapshot;
+    last_ = tick;
+    const bool commits = ++since_commit_ == options_.commit_every;
+    if (commits) since_commit_ = 0;
+    queue_.push(
+        {NewTick{tick, snapshot, std::move(inputs), {checkpoints.begin(), checkpoints.end()}},
+         static_cast<std::size_t>(std::min<std::uint64_t>(bytes, SIZE_MAX / 2)), commits});
+    STELE_TRY(stopped());
+    return tick;
+}
+
+Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick) {
+    STELE_TRY(check_mark_name(name));
+    if (tick) queue_.wait();
+    STELE_TRY(stopped());
+    if (tick) {
+        const Result<Extent> extent = read_extent(database_);
+        STELE_TRY(extent);
+        STELE_TRY(extent->require(*tick));
+    } else if (!last_) {
+        return Error(ErrorCode::not_found, "there is no tick to mark yet");
+    }
+    queue_.push({TickMark{std::string(name), tick ? *tick : *last_}, sizeof(TickMark) + name.size(),
+                 options_.commit_every != 0});
+    return stopped();
+}
+
+Result<void> JournalWriter::commit_rest() {
+    queue_.wait();
+    committer_.commit();
+    since_commit_ = 0;
+    return settle();
+}
+
+Result<void> JournalWriter::flush() {
+    STELE_TRY(commit_rest());
+    return stopped();
+}
+
+void JournalWriter::discard() {
+    queue_.wait();
+    committer_.discard();
+    const auto [durable, failure] = committer_.state();
+    if (!failure) go_on_from(std::max(start_, durable ? *durable + 1 : 0));
+}
+
+Result<void> JournalWriter::resume(std::optional<Tick> next) {
+    STELE_TRY(commit_rest());
+    const std::optional<Tick> durable = committer_.state().durable;
+    const Tick first = next.value_or(next_);
+    if (durable && first <= *durable) {
+        return invalid("cannot resume at tick ", first, ", since it ends at ", *durable,
+                       "; rewind it instead");
+    }
+    if (first >= end_of_ticks) return invalid("a tick's number has to be below ", end_of_ticks);
+    committer_.restart();
+    told_ = false;
+    go_on_from(first);
+    return {};
+}
+
+Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
+    STELE_TRY(commit_rest());
+    const std::optional<Tick> old_last = committer_.state().durable;
+    STELE_TRY(committer_.edit([&] { return cut_to(database_, options_.limits, keep); }));
+    const auto [last, failure] = committer_.state();
+    if (!rewinds && last == old_last) return {};
+    if (failure) committer_.restart();
+    told_ = false;
+    go_on_from(*last + 1);
+    return {};
+}
+
+Result<void> JournalWriter::close() {
+    const Result<void> flushed = flush();
+    queue_.stop();
+    const Result<void> folded = committer_.close();
+    if (flushed && !folded) {
+        return Error(folded.error().code(),
+                     folded.error().message() +
+                         "; every tick is durable, but some may be in its -wal file");
+    }
+    return flushed;
+}
+
+RecordingStatus JournalWriter::status() const {
+    const auto [durable, failure] = committer_.state();
+    RecordingStatus status{next_, durable, failure.has_value()};
+    queue_.report(status);
+    return status;
+}
+
+} // namespace stele::detail

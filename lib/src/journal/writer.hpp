@@ -1,0 +1,56 @@
+// The game's side of recording: it numbers and queues ticks, and passes failures on. Errors here do
+// not name the file.
+#pragma once
+
+#include "journal/committer.hpp"
+#include "store/claim.hpp"
+
+namespace stele::detail {
+
+class JournalWriter {
+  public:
+    JournalWriter(Database& database, LastingLock& lock, Claim claim, const JournalOptions& options,
+                  const Extent& extent);
+
+    /// Waits for the queue, after which the database can be used. It returns a failure that no call
+    /// has returned yet.
+    Result<void> settle();
+
+    Result<Tick> record(const Snapshot& snapshot, std::string inputs,
+                        std::span<const Checkpoint> checkpoints);
+    Result<void> mark(std::string_view name, std::optional<Tick> tick);
+    Result<void> flush();
+    void discard();
+    Result<void> resume(std::optional<Tick> next);
+    /// Keeps only these ticks. If that drops the last, or `rewinds`, recording goes on from the new
+    /// last.
+    Result<void> cut(TickRange keep, bool rewinds);
+    Result<void> close();
+    [[nodiscard]] RecordingStatus status() const;
+
+  private:
+    /// The failure, if there has been one.
+    Result<void> stopped();
+    /// Leaves nothing uncommitted. Only a failure that is news is returned.
+    Result<void> commit_rest();
+    /// The journal's last tick is the last that is durable, and this one is next.
+    void go_on_from(Tick next);
+
+    Database& database_;
+    const JournalOptions& options_;
+    Claim claim_;
+    Committer committer_;
+    /// After what its jobs use, so that it stops first.
+    WriteQueue queue_;
+
+    Tick next_ = 0;
+    /// What `next_` last was with nothing recorded after it.
+    Tick start_ = 0;
+    /// The tick that was recorded last.
+    std::optional<Tick> last_;
+    Snapshot last_snapshot_;
+    std::size_t since_commit_ = 0;
+    bool told_ = false;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,123 @@
+// The commands that write journals.
+#include "commands.hpp"
+#include "console.hpp"
+#include "inputs.hpp"
+#include "report.hpp"
+#include "terminal.hpp"
+
+#include <stele/text.hpp>
+
+#include <fmt/core.h>
+
+namespace cli {
+namespace {
+
+using stele::Journal;
+using stele::TickRange;
+
+void require_file(const std::string& name) {
+    if (name == "-") throw Trouble("a journal has to be a file; it cannot go to standard output");
+}
+
+/// One that is there already.
+Journal edit_journal(const Arguments& arguments) {
+    (void)read_journal(arguments.first, arguments.limits);
+    return must(Journal::open(arguments.first, {.limits = arguments.limits}));
+}
+
+void report_ticks(const Arguments& arguments, std::string_view done, TickRange ticks) {
+    arguments.json ? print_json(range_value(ticks))
+                   : print(fmt::format("{} {}\n", done, to_string(ticks)));
+}
+
+/// All of the worlds or none.
+TickRange append_worlds(const Arguments& arguments) {
+    // So that the commonest mistake, a wrong name, is found before the journal is touched.
+    stele::Snapshot world = read_world(arguments.rest[0], arguments.limits);
+    Journal journal =
+        must(Journal::open(arguments.first, {.commit_every = 0, .limits = arguments.limits}));
+    const stele::Progress progress = progress_of("recording worlds");
+    const std::size_t count = arguments.rest.size();
+    stele::Tick last = 0;
+    try {
+        for (std::size_t i = 0; i < count; ++i) {
+            if (i != 0) world = read_world(arguments.rest[i], arguments.limits);
+            last = must(journal.record(world));
+            if (progress) progress(i + 1, count);
+        }
+        if (arguments.mark) must(journal.mark(*arguments.mark));
+        // It waits for the ticks, and so learns of a refusal while they can still be discarded.
+        must(journal.ticks());
+    } catch (...) {
+        journal.discard();
+        throw;
+    }
+    must(journal.close());
+    return {last + 1 - count, last + 1};
+}
+
+bool holds_nothing(const std::string& name) {
+    std::error_code ignored;
+    if (std::filesystem::file_size(name, ignored) == 0) return true;
+    const auto journal = Journal::open(name);
+    const auto ticks = journal ? journal->ticks() : journal.error();
+    return ticks && ticks->empty();
+}
+
+} // namespace
+
+int record(const Arguments& arguments) {
+    require_file(arguments.first);
+    check_standard_input(arguments.rest);
+    std::error_code ignored;
+    const bool is_new = std::filesystem::symlink_status(arguments.first, ignored).type() ==
+                        std::filesystem::file_type::not_found;
+    TickRange ticks;
+    try {
+        ticks = append_worlds(arguments);
+    } catch (...) {
+        // Unless another program has taken it up meanwhile.
+        if (is_new && std::filesystem::exists(arguments.first, ignored) &&
+            holds_nothing(arguments.first)) {
+            std::filesystem::remove(arguments.first, ignored);
+        }
+        throw;
+    }
+    report_ticks(arguments, "recorded", ticks);
+    return success;
+}
+
+int mark(const Arguments& arguments) {
+    Journal journal = edit_journal(arguments);
+    const stele::Tick tick =
+        arguments.at ? find_tick(journal, *arguments.at) : must(journal.ticks()).end - 1;
+    must(arguments.at ? journal.mark(arguments.second, tick) : journal.mark(arguments.second));
+    must(journal.close());
+    arguments.json ? print_json(stele::Value::object({{"name", arguments.second}, {"tick", tick}}))
+                   : print(fmt::format("marked tick {}\n", tick));
+    return success;
+}
+
+int trim(const Arguments& arguments) {
+    if (!arguments.from && !arguments.to && !arguments.last) {
+        throw Trouble("say which ticks to keep, with --last, --from or --to");
+    }
+    Journal journal = edit_journal(arguments);
+    must(journal.trim(chosen_ticks(journal, arguments)));
+    const TickRange kept = must(journal.ticks());
+    must(journal.close());
+    report_ticks(arguments, "kept", kept);
+    return success;
+}
+
+int copy(const Arguments& arguments) {
+    require_file(arguments.second);
+    const Journal journal = read_journal(arguments.first, arguments.limits);
+    must(journal.copy(chosen_ticks(journal, arguments), arguments.second,
+                      progress_of("copying ticks")));
+    report_ticks(arguments, "copied",
+                 must(read_journal(arguments.second, arguments.limits).ticks()));
+    return success;
+}
+
+} // namespace cli

@@ -1,0 +1,263 @@
+// The commands that go through journals.
+#include "commands.hpp"
+#include "console.hpp"
+#include "inputs.hpp"
+#include "report.hpp"
+#include "terminal.hpp"
+
+#include <stele/codec.hpp>
+#include <stele/replay.hpp>
+#include <stele/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cli {
+namespace {
+
+using stele::Diff;
+using stele::Tick;
+using stele::TickInfo;
+using stele::Value;
+
+template <class Items, class Convert> Value list_of(const Items& items, const Convert& convert) {
+    std::vector<Value> values;
+    values.reserve(items.size());
+    for (const auto& item : items) values.push_back(convert(item));
+    return Value::list(std::move(values));
+}
+
+Value inputs_value(const std::vector<stele::RecordedInput>& inputs) {
+    return list_of(inputs, [](const stele::RecordedInput& input) {
+        return Value::object(
+            {{"type", input.type}, {"value", input.value}, {"player", input.player}});
+    });
+}
+
+Value changes_value(const Diff& changes) {
+    return list_of(changes, [](const stele::Change& change) { return describe(change); });
+}
+
+/// What a journal says of its ticks, apart from their worlds.
+class TickNotes {
+  public:
+    explicit TickNotes(const stele::Journal& journal) : marks_(must(journal.marks())) {}
+
+    /// The marks, then the inputs.
+    [[nodiscard]] std::string text(const TickInfo& tick) const {
+        std::string out;
+        for (const stele::TickMark& mark : marks_of(tick)) out += fmt::format("  @{}", mark.name);
+        for (const stele::RecordedInput& input : tick.inputs) out += "  " + to_string(input);
+        return out;
+    }
+
+    [[nodiscard]] Value value(const TickInfo& tick) const {
+        const auto name = [](const stele::TickMark& mark) { return Value(mark.name); };
+        const auto checkpoint = [](const stele::Checkpoint& one) {
+            return Value::object({{"label", one.label}, {"hash", stele::to_hex(one.hash)}});
+        };
+        return Value::object({{"tick", tick.tick},
+                              {"hash", stele::to_hex(tick.hash)},
+                              {"keyframe", tick.keyframe},
+                              {"bytes", tick.bytes},
+                              {"inputs", inputs_value(tick.inputs)},
+                              {"marks", list_of(marks_of(tick), name)},
+                              {"checkpoints", list_of(tick.checkpoints, checkpoint)},
+                              {"gap", tick.gap}});
+    }
+
+  private:
+    [[nodiscard]] std::span<const stele::TickMark> marks_of(const TickInfo& tick) const {
+        const auto found = std::ranges::equal_range(marks_, tick.tick, {}, &stele::TickMark::tick);
+        return {found.begin(), found.end()};
+    }
+
+    std::vector<stele::TickMark> marks_;
+};
+
+std::string gap_text(const TickInfo& tick) {
+    if (tick.gap == 0) return "";
+    return fmt::format("-- gap: {} not recorded\n",
+                       to_string(stele::TickRange{tick.tick - tick.gap, tick.tick}));
+}
+
+void print_row(const TickInfo& row, const TickNotes& notes, bool with_checkpoints) {
+    print(gap_text(row));
+    print(fmt::format("{:>8}  {}  {:<8}  {:>9}{}\n", row.tick, stele::to_hex(row.hash),
+                      row.keyframe ? "keyframe" : "delta", row.bytes, notes.text(row)));
+    if (!with_checkpoints) return;
+    for (const stele::Checkpoint& checkpoint : row.checkpoints) {
+        print(
+            fmt::format("{:>8}  {}  :{}\n", "", stele::to_hex(checkpoint.hash), checkpoint.label));
+    }
+}
+
+class HistoryPrinter {
+  public:
+    HistoryPrinter(const Arguments& arguments, const stele::DiffFilter& filter, Tick first)
+        : arguments_(arguments), filter_(filter), first_(first), lived_(!filter.entities[0]) {}
+
+    void add(const TickInfo& tick, const Diff& changes) {
+        const stele::Entity entity = filter_.entities[0];
+        lived_ = lived_ || changes.before().alive(entity) || changes.after().alive(entity);
+        if (tick.tick == first_) return start(stele::diff({}, changes.after(), filter_));
+        if (changes.empty()) return;
+        if (arguments_.json) {
+            list().add(Value::object(
+                {{"tick", tick.tick}, {"gap", tick.gap}, {"changes", changes_value(changes)}}));
+        } else {
+            print(fmt::format("{}== tick {}\n{}", gap_text(tick), tick.tick, to_text(changes)));
+        }
+    }
+
+    void finish(bool whole_journal) {
+        if (!lived_ && !list_) {
+            throw Trouble(fmt::format("{}: {} is not alive at any {}", arguments_.first,
+                                      arguments_.second,
+                                      whole_journal ? "tick" : "of those ticks"));
+        }
+        if (arguments_.json) list().finish();
+    }
+
+  private:
+    void start(const Diff& state) {
+        if (state.empty()) return;
+        if (arguments_.json) {
+            start_ = Value::object({{"tick", first_}, {"changes", changes_value(state)}});
+        } else {
+            print(fmt::format("== at the start\n{}", to_text(state)));
+        }
+    }
+
+    JsonList& list() {
+        if (!list_) list_.emplace("ticks", std::vector<Value::Member>{{"start", start_}});
+        return *list_;
+    }
+
+    const Arguments& arguments_;
+    const stele::DiffFilter& filter_;
+    Tick first_;
+    bool lived_;
+    Value start_;
+    std::optional<JsonList> list_;
+};
+
+Value comparison_value(const stele::Comparison& found) {
+    const auto label = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
+    const auto& mismatch = found.mismatch;
+    Value inputs;
+    if (found.inputs) {
+        inputs = Value::object({{"tick", found.inputs->tick},
+                                {"old", inputs_value(found.inputs->first)},
+                                {"new", inputs_value(found.inputs->second)}});
+    }
+    return Value::object(
+        {{"tick", mismatch ? Value(mismatch->tick) : Value()},
+         {"compared", ranges_value(found.compared)},
+         {"inputs", std::move(inputs)},
+         {"checkpoint", mismatch ? label(mismatch->checkpoint) : Value()},
+         {"agreed", mismatch ? label(mismatch->agreed) : Value()},
+         {"at_checkpoint", mismatch && mismatch->at_checkpoint},
+         {"healed", found.healed ? Value(*found.healed) : Value()},
+         {"changes", mismatch ? changes_value(mismatch->changes) : Value::list({})}});
+}
+
+} // namespace
+
+int log(const Arguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+    const stele::TickRange chosen = chosen_ticks(journal, arguments);
+    const TickNotes notes(journal);
+    const stele::Progress progress = progress_of("listing ticks");
+    JsonList list("ticks");
+    if (!arguments.json) {
+        print(fmt::format("{:>8}  {:<16}  {:<8}  {:>9}  {}\n", "tick", "hash", "kind", "bytes",
+                          "marks and inputs"));
+    }
+    const auto show_tick = [&](Tick tick) {
+        const TickInfo row = must(journal.info(tick));
+        arguments.json ? list.add(notes.value(row)) : print_row(row, notes, arguments.checkpoints);
+    };
+    std::vector<stele::TickRange> ranges = must(journal.ranges());
+    std::uint64_t total = 0;
+    std::uint64_t done = 0;
+    for (stele::TickRange& range : ranges) {
+        range = {std::max(range.first, chosen.first), std::min(range.end, chosen.end)};
+        total += range.size();
+    }
+    if (arguments.marks_only) {
+        std::optional<Tick> shown;
+        for (const stele::TickMark& one : must(journal.marks())) {
+            if (chosen.contains(one.tick) && std::exchange(shown, one.tick) != one.tick) {
+                show_tick(one.tick);
+            }
+        }
+        ranges.clear();
+    }
+    for (const stele::TickRange range : ranges) {
+        for (Tick tick = range.first; tick < range.end; ++tick) {
+            show_tick(tick);
+            if (progress) progress(++done, total);
+        }
+    }
+    if (arguments.json) list.finish();
+    return success;
+}
+
+int replay(const Arguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+    const TickNotes notes(journal);
+    const Tick first = must(journal.ticks()).first;
+    JsonList list("ticks");
+    const auto as_json = [&](const TickInfo& tick, const Diff& changes) {
+        Value item = notes.value(tick);
+        arguments.stat ? item.set("stat", stat_value(summarize(changes)))
+                       : item.set("changes", changes_value(changes));
+        if (tick.tick == first) item.set("start", true);
+        list.add(item);
+    };
+    const auto as_text = [&](const TickInfo& tick, const Diff& changes) {
+        print(fmt::format("{}== tick {}  {}{}\n", gap_text(tick), tick.tick,
+                          stele::to_hex(tick.hash), notes.text(tick)));
+        print(tick.tick == first
+                  ? fmt::format("the recording starts with {} entities\n", changes.after().size())
+              : arguments.stat ? stat_text(summarize(changes))
+                               : to_text(changes));
+    };
+    must(stele::replay(
+        journal,
+        [&](const TickInfo& tick, const Diff& changes) {
+            arguments.json ? as_json(tick, changes) : as_text(tick, changes);
+        },
+        {chosen_ticks(journal, arguments), arguments.filter, progress_of("replaying ticks")}));
+    if (arguments.json) list.finish();
+    return success;
+}
+
+int history(const Arguments& arguments) {
+    stele::DiffFilter filter = arguments.filter;
+    filter.entities = {arguments.second == "resources" ? stele::Entity()
+                                                       : parse_entity(arguments.second)};
+    filter.ignore_layout = true;
+    filter.only = arguments.rest;
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+    HistoryPrinter printer(arguments, filter, must(journal.ticks()).first);
+    must(stele::replay(
+        journal, [&](const TickInfo& tick, const Diff& changes) { printer.add(tick, changes); },
+        {chosen_ticks(journal, arguments), filter, progress_of("reading ticks")}));
+    printer.finish(!arguments.from && !arguments.to && !arguments.last);
+    return success;
+}
+
+int diverge(const Arguments& arguments) {
+    const stele::Journal first = read_journal(arguments.first, arguments.limits);
+    const stele::Journal second = read_journal(arguments.second, arguments.limits);
+    const stele::Comparison found = must(stele::diverge(
+        first, second,
+        {chosen_ticks(first, arguments, false), arguments.filter, progress_of("comparing ticks")}));
+    arguments.json ? print_json(comparison_value(found)) : print(to_text(found));
+    return found.mismatch ? different : success;
+}
+
+} // namespace cli

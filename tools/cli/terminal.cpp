@@ -1,0 +1,44 @@
+#include "terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace cli {
+namespace {
+
+/// Of the line that is showing.
+std::size_t progress_width = 0;
+
+} // namespace
+
+stele::Progress progress_of(std::string work) {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds pause(200);
+    if (::isatty(STDERR_FILENO) == 0) return {};
+    return [work = std::move(work), pause,
+            due = Clock::now() + pause](std::uint64_t done, std::uint64_t total) mutable {
+        if (done >= total) return clear_progress();
+        if (Clock::now() < due) return;
+        due = Clock::now() + pause;
+        const std::string line =
+            fmt::format("{}: {} of {} ({:.0f}%)", work, done, total,
+                        100 * static_cast<double>(done) / static_cast<double>(total));
+        std::fflush(stdout);
+        std::fputs(('\r' + line).c_str(), stderr);
+        progress_width = line.size();
+    };
+}
+
+void clear_progress() {
+    if (progress_width == 0) return;
+    std::fputs(fmt::format("\r{:{}}\r", "", std::exchange(progress_width, 0)).c_str(), stderr);
+}
+
+void clear_progress_for_output() {
+    if (progress_width != 0 && ::isatty(STDOUT_FILENO) != 0) clear_progress();
+}
+
+} // namespace cli
