@@ -126,6 +126,15 @@ Result<void> check_relation(const State& state, const Declaration& relation,
     return {};
 }
 
+/// A row counts again for each marker that it has.
+std::uint64_t graph_weight(const Shape& shape) {
+    if (shape.kind != SectionKind::table) return shape.kind < SectionKind::resource ? 1 : 0;
+    const auto markers = std::ranges::count(shape.types, Role::relation, &Declaration::role);
+    return 1 + static_cast<std::uint64_t>(markers);
+}
+
+} // namespace
+
 Result<void> check_graph(const State& state) {
     Result<Places> places = Places::of(state);
     STELE_TRY(places);
@@ -144,8 +153,6 @@ Result<void> check_graph(const State& state) {
     return {};
 }
 
-} // namespace
-
 const char* event_problem(const Type& type, const std::byte* row) {
     if (!load_as<Entity>(row + EventRow::source) || !load_as<Entity>(row + EventRow::target)) {
         return "an event lacks its source or its target";
@@ -159,7 +166,7 @@ const char* event_problem(const Type& type, const std::byte* row) {
     return nullptr;
 }
 
-Result<void> validate(const State& state, const State& known) {
+Result<void> check_sections(const State& state, const State& known) {
     const auto repeat =
         std::ranges::adjacent_find(state.sections, [](const SectionRef& a, const SectionRef& b) {
             return !comes_before(*a->shape, *b->shape);
@@ -169,13 +176,10 @@ Result<void> validate(const State& state, const State& known) {
     }
 
     Result<void> outcome;
-    bool same_graph = true;
     each_section(known, state, [&](const Section* before, const Section* after) {
-        const bool both = before != nullptr && after != nullptr;
-        if (!outcome || (both && before->hash == after->hash)) return;
-        if (after != nullptr) outcome = check_section(*after, before);
-        if ((after == nullptr ? before : after)->shape->kind >= SectionKind::resource) return;
-        same_graph = same_graph && both && before->columns[0].hash() == after->columns[0].hash();
+        if (!outcome || after == nullptr || (before != nullptr && before->hash == after->hash))
+            return;
+        outcome = check_section(*after, before);
     });
     STELE_TRY(outcome);
     for (const Declaration* resource : state.schema->declarations(Role::resource)) {
@@ -183,7 +187,28 @@ Result<void> validate(const State& state, const State& known) {
             return invalid("the resource ", resource->name, " has no value");
         }
     }
-    return same_graph ? Result<void>() : check_graph(state);
+    return {};
+}
+
+GraphRows graph_rows(const State& state, const State& known) {
+    GraphRows rows;
+    each_section(known, state, [&](const Section* before, const Section* after) {
+        const std::uint64_t weight = graph_weight(*(after == nullptr ? before : after)->shape);
+        if (weight == 0) return;
+        if (before != nullptr) rows.known += weight * before->rows();
+        Column::each_change(before == nullptr ? Column() : before->columns[0],
+                            after == nullptr ? Column() : after->columns[0],
+                            [&](std::uint32_t, const Range* from, const Range* to) {
+                                if (from != nullptr) rows.changed += weight * from->rows;
+                                if (to != nullptr) rows.changed += weight * to->rows;
+                            });
+    });
+    return rows;
+}
+
+Result<void> validate(const State& state, const State& known) {
+    STELE_TRY(check_sections(state, known));
+    return graph_rows(state, known).changed == 0 ? Result<void>() : check_graph(state);
 }
 
 } // namespace stele::detail

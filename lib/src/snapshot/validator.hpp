@@ -1,5 +1,6 @@
 #pragma once
 
+#include "snapshot/graph_tracker.hpp"
 #include "snapshot/validate.hpp"
 
 namespace stele::detail {
@@ -11,7 +12,14 @@ class Validator {
     Result<void> check(const Snapshot& snapshot);
 
   private:
+    /// Whether the graph of `state` is certain to pass. If so, `tracker_` has moved on to it.
+    bool track(const State& state, GraphRows rows);
+
     Snapshot last_;
+    /// Null, or at `last_`.
+    std::unique_ptr<GraphTracker> tracker_;
+    /// How many in a row have gone without a tracker.
+    unsigned small_steps_ = 0;
 };
 
 } // namespace stele::detail
