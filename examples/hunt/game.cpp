@@ -17,6 +17,7 @@ constexpr float player_speed = 3;
 constexpr float predator_speed = 4;
 constexpr float reach = 4;
 constexpr float scare_distance = 40;
+constexpr std::uint32_t meals_to_roam = 5;
 
 Position anywhere(Random& random) { return {random.around(half_width), random.around(half_width)}; }
 
@@ -89,6 +90,15 @@ void chase(World& world) {
         });
 }
 
+/// A predator that has eaten its fill goes off to the east or the west.
+void roam(World& world, Random& random) {
+    world.query<Position, Predator>().each([&](Position& position, Predator& predator) {
+        if (predator.meals < meals_to_roam) return;
+        predator.meals = 0;
+        position.x = random.around(half_width);
+    });
+}
+
 void replace_prey(World& world) {
     for (std::size_t count = world.query<>().with<Prey>().count(); count < prey_count; ++count) {
         ++world.edit_resource<Score>().caught;
@@ -150,13 +160,17 @@ void start(World& world, std::uint64_t seed) {
     for (int i = 0; i < prey_count; ++i) spawn_prey(world);
 }
 
-void step(World& world, Input input) {
+void play(World& world, stele::Step& step, Random* stray) {
     ++world.edit_resource<Clock>().tick;
-    steer_player(world, input);
+    if (const stele::Result<Input> input = step.input<Input>()) steer_player(world, *input);
     move(world);
+    step.checkpoint("move");
     choose_targets(world);
     count_hunters(world);
     chase(world);
+    step.checkpoint("chase");
+    roam(world, stray != nullptr ? *stray : world.edit_resource<Random>());
+    step.checkpoint("roam");
     replace_prey(world);
     time_hunts(world);
 }

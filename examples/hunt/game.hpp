@@ -73,6 +73,8 @@ STELE_FIELDS(Input, dx, dy);
 
 stele::Schema make_schema();
 void start(stele::World& world, std::uint64_t seed);
-void step(stele::World& world, Input input);
+/// One tick, with checkpoints between its systems. If `stray` is not null, one system draws from
+/// that and not from the world's generator: a bug, planted to show how it is found.
+void play(stele::World& world, stele::Step& step, Random* stray = nullptr);
 
 } // namespace hunt

@@ -93,8 +93,10 @@ int mark(const Arguments& arguments) {
         arguments.at ? find_tick(journal, *arguments.at) : must(journal.ticks()).end - 1;
     must(arguments.at ? journal.mark(arguments.second, tick) : journal.mark(arguments.second));
     must(journal.close());
-    arguments.json ? print_json(stele::Value::object({{"name", arguments.second}, {"tick", tick}}))
-                   : print(fmt::format("marked tick {}\n", tick));
+    stele::Value made;
+    made.set("name", arguments.second);
+    made.set("tick", tick);
+    arguments.json ? print_json(made) : print(fmt::format("marked tick {}\n", tick));
     return success;
 }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stele/step.hpp>
+
+namespace hunt {
+
+extern const char* const usage;
+
+struct Options {
+    std::uint64_t until = 1000;
+    std::uint64_t seed = 1;
+    std::uint64_t keep_last = 0;
+    std::string load;
+    std::string save;
+    std::string record;
+    std::string resimulate;
+    std::string moves = "ddwwaass";
+    stele::Checkpoints checkpoints = stele::Checkpoints::hashes;
+    bool sync_test = false;
+    bool bug = false;
+    bool help = false;
+};
+
+stele::Result<Options> parse_options(std::span<char* const> words);
+
+} // namespace hunt
