@@ -41,7 +41,7 @@ function(stele_test_program name)
   endif()
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
     $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
-  catch_discover_tests(${name} PROPERTIES TIMEOUT 600)
+  catch_discover_tests(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped: ")
 endfunction()
 
 if(STELE_SANITIZE STREQUAL thread)

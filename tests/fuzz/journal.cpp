@@ -19,9 +19,21 @@ constexpr Tick most_ticks = 12;
 std::vector<RecordedInput> zero_inputs(const Schema& schema) {
     std::vector<RecordedInput> inputs;
     for (const Declaration* input : schema.declarations(Role::input)) {
-        inputs.push_back({input->name, {}});
+        inputs.push_back({input->name, {}, static_cast<PlayerId>(inputs.size() + 1)});
     }
     return inputs;
+}
+
+/// A gap, and then a tick with a mark and a checkpoint.
+void add_notes(Journal& journal, const Snapshot& last) {
+    World world(last.schema());
+    world.restore(last).value();
+    Step step(world);
+    step.checkpoint("before");
+    world.spawn();
+    journal.resume(journal.status().next + 1).value();
+    journal.record(world.snapshot(), step).value();
+    journal.mark("end").value();
 }
 
 void record(const std::filesystem::path& path, const Story& story) {
@@ -29,6 +41,7 @@ void record(const std::filesystem::path& path, const Story& story) {
     for (const Snapshot& snapshot : story) {
         journal.record(snapshot, zero_inputs(snapshot.schema())).value();
     }
+    if (!story.empty()) add_notes(journal, story.back());
     journal.close().value();
     // Otherwise nearly all of the file is air.
     Sqlite database(path);
@@ -53,17 +66,21 @@ Result<Snapshot> mended_tick(const Journal& journal, Tick tick, std::optional<Jo
     return journal.at(tick);
 }
 
-/// Whether the tick's row and inputs could be read.
-bool check_info(const Journal& journal, Tick tick, std::span<const Result<Snapshot>> so_far) {
-    const Result<Snapshot>& snapshot = so_far.back();
+/// Whether the tick's row, inputs and checkpoints could be read.
+bool check_info(const Journal& journal, Tick tick, const Result<Snapshot>& snapshot) {
     const Result<TickInfo> info = journal.info(tick);
     if (!accepted(info)) return false;
     require(!snapshot || snapshot->hash() == info->hash, "a tick has the hash of its row");
-    require(!snapshot || info->keyframe || (so_far.size() > 1 && so_far.rbegin()[1]),
-            "a delta can be read only if the tick before it can");
+
     for (const RecordedInput& input : info->inputs) {
         const std::string text = input.type + to_string(input.value);
         require(printable(text) == text, "an input is safe on a terminal");
+    }
+    const Result<std::vector<Checkpoint>> checkpoints = journal.checkpoints(tick);
+    if (!accepted(checkpoints)) return false;
+    for (const Checkpoint& checkpoint : *checkpoints) {
+        require(printable(checkpoint.label) == checkpoint.label, "a label is safe on a terminal");
+        if (checkpoint.world) require(verify(*checkpoint.world), "every checkpoint verifies");
     }
     return true;
 }
@@ -74,15 +91,18 @@ bool check_journal(const Journal& journal, std::optional<JournalRows>& rows) {
         require(!accepted(journal.verify()), "a journal that cannot list its ticks is damaged");
         return false;
     }
-    bool whole = true;
+    bool whole = accepted(journal.marks());
+    std::vector<Tick> ticks;
     std::vector<Result<Snapshot>> read;
-    for (Tick tick = range->first; tick < range->end && read.size() < most_ticks; ++tick) {
-        read.push_back(mended_tick(journal, tick, rows));
-        whole = check_info(journal, tick, read) && whole;
-        whole = accepted(read.back()) && whole;
+    for (const TickRange held : journal.ranges().value()) {
+        for (Tick tick = held.first; tick < held.end && read.size() < most_ticks; ++tick) {
+            read.push_back(mended_tick(journal, ticks.emplace_back(tick), rows));
+            whole = check_info(journal, tick, read.back()) && whole;
+            whole = accepted(read.back()) && whole;
+        }
     }
     for (std::size_t i = read.size(); i-- > 0;) {
-        require(accepted(journal.at(range->first + i)) == static_cast<bool>(read[i]),
+        require(accepted(journal.at(ticks[i])) == static_cast<bool>(read[i]),
                 "a tick reads the same in any order");
         if (read[i]) require(verify(*read[i]), "every tick verifies");
     }

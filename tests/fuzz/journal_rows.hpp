@@ -5,11 +5,15 @@
 //     T  a tick: a byte for how far back its keyframe is, one for its header, its hash, its inputs
 //     B  a block of the last tick, before compression
 //     D  bytes for the last tick's data, as they are
+//     C  a checkpoint of the last tick: its hash and its label. Blocks after it are its world's.
+//     M  a mark on the last tick
+//     G  a gap before the next tick: a byte for its length
 #pragma once
 
 #include "fuzz/sqlite.hpp"
 
 #include <map>
+#include <vector>
 
 namespace fuzz {
 
@@ -21,15 +25,26 @@ class JournalRows {
     void set_hash(std::uint64_t tick, std::uint64_t hash);
 
   private:
+    struct Checkpoint {
+        std::string label;
+        std::string hash;
+        std::string data{};
+    };
     struct TickRow {
         std::uint64_t keyframe = 0;
         std::uint64_t header = 0;
         std::uint64_t hash = 0;
         std::string inputs;
         std::string data{};
+        std::vector<Checkpoint> checkpoints{};
     };
 
+    void add_to_last_tick(char kind, std::string_view body);
+    void write_checkpoints(std::uint64_t tick, const std::vector<Checkpoint>& checkpoints);
+    void write_extent();
+
     Sqlite database_;
+    std::uint64_t marks_ = 0;
     std::map<std::uint64_t, TickRow> ticks_;
 };
 

@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 #include "support/game.hpp"
+#include "support/saves.hpp"
 
 namespace test {
 namespace {
@@ -56,12 +57,12 @@ TEST_CASE("a tick's limit on memory counts the slots that earlier ticks brought 
     SECTION("when it is recorded") {
         stele::Journal journal = *stele::Journal::open(folder / "run.journal", {.limits = limits});
         REQUIRE(journal.record(in_one_aspect));
-        CHECK_THAT(failure(journal.record(in_two_aspects)), mentions("max_bytes"));
+        CHECK_THAT(failure(record_now(journal, in_two_aspects)), mentions("max_bytes"));
     }
     SECTION("when it is read") {
         stele::Journal unlimited = *stele::Journal::open(folder / "run.journal");
         REQUIRE(unlimited.record(in_one_aspect));
-        REQUIRE(unlimited.record(in_two_aspects));
+        REQUIRE(record_now(unlimited, in_two_aspects));
         const stele::Journal journal =
             *stele::Journal::open(folder / "run.journal", {.read_only = true, .limits = limits});
         CHECK_THAT(failure(journal.at(1)), mentions("max_bytes"));
@@ -76,7 +77,7 @@ TEST_CASE("a tick's limit on memory counts the slots that earlier ticks brought 
         stele::Journal journal = *stele::Journal::open(folder / "run.journal", {.limits = limits});
         for (const char* component : {"Glow", "Shade"}) {
             REQUIRE(world.set(near, component, {}));
-            CHECK(journal.record(world.snapshot()));
+            CHECK(record_now(journal, world.snapshot()));
             REQUIRE(world.remove(near, component));
         }
         CHECK(journal.verify());

@@ -87,6 +87,24 @@ TEST_CASE_METHOD(Recording, "a keyframe is written when the deltas since the las
     CHECK(keyframes > 2);
 }
 
+TEST_CASE_METHOD(Recording, "deltas that are small but slow to decode lead to a keyframe too",
+                 "[journal]") {
+    std::mt19937 random(1);
+    world.spawn_many(20'000, Position{}, Health{});
+    world.query<Position>().each([&](Position& at) { at.x = static_cast<float>(random()); });
+    Journal journal = *Journal::open(path, {.commit_every = 0});
+    std::size_t keyframes = 0;
+    std::size_t delta_bytes = 0;
+    for (int tick = 0; tick < 80; ++tick) {
+        world.query<Health>().each([](Health& health) { ++health.hp; });
+        const stele::TickInfo info = *journal.info(*journal.record(world.snapshot()));
+        keyframes += info.keyframe ? 1 : 0;
+        delta_bytes += info.keyframe ? 0 : info.bytes + 64;
+    }
+    CHECK(delta_bytes < journal.info(0)->bytes);
+    CHECK(keyframes == 2);
+}
+
 TEST_CASE_METHOD(Recording, "a tick's size follows what changed", "[journal]") {
     std::mt19937 random(1);
     const Entities all = world.spawn_many(50'000, Position{});
@@ -111,6 +129,7 @@ TEST_CASE_METHOD(Recording, "the schema and the metadata may change between tick
                             small_world()};
     Journal journal = *Journal::open(path);
     for (const Snapshot& snapshot : ticks) REQUIRE(journal.record(snapshot));
+    REQUIRE(journal.flush());
     for (Tick tick = 0; tick < ticks.size(); ++tick) {
         CHECK(stele::to_json(*reader().at(tick)) == stele::to_json(ticks[tick]));
     }
@@ -216,22 +235,26 @@ TEST_CASE_METHOD(Recording,
 TEST_CASE_METHOD(
     Recording, "a game can read its own journal's file without exposing the log to other programs",
     "[journal]") {
-    REQUIRE(stele::save(world, folder / "world"));
     Journal journal = *Journal::open(path);
     REQUIRE(journal.record(small_world()));
+    REQUIRE(journal.flush());
     CHECK(reader().ticks()->size() == 1);
     CHECK_FALSE(stele::load(path));
     // Had our lock gone, this would take itself for the last connection and delete the log.
-    REQUIRE(folder.run("stele record run.journal world").status == 0);
+    REQUIRE(folder
+                .run(R"(python3 -c "import sqlite3; c = sqlite3.connect('run.journal'); )"
+                     R"--(c.execute('SELECT * FROM ticks').fetchall(); c.close()")--")
+                .status == 0);
     REQUIRE(std::filesystem::exists(folder / "run.journal-wal"));
-    CHECK(*journal.record(small_world()) == 2);
+    CHECK(*journal.record(small_world()) == 1);
+    REQUIRE(journal.flush());
     CHECK_THAT(failure(stele::save(world, folder / "run.journal-wal")),
                mentions("will not replace"));
 
     // What a crash would leave now.
     CHECK(
         folder.run("cp run.journal copy && cp run.journal-wal copy-wal && stele verify copy").out ==
-        "copy: ok, 3 ticks\n");
+        "copy: ok, 2 ticks\n");
 }
 
 TEST_CASE_METHOD(Recording, "a reader undoes a write that a crash cut off", "[journal]") {

@@ -1,5 +1,6 @@
 #include "support/folder.hpp"
 #include "support/limits.hpp"
+#include "support/saves.hpp"
 
 namespace test::journal_limits {
 
@@ -19,8 +20,9 @@ TEST_CASE("what was recorded is read under the same limits, and under no tighter
         Journal journal = *Journal::open(folder / "run", {.commit_every = 0, .limits = limits});
         stele::Result<stele::Tick> tick = 0U;
         for (std::size_t i = 0; i < states.size() && tick; ++i) tick = journal.record(states[i]);
+        const stele::Result<stele::TickRange> written = tick ? journal.ticks() : tick.error();
         if (!keep) journal.discard();
-        return tick ? journal.close() : tick.error();
+        return written ? journal.close() : written.error();
     };
     const auto verify = [&](const Limits& limits) {
         return Journal::open(folder / "run", {.read_only = true, .limits = limits})->verify();
@@ -44,7 +46,7 @@ TEST_CASE("what was recorded is read under the same limits, and under no tighter
     }
 }
 
-TEST_CASE("a refused tick leaves the others, committed or not, and recording goes on",
+TEST_CASE("a refused tick leaves the others, committed or not, and recording can resume",
           "[journal]") {
     const std::size_t commit_every = GENERATE(0U, 1U);
     const Snapshot small = stele::World(stele::Schema().component("Tag")).snapshot();
@@ -56,15 +58,16 @@ TEST_CASE("a refused tick leaves the others, committed or not, and recording goe
         Journal journal =
             *Journal::open(folder / "run", {.commit_every = commit_every, .limits = limits});
         REQUIRE(journal.record(small));
-        limit.check_refusal(journal.record(big));
-        CHECK(*journal.record(small) == 1);
+        limit.check_refusal(record_now(journal, big));
+        REQUIRE(journal.resume());
+        CHECK(*journal.record(small) == 2);
         REQUIRE(journal.close());
 
         journal = *Journal::open(folder / "run", {.limits = limits});
-        limit.check_refusal(journal.record(big));
-        CHECK(journal.ticks()->size() == 2);
+        limit.check_refusal(record_now(journal, big));
+        CHECK(*journal.ranges() == std::vector<stele::TickRange>{{0, 1}, {2, 3}});
         CHECK(journal.verify());
-        CHECK(journal.at(1)->schema() == small.schema());
+        CHECK(journal.at(2)->schema() == small.schema());
     }
 }
 

@@ -59,4 +59,10 @@ inline bool is_leftover(const std::filesystem::path& file) {
     return file.extension() == ".tmp" || file.extension() == ".lock";
 }
 
+/// With the outcome of writing it, which `record` does not wait for.
+inline stele::Result<void> record_now(stele::Journal& journal, const stele::Snapshot& snapshot) {
+    const stele::Result<stele::Tick> tick = journal.record(snapshot);
+    return tick ? journal.flush() : tick.error();
+}
+
 } // namespace test

@@ -1,42 +1,6 @@
-#include "support/catch.hpp"
-#include "support/folder.hpp"
-#include "support/game.hpp"
+#include "tool/files.hpp"
 
 namespace test::tool {
-
-/// A folder with `a.stele`, `b.stele` in which the goblin is hurt, and `run`, a journal of both.
-struct Files : Folder {
-    std::string hash_a = stele::to_hex(small_world().hash());
-    std::string hash_b;
-
-    Files() {
-        stele::World world(game_schema());
-        world.restore(small_world()).value();
-        stele::save(world, *this / "a.stele", {{"title", "Cave"}}).value();
-        stele::Journal journal = *stele::Journal::open(*this / "run");
-        journal.record(world.snapshot()).value();
-        world.edit<Health>({2, 0})->hp = 22;
-        stele::save(world, *this / "b.stele").value();
-        journal.record(world.snapshot(), Input{1, 0}).value();
-        hash_b = stele::to_hex(world.snapshot().hash());
-    }
-
-    [[nodiscard]] std::string output(const std::string& command, int status = 0) const {
-        const Outcome outcome = run(command);
-        CAPTURE(command);
-        CHECK(outcome.err.empty());
-        CHECK(outcome.status == status);
-        return outcome.out;
-    }
-
-    [[nodiscard]] std::string trouble(const std::string& command) const {
-        const Outcome outcome = run(command);
-        CAPTURE(command);
-        CHECK(outcome.out.empty());
-        CHECK(outcome.status == 2);
-        return outcome.err;
-    }
-};
 
 TEST_CASE_METHOD(Files, "a world is a file of either form, standard input, or a tick of a journal",
                  "[tool]") {
@@ -49,7 +13,7 @@ TEST_CASE_METHOD(Files, "a world is a file of either form, standard input, or a 
     }
     CHECK(output("stele hash --json run") == R"({"hash": ")" + hash_b + "\"}\n");
     CHECK(trouble("stele hash run@2") == "stele: run: there is no tick 2; it holds ticks 0 to 1\n");
-    CHECK(trouble("stele hash run@-1") == "stele: run: \"-1\" is not a tick number\n");
+    CHECK(trouble("stele hash run@-1") == "stele: run: there is no mark \"-1\"\n");
     CHECK(trouble("stele hash a.stele@0") ==
           "stele: a.stele: not a journal: it is a .stele file\n");
 }
@@ -87,9 +51,10 @@ TEST_CASE_METHOD(Files, "show has both sides of relations, and info the metadata
 TEST_CASE_METHOD(Files, "log lists ticks, and replay their changes", "[tool]") {
     CHECK_THAT(output("stele log run"),
                mentions("0  " + hash_a + "  keyframe") && mentions("Input {dx: 1, dy: 0}"));
-    CHECK_THAT(output("stele log run --json --from 1"),
-               mentions(R"("inputs": [{"type": "Input", "value": {"dx": 1, "dy": 0}}])") &&
-                   !mentions(hash_a));
+    CHECK_THAT(
+        output("stele log run --json --from 1"),
+        mentions(R"("inputs": [{"type": "Input", "value": {"dx": 1, "dy": 0}, "player": 0}])") &&
+            !mentions(hash_a));
     CHECK(output("stele replay run --from 1") ==
           "== tick 1  " + hash_b +
               "  Input {dx: 1, dy: 0}\n~ 2v0 \"Goblin\"\n    Health.hp      30 -> 22\n");
@@ -132,7 +97,7 @@ TEST_CASE_METHOD(
     write("cut-json", stele::to_json(small_world()).substr(0, 200));
     write("cut-journal", read("run").substr(0, 20000));
     write("flipped", flipped("a.stele", 9));
-    write("flipped-journal", flipped("run", 16384 + 9));
+    write("flipped-journal", flipped("run", 3 * 16384 + 9));
     write("foreign", "PK\x03\x04 an archive");
     for (const auto& [name, cause] :
          {std::pair<std::string, std::string>("missing", "no such file"),
@@ -162,7 +127,8 @@ TEST_CASE_METHOD(Files, "every command has help, and a wrong command line or los
                  "[tool]") {
     const std::string overview = output("stele --help");
     for (const std::string command :
-         {"convert", "info", "show", "hash", "verify", "diff", "record", "log", "replay"}) {
+         {"convert", "info", "show", "hash", "verify", "diff", "record", "log", "replay", "history",
+          "diverge", "mark", "trim", "copy"}) {
         CHECK_THAT(overview, mentions("  " + command + " "));
         CHECK_THAT(output("stele " + command + " --help"),
                    mentions("Example:\n  stele " + command));

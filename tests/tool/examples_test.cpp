@@ -8,7 +8,7 @@ TEST_CASE("hunt, saved at tick 500 and resumed in a new process, ends as the unb
     const Folder folder;
     const std::string unbroken = folder.run("hunt --until 1000").out;
     // The hash pins the page format too: it may change only when the game or the format does.
-    CHECK(unbroken == "tick 1000, 3291 caught, hash 131111284dd79d3d\n");
+    CHECK(unbroken == "tick 1000, 3294 caught, hash b12f9e407fcf1d8a\n");
     REQUIRE(folder.run("hunt --until 500 --save half.stele").status == 0);
     CHECK(folder.run("hunt --load half.stele --until 1000").out == unbroken);
     CHECK(folder.run("stele convert half.stele half.json && hunt --load half.json --until 1000")
@@ -27,6 +27,31 @@ TEST_CASE("hunt records its ticks and the player's input", "[tool]") {
                mentions("Input {dx: 0, dy: 1}") && mentions("Input {dx: -1, dy: 0}"));
     CHECK_THAT(folder.run("hunt --until 5 --record run").err,
                mentions("it ends with another game"));
+}
+
+TEST_CASE(
+    "the sync test, re-simulation and diverge each find hunt's planted bug, as the manual says",
+    "[tool]") {
+    const Folder folder;
+    REQUIRE(folder.run("hunt --until 270 --save near").status == 0);
+    const std::string hunt = "hunt --load near --until 280 --checkpoints worlds ";
+    const std::string found = "first difference: tick 276, at the checkpoint \"roam\", after "
+                              "\"chase\"\n~ 372v0\n    Position.x     ";
+    REQUIRE(folder.run(hunt + "--bug --record a && " + hunt + "--bug --record b").status == 0);
+    for (const std::string& command : std::vector<std::string>{
+             hunt + "--bug --sync-test", "hunt --bug --resimulate a", "stele diverge a b"}) {
+        const Folder::Outcome ran = folder.run(command);
+        CAPTURE(command);
+        CHECK(ran.status == 1);
+        CHECK_THAT(ran.out, mentions(found));
+        CHECK(ran.out.find('\n', ran.out.find(found) + found.size()) == ran.out.size() - 1);
+    }
+    CHECK_THAT(folder.run("cat '" STELE_TESTS "/../docs/replay.md'").out, mentions(found));
+
+    REQUIRE(folder.run(hunt + "--sync-test --record c && " + hunt + "--record d").status == 0);
+    CHECK(folder.run("hunt --resimulate c && stele diverge c d").out ==
+          "compared ticks 271 to 280\nthe worlds do not differ\n"
+          "compared ticks 270 to 280\nthe worlds do not differ\n");
 }
 
 TEST_CASE("the assets example saves glm's types, and a pointer by its name", "[tool]") {

@@ -15,6 +15,17 @@ constexpr const char* world_help =
     "A WORLD is a .stele or JSON file, - for standard input, a journal (its last tick), or\n"
     "JOURNAL@TICK, JOURNAL@MARK or JOURNAL@TICK:CHECKPOINT. Files are recognised by their content.";
 
+/// CLI11 would read `[a,b]` as a list, so such a word has this in front until it has been parsed.
+constexpr char shield = '\1';
+
+std::string shielded(const std::string& word) {
+    return word.starts_with('[') || word.starts_with(shield) ? shield + word : word;
+}
+
+std::string unshielded(const std::string& word) {
+    return word.substr(word.starts_with(shield) ? 1 : 0);
+}
+
 /// Declares one command.
 class Command {
   public:
@@ -86,6 +97,9 @@ class Command {
                     "Leave out the order of rows, free slots and unread events");
     }
     void help(const std::string& details, const std::string& example, bool takes_worlds = true) {
+        for (CLI::Option* option : app_->get_options()) {
+            if (option->get_expected_max() != 0) option->transform(unshielded);
+        }
         app_->footer(details + (takes_worlds ? std::string("\n\n") + world_help : "") +
                      "\n\nExample:\n  stele " + example);
     }
@@ -233,18 +247,18 @@ int run(int argc, char** argv) {
                 .empty()) {
             throw Trouble(std::string("unknown command \"") + argv[1] + "\"; see `stele --help`");
         }
-        // CLI11 takes its words last first, and would read `[a,b]` as a list.
+        // CLI11 takes its words last first.
         std::vector<std::string> words;
-        for (int i = argc - 1; i > 0; --i) {
-            words.push_back(std::string(argv[i][0] == '[' ? "./" : "") + argv[i]);
-        }
+        for (int i = argc - 1; i > 0; --i) words.push_back(shielded(argv[i]));
         app.parse(words);
         if (app.get_subcommands().empty()) std::cerr << app.help();
     } catch (const CLI::Success& shown) {
         status = app.exit(shown);
     } catch (const CLI::ParseError& error) {
         const auto chosen = app.get_subcommands();
-        throw Trouble(std::string(error.what()) + "; see `stele " +
+        std::string message = error.what();
+        std::erase(message, shield);
+        throw Trouble(message + "; see `stele " +
                       (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`");
     }
     finish_output();

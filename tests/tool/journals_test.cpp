@@ -1,0 +1,207 @@
+#include "fuzz/sqlite.hpp"
+#include "tool/files.hpp"
+
+namespace test::tool {
+
+/// Journals of a goblin that is hurt at tick 12 and likes a sword from tick 14.
+struct Runs : Files {
+    using Twist = std::function<void(stele::World&, stele::Step&, stele::Tick)>;
+
+    Runs() { record("good", {}); }
+
+    /// Ticks 10 to 19. `twist` runs before the checkpoint "think".
+    void record(const std::string& name, const Twist& twist, stele::Tick first = 10) const {
+        stele::World world(game_schema());
+        world.restore(small_world()).value();
+        stele::Journal journal = *stele::Journal::open(*this / name, {.first_tick = first});
+        for (stele::Tick tick = first; tick < first + 10; ++tick) {
+            stele::Step step(world);
+            step.add(Input{1, 0}, 2);
+            ++world.edit_resource<Clock>().turn;
+            if (tick == 12) world.edit<Health>({2, 0})->hp = 22;
+            if (tick == 14) world.relation<Likes>().add({2, 0}, {3, 0}, {1});
+            step.checkpoint("fight");
+            if (twist) twist(world, step, tick);
+            step.checkpoint("think");
+            journal.record(world.snapshot(), step).value();
+            if (tick == 12) journal.mark("a hit @ last").value();
+        }
+        journal.close().value();
+    }
+
+    /// The hero is a little off at ticks 15 and 16.
+    static void nudge(stele::World& world, stele::Step&, stele::Tick tick) {
+        world.edit<Position>({1, 0})->x = tick == 15 || tick == 16 ? 1.25F : 1;
+    }
+
+    void spoil(const std::string& name, stele::Tick tick) const {
+        fuzz::Sqlite(*this / name)
+            .run("UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = ?", {tick});
+    }
+};
+
+TEST_CASE_METHOD(Runs, "a mark or a checkpoint names a world", "[tool]") {
+    CHECK(output("stele hash 'good@a hit @ last'") == output("stele hash good@12"));
+    CHECK(trouble("stele hash 'good@a hit @ lats'") ==
+          "stele: good: there is no mark \"a hit @ lats\"; did you mean \"a hit @ last\"?\n");
+    record("off", nudge);
+    CHECK(output("stele diff off@15:fight off@15:think", 1) ==
+          "~ 1v0 \"Hero\"\n    Position.x     1 -> 1.25\n");
+    CHECK_THAT(trouble("stele hash good@15:move"), mentions("it has fight, think"));
+
+    CHECK(output("stele mark good '[end]' && stele mark good \"it's\" --at 11") ==
+          "marked tick 19\nmarked tick 11\n");
+    CHECK(output("stele diff 'good@[end]' good && stele diff \"good@it's\" good@11").empty());
+    CHECK_THAT(trouble("stele mark good 17"), mentions("taken for a tick's number"));
+    CHECK_THAT(trouble("stele mark good x --at 3"), mentions("it holds ticks 10 to 19"));
+    CHECK(trouble("stele mark missing x") == "stele: missing: no such file\n");
+    CHECK(output("stele record good a.stele --mark new && stele hash good@new") ==
+          "recorded tick 20\n" + hash_a + '\n');
+    CHECK_THAT(trouble("stele record good a.stele --mark ''"), mentions("cannot be a mark"));
+    CHECK(output("stele verify good") == "good: ok, 11 ticks\n");
+}
+
+TEST_CASE_METHOD(Runs, "log and replay show marks, players, checkpoints and gaps", "[tool]") {
+    stele::Journal journal = *stele::Journal::open(*this / "good");
+    REQUIRE(journal.resume(25));
+    REQUIRE(journal.record(small_world()));
+    CHECK_THAT(trouble("stele record good a.stele"), mentions("open for writing already"));
+    REQUIRE(journal.close());
+
+    const std::string marked = output("stele log good --marks --checkpoints");
+    CHECK_THAT(marked, mentions("  @a hit @ last  Input {dx: 1, dy: 0} of player 2\n") &&
+                           mentions("  :think\n"));
+    CHECK(std::ranges::count(marked, '\n') == 4);
+    CHECK_THAT(
+        output("stele log good --json --from 'a hit @ last' --to 12"),
+        mentions(R"("player": 2}], "marks": ["a hit @ last"], "checkpoints": [{"label": "fight")"));
+    for (const std::string command : {"log", "replay"}) {
+        CHECK_THAT(output("stele " + command + " good --last 2"),
+                   mentions("19  ") && !mentions("18  ") &&
+                       mentions("-- gap: ticks 20 to 24 not recorded\n"));
+        CHECK_THAT(output("stele " + command + " good --json --from 25"), mentions(R"("gap": 5)"));
+    }
+    CHECK_THAT(output("stele replay good --from 12 --to 12 --ignore Clock"),
+               mentions("Health.hp") && !mentions("Clock"));
+    CHECK(output("stele verify good") == "good: ok, 11 ticks (ticks 20 to 24 not recorded)\n");
+    CHECK_THAT(output("stele info good --json"),
+               mentions(R"("gaps": [{"first_tick": 20, "last_tick": 24}])"));
+}
+
+TEST_CASE_METHOD(Runs, "history lists the ticks at which an entity changed", "[tool]") {
+    CHECK(output("stele history good 2v0 --from 11") == R"(== tick 12
+~ 2v0 "Goblin"
+    Health.hp      30 -> 22
+== tick 14
+~ 2v0 "Goblin"
+  + Likes -> 3v0 "Sword"  {amount: 1}
+)");
+    CHECK_THAT(output("stele history good 2v0 Health.hp"),
+               mentions("== at the start\n") && mentions("hp: 30}") && mentions("== tick 12") &&
+                   !mentions("Likes"));
+    CHECK(output("stele history good 2v0 Health.hurt --from 11").empty());
+    CHECK(output("stele history good 3v0 --from 11 --json") ==
+          "{\"start\": null, \"ticks\": []}\n");
+    CHECK_THAT(output("stele history good 3v0 --incoming --json"),
+               mentions(R"({"tick": 14, "gap": 0, "changes": [{"op": "link", "entity": "2v0")"));
+    CHECK(output("stele history good resources Clock.turn --last 1") ==
+          "== tick 19\n~ resources\n    Clock.turn     16 -> 17\n");
+    CHECK(trouble("stele history good 9v0 --json") ==
+          "stele: good: 9v0 is not alive at any tick\n");
+    CHECK_THAT(trouble("stele history good 2v0 Helth"), mentions("did you mean \"Health\"?"));
+    CHECK_THAT(trouble("stele history good 2v0 Health.pv"), mentions("there is no \"pv\""));
+    CHECK_THAT(trouble("stele history good goblin"), mentions("is not an entity"));
+}
+
+TEST_CASE_METHOD(Runs, "diverge finds a difference that heals, unless told to overlook it",
+                 "[tool]") {
+    record("off", nudge);
+    CHECK(output("stele diverge good off", 1) == R"(compared ticks 10 to 19
+the inputs are the same up to the difference
+first difference: tick 15, at the checkpoint "think", after "fight"
+~ 1v0 "Hero"
+    Position.x     1 -> 1.25
+they agree again at tick 17
+)");
+    CHECK_THAT(output("stele diverge good off --json", 1),
+               mentions(R"({"tick": 15, "compared": [{"first_tick": 10, "last_tick": 19}])") &&
+                   mentions(R"("field": "x", "old": 1, "new": 1.25)"));
+    for (const std::string flags : {"--ignore Position", "--ignore Name --ignore Position.x",
+                                    "--tolerance 0.25", "--to 14", "--last 2"}) {
+        CHECK_THAT(output("stele diverge " + flags + " good off --json"),
+                   mentions(R"("tick": null)"));
+    }
+    for (const std::string flags : {"--ignore Position.y", "--tolerance 0.2", "--from 0 --to 99"}) {
+        CHECK_THAT(output("stele diverge good off " + flags, 1), mentions("tick 15"));
+    }
+    CHECK(output("stele diff good@15 off@15 --tolerance 1").empty());
+    for (const std::string command : {"diverge", "diff"}) {
+        CHECK_THAT(trouble("stele " + command + " good good --ignore Positoin"),
+                   mentions("did you mean \"Position\"?"));
+        CHECK_THAT(trouble("stele " + command + " good off --tolerance nan"),
+                   mentions("from 0 up"));
+    }
+}
+
+TEST_CASE_METHOD(Runs, "diverge says when the inputs differed first", "[tool]") {
+    record("off", [](stele::World& world, stele::Step& step, stele::Tick tick) {
+        if (tick == 13) step.add(Input{0, 5});
+        nudge(world, step, tick);
+    });
+    CHECK_THAT(
+        output("stele diverge good off", 1),
+        mentions("the inputs differ first, at tick 13:\n  - Input {dx: 1, dy: 0} of player 2\n"
+                 "  + Input {dx: 1, dy: 0} of player 2, Input {dx: 0, dy: 5}\n"));
+    CHECK_THAT(output("stele diverge good off --json", 1), mentions(R"("inputs": {"tick": 13)"));
+}
+
+TEST_CASE_METHOD(Runs, "no overlap, or a stretch that cannot be read, is never an all-clear",
+                 "[tool]") {
+    record("later", {}, 20);
+    CHECK(trouble("stele diverge good later") ==
+          "stele: the journals have no tick in common; good: holds ticks 10 to 19; later: holds "
+          "ticks 20 to 29\n");
+    record("bad", {});
+    spoil("bad", 11);
+    CHECK_THAT(trouble("stele diverge good bad"), mentions("bad: ticks 11 to 1"));
+    CHECK_THAT(trouble("stele diverge bad good --from 12"), mentions("cannot be read"));
+    const Outcome verified = run("stele verify bad --json");
+    CHECK(verified.status == 2);
+    CHECK_THAT(verified.out, mentions(R"("unreadable": [{"first_tick": 11, "last_tick": 1)"));
+    CHECK_THAT(verified.err, mentions("bad: ticks 11 to 1") && mentions("checksum"));
+}
+
+TEST_CASE_METHOD(Runs, "copy and trim keep the ticks' numbers and marks", "[tool]") {
+    CHECK(output("stele copy good --from 'a hit @ last' --to 15 -o part") ==
+          "copied ticks 12 to 15\n");
+    CHECK(output("stele diverge good part && stele diff 'part@a hit @ last' good@12") ==
+          "compared ticks 12 to 15\nthe worlds do not differ\n");
+    const std::string part = read("part");
+    CHECK_THAT(trouble("stele copy good -o part"), mentions("part: it is there already"));
+    CHECK_THAT(trouble("stele copy good --to 20 -o other"), mentions("no tick 20"));
+    CHECK((read("part") == part));
+
+    CHECK_THAT(trouble("stele trim good"), mentions("say which ticks to keep"));
+    CHECK_THAT(trouble("stele trim good --last 0"), mentions("from 1 up"));
+    CHECK(output("stele trim good --last 7 --json") == "{\"first_tick\": 13, \"last_tick\": 19}\n");
+    CHECK(output("stele trim good --to 15 && stele verify good") ==
+          "kept ticks 13 to 15\ngood: ok, 3 ticks\n");
+    CHECK(output("stele diff good part").empty());
+    CHECK(names() == std::vector<std::string>{"a.stele", "b.stele", "good", "part", "run"});
+}
+
+TEST_CASE_METHOD(Runs, "long work shows progress on a terminal, and only there", "[tool]") {
+    stele::Journal journal = *stele::Journal::open(*this / "long", {.commit_every = 0});
+    const stele::Snapshot world = small_world();
+    for (int tick = 0; tick < 3000; ++tick) journal.record(world).value();
+    REQUIRE(journal.close());
+    // The command's output fills its pipe, and waits there for longer than progress is held back.
+    const std::string slowly = "stele log long | (read -r line; sleep 0.4; cat >/dev/null)";
+    CHECK(output(slowly).empty());
+    const std::string shown = output("python3 -c 'import pty; pty.spawn([\"sh\", \"-c\", \"" +
+                                     slowly + "\"])' </dev/null");
+    CHECK_THAT(shown, mentions("\rlisting ticks: ") && mentions(" of 3000 ("));
+    CHECK(shown.ends_with(" \r"));
+}
+
+} // namespace test::tool
