@@ -119,6 +119,13 @@ TEST_CASE_METHOD(Recording, "a tick's size follows what changed", "[journal]") {
     CHECK(size_of_tick() < 20);
     world.edit<Terrain>(map)->cells.edit(500'000) = 3;
     CHECK(size_of_tick() < 60);
+    for (std::size_t i = 0; i < 9000; ++i) {
+        world.edit<Terrain>(map)->cells.edit(i) = static_cast<std::uint16_t>(random());
+    }
+    CHECK(size_of_tick() > 18'000);
+    world.add<Frozen>(map);
+    CHECK(size_of_tick() < 100);
+    CHECK(journal.at(4)->get(map, "Frozen"));
     for (int i = 0; i < 500; ++i) world.edit<Position>(all[random() % all.size()])->x += 0.3F;
     CHECK(size_of_tick() <= 5000);
 }
@@ -271,6 +278,27 @@ TEST_CASE_METHOD(Recording, "a reader undoes a write that a crash cut off", "[jo
     sqlite3_close(database);
     REQUIRE(copied == 0);
     CHECK(Journal::open(folder / "copy", {.read_only = true})->at(1)->hash() == hashes[1]);
+}
+
+TEST_CASE("an input of any described type comes back as it was", "[journal]") {
+    using Odd = std::variant<std::optional<std::optional<int>>, std::array<double, 3>,
+                             std::uint64_t, std::map<std::string, std::set<Entity>>, Frozen>;
+    const Folder folder;
+    World world(stele::Schema().input<Odd>("Odd").input<Frozen>("Pause").input<float>("Throttle"));
+    stele::Step step(world);
+    step.add(Odd(std::optional<std::optional<int>>(std::in_place)))
+        .add(Odd(std::array{-0.0, 1e-320, -std::numeric_limits<double>::infinity()}))
+        .add(Odd(std::uint64_t{UINT64_MAX}), UINT32_MAX)
+        .add(Odd(
+            std::map<std::string, std::set<Entity>>{{std::string("\xFF\0'\"", 4), {{}, {7, 2}}}}))
+        .add(Odd(Frozen{}))
+        .add(Frozen{})
+        .add(std::bit_cast<float>(0xFFC00123U));
+    Journal journal = *Journal::open(folder / "run.journal");
+    REQUIRE(journal.record(world.snapshot(), step));
+    CHECK(std::ranges::equal(journal.info(0)->inputs, step.inputs()));
+    CHECK(std::bit_cast<std::uint32_t>(*journal.cursor()->step(world)->input<float>()) ==
+          0xFFC00123U);
 }
 
 TEST_CASE("an input that names a local entity is misuse, and records nothing", "[journal]") {

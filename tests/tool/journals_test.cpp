@@ -171,6 +171,16 @@ TEST_CASE_METHOD(Runs, "no overlap, or a stretch that cannot be read, is never a
     CHECK_THAT(verified.err, mentions("bad: ticks 11 to 1") && mentions("checksum"));
 }
 
+TEST_CASE_METHOD(Runs, "the commands work from the keyframe after a damaged stretch", "[tool]") {
+    spoil("good", 11);
+    const std::string next = std::to_string(
+        stele::Journal::open(*this / "good", {.read_only = true})->damage()->at(0).ticks.end);
+    CHECK_THAT(output("stele replay good --from " + next),
+               mentions("starts with 3 entities") && mentions("== tick 19"));
+    CHECK_THAT(output("stele history good 2v0 Health --from " + next), mentions("hp: 22"));
+    CHECK_THAT(output("stele trim good --from " + next + " && stele verify good"), mentions("ok"));
+}
+
 TEST_CASE_METHOD(Runs, "copy and trim keep the ticks' numbers and marks", "[tool]") {
     CHECK(output("stele copy good --from 'a hit @ last' --to 15 -o part") ==
           "copied ticks 12 to 15\n");

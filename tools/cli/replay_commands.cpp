@@ -95,13 +95,14 @@ void print_row(const TickInfo& row, const TickNotes& notes, bool with_checkpoint
 
 class HistoryPrinter {
   public:
-    HistoryPrinter(const Arguments& arguments, const stele::DiffFilter& filter, Tick first)
-        : arguments_(arguments), filter_(filter), first_(first), lived_(!filter.entities[0]) {}
+    HistoryPrinter(const Arguments& arguments, const stele::DiffFilter& filter)
+        : arguments_(arguments), filter_(filter), lived_(!filter.entities[0]) {}
 
-    void add(const TickInfo& tick, const Diff& changes) {
+    void add(const stele::ReplayedTick& replayed) {
+        const auto& [tick, changes, is_start] = replayed;
         const stele::Entity entity = filter_.entities[0];
         lived_ = lived_ || changes.before().alive(entity) || changes.after().alive(entity);
-        if (tick.tick == first_) return start(stele::diff({}, changes.after(), filter_));
+        if (is_start) return start(tick.tick, stele::diff({}, changes.after(), filter_));
         if (changes.empty()) return;
         if (arguments_.json) {
             list().add(Value::object(
@@ -121,10 +122,10 @@ class HistoryPrinter {
     }
 
   private:
-    void start(const Diff& state) {
+    void start(Tick tick, const Diff& state) {
         if (state.empty()) return;
         if (arguments_.json) {
-            start_ = Value::object({{"tick", first_}, {"changes", changes_value(state)}});
+            start_ = Value::object({{"tick", tick}, {"changes", changes_value(state)}});
         } else {
             print(fmt::format("== at the start\n{}", to_text(state)));
         }
@@ -137,7 +138,7 @@ class HistoryPrinter {
 
     const Arguments& arguments_;
     const stele::DiffFilter& filter_;
-    Tick first_;
+
     bool lived_;
     Value start_;
     std::optional<JsonList> list_;
@@ -208,28 +209,27 @@ int log(const Arguments& arguments) {
 int replay(const Arguments& arguments) {
     const stele::Journal journal = read_journal(arguments.first, arguments.limits);
     const TickNotes notes(journal);
-    const Tick first = must(journal.ticks()).first;
+
     JsonList list("ticks");
-    const auto as_json = [&](const TickInfo& tick, const Diff& changes) {
+    const auto as_json = [&](const stele::ReplayedTick& replayed) {
+        const auto& [tick, changes, start] = replayed;
         Value item = notes.value(tick);
         arguments.stat ? item.set("stat", stat_value(summarize(changes)))
                        : item.set("changes", changes_value(changes));
-        if (tick.tick == first) item.set("start", true);
+        if (start) item.set("start", true);
         list.add(item);
     };
-    const auto as_text = [&](const TickInfo& tick, const Diff& changes) {
+    const auto as_text = [&](const stele::ReplayedTick& replayed) {
+        const auto& [tick, changes, start] = replayed;
         print(fmt::format("{}== tick {}  {}{}\n", gap_text(tick), tick.tick,
                           stele::to_hex(tick.hash), notes.text(tick)));
-        print(tick.tick == first
-                  ? fmt::format("the recording starts with {} entities\n", changes.after().size())
+        print(start ? fmt::format("the recording starts with {} entities\n", changes.after().size())
               : arguments.stat ? stat_text(summarize(changes))
                                : to_text(changes));
     };
     must(stele::replay(
         journal,
-        [&](const TickInfo& tick, const Diff& changes) {
-            arguments.json ? as_json(tick, changes) : as_text(tick, changes);
-        },
+        [&](const stele::ReplayedTick& tick) { arguments.json ? as_json(tick) : as_text(tick); },
         {chosen_ticks(journal, arguments), arguments.filter, progress_of("replaying ticks")}));
     if (arguments.json) list.finish();
     return success;
@@ -242,10 +242,9 @@ int history(const Arguments& arguments) {
     filter.ignore_layout = true;
     filter.only = arguments.rest;
     const stele::Journal journal = read_journal(arguments.first, arguments.limits);
-    HistoryPrinter printer(arguments, filter, must(journal.ticks()).first);
-    must(stele::replay(
-        journal, [&](const TickInfo& tick, const Diff& changes) { printer.add(tick, changes); },
-        {chosen_ticks(journal, arguments), filter, progress_of("reading ticks")}));
+    HistoryPrinter printer(arguments, filter);
+    must(stele::replay(journal, [&](const stele::ReplayedTick& tick) { printer.add(tick); },
+                       {chosen_ticks(journal, arguments), filter, progress_of("reading ticks")}));
     printer.finish(!arguments.from && !arguments.to && !arguments.last);
     return success;
 }

@@ -35,7 +35,7 @@ struct RecordingStatus {
     Tick next = 0;
     /// The last tick that is committed.
     std::optional<Tick> durable;
-    /// Whether a failure has stopped the recording.
+    /// Whether a failure has stopped the recording, or the journal can only be read.
     bool stopped = false;
     std::size_t queued_bytes = 0;
     /// How often `record` has waited for room in the queue, and for how long in all.

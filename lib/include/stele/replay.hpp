@@ -14,10 +14,16 @@ struct ReplayOptions {
     Progress progress{};
 };
 
-/// Visits each tick with its changes since the one before, also across a gap. The journal's first
-/// has none. With `filter.entities`, that is their history.
-Result<void> replay(const Journal& journal,
-                    const std::function<void(const TickInfo&, const Diff&)>& visit,
+struct ReplayedTick {
+    TickInfo info;
+    /// Since the tick before, also across a gap. `after()` is this tick's world.
+    Diff changes;
+    /// There is no tick before, or it is outside the range and damaged; so there are no changes.
+    bool start = false;
+};
+
+/// Visits each tick with its changes. With `filter.entities`, that is their history.
+Result<void> replay(const Journal& journal, const std::function<void(const ReplayedTick&)>& visit,
                     const ReplayOptions& options = {});
 
 /// The first place where two runs differ.

@@ -11,7 +11,8 @@
 
 namespace stele::detail {
 
-enum class SectionEdit : std::uint8_t { end, drop, change, insert };
+/// A `borrow` names a large value of the base that another range starts from. They come first.
+enum class SectionEdit : std::uint8_t { end, drop, change, insert, borrow };
 
 enum class PageForm : std::uint8_t {
     /// The next page of the blocks.

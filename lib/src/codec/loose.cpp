@@ -53,6 +53,23 @@ void LooseSection::thaw() {
     unchanged = nullptr;
 }
 
+LooseColumnRef LooseSection::find_large(std::size_t column, std::uint32_t range, std::size_t page,
+                                        std::size_t nth) const {
+    const auto holds = [&](const auto& leaves) {
+        return page < leaves.size() && nth < leaves[page].large.size();
+    };
+    if (unchanged == nullptr) {
+        const auto& changed = columns[column].changed;
+        if (const auto loose = changed.find(range); loose != changed.end()) {
+            return holds(loose->second->leaves) ? loose->second->leaves[page].large[nth] : nullptr;
+        }
+    }
+    const RangeRef& found =
+        (unchanged == nullptr ? columns[column].base : unchanged->columns[column]).range(range);
+    if (found == nullptr || !holds(found->leaves)) return nullptr;
+    return std::make_shared<const LooseColumn>(LooseColumn{found->leaves[page].large[nth]});
+}
+
 SectionRef LooseSection::freeze() const {
     if (unchanged != nullptr) return unchanged;
     std::vector<Column> frozen;

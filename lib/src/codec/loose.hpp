@@ -40,6 +40,9 @@ struct LooseSection {
     std::vector<LooseColumn> columns{};
 
     void thaw();
+    /// The `nth` large value of a page; null when there is none.
+    [[nodiscard]] LooseColumnRef find_large(std::size_t column, std::uint32_t range,
+                                            std::size_t page, std::size_t nth) const;
     /// Null when every column is empty.
     [[nodiscard]] SectionRef freeze() const;
 };

@@ -32,8 +32,9 @@ class DeltaReader {
             std::ranges::move(base.first(count), std::back_inserter(out));
             base = base.subspan(count);
         };
-        for (SectionEdit edit = next(SectionEdit::insert); edit != SectionEdit::end;
-             edit = next(SectionEdit::insert)) {
+        SectionEdit edit = next(SectionEdit::borrow);
+        for (; edit == SectionEdit::borrow; edit = next(SectionEdit::borrow)) borrow(sections);
+        for (; edit != SectionEdit::end; edit = next(SectionEdit::insert)) {
             keep(in_.number(base.size()));
             if (edit == SectionEdit::insert) {
                 section(out.emplace_back(LooseSection{shape()}));
@@ -58,6 +59,23 @@ class DeltaReader {
 
     template <class E> E next(E last) {
         return static_cast<E>(in_.number(static_cast<std::uint64_t>(last)));
+    }
+
+    /// An index below `size`.
+    std::size_t one_of(std::size_t size) {
+        return in_.require(size != 0) ? in_.number(size - 1) : 0;
+    }
+
+    void borrow(std::span<const LooseSection> base) {
+        const std::size_t section = one_of(base.size());
+        if (!spend(room_for_copies_, loose_range_bytes)) return;
+        const std::size_t column = one_of(base[section].shape->columns.size());
+        const auto range = static_cast<std::uint32_t>(one_of(Column::max_ranges));
+        const std::size_t page = in_.number(UINT32_MAX);
+        const std::size_t nth = in_.number(UINT32_MAX);
+        if (in_.failed()) return;
+        in_.require(borrowed_.emplace_back(base[section].find_large(column, range, page, nth)) !=
+                    nullptr);
     }
 
     ShapeRef shape() {
@@ -105,8 +123,12 @@ class DeltaReader {
             // Each takes the four bytes of a count in the page.
             for (std::size_t left = in_.number(leaf.page->size / 4); left != 0 && !in_.failed();
                  --left) {
-                const std::size_t old = in_.number(old_large.size());
-                leaf.large.push_back(large(old == 0 ? nullptr : *old_large[old - 1], depth + 1));
+                const std::size_t own = old_large.size();
+                const std::size_t old = in_.number(own + (depth == 0 ? borrowed_.size() : 0));
+                leaf.large.push_back(large(old == 0     ? nullptr
+                                           : old <= own ? *old_large[old - 1]
+                                                        : borrowed_[old - own - 1],
+                                           depth + 1));
             }
         }
         return count != 0;
@@ -168,6 +190,7 @@ class DeltaReader {
     std::span<const SchemaEntry> types_;
     WireReader in_;
     std::span<PageRef> pages_;
+    std::vector<LooseColumnRef> borrowed_;
     std::uint64_t room_;
     std::uint64_t room_for_copies_;
     std::uint64_t grown_ = 0;

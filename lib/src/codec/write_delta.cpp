@@ -2,6 +2,7 @@
 #include "codec/wire.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -13,6 +14,8 @@ namespace {
 class Matcher {
   public:
     void add(std::uint64_t hash) { by_hash_.emplace(hash, size_++); }
+
+    [[nodiscard]] bool has(std::uint64_t hash) const { return by_hash_.contains(hash); }
 
     /// From 1; 0 when there is none.
     std::size_t pick(std::uint64_t hash) {
@@ -52,9 +55,70 @@ bool write_runs(ByteView bytes, std::size_t limit, Bytes& out) {
     return out.size() <= limit;
 }
 
+/// The large values in the base's ranges that have changed, for rows that have moved out of those.
+class Lender {
+  public:
+    Lender(const State& base, const State& state) : base_(base), state_(state) {}
+
+    /// From 1; 0 when there is none with this hash.
+    std::size_t borrow(std::uint64_t hash) {
+        if (!std::exchange(listed_, true)) list();
+        const auto found = places_.find(hash);
+        if (found == places_.end()) return 0;
+        Place& place = found->second;
+        if (place.number == 0) {
+            place.number = ++borrowed_;
+            put_number(edits_, static_cast<std::uint64_t>(SectionEdit::borrow));
+            for (const std::size_t step : place.path) put_number(edits_, step);
+        }
+        return place.number;
+    }
+
+    [[nodiscard]] const Bytes& edits() const { return edits_; }
+
+  private:
+    struct Place {
+        /// The section, column, range, page, and large value.
+        std::array<std::size_t, 5> path;
+        std::size_t number = 0;
+    };
+
+    void list() {
+        std::size_t section = 0;
+        each_section(base_, state_, [&](const Section* before, const Section* after) {
+            if (before == nullptr) return;
+            for (std::size_t i = 0; i < before->columns.size(); ++i) {
+                Column::each_change(before->columns[i],
+                                    after == nullptr ? Column() : after->columns[i],
+                                    [&](std::uint32_t index, const Range* range, const Range*) {
+                                        if (range != nullptr) list(section, i, index, *range);
+                                    });
+            }
+            ++section;
+        });
+    }
+
+    void list(std::size_t section, std::size_t column, std::size_t index, const Range& range) {
+        for (std::size_t page = 0; page < range.leaves.size(); ++page) {
+            const std::vector<Column>& large = range.leaves[page].large;
+            for (std::size_t i = 0; i < large.size(); ++i) {
+                places_.emplace(large[i].hash(), Place{{section, column, index, page, i}});
+            }
+        }
+    }
+
+    const State& base_;
+    const State& state_;
+    bool listed_ = false;
+    std::unordered_map<std::uint64_t, Place> places_;
+    std::size_t borrowed_ = 0;
+    Bytes edits_;
+};
+
 class DeltaWriter {
   public:
-    explicit DeltaWriter(const Schema& schema) : schema_(schema) {}
+    DeltaWriter(const State& base, const State& state)
+        : schema_(*state.schema), lender_(base, state) {}
 
     void section(const Section* before, const Section* after) {
         if (before != nullptr && after != nullptr && before->hash == after->hash) {
@@ -86,6 +150,7 @@ class DeltaWriter {
 
     std::vector<Block> finish() {
         put(SectionEdit::end);
+        directory_.insert(directory_.begin(), lender_.edits().begin(), lender_.edits().end());
         return write_blocks(directory_, pages_);
     }
 
@@ -124,9 +189,13 @@ class DeltaWriter {
             }
             put(leaf.large.size());
             for (const Column& large : leaf.large) {
-                const std::size_t old = larges.pick(large.hash());
-                put(old);
-                column(old == 0 ? Column() : *old_large[old - 1], large, 0);
+                const bool moved_here = depth_ == 0 && !larges.has(large.hash());
+                const std::size_t borrowed = moved_here ? lender_.borrow(large.hash()) : 0;
+                const std::size_t old = borrowed == 0 ? larges.pick(large.hash()) : 0;
+                put(borrowed == 0 ? old : old_large.size() + borrowed);
+                ++depth_;
+                column(borrowed != 0 ? large : old == 0 ? Column() : *old_large[old - 1], large, 0);
+                --depth_;
             }
         }
     }
@@ -165,6 +234,9 @@ class DeltaWriter {
     }
 
     const Schema& schema_;
+    Lender lender_;
+    /// How many large values it is inside.
+    std::size_t depth_ = 0;
     Bytes directory_;
     std::vector<OutgoingPage> pages_;
     std::size_t unchanged_ = 0;
@@ -184,7 +256,7 @@ void xor_page(std::byte* page, std::size_t row_bytes, std::size_t size, const Pa
 }
 
 std::vector<Block> write_delta(const State& base, const State& state) {
-    DeltaWriter writer(*state.schema);
+    DeltaWriter writer(base, state);
     each_section(base, state, [&](const Section* before, const Section* after) {
         writer.section(before, after);
     });

@@ -6,8 +6,7 @@ namespace stele {
 
 using namespace detail;
 
-Result<void> replay(const Journal& journal,
-                    const std::function<void(const TickInfo&, const Diff&)>& visit,
+Result<void> replay(const Journal& journal, const std::function<void(const ReplayedTick&)>& visit,
                     const ReplayOptions& options) {
     JournalReader reader = JournalAccess::new_reader(journal);
     const Result<Extent> all = reader.extent();
@@ -19,15 +18,15 @@ Result<void> replay(const Journal& journal,
     std::optional<Snapshot> before;
     if (const std::optional<Tick> earlier = all->before(chosen.span().first)) {
         Result<Snapshot> world = reader.at(*earlier);
-        STELE_TRY(world);
-        before = std::move(*world);
+        if (!world && world.error().code() != ErrorCode::damaged) return world.error();
+        if (world) before = std::move(*world);
     }
     return each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
         const Result<TickInfo> info = reader.info(tick);
         STELE_TRY(info);
         Result<Snapshot> world = reader.at(tick);
         STELE_TRY(world);
-        visit(*info, diff(before ? *before : *world, *world, options.filter));
+        visit({*info, diff(before ? *before : *world, *world, options.filter), !before});
         before = std::move(*world);
         return true;
     });
