@@ -1,0 +1,110 @@
+// A recording of version 1, in metres, under a game that has moved on to centimetres.
+#include "journal/playback.hpp"
+
+namespace test::playback::old_recordings {
+
+// clang-format off
+struct Place { int x = 0; };                  STELE_FIELDS(Place, x);
+struct Push { int far = 0; };                 STELE_FIELDS(Push, far);
+struct Spot { int along = 0, height = 5; };   STELE_FIELDS(Spot, was(along, "x"), height);
+struct Move { int by = 0, boost = 1; };       STELE_FIELDS(Move, was(by, "far"), boost);
+struct Nudge { std::uint8_t far = 0; };       STELE_FIELDS(Nudge, far);
+// clang-format on
+
+stele::Schema renamed() {
+    stele::Schema schema;
+    return schema.component<Spot>("Spot").was("Place").input<Move>("Move").was("Push");
+}
+
+stele::Schema in_centimetres(bool inputs_too = true) {
+    return renamed().set_version(2).migration(2, [=](stele::Migration& save) {
+        save.each("Spot",
+                  [](Entity, Value& spot) { spot["along"] = spot["along"].as_int() * 100; });
+        if (!inputs_too) return;
+        save.each_input("Move", [](Value& move) { move["by"] = move["by"].as_int() * 100; });
+    });
+}
+
+void walk(World& world, Step& step) {
+    const Move move = *step.input<Move>(2);
+    world.query<Spot>().each([&](Spot& spot) { spot.along += move.by * move.boost; });
+    step.checkpoint("walk");
+}
+
+/// Tick n pushes by 100 n metres.
+struct OldRecording {
+    Folder folder;
+    Journal journal = *Journal::open(folder / "old.journal");
+    Entity walker;
+
+    OldRecording() {
+        World world(stele::Schema().component<Place>("Place").input<Push>("Push").set_version(1));
+        walker = world.spawn(Place{});
+        for (int tick = 0; tick < 5; ++tick) {
+            Step step(world, tick % 2 == 0 ? Checkpoints::hashes : Checkpoints::worlds);
+            world.edit<Place>(walker)->x += tick * 100;
+            step.add(Push{tick * 100}, 2).checkpoint("walk");
+            journal.record(world.snapshot(), step).value();
+        }
+    }
+};
+
+TEST_CASE_METHOD(OldRecording, "a cursor migrates an old tick's world and inputs", "[journal]") {
+    const int scale = GENERATE(1, 100);
+    World world(scale == 1 ? renamed().set_version(2) : in_centimetres());
+    const JournalCursor cursor = *journal.cursor(2);
+    cursor.restore(world).value();
+    CHECK(world.get<Spot>(walker)->along == 300 * scale);
+    CHECK(world.get<Spot>(walker)->height == 5);
+    const Move move = *cursor.step(world)->input<Move>(2);
+    CHECK((move.by == 200 * scale && move.boost == 1));
+    CHECK(to_string(cursor.info().inputs.at(0)) == "Push {far: 200} of player 2");
+    CHECK(to_text(*resimulate(journal, world, walk)) ==
+          "compared ticks 1 to 4\nthe worlds do not differ\n");
+}
+
+TEST_CASE_METHOD(OldRecording, "re-simulation runs on across a game's update", "[journal]") {
+    World world(in_centimetres());
+    journal.cursor(4)->restore(world).value();
+    Step step(world);
+    walk(world, step.add(Move{7, 3}, 2));
+    journal.record(world.snapshot(), step).value();
+    CHECK_FALSE(resimulate(journal, world, walk)->mismatch);
+    CHECK(world.get<Spot>(walker)->along == 100'021);
+}
+
+TEST_CASE_METHOD(OldRecording, "re-simulation finds a migration that forgot the inputs",
+                 "[journal]") {
+    World world(in_centimetres(false));
+    const stele::Mismatch found = resimulate(journal, world, walk)->mismatch.value();
+    CHECK((found.tick == 1 && found.checkpoint == "walk"));
+    REQUIRE(found.changes.size() == 1);
+    CHECK(found.changes.begin()->field == "along");
+    CHECK(found.changes.begin()->before == Value(10'000));
+}
+
+TEST_CASE_METHOD(OldRecording, "an old input that no longer fits is an error with its place",
+                 "[journal]") {
+    World world(stele::Schema().component<Place>("Place").input<Nudge>("Push").set_version(2));
+    CHECK(journal.cursor(2)->step(world)->input<Nudge>(2)->far == 200);
+    const JournalCursor cursor = *journal.cursor(3);
+    cursor.restore(world).value();
+    CHECK(code_of(cursor.step(world)) == ErrorCode::schema_mismatch);
+    const auto place = Catch::Matchers::Matches(".*old.journal: tick 3: .*Push.far.*");
+    CHECK_THAT(failure(cursor.step(world)), place);
+    CHECK_THAT(failure(resimulate(journal, world, walk, {.ticks = {2, 5}})), place);
+}
+
+TEST_CASE_METHOD(OldRecording,
+                 "inputs that the game has dropped are left out, and a newer "
+                 "game's recording is refused",
+                 "[journal]") {
+    World later(stele::Schema().component<Place>("Place").set_version(2));
+    journal.cursor(1)->restore(later).value();
+    CHECK(journal.cursor(2)->step(later)->inputs().empty());
+    World earlier(renamed());
+    CHECK(code_of(journal.cursor(2)->step(earlier)) == ErrorCode::newer_game);
+    CHECK(code_of(resimulate(journal, earlier, walk)) == ErrorCode::newer_game);
+}
+
+} // namespace test::playback::old_recordings
