@@ -172,6 +172,7 @@ TEST_CASE_METHOD(Desync, "damage anywhere in either journal is never an all-clea
         REQUIRE(code_of(found) == ErrorCode::damaged);
         CHECK((failure(found).find("first differ at tick 5") != std::string::npos) == (tick > 5));
     }
+    CHECK(code_of(resimulate(hurt, world, game())) == ErrorCode::damaged);
 }
 
 TEST_CASE_METHOD(Desync, "a filter passes over what it is told to, and no more", "[journal]") {

@@ -1,5 +1,6 @@
 // A recording against the game. A recorded world is decoded only to start from, to be migrated, or
-// to show how it differs.
+// to show how it differs, but every blob's checksum is checked, so a damaged recording never
+// passes.
 #include "journal/mismatch.hpp"
 #include "journal/scan.hpp"
 #include "journal/step.hpp"
@@ -75,6 +76,7 @@ class Resimulation {
             const auto found = reader_.player().schema_at(extent, tick);
             STELE_TRY(found);
             schema = *found;
+            STELE_TRY(reader_.player().check_blobs(extent, tick));
             return reader_.player().info(extent, tick);
         });
         STELE_TRY(info);
