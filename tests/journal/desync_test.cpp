@@ -133,6 +133,7 @@ TEST_CASE_METHOD(Desync, "a difference that heals is found, even within a tick",
     const Comparison found = *diverge(record(), record({there_and_back}));
     CHECK(verdict(found) == "3 steer>move 2:Position.y");
     CHECK(found.healed == 6U);
+    CHECK(diverge(record(), record({hurt}))->healed == 4U);
     CHECK_FALSE(diverge(record(), record({drift(3)}))->healed);
 }
 
@@ -222,7 +223,8 @@ TEST_CASE_METHOD(Desync, "an entity's history has its changes, also across a gap
     const Journal journal = record({.bug = drift(4), .gap = {3, 6}});
     const auto history = [&](TickRange ticks) {
         std::string text;
-        const auto visit = [&](const stele::TickInfo& info, const stele::Diff& changes) {
+        const auto visit = [&](const stele::ReplayedTick& replayed) {
+            const auto& [info, changes, start] = replayed;
             text += ' ' + std::to_string(info.tick);
             for (const stele::Change& change : changes) text += change.field;
         };
@@ -231,6 +233,7 @@ TEST_CASE_METHOD(Desync, "an entity's history has its changes, also across a gap
     };
     CHECK(history({0, 8}) == " 0 1x 2x 6xy 7x");
     CHECK(history({4, 99}) == " 6xy 7x 8x 9x");
+    CHECK_THAT(misuse([&] { history({3, 6}); }), mentions("there is no tick in that range"));
 }
 
 } // namespace test::playback::desync

@@ -241,9 +241,7 @@ class Trial {
         const std::uint64_t hash = cursor.snapshot().hash();
         CAPTURE(from, forward);
         const auto here = seen.ticks.find(from);
-        // A trim that leaves the very next tick has made the cursor miss nothing.
-        const bool current = here == seen.ticks.end() ? forward && from + 1 == seen.first()
-                                                      : here->second.world.hash() == hash;
+        const bool current = here != seen.ticks.end() && here->second.world.hash() == hash;
         const std::optional<Tick> to = current ? seen.beside(from, forward) : std::nullopt;
         const stele::Result<bool> moved = forward ? cursor.next() : cursor.back();
         REQUIRE((current ? *moved == to.has_value() : code_of(moved) == ErrorCode::stale));

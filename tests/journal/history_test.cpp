@@ -48,7 +48,8 @@ TEST_CASE("a replay for some entities is the whole diff with the rest struck out
         if (round % 3 == 0) filter.only = {"Likes", "Position", "Queue", "Clock"};
         if (round % 4 == 0) filter.entities = {Entity()};
         for (int i = 0; i < 3; ++i) filter.entities.push_back(touched[play.below(touched.size())]);
-        const auto visit = [&](const stele::TickInfo& info, const stele::Diff& changes) {
+        const auto visit = [&](const stele::ReplayedTick& replayed) {
+            const auto& [info, changes, start] = replayed;
             CAPTURE(seed, round, info.tick, filter.entities);
             std::vector<Change> expected;
             std::ranges::copy_if(whole.at(info.tick), std::back_inserter(expected),

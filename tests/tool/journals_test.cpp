@@ -121,7 +121,7 @@ the inputs are the same up to the difference
 first difference: tick 15, at the checkpoint "think", after "fight"
 ~ 1v0 "Hero"
     Position.x     1 -> 1.25
-they agree again at tick 17
+they agree again at the end of tick 17
 )");
     CHECK_THAT(output("stele diverge good off --json", 1),
                mentions(R"({"tick": 15, "compared": [{"first_tick": 10, "last_tick": 19}])") &&

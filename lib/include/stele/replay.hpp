@@ -29,7 +29,8 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
 /// The first place where two runs differ.
 struct Mismatch {
     Tick tick = 0;
-    /// The first that differs, of those that both runs have. Empty if only the tick's end does.
+    /// The first that differs, of those that both runs have. Empty if only the tick's end does. A
+    /// filter cannot see into one without its world, so with a filter those do not count.
     std::string checkpoint;
     /// The last of this tick at which they still agreed, if any.
     std::string agreed;
@@ -52,7 +53,7 @@ struct Comparison {
     std::optional<Mismatch> mismatch{};
     /// Of two journals: their first different inputs, unless the worlds differed before that.
     std::optional<InputMismatch> inputs{};
-    /// Of two journals: the first tick after the mismatch that ends with equal hashes.
+    /// Of two journals: the first tick, from the mismatch on, that ends with equal hashes.
     std::optional<Tick> healed{};
 };
 

@@ -107,6 +107,7 @@ class Divergence {
         const Result<RunOfTick> second = second_.run(tick, checkpoints);
         STELE_TRY(second);
         found_.mismatch = find_mismatch(tick, *first, *second, options_.filter);
+        if (found_.mismatch && a->hash == b->hash) found_.healed = tick;
         return true;
     }
 

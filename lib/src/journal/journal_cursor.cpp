@@ -23,15 +23,12 @@ Result<void> read_place(Player& player, const Extent& extent, Tick tick, TickInf
 }
 
 /// That the ticks around `here` are still those of the run that the cursor was following.
-Result<void> check_current(Database& database, const Extent& extent, const TickInfo& here,
-                           bool forward) {
+Result<void> check_current(Database& database, const Extent& extent, const TickInfo& here) {
     const auto stale = [&](std::string_view what) {
         return Error(ErrorCode::stale, cat("the cursor's tick ", here.tick, " has gone in a ", what,
                                            "; the journal now ", extent.contents()));
     };
-    const Tick first = extent.span().first;
-    if (here.tick < first)
-        return forward && here.tick + 1 == first ? Result<void>() : stale("trim");
+    if (here.tick < extent.span().first) return stale("trim");
     if (!extent.holds(here.tick)) return stale("rewind");
     const Result<TickRow> row = read_tick(database, extent, here.tick);
     STELE_TRY(row);
@@ -52,7 +49,7 @@ JournalReader& JournalCursor::reader() const {
 
 Result<bool> JournalCursor::move(bool forward) {
     return reader().read([&](const Extent& extent) -> Result<bool> {
-        STELE_TRY(check_current(reader().file().database, extent, info_, forward));
+        STELE_TRY(check_current(reader().file().database, extent, info_));
         const std::optional<Tick> to = forward ? extent.from(tick() + 1) : extent.before(tick());
         if (to) STELE_TRY(read_place(reader().player(), extent, *to, info_, snapshot_));
         return to.has_value();

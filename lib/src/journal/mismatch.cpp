@@ -65,7 +65,8 @@ std::string mismatch_text(const Mismatch& found, const Comparison& comparison) {
                                      : "its world was not kept, so this is at the tick's end\n";
     }
     out += to_text(found.changes);
-    if (comparison.healed) out += cat("they agree again at tick ", *comparison.healed, "\n");
+    if (comparison.healed)
+        out += cat("they agree again at the end of tick ", *comparison.healed, "\n");
     return out;
 }
 

@@ -14,6 +14,7 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
     FilterCheck names(options.filter);
     STELE_TRY(offer_schemas(reader, names));
     STELE_TRY(reader.file().named(names.outcome()));
+    if (!all->empty()) STELE_TRY(reader.file().named(all->require_some(options.ticks)));
     const Extent chosen = all->within(options.ticks);
     std::optional<Snapshot> before;
     if (const std::optional<Tick> earlier = all->before(chosen.span().first)) {
