@@ -1,0 +1,112 @@
+// What the tests of faults, kills and damage share.
+#pragma once
+
+#include "journal/faulty_disk.hpp"
+#include "support/folder.hpp"
+#include "support/saves.hpp"
+
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <random>
+
+namespace test::faulty {
+
+namespace fs = std::filesystem;
+using stele::ErrorCode;
+using stele::Journal;
+using stele::Result;
+using stele::Snapshot;
+using stele::Tick;
+using stele::TickRange;
+using Ranges = std::vector<TickRange>;
+
+#ifdef STELE_SANITIZED
+inline constexpr bool thinned = true;
+#else
+inline constexpr bool thinned = false;
+#endif
+
+inline const std::string fine = failure(Result<void>());
+
+/// Successive worlds of a game, whose chains of deltas are a few ticks long.
+inline std::vector<Snapshot> play_worlds(std::size_t count, std::size_t entities) {
+    std::mt19937 random(1);
+    stele::World world(clock_schema());
+    const Entities all = world.spawn_many(entities, Position{});
+    std::vector<Snapshot> worlds;
+    while (worlds.size() < count) {
+        for (std::size_t i = 0; i < (worlds.empty() ? entities * 3 : entities / 8); ++i) {
+            world.edit<Position>(all[random() % entities])->x = static_cast<float>(random());
+        }
+        worlds.push_back(world.snapshot());
+    }
+    return worlds;
+}
+
+inline const Snapshot& world_at(std::uint64_t turn) {
+    static const std::vector<Snapshot> worlds = play_worlds(101, 40);
+    return worlds[turn % worlds.size()];
+}
+
+/// A connection of another program's.
+class Sql {
+  public:
+    explicit Sql(const fs::path& path) { sqlite3_open(path.c_str(), &database_); }
+    Sql(const Sql&) = delete;
+    Sql& operator=(const Sql&) = delete;
+    ~Sql() { sqlite3_close(database_); }
+
+    /// The values that it gives, each followed by a space; or the error.
+    std::string operator()(const std::string& sql) const {
+        std::string all;
+        const auto add = [](void* to, int count, char** values, char**) {
+            for (const char* value : std::span(values, static_cast<std::size_t>(count))) {
+                static_cast<std::string*>(to)->append(value == nullptr ? "" : value) += ' ';
+            }
+            return 0;
+        };
+        if (sqlite3_exec(database_, sql.c_str(), add, &all, nullptr) == SQLITE_OK) return all;
+        return std::string("error: ") + sqlite3_errmsg(database_);
+    }
+
+  private:
+    sqlite3* database_ = nullptr;
+};
+
+/// A journal's place, in memory if there is such a folder.
+struct Run {
+    Folder folder = access("/dev/shm", W_OK) == 0 ? Folder("/dev/shm") : Folder();
+    fs::path path = folder / "run";
+
+    [[nodiscard]] Journal reader() const { return *Journal::open(path, {.read_only = true}); }
+
+    /// Records `world_at` each of the next ticks.
+    static void record(Journal& journal, std::size_t count) {
+        while (count-- != 0) (void)journal.record(world_at(journal.status().next)).value();
+    }
+
+    /// That it verifies, and holds `world_at` just these ticks.
+    void require_holds(const Ranges& ranges) const {
+        const Journal journal = reader();
+        REQUIRE(failure(journal.verify()) == fine);
+        REQUIRE(to_string(*journal.ranges()) == to_string(ranges));
+        for (const TickRange range : ranges) {
+            for (Tick tick = range.first; tick < range.end; ++tick) {
+                REQUIRE(journal.info(tick)->hash == world_at(tick).hash());
+            }
+        }
+    }
+};
+
+/// Calls `attempt(after)` for each operation in turn, until it says that the fault was not
+/// reached. Returns how many there were.
+template <class Attempt> std::size_t at_each_operation(Fault fault, const Attempt& attempt) {
+    const std::size_t stride = thinned && fault != Fault::power_cut ? 7 : 1;
+    for (std::size_t after = 0;; after += stride) {
+        CAPTURE(fault, after);
+        if (!attempt(after)) return after;
+    }
+}
+
+} // namespace test::faulty
