@@ -37,6 +37,8 @@ void Committer::fail(const Error& error) {
 // Not done on opening, so that a journal that is only read stays as it is.
 Result<void> Committer::enter_wal() {
     if (in_wal_) return {};
+    // After a switch that failed, SQLite believes that it was made until it next reads the file.
+    STELE_TRY(database_.run("PRAGMA user_version"));
     STELE_TRY(database_.script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 33554432"));
     // SQLite's lock on these bytes is all that keeps another program from deleting the log. The
     // game would drop it just by copying the journal, or by passing it to `load`.
