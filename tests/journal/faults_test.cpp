@@ -153,4 +153,22 @@ TEST_CASE("a fault at any file operation leaves a journal that verifies and hold
     CHECK(operations > 20);
 }
 
+TEST_CASE_METHOD(Run, "a read that fails is never taken for damage", "[journal]") {
+    Journal journal = *Journal::open(path);
+    record(journal, 3);
+    REQUIRE(journal.mark("boss"));
+    const bool closed = GENERATE(true, false);
+    REQUIRE((closed ? journal.close() : journal.flush()));
+    FaultyDisk disk;
+    const Fault fault = GENERATE(Fault::once, Fault::lasting);
+    at_each_operation(fault, [&](std::size_t after) {
+        disk.plan(fault, after);
+        const auto opened = Journal::open(path, {.read_only = true});
+        const Result<void> verified = opened ? opened->verify() : opened.error();
+        INFO(failure(verified));
+        CHECK(code_of(verified).value_or(ErrorCode::io) == ErrorCode::io);
+        return disk.struck();
+    });
+}
+
 } // namespace test::faulty::life

@@ -18,6 +18,24 @@ std::uint64_t checksum_of(const TickRow& row) {
                       row.has_checkpoints ? 1 : 0);
 }
 
+Result<std::string> integrity_verdict(Database& database) {
+    std::string verdict;
+    STELE_TRY(database.query("PRAGMA integrity_check(1)", {},
+                             [&](const SqlRow& row) { verdict = text_of(row.bytes(0)); }));
+    return verdict;
+}
+
+/// SQLite words a read that failed as a finding. So one counts only if it is found again, on a disk
+/// that still answers.
+Result<void> check_pages(Database& database) {
+    Result<std::string> verdict = integrity_verdict(database);
+    if (verdict && *verdict != "ok") verdict = integrity_verdict(database);
+    STELE_TRY(verdict);
+    if (*verdict == "ok") return {};
+    if (!database.file_name().empty()) STELE_TRY(database.first_bytes(1));
+    return damaged("SQLite finds: ", printable(*verdict));
+}
+
 } // namespace
 
 Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits) {
@@ -108,10 +126,7 @@ Result<void> write_header_row(Database& database, std::uint64_t id, ByteView dat
 }
 
 Result<void> check_database(Database& database, const Extent& extent) {
-    std::string verdict;
-    STELE_TRY(database.query("PRAGMA integrity_check(1)", {},
-                             [&](const SqlRow& row) { verdict = text_of(row.bytes(0)); }));
-    if (verdict != "ok") return damaged("SQLite finds: ", printable(verdict));
+    STELE_TRY(check_pages(database));
     std::uint64_t strays = 0;
     STELE_TRY(database.query("SELECT tick FROM ticks UNION ALL SELECT tick FROM checkpoints", {},
                              [&](const SqlRow& row) {
