@@ -84,6 +84,7 @@ Result<void> require_free(const Path& path) {
 
 Result<void> Journal::copy(TickRange range, const std::filesystem::path& to,
                            const Progress& progress) const {
+    if (file().writer) STELE_TRY(file().named(file().writer->settle()));
     STELE_TRY(in_file(to, require_free(to)));
     const Result<Claim> claim = in_file(to, Claim::take(native_file_system(), to, {}));
     STELE_TRY(claim);
