@@ -10,11 +10,11 @@ struct Damaged : Run {
     std::vector<Snapshot> worlds = play_worlds(count + 1, 800);
     std::vector<bool> keyframes;
     std::string whole;
+    stele::World blank{clock_schema()};
+    stele::Step step{blank};
 
     Damaged() {
         Journal journal = *Journal::open(path, {.commit_every = 0});
-        stele::World world(clock_schema());
-        stele::Step step(world);
         step.checkpoint("physics");
         for (Tick tick = 0; tick < count; ++tick) {
             keyframes.push_back(journal.info(*journal.record(worlds[tick], step))->keyframe);
@@ -143,6 +143,18 @@ TEST_CASE_METHOD(Damaged, "damaged checkpoints take no world away", "[journal]")
     const std::vector<stele::Damage> found = *reader().damage();
     REQUIRE(found.size() == 1);
     CHECK(found[0].ticks == TickRange{1, 2});
+}
+
+TEST_CASE_METHOD(Damaged, "a tick that meets damage half way through being written leaves nothing",
+                 "[journal]") {
+    zero_page(root_of("checkpoints"));
+    Journal journal = *Journal::open(path);
+    (void)journal.record(worlds[0], step);
+    CHECK(code_of(journal.flush()) == ErrorCode::damaged);
+    REQUIRE(journal.resume(count));
+    REQUIRE(journal.record(worlds[count]));
+    REQUIRE(failure(journal.close()) == fine);
+    check_worlds({});
 }
 
 } // namespace test::faulty::damage

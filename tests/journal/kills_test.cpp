@@ -65,8 +65,8 @@ struct Victim : Run {
             play(ends[1], seed);
         });
         close(ends[1]);
-        for (auto left = from_outside ? seed % 30 + 1 : SIZE_MAX; left != 0 && hear(ends[0]);)
-            --left;
+        auto left = from_outside ? seed % 30 + 1 : SIZE_MAX;
+        while (left != 0 && hear(ends[0])) --left;
         REQUIRE(child.kill());
         while (hear(ends[0])) continue;
         close(ends[0]);
@@ -96,7 +96,7 @@ TEST_CASE("200 kills of a recorder each leave a journal that verifies and holds 
     const unsigned journals = thinned ? 6 : 40;
     for (unsigned number = 0; number < journals; ++number) {
         Victim victim;
-        victim.options = {.commit_every = number % 3, .keep_last = number % 2 * 8};
+        victim.options = {.commit_every = number % 3, .keep_last = number % 2 == 0 ? 0U : 8U};
         victim.rewinds = number % 4 >= 2;
         for (int round = 0; round < 5; ++round) {
             CAPTURE(number, round);
