@@ -14,9 +14,15 @@ struct Damaged : Run {
     stele::Step step{blank};
 
     Damaged() {
-        Journal journal = *Journal::open(path, {.commit_every = 0});
         step.checkpoint("physics");
-        for (Tick tick = 0; tick < count; ++tick) {
+        record_until(count);
+    }
+
+    void record_until(Tick end) {
+        fs::remove(path);
+        keyframes.clear();
+        Journal journal = *Journal::open(path, {.commit_every = 0});
+        for (Tick tick = 0; tick < end; ++tick) {
             keyframes.push_back(journal.info(*journal.record(worlds[tick], step))->keyframe);
         }
         journal.mark("boss", 7).value();
@@ -45,6 +51,15 @@ struct Damaged : Run {
             if (row.starts_with("error")) rows = {rows.empty() ? tick : rows.first, tick + 1};
         }
         return rows;
+    }
+
+    /// Returns the ticks that were on it.
+    [[nodiscard]] TickRange zero_first_leaf() const {
+        for (std::size_t index = 1;; ++index) {
+            zero_page(index);
+            const TickRange rows = unreadable_rows();
+            if (rows.contains(0) && rows.size() > 1 && rows.end < count) return rows;
+        }
     }
 
     void check_worlds(TickRange lost) const {
@@ -155,6 +170,12 @@ TEST_CASE_METHOD(Damaged, "a tick that meets damage half way through being writt
     REQUIRE(journal.record(worlds[count]));
     REQUIRE(failure(journal.close()) == fine);
     check_worlds({});
+}
+
+TEST_CASE_METHOD(Damaged, "a lost first page does not stop a rewind", "[journal]") {
+    (void)zero_first_leaf();
+    REQUIRE(failure(Journal::open(path)->rewind(count - 2)) == fine);
+    CHECK(reader().ticks()->end == count - 1);
 }
 
 } // namespace test::faulty::damage

@@ -10,9 +10,11 @@ namespace {
 Result<void> drop_outside(Database& database, const Extent& all, Extent kept,
                           const TickRow& first) {
     const Tick end = kept.span().end;
-    STELE_TRY(database.run("DELETE FROM ticks WHERE tick < ?", {first.tick}));
-    STELE_TRY(database.run("DELETE FROM checkpoints WHERE tick < ?", {first.tick}));
-    STELE_TRY(database.run("DELETE FROM headers WHERE id < ?", {first.header}));
+    if (first.tick != all.span().first) {
+        STELE_TRY(database.run("DELETE FROM ticks WHERE tick < ?", {first.tick}));
+        STELE_TRY(database.run("DELETE FROM checkpoints WHERE tick < ?", {first.tick}));
+        STELE_TRY(database.run("DELETE FROM headers WHERE id < ?", {first.header}));
+    }
     if (end != all.span().end) {
         const Result<TickRow> last = read_tick(database, kept, end - 1);
         STELE_TRY(last);
