@@ -178,4 +178,16 @@ TEST_CASE_METHOD(Damaged, "a lost first page does not stop a rewind", "[journal]
     CHECK(reader().ticks()->end == count - 1);
 }
 
+TEST_CASE_METHOD(Damaged, "recording goes on after a tick whose keyframe is on a lost page",
+                 "[journal]") {
+    const Tick last = zero_first_leaf().end;
+    REQUIRE_FALSE(keyframes[last]);
+    record_until(last + 1);
+    REQUIRE(zero_first_leaf().end == last);
+    Journal journal = *Journal::open(path);
+    (void)journal.record(worlds[last + 1]);
+    REQUIRE(failure(journal.close()) == fine);
+    check_worlds({0, last + 1});
+}
+
 } // namespace test::faulty::damage

@@ -55,6 +55,7 @@ Result<void> Committer::begin() {
     }
     if (open_) return {};
     STELE_TRY(enter_wal());
+    STELE_TRY(recorder_.look_back());
     STELE_TRY(database_.run("BEGIN IMMEDIATE"));
     open_ = true;
     return {};

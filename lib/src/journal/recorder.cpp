@@ -48,6 +48,17 @@ Result<void> Recorder::find_base(const Extent& extent, Tick tick) {
     return {};
 }
 
+Result<void> Recorder::look_back() {
+    if (last_ || restart_) return {};
+    return database_.reading([&]() -> Result<void> {
+        const Result<Extent> extent = read_extent(database_);
+        STELE_TRY(extent);
+        STELE_TRY(find_base(*extent, extent->span().end));
+        restart_ = !last_;
+        return {};
+    });
+}
+
 Snapshot Recorder::with_all_metadata(const Snapshot& snapshot) const {
     if (metadata_.empty()) return snapshot;
     Metadata all = snapshot.metadata();

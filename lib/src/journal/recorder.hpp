@@ -33,6 +33,9 @@ class Recorder {
         PackedCheckpoints checkpoints{};
     };
 
+    /// To be called before a transaction begins: SQLite refuses to commit one that has met a
+    /// damaged page, even in a read.
+    Result<void> look_back();
     /// Writes nothing, so a refusal leaves the transaction as it was.
     Result<Prepared> prepare(NewTick tick);
     /// Takes what `prepare` has just given.
