@@ -238,7 +238,7 @@ TEST_CASE_METHOD(FourEntities, "state that no other change shows is an order or 
             R"({"op": "layout", "what": "rows", "old": {"components": [], "relations": [], "rows": [[0, "1v0"], [1, "4v0"]]}, )"
             R"("new": {"components": [], "relations": [], "rows": [[0, "4v0"], [1, "1v0"]]}})"});
     CHECK(to_text(stele::diff(before, world.snapshot())) ==
-          "~ layout\n    order          rows of the table ()\n");
+          "~ layout\n    order          rows of the table (), from 1v0 -> 4v0\n");
 }
 
 TEST_CASE("across schemas, fields on both sides are still compared", "[diff]") {

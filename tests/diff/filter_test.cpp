@@ -41,10 +41,28 @@ TEST_CASE_METHOD(Edited, "a tolerance is for floats alone, and makes NaNs equal"
     CHECK(left({.tolerance = HUGE_VAL}) == " turn x");
 }
 
-TEST_CASE_METHOD(Edited, "ignoring a type also ignores the rows that it moved", "[diff]") {
+TEST_CASE_METHOD(Edited, "ignoring a type does not hide the order of rows", "[diff]") {
     world.add<Frozen>(b);
-    CHECK(left({.ignore = {"Frozen"}}).empty());
+    CHECK(left({.ignore = {"Frozen"}}) == " layout");
+    CHECK(left({.ignore = {"Frozen"}, .ignore_layout = true}).empty());
     CHECK(left({.ignore_layout = true}) == " add");
+}
+
+TEST_CASE("a field that is added and ignored is no difference, whatever the order of rows",
+          "[diff]") {
+    const auto played = [](const stele::Type& type, std::size_t leaver) {
+        World world(stele::Schema().component("Stat", type));
+        const Entities all = world.spawn_many(4);
+        for (const Entity entity : all) world.add(entity, "Stat");
+        world.remove(all[leaver], "Stat");
+        world.add(all[leaver], "Stat");
+        return world.snapshot();
+    };
+    const stele::Field x{"x", stele::TypeKind::i32};
+    const stele::Type narrow = stele::Type::structure({x});
+    const stele::Type wide = stele::Type::structure({x, {"y", stele::TypeKind::i32}});
+    CHECK(diff(played(narrow, 0), played(wide, 0), {.ignore = {"Stat.y"}}).empty());
+    CHECK(diff(played(narrow, 0), played(wide, 1), {.ignore = {"Stat.y"}}).size() == 1);
 }
 
 TEST_CASE("a filter's check refuses unknown names and a senseless tolerance", "[diff]") {

@@ -39,12 +39,12 @@ TEST_CASE_METHOD(TenTicks, "a repeated mark means its last tick that is left", "
 }
 
 TEST_CASE_METHOD(TenTicks, "a cut or a copy that would leave nothing is refused", "[journal]") {
-    CHECK(code_of(journal.trim(0)) == ErrorCode::invalid);
+    CHECK(code_of(journal.trim_to_last(0)) == ErrorCode::invalid);
     CHECK(code_of(journal.trim({110, 120})) == ErrorCode::not_found);
     CHECK(code_of(journal.rewind(99)) == ErrorCode::not_found);
     CHECK(code_of(journal.resume(109)) == ErrorCode::invalid);
     CHECK(code_of(journal.copy({0, 100}, folder / "part")) == ErrorCode::not_found);
-    journal.trim(1000).value();
+    journal.trim_to_last(1000).value();
     CHECK(*journal.record(at_turn(110)) == 110);
     CHECK(to_string(*journal.ranges()) == "ticks 100 to 110");
     journal.close().value();
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(TenTicks, "a cursor is stale once its tick has gone, until it s
                  "[journal]") {
     JournalCursor early = *journal.cursor(101);
     JournalCursor late = *journal.cursor(107);
-    journal.trim(7).value();
+    journal.trim_to_last(7).value();
     journal.rewind(105).value();
     for (const std::uint32_t turn : {6U, 7U, 8U}) journal.record(at_turn(turn)).value();
     journal.close().value();
@@ -92,7 +92,7 @@ TEST_CASE("trimming gives the room back, and keep_last never takes it", "[journa
                 [&](Position& at) { at.x = static_cast<float>(random()); });
             journal.record(world.snapshot()).value();
         }
-        journal.trim(trim).value();
+        journal.trim_to_last(trim).value();
         CHECK(to_string(*journal.last(3)) == "ticks 97 to 99");
         journal.close().value();
         return std::filesystem::file_size(folder / name);

@@ -178,6 +178,15 @@ TEST_CASE_METHOD(Damaged, "a lost first page does not stop a rewind", "[journal]
     CHECK(reader().ticks()->end == count - 1);
 }
 
+TEST_CASE_METHOD(Damaged, "a flight recorder goes on although it cannot drop a lost page",
+                 "[journal]") {
+    (void)zero_first_leaf();
+    Journal journal = *Journal::open(path, {.keep_last = 5});
+    record(journal, 20);
+    REQUIRE(failure(journal.close()) == fine);
+    CHECK(reader().at(count + 19)->hash() == world_at(count + 19).hash());
+}
+
 TEST_CASE_METHOD(Damaged, "recording goes on after a tick whose keyframe is on a lost page",
                  "[journal]") {
     const Tick last = zero_first_leaf().end;

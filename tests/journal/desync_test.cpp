@@ -137,6 +137,36 @@ TEST_CASE_METHOD(Desync, "a difference that heals is found, even within a tick",
     CHECK_FALSE(diverge(record(), record({drift(3)}))->healed);
 }
 
+TEST_CASE_METHOD(Desync, "a checkpoint that a filter cannot judge is told of", "[journal]") {
+    const Bug hurt = at_move(4, [](World& now) { now.edit<Health>(victim)->hurt = true; });
+    const Comparison found = *diverge(record({.keep = Checkpoints::hashes}), record({hurt}),
+                                      {.filter = {.tolerance = 0}});
+    CHECK_FALSE(found.mismatch);
+    CHECK_THAT(to_text(found), mentions(R"(not judged)") && mentions(R"("move" of tick 4)"));
+}
+
+TEST_CASE_METHOD(Desync, "a type that nothing uses hides no checkpoint", "[journal]") {
+    const Bug hurt = at_move(4, [](World& now) { now.edit<Health>(victim)->hurt = true; });
+    REQUIRE(world.extend(stele::Schema().component("Unused")));
+    CHECK(verdict(resimulate(record({.keep = Checkpoints::hashes}), world, game(hurt))) ==
+          "4 steer>move end");
+}
+
+TEST_CASE_METHOD(Desync, "peers have the same step whichever player they add first", "[journal]") {
+    Step host(world);
+    Step guest(world);
+    host.add(Input{1, 0}, 0).add(Input{2, 0}, 1).add(Input{3, 0}, 1);
+    guest.add(Input{2, 0}, 1).add(Input{1, 0}, 0).add(Input{3, 0}, 1);
+    CHECK(std::ranges::equal(host.inputs(), guest.inputs()));
+    CHECK(guest.input<Input>(1)->dx == 2);
+}
+
+TEST_CASE_METHOD(Desync, "a scan that a trim overtakes says so", "[journal]") {
+    Journal journal = record();
+    const auto trim = [&](const stele::ReplayedTick&) { journal.trim_to_last(2).value(); };
+    CHECK(code_of(replay(journal, trim)) == ErrorCode::stale);
+}
+
 TEST_CASE_METHOD(Desync, "different inputs are told unless the worlds parted first", "[journal]") {
     const Tick swerve = GENERATE(3U, 5U, 6U);
     const Comparison found = *diverge(record(), record({.bug = drift(5), .swerve = swerve}));

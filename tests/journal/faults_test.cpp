@@ -56,7 +56,7 @@ struct Life : Run {
                ok(journal->mark("boss")) && add(2) && (marked = close()) &&
                open({.commit_every = 2, .queue_bytes = 0}) && add(3) && commits(journal->flush()) &&
                cuts_to({0, 7}) && commits(journal->rewind(6)) && add(2) &&
-               commits(journal->flush()) && cuts_to({2, 9}) && commits(journal->trim(7)) &&
+               commits(journal->flush()) && cuts_to({2, 9}) && commits(journal->trim_to_last(7)) &&
                (copied = ok(journal->copy({3, 6}, folder / "copy"))) && close() &&
                (dropping = open({.commit_every = 0, .keep_last = keep_last})) && add(7) &&
                commits(journal->flush()) && close();
@@ -88,11 +88,10 @@ struct Life : Run {
         const std::string words = "the last durable tick is ";
         if (const std::size_t at = message.find(words); at != std::string::npos) {
             const Tick durable = std::stoull(message.substr(at + words.size()));
-            // A commit whose sync failed may be on the disk all the same, with what it dropped.
-            const bool replaced = dropping && held.end == hoped.end && durable < held.first;
-            REQUIRE((held.contains(durable) || replaced));
+            REQUIRE(held.contains(durable));
             REQUIRE(durable + 1 >= sure.end);
-        } else if (!cutting && sure != hoped && message.find("every tick") == std::string::npos) {
+        } else if (!cutting && sure != hoped &&
+                   message.find("all that was recorded") == std::string::npos) {
             REQUIRE(sure.empty());
             REQUIRE_THAT(message, mentions("no tick is durable"));
         }

@@ -190,7 +190,7 @@ class Trial {
             if (written_.end() != end) next_ = written_.end();
         } else if (how == 2) {
             written_.keep({early, end});
-            writer_->trim(written_.ticks.size()).value();
+            writer_->trim_to_last(written_.ticks.size()).value();
         } else if (how == 3) {
             const std::filesystem::path to = folder_ / "copy.journal";
             (below(2) == 0 ? writer_ : reader_)->copy(range, to).value();

@@ -45,8 +45,9 @@ TEST_CASE("a replay for some entities is the whole diff with the rest struck out
     std::size_t seen = 0;
     for (int round = 0; round < (seed == 4 ? 4 : 20); ++round) {
         stele::DiffFilter filter{.incoming = round % 2 == 0};
-        if (round % 3 == 0) filter.only = {"Likes", "Position", "Queue", "Clock"};
+        if (round % 3 == 0) filter.only = {"Likes", "Position", "Queue"};
         if (round % 4 == 0) filter.entities = {Entity()};
+        if (round % 12 == 0) filter.only.emplace_back("Clock");
         for (int i = 0; i < 3; ++i) filter.entities.push_back(touched[play.below(touched.size())]);
         const auto visit = [&](const stele::ReplayedTick& replayed) {
             const auto& [info, changes, start] = replayed;

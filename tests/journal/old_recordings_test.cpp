@@ -60,7 +60,8 @@ TEST_CASE_METHOD(OldRecording, "a cursor migrates an old tick's world and inputs
     CHECK((move.by == 200 * scale && move.boost == 1));
     CHECK(to_string(cursor.info().inputs.at(0)) == "Push {far: 200} of player 2");
     CHECK(to_text(*resimulate(journal, world, walk)) ==
-          "compared ticks 1 to 4\nthe worlds do not differ\n");
+          "compared ticks 1 to 4\nnot judged: checkpoints that differ but have no worlds, from "
+          "\"walk\" of tick 2 on\nthe worlds do not differ\n");
 }
 
 TEST_CASE_METHOD(OldRecording, "re-simulation runs on across a game's update", "[journal]") {

@@ -22,7 +22,7 @@ TEST_CASE_METHOD(Orders, "a step's inputs come back by type and player, in order
         for (const auto& [player, input] : one.inputs<Input>().value()) {
             all += std::to_string(player) + ':' + std::to_string(static_cast<int>(input.dy)) + ' ';
         }
-        CHECK(all == "3:2 0:5 3:7 9:8 ");
+        CHECK(all == "0:5 3:2 3:7 9:8 ");
         CHECK(one.input<Input>(9)->dx == 0);
     }
 }

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(FullDisk, "a background failure comes back from whichever call 
     case 4: check_told(journal.at(0)); break;
     case 5: check_told(journal.resume()); break;
     case 6: check_told(journal.rewind(1)); break;
-    case 7: check_told(journal.trim(1)); break;
+    case 7: check_told(journal.trim_to_last(1)); break;
     default: check_told(journal.copy({0, 2}, folder / "copy"));
     }
     disk.plan(Fault::none);
@@ -83,9 +83,9 @@ TEST_CASE_METHOD(FullDisk, "a resume onto a disk that is still full stops again"
 
 TEST_CASE_METHOD(FullDisk, "a stopped journal can be trimmed, and stays stopped", "[journal]") {
     check_told(journal.flush());
-    CHECK_THAT(failure(journal.trim(2)), mentions("the disk is full"));
+    CHECK_THAT(failure(journal.trim_to_last(2)), mentions("the disk is full"));
     disk.plan(Fault::none);
-    REQUIRE(journal.trim(2));
+    REQUIRE(journal.trim_to_last(2));
     check_told(journal.record(world_at(4)));
     REQUIRE(journal.resume());
     record(journal, 1);
@@ -108,6 +108,32 @@ TEST_CASE_METHOD(Run, "a tick that the limits refuse stops recording, and leaves
     record(journal, 1);
     REQUIRE(journal.close());
     require_holds({{0, 3}, {5, 6}});
+}
+
+TEST_CASE_METHOD(Run, "a second failure is told too, and no rewind passes over it", "[journal]") {
+    FaultyDisk disk;
+    Journal journal = *Journal::open(path, {.commit_every = 0, .limits = {.max_entities = 50}});
+    record(journal, 3);
+    journal.flush().value();
+    record(journal, 3);
+    (void)journal.record(play_worlds(1, 51)[0]);
+    (void)journal.ticks();
+    disk.plan(Fault::full);
+    CHECK_THAT(failure(journal.rewind(4)),
+               mentions("the disk is full") && mentions("the last durable tick is 2"));
+    disk.plan(Fault::none);
+    REQUIRE(journal.resume());
+    CHECK_THAT(failure(journal.mark("lost")), mentions("no tick to mark"));
+    REQUIRE(journal.close());
+    CHECK(journal.status().next == 7);
+}
+
+TEST_CASE_METHOD(Run, "a flight recorder can rewind to any tick that it holds", "[journal]") {
+    Journal journal = *Journal::open(path, {.commit_every = 0, .keep_last = 2});
+    record(journal, 40);
+    REQUIRE(journal.rewind(1));
+    REQUIRE(journal.close());
+    require_holds({{0, 2}});
 }
 
 } // namespace test::faulty::stopping

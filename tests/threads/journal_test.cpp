@@ -33,8 +33,9 @@ TEST_CASE("a cursor on another thread follows a flight recorder", "[threads][jou
                 if (cursor.seek(tick)) break;
             }
             reached = cursor.tick();
-            if (cursor.snapshot().resource("Clock")["turn"].as_uint() != reached)
+            if (cursor.snapshot().resource("Clock")["turn"].as_uint() != reached) {
                 fault = "wrong turn";
+            }
         }
     });
     for (stele::Tick tick = 1; tick < ticks; ++tick) {

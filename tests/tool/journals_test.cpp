@@ -47,6 +47,8 @@ TEST_CASE_METHOD(Runs, "a mark or a checkpoint names a world", "[tool]") {
     record("off", nudge);
     CHECK(output("stele diff off@15:fight off@15:think", 1) ==
           "~ 1v0 \"Hero\"\n    Position.x     1 -> 1.25\n");
+    CHECK(output("stele diff 'good@a hit @ last:think' good@12").empty());
+    CHECK_THAT(trouble("stele log good@12"), mentions("takes a whole journal"));
     CHECK_THAT(trouble("stele hash good@15:move"), mentions("it has fight, think"));
 
     CHECK(output("stele mark good '[end]' && stele mark good \"it's\" --at 11") ==
@@ -110,6 +112,8 @@ TEST_CASE_METHOD(Runs, "history lists the ticks at which an entity changed", "[t
           "stele: good: 9v0 is not alive at any tick\n");
     CHECK_THAT(trouble("stele history good 2v0 Helth"), mentions("did you mean \"Health\"?"));
     CHECK_THAT(trouble("stele history good 2v0 Health.pv"), mentions("there is no \"pv\""));
+    CHECK_THAT(trouble("stele history good 2v0 Clock"),
+               mentions("the resource Clock is not part of an entity"));
     CHECK_THAT(trouble("stele history good goblin"), mentions("is not an entity"));
 }
 
@@ -143,6 +147,37 @@ they agree again at the end of tick 17
     }
 }
 
+TEST_CASE_METHOD(Runs, "diverge says when the cause may be before the ticks that it compared",
+                 "[tool]") {
+    record("off", nudge);
+    CHECK_THAT(output("stele diverge good off --from 16", 1),
+               mentions("the cause may be earlier") && !mentions("inputs are the same"));
+    CHECK_THAT(output("stele diverge good off --from 16 --json", 1),
+               mentions(R"("may_be_earlier": true)"));
+    CHECK_THAT(output("stele diverge good off --from 15", 1), !mentions("earlier"));
+}
+
+TEST_CASE_METHOD(Runs, "a damaged mark is trouble, but keeps no command from the ticks", "[tool]") {
+    REQUIRE(run("stele mark good sound && stele mark good sound").status == 0);
+    fuzz::Sqlite(*this / "good").run("UPDATE marks SET name = 'x' WHERE tick = 12");
+    for (const std::string command : {"log good", "replay good", "copy good -o saved"}) {
+        const Outcome outcome = run("stele " + command);
+        CHECK(outcome.status == 2);
+        CHECK_THAT(outcome.err, mentions("its marks fail their checksum"));
+        CHECK_THAT(outcome.out, mentions("19"));
+    }
+    CHECK_THAT(output("stele log saved --marks --json"),
+               mentions(R"("marks": ["sound"])") && !mentions("\"tick\": 12"));
+}
+
+TEST_CASE_METHOD(Runs, "a file size limit is an error that names it, and leaves nothing behind",
+                 "[tool]") {
+    const std::vector<std::string> before = names();
+    CHECK_THAT(trouble("ulimit -f 20; stele copy good -o other"), mentions("File too large"));
+    CHECK_THAT(trouble("ulimit -f 20; stele record other a.stele"), mentions("File too large"));
+    CHECK(names() == before);
+}
+
 TEST_CASE_METHOD(Runs, "diverge says when the inputs differed first", "[tool]") {
     record("off", [](stele::World& world, stele::Step& step, stele::Tick tick) {
         if (tick == 13) step.add(Input{0, 5});
@@ -151,8 +186,9 @@ TEST_CASE_METHOD(Runs, "diverge says when the inputs differed first", "[tool]") 
     CHECK_THAT(
         output("stele diverge good off", 1),
         mentions("the inputs differ first, at tick 13:\n  - Input {dx: 1, dy: 0} of player 2\n"
-                 "  + Input {dx: 1, dy: 0} of player 2, Input {dx: 0, dy: 5}\n"));
+                 "  + Input {dx: 0, dy: 5}, Input {dx: 1, dy: 0} of player 2\n"));
     CHECK_THAT(output("stele diverge good off --json", 1), mentions(R"("inputs": {"tick": 13)"));
+    CHECK_THAT(output("stele diverge good off --ignore Input", 1), mentions("inputs are the same"));
 }
 
 TEST_CASE_METHOD(Runs, "no overlap, or a stretch that cannot be read, is never an all-clear",
@@ -208,8 +244,8 @@ TEST_CASE_METHOD(Runs, "long work shows progress on a terminal, and only there",
     // The command's output fills its pipe, and waits there for longer than progress is held back.
     const std::string slowly = "stele log long | (read -r line; sleep 0.4; cat >/dev/null)";
     CHECK(output(slowly).empty());
-    const std::string shown = output("python3 -c 'import pty; pty.spawn([\"sh\", \"-c\", \"" +
-                                     slowly + "\"])' </dev/null");
+    const std::string shown =
+        output(R"(python3 -c 'import pty; pty.spawn(["sh", "-c", ")" + slowly + "\"])' </dev/null");
     CHECK_THAT(shown, mentions("\rlisting ticks: ") && mentions(" of 3000 ("));
     CHECK(shown.ends_with(" \r"));
 }

@@ -60,6 +60,12 @@ stele::Snapshot read_standard_input(const stele::Limits& limits) {
     return *world;
 }
 
+/// Damage to the tick itself is for the command to find, if it matters.
+void require_tick(const stele::Journal& journal, stele::Tick tick) {
+    const stele::Result<stele::TickInfo> held = journal.info(tick);
+    if (!held && held.error().code() == stele::ErrorCode::not_found) must(held);
+}
+
 stele::Snapshot last_world(const stele::Journal& journal, const std::string& name) {
     const stele::TickRange ticks = must(journal.ticks());
     if (ticks.empty()) throw Trouble(name + ": the journal has no ticks");
@@ -73,7 +79,8 @@ stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::strin
         labels += (labels.empty() ? "" : ", ") + checkpoint.label;
         if (checkpoint.label != label) continue;
         if (checkpoint.world) return *checkpoint.world;
-        throw Trouble(fmt::format("{}: only the hash of the checkpoint \"{}\" was kept at tick {}",
+        throw Trouble(fmt::format("{}: only the hash of the checkpoint \"{}\" was kept at tick {}; "
+                                  "`stele log --checkpoints` shows it",
                                   name, label, tick));
     }
     throw Trouble(fmt::format("{}: tick {} has no checkpoint \"{}\"; it has {}", name, tick, label,
@@ -91,6 +98,9 @@ bool is_journal(const std::string& name) {
 
 stele::Journal read_journal(const std::string& name, const stele::Limits& limits) {
     if (name == "-") throw Trouble(journal_on_input);
+    if (journal_before_at(name)) {
+        throw Trouble(name + ": this command takes a whole journal; choose ticks with its options");
+    }
     return must(stele::Journal::open(name, {.read_only = true, .limits = limits}));
 }
 
@@ -119,9 +129,7 @@ stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& ar
     }
     const auto named = [&](const std::string& text) {
         const stele::Tick tick = find_tick(journal, text);
-        // Damage to the tick itself is for the command to find, if it matters.
-        const stele::Result<stele::TickInfo> held = journal.info(tick);
-        if (strict && !held && held.error().code() == stele::ErrorCode::not_found) must(held);
+        if (strict) require_tick(journal, tick);
         return std::min(tick, UINT64_MAX - 1);
     };
     if (arguments.from) ticks.first = named(*arguments.from);
@@ -135,6 +143,13 @@ double parse_tolerance(std::string_view text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error == std::errc{} && end == text.data() + text.size() && number >= 0) return number;
     throw Trouble(fmt::format("--tolerance takes a number from 0 up, not \"{}\"", text));
+}
+
+std::optional<std::vector<stele::TickMark>> marks_or_complaint(const stele::Journal& journal) {
+    stele::Result<std::vector<stele::TickMark>> marks = journal.marks();
+    if (marks || marks.error().code() != stele::ErrorCode::damaged) return must(std::move(marks));
+    complain(marks.error().message());
+    return std::nullopt;
 }
 
 stele::Entity parse_entity(const std::string& text) {
@@ -162,11 +177,12 @@ stele::Snapshot read_world(const std::string& name, const stele::Limits& limits)
     const stele::Journal journal = read_journal(*path, limits);
     const std::string_view place = std::string_view(name).substr(path->size() + 1);
     const std::size_t colon = place.find(':');
-    const auto tick = parse_number(place.substr(0, colon));
-    if (!tick || colon == std::string_view::npos || journal.tick_of(place)) {
+    const std::string_view tick = place.substr(0, colon);
+    if (colon == std::string_view::npos || journal.tick_of(place) ||
+        (!parse_number(tick) && !journal.tick_of(tick))) {
         return must(journal.at(find_tick(journal, place)));
     }
-    return checkpoint_world(journal, *path, *tick, place.substr(colon + 1));
+    return checkpoint_world(journal, *path, find_tick(journal, tick), place.substr(colon + 1));
 }
 
 void check_standard_input(const std::vector<std::string>& names) {

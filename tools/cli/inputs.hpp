@@ -29,6 +29,9 @@ stele::Tick find_tick(const stele::Journal& journal, std::string_view text);
 stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& arguments,
                               bool strict = true);
 
+/// Damage to them does not stop a command, but makes its exit status 2.
+std::optional<std::vector<stele::TickMark>> marks_or_complaint(const stele::Journal& journal);
+
 double parse_tolerance(std::string_view text);
 stele::Entity parse_entity(const std::string& text);
 

@@ -7,6 +7,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <csignal>
+
 namespace {
 
 using namespace cli;
@@ -204,7 +206,7 @@ void declare_journal_commands(const Declare& command, Arguments& given) {
         .word("NAME", given.second, "Any text but a number")
         .option("--at", given.at, "TICK", "Which tick; by default the last")
         .json()
-        .help("A name that several ticks have stands for the last of them.",
+        .help("A name that several ticks have stands for the highest of them.",
               "mark run.journal 'door sticks' --at 4200", false);
     command("trim", "Drop all but some ticks of a journal, for good", trim)
         .word("JOURNAL", given.first, "The journal to change")
@@ -268,6 +270,10 @@ int run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
+#ifdef SIGXFSZ
+    // A file past the size limit is then an error like a full disk, and nothing is left half made.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
     try {
         return run(argc, argv);
     } catch (const std::bad_alloc&) {

@@ -119,7 +119,7 @@ int copy(const Arguments& arguments) {
                       progress_of("copying ticks")));
     report_ticks(arguments, "copied",
                  must(read_journal(arguments.second, arguments.limits).ticks()));
-    return success;
+    return marks_or_complaint(journal) ? success : trouble;
 }
 
 } // namespace cli

@@ -42,7 +42,12 @@ Value changes_value(const Diff& changes) {
 /// What a journal says of its ticks, apart from their worlds.
 class TickNotes {
   public:
-    explicit TickNotes(const stele::Journal& journal) : marks_(must(journal.marks())) {}
+    explicit TickNotes(const stele::Journal& journal) : marks_(marks_or_complaint(journal)) {}
+
+    [[nodiscard]] int status() const { return marks_ ? success : trouble; }
+    [[nodiscard]] std::span<const stele::TickMark> marks() const {
+        return marks_ ? *marks_ : std::span<const stele::TickMark>();
+    }
 
     /// The marks, then the inputs.
     [[nodiscard]] std::string text(const TickInfo& tick) const {
@@ -69,11 +74,11 @@ class TickNotes {
 
   private:
     [[nodiscard]] std::span<const stele::TickMark> marks_of(const TickInfo& tick) const {
-        const auto found = std::ranges::equal_range(marks_, tick.tick, {}, &stele::TickMark::tick);
+        const auto found = std::ranges::equal_range(marks(), tick.tick, {}, &stele::TickMark::tick);
         return {found.begin(), found.end()};
     }
 
-    std::vector<stele::TickMark> marks_;
+    std::optional<std::vector<stele::TickMark>> marks_;
 };
 
 std::string gap_text(const TickInfo& tick) {
@@ -160,6 +165,10 @@ Value comparison_value(const stele::Comparison& found) {
          {"checkpoint", mismatch ? label(mismatch->checkpoint) : Value()},
          {"agreed", mismatch ? label(mismatch->agreed) : Value()},
          {"at_checkpoint", mismatch && mismatch->at_checkpoint},
+         {"may_be_earlier", mismatch && mismatch->may_be_earlier},
+         {"doubt", found.doubt ? Value::object({{"tick", found.doubt->tick},
+                                                {"checkpoint", found.doubt->checkpoint}})
+                               : Value()},
          {"healed", found.healed ? Value(*found.healed) : Value()},
          {"changes", mismatch ? changes_value(mismatch->changes) : Value::list({})}});
 }
@@ -177,7 +186,11 @@ int log(const Arguments& arguments) {
                           "marks and inputs"));
     }
     const auto show_tick = [&](Tick tick) {
-        const TickInfo row = must(journal.info(tick));
+        const stele::Result<TickInfo> read = journal.info(tick);
+        if (!read && read.error().code() == stele::ErrorCode::not_found) {
+            throw Trouble(read.error().message() + ", since it was trimmed or rewound meanwhile");
+        }
+        const TickInfo row = must(read);
         arguments.json ? list.add(notes.value(row)) : print_row(row, notes, arguments.checkpoints);
     };
     std::vector<stele::TickRange> ranges = must(journal.ranges());
@@ -189,7 +202,7 @@ int log(const Arguments& arguments) {
     }
     if (arguments.marks_only) {
         std::optional<Tick> shown;
-        for (const stele::TickMark& one : must(journal.marks())) {
+        for (const stele::TickMark& one : notes.marks()) {
             if (chosen.contains(one.tick) && std::exchange(shown, one.tick) != one.tick) {
                 show_tick(one.tick);
             }
@@ -203,7 +216,7 @@ int log(const Arguments& arguments) {
         }
     }
     if (arguments.json) list.finish();
-    return success;
+    return notes.status();
 }
 
 int replay(const Arguments& arguments) {
@@ -232,7 +245,7 @@ int replay(const Arguments& arguments) {
         [&](const stele::ReplayedTick& tick) { arguments.json ? as_json(tick) : as_text(tick); },
         {chosen_ticks(journal, arguments), arguments.filter, progress_of("replaying ticks")}));
     if (arguments.json) list.finish();
-    return success;
+    return notes.status();
 }
 
 int history(const Arguments& arguments) {

@@ -104,7 +104,7 @@ class Journal {
     }
 
     /// Names the tick that was recorded last, and commits unless `commit_every` is 0. A name is
-    /// printable UTF-8 and not a number. It can be used again.
+    /// printable UTF-8 and not a number. Several ticks can have the same.
     Result<void> mark(std::string_view name);
     Result<void> mark(std::string_view name, Tick tick);
 
@@ -117,9 +117,9 @@ class Journal {
     /// The same from a later tick, for a game that has not called `record` meanwhile. It also ends
     /// a pause that the game made on purpose.
     Result<void> resume(Tick next);
-    /// It never waits.
+    /// It never waits, and also works after `close`.
     [[nodiscard]] RecordingStatus status() const;
-    /// Commits, and leaves one plain file. Any later call is a `UsageError`.
+    /// Commits, and leaves one plain file. Any later call but `status` is a `UsageError`.
     Result<void> close();
 
     // These commit, and then apply whole or not at all. Ticks keep their numbers and their marks.
@@ -129,10 +129,10 @@ class Journal {
     /// Drops all but the ticks in `keep`, of which it must hold at least one.
     Result<void> trim(TickRange keep);
     /// Drops all but the last `count`.
-    Result<void> trim(std::uint64_t count);
+    Result<void> trim_to_last(std::uint64_t count);
 
     /// Writes the ticks that it holds of a range as a new journal, whole or not at all. It replaces
-    /// no file.
+    /// no file, and leaves out marks that are damaged.
     Result<void> copy(TickRange range, const std::filesystem::path& to,
                       const Progress& progress = {}) const;
 
@@ -144,7 +144,7 @@ class Journal {
     Result<TickRange> last(std::uint64_t count) const;
     /// By tick, then in the order in which they were made.
     Result<std::vector<TickMark>> marks() const;
-    /// Of the last mark of this name.
+    /// The highest that has a mark of this name.
     Result<Tick> tick_of(std::string_view mark) const;
 
     Result<TickInfo> info(Tick tick) const;
@@ -169,6 +169,7 @@ class Journal {
     [[nodiscard]] Context context() const;
 
     std::unique_ptr<detail::JournalReader> reader_;
+    RecordingStatus last_status_;
 };
 
 } // namespace stele

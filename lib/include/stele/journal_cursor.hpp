@@ -26,8 +26,9 @@ namespace detail {
 class JournalReader;
 }
 
-/// A place in a journal. A move costs the changes that it passes, and one that fails leaves the
-/// cursor where it was. Between moves it holds no transaction.
+/// A place in a journal. A step costs what changed, and a seek the deltas from a keyframe or from
+/// where the cursor is. One that fails leaves it where it was. Between moves it holds no
+/// transaction.
 ///
 /// It is for the thread that uses its `Journal`, but can outlive it.
 class JournalCursor {
@@ -41,12 +42,12 @@ class JournalCursor {
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
 
     /// To the next tick that the journal holds, or the one before. False when there is none, though
-    /// one may yet be recorded. The error is `stale` once a rewind or trim has taken the cursor's
-    /// own tick away; `seek` gets it going again.
+    /// one may yet be recorded. The error is `stale` once a rewind or trim has left the cursor's
+    /// own tick missing or with another hash; `seek` gets it going again.
     Result<bool> next();
     Result<bool> back();
     Result<void> seek(Tick tick);
-    /// To the last mark of this name.
+    /// To the highest tick that has a mark of this name.
     Result<void> seek(std::string_view mark);
 
     /// As `World::restore`, so an old recording is migrated. Errors name the file and the tick.

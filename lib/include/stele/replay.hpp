@@ -29,8 +29,8 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
 /// The first place where two runs differ.
 struct Mismatch {
     Tick tick = 0;
-    /// The first that differs, of those that both runs have. Empty if only the tick's end does. A
-    /// filter cannot see into one without its world, so with a filter those do not count.
+    /// The first that differs, of those that both runs have and that can be judged. Empty if only
+    /// the tick's end does.
     std::string checkpoint;
     /// The last of this tick at which they still agreed, if any.
     std::string agreed;
@@ -39,6 +39,16 @@ struct Mismatch {
     /// Whether `changes` is at `checkpoint`, for which both runs must have kept its world. If not,
     /// it is at the tick's end.
     bool at_checkpoint = false;
+    /// Nothing just before it is known to agree, as at the start of a flight recording or after a
+    /// gap. So the cause may be earlier, and the checkpoint innocent.
+    bool may_be_earlier = false;
+};
+
+/// A checkpoint that could not be judged, since only its hash was kept: that differs, but perhaps
+/// only in what the filter leaves out or a migration changes.
+struct Doubt {
+    Tick tick = 0;
+    std::string checkpoint;
 };
 
 struct InputMismatch {
@@ -47,6 +57,7 @@ struct InputMismatch {
     std::vector<RecordedInput> second;
 };
 
+/// A `Result` of one says only that the runs could be compared: look at `mismatch`.
 struct Comparison {
     /// Never empty: having nothing to compare is an error.
     std::vector<TickRange> compared;
@@ -55,6 +66,8 @@ struct Comparison {
     std::optional<InputMismatch> inputs{};
     /// Of two journals: the first tick, from the mismatch on, that ends with equal hashes.
     std::optional<Tick> healed{};
+    /// The first, up to the mismatch.
+    std::optional<Doubt> doubt{};
 };
 
 /// For people, and safe on a terminal.

@@ -54,7 +54,8 @@ class Step {
     explicit Step(World& world, Checkpoints keep = Checkpoints::worlds)
         : world_(&world), keep_(keep) {}
 
-    /// A player can have any number, and they keep their order.
+    /// A player can have any number, and they keep their order. Players go by number, whoever was
+    /// added first, so that every peer has the same step.
     template <class T> Step& add(const T& input, PlayerId player = 0) {
         return add(RecordedInput{name_of<T>(), to_value(input, context()), player});
     }

@@ -70,9 +70,7 @@ class Tables {
                                     }
                                 }
                             });
-        if (!reseated.empty() && focus_.on_all()) {
-            row_order(shape, column_of(before), column_of(after));
-        }
+        if (!reseated.empty() && focus_.on_all()) note_rows(before, after);
         if (before == nullptr || after == nullptr) return;
         for (std::size_t i = 1; i < shape.columns.size(); ++i) {
             Column::each_change(
@@ -87,6 +85,10 @@ class Tables {
     }
 
     void finish(const Column& free_before, const Column& free_after) {
+        for (const auto& [before, after] : reordered_) {
+            row_order(*(after == nullptr ? before : after)->shape, column_of(before),
+                      column_of(after));
+        }
         Column::each_change(free_before, free_after,
                             [&](std::uint32_t, const Range* before, const Range* after) {
                                 each_head<Entity>(before, [&](Entity next) {
@@ -174,9 +176,22 @@ class Tables {
             });
     }
 
+    /// A table whose types have changed their descriptions comes in two halves, but its rows are in
+    /// one order.
+    void note_rows(const Section* before, const Section* after) {
+        if (before == nullptr && !reordered_.empty()) {
+            auto& [gone, come] = reordered_.back();
+            if (come == nullptr && !comes_before(*gone->shape, *after->shape)) {
+                come = after;
+                return;
+            }
+        }
+        reordered_.emplace_back(before, after);
+    }
+
     /// Rows that ascend on both sides need no telling.
     void row_order(const Shape& shape, const Column& before, const Column& after) {
-        if (ascending(after) && ascending(before)) return;
+        if (before.hash() == after.hash() || (ascending(after) && ascending(before))) return;
         std::array<std::vector<Value>, 2> rows;
         Column::each_change(
             before, after, [&](std::uint32_t index, const Range* old_range, const Range* range) {
@@ -215,6 +230,7 @@ class Tables {
     std::array<std::vector<Entity>, 2> entities_;
     std::map<std::string_view, Moved> components_;
     std::map<std::uint32_t, Slot> slots_;
+    std::vector<std::pair<const Section*, const Section*>> reordered_;
 };
 
 } // namespace

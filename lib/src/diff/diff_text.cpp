@@ -111,7 +111,12 @@ class DiffPrinter {
                 types += (types.empty() ? "" : ", ") + type.as_string();
             }
         }
-        append_line(out_, ' ', "order", cat("rows of the table (", types, ")"));
+        const auto first_row = [&](const Value& side) {
+            return side["rows"].items().empty() ? "none" : name(side["rows"][0][1].as_entity());
+        };
+        append_line(out_, ' ', "order",
+                    cat("rows of the table (", types, "), from ", first_row(*change.before), " -> ",
+                        first_row(*change.after)));
     }
 
     void heading(const Change& change) {

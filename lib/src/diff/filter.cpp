@@ -35,18 +35,37 @@ bool near(const Value& a, const Value& b, double tolerance) {
     }
 }
 
+bool is_ignored(const DiffFilter& filter, std::string_view type, std::string_view steps = {}) {
+    return std::ranges::any_of(filter.ignore, [&](const std::string& name) {
+        const auto unwanted = steps_after(name, type);
+        return unwanted && steps_after(steps, *unwanted);
+    });
+}
+
+bool same_part(const DiffFilter& filter, std::string_view type, const std::string& steps,
+               const Value& a, const Value& b) {
+    if (is_ignored(filter, type, steps)) return true;
+    if (a.kind() != Value::Kind::object || b.kind() != Value::Kind::object) {
+        return filter.tolerance ? near(a, b, *filter.tolerance) : a == b;
+    }
+    const auto all_in = [&](const Value& one, const Value& other) {
+        return std::ranges::all_of(one.members(), [&](const Value::Member& member) {
+            const std::string step = steps + field_step(member.name);
+            const Value* twin = other.find(member.name);
+            if (twin == nullptr) return is_ignored(filter, type, step);
+            return &one == &b || same_part(filter, type, step, member.value, *twin);
+        });
+    };
+    return all_in(a, b) && all_in(b, a);
+}
+
 class Sieve {
   public:
     Sieve(const DiffFilter& filter, const Snapshot& before, const Snapshot& after)
         : filter_(filter), focus_(filter), schemas_{&before.schema(), &after.schema()} {}
 
     void sift(std::vector<Change>& changes) const {
-        const bool rows_moved = std::ranges::any_of(changes, [&](const Change& change) {
-            return change.op != Op::set && change.op != Op::schema && ignored(change);
-        });
-        std::erase_if(changes, [&](const Change& change) {
-            return (rows_moved && change.subject == Change::Subject::rows) || !keeps(change);
-        });
+        std::erase_if(changes, [&](const Change& change) { return !keeps(change); });
     }
 
   private:
@@ -56,8 +75,8 @@ class Sieve {
             near(*change.before, *change.after, *filter_.tolerance)) {
             return false;
         }
-        return in_focus(change) && chosen(change) && !ignored(change) &&
-               !(change.op == Op::schema && only_ignored_fields_differ(change));
+        if (change.op == Op::schema && only_ignored_fields_differ(change)) return false;
+        return in_focus(change) && chosen(change) && !ignored(change);
     }
 
     [[nodiscard]] bool in_focus(const Change& change) const {
@@ -81,22 +100,15 @@ class Sieve {
         });
     }
 
-    [[nodiscard]] bool ignored(std::string_view type, std::string_view steps) const {
-        return std::ranges::any_of(filter_.ignore, [&](const std::string& name) {
-            const auto unwanted = steps_after(name, type);
-            return unwanted && steps_after(steps, *unwanted);
-        });
-    }
-
     [[nodiscard]] bool ignored(const Change& change) const {
         if (filter_.ignore.empty() || change.type.empty()) return false;
         if (change.role == Role::reader) {
             for (const Schema* schema : schemas_) {
                 const Declaration* reader = schema->find(Role::reader, change.type);
-                if (reader != nullptr && ignored(reader->relation, "")) return true;
+                if (reader != nullptr && is_ignored(filter_, reader->relation)) return true;
             }
         }
-        return ignored(change.type, steps_of(change));
+        return is_ignored(filter_, change.type, steps_of(change));
     }
 
     [[nodiscard]] bool only_ignored_fields_differ(const Change& change) const {
@@ -107,7 +119,7 @@ class Sieve {
             Value fields = description.take("fields");
             if (fields.is_null()) fields = Value::list({});
             std::erase_if(fields.edit_items(), [&](const Value& field) {
-                return ignored(change.type, field_step(field["name"].as_string()));
+                return is_ignored(filter_, change.type, field_step(field["name"].as_string()));
             });
             return Value::list({std::move(description), std::move(fields)});
         };
@@ -126,10 +138,28 @@ void apply_filter(const DiffFilter& filter, const Snapshot& before, const Snapsh
     if (!filter.empty()) Sieve(filter, before, after).sift(changes);
 }
 
-FilterCheck::FilterCheck(const DiffFilter& filter) : tolerance_(filter.tolerance) {
-    for (const auto* names : {&filter.ignore, &filter.only}) {
-        for (const std::string& name : *names) unknown_.push_back({name});
+bool same_inputs(const DiffFilter& filter, std::vector<RecordedInput> first,
+                 std::vector<RecordedInput> second) {
+    for (std::vector<RecordedInput>* inputs : {&first, &second}) {
+        std::erase_if(*inputs,
+                      [&](const RecordedInput& one) { return is_ignored(filter, one.type); });
     }
+    return std::ranges::equal(first, second, [&](const RecordedInput& a, const RecordedInput& b) {
+        return a.type == b.type && a.player == b.player &&
+               same_part(filter, a.type, {}, a.value, b.value);
+    });
+}
+
+FilterCheck::FilterCheck(const DiffFilter& filter) : filter_(filter) {
+    for (const std::string& name : filter.ignore) unknown_.push_back({name, false});
+    for (const std::string& name : filter.only) unknown_.push_back({name, true});
+}
+
+bool FilterCheck::can_be_chosen(Role role) const {
+    if (filter_.entities.empty()) return true;
+    return std::ranges::any_of(filter_.entities, [&](Entity entity) {
+        return entity ? role <= Role::relation : role == Role::resource;
+    });
 }
 
 void FilterCheck::offer(const Schema& schema) {
@@ -142,6 +172,13 @@ void FilterCheck::offer(const Schema& schema) {
             nearest.offer(type.name);
             const auto steps = steps_after(name, type.name);
             if (!steps) continue;
+            if (unknown.chosen && !can_be_chosen(type.role)) {
+                unknown.problem =
+                    cat("the ", to_string(type.role), " ", type.name, " is not part of ",
+                        filter_.entities[0] ? "an entity" : "the resources");
+                unknown.has_type = true;
+                continue;
+            }
             if (steps->empty()) return true;
             const auto parsed = parse_path(type.type, steps->substr(steps->front() == '.' ? 1 : 0));
             const Fault* fault = std::get_if<Fault>(&parsed);
@@ -160,7 +197,7 @@ void FilterCheck::offer(const Schema& schema) {
 }
 
 Result<void> FilterCheck::outcome() const {
-    if (tolerance_ && (std::isnan(*tolerance_) || *tolerance_ < 0)) {
+    if (filter_.tolerance && (std::isnan(*filter_.tolerance) || *filter_.tolerance < 0)) {
         return invalid("the tolerance has to be 0 or more");
     }
     if (done()) return {};

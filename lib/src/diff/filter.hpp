@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/diff.hpp>
+#include <stele/tick.hpp>
 
 #include <algorithm>
 
@@ -26,7 +27,11 @@ class Focus {
 void apply_filter(const DiffFilter& filter, const Snapshot& before, const Snapshot& after,
                   std::vector<Change>& changes);
 
-/// Checks a filter against any number of schemas.
+/// But for what the filter ignores or tolerates.
+bool same_inputs(const DiffFilter& filter, std::vector<RecordedInput> first,
+                 std::vector<RecordedInput> second);
+
+/// Checks a filter, which must outlive it, against any number of schemas.
 class FilterCheck {
   public:
     explicit FilterCheck(const DiffFilter& filter);
@@ -39,11 +44,15 @@ class FilterCheck {
   private:
     struct Unknown {
         std::string name;
+        /// Whether it is of `only`.
+        bool chosen = false;
         std::string problem{};
         bool has_type = false;
     };
 
-    std::optional<double> tolerance_;
+    [[nodiscard]] bool can_be_chosen(Role role) const;
+
+    const DiffFilter& filter_;
     std::vector<Unknown> unknown_;
 };
 

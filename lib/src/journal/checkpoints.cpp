@@ -2,7 +2,6 @@
 
 #include "codec/wire.hpp"
 #include "snapshot/hash.hpp"
-#include "types/attempt.hpp"
 #include "types/text.hpp"
 
 #include <array>
@@ -110,16 +109,11 @@ Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick) {
 }
 
 Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, UseBytes use) {
-    Result<void> outcome = damaged("the worlds of its checkpoints fail their checksum");
-    STELE_TRY(database.query(
-        "SELECT data FROM checkpoints WHERE tick = ?", {row.tick}, [&](const SqlRow& found) {
-            const ByteView data = found.bytes(0);
-            if (data.size() != row.data_size || hash_bytes(data) != row.data_checksum) {
-                return;
-            }
-            outcome = within_memory([&] { return use(data); });
-        }));
-    return outcome;
+    constexpr std::string_view wrong = "the worlds of its checkpoints fail their checksum";
+    return with_blob(database, "SELECT data FROM checkpoints WHERE tick = ?", row.tick,
+                     row.data_checksum, 0, wrong, [&](ByteView data) {
+                         return data.size() == row.data_size ? use(data) : damaged(wrong);
+                     });
 }
 
 Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row) {

@@ -73,6 +73,9 @@ Result<void> Committer::write(const TickMark& mark) {
     Result<Extent> extent = read_extent(database_);
     STELE_TRY(extent);
     STELE_TRY(extent->require(mark.tick));
+    const Result<bool> known = has_mark(database_, mark);
+    STELE_TRY(known);
+    if (*known) return {};
     torn_ = true;
     STELE_TRY(add_mark(database_, *extent, mark));
     return write_extent(database_, *extent);
@@ -88,14 +91,15 @@ void Committer::run(WriteQueue::Job job, bool commit_follows) {
     torn_ = false;
     const bool overdue = std::chrono::steady_clock::now() - last_commit_ > longest_delay;
     // A refused tick leaves those before it, and they are saved before the game hears of it.
-    if (written ? job.commits && (!commit_follows || overdue) : options_.commit_every != 0)
-        commit();
+    const bool due =
+        written ? job.commits && (!commit_follows || overdue) : options_.commit_every != 0;
+    if (due && commit()) drop_old_ticks();
     if (!written) fail(written.error());
 }
 
 Result<void> Committer::finish_transaction() {
     STELE_TRY(begin());
-    if (options_.keep_last != 0) STELE_TRY(drop_old_chains(database_, options_.keep_last));
+
     const Result<Extent> extent = read_extent(database_);
     STELE_TRY(extent);
     STELE_TRY(database_.run("COMMIT"));
@@ -105,12 +109,23 @@ Result<void> Committer::finish_transaction() {
     return {};
 }
 
-void Committer::commit() {
-    if (!open_) return;
+bool Committer::commit() {
+    if (!open_) return true;
     const Result<void> committed = caught_as(ErrorCode::io, [&] { return finish_transaction(); });
-    if (committed) return;
+    if (committed) return true;
     discard();
-    fail(committed.error());
+    const std::scoped_lock lock(mutex_);
+    state_.failure = committed.error();
+    return false;
+}
+
+// In a transaction of its own, since damage to old ticks is no reason to lose new ones. If the disk
+// has failed, the next commit says so.
+void Committer::drop_old_ticks() {
+    if (options_.keep_last == 0 || !in_wal_) return;
+    (void)caught_as(ErrorCode::io, [&] {
+        return database_.writing([&] { return drop_old_chains(database_, options_.keep_last); });
+    });
 }
 
 void Committer::discard() {

@@ -24,8 +24,13 @@ class Committer {
 
     /// After a failure it drops the job.
     void run(WriteQueue::Job job, bool commit_follows);
-    /// Also after a failure, if that left the ticks before it whole.
-    void commit();
+    /// Also after a failure, if that left the ticks before it whole. If it fails, that is the
+    /// failure from then on, and it returns false.
+    bool commit();
+    /// For `keep_last`, after a commit.
+    void drop_old_ticks();
+    /// Unless there is one already.
+    void fail(const Error& error);
     void discard();
     /// Forgets the failure. The next tick is a keyframe.
     void restart();
@@ -41,7 +46,6 @@ class Committer {
     Result<void> write(NewTick tick);
     Result<void> write(const TickMark& mark);
     Result<void> finish_transaction();
-    void fail(const Error& error);
     void set_durable(const Extent& extent);
 
     Database& database_;

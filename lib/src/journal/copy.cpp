@@ -29,9 +29,10 @@ class Copier {
                 return add(*row, data);
             })));
         }
-        const Result<std::vector<TickMark>> marks = read_marks(from_, all);
-        STELE_TRY(marks);
-        for (const TickMark& mark : *marks) {
+        std::vector<TickMark> marks;
+        const Result<void> read = salvage_marks(from_, all, marks);
+        if (!failed_with(read, ErrorCode::damaged)) STELE_TRY(read);
+        for (const TickMark& mark : marks) {
             if (kept.holds(mark.tick)) STELE_TRY(written(add_mark(to_, kept, mark)));
         }
         if (progress) progress(total, total);

@@ -1,7 +1,6 @@
 #include "journal/cut.hpp"
 
 #include "journal/marks.hpp"
-#include "store/files.hpp"
 
 namespace stele::detail {
 namespace {
@@ -66,8 +65,7 @@ Result<void> drop_old_chains(Database& database, std::uint64_t count) {
     if (all->count() <= count) return {};
     Result<TickRow> row = read_tick(database, *all, all->last(count).first);
     if (row) row = read_tick(database, *all, row->keyframe);
-    // A later commit will be past the damage.
-    if (failed_with(row, ErrorCode::damaged)) return {};
+
     STELE_TRY(row);
     if (row->tick == all->span().first) return {};
     return drop_outside(database, *all, all->within(TickRange{row->tick, end_of_ticks}), *row);

@@ -20,6 +20,19 @@ std::string uri_of(const std::filesystem::path& path) {
     return uri;
 }
 
+/// A commit that fails does not pass it on to the connection, but its file keeps it.
+int system_errno(sqlite3* connection) {
+    int number = sqlite3_system_errno(connection);
+    for (const int which : {SQLITE_FCNTL_JOURNAL_POINTER, SQLITE_FCNTL_FILE_POINTER}) {
+        sqlite3_file* file = nullptr;
+        if (number == 0) sqlite3_file_control(connection, "main", which, &file);
+        if (file != nullptr && file->pMethods != nullptr) {
+            file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &number);
+        }
+    }
+    return number;
+}
+
 int bind(sqlite3_stmt* statement, int index, const Database::Argument& argument) {
     if (const auto* number = std::get_if<std::uint64_t>(&argument)) {
         return sqlite3_bind_int64(statement, index, static_cast<sqlite3_int64>(*number));
@@ -108,7 +121,7 @@ Error Database::last_error() const {
     case SQLITE_FULL: return {ErrorCode::io, "cannot write: the disk is full"};
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
-        if (const int number = sqlite3_system_errno(connection_.get())) {
+        if (const int number = system_errno(connection_.get())) {
             return {ErrorCode::io, cat(message, ": ", std::generic_category().message(number))};
         }
         [[fallthrough]];

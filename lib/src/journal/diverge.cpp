@@ -97,7 +97,8 @@ class Divergence {
             if (!found_.healed && a->hash == b->hash) found_.healed = tick;
             return true;
         }
-        if (!found_.inputs && a->inputs != b->inputs) {
+        if (!found_.inputs && a->inputs != b->inputs &&
+            !same_inputs(options_.filter, a->inputs, b->inputs)) {
             found_.inputs = {tick, std::move(a->inputs), std::move(b->inputs)};
         }
         if (a->hash == b->hash && same_checkpoints(a->checkpoints, b->checkpoints)) return true;
@@ -106,9 +107,18 @@ class Divergence {
         STELE_TRY(first);
         const Result<RunOfTick> second = second_.run(tick, checkpoints);
         STELE_TRY(second);
-        found_.mismatch = find_mismatch(tick, *first, *second, options_.filter);
-        if (found_.mismatch && a->hash == b->hash) found_.healed = tick;
+        compare_runs(tick, *first, *second, options_.filter, found_);
+        if (!found_.mismatch) return true;
+        if (a->hash == b->hash) found_.healed = tick;
+        found_.mismatch->may_be_earlier =
+            !continued && found_.mismatch->agreed.empty() && !same_hash_before(tick);
         return true;
+    }
+
+    bool same_hash_before(Tick tick) {
+        const Result<TickInfo> a = first_.reader.info(tick - 1);
+        const Result<TickInfo> b = second_.reader.info(tick - 1);
+        return a && b && a->hash == b->hash;
     }
 
     Recording first_;

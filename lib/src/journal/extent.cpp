@@ -32,6 +32,11 @@ std::optional<std::vector<TickRange>> split_at_gaps(TickRange rest, ByteView gap
 
 } // namespace
 
+Result<void> check_tick_number(Tick tick) {
+    if (tick < end_of_ticks) return {};
+    return invalid("a tick's number has to be below ", end_of_ticks);
+}
+
 TickRange Extent::span() const {
     return empty() ? TickRange() : TickRange{ranges.front().first, ranges.back().end};
 }

@@ -10,6 +10,8 @@ namespace stele::detail {
 /// No tick reaches this, so that SQLite's signed integers keep them in order.
 inline constexpr Tick end_of_ticks = INT64_MAX;
 
+Result<void> check_tick_number(Tick tick);
+
 struct Extent {
     /// Ascending, none empty, with a gap after each but the last.
     std::vector<TickRange> ranges;

@@ -9,9 +9,7 @@ namespace stele {
 using namespace detail;
 
 Result<Journal> Journal::open(const std::filesystem::path& path, JournalOptions options) {
-    if (options.first_tick >= end_of_ticks) {
-        return in_file(path, invalid("a tick's number has to be below ", end_of_ticks));
-    }
+    STELE_TRY(in_file(path, check_tick_number(options.first_tick)));
     STELE_TRY(in_file(path, check_metadata(options.metadata)));
     Result<OpenJournal> opened = in_file(path, open_journal(path, options.read_only));
     STELE_TRY(opened);
@@ -34,6 +32,7 @@ Journal::Journal(Journal&&) noexcept = default;
 
 Journal& Journal::operator=(Journal&& other) noexcept {
     const Journal old(std::exchange(reader_, std::move(other.reader_)));
+    last_status_ = other.last_status_;
     return *this;
 }
 
@@ -87,11 +86,12 @@ Result<void> Journal::resume(Tick next) {
 }
 
 RecordingStatus Journal::status() const {
+    if (reader_ == nullptr) return last_status_;
     return file().writer ? file().writer->status() : RecordingStatus{0, std::nullopt, true};
 }
 
 Result<void> Journal::close() {
-    Result<void> closed = file().close();
+    Result<void> closed = file().close(&last_status_);
     reader_.reset();
     return closed;
 }
@@ -110,7 +110,7 @@ Result<void> Journal::trim(TickRange keep) {
     return file().write([&](JournalWriter& writer) { return writer.cut(keep, false); });
 }
 
-Result<void> Journal::trim(std::uint64_t count) {
+Result<void> Journal::trim_to_last(std::uint64_t count) {
     if (count == 0) return file().named<void>(invalid("a trim has to keep at least one tick"));
     const Result<TickRange> keep = last(count);
     STELE_TRY(keep);

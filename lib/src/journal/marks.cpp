@@ -28,20 +28,29 @@ Result<void> check_mark_name(std::string_view name) {
     return {};
 }
 
-Result<std::vector<TickMark>> read_marks(Database& database, const Extent& extent) {
-    std::vector<TickMark> marks;
+Result<void> salvage_marks(Database& database, const Extent& extent, std::vector<TickMark>& marks) {
     std::uint64_t sum = 0;
     bool sound = true;
-    STELE_TRY(database.query(
+    const Result<void> read = database.query(
         "SELECT name, tick, checksum FROM marks ORDER BY id", {}, [&](const SqlRow& row) {
-            const TickMark& mark =
-                marks.emplace_back(TickMark{std::string(text_of(row.bytes(0))), row.number(1)});
-            sound = sound && mark_checksum(mark) == row.number(2) && extent.holds(mark.tick) &&
-                    check_mark_name(mark.name);
+            TickMark mark{std::string(text_of(row.bytes(0))), row.number(1)};
             sum += row.number(2);
-        }));
-    if (!sound || sum != extent.marks) return damaged("its marks fail their checksum");
+            if (mark_checksum(mark) == row.number(2) && extent.holds(mark.tick) &&
+                check_mark_name(mark.name)) {
+                marks.push_back(std::move(mark));
+            } else {
+                sound = false;
+            }
+        });
     std::ranges::stable_sort(marks, {}, &TickMark::tick);
+    STELE_TRY(read);
+    if (!sound || sum != extent.marks) return damaged("its marks fail their checksum");
+    return {};
+}
+
+Result<std::vector<TickMark>> read_marks(Database& database, const Extent& extent) {
+    std::vector<TickMark> marks;
+    STELE_TRY(salvage_marks(database, extent, marks));
     return marks;
 }
 
@@ -50,6 +59,15 @@ Result<Tick> find_mark(std::span<const TickMark> marks, std::string_view name) {
     if (found != marks.rend()) return found->tick;
     return Error(ErrorCode::not_found,
                  cat("there is no mark ", quote(name), suggest(name, marks, &TickMark::name)));
+}
+
+Result<bool> has_mark(Database& database, const TickMark& mark) {
+    const Result<std::uint64_t> found =
+        database.number("SELECT 1 FROM (SELECT tick, name FROM marks ORDER BY id DESC LIMIT 100) "
+                        "WHERE tick = ? AND name = ?",
+                        {mark.tick, mark.name});
+    STELE_TRY(found);
+    return *found != 0;
 }
 
 Result<void> add_mark(Database& database, Extent& extent, const TickMark& mark) {

@@ -47,8 +47,9 @@ std::optional<Diff> difference(const Snapshot& first, const Snapshot& second,
 
 std::string inputs_line(std::span<const RecordedInput> inputs) {
     std::string line;
-    for (const RecordedInput& input : inputs)
+    for (const RecordedInput& input : inputs) {
         line += cat(line.empty() ? "" : ", ", to_string(input));
+    }
     return line.empty() ? "none" : cut_short(std::move(line), 400);
 }
 
@@ -60,13 +61,16 @@ std::string mismatch_text(const Mismatch& found, const Comparison& comparison) {
                    quote(found.agreed));
     }
     out += '\n';
+    if (found.may_be_earlier)
+        out += "nothing just before it was seen to agree, so the cause may be earlier\n";
     if (!found.checkpoint.empty() && !found.at_checkpoint) {
         out += found.changes.empty() ? "its world was not kept, and the tick ends the same\n"
                                      : "its world was not kept, so this is at the tick's end\n";
     }
     out += to_text(found.changes);
-    if (comparison.healed)
+    if (comparison.healed) {
         out += cat("they agree again at the end of tick ", *comparison.healed, "\n");
+    }
     return out;
 }
 
@@ -78,23 +82,29 @@ bool same_checkpoints(std::span<const Checkpoint> first, std::span<const Checkpo
     });
 }
 
-std::optional<Mismatch> find_mismatch(Tick tick, const RunOfTick& first, const RunOfTick& second,
-                                      const DiffFilter& filter) {
+void compare_runs(Tick tick, const RunOfTick& first, const RunOfTick& second,
+                  const DiffFilter& filter, Comparison& found, bool same_hashing) {
     std::string agreed;
+    const auto part_at = [&](const std::string& label, Diff changes, bool at_checkpoint) {
+        found.mismatch = Mismatch{tick, label, agreed, std::move(changes), at_checkpoint};
+    };
     for (const auto& [a, b] : pair_up(first.checkpoints, second.checkpoints)) {
         if (a->world && b->world) {
             if (auto changes = difference(*a->world, *b->world, filter)) {
-                return Mismatch{tick, a->label, agreed, std::move(*changes), true};
+                return part_at(a->label, std::move(*changes), true);
             }
         } else if (a->hash != b->hash) {
-            if (!filter.empty()) continue;
-            return Mismatch{tick, a->label, agreed, diff(first.end, second.end)};
+            if (filter.empty() && same_hashing) {
+                return part_at(a->label, diff(first.end, second.end), false);
+            }
+            if (!found.doubt) found.doubt = Doubt{tick, a->label};
+            continue;
         }
         agreed = a->label;
     }
-    auto changes = difference(first.end, second.end, filter);
-    if (!changes) return std::nullopt;
-    return Mismatch{tick, {}, agreed, std::move(*changes)};
+    if (auto changes = difference(first.end, second.end, filter)) {
+        part_at({}, std::move(*changes), false);
+    }
 }
 
 } // namespace detail
@@ -105,8 +115,12 @@ std::string to_text(const Comparison& comparison) {
     if (const auto& inputs = comparison.inputs) {
         out += cat("the inputs differ first, at tick ", inputs->tick, ":\n  - ",
                    inputs_line(inputs->first), "\n  + ", inputs_line(inputs->second), "\n");
-    } else if (comparison.mismatch) {
+    } else if (comparison.mismatch && !comparison.mismatch->may_be_earlier) {
         out += "the inputs are the same up to the difference\n";
+    }
+    if (const auto& doubt = comparison.doubt) {
+        out += cat("not judged: checkpoints that differ but have no worlds, from ",
+                   quote(doubt->checkpoint), " of tick ", doubt->tick, " on\n");
     }
     if (!comparison.mismatch) return out + "the worlds do not differ\n";
     return out + mismatch_text(*comparison.mismatch, comparison);

@@ -14,8 +14,9 @@ struct RunOfTick {
 /// Whether those that both have agree. The nth of a label goes with the nth of that label.
 bool same_checkpoints(std::span<const Checkpoint> first, std::span<const Checkpoint> second);
 
-/// A filter cannot see into a checkpoint without its worlds, so then that is passed over.
-std::optional<Mismatch> find_mismatch(Tick tick, const RunOfTick& first, const RunOfTick& second,
-                                      const DiffFilter& filter);
+/// Sets the comparison's mismatch if the two differ, and its first doubt. `same_hashing` is false
+/// when a migration has made the hashes of the two runs incomparable.
+void compare_runs(Tick tick, const RunOfTick& first, const RunOfTick& second,
+                  const DiffFilter& filter, Comparison& found, bool same_hashing = true);
 
 } // namespace stele::detail

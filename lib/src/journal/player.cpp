@@ -113,8 +113,9 @@ Result<Snapshot> Player::at(const Extent& extent, Tick tick) {
     if (stepping_back) {
         // Stops that halve the way, for the steps back that are likely to follow.
         Tick stop = std::max(wanted->keyframe, trail_.empty() ? 0 : trail_.back().tick);
-        for (; stop < tick; stop += (tick - stop + 1) / 2)
+        for (; stop < tick; stop += (tick - stop + 1) / 2) {
             STELE_TRY(advance(extent, *wanted, stop));
+        }
     }
     STELE_TRY(advance(extent, *wanted, tick));
     const Result<const Header*> described = at_tick(tick, header(wanted->header));

@@ -4,8 +4,9 @@
 
 namespace stele::detail {
 
-Result<void> JournalFile::close() {
+Result<void> JournalFile::close(RecordingStatus* last) {
     Result<void> closed = writer ? writer->close() : Result<void>();
+    if (writer && last != nullptr) *last = writer->status();
     writer.reset();
     return named(std::move(closed));
 }

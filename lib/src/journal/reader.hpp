@@ -23,8 +23,8 @@ class JournalFile {
         return named(writer ? change(*writer) : Outcome(*unwritable));
     }
 
-    /// Cursors can go on reading.
-    Result<void> close();
+    /// Cursors can go on reading. `last`, if not null, gets the final status of a recording.
+    Result<void> close(RecordingStatus* last = nullptr);
 
     const Path path;
     const JournalOptions options;

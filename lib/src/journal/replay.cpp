@@ -18,7 +18,7 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
     const Extent chosen = all->within(options.ticks);
     std::optional<Snapshot> before;
     if (const std::optional<Tick> earlier = all->before(chosen.span().first)) {
-        Result<Snapshot> world = reader.at(*earlier);
+        Result<Snapshot> world = overtaken(reader.at(*earlier));
         if (!world && world.error().code() != ErrorCode::damaged) return world.error();
         if (world) before = std::move(*world);
     }

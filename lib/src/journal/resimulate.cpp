@@ -25,10 +25,9 @@ class Resimulation {
         const Extent chosen = all->within(options_.ticks);
         if (chosen.count() == chosen.ranges.size()) {
             return in_file(reader_.file().path,
-                           Error(ErrorCode::not_found,
-                                 "there are no two ticks in a row to play from one to the other; "
-                                 "it " +
-                                     all->contents()));
+                           Error(ErrorCode::not_found, "the range has no two ticks in a row, to "
+                                                       "play from one to the other; the journal " +
+                                                           all->contents()));
         }
         FilterCheck names(options_.filter);
         names.offer(world_.schema());
@@ -36,9 +35,10 @@ class Resimulation {
         STELE_TRY(names.outcome());
         STELE_TRY(each_tick(chosen, options_.progress, [&](Tick tick) -> Result<bool> {
             STELE_TRY(tick != 0 && chosen.holds(tick - 1) ? play(tick) : start_from(tick));
-            return !mismatch_;
+            return !found_.mismatch;
         }));
-        return Comparison{std::move(played_.ranges), std::move(mismatch_)};
+        found_.compared = std::move(played_.ranges);
+        return std::move(found_);
     }
 
   private:
@@ -59,10 +59,9 @@ class Resimulation {
         return placed(tick, evolve_tick(world_, *recorded, inputs));
     }
 
-    /// Another schema's hashes say nothing, so only checkpoints with worlds are left.
     Result<void> evolve_checkpoints(Tick tick, std::vector<Checkpoint>& checkpoints) {
-        std::erase_if(checkpoints, [](const Checkpoint& one) { return !one.world; });
         for (Checkpoint& checkpoint : checkpoints) {
+            if (!checkpoint.world) continue;
             const Result<Snapshot> world = placed(tick, world_.evolve(*checkpoint.world));
             STELE_TRY(world);
             checkpoint = {checkpoint.label, world->hash(), *world};
@@ -99,7 +98,8 @@ class Resimulation {
         Result<std::vector<Checkpoint>> checkpoints = reader_.checkpoints(tick);
         STELE_TRY(checkpoints);
         if (old) STELE_TRY(evolve_checkpoints(tick, *checkpoints));
-        mismatch_ = find_mismatch(tick, {*expected, *checkpoints}, played, options_.filter);
+        compare_runs(tick, {*expected, *checkpoints}, played, options_.filter, found_,
+                     expected->hash() == info->hash);
         return {};
     }
 
@@ -108,7 +108,7 @@ class Resimulation {
     const Play& play_;
     const ReplayOptions& options_;
     Extent played_;
-    std::optional<Mismatch> mismatch_;
+    Comparison found_;
 };
 
 } // namespace

@@ -6,6 +6,14 @@
 
 namespace stele::detail {
 
+/// For a tick that was there when the scan began.
+template <class T> Result<T> overtaken(Result<T> read) {
+    if (!failed_with(read, ErrorCode::not_found)) return read;
+    return Error(ErrorCode::stale,
+                 read.error().message() +
+                     ", since it was trimmed or rewound meanwhile; work on a copy");
+}
+
 /// Goes on while `visit` gives true.
 inline Result<void> each_tick(const Extent& ticks, const Progress& progress,
                               FunctionRef<Result<bool>(Tick)> visit) {
@@ -13,7 +21,7 @@ inline Result<void> each_tick(const Extent& ticks, const Progress& progress,
     std::uint64_t done = 0;
     for (auto tick = ticks.from(0); tick; tick = ticks.from(*tick + 1)) {
         if (progress) progress(done++, total);
-        const Result<bool> going = visit(*tick);
+        const Result<bool> going = overtaken(visit(*tick));
         STELE_TRY(going);
         if (!*going) break;
     }

@@ -3,6 +3,8 @@
 #include "journal/inputs.hpp"
 #include "world/core.hpp"
 
+#include <algorithm>
+
 namespace stele {
 
 using namespace detail;
@@ -21,7 +23,8 @@ const Schema& Step::schema() const { return world_->schema(); }
 Context Step::context() const { return core_of(*world_).options.context; }
 
 Step& Step::add(const RecordedInput& input) {
-    inputs_.push_back(checked_input(schema(), input));
+    inputs_.insert(std::ranges::upper_bound(inputs_, input.player, {}, &RecordedInput::player),
+                   checked_input(schema(), input));
     return *this;
 }
 

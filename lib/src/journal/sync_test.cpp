@@ -18,8 +18,9 @@ Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick ti
     const RunOfTick first{world.snapshot(), trial.checkpoints()};
     STELE_TRY(world.restore(start, {.keep_transient = true}));
     play(world, step);
-    return Comparison{{{tick, tick + 1}},
-                      find_mismatch(tick, first, {world.snapshot(), step.checkpoints()}, filter)};
+    Comparison found{{{tick, tick + 1}}};
+    compare_runs(tick, first, {world.snapshot(), step.checkpoints()}, filter, found);
+    return found;
 }
 
 } // namespace stele

@@ -85,15 +85,20 @@ Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick) {
     return std::move(*found);
 }
 
+Result<void> with_blob(Database& database, std::string_view sql, std::uint64_t key,
+                       std::uint64_t checksum, std::uint64_t seed, std::string_view wrong,
+                       UseBytes use) {
+    std::optional<Result<void>> outcome;
+    STELE_TRY(database.query(sql, {key}, [&](const SqlRow& row) {
+        const ByteView data = row.bytes(0);
+        if (hash_bytes(data, seed) == checksum) outcome = within_memory([&] { return use(data); });
+    }));
+    return outcome ? std::move(*outcome) : damaged(wrong);
+}
+
 Result<void> with_tick_data(Database& database, const TickRow& row, UseBytes use) {
-    Result<void> outcome = damaged("its pages fail their checksum");
-    STELE_TRY(database.query("SELECT data FROM ticks WHERE tick = ?", {row.tick},
-                             [&](const SqlRow& found) {
-                                 const ByteView data = found.bytes(0);
-                                 if (hash_bytes(data) != row.data_checksum) return;
-                                 outcome = within_memory([&] { return use(data); });
-                             }));
-    return outcome;
+    return with_blob(database, "SELECT data FROM ticks WHERE tick = ?", row.tick, row.data_checksum,
+                     0, "its pages fail their checksum", use);
 }
 
 Result<void> write_tick(Database& database, TickRow row, ByteView data) {
@@ -111,13 +116,10 @@ Result<std::uint64_t> header_checksum(Database& database, std::uint64_t id) {
 }
 
 Result<void> with_header_data(Database& database, std::uint64_t id, UseBytes use) {
-    Result<void> outcome = damaged("its schema is missing or fails its checksum");
-    STELE_TRY(database.query("SELECT checksum, data FROM headers WHERE id = ?", {id},
-                             [&](const SqlRow& row) {
-                                 if (hash_bytes(row.bytes(1), id) != row.number(0)) return;
-                                 outcome = within_memory([&] { return use(row.bytes(1)); });
-                             }));
-    return outcome;
+    const Result<std::uint64_t> checksum = header_checksum(database, id);
+    STELE_TRY(checksum);
+    return with_blob(database, "SELECT data FROM headers WHERE id = ?", id, *checksum, id,
+                     "its schema is missing or fails its checksum", use);
 }
 
 Result<void> write_header_row(Database& database, std::uint64_t id, ByteView data) {

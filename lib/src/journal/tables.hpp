@@ -23,6 +23,12 @@ struct TickRow {
 
 using UseBytes = FunctionRef<Result<void>(ByteView)>;
 
+/// Calls `use` if `sql` gives a blob for `key` that has this checksum; or else the damage is
+/// `wrong`.
+Result<void> with_blob(Database& database, std::string_view sql, std::uint64_t key,
+                       std::uint64_t checksum, std::uint64_t seed, std::string_view wrong,
+                       UseBytes use);
+
 /// The delta between two snapshots, as one blob.
 Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits);
 std::vector<StoredBlock> blocks_in(ByteView data);

@@ -3,6 +3,7 @@
 #include "journal/cut.hpp"
 #include "journal/marks.hpp"
 #include "snapshot/unshared.hpp"
+#include "types/attempt.hpp"
 
 namespace stele::detail {
 
@@ -19,6 +20,7 @@ JournalWriter::JournalWriter(Database& database, LastingLock& lock, Claim claim,
 void JournalWriter::go_on_from(Tick next) {
     next_ = start_ = next;
     last_ = committer_.state().durable;
+    if (last_ && *last_ + 1 != next) last_.reset();
     since_commit_ = 0;
 }
 
@@ -40,24 +42,35 @@ Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
                                    std::span<const Checkpoint> checkpoints) {
     const Tick tick = next_++;
     STELE_TRY(stopped());
-    std::uint64_t bytes = inputs.size();
+    // Even a lack of memory or of threads must not leave a gap that nobody was told of.
+    const Result<void> queued = caught_as(ErrorCode::limit, [&] {
+        enqueue({tick, snapshot, std::move(inputs), {checkpoints.begin(), checkpoints.end()}});
+        return Result<void>();
+    });
+    if (!queued) {
+        queue_.wait();
+        committer_.fail(queued.error());
+    }
+    STELE_TRY(stopped());
+    return tick;
+}
+
+void JournalWriter::enqueue(NewTick tick) {
+    std::uint64_t bytes = tick.inputs.size();
     const Snapshot* held = &last_snapshot_;
-    for (const Checkpoint& checkpoint : checkpoints) {
+    for (const Checkpoint& checkpoint : tick.checkpoints) {
         bytes += sizeof(Checkpoint) + checkpoint.label.size();
         if (!checkpoint.world) continue;
         bytes += unshared_bytes(*checkpoint.world, *std::exchange(held, &*checkpoint.world));
     }
-    bytes += unshared_bytes(snapshot, *held);
+    bytes += unshared_bytes(tick.snapshot, *held);
     // Before the push, so that it is seldom this thread that frees the tick before.
-    last_snapshot_ = snapshot;
-    last_ = tick;
+    last_snapshot_ = tick.snapshot;
+    last_ = tick.tick;
     const bool commits = ++since_commit_ == options_.commit_every;
     if (commits) since_commit_ = 0;
-    queue_.push(
-        {NewTick{tick, snapshot, std::move(inputs), {checkpoints.begin(), checkpoints.end()}},
-         static_cast<std::size_t>(std::min<std::uint64_t>(bytes, SIZE_MAX / 2)), commits});
-    STELE_TRY(stopped());
-    return tick;
+    queue_.push({std::move(tick),
+                 static_cast<std::size_t>(std::min<std::uint64_t>(bytes, SIZE_MAX / 2)), commits});
 }
 
 Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick) {
@@ -69,7 +82,7 @@ Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick
         STELE_TRY(extent);
         STELE_TRY(extent->require(*tick));
     } else if (!last_) {
-        return Error(ErrorCode::not_found, "there is no tick to mark yet");
+        return Error(ErrorCode::not_found, "there is no tick to mark yet; record one first");
     }
     queue_.push({TickMark{std::string(name), tick ? *tick : *last_}, sizeof(TickMark) + name.size(),
                  options_.commit_every != 0});
@@ -78,13 +91,14 @@ Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick
 
 Result<void> JournalWriter::commit_rest() {
     queue_.wait();
-    committer_.commit();
+    if (!committer_.commit()) told_ = false;
     since_commit_ = 0;
     return settle();
 }
 
 Result<void> JournalWriter::flush() {
     STELE_TRY(commit_rest());
+    committer_.drop_old_ticks();
     return stopped();
 }
 
@@ -103,7 +117,7 @@ Result<void> JournalWriter::resume(std::optional<Tick> next) {
         return invalid("cannot resume at tick ", first, ", since it ends at ", *durable,
                        "; rewind it instead");
     }
-    if (first >= end_of_ticks) return invalid("a tick's number has to be below ", end_of_ticks);
+    STELE_TRY(check_tick_number(first));
     committer_.restart();
     told_ = false;
     go_on_from(first);
@@ -113,7 +127,13 @@ Result<void> JournalWriter::resume(std::optional<Tick> next) {
 Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
     STELE_TRY(commit_rest());
     const std::optional<Tick> old_last = committer_.state().durable;
-    STELE_TRY(committer_.edit([&] { return cut_to(database_, options_.limits, keep); }));
+    const Result<void> cut =
+        committer_.edit([&] { return cut_to(database_, options_.limits, keep); });
+    if (failed_with(cut, ErrorCode::damaged)) {
+        return Error(ErrorCode::damaged,
+                     cut.error().message() + "; a copy of the ticks to keep may still work");
+    }
+    STELE_TRY(cut);
     const auto [last, failure] = committer_.state();
     if (!rewinds && last == old_last) return {};
     if (failure) committer_.restart();
@@ -123,13 +143,13 @@ Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
 }
 
 Result<void> JournalWriter::close() {
-    const Result<void> flushed = flush();
+    Result<void> flushed = flush();
     queue_.stop();
     const Result<void> folded = committer_.close();
     if (flushed && !folded) {
         return Error(folded.error().code(),
                      folded.error().message() +
-                         "; every tick is durable, but some may be in its -wal file");
+                         "; all that was recorded is durable, but some may be in its -wal file");
     }
     return flushed;
 }

@@ -29,6 +29,7 @@ class JournalWriter {
     [[nodiscard]] RecordingStatus status() const;
 
   private:
+    void enqueue(NewTick tick);
     /// The failure, if there has been one.
     Result<void> stopped();
     /// Leaves nothing uncommitted. Only a failure that is news is returned.
@@ -46,7 +47,7 @@ class JournalWriter {
     Tick next_ = 0;
     /// What `next_` last was with nothing recorded after it.
     Tick start_ = 0;
-    /// The tick that was recorded last.
+    /// The tick before `next_`, unless that was lost or skipped.
     std::optional<Tick> last_;
     Snapshot last_snapshot_;
     std::size_t since_commit_ = 0;

@@ -177,9 +177,10 @@ Result<void> check_sections(const State& state, const State& known) {
 
     Result<void> outcome;
     each_section(known, state, [&](const Section* before, const Section* after) {
-        if (!outcome || after == nullptr || (before != nullptr && before->hash == after->hash))
-            return;
-        outcome = check_section(*after, before);
+        if (!outcome || after == nullptr) return;
+        if (before == nullptr || before->hash != after->hash) {
+            outcome = check_section(*after, before);
+        }
     });
     STELE_TRY(outcome);
     for (const Declaration* resource : state.schema->declarations(Role::resource)) {
