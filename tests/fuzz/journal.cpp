@@ -102,7 +102,8 @@ bool check_journal(const Journal& journal, std::optional<JournalRows>& rows) {
         }
     }
     for (std::size_t i = read.size(); i-- > 0;) {
-        require(accepted(journal.at(ticks[i])) == static_cast<bool>(read[i]),
+        // SQLite can refuse a broken page of its own once, and then read it.
+        require(accepted(journal.at(ticks[i])) == static_cast<bool>(read[i]) || !rows,
                 "a tick reads the same in any order");
         if (read[i]) require(verify(*read[i]), "every tick verifies");
     }

@@ -99,7 +99,6 @@ void Committer::run(WriteQueue::Job job, bool commit_follows) {
 
 Result<void> Committer::finish_transaction() {
     STELE_TRY(begin());
-
     const Result<Extent> extent = read_extent(database_);
     STELE_TRY(extent);
     STELE_TRY(database_.run("COMMIT"));
