@@ -61,8 +61,9 @@ std::string mismatch_text(const Mismatch& found, const Comparison& comparison) {
                    quote(found.agreed));
     }
     out += '\n';
-    if (found.may_be_earlier)
+    if (found.may_be_earlier) {
         out += "nothing just before it was seen to agree, so the cause may be earlier\n";
+    }
     if (!found.checkpoint.empty() && !found.at_checkpoint) {
         out += found.changes.empty() ? "its world was not kept, and the tick ends the same\n"
                                      : "its world was not kept, so this is at the tick's end\n";
