@@ -21,6 +21,7 @@ add_dependencies(stele stele_generated)
 add_library(stele::stele ALIAS stele)
 stele_own_flags(stele)
 stele_compile_by_folder(stele ${sources})
+set_source_files_properties(${generated}/migrations.cpp PROPERTIES UNITY_GROUP journal)
 set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(stele PUBLIC cxx_std_20)
 # The macros need __VA_OPT__.

@@ -26,6 +26,13 @@ find_package(Catch2 CONFIG QUIET)
 stele_require(Catch2_DIR catch2)
 include(Catch)
 
+# A unit costs the compiler and clang-tidy half a minute however small it is, so small folders share.
+function(stele_share_unit group)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources ${patterns})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
 # A program of the tests in these folders.
 function(stele_test_program name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -33,6 +40,8 @@ function(stele_test_program name)
   add_executable(${name} main.cpp ${sources})
   stele_own_flags(${name})
   stele_compile_by_folder(${name} ${sources})
+  stele_share_unit(values codec diff snapshot types world)
+  stele_share_unit(files fuzz store support threads tool)
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   stele_test_paths(${name})
@@ -81,6 +90,6 @@ if(NOT STELE_SANITIZE)
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY}"
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
-    set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: ")
+    set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30)
   endforeach()
 endif()
