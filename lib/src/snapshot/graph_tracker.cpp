@@ -239,7 +239,8 @@ bool GraphTracker::add_pairs(Relation& relation, Change& change) {
 }
 
 GraphTracker::Link* GraphTracker::Relation::find(std::uint32_t source, Entity target) {
-    const auto range = source == 0 ? ranges.end() : ranges.find(source / page_rows);
+    const auto range =
+        source == 0 ? ranges.end() : ranges.find(static_cast<std::uint32_t>(source / page_rows));
     if (range == ranges.end()) return nullptr;
     const auto key = [](const Link& link) { return pair_key(link.pair); };
     const auto found = std::ranges::lower_bound(range->second, std::pair(source, target), {}, key);
