@@ -47,6 +47,8 @@ function(stele_test_program name)
   stele_test_paths(${name})
   if(STELE_SANITIZE)
     target_compile_definitions(${name} PRIVATE STELE_SANITIZED)
+    # It holds only Catch2's own code, which takes twice as long to compile with a sanitizer.
+    set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
   endif()
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
     $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
