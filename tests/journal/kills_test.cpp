@@ -25,7 +25,7 @@ struct Victim : Run {
         const auto tell = [&](Report report) {
             if (write(pipe, &report, sizeof report) < 0) _exit(1);
         };
-        for (int session = 0; session < 4; ++session) {
+        for (int opening = 0; opening < 4; ++opening) {
             Journal journal = *Journal::open(path, options);
             for (std::uint64_t i = 0, turn = random() % 100; i < 12; ++i, ++turn) {
                 tell({Report::recording, journal.status().next, turn});
