@@ -3,7 +3,7 @@
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
-layers=(types snapshot evolve world diff codec store journal tool)
+layers=(types snapshot evolve world diff codec store journal sql view tool)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[$i]}]=$i; done
 
@@ -16,10 +16,12 @@ layer_of() {
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
         stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
         stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/parts.hpp | stele/detail/storage.hpp) echo world ;;
-    stele/diff.hpp | stele/show.hpp) echo diff ;;
+    stele/diff.hpp | stele/show.hpp | stele/patch.hpp | stele/merge.hpp) echo diff ;;
     stele/codec.hpp) echo codec ;;
     stele/store.hpp | stele/file_system.hpp | stele/save_slots.hpp) echo store ;;
-    stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp | stele/step.hpp | stele/stele.hpp) echo journal ;;
+    stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp | stele/step.hpp) echo journal ;;
+    stele/sql.hpp) echo sql ;;
+    stele/view.hpp | stele/stele.hpp) echo view ;;
     stele/*) echo types ;;
     */*.hpp) [[ -v rank[${1%%/*}] ]] && echo "${1%%/*}" ;;
     esac

@@ -3,10 +3,12 @@ stele_require(CLI11_DIR libcli11-dev)
 find_package(fmt CONFIG QUIET)
 stele_require(fmt_DIR libfmt-dev)
 
-set(commands console.cpp inputs.cpp limits.cpp report.cpp terminal.cpp
-  record_commands.cpp replay_commands.cpp world_commands.cpp)
-add_executable(stele_cli main.cpp ${commands})
-stele_compile_by_folder(stele_cli ${commands})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(stele_cli ${sources})
+stele_compile_by_folder(stele_cli ${sources})
+# CLI11 is slow to optimise, and has nothing to gain from it.
+set_source_files_properties(grammar.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 set_target_properties(stele_cli PROPERTIES OUTPUT_NAME stele)
 stele_own_flags(stele_cli)
 target_compile_definitions(stele_cli PRIVATE STELE_VERSION="${PROJECT_VERSION}")

@@ -64,8 +64,6 @@ bool holds_nothing(const std::string& name) {
     return ticks && ticks->empty();
 }
 
-} // namespace
-
 int record(const Arguments& arguments) {
     require_file(arguments.first);
     check_standard_input(arguments.rest);
@@ -113,13 +111,47 @@ int trim(const Arguments& arguments) {
 }
 
 int copy(const Arguments& arguments) {
-    require_file(arguments.second);
+    require_file(arguments.output);
     const Journal journal = read_journal(arguments.first, arguments.limits);
-    must(journal.copy(chosen_ticks(journal, arguments), arguments.second,
+    must(journal.copy(chosen_ticks(journal, arguments), arguments.output,
                       progress_of("copying ticks")));
     report_ticks(arguments, "copied",
-                 must(read_journal(arguments.second, arguments.limits).ticks()));
+                 must(read_journal(arguments.output, arguments.limits).ticks()));
     return marks_or_complaint(journal) ? success : trouble;
+}
+
+} // namespace
+
+void declare_record_commands(Grammar& command) {
+    Arguments& given = command.arguments();
+    command("record", "Append worlds to a journal, one tick each", record)
+        .word("JOURNAL", given.first, "Made if it is missing; its first tick is 0")
+        .words("WORLD", "In the order of their ticks")
+        .option("--mark", given.mark, "NAME", "Give the last of them this mark")
+        .json()
+        .help("Either all of the worlds are recorded or none is.",
+              "record history.journal levels/*.json");
+    command("mark", "Give a tick a name, for JOURNAL@NAME", mark)
+        .word("JOURNAL", given.first, "The journal to change")
+        .word("NAME", given.second, "Any text but a number")
+        .option("--at", given.at, "TICK", "Which tick; by default the last")
+        .json()
+        .help("A name that several ticks have stands for the highest of them.",
+              "mark run.journal 'door sticks' --at 4200", false);
+    command("trim", "Drop all but some ticks of a journal, for good", trim)
+        .word("JOURNAL", given.first, "The journal to change")
+        .range()
+        .json()
+        .help("The ticks that are chosen stay, with their numbers and marks. `copy` leaves the "
+              "journal as it is.",
+              "trim run.journal --last 3600", false);
+    command("copy", "Write some ticks of a journal as a new one", copy)
+        .word("JOURNAL", given.first, "The journal to read; it may still be recording")
+        .output("The new journal, which must not exist yet")
+        .range()
+        .json()
+        .help("The copy is one plain file, and its ticks keep their numbers and marks.",
+              "copy run.journal --from 4000 --to 'door sticks' -o bug.journal", false);
 }
 
 } // namespace cli

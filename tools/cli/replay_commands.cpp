@@ -173,8 +173,6 @@ Value comparison_value(const stele::Comparison& found) {
          {"changes", mismatch ? changes_value(mismatch->changes) : Value::list({})}});
 }
 
-} // namespace
-
 int log(const Arguments& arguments) {
     const stele::Journal journal = read_journal(arguments.first, arguments.limits);
     const stele::TickRange chosen = chosen_ticks(journal, arguments);
@@ -270,6 +268,51 @@ int diverge(const Arguments& arguments) {
         {chosen_ticks(first, arguments, false), arguments.filter, progress_of("comparing ticks")}));
     arguments.json ? print_json(comparison_value(found)) : print(to_text(found));
     return found.mismatch ? different : success;
+}
+
+} // namespace
+
+void declare_replay_commands(Grammar& command) {
+    Arguments& given = command.arguments();
+    command("log", "List a journal's ticks, with their hashes, sizes, marks and inputs", log)
+        .word("JOURNAL", given.first, "The journal to read")
+        .range()
+        .flag("--marks", given.marks_only, "Only the ticks that have a mark")
+        .flag("--checkpoints", given.checkpoints, "List each tick's checkpoints under it")
+        .json()
+        .help("A keyframe holds the whole world; a delta, what changed since the tick before.",
+              "log run.journal --from 100", false);
+    command("replay", "Print each tick's changes, checked against its hash", replay)
+        .word("JOURNAL", given.first, "The journal to read")
+        .range()
+        .json()
+        .stat()
+        .filter()
+        .help(
+            "A tick's changes are those since the tick before it, so the journal's first has none.",
+            "replay run.journal --from 100 --to 110", false);
+    command("history", "Print each tick at which an entity changed, and how", history)
+        .word("JOURNAL", given.first, "The journal to read")
+        .word("ENTITY", given.second, "Such as 12v0, or the word `resources`")
+        .words("TYPE[.FIELD]", "Only these, such as Health or Position.x", false)
+        .range()
+        .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")
+        .filter(false)
+        .json()
+        .help("If the entity is in the journal's first tick, it starts with what it had then.",
+              "history run.journal 12v0 Health.hp", false);
+    command("diverge", "Find the first tick at which two journals differ, and how", diverge)
+        .word("OLD", given.first, "A journal; --last and marks go by this one")
+        .word("NEW", given.second, "A journal of another run")
+        .range()
+        .filter()
+        .json()
+        .help("Compares every tick and checkpoint that both hold, and says whether the inputs "
+              "differed\n"
+              "first. Exits with 0 if the worlds never differ, 1 if they do, and 2 if the journals "
+              "have\n"
+              "no tick in common or one cannot be read.",
+              "diverge host.journal guest.journal --ignore Camera", false);
 }
 
 } // namespace cli

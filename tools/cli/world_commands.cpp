@@ -121,8 +121,6 @@ std::string verify_one(const std::string& name, const stele::Limits& limits,
                        gaps.empty() ? "" : fmt::format(" ({} not recorded)", to_string(gaps)));
 }
 
-} // namespace
-
 int convert(const Arguments& arguments) {
     const std::optional<std::string> journal = journal_before_at(arguments.second);
     if (journal && is_journal(*journal)) {
@@ -207,19 +205,39 @@ int verify(const Arguments& arguments) {
     return status;
 }
 
-int diff(const Arguments& arguments) {
-    check_standard_input({arguments.first, arguments.second});
-    const Snapshot before = read_world(arguments.first, arguments.limits);
-    const Snapshot after = read_world(arguments.second, arguments.limits);
-    must(arguments.filter.check(before.schema(), after.schema()));
-    const stele::Diff changes = stele::diff(before, after, arguments.filter);
-    if (arguments.stat) {
-        const stele::DiffStat stat = summarize(changes);
-        arguments.json ? print_json(stat_value(stat)) : print(stat_text(stat));
-    } else {
-        print(arguments.json ? stele::to_json(changes) : stele::to_text(changes));
-    }
-    return changes.empty() ? success : different;
+} // namespace
+
+void declare_world_commands(Grammar& command) {
+    Arguments& given = command.arguments();
+    command("convert", "Write a world as JSON or as a .stele file", convert)
+        .word("WORLD", given.first, "The world to read")
+        .word("OUT", given.second, "JSON if it ends in .json or is -, otherwise binary")
+        .help("OUT is replaced whole or not at all, and never if it is a journal. The hash stays "
+              "the same.",
+              "convert slot1.stele slot1.json");
+    command("info", "Print a file's metadata, schema, counts and bytes by type", info)
+        .word("FILE", given.first, "A world or a journal")
+        .json()
+        .help("Bytes by type are before compression. A journal is described by its last tick.",
+              "info slot1.stele");
+    command("show", "Print a world, or some of its entities, as readable text", show)
+        .word("WORLD", given.first, "The world to read")
+        .words("ENTITY", "Only these, such as 12v0", false)
+        .json()
+        .help("`Likes -> 7v0` is a pair of the entity's own; `Likes <- 7v0` is one that points at "
+              "it.",
+              "show run.journal@120 12v0");
+    command("hash", "Print a world's hash", hash)
+        .word("WORLD", given.first, "The world to read")
+        .json()
+        .help("Two worlds have the same hash when they will behave the same, whatever form they "
+              "are in.",
+              "hash slot1.stele");
+    command("verify", "Check every checksum and invariant, and every tick of a journal", verify)
+        .words("FILE", "Worlds or journals")
+        .json()
+        .help("Goes on after a bad file, and exits with 2 if there was any.",
+              "verify saves/*.stele");
 }
 
 } // namespace cli

@@ -19,12 +19,19 @@ struct FileOptions {
 /// not. It refuses to replace a journal.
 Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path,
                   const FileOptions& options = {});
+/// The same in this form, `binary` or `json`, whatever the file is called.
+Result<void> save_as(const Snapshot& snapshot, const std::filesystem::path& path, FileKind form,
+                     const FileOptions& options = {});
 /// Saves `world.full_snapshot()`.
 Result<void> save(const World& world, const std::filesystem::path& path, Metadata metadata = {},
                   const FileOptions& options = {});
 /// The same in memory; `from_bytes` reads it.
 Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata = {},
                                         const Limits& limits = {});
+
+/// Replaces `path` as `save` does, with any text: a diff, or a page of the viewer.
+Result<void> save_text(std::string_view text, const std::filesystem::path& path,
+                       const FileOptions& options = {});
 
 /// Reads either form, whatever the file is called.
 Result<Snapshot> load(const std::filesystem::path& path, const FileOptions& options = {});

@@ -104,8 +104,7 @@ Result<void> check_replaceable(FileSystem& files, const Path& path) {
     STELE_TRY(start);
     if (text_of(*start).starts_with(sqlite_signature) ||
         text_of(*start).starts_with(wal_signature)) {
-        return Error(ErrorCode::foreign,
-                     "will not replace a journal, or any file of SQLite's, with a world");
+        return Error(ErrorCode::foreign, "will not replace a journal, or any file of SQLite's");
     }
     return {};
 }

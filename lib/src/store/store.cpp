@@ -36,12 +36,22 @@ Result<void> replace_with(ByteView bytes, const Path& path, const FileOptions& o
 } // namespace
 
 Result<void> save(const Snapshot& snapshot, const Path& path, const FileOptions& options) {
+    return save_as(snapshot, path, ends_in_json(path) ? FileKind::json : FileKind::binary, options);
+}
+
+Result<void> save_as(const Snapshot& snapshot, const Path& path, FileKind form,
+                     const FileOptions& options) {
+    if (form > FileKind::json) misuse("a world is saved as binary or as json");
     return in_file(path, within_memory([&]() -> Result<void> {
                        STELE_TRY(check_savable(snapshot, options.limits));
-                       return ends_in_json(path)
+                       return form == FileKind::json
                                   ? replace_with(bytes_of(to_json(snapshot)), path, options)
                                   : replace_with(to_binary(snapshot), path, options);
                    }));
+}
+
+Result<void> save_text(std::string_view text, const Path& path, const FileOptions& options) {
+    return in_file(path, replace_with(bytes_of(text), path, options));
 }
 
 Result<void> save(const World& world, const Path& path, Metadata metadata,

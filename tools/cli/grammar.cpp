@@ -1,0 +1,160 @@
+#include "grammar.hpp"
+
+#include "console.hpp"
+#include "inputs.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace cli {
+namespace {
+
+constexpr const char* world_help =
+    "A WORLD is a .stele or JSON file, - for standard input, a journal (its last tick), or\n"
+    "JOURNAL@TICK, JOURNAL@MARK or JOURNAL@TICK:CHECKPOINT. Files are recognised by their content.";
+
+/// CLI11 would read `[a,b]` as a list, so such a word has this in front until it has been parsed.
+constexpr char shield = '\1';
+
+std::string shielded(const std::string& word) {
+    return word.starts_with('[') || word.starts_with(shield) ? shield + word : word;
+}
+
+std::string unshielded(const std::string& word) {
+    return word.substr(word.starts_with(shield) ? 1 : 0);
+}
+
+} // namespace
+
+Command& Command::word(const char* name, std::string& into, const char* help) {
+    app_->add_option(name, into, help)->required()->type_name("");
+    return *this;
+}
+
+Command& Command::words(const char* name, const char* help, bool required) {
+    app_->add_option(name, arguments_.rest, help)->required(required)->type_name("");
+    return *this;
+}
+
+Command& Command::option(const char* name, std::optional<std::string>& into, const char* value,
+                         const char* help) {
+    app_->add_option_function<std::string>(
+            name, [&into](const std::string& text) { into = text; }, help)
+        ->type_name(value);
+    return *this;
+}
+
+Command& Command::options(const char* name, std::vector<std::string>& into, const char* value,
+                          const char* help) {
+    app_->add_option(name, into, help)->allow_extra_args(false)->type_name(value);
+    return *this;
+}
+
+Command& Command::flag(const char* name, bool& into, const char* help) {
+    app_->add_flag(name, into, help);
+    return *this;
+}
+
+Command& Command::either(const char* one, const char* other) {
+    app_->get_option(one)->excludes(other);
+    return *this;
+}
+
+Command& Command::output(const char* help) {
+    app_->add_option("-o,--output", arguments_.output, help)->required()->type_name("OUT");
+    return *this;
+}
+
+Command& Command::json() { return flag("--json", arguments_.json, "Print JSON"); }
+
+Command& Command::stat() {
+    return flag("--stat", arguments_.stat, "Count the changes by type instead of listing them");
+}
+
+Command& Command::range() {
+    option("--from", arguments_.from, "TICK", "The first tick, by its number or a mark");
+    option("--to", arguments_.to, "TICK", "The last tick, by its number or a mark");
+    option("--last", arguments_.last, "N", "The last N ticks");
+    return either("--last", "--from").either("--last", "--to");
+}
+
+Command& Command::filter(bool layout) {
+    stele::DiffFilter& filter = arguments_.filter;
+    options("--ignore", filter.ignore, "TYPE[.FIELD]",
+            "Leave out a type or a field, once for each");
+    app_->add_option_function<std::string>(
+            "--tolerance",
+            [&filter](const std::string& text) { filter.tolerance = parse_tolerance(text); },
+            "Floats that are at most this far apart are the same")
+        ->type_name("X");
+    if (!layout) return *this;
+    return flag("--ignore-layout", filter.ignore_layout,
+                "Leave out the order of rows, free slots and unread events");
+}
+
+void Command::help(const std::string& details, const std::string& example, bool takes_worlds) {
+    for (CLI::Option* option : app_->get_options()) {
+        if (option->get_expected_max() != 0) option->transform(unshielded);
+    }
+    app_->footer(details + (takes_worlds ? std::string("\n\n") + world_help : "") +
+                 "\n\nExample:\n  stele " + example);
+}
+
+Grammar::Grammar()
+    : app_(std::make_unique<CLI::App>(
+          "Inspect, compare and replay stele worlds without the game's code.", "stele")) {
+    app_->set_version_flag("--version", "stele " STELE_VERSION);
+    app_->require_subcommand(0, 1);
+    app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app_->get_formatter()->label("REQUIRED", "");
+    app_->get_formatter()->label("Positionals", "Arguments");
+    app_->get_formatter()->column_width(18);
+    app_->footer(std::string(world_help) + "\n\nExit status: 0 for success or no difference, 1 for "
+                                           "a difference or a conflict, 2 for trouble.\n"
+                                           "`stele COMMAND --help` says more about each command.");
+}
+
+Grammar::~Grammar() = default;
+
+Command Grammar::operator()(const char* name, const char* summary, Run work) {
+    CLI::App* command = app_->add_subcommand(name, summary);
+    command->group("Commands")->callback([this, work] { status_ = work(arguments_); });
+    command
+        ->add_option_function<std::vector<std::string>>(
+            "--limit",
+            [this](const std::vector<std::string>& settings) {
+                arguments_.limits = parse_limits(settings);
+            },
+            "Change a limit, once for each: " + limit_names())
+        ->allow_extra_args(false)
+        ->type_name("NAME=VALUE");
+    return {*command, arguments_};
+}
+
+int Grammar::run(int argc, char** argv) {
+    if (argc > 0) arguments_.program = argv[0];
+    try {
+        if (argc > 1 && argv[1][0] != '-' &&
+            app_->get_subcommands([&](const CLI::App* known) { return known->check_name(argv[1]); })
+                .empty()) {
+            throw Trouble(std::string("unknown command \"") + argv[1] + "\"; see `stele --help`");
+        }
+        // CLI11 takes its words last first.
+        std::vector<std::string> words;
+        for (int i = argc - 1; i > 0; --i) words.push_back(shielded(argv[i]));
+        app_->parse(words);
+        if (app_->get_subcommands().empty()) std::cerr << app_->help();
+    } catch (const CLI::Success& shown) {
+        status_ = app_->exit(shown);
+    } catch (const CLI::ParseError& error) {
+        const auto chosen = app_->get_subcommands();
+        std::string message = error.what();
+        std::erase(message, shield);
+        throw Trouble(message + "; see `stele " +
+                      (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`");
+    }
+    return status_;
+}
+
+} // namespace cli
