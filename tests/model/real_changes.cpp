@@ -27,7 +27,7 @@ template <class Use> auto with_shape(const Spawn& request, const Use& use) {
 }
 
 template <class Spawner> auto spawn_one(Spawner& spawner, const Spawn& request) {
-    return with_shape(request, [&](auto... parts) {
+    return with_shape(request, [&](const auto&... parts) {
         return request.local ? spawner.spawn_local(parts...) : spawner.spawn(parts...);
     });
 }
@@ -97,8 +97,8 @@ Entities Real::spawn(const Spawn& request, Via via) {
     if (via == Via::buffer) return unless_null(spawn_one(*buffer_, request));
     if (request.form == Spawn::Form::one) return unless_null(spawn_one(world_, request));
     if (request.form != Spawn::Form::many) return spawn_from_template(request);
-    return with_shape(request,
-                      [&](auto... parts) { return world_.spawn_many(request.count, parts...); });
+    return with_shape(
+        request, [&](const auto&... parts) { return world_.spawn_many(request.count, parts...); });
 }
 
 Entities Real::spawn_from_template(const Spawn& request) {

@@ -6,9 +6,9 @@ stele_require(fmt_DIR libfmt-dev)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(stele_cli ${sources})
 stele_compile_by_folder(stele_cli ${sources})
-# CLI11 is slow to optimise, and has nothing to gain from it.
+# CLI11 is slow to optimise fully. At -O0, its copies of inline functions would slow the rest.
 set_source_files_properties(grammar.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<NOT:$<CXX_COMPILER_ID:MSVC>>>:-O1>)
 set_target_properties(stele_cli PROPERTIES OUTPUT_NAME stele)
 stele_own_flags(stele_cli)
 target_compile_definitions(stele_cli PRIVATE STELE_VERSION="${PROJECT_VERSION}")

@@ -13,6 +13,10 @@ struct Trouble : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+inline void must(const stele::Result<void>& result) {
+    if (!result) throw Trouble(explain(result.error()));
+}
+
 template <class T> T must(stele::Result<T> result) {
     if (!result) throw Trouble(explain(result.error()));
     return std::move(result).value();

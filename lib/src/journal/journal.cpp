@@ -37,7 +37,7 @@ Journal& Journal::operator=(Journal&& other) noexcept {
 }
 
 Journal::~Journal() {
-    if (reader_ != nullptr) (void)reader_->file().close();
+    if (reader_ != nullptr) attempt([&] { (void)reader_->file().close(); });
 }
 
 JournalReader& Journal::reader() const {

@@ -11,7 +11,7 @@ namespace {
 constexpr unsigned fan_out_bits = 5;
 constexpr std::size_t fan_out = std::size_t{1} << fan_out_bits;
 
-const RangeRef none;
+const RangeRef no_range;
 
 /// How many ranges a node of this height spans.
 constexpr std::uint32_t span_of(unsigned height) { return 1U << (fan_out_bits * height); }
@@ -37,9 +37,9 @@ RangeRef make_branch(unsigned height, std::vector<RangeRef> children) {
 /// Child `i` of `node` seen at `height`: a lower root counts as the first child of its missing
 /// parents.
 const RangeRef& child(const RangeRef& node, unsigned height, std::size_t i) {
-    if (node == nullptr) return none;
-    if (node->height < height) return i == 0 ? node : none;
-    return i < node->children.size() ? node->children[i] : none;
+    if (node == nullptr) return no_range;
+    if (node->height < height) return i == 0 ? node : no_range;
+    return i < node->children.size() ? node->children[i] : no_range;
 }
 
 unsigned height_of(const RangeRef& node) { return node == nullptr ? 0 : node->height; }
@@ -136,7 +136,7 @@ std::uint32_t Column::range_end() const {
 }
 
 const RangeRef& Column::range(std::size_t index) const {
-    if (index >= span_of(height_of(root_))) return none;
+    if (index >= span_of(height_of(root_))) return no_range;
     const RangeRef* node = &root_;
     for (unsigned height = height_of(root_); height != 0; --height) {
         node = &child(*node, height, index / span_of(height - 1) % fan_out);
