@@ -40,7 +40,7 @@ function(stele_test_program name)
   add_executable(${name} main.cpp ${sources})
   stele_own_flags(${name})
   stele_compile_by_folder(${name} ${sources})
-  stele_share_unit(values codec diff snapshot types world)
+  stele_share_unit(values codec diff merge snapshot types world)
   stele_share_unit(files fuzz store support threads tool)
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
@@ -60,7 +60,7 @@ if(STELE_SANITIZE STREQUAL thread)
   return()
 endif()
 
-stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec store journal tool fuzz)
+stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec merge store journal tool fuzz)
 add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
 
 # The model test does much work of its own, so it is optimised as the library is.
@@ -87,7 +87,7 @@ target_link_libraries(stele_fuzz_program PRIVATE stele::stele)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
-  foreach(check compile_errors docs installed_package json_schemas layers real_worlds)
+  foreach(check compile_errors docs commands installed_package json_schemas layers level_history real_worlds)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY}"

@@ -143,19 +143,19 @@ TEST_CASE("a diff reads as text, and as the JSON of the contract", "[diff]") {
 
     CHECK(to_text(stele::diff(before, world.snapshot())) == R"(~ resources
     Clock.turn     7 -> 8
-- 1v0 "Hero"
+- 1v0 "Hero", and 1 by cascade
     Name           {text: "Hero"}
     Position       {x: 1, y: 2}
+  - 3v0 "Sword"
+      Frozen
+      Name           {text: "Sword"}
+      ChildOf -> 1v0 "Hero"
 + 1v1 "Arrow"
     Name           {text: "Arrow"}
     Position       {x: 4, y: 9}
 ~ 2v0 "Goblin"
     Health.hp      30 -> 22
   - Likes -> 1v0 "Hero"  {amount: 0.5}
-- 3v0 "Sword"
-    Frozen
-    Name           {text: "Sword"}
-    ChildOf -> 1v0 "Hero"
 )");
     CHECK(
         changes_between(before, world.snapshot(), true) ==
@@ -249,10 +249,13 @@ TEST_CASE("across schemas, fields on both sides are still compared", "[diff]") {
         holding(R"({"struct": [{"name": "c", "type": "f64"}, {"name": "b", "type": "i64"}]})",
                 R"({"b": 3, "c": 0.5})");
     const Lines lines = changes_between(before, after);
-    REQUIRE(lines.size() == 2);
+    REQUIRE(lines.size() == 3);
     CHECK_THAT(lines[0], mentions(R"({"op": "schema", "what": "component", "name": "C", "old": )"));
     CHECK(
         lines[1] ==
+        R"({"op": "schema", "entity": "1v0", "component": "C", "field": "v.a", "what": "value", "old": 1})");
+    CHECK(
+        lines[2] ==
         R"({"op": "set", "entity": "1v0", "component": "C", "field": "v.b", "old": 2, "new": 3})");
     CHECK(summarize(stele::diff({}, small_world())).spawned == 3);
 }

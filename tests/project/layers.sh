@@ -3,7 +3,7 @@
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
-layers=(types snapshot evolve world diff codec store journal sql view tool)
+layers=(types snapshot evolve world diff codec merge store journal sql view tool)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[$i]}]=$i; done
 
@@ -16,7 +16,8 @@ layer_of() {
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
         stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
         stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/parts.hpp | stele/detail/storage.hpp) echo world ;;
-    stele/diff.hpp | stele/show.hpp | stele/patch.hpp | stele/merge.hpp) echo diff ;;
+    stele/diff.hpp | stele/show.hpp) echo diff ;;
+    stele/patch.hpp | stele/merge.hpp) echo merge ;;
     stele/codec.hpp) echo codec ;;
     stele/store.hpp | stele/file_system.hpp | stele/save_slots.hpp) echo store ;;
     stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp | stele/step.hpp) echo journal ;;
@@ -49,8 +50,8 @@ while IFS=: read -r file header; do
     [[ $layer ]] || fail "$file is in no layer"
     used=$(layer_of "$header")
     owner=$(owner_of "$header")
-    # The library has no business with terminals.
-    [[ $file:$header != tools/cli/terminal.cpp:unistd.h ]] || owner=tool
+    # The library has no business with terminals, or with git's files.
+    case $file:$header in tools/cli/terminal.cpp:unistd.h | tools/cli/git_commands.cpp:fstream) owner=tool ;; esac
     if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
     if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi
     if [[ $owner && ($owner != "$layer" || $file == lib/include/*) ]]; then fail "$file includes $header"; fi

@@ -72,6 +72,24 @@ Command& Command::stat() {
     return flag("--stat", arguments_.stat, "Count the changes by type instead of listing them");
 }
 
+Command& Command::color() {
+    option("--color", arguments_.color, "WHEN",
+           "always, never, or auto: on a terminal, unless NO_COLOR is set");
+    app_->get_option("--color")->check(CLI::IsMember({"auto", "always", "never"}).description(""));
+    return *this;
+}
+
+Command& Command::keys() {
+    return options(
+        "--key", arguments_.keys, "TYPE.FIELD",
+        "Match entities by this field and not by id; with several, by the first that each has");
+}
+
+Command& Command::only() {
+    return options("--type,--only", arguments_.filter.only, "TYPE[.FIELD]",
+                   "Only this type or field, once for each");
+}
+
 Command& Command::range() {
     option("--from", arguments_.from, "TICK", "The first tick, by its number or a mark");
     option("--to", arguments_.to, "TICK", "The last tick, by its number or a mark");

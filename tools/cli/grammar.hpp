@@ -32,12 +32,19 @@ struct Arguments {
     std::optional<std::string> last;
     std::optional<std::string> mark;
     std::optional<std::string> at;
+    std::optional<std::string> color;
+    std::optional<std::string> conflicts;
+    std::vector<std::string> keys;
+    std::vector<std::string> entities;
     stele::DiffFilter filter;
     stele::Limits limits;
     bool json = false;
     bool stat = false;
     bool checkpoints = false;
     bool marks_only = false;
+    bool reverse = false;
+    bool ours = false;
+    bool theirs = false;
 };
 
 /// Declares one command's words and flags. `help` comes last.
@@ -59,6 +66,9 @@ class Command {
     Command& output(const char* help);
     Command& json();
     Command& stat();
+    Command& color();
+    Command& keys();
+    Command& only();
     Command& range();
     Command& filter(bool layout = true);
     void help(const std::string& details, const std::string& example, bool takes_worlds = true);

@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 
+#include <stele/show.hpp>
 #include <stele/store.hpp>
 
 #include <fmt/core.h>
@@ -18,18 +19,20 @@ namespace fs = std::filesystem;
 constexpr const char* journal_on_input =
     "standard input: a journal has to be given by its file name";
 
-/// Stops at the first byte past the limit, or as soon as the start shows that it is no world.
-stele::Result<std::vector<std::byte>> read_input_bytes(std::uint64_t limit) try {
+/// Stops at the first byte past the limit, or as soon as the start shows that it is neither JSON
+/// nor a save.
+stele::Result<std::string> read_stream(std::FILE* stream, std::uint64_t limit) try {
     // In pieces, since a buffer that doubles would take three times the limit to find it passed.
-    std::vector<std::vector<std::byte>> pieces;
+    std::vector<std::string> pieces;
     std::uint64_t size = 0;
-    while (std::feof(stdin) == 0 &&
-           (size == 0 || stele::identify(pieces[0]) <= stele::FileKind::json)) {
+    while (std::feof(stream) == 0 &&
+           (size == 0 ||
+            stele::identify(std::as_bytes(std::span(pieces[0]))) <= stele::FileKind::json)) {
         constexpr std::uint64_t piece_size = 1 << 20;
-        std::vector<std::byte>& piece = pieces.emplace_back(
-            static_cast<std::size_t>(std::min(limit - size, piece_size - 1) + 1));
-        piece.resize(std::fread(piece.data(), 1, piece.size(), stdin));
-        if (std::ferror(stdin) != 0) return stele::Error(stele::ErrorCode::io, "cannot read");
+        std::string& piece = pieces.emplace_back(
+            static_cast<std::size_t>(std::min(limit - size, piece_size - 1) + 1), '\0');
+        piece.resize(std::fread(piece.data(), 1, piece.size(), stream));
+        if (std::ferror(stream) != 0) return stele::Error(stele::ErrorCode::io, "cannot read");
         size += piece.size();
         if (size > limit) {
             return stele::Error(
@@ -38,26 +41,12 @@ stele::Result<std::vector<std::byte>> read_input_bytes(std::uint64_t limit) try 
                             limit));
         }
     }
-    std::vector<std::byte> bytes;
+    std::string bytes;
     bytes.reserve(static_cast<std::size_t>(size));
-    for (std::vector<std::byte>& piece : pieces) {
-        const std::vector<std::byte> taken = std::move(piece);
-        bytes.insert(bytes.end(), taken.begin(), taken.end());
-    }
+    for (std::string& piece : pieces) bytes += std::string(std::move(piece));
     return bytes;
 } catch (const std::bad_alloc&) {
     return stele::Error(stele::ErrorCode::limit, "there is not enough memory");
-}
-
-stele::Snapshot read_standard_input(const stele::Limits& limits) {
-    const auto bytes = read_input_bytes(limits.max_file_bytes);
-    if (bytes && stele::identify(*bytes) == stele::FileKind::journal) {
-        throw Trouble(journal_on_input);
-    }
-    const stele::Result<stele::Snapshot> world =
-        bytes ? stele::from_bytes(*bytes, limits) : bytes.error();
-    if (!world) throw Trouble(explain(world.error().within("standard input")));
-    return *world;
 }
 
 /// Damage to the tick itself is for the command to find, if it matters.
@@ -170,7 +159,7 @@ std::optional<std::string> journal_before_at(const std::string& name) {
 }
 
 stele::Snapshot read_world(const std::string& name, const stele::Limits& limits) {
-    if (name == "-") return read_standard_input(limits);
+    if (name == "-") return read_source(name, limits).world;
     if (is_journal(name)) return last_world(read_journal(name, limits), name);
     const std::optional<std::string> path = journal_before_at(name);
     if (!path) return must(stele::load(name, {.limits = limits}));
@@ -183,6 +172,50 @@ stele::Snapshot read_world(const std::string& name, const stele::Limits& limits)
         return must(journal.at(find_tick(journal, place)));
     }
     return checkpoint_world(journal, *path, find_tick(journal, tick), place.substr(colon + 1));
+}
+
+std::string shown_name(const std::string& name) { return name == "-" ? "standard input" : name; }
+
+std::string read_text(const std::string& name, const stele::Limits& limits) {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
+        name == "-" ? nullptr : std::fopen(name.c_str(), "rb"), std::fclose);
+    if (name != "-" && file == nullptr) {
+        throw Trouble(name + (errno == ENOENT
+                                  ? ": no such file"
+                                  : ": cannot open: " + std::generic_category().message(errno)));
+    }
+    return must_in(name, read_stream(file == nullptr ? stdin : file.get(), limits.max_file_bytes));
+}
+
+Source read_source(const std::string& name, const stele::Limits& limits) {
+    if (name != "-" && (is_journal(name) || journal_before_at(name)))
+        return {read_world(name, limits), stele::FileKind::binary};
+    const std::string text = read_text(name, limits);
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
+    const stele::FileKind form = stele::identify(bytes);
+    if (name == "-" && form == stele::FileKind::journal) throw Trouble(journal_on_input);
+    return {must_in(name, stele::from_bytes(bytes, limits)), form};
+}
+
+stele::Result<std::vector<stele::Entity>>
+find_entities(const std::string& text, std::initializer_list<const stele::Snapshot*> worlds) {
+    const std::optional<stele::Entity> id = stele::Entity::parse(text);
+    std::set<stele::Entity> found;
+    std::string advice;
+    for (const stele::Snapshot* world : worlds) {
+        if (id && world->alive(*id)) return std::vector{*id};
+        for (const stele::Entity entity : world->entities()) {
+            if (id && entity.index() == id->index())
+                advice = "; its slot holds " + to_string(entity);
+            if (!id && !text.empty() && name_of(*world, entity) == text) found.insert(entity);
+        }
+    }
+    if (!found.empty()) return std::vector(found.begin(), found.end());
+    return stele::Error(stele::ErrorCode::not_found,
+                        id ? text + " is not alive" + advice
+                           : fmt::format("\"{}\" is not an entity or the name of one; write one as "
+                                         "INDEXvGENERATION, such as 12v0",
+                                         text));
 }
 
 void check_standard_input(const std::vector<std::string>& names) {

@@ -1,8 +1,10 @@
 // What the words on the command line name.
 #pragma once
 
-#include "commands.hpp"
+#include "console.hpp"
+#include "grammar.hpp"
 
+#include <stele/codec.hpp>
 #include <stele/journal.hpp>
 
 namespace cli {
@@ -14,6 +16,29 @@ stele::Journal read_journal(const std::string& name, const stele::Limits& limits
 /// A file of either form, `-`, a journal's last tick, or `JOURNAL@` and a tick, a mark or
 /// `TICK:CHECKPOINT`.
 stele::Snapshot read_world(const std::string& name, const stele::Limits& limits);
+
+struct Source {
+    stele::Snapshot world;
+    /// `binary` for a journal's tick.
+    stele::FileKind form;
+};
+/// The same, with the form that it was in.
+Source read_source(const std::string& name, const stele::Limits& limits);
+
+/// A file or `-`. Of one that is neither JSON nor a save, only the first megabyte.
+std::string read_text(const std::string& name, const stele::Limits& limits);
+
+std::string shown_name(const std::string& name);
+
+/// As `must`, for a result that does not name its file.
+template <class T> T must_in(const std::string& name, stele::Result<T> result) {
+    if (!result) throw Trouble(explain(result.error().within(shown_name(name))));
+    return std::move(result).value();
+}
+
+/// One by its id, or all that have this name, in any of the worlds.
+stele::Result<std::vector<stele::Entity>>
+find_entities(const std::string& text, std::initializer_list<const stele::Snapshot*> worlds);
 
 /// Standard input can be only one of them.
 void check_standard_input(const std::vector<std::string>& names);

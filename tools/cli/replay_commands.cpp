@@ -113,7 +113,8 @@ class HistoryPrinter {
             list().add(Value::object(
                 {{"tick", tick.tick}, {"gap", tick.gap}, {"changes", changes_value(changes)}}));
         } else {
-            print(fmt::format("{}== tick {}\n{}", gap_text(tick), tick.tick, to_text(changes)));
+            print(fmt::format("{}== tick {}\n{}", gap_text(tick), tick.tick,
+                              to_text(changes, style_)));
         }
     }
 
@@ -132,7 +133,7 @@ class HistoryPrinter {
         if (arguments_.json) {
             start_ = Value::object({{"tick", tick}, {"changes", changes_value(state)}});
         } else {
-            print(fmt::format("== at the start\n{}", to_text(state)));
+            print(fmt::format("== at the start\n{}", to_text(state, style_)));
         }
     }
 
@@ -143,6 +144,7 @@ class HistoryPrinter {
 
     const Arguments& arguments_;
     const stele::DiffFilter& filter_;
+    stele::TextStyle style_ = text_style(arguments_.color);
 
     bool lived_;
     Value start_;
@@ -236,7 +238,7 @@ int replay(const Arguments& arguments) {
                           stele::to_hex(tick.hash), notes.text(tick)));
         print(start ? fmt::format("the recording starts with {} entities\n", changes.after().size())
               : arguments.stat ? stat_text(summarize(changes))
-                               : to_text(changes));
+                               : to_text(changes, text_style(arguments.color)));
     };
     must(stele::replay(
         journal,
@@ -266,7 +268,8 @@ int diverge(const Arguments& arguments) {
     const stele::Comparison found = must(stele::diverge(
         first, second,
         {chosen_ticks(first, arguments, false), arguments.filter, progress_of("comparing ticks")}));
-    arguments.json ? print_json(comparison_value(found)) : print(to_text(found));
+    arguments.json ? print_json(comparison_value(found))
+                   : print(to_text(found, text_style(arguments.color)));
     return found.mismatch ? different : success;
 }
 
@@ -287,7 +290,9 @@ void declare_replay_commands(Grammar& command) {
         .range()
         .json()
         .stat()
+        .color()
         .filter()
+        .only()
         .help(
             "A tick's changes are those since the tick before it, so the journal's first has none.",
             "replay run.journal --from 100 --to 110", false);
@@ -299,6 +304,7 @@ void declare_replay_commands(Grammar& command) {
         .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")
         .filter(false)
         .json()
+        .color()
         .help("If the entity is in the journal's first tick, it starts with what it had then.",
               "history run.journal 12v0 Health.hp", false);
     command("diverge", "Find the first tick at which two journals differ, and how", diverge)
@@ -307,6 +313,7 @@ void declare_replay_commands(Grammar& command) {
         .range()
         .filter()
         .json()
+        .color()
         .help("Compares every tick and checkpoint that both hold, and says whether the inputs "
               "differed\n"
               "first. Exits with 0 if the worlds never differ, 1 if they do, and 2 if the journals "

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace cli {
 namespace {
@@ -13,6 +14,17 @@ namespace {
 std::size_t progress_width = 0;
 
 } // namespace
+
+stele::TextStyle text_style(const std::optional<std::string>& when) {
+    if (when.value_or("auto") != "auto") return {.color = *when == "always"};
+    const auto setting = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::string_view(value == nullptr ? "" : value);
+    };
+    // Git says so when it is the one that reads, on behalf of a pager.
+    const bool watched = ::isatty(STDOUT_FILENO) != 0 || !setting("GIT_PAGER_IN_USE").empty();
+    return {.color = watched && setting("NO_COLOR").empty() && setting("TERM") != "dumb"};
+}
 
 stele::Progress progress_of(std::string work) {
     using Clock = std::chrono::steady_clock;

@@ -1,9 +1,13 @@
-// The line of progress on standard error.
+// Colour, and the line of progress on standard error.
 #pragma once
 
+#include <stele/diff.hpp>
 #include <stele/journal.hpp>
 
 namespace cli {
+
+/// For standard output, by the value of `--color`.
+stele::TextStyle text_style(const std::optional<std::string>& when);
 
 /// Shows nothing unless standard error is a terminal, nor for work that is over at once.
 stele::Progress progress_of(std::string work);

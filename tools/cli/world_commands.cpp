@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "inputs.hpp"
+#include "outputs.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -92,18 +93,6 @@ Members type_facts(const Snapshot& world) {
             {"types", Value::list(std::move(types))}};
 }
 
-stele::Entity find_entity(const Snapshot& world, const std::string& name, const std::string& text) {
-    const stele::Entity entity = parse_entity(text);
-    if (world.alive(entity)) return entity;
-    for (const stele::Entity other : world.entities()) {
-        if (other.index() == entity.index()) {
-            throw Trouble(fmt::format("{}: {} is not alive; its slot holds {}", name, text,
-                                      to_string(other)));
-        }
-    }
-    throw Trouble(fmt::format("{}: {} is not alive", name, text));
-}
-
 /// What was found to be sound. `unreadable` gets a journal's damaged stretches.
 std::string verify_one(const std::string& name, const stele::Limits& limits,
                        std::vector<stele::TickRange>& unreadable) {
@@ -122,15 +111,8 @@ std::string verify_one(const std::string& name, const stele::Limits& limits,
 }
 
 int convert(const Arguments& arguments) {
-    const std::optional<std::string> journal = journal_before_at(arguments.second);
-    if (journal && is_journal(*journal)) {
-        throw Trouble(arguments.second +
-                      ": a tick of a journal cannot be written; `stele record` appends one");
-    }
-    const Snapshot world = read_world(arguments.first, arguments.limits);
-    arguments.second == "-"
-        ? print(stele::to_json(world))
-        : must(stele::save(world, arguments.second, {.limits = arguments.limits}));
+    write_world({read_world(arguments.first, arguments.limits), stele::FileKind::binary},
+                arguments.second, arguments.limits);
     return success;
 }
 
@@ -161,9 +143,9 @@ int info(const Arguments& arguments) {
 int show(const Arguments& arguments) {
     const Snapshot world = read_world(arguments.first, arguments.limits);
     std::vector<stele::Entity> entities;
-    entities.reserve(arguments.rest.size());
     for (const std::string& text : arguments.rest) {
-        entities.push_back(find_entity(world, arguments.first, text));
+        std::ranges::copy(must_in(arguments.first, find_entities(text, {&world})),
+                          std::back_inserter(entities));
     }
     if (entities.empty()) {
         print(arguments.json ? stele::to_json(world) : stele::to_text(world));
@@ -222,7 +204,7 @@ void declare_world_commands(Grammar& command) {
               "info slot1.stele");
     command("show", "Print a world, or some of its entities, as readable text", show)
         .word("WORLD", given.first, "The world to read")
-        .words("ENTITY", "Only these, such as 12v0", false)
+        .words("ENTITY", "Only these: an id such as 12v0, or a name", false)
         .json()
         .help("`Likes -> 7v0` is a pair of the entity's own; `Likes <- 7v0` is one that points at "
               "it.",

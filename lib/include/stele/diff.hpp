@@ -18,9 +18,19 @@ struct Change {
         order,
         layout
     };
-    /// What an `order` or `layout` change is about, or that a `schema` change is to the version of
-    /// the module named by `type`.
-    enum class Subject : std::uint8_t { none, targets, sources, rows, free_slot, unread, module };
+    /// What an `order` or `layout` change is about. A `schema` change is to a type, to the version
+    /// of the `module` named by `type`, or to a `value` in a field that came, went or changed its
+    /// type.
+    enum class Subject : std::uint8_t {
+        none,
+        targets,
+        sources,
+        rows,
+        free_slot,
+        unread,
+        module,
+        value
+    };
 
     Op op = Op::set;
     /// A pair's source, or the owner of a list. Null for a resource.
@@ -34,6 +44,9 @@ struct Change {
     Subject subject = Subject::none;
     std::optional<Value> before{};
     std::optional<Value> after{};
+
+    /// Whether it is to one leaf: a `set`, or a `schema` change to a `value`.
+    [[nodiscard]] bool is_leaf() const { return op == Op::set || subject == Subject::value; }
 };
 
 [[nodiscard]] std::string_view to_string(Change::Op op);
@@ -75,6 +88,8 @@ class Diff {
 
   private:
     friend Diff diff(const Snapshot& before, const Snapshot& after, const DiffFilter& filter);
+    friend Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
+                                    const std::vector<std::string>& keys, DiffFilter filter);
     Diff(Snapshot before, Snapshot after, std::vector<Change> changes)
         : before_(std::move(before)), after_(std::move(after)), changes_(std::move(changes)) {}
 
@@ -86,6 +101,12 @@ class Diff {
 /// Entities match by full id and floats by their bits. Pages with equal hashes are not read.
 [[nodiscard]] Diff diff(const Snapshot& before, const Snapshot& after,
                         const DiffFilter& filter = {});
+
+/// For worlds that were built separately. Entities match by the first of `keys`, each `TYPE.FIELD`,
+/// that they have; two with the same key in one world are an error. The diff's `after()` is
+/// renumbered to the ids of `before`, and layout is left out. docs/diffing.md has the rules.
+Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
+                         const std::vector<std::string>& keys, DiffFilter filter = {});
 
 /// How many changes of each kind a diff has.
 struct DiffStat {
@@ -108,7 +129,12 @@ struct DiffStat {
 
 [[nodiscard]] DiffStat summarize(const Diff& changes);
 
+struct TextStyle {
+    /// With a terminal's escape codes.
+    bool color = false;
+};
+
 /// For people, and safe on a terminal. Long values are cut short.
-[[nodiscard]] std::string to_text(const Diff& changes);
+[[nodiscard]] std::string to_text(const Diff& changes, const TextStyle& style = {});
 
 } // namespace stele

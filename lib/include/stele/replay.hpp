@@ -71,7 +71,7 @@ struct Comparison {
 };
 
 /// For people, and safe on a terminal.
-[[nodiscard]] std::string to_text(const Comparison& comparison);
+[[nodiscard]] std::string to_text(const Comparison& comparison, const TextStyle& style = {});
 
 /// Compares every tick and checkpoint that both hold. If any of them cannot be read, that is an
 /// error, which also says where they differed before it.

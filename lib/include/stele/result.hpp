@@ -22,6 +22,7 @@ enum class ErrorCode : std::uint8_t {
     newer_game,      ///< Saved by a later version of the game, or of one of its modules.
     busy,            ///< Another process is using the file.
     stale,           ///< The journal was rewound or trimmed past a cursor.
+    conflict,        ///< A patch expects something that the world does not have.
 };
 
 /// Bad data or an I/O failure. The message names the file, entity, type and field that it knows.

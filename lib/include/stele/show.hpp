@@ -5,8 +5,9 @@
 
 namespace stele {
 
-/// The id, then the entity's name if it has one: `12v0 "Goblin"`. The name is the first string of a
-/// component called `Name`, or else a string field called `name`.
+/// The first string of a component called `Name`, or else a string field called `name`; or empty.
+[[nodiscard]] std::string name_of(const Snapshot& snapshot, Entity entity);
+/// The id, then the name if there is one: `12v0 "Goblin"`.
 [[nodiscard]] std::string label(const Snapshot& snapshot, Entity entity);
 
 /// The resources, every entity with both sides of its relations, and unread events.

@@ -19,10 +19,12 @@
 #include <stele/journal_cursor.hpp>
 #include <stele/limits.hpp>
 #include <stele/lock.hpp>
+#include <stele/merge.hpp>
 #include <stele/migration.hpp>
 #include <stele/outcome.hpp>
 #include <stele/paged.hpp>
 #include <stele/pair_to.hpp>
+#include <stele/patch.hpp>
 #include <stele/pending.hpp>
 #include <stele/query.hpp>
 #include <stele/reader.hpp>

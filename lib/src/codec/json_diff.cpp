@@ -54,15 +54,17 @@ Result<void> read_text_at(Json change, std::string_view key, std::string& into) 
 
 /// What the change is about: its role, type and subject.
 Result<void> read_topic(Json json, Change& change) {
-    if (change.op == Change::Op::schema) {
-        std::string what;
-        STELE_TRY(read_text_at(json, "what", what));
+    std::string what;
+    if (change.op == Change::Op::schema) STELE_TRY(read_text_at(json, "what", what));
+    if (what == to_string(Subject::value)) {
+        change.subject = Subject::value;
+    } else if (change.op == Change::Op::schema) {
         if (what == "version") return {};
         if (what == to_string(Subject::module)) {
             change.subject = Subject::module;
         } else {
-            const Result<Role> role =
-                read_choice(json, "what", roles.front(), roles.back(), {"version", "module"});
+            const Result<Role> role = read_choice(json, "what", roles.front(), roles.back(),
+                                                  {"version", "module", "value"});
             STELE_TRY(role);
             change.role = *role;
         }
@@ -87,7 +89,7 @@ Result<void> read_topic(Json json, Change& change) {
 }
 
 std::vector<std::string_view> keys_needed(const Change& change) {
-    switch (change.op) {
+    switch (change.is_leaf() ? Change::Op::set : change.op) {
     case Change::Op::schema: return {};
     case Change::Op::spawn:
     case Change::Op::despawn: return {"entity"};
@@ -113,7 +115,7 @@ Result<Change> read_change(Json json) {
     for (const std::string_view key : keys_needed(change)) {
         if (!json.find(key)) return lacks(json, key);
     }
-    if (change.op == Change::Op::set) {
+    if (change.is_leaf()) {
         STELE_TRY(read_text_at(json, "field", change.field));
         if (!json.find("old") && !json.find("new")) return lacks(json, "new");
     }

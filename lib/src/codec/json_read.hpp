@@ -13,6 +13,10 @@ namespace stele::detail {
 Result<Value> read_json_value(Json json, const Type& type, std::string_view name,
                               Entity owner = {});
 
+/// The same from one piece of text.
+Result<Value> parse_value(std::string_view json, const Type& type, std::string_view name,
+                          Entity owner = {});
+
 /// A value in the shape that its text gives it.
 Result<Value> read_untyped(Json json);
 

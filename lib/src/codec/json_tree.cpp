@@ -176,7 +176,7 @@ std::size_t JsonTree::after(std::size_t index) const {
 }
 
 Error JsonTree::error_at(std::size_t offset, const Error& cause) const {
-    return cause.within(json_place(source_, offset));
+    return of_file_ ? cause.within(json_place(source_, offset)) : cause;
 }
 
 Json::Kind Json::kind() const { return tree_->nodes_[index_].kind; }

@@ -59,8 +59,10 @@ struct Json::Member {
 /// Accepts comments and trailing commas; refuses a key that an object has twice.
 class JsonTree {
   public:
-    /// `source` is UTF-8, and must outlive the tree.
-    explicit JsonTree(std::string_view source) : source_(source) {}
+    /// `source` is UTF-8, and must outlive the tree. Errors give lines and columns if it is a
+    /// file's.
+    explicit JsonTree(std::string_view source, bool of_file = true)
+        : source_(source), of_file_(of_file) {}
 
     /// The whole source. Containers in the array under the top-level key `postpone` are checked but
     /// not kept, so that a big world can be read one entity at a time.
@@ -85,6 +87,7 @@ class JsonTree {
     [[nodiscard]] Error error_at(std::size_t offset, const Error& cause) const;
 
     std::string_view source_;
+    bool of_file_;
     std::vector<Node> nodes_;
     std::string texts_;
 };

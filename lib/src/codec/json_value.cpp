@@ -262,4 +262,12 @@ Result<Value> read_json_value(Json json, const Type& type, std::string_view name
     return value;
 }
 
+Result<Value> parse_value(std::string_view json, const Type& type, std::string_view name,
+                          Entity owner) {
+    JsonTree tree(json, false);
+    const Result<Json> root = tree.parse();
+    if (!root) return Fault{root.error().message()}.error(name, owner);
+    return read_json_value(*root, type, name, owner);
+}
+
 } // namespace stele::detail

@@ -191,7 +191,7 @@ std::string to_json(const Snapshot& snapshot) {
 Value describe(const Change& change) {
     Members members{{"op", to_string(change.op)}};
     if (change.entity) members.push_back({"entity", change.entity});
-    if (change.op == Op::schema) {
+    if (change.op == Op::schema && !change.is_leaf()) {
         if (change.subject == Change::Subject::none) {
             members.push_back({"what", change.type.empty() ? "version" : to_string(change.role)});
         }
@@ -200,7 +200,7 @@ Value describe(const Change& change) {
         members.push_back({std::string(to_string(change.role)), change.type});
     }
     if (change.target) members.push_back({"target", change.target});
-    if (change.op == Op::set) members.push_back({"field", change.field});
+    if (change.is_leaf()) members.push_back({"field", change.field});
     if (change.subject != Change::Subject::none) {
         members.push_back({change.op == Op::order ? "side" : "what", to_string(change.subject)});
     }

@@ -16,7 +16,8 @@ struct Typed {
     Cell cell;
 };
 
-/// A `set` like `pattern` for each leaf that differs. Where the types differ, parts match by name.
+/// A `set` like `pattern` for each leaf that differs. Where the types differ, parts match by name,
+/// and whatever else it takes to tell one value from the other is a `schema` change.
 void compare_values(Typed before, Typed after, const Change& pattern, std::vector<Change>& out);
 
 /// Spawns, despawns, components, row order and free slots.

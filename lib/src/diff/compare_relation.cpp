@@ -201,7 +201,7 @@ class Pairs {
         if (before.head.previous != head.previous) {
             seats_.push_back({head.target, head.source, {before.head.previous, head.previous}});
         }
-        if (declared_[0]->type.is_tag() || declared_[1]->type.is_tag()) return;
+        if (declared_[0]->type.is_tag() && declared_[1]->type.is_tag()) return;
         if (!focus_.has(head.source) && !focus_.has(head.target)) return;
         compare_values({declared_[0]->type, before.payload}, {declared_[1]->type, after.payload},
                        change(Op::set, head.source, head.target), out_);

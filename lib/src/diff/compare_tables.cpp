@@ -48,9 +48,11 @@ Value rows_value(const Shape& shape, std::vector<Value> rows) {
     for (const DeclarationRef& type : shape.types) {
         (type->role == Role::component ? components : relations).emplace_back(type->name);
     }
-    return Value::object({{"components", Value::list(std::move(components))},
-                          {"relations", Value::list(std::move(relations))},
-                          {"rows", Value::list(std::move(rows))}});
+    Value table = Value::object({{"components", Value::list(std::move(components))},
+                                 {"relations", Value::list(std::move(relations))}});
+    if (!shape.aspect().empty()) table.set("aspect", shape.aspect());
+    table.set("rows", Value::list(std::move(rows)));
+    return table;
 }
 
 class Tables {

@@ -17,6 +17,11 @@ void compare_unread(const State& before, const State& after, const std::string& 
     Column::each_change(column(0), column(1), [&](std::uint32_t index, const Range*, const Range*) {
         first_range = std::min<std::size_t>(first_range, index);
     });
+    // Under another type, equal bytes may mean something else.
+    if (sections[0] != nullptr && sections[1] != nullptr &&
+        sections[0]->shape->hash != sections[1]->shape->hash) {
+        first_range = 0;
+    }
     if (first_range == Column::max_ranges) return;
 
     std::array<std::vector<Value>, 2> events;
@@ -29,6 +34,7 @@ void compare_unread(const State& before, const State& after, const std::string& 
             }
         }
     }
+    if (events[0] == events[1]) return;
     const auto common = std::ranges::mismatch(events[0], events[1]).in1 - events[0].begin();
     const auto rest = [&](std::size_t side) {
         events[side].erase(events[side].begin(), events[side].begin() + common);

@@ -1,13 +1,10 @@
 #include "diff/compare.hpp"
 #include "snapshot/values.hpp"
 
+#include <cmath>
+
 namespace stele::detail {
 namespace {
-
-bool is_sequence(const Type& type) {
-    return type.kind() == TypeKind::list || type.kind() == TypeKind::array ||
-           type.kind() == TypeKind::set;
-}
 
 bool is_real(const Value& value) {
     return value.kind() == Value::Kind::f32 || value.kind() == Value::Kind::f64;
@@ -15,8 +12,21 @@ bool is_real(const Value& value) {
 
 /// A number whose type changed has not changed with it.
 bool same_leaf(const Value& a, const Value& b) {
-    if (is_real(a) == is_real(b) || !is_number(a) || !is_number(b)) return a == b;
+    if (a.kind() == b.kind() || !is_number(a) || !is_number(b)) return a == b;
+    if (is_real(a) && is_real(b)) return Value(a.as_double()) == Value(b.as_double());
     return whole_number(a) == whole_number(b);
+}
+
+/// A NaN could lose bits on its way back.
+Value widened(const Value& real) {
+    return std::isnan(real.as_double()) ? real : Value(real.as_double());
+}
+
+/// Whether `value`, written as the type of `other`, has its bits.
+bool gives(const Value& value, Typed other) {
+    Packed packed;
+    return !pack_value(other.type, value, packed) &&
+           same_value(other.type, packed.cell(other.type), other.cell);
 }
 
 struct Key {
@@ -35,12 +45,16 @@ class Walk {
         if (parts(a, b, same_type)) return;
         Value before = read_value(a.type, a.cell);
         Value after = read_value(b.type, b.cell);
-        if (is_real(before) && is_real(after) && before.kind() != after.kind()) {
+        if (same_type) return set(std::move(before), std::move(after));
+        if (!same_leaf(before, after)) {
             // At their own widths, two different numbers could be written the same.
-            before = before.as_double();
-            after = after.as_double();
+            if (is_real(before) && is_real(after) && before.kind() != after.kind()) {
+                return set(widened(before), widened(after));
+            }
+            return set(std::move(before), std::move(after));
         }
-        if (same_type || !same_leaf(before, after)) set(std::move(before), std::move(after));
+        // Such as -0.0 and 0, which are one number but cannot both be told from the other.
+        if (!gives(before, b) || !gives(after, a)) of_schema(std::move(before), std::move(after));
     }
 
   private:
@@ -49,6 +63,22 @@ class Walk {
         change.field = path_.substr(path_.starts_with('.') ? 1 : 0);
         change.before = std::move(before);
         change.after = std::move(after);
+    }
+
+    void of_schema(std::optional<Value> before, std::optional<Value> after) {
+        set(std::move(before), std::move(after));
+        out_.back().op = Op::schema;
+        out_.back().subject = Change::Subject::value;
+    }
+
+    /// Zero needs no telling.
+    void one_sided(const Field& field, Cell cell, bool came) {
+        if (gives({}, {field.type, cell})) return;
+        under(field_step(field.name), [&] {
+            Value held = read_value(field.type, cell);
+            came ? of_schema(std::nullopt, std::move(held))
+                 : of_schema(std::move(held), std::nullopt);
+        });
     }
 
     template <class Visit> void under(const std::string& step, const Visit& visit) {
@@ -84,6 +114,7 @@ class Walk {
         std::vector<Cell> old_cells;
         for (const Field& field : a.type.fields()) {
             old_cells.push_back(a.cell);
+            if (!same_type && b.type.field(field.name) == nullptr) one_sided(field, a.cell, false);
             a.cell = next_field(field.type, a.cell);
         }
         for (const Field& field : b.type.fields()) {
@@ -94,6 +125,8 @@ class Walk {
                     value({old->type, old_cell}, {field.type, b.cell},
                           same_type || old->type == field.type);
                 });
+            } else {
+                one_sided(field, b.cell, true);
             }
             b.cell = next_field(field.type, b.cell);
         }
@@ -132,16 +165,16 @@ class Walk {
                 same_value(b.type.element(), *before, *after)) {
                 return;
             }
-            const auto mapped = [](std::span<const Field> fields, Cell cell) {
+            const auto value_of = [](std::span<const Field> fields, Cell cell) {
                 return Typed{fields[1].type, next_field(fields[0].type, cell)};
             };
             const auto whole = [](Typed part) { return read_value(part.type, part.cell); };
             const Value key = after == nullptr ? read_value(old_entry[0].type, *before)
                                                : read_value(entry[0].type, *after);
             under(cat("[", to_json(key), "]"), [&] {
-                if (before == nullptr) return set(std::nullopt, whole(mapped(entry, *after)));
-                if (after == nullptr) return set(whole(mapped(old_entry, *before)), std::nullopt);
-                value(mapped(old_entry, *before), mapped(entry, *after), same_type);
+                if (before == nullptr) return set(std::nullopt, whole(value_of(entry, *after)));
+                if (after == nullptr) return set(whole(value_of(old_entry, *before)), std::nullopt);
+                value(value_of(old_entry, *before), value_of(entry, *after), same_type);
             });
         };
         const std::array cells{elements_of(a.type, a.cell), elements_of(b.type, b.cell)};
@@ -172,6 +205,7 @@ class Walk {
 } // namespace
 
 void compare_values(Typed before, Typed after, const Change& pattern, std::vector<Change>& out) {
+    if (before.type.is_tag() && after.type.is_tag()) return;
     Walk(pattern, out).value(before, after, before.type == after.type);
 }
 

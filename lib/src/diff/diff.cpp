@@ -13,12 +13,14 @@ namespace {
 
 void compare_resource(const State& before, const State& after, const std::string& name,
                       std::vector<Change>& out) {
-    const Section& a = *before.find(SectionKind::resource, name);
-    const Section& b = *after.find(SectionKind::resource, name);
-    if (a.hash == b.hash) return;
-    const auto value = [](const Section& section) {
-        const Type& type = section.shape->columns[0].row;
-        return Typed{type, cells_of(section.columns[0].range(0).get(), type)[0]};
+    const Section* a = before.find(SectionKind::resource, name);
+    const Section* b = after.find(SectionKind::resource, name);
+    if (a != nullptr && b != nullptr && a->hash == b->hash) return;
+    const Type no_fields;
+    const auto value = [&](const Section* section) {
+        if (section == nullptr) return Typed{no_fields, {}};
+        const Type& type = section->shape->columns[0].row;
+        return Typed{type, cells_of(section->columns[0].range(0).get(), type)[0]};
     };
     compare_values(value(a), value(b), {.role = Role::resource, .type = name}, out);
 }
@@ -42,7 +44,9 @@ void compare_modules(const Modules& before, const Modules& after, std::vector<Ch
 
 /// Changes with equal keys stay in the order in which they were found.
 auto sort_key(const Change& change) {
-    const int group = change.op == Op::schema ? 0 : change.op == Op::layout ? 2 : 1;
+    const int group = change.op == Op::schema && !change.is_leaf() ? 0
+                      : change.op == Op::layout                    ? 2
+                                                                   : 1;
     return std::tuple(group, change.entity, change.role, std::string_view(change.type));
 }
 
@@ -55,8 +59,8 @@ std::string_view to_string(Op op) {
 }
 
 std::string_view to_string(Change::Subject subject) {
-    constexpr std::array<std::string_view, 7> names{"none",      "targets", "sources", "rows",
-                                                    "free_slot", "unread",  "module"};
+    constexpr std::array<std::string_view, 8> names{"none",      "targets", "sources", "rows",
+                                                    "free_slot", "unread",  "module",  "value"};
     return names.at(static_cast<std::size_t>(subject));
 }
 
@@ -91,7 +95,7 @@ Diff diff(const Snapshot& before, const Snapshot& after, const DiffFilter& filte
                 if (role == Role::reader && focus.on_all()) {
                     compare_unread(state_of(before), state_of(after), name, changes);
                 }
-                if (role == Role::resource && both && focus.has({})) {
+                if (role == Role::resource && focus.has({})) {
                     compare_resource(state_of(before), state_of(after), name, changes);
                 }
             });
@@ -120,7 +124,7 @@ DiffStat summarize(const Diff& changes) {
                 .first->second;
         };
         switch (change.op) {
-        case Op::schema: ++stat.schema; break;
+        case Op::schema: ++(change.is_leaf() ? type().changed : stat.schema); break;
         case Op::layout: ++stat.layout; break;
         case Op::spawn: ++stat.spawned; break;
         case Op::despawn: ++stat.despawned; break;

@@ -75,20 +75,19 @@ class Sieve {
             near(*change.before, *change.after, *filter_.tolerance)) {
             return false;
         }
-        if (change.op == Op::schema && only_ignored_fields_differ(change)) return false;
+        if (change.op == Op::schema && !change.is_leaf() && only_ignored_fields_differ(change))
+            return false;
         return in_focus(change) && chosen(change) && !ignored(change);
     }
 
     [[nodiscard]] bool in_focus(const Change& change) const {
         if (focus_.on_all()) return true;
-        if (!change.entity && change.op != Op::set) return false;
+        if (!change.entity && !change.is_leaf()) return false;
         return focus_.has(change.entity) ||
                (filter_.incoming && change.target && focus_.has(change.target));
     }
 
-    static std::string steps_of(const Change& change) {
-        return cat(change.field.empty() || change.field[0] == '[' ? "" : ".", change.field);
-    }
+    static std::string steps_of(const Change& change) { return join_path("", change.field); }
 
     [[nodiscard]] bool chosen(const Change& change) const {
         if (filter_.only.empty()) return true;

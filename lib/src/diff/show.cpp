@@ -21,13 +21,42 @@ std::pair<const Field*, int> name_field(const Declaration& component) {
     return {nullptr, 2};
 }
 
-std::string value_text(const Declaration& type, const std::optional<Value>& value) {
-    return type.type.is_tag() || !value ? "" : to_string(*value);
+/// A long value is spread over lines at fixed places, so that a small change changes few of them.
+void append_value(std::string& out, const std::string& subject, const Value& value) {
+    constexpr std::size_t widest = 120;
+    constexpr std::size_t numbers_on_a_line = 32;
+    const std::string text = to_string(value);
+    if (text.size() <= widest || value.kind() < Value::Kind::list)
+        return append_line(out, ' ', subject, text);
+    if (value.kind() == Value::Kind::object) {
+        for (const auto& [name, member] : value.members())
+            append_value(out, subject + field_step(name), member);
+        return;
+    }
+    const std::span<const Value> items = value.items();
+    const auto is_short = [](const Value& item) {
+        return item.kind() < Value::Kind::list && item.kind() != Value::Kind::string;
+    };
+    if (!std::ranges::all_of(items, is_short)) {
+        for (std::size_t i = 0; i < items.size(); ++i)
+            append_value(out, cat(subject, "[", i, "]"), items[i]);
+        return;
+    }
+    for (std::size_t i = 0; i < items.size(); i += numbers_on_a_line) {
+        const std::span<const Value> part =
+            items.subspan(i, std::min(numbers_on_a_line, items.size() - i));
+        append_line(out, ' ', cat(subject, "[", i, "..", i + part.size() - 1, "]"),
+                    to_string(Value::list({part.begin(), part.end()})));
+    }
+}
+
+void append_whole(std::string& out, const Declaration& type, const Value& value) {
+    type.type.is_tag() ? append_line(out, ' ', type.name, "") : append_value(out, type.name, value);
 }
 
 } // namespace
 
-std::string label(const Snapshot& snapshot, Entity entity) {
+std::string name_of(const Snapshot& snapshot, Entity entity) {
     std::string name;
     int best = 2;
     for (const Declaration* type : snapshot.types(entity)) {
@@ -38,6 +67,11 @@ std::string label(const Snapshot& snapshot, Entity entity) {
             name = value->as_string();
         }
     }
+    return name;
+}
+
+std::string label(const Snapshot& snapshot, Entity entity) {
+    const std::string name = name_of(snapshot, entity);
     return name.empty() ? to_string(entity) : cat(entity, " ", quote(name));
 }
 
@@ -49,8 +83,7 @@ std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities) 
         const std::vector<const Declaration*> types = snapshot.types(entity);
         for (const Declaration* type : types) {
             if (type->role == Role::component) {
-                append_line(out, ' ', type->name,
-                            value_text(*type, snapshot.get(entity, type->name)));
+                append_whole(out, *type, *snapshot.get(entity, type->name));
             }
         }
         for (const Declaration* type : types) {
@@ -59,7 +92,7 @@ std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities) 
                 append_line(out, ' ',
                             cat(type->name, " -> ", label(snapshot, pair.target),
                                 snapshot.alive(pair.target) ? "" : " (dead)"),
-                            value_text(*type, pair.payload));
+                            type->type.is_tag() ? "" : to_string(pair.payload));
             }
         }
         for (const Incoming::Entry& entry : incoming.of(entity)) {
@@ -76,8 +109,7 @@ std::string to_text(const Snapshot& snapshot) {
     std::string out;
     for (const Declaration* resource : snapshot.schema().declarations(Role::resource)) {
         if (out.empty()) out = "resources\n";
-        append_line(out, ' ', resource->name,
-                    value_text(*resource, snapshot.resource(resource->name)));
+        append_whole(out, *resource, snapshot.resource(resource->name));
     }
     out += to_text(snapshot, snapshot.entities());
     for (const Declaration* reader : snapshot.schema().declarations(Role::reader)) {

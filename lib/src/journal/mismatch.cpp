@@ -27,7 +27,7 @@ std::vector<CheckpointPair> pair_up(std::span<const Checkpoint> first,
 /// Versions, and types that neither world uses, do not reach the hash and so are no mismatch.
 bool differ_in_state(const Diff& changes) {
     return std::ranges::any_of(changes, [&](const Change& change) {
-        if (change.op != Change::Op::schema) return true;
+        if (change.op != Change::Op::schema || change.is_leaf()) return true;
         const auto uses = [&](const Snapshot& world) {
             return world.schema().find(change.role, change.type) != nullptr &&
                    world.usage(change.role, change.type).count != 0;
@@ -53,7 +53,8 @@ std::string inputs_line(std::span<const RecordedInput> inputs) {
     return line.empty() ? "none" : cut_short(std::move(line), 400);
 }
 
-std::string mismatch_text(const Mismatch& found, const Comparison& comparison) {
+std::string mismatch_text(const Mismatch& found, const Comparison& comparison,
+                          const TextStyle& style) {
     std::string out = cat("first difference: tick ", found.tick);
     if (!found.checkpoint.empty()) out += ", at the checkpoint " + quote(found.checkpoint);
     if (!found.agreed.empty()) {
@@ -68,7 +69,7 @@ std::string mismatch_text(const Mismatch& found, const Comparison& comparison) {
         out += found.changes.empty() ? "its world was not kept, and the tick ends the same\n"
                                      : "its world was not kept, so this is at the tick's end\n";
     }
-    out += to_text(found.changes);
+    out += to_text(found.changes, style);
     if (comparison.healed) {
         out += cat("they agree again at the end of tick ", *comparison.healed, "\n");
     }
@@ -110,7 +111,7 @@ void compare_runs(Tick tick, const RunOfTick& first, const RunOfTick& second,
 
 } // namespace detail
 
-std::string to_text(const Comparison& comparison) {
+std::string to_text(const Comparison& comparison, const TextStyle& style) {
     using namespace detail;
     std::string out = cat("compared ", to_string(comparison.compared), "\n");
     if (const auto& inputs = comparison.inputs) {
@@ -124,7 +125,7 @@ std::string to_text(const Comparison& comparison) {
                    quote(doubt->checkpoint), " of tick ", doubt->tick, " on\n");
     }
     if (!comparison.mismatch) return out + "the worlds do not differ\n";
-    return out + mismatch_text(*comparison.mismatch, comparison);
+    return out + mismatch_text(*comparison.mismatch, comparison, style);
 }
 
 } // namespace stele

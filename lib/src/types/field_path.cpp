@@ -40,10 +40,7 @@ const Type* take_step(PathStep& step) {
     }
     if (text[0] != '[') return nullptr;
     if (type.kind() == TypeKind::map) return &type.element().fields()[1].type;
-    if (type.kind() != TypeKind::list && type.kind() != TypeKind::array &&
-        type.kind() != TypeKind::set) {
-        return nullptr;
-    }
+    if (!is_sequence(type)) return nullptr;
     const auto [end, problem] = std::from_chars(&text[1], &text.back(), step.index);
     return problem == std::errc() && end == &text.back() ? &type.element() : nullptr;
 }
@@ -65,22 +62,35 @@ Value* step_into(Value& value, const PathStep& step) {
 
 } // namespace
 
-std::variant<std::vector<PathStep>, Fault> parse_path(const Type& type, std::string_view path) {
+std::string join_path(std::string_view type, std::string_view path) {
+    return cat(type, path.empty() || path[0] == '[' ? "" : ".", path);
+}
+
+std::optional<std::vector<std::string>> split_path(std::string_view path) {
     const std::string whole = cat(path.starts_with('[') ? "" : ".", path);
+    std::vector<std::string> steps;
+    for (std::string_view rest = whole; !rest.empty(); rest.remove_prefix(steps.back().size())) {
+        if (steps.emplace_back(rest.substr(0, step_length(rest))).empty()) return std::nullopt;
+    }
+    return steps;
+}
+
+std::variant<std::vector<PathStep>, Fault> parse_path(const Type& type, std::string_view path) {
+    const auto texts = split_path(path);
+    if (!texts) return Fault{cat(quote(path), " is not a path such as pos.x or cells[3]")};
     std::vector<PathStep> steps;
+    std::string done;
     const Type* at = &type;
-    for (std::size_t done = 0; done != whole.size();) {
+    for (const std::string& text : *texts) {
         while (at->kind() == TypeKind::optional) at = &at->element();
-        const std::size_t length = step_length(std::string_view(whole).substr(done));
-        if (length == 0) return Fault{cat(quote(path), " is not a path such as pos.x or cells[3]")};
-        PathStep& step = steps.emplace_back(PathStep{at, whole.substr(done, length)});
+        PathStep& step = steps.emplace_back(PathStep{at, text});
         at = take_step(step);
         if (at == nullptr) {
-            return Fault{cat("there is no ", quote(step.text.substr(step.text[0] == '.' ? 1 : 0)),
-                             " in ", cut_short(to_string(*step.container), 120)),
-                         printable(whole.substr(0, done))};
+            return Fault{cat("there is no ", quote(text.substr(text[0] == '.' ? 1 : 0)), " in ",
+                             cut_short(to_string(*step.container), 120)),
+                         printable(done)};
         }
-        done += length;
+        done += text;
     }
     return steps;
 }

@@ -16,6 +16,12 @@ struct PathStep {
     std::size_t index = 0;
 };
 
+/// The text of each step; nothing if it is no path.
+std::optional<std::vector<std::string>> split_path(std::string_view path);
+
+/// `type` and `path` as one name, such as `Position.x`.
+std::string join_path(std::string_view type, std::string_view path);
+
 /// The steps of `path` from `type`, which must outlive them; or why the type has no such path.
 std::variant<std::vector<PathStep>, Fault> parse_path(const Type& type, std::string_view path);
 

@@ -29,6 +29,11 @@ inline bool is_counted(const Type& type) {
     }
 }
 
+inline bool is_sequence(const Type& type) {
+    return type.kind() == TypeKind::list || type.kind() == TypeKind::array ||
+           type.kind() == TypeKind::set;
+}
+
 /// What orders the elements of a set or map. It lies at the start of each.
 inline const Type& key_of(const Type& keyed) {
     return keyed.kind() == TypeKind::map ? keyed.element().fields()[0].type : keyed.element();

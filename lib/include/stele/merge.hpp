@@ -1,0 +1,93 @@
+// Three-way merging. docs/merging.md has the rules.
+#pragma once
+
+#include <stele/limits.hpp>
+#include <stele/snapshot.hpp>
+
+#include <variant>
+
+namespace stele {
+
+enum class Side : std::uint8_t { ours, theirs };
+[[nodiscard]] std::string_view to_string(Side side);
+
+/// A side; or, for a conflict of the kind `value`, a value of one's own.
+using Decision = std::variant<Side, Value>;
+/// By `Conflict::id`.
+using Decisions = std::map<std::string, Decision, std::less<>>;
+
+struct Conflict {
+    enum class Kind : std::uint8_t {
+        value,             ///< Changed in two ways, or changed and removed.
+        despawn_edit,      ///< One side despawned what the other changed.
+        despawn_reference, ///< One side despawned what the other gave a new link or handle to.
+        exclusive,         ///< Two targets on an exclusive relation.
+        cycle,             ///< In an exclusive relation, and neither side had it.
+        order,             ///< A list of an ordered relation, reordered in two ways.
+        schema,            ///< A type changed in two ways, or so that the other's values are lost.
+    };
+
+    Kind kind = Kind::value;
+    /// Where it is, as in a `Change`.
+    Entity entity{};
+    Role role = Role::component;
+    std::string type{};
+    Entity target{};
+    std::string field{};
+    /// What each world has there, if anything.
+    std::optional<Value> base{};
+    std::optional<Value> ours{};
+    std::optional<Value> theirs{};
+
+    /// For people: what happened, and what each side's choice would do.
+    std::string problem{};
+    std::string if_ours{};
+    std::string if_theirs{};
+
+    /// The same whenever the same things conflict in the same way.
+    std::string id{};
+    std::optional<Decision> decision{};
+};
+
+[[nodiscard]] std::string_view to_string(Conflict::Kind kind);
+
+struct MergeOptions {
+    /// Entities match by these, as in `diff_by_key`, and the result has the ids of ours.
+    std::vector<std::string> keys{};
+    Decisions decisions{};
+    /// For the conflicts that those leave.
+    std::optional<Side> prefer{};
+    Limits limits{};
+};
+
+/// An entity that has another id in the merged world than on its side.
+struct Renumbered {
+    Side side = Side::theirs;
+    Entity from;
+    Entity to;
+    friend bool operator==(const Renumbered&, const Renumbered&) = default;
+};
+
+struct Merge {
+    /// Verified, and with the metadata of ours. Nothing while any conflict is undecided.
+    std::optional<Snapshot> world;
+    /// The decided ones too. A decision can bring others to light.
+    std::vector<Conflict> conflicts;
+    /// Apart from what keys did.
+    std::vector<Renumbered> renumbered;
+    /// What it did without asking, for people.
+    std::vector<std::string> notices;
+};
+
+/// What both sides changed since `base`. Conflicts are no error: look at `Merge::world`.
+Result<Merge> merge(const Snapshot& base, const Snapshot& ours, const Snapshot& theirs,
+                    const MergeOptions& options = {});
+
+/// The notices and conflicts, for people, and safe on a terminal.
+[[nodiscard]] std::string to_text(const Merge& merge);
+/// The same as JSON, with a `choice` in each conflict for someone to fill in.
+[[nodiscard]] std::string to_json(const Merge& merge);
+/// The choices that were filled in.
+Result<Decisions> decisions_from_json(std::string_view text, const Limits& limits = {});
+
+} // namespace stele

@@ -1,0 +1,201 @@
+#include "diff/keys.hpp"
+
+#include "diff/renumber.hpp"
+#include "types/field_path.hpp"
+#include "types/suggest.hpp"
+
+#include <stele/diff.hpp>
+#include <stele/show.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <unordered_set>
+
+namespace stele {
+namespace detail {
+namespace {
+
+struct KeyField {
+    const Declaration* component;
+    std::vector<PathStep> steps;
+};
+
+Result<KeyField> find_key(const Schema& schema, std::string_view key) {
+    const std::string_view first_step = key.substr(0, key.find_first_of(".["));
+    Error problem = invalid("there is no component ", quote(first_step),
+                            suggest(first_step, schema, Role::component));
+    // A type's name can have a dot of its own.
+    for (const Declaration* type : schema.declarations(Role::component)) {
+        if (!key.starts_with(type->name)) continue;
+        const std::string_view path = key.substr(type->name.size());
+        if (path.empty()) {
+            problem =
+                invalid("name one of its fields too: it is ", cut_short(to_string(*type), 120));
+        } else if (path[0] == '.' || path[0] == '[') {
+            auto steps = parse_path(type->type, path.substr(path[0] == '.' ? 1 : 0));
+            if (steps.index() == 0) return KeyField{type, std::get<0>(std::move(steps))};
+            problem = std::get<Fault>(steps).error(type->name);
+        }
+    }
+    return problem.within("the key " + quote(key));
+}
+
+class Matcher {
+  public:
+    Matcher(const KeyedWorld& world, const std::vector<const KeyedWorld*>& known)
+        : world_(world), known_(known) {
+        occupants_.emplace_back(world.snapshot);
+        for (const KeyedWorld* other : known) occupants_.emplace_back(other->snapshot);
+    }
+
+    IdMap run(bool own_slots) {
+        for (const KeyedWorld* other : known_) {
+            for (const auto& [key, entity] : world_.by_key) {
+                const auto found = other->by_key.find(key);
+                if (found != other->by_key.end()) match(entity, found->second);
+            }
+        }
+        for (const KeyedWorld* other : known_) match_keyless(*other);
+
+        std::vector<const Occupants*> all;
+        for (const Occupants& one : occupants_) all.push_back(&one);
+        FreshIds fresh(all);
+        for (const Entity entity : world_.snapshot.entities()) {
+            const bool clashes =
+                std::any_of(all.begin() + 1, all.end(), [&](const Occupants* other) {
+                    const Entity tenant = other->in(entity.index());
+                    return own_slots ? bool(tenant) : tenant == entity;
+                });
+            if (!clashes) match(entity, entity);
+            if (!ids_.contains(entity)) match(entity, fresh.take());
+        }
+        // A dead handle must stay dead.
+        each_handle(world_.snapshot, [&](Entity handle) {
+            const Entity tenant = taken_.get(handle.index());
+            if (tenant && tenant.generation() <= handle.generation() && !ids_.contains(handle)) {
+                ids_.emplace(handle, fresh.take());
+            }
+        });
+        return std::move(ids_);
+    }
+
+  private:
+    using Likenesses = std::map<Entity, std::string>;
+
+    /// Unless either is spoken for.
+    void match(Entity entity, Entity id) {
+        if (!taken_.get(id.index()) && ids_.emplace(entity, id).second) taken_[id.index()] = id;
+    }
+
+    /// For each entity without a key: its types, name, and the parents that have keys.
+    static Likenesses likenesses(const KeyedWorld& world, const IdMap& ids) {
+        Likenesses found;
+        for (const Entity entity : world.snapshot.entities()) {
+            if (world.keyed.contains(entity)) continue;
+            std::string& text = found[entity] = name_of(world.snapshot, entity);
+            for (const Declaration* type : world.snapshot.types(entity)) {
+                text += '\n' + type->name;
+                if (!type->options.exclusive) continue;
+                const Entity parent = world.snapshot.pairs(type->name, entity)[0].target;
+                if (world.keyed.contains(parent)) text += cat("\t", mapped(ids, parent));
+            }
+        }
+        return found;
+    }
+
+    void match_keyless(const KeyedWorld& other) {
+        const Likenesses own = likenesses(world_, ids_);
+        const Likenesses theirs = likenesses(other, {});
+        std::map<std::string_view, std::array<Entities, 2>> alike;
+        for (const auto& [entity, likeness] : own) alike[likeness][0].push_back(entity);
+        for (const auto& [entity, likeness] : theirs) alike[likeness][1].push_back(entity);
+        for (const auto& [likeness, sides] : alike) {
+            if (sides[0].size() == 1 && sides[1].size() == 1) match(sides[0][0], sides[1][0]);
+        }
+        for (const auto& entry : own) {
+            if (theirs.contains(entry.first)) match(entry.first, entry.first);
+        }
+    }
+
+    const KeyedWorld& world_;
+    const std::vector<const KeyedWorld*>& known_;
+    /// Those of `world_`, then of the others.
+    std::deque<Occupants> occupants_;
+    IdMap ids_;
+    SlotMap<Entity> taken_;
+};
+
+} // namespace
+
+Result<void> check_keys(const std::vector<std::string>& keys,
+                        std::initializer_list<const Snapshot*> worlds) {
+    for (const std::string& key : keys) {
+        const auto has_it = [&](const Snapshot* world) {
+            return bool(find_key(world->schema(), key));
+        };
+        if (std::ranges::none_of(worlds, has_it))
+            return find_key(std::data(worlds)[worlds.size() - 1]->schema(), key).error();
+    }
+    return {};
+}
+
+Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::string>& keys,
+                             std::string_view role) {
+    KeyedWorld world{snapshot};
+    for (const std::string& key : keys) {
+        const Result<KeyField> field = find_key(snapshot.schema(), key);
+        if (!field) continue;
+        const Declaration& component = *field->component;
+        for (const Entity entity : holders_of(snapshot, component)) {
+            Value whole = *snapshot.get(entity, component.name);
+            const Value* value = follow_path(component.type, whole, field->steps);
+            if (value == nullptr || value->is_null() || !world.keyed.insert(entity).second)
+                continue;
+            const auto [first, fresh] =
+                world.by_key.emplace(cat(key, "\n", to_json(*value)), entity);
+            if (fresh) continue;
+            return invalid("the key ", key, " does not tell ", label(snapshot, first->second),
+                           " from ", label(snapshot, entity), " in ", role, ": both have ",
+                           abbreviate(*value));
+        }
+    }
+    return world;
+}
+
+Result<KeyedWorld> adopt_ids(KeyedWorld world, const std::vector<const KeyedWorld*>& known,
+                             bool own_slots) {
+    const IdMap ids = Matcher(world, known).run(own_slots);
+    const Result<Snapshot> renumbered = renumber(world.snapshot, ids);
+    STELE_TRY(renumbered);
+    world.snapshot = *renumbered;
+    world.keyed.clear();
+    for (auto& [key, entity] : world.by_key) world.keyed.insert(entity = ids.at(entity));
+    return world;
+}
+
+} // namespace detail
+
+Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
+                         const std::vector<std::string>& keys, DiffFilter filter) {
+    using namespace detail;
+    STELE_TRY(check_keys(keys, {&before, &after}));
+    const Result<KeyedWorld> known = read_keys(before, keys, "the old world");
+    STELE_TRY(known);
+    Result<KeyedWorld> other = read_keys(after, keys, "the new world");
+    STELE_TRY(other);
+    other = adopt_ids(std::move(*other), {&*known});
+    STELE_TRY(other);
+    filter.ignore_layout = true;
+    Diff changes = diff(before, other->snapshot, filter);
+    const auto is_dead = [](const std::optional<Value>& value, const Snapshot& world) {
+        return value && value->kind() == Value::Kind::entity && value->as_entity() &&
+               !world.alive(value->as_entity());
+    };
+    // The dead have no keys to tell them apart.
+    std::erase_if(changes.changes_, [&](const Change& change) {
+        return is_dead(change.before, before) && is_dead(change.after, other->snapshot);
+    });
+    return changes;
+}
+
+} // namespace stele

@@ -1,0 +1,109 @@
+#include "merge/court.hpp"
+
+#include "merge/typed.hpp"
+#include "snapshot/hash.hpp"
+#include "types/field_path.hpp"
+
+#include <stele/show.hpp>
+
+#include <algorithm>
+
+namespace stele::detail {
+
+const Conflict& Court::hear(Conflict conflict) {
+    std::string facts =
+        cat(to_string(conflict.kind), " ", conflict.entity, " ", to_string(conflict.role), " ",
+            conflict.target, "\n", conflict.type, "\n", conflict.field);
+    for (const std::optional<Value>* value : {&conflict.base, &conflict.ours, &conflict.theirs}) {
+        facts += '\n' + (*value ? to_json(**value) : "");
+    }
+    conflict.id = to_hex(hash_bytes(bytes_of(facts)));
+    if (const auto given = options_.decisions.find(conflict.id);
+        given != options_.decisions.end()) {
+        conflict.decision = given->second;
+    } else if (options_.prefer) {
+        conflict.decision = *options_.prefer;
+    }
+    return outcome_.conflicts.emplace_back(std::move(conflict));
+}
+
+Side Court::decide(Conflict conflict) {
+    const Conflict& heard = hear(std::move(conflict));
+    const Decision decision = heard.decision.value_or(Side::ours);
+    if (const Side* side = std::get_if<Side>(&decision)) return *side;
+    bad_decision_ =
+        invalid("the conflict ", heard.id, " takes a side, and no value: ", heard.problem);
+    return Side::ours;
+}
+
+std::optional<Value> Court::decide_value(Conflict conflict, const Type& type) {
+    const auto text = [&](const Value& value, Side side) {
+        const bool handle = value.kind() == Value::Kind::entity && value.as_entity();
+        return handle ? name(value.as_entity(), side) : abbreviate(value, 120);
+    };
+    const std::string what = conflict.target
+                                 ? cat(conflict.type, " -> ", name(conflict.target),
+                                       conflict.field.empty() ? "" : ": ", conflict.field)
+                                 : join_path(conflict.type, conflict.field);
+    const Side remover = conflict.ours ? Side::theirs : Side::ours;
+    conflict.problem = cat(
+        conflict.entity ? address(conflict.entity) : "resources", ": ",
+        !conflict.ours || !conflict.theirs ? cat(to_string(remover), " removed ", what, ", but ",
+                                                 to_string(other_than(remover)), " changed it")
+        : conflict.base
+            ? cat("both sides changed ", what, ", which was ", text(*conflict.base, Side::ours))
+            : cat("both sides added ", what, ", with different values"));
+    conflict.if_ours =
+        conflict.ours ? "it becomes " + text(*conflict.ours, Side::ours) : "it is removed";
+    conflict.if_theirs =
+        conflict.theirs ? "it becomes " + text(*conflict.theirs, Side::theirs) : "it is removed";
+
+    const Conflict& heard = hear(std::move(conflict));
+    const Decision decision = heard.decision.value_or(Side::ours);
+    if (const Side* side = std::get_if<Side>(&decision))
+        return *side == Side::ours ? heard.ours : heard.theirs;
+    const Result<Value> own =
+        typed(type, std::get<Value>(decision), join_path(heard.type, heard.field), heard.entity);
+    if (own) return normal(type, *own);
+    bad_decision_ = own.error().within("the value chosen for the conflict " + heard.id);
+    return heard.ours;
+}
+
+const Snapshot& Court::home_of(Entity entity, Side side) const {
+    return worlds_[side].alive(entity)  ? worlds_[side]
+           : worlds_.base.alive(entity) ? worlds_.base
+                                        : worlds_[other_than(side)];
+}
+
+std::string Court::name(Entity entity, Side side) const {
+    return label(home_of(entity, side), entity);
+}
+
+std::string Court::address(Entity entity, Side side) const {
+    const Snapshot& world = worlds_.base.alive(entity) ? worlds_.base : home_of(entity, side);
+    for (const Declaration* type : world.types(entity)) {
+        if (type->options.exclusive && type->options.on_target_despawn == Cleanup::cascade) {
+            return cat(name(entity, side), " in ",
+                       name(world.pairs(type->name, entity)[0].target, side));
+        }
+    }
+    return name(entity, side);
+}
+
+std::string Court::names(const Entities& entities) const {
+    constexpr std::size_t most = 8;
+    std::string text;
+    for (std::size_t i = 0; i < std::min(entities.size(), most); ++i)
+        text += cat(i == 0 ? "" : ", ", name(entities[i]));
+    return entities.size() > most ? cat(text, " and ", entities.size() - most, " more") : text;
+}
+
+Result<Merge> Court::finish(const Snapshot& world) {
+    if (bad_decision_) return *bad_decision_;
+    if (std::ranges::all_of(outcome_.conflicts,
+                            [](const Conflict& one) { return one.decision.has_value(); }))
+        outcome_.world = world;
+    return std::move(outcome_);
+}
+
+} // namespace stele::detail

@@ -1,0 +1,23 @@
+// Merging lists whose sides inserted, removed and moved. Where both inserted at one place, ours
+// come first.
+#pragma once
+
+#include "merge/values.hpp"
+
+namespace stele::detail {
+
+/// Lists of values. `element` merges one that both sides kept, and gets its index in the base.
+/// Nothing if the edits overlap, or if it cannot be told where one side's go in the other's list.
+std::optional<Value> merge_list(const Three<std::span<const Value>>& lists,
+                                FunctionRef<Value(std::size_t, const Values&)> element);
+
+/// An order for all that are on either side. `choose` gets each stretch that both reordered.
+Entities merge_order(const Three<Entities>& lists,
+                     FunctionRef<Side(const Three<Entities>&)> choose);
+
+/// The same for the `targets` or `sources` of `owner`. Such a stretch is a conflict if the relation
+/// is ordered.
+Entities merge_pair_order(const Three<Entities>& lists, const Declaration& relation, Entity owner,
+                          std::string_view side_name, Court& court);
+
+} // namespace stele::detail

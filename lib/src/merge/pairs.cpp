@@ -1,0 +1,208 @@
+#include "diff/compare.hpp"
+#include "merge/contents.hpp"
+#include "merge/lists.hpp"
+#include "types/text.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+using PairList = std::vector<Pair>;
+
+class PairMerger {
+  public:
+    PairMerger(Settlement& settlement, const Declaration& relation)
+        : settlement_(settlement), court_(settlement.court), relation_(relation),
+          merged_(settlement.revision.pairs[relation.name]) {}
+
+    void run(const std::set<Entity>& sources) {
+        for (const Entity source : sources) merged_[source] = merge(source);
+        if (!relation_.options.exclusive) return;
+        // Deciding one cycle can close another.
+        while (break_cycles(sources)) {
+        }
+    }
+
+  private:
+    [[nodiscard]] bool can_point_at(Entity source, Entity target) const {
+        if (source == target) return relation_.options.allow_self;
+        return settlement_.stays(target) || relation_.options.on_target_despawn == Cleanup::ignore;
+    }
+
+    /// Each side's pairs, as if the decisions on despawns had been known to it.
+    [[nodiscard]] Three<PairList> lists_of(Entity source) const {
+        Three<PairList> lists =
+            settlement_.witnesses(relation_, source).map([&](const Snapshot* world) {
+                return pairs_as(*world, relation_, source);
+            });
+        const Entities old_list = targets_of(lists.base);
+        const std::set<Entity> old_targets(old_list.begin(), old_list.end());
+        for (const Side side : both_sides) {
+            PairList& list = lists[side];
+            const std::size_t dropped = std::erase_if(list, [&](const Pair& pair) {
+                return !old_targets.contains(pair.target) &&
+                       settlement_.worlds[side].alive(pair.target) &&
+                       !settlement_.stays(pair.target);
+            });
+            if (relation_.options.exclusive && dropped != 0) list = lists.base;
+            if (relation_.options.on_target_despawn == Cleanup::ignore ||
+                (relation_.options.exclusive && !list.empty()))
+                continue;
+            const Entities present = targets_of(list);
+            const std::set<Entity> has(present.begin(), present.end());
+            for (std::size_t i = 0; i < lists.base.size(); ++i) {
+                const Entity target = lists.base[i].target;
+                if (settlement_.is_spared_from(side, target) && !has.contains(target)) {
+                    list.insert(list.begin() +
+                                    std::min(static_cast<std::ptrdiff_t>(i), std::ssize(list)),
+                                lists.base[i]);
+                }
+            }
+        }
+        return lists;
+    }
+
+    PairList merge(Entity source) {
+        const Three<PairList> lists = lists_of(source);
+        std::map<Entity, Values> payloads;
+        for (const Pair& pair : lists.base) payloads[pair.target].base = pair.payload;
+        for (const Side side : both_sides) {
+            for (const Pair& pair : lists[side]) payloads[pair.target][side] = pair.payload;
+        }
+        PairList pairs;
+        for (const auto& [target, values] : payloads) {
+            if (!can_point_at(source, target)) continue;
+            std::optional<Value> payload = merge_values(relation_.type, values,
+                                                        {.entity = source,
+                                                         .role = Role::relation,
+                                                         .type = relation_.name,
+                                                         .target = target},
+                                                        court_);
+            if (payload) pairs.push_back({source, target, std::move(*payload)});
+        }
+        if (pairs.size() < 2) return pairs;
+        const Three<Entities> targets = lists.map(targets_of);
+        if (!relation_.options.exclusive)
+            return put_first(std::move(pairs),
+                             merge_pair_order(targets, relation_, source, "targets", court_));
+        const Three<PairList> choices =
+            targets.map([&](const Entities& own) { return PairList{put_first(pairs, own)[0]}; });
+        const auto effect = [&](Side side) {
+            return cat(relation_.name, " -> ", court_.name(choices[side][0].target, side));
+        };
+        return choices[court_.decide(
+            between({.kind = Conflict::Kind::exclusive,
+                     .entity = source,
+                     .role = Role::relation,
+                     .type = relation_.name,
+                     .problem = cat(court_.address(source), " can have only one ", relation_.name,
+                                    ", but the sides give it ", court_.names(targets_of(pairs))),
+                     .if_ours = effect(Side::ours),
+                     .if_theirs = effect(Side::theirs)},
+                    targets.map([](const Entities& own) {
+                        return own.empty() ? std::nullopt : std::optional<Value>(own[0]);
+                    })))];
+    }
+
+    [[nodiscard]] Entity parent_in(const Snapshot& world, Entity entity) const {
+        const PairList pairs = pairs_as(world, relation_, entity);
+        return pairs.empty() ? Entity() : pairs[0].target;
+    }
+
+    [[nodiscard]] Entity parent(Entity entity) const {
+        if (!settlement_.stays(entity)) return {};
+        const auto found = merged_.find(entity);
+        if (found == merged_.end()) return parent_in(settlement_.worlds.ours, entity);
+        return found->second.empty() ? Entity() : found->second[0].target;
+    }
+
+    /// Returns whether there were any. A cycle that ours lacks has one of `sources` in it.
+    bool break_cycles(const std::set<Entity>& sources) {
+        std::vector<Entities> cycles;
+        IdMap reached_from;
+        for (const Entity start : sources) {
+            if (reached_from.contains(start)) continue;
+            Entity at = start;
+            while (at && reached_from.emplace(at, start).second) at = parent(at);
+            if (!at || reached_from[at] != start) continue;
+            Entities& cycle = cycles.emplace_back(1, at);
+            while (parent(cycle.back()) != at) cycle.push_back(parent(cycle.back()));
+            std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+        }
+        std::erase_if(cycles, [&](const Entities& cycle) {
+            return std::ranges::any_of(both_sides, [&](Side side) {
+                return std::ranges::all_of(cycle, [&](Entity member) {
+                    return parent_in(settlement_.worlds[side], member) == parent(member);
+                });
+            });
+        });
+        for (const Entities& cycle : cycles) break_cycle(cycle);
+        return !cycles.empty();
+    }
+
+    /// What taking one side does: the members that the other moved go back, each at most once.
+    [[nodiscard]] std::map<Entity, PairList> undoing(const Entities& cycle, Side side) const {
+        std::map<Entity, PairList> undone;
+        for (const Entity member : cycle) {
+            if (decided_.contains(member) || (!settlement_.worlds[side].alive(member) &&
+                                              !settlement_.is_spared_from(side, member)))
+                continue;
+            PairList own = lists_of(member)[side];
+            std::erase_if(own,
+                          [&](const Pair& pair) { return !can_point_at(member, pair.target); });
+            if (own.size() > 1) own.resize(1);
+            if (own.empty() || own[0].target != parent(member))
+                undone.emplace(member, std::move(own));
+        }
+        if (undone.empty()) undone[cycle[0]];
+        return undone;
+    }
+
+    void break_cycle(const Entities& cycle) {
+        const Three<std::map<Entity, PairList>> undone{
+            {}, undoing(cycle, Side::ours), undoing(cycle, Side::theirs)};
+        Three<std::string> effects;
+        Values values;
+        for (const Side side : both_sides) {
+            values[side] = Value::list({});
+            for (const auto& [member, pairs] : undone[side]) {
+                effects[side] += cat(effects[side].empty() ? "" : "; ", court_.name(member, side),
+                                     pairs.empty() ? " has no " + relation_.name
+                                                   : cat(" has ", relation_.name, " -> ",
+                                                         court_.name(pairs[0].target, side)));
+                values[side]->edit_items().push_back(
+                    Value::list({member, pairs.empty() ? Entity() : pairs[0].target}));
+            }
+        }
+        const Side chosen =
+            court_.decide(between({.kind = Conflict::Kind::cycle,
+                                   .entity = cycle[0],
+                                   .role = Role::relation,
+                                   .type = relation_.name,
+                                   .problem = cat("together, the two sides make a cycle of ",
+                                                  relation_.name, " through ", court_.names(cycle)),
+                                   .if_ours = cut_short(effects.ours, 400),
+                                   .if_theirs = cut_short(effects.theirs, 400)},
+                                  values));
+        for (const auto& [member, pairs] : undone[chosen]) {
+            merged_[member] = pairs;
+            decided_.insert(member);
+        }
+    }
+
+    Settlement& settlement_;
+    Court& court_;
+    const Declaration& relation_;
+    std::map<Entity, PairList>& merged_;
+    std::set<Entity> decided_;
+};
+
+} // namespace
+
+void merge_pairs(Settlement& settlement, const Declaration& relation,
+                 const std::set<Entity>& sources) {
+    PairMerger(settlement, relation).run(sources);
+}
+
+} // namespace stele::detail

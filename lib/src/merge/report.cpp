@@ -1,0 +1,141 @@
+// A merge's conflicts as text and as JSON, and the choices that come back in that JSON.
+#include <stele/codec.hpp>
+#include <stele/merge.hpp>
+
+#include "codec/json_read.hpp"
+#include "codec/signatures.hpp"
+#include "types/attempt.hpp"
+#include "types/limits.hpp"
+#include "types/text.hpp"
+
+#include <array>
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+Value choice_of(const Conflict& conflict) {
+    if (!conflict.decision) return {};
+    const Side* side = std::get_if<Side>(&*conflict.decision);
+    return side != nullptr ? Value(to_string(*side))
+                           : Value::object({{"value", std::get<Value>(*conflict.decision)}});
+}
+
+/// A line for each member, since people edit these.
+std::string conflict_json(const Conflict& conflict) {
+    std::vector<Value::Member> members{{"problem", conflict.problem},
+                                       {"if_ours", conflict.if_ours},
+                                       {"if_theirs", conflict.if_theirs},
+                                       {"choice", choice_of(conflict)},
+                                       {"id", conflict.id},
+                                       {"kind", to_string(conflict.kind)}};
+    if (conflict.entity) members.push_back({"entity", conflict.entity});
+    if (!conflict.type.empty())
+        members.push_back({std::string(to_string(conflict.role)), conflict.type});
+    if (conflict.target) members.push_back({"target", conflict.target});
+    if (!conflict.field.empty()) members.push_back({"field", conflict.field});
+    if (conflict.base) members.push_back({"base", *conflict.base});
+    if (conflict.ours) members.push_back({"ours", *conflict.ours});
+    if (conflict.theirs) members.push_back({"theirs", *conflict.theirs});
+    std::string text;
+    for (const auto& [key, value] : members)
+        text += cat(text.empty() ? "{" : ",", "\n      \"", key, "\": ", to_json(value));
+    return text + "\n    }";
+}
+
+template <class Items, class Write>
+std::string json_section(std::string_view key, const Items& items, const Write& write) {
+    std::string text;
+    for (const auto& item : items) text += cat(text.empty() ? "" : ",", "\n    ", write(item));
+    return cat(",\n  \"", key, "\": [", text, text.empty() ? "]" : "\n  ]");
+}
+
+Result<void> read_decision(Json conflict, Decisions& decisions) {
+    STELE_TRY(conflict.expect_keys({"problem", "if_ours", "if_theirs", "choice", "id", "kind",
+                                    "entity", "component", "relation", "resource", "input",
+                                    "reader", "target", "field", "base", "ours", "theirs"},
+                                   "a conflict"));
+    const std::optional<Json> choice = conflict.find("choice");
+    const std::optional<Json> id = conflict.find("id");
+    if (!id) return conflict.fail(R"(a conflict needs its "id")");
+    STELE_TRY(id->expect(Json::Kind::string, "id"));
+    if (!choice || choice->is(Json::Kind::null)) return {};
+    if (const std::optional<Json> own = choice->find("value")) {
+        Result<Value> value = read_untyped(*own);
+        STELE_TRY(value);
+        decisions.emplace(id->text(), std::move(*value));
+    } else if (choice->text() == "ours" || choice->text() == "theirs") {
+        decisions.emplace(id->text(), choice->text() == "ours" ? Side::ours : Side::theirs);
+    } else {
+        return choice->fail("choice: ",
+                            choice->mismatch(R"("ours", "theirs", {"value": ...} or null)"));
+    }
+    return {};
+}
+
+} // namespace
+
+std::string_view to_string(Side side) { return side == Side::ours ? "ours" : "theirs"; }
+
+std::string_view to_string(Conflict::Kind kind) {
+    constexpr std::array<std::string_view, 7> names{
+        "value", "despawn_edit", "despawn_reference", "exclusive", "cycle", "order", "schema"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string to_text(const Merge& merge) {
+    std::string out;
+    for (const std::string& notice : merge.notices) out += cat("note: ", notice, "\n");
+    for (const Conflict& conflict : merge.conflicts) {
+        if (!conflict.decision) continue;
+        const Side* side = std::get_if<Side>(&*conflict.decision);
+        out += cat("decided: ", conflict.problem, "\n    ",
+                   side == nullptr
+                       ? "it becomes " + abbreviate(std::get<Value>(*conflict.decision), 120)
+                   : *side == Side::ours ? "ours:   " + conflict.if_ours
+                                         : "theirs: " + conflict.if_theirs,
+                   "\n");
+    }
+    for (const Conflict& conflict : merge.conflicts) {
+        if (conflict.decision) continue;
+        out += cat("conflict: ", conflict.problem, "\n    ours:   ", conflict.if_ours,
+                   "\n    theirs: ", conflict.if_theirs, "\n");
+    }
+    return out;
+}
+
+std::string to_json(const Merge& merge) {
+    const auto renumbering = [](const Renumbered& one) {
+        return to_json(
+            Value::object({{"side", to_string(one.side)}, {"from", one.from}, {"to", one.to}}));
+    };
+    return cat("{\n  \"format\": \"stele-merge\",\n  \"version\": 1,\n  \"merged\": ",
+               merge.world ? "true" : "false",
+               json_section("conflicts", merge.conflicts, conflict_json),
+               json_section("renumbered", merge.renumbered, renumbering),
+               json_section("notices", merge.notices,
+                            [](const std::string& text) { return to_json(Value(text)); }),
+               "\n}\n");
+}
+
+Result<Decisions> decisions_from_json(std::string_view text, const Limits& limits) {
+    if (identify(bytes_of(text)) != FileKind::json)
+        return wrong_kind(bytes_of(text), "the conflicts of a stele merge");
+    STELE_TRY(check_file_size(text.size(), limits));
+    return within_memory([&]() -> Result<Decisions> {
+        std::string converted;
+        JsonTree tree(as_utf8(text, converted));
+        const Result<Json> root = tree.parse();
+        STELE_TRY(root);
+        STELE_TRY(check_format(*root, "merge"));
+        const auto conflicts = root->list("conflicts");
+        STELE_TRY(conflicts);
+        Decisions decisions;
+        for (const Json conflict : *conflicts) STELE_TRY(read_decision(conflict, decisions));
+        return decisions;
+    });
+}
+
+} // namespace stele

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stele/stele.hpp>
+
+#include <random>
+
+namespace test {
+
+/// Small worlds of any shape, drawn from so few names and values that two have much in common.
+class RandomWorlds {
+  public:
+    explicit RandomWorlds(unsigned seed) : random_(seed) {}
+
+    stele::Schema schema();
+    /// The same with some types, fields and options changed.
+    stele::Schema later(const stele::Schema& earlier);
+    stele::Snapshot world(const stele::Schema& schema);
+
+  private:
+    std::size_t below(std::size_t bound) { return random_() % bound; }
+    stele::Type type(int depth);
+    stele::Type changed(const stele::Type& old);
+    std::vector<stele::Field> fields(int depth);
+    stele::Value value(const stele::Type& of);
+    stele::Entity handle();
+    stele::Declaration declaration(stele::Role role, const std::string& name);
+    void link(stele::SnapshotBuilder& builder, const stele::Declaration& relation,
+              std::vector<stele::Entity> living);
+
+    std::mt19937 random_;
+};
+
+} // namespace test

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "inputs.hpp"
+
+namespace cli {
+
+/// In its own form, unless `name` ends in `.json` or `.stele`, or is `-` for JSON on standard
+/// output.
+void write_world(const Source& source, const std::string& name, const stele::Limits& limits);
+
+} // namespace cli
