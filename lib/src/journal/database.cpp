@@ -62,12 +62,12 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(c
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Result<Database> Database::open(const std::filesystem::path& path, Access access) {
-    const std::string name =
-        access == Access::scratch
-            ? ""
-            : uri_of(path) + (access == Access::read_immutable ? "?immutable=1" : "");
-    const int flags =
+    std::string name = access == Access::memory ? ":memory:" : "";
+    if (access < Access::scratch) name = uri_of(path);
+    if (access == Access::read_immutable) name += "?immutable=1";
+    int flags =
         access >= Access::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    if (access == Access::memory) flags |= SQLITE_OPEN_NOMUTEX;
     sqlite3* connection = nullptr;
     const int status = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_URI, nullptr);
     Database database;

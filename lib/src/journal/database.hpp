@@ -39,6 +39,8 @@ class Database {
         write,
         /// An empty one that goes when it is closed; the path is ignored.
         scratch,
+        /// The same, but it never spills into a file, and is for one thread.
+        memory,
     };
 
     /// With the precautions that a stranger's file needs. It reads nothing yet.
@@ -86,6 +88,10 @@ class Database {
     /// Folds the write-ahead log into the file, and removes it unless another connection is open.
     Result<void> leave_wal();
 
+    /// For what this class does not wrap.
+    [[nodiscard]] sqlite3* connection() const { return connection_.get(); }
+    [[nodiscard]] Error last_error() const;
+
   private:
     struct Close {
         void operator()(sqlite3* connection) const;
@@ -94,7 +100,6 @@ class Database {
     struct RollBack {
         void operator()(Database* database) const { database->roll_back(); }
     };
-    [[nodiscard]] Error last_error() const;
 
     std::unique_ptr<sqlite3, Close> connection_;
     std::map<std::string_view, std::unique_ptr<sqlite3_stmt, Close>> statements_;

@@ -9,12 +9,8 @@ using namespace detail;
 Result<void> replay(const Journal& journal, const std::function<void(const ReplayedTick&)>& visit,
                     const ReplayOptions& options) {
     JournalReader reader = JournalAccess::new_reader(journal);
-    const Result<Extent> all = reader.extent();
+    const Result<Extent> all = extent_to_scan(reader, options.ticks, options.filter);
     STELE_TRY(all);
-    FilterCheck names(options.filter);
-    STELE_TRY(offer_schemas(reader, names));
-    STELE_TRY(reader.file().named(names.outcome()));
-    if (!all->empty()) STELE_TRY(reader.file().named(all->require_some(options.ticks)));
     const Extent chosen = all->within(options.ticks);
     std::optional<Snapshot> before;
     if (const std::optional<Tick> earlier = all->before(chosen.span().first)) {

@@ -38,4 +38,17 @@ inline Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
     });
 }
 
+/// All that the journal holds, once it is known to have the filter's names and some of `ticks`,
+/// unless it is empty.
+inline Result<Extent> extent_to_scan(JournalReader& reader, TickRange ticks,
+                                     const DiffFilter& filter) {
+    Result<Extent> all = reader.extent();
+    STELE_TRY(all);
+    FilterCheck names(filter);
+    STELE_TRY(offer_schemas(reader, names));
+    STELE_TRY(reader.file().named(names.outcome()));
+    if (!all->empty()) STELE_TRY(reader.file().named(all->require_some(ticks)));
+    return all;
+}
+
 } // namespace stele::detail

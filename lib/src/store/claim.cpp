@@ -12,16 +12,6 @@ namespace {
 constexpr std::string_view claim_prefix = ".stele-";
 constexpr std::size_t claim_stem_size = claim_prefix.size() + 16;
 
-Result<void> write_all(FileSystem::Output& file, ByteView bytes) {
-    while (!bytes.empty()) {
-        const Result<std::size_t> taken = file.write(bytes);
-        STELE_TRY(taken);
-        if (*taken == 0) return Error(ErrorCode::io, "cannot write: the file takes no more bytes");
-        bytes = bytes.subspan(*taken);
-    }
-    return {};
-}
-
 Result<void> copy_into(FileSystem::Output& file, FileSystem& files, const Path& from) {
     const auto source = files.open(from);
     STELE_TRY(source);
@@ -35,6 +25,16 @@ Result<void> copy_into(FileSystem::Output& file, FileSystem& files, const Path& 
 }
 
 } // namespace
+
+Result<void> write_all(FileSystem::Output& file, ByteView bytes) {
+    while (!bytes.empty()) {
+        const Result<std::size_t> taken = file.write(bytes);
+        STELE_TRY(taken);
+        if (*taken == 0) return Error(ErrorCode::io, "cannot write: the file takes no more bytes");
+        bytes = bytes.subspan(*taken);
+    }
+    return {};
+}
 
 Result<Claim> Claim::take(FileSystem& files, const Path& file, std::chrono::milliseconds wait) {
     const std::u8string name = file.filename().u8string();

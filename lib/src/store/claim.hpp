@@ -9,6 +9,8 @@
 
 namespace stele::detail {
 
+Result<void> write_all(FileSystem::Output& file, ByteView bytes);
+
 class Claim {
   public:
     static Result<Claim> take(FileSystem& files, const Path& file, std::chrono::milliseconds wait);
