@@ -47,7 +47,9 @@ Error detail::wrong_kind(ByteView bytes, std::string_view wanted) {
     case FileKind::json: found = "it looks like JSON"; break;
     case FileKind::journal: found = "it is a journal"; break;
     case FileKind::unknown:
-        if (text_of(bytes).starts_with(sqlite_signature)) {
+        if (is_export(text_of(bytes))) {
+            found = "it is an export, which is for SQLite's own tools";
+        } else if (text_of(bytes).starts_with(sqlite_signature)) {
             found = "it is another program's SQLite database";
         }
     }

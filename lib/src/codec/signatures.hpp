@@ -13,6 +13,15 @@ inline constexpr std::string_view wal_signature = "\x37\x7F\x06";
 inline constexpr std::string_view journal_signature = "STEL";
 inline constexpr std::size_t sqlite_header_size = 100;
 
+/// The same for a database that `export_world` or `export_journal` wrote.
+inline constexpr std::string_view export_signature = "STEX";
+
+/// By its first `sqlite_header_size` bytes.
+inline bool is_export(std::string_view start) {
+    return start.size() >= sqlite_header_size && start.starts_with(sqlite_signature) &&
+           start.substr(68).starts_with(export_signature);
+}
+
 /// Says what `bytes` are, when they are not `wanted`.
 Error wrong_kind(ByteView bytes, std::string_view wanted);
 
