@@ -10,5 +10,6 @@ void declare_diff_commands(Grammar& command);
 void declare_git_commands(Grammar& command);
 void declare_record_commands(Grammar& command);
 void declare_replay_commands(Grammar& command);
+void declare_sql_commands(Grammar& command);
 
 } // namespace cli

@@ -36,9 +36,11 @@ struct Arguments {
     std::optional<std::string> conflicts;
     std::vector<std::string> keys;
     std::vector<std::string> entities;
+    std::optional<std::string> recording;
     stele::DiffFilter filter;
     stele::Limits limits;
     bool json = false;
+    bool csv = false;
     bool stat = false;
     bool checkpoints = false;
     bool marks_only = false;

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
         declare_git_commands(grammar);
         declare_record_commands(grammar);
         declare_replay_commands(grammar);
+        declare_sql_commands(grammar);
         const int status = grammar.run(argc, argv);
         cli::finish_output();
         return status;

@@ -1,0 +1,109 @@
+#include "tool/files.hpp"
+
+#include <sqlite3.h>
+
+namespace test::tool::exports {
+
+struct Exports : Files {
+    /// As any other program would: each row's values between bars.
+    std::string select(const std::string& file, const std::string& query) const {
+        sqlite3* database = nullptr;
+        sqlite3_open((*this / file).c_str(), &database);
+        std::string out;
+        const auto add = [](void* to, int count, char** values, char**) {
+            for (int i = 0; i < count; ++i) {
+                *static_cast<std::string*>(to) +=
+                    std::string(values[i] == nullptr ? "" : values[i]) +
+                    (i + 1 < count ? '|' : '\n');
+            }
+            return 0;
+        };
+        if (sqlite3_exec(database, query.c_str(), add, &out, nullptr) != SQLITE_OK) {
+            out = sqlite3_errmsg(database);
+        }
+        sqlite3_close(database);
+        return out;
+    }
+};
+
+TEST_CASE_METHOD(Exports, "a world is exported as a plain database", "[sql]") {
+    CHECK_THAT(output("stele export a.stele -o out.db --json"),
+               mentions(R"({"name": "Name", "rows": 3})"));
+    CHECK(select("out.db", "SELECT name, hp FROM entities JOIN Health USING (entity)") ==
+          "Goblin|30\n");
+    CHECK(select("out.db", "SELECT hash, key, value FROM info, metadata") ==
+          hash_a + "|title|Cave\n");
+    CHECK_THAT(output("stele export run@1 -o out.db"), mentions("Health"));
+    CHECK(select("out.db", "SELECT hp FROM Health; PRAGMA integrity_check") == "22\nok\n");
+    CHECK_THAT(trouble("stele hash out.db"), mentions("it is an export"));
+}
+
+TEST_CASE_METHOD(Exports, "a journal is exported as changes, starting from nothing", "[sql]") {
+    CHECK_THAT(output("stele mark run hit && stele export run -o out.db"), mentions("changes"));
+    CHECK(select("out.db", "SELECT * FROM changes WHERE tick = 1") ==
+          "run|1|0|set|2v0|component|Health||hp||30|22|30.0|22.0||\n");
+    CHECK(select("out.db", "SELECT op, type, target, new FROM changes WHERE tick = 0 AND "
+                           "entity = '2v0' ORDER BY position") ==
+          "spawn|||\nadd|Health||{\"hurt\": false, \"hp\": 30}\nadd|Name||{\"text\": \"Goblin\"}\n"
+          "link|Likes|1v0|{\"amount\": 0.5}\n");
+    CHECK(select("out.db",
+                 "SELECT hash, name, type, value FROM ticks NATURAL JOIN marks "
+                 "NATURAL JOIN inputs") == hash_b + "|hit|Input|{\"dx\": 1, \"dy\": 0}\n");
+
+    CHECK_THAT(output("stele export run --from hit --ignore Name --recording seed7 -o out.db"),
+               mentions("changes"));
+    CHECK(select("out.db", "SELECT recording, tick, type FROM changes WHERE op = 'add'") ==
+          "seed7|1|Position\nseed7|1|Health\nseed7|1|Frozen\n");
+}
+
+TEST_CASE_METHOD(Exports, "changes go out as CSV, and metadata when it changes", "[sql]") {
+    stele::World world(game_schema());
+    const stele::Entity hero = world.spawn(Name{"Hero"}, Position{});
+    stele::Journal journal = *stele::Journal::open(*this / "live");
+    journal.record(world.snapshot().with_metadata({{"map", "cave"}, {"seed", "7"}})).value();
+    world.edit<Name>(hero)->text = "=1";
+    world.edit<Position>(hero)->x = -0.1F;
+    journal.record(world.snapshot().with_metadata({{"seed", "7"}})).value();
+
+    stele::export_journal(journal, *this / "out.CSV", {.recording = "r"}).value();
+    CHECK(
+        read("out.CSV").starts_with("recording,tick,position,op,entity,role,type,target,field,"
+                                    "subject,old,new,old_number,new_number,old_text,new_text\r\n"));
+    CHECK_THAT(read("out.CSV"),
+               mentions(R"(text,,"""Hero""","""=1""",,,Hero,'=1)") &&
+                   mentions("r,1,1,set,1v0,component,Position,,x,,0,-0.1,0,-0.1,,\r\n"));
+    stele::export_journal(journal, *this / "out.db").value();
+    CHECK(select("out.db", "SELECT tick, key, value FROM metadata") ==
+          "0|map|cave\n0|seed|7\n1|map|\n");
+    CHECK_THAT(failure(stele::export_journal(journal, *this / "live")),
+               mentions("will not replace a journal"));
+}
+
+TEST_CASE_METHOD(Exports, "an export is whole or not at all, and replaces nothing precious",
+                 "[sql]") {
+    CHECK(select("other.db", "CREATE TABLE t (a)").empty());
+    write("out.db", "old");
+    write("out.csv", "old");
+    const std::string before = read("run") + read("other.db") + read("a.stele");
+    for (const auto& [command, cause] : std::vector<std::pair<std::string, std::string>>{
+             {"a.stele -o run", "run: will not replace a journal"},
+             {"run -o other.db", "other.db: will not replace"},
+             {"run@0 -o ./run", "its own input"},
+             {"- -o a.stele < a.stele", "its own input"},
+             {"run -o a.stele", "not a .stele file"},
+             {"a.stele -o out.csv", "CSV holds one"},
+             {"a.stele --last 1 -o out.db", "for a whole journal"},
+             {"run --ignore Helth -o out.db", "stele: run: "}}) {
+        CHECK_THAT(trouble("stele export " + command), mentions(cause));
+    }
+    CHECK_THAT(trouble("ulimit -f 1; stele export run -o out.db"), mentions("stele: out.db: "));
+    CHECK_THAT(trouble("ulimit -f 1; stele export run -o out.csv"), mentions("stele: out.csv: "));
+    write("out.db-wal", "stale");
+    CHECK_THAT(trouble("stele export run -o out.db"), mentions("-wal"));
+    CHECK(before == read("run") + read("other.db") + read("a.stele"));
+    CHECK(read("out.db") + read("out.csv") == "oldold");
+    CHECK(names() == std::vector<std::string>{"a.stele", "b.stele", "other.db", "out.csv", "out.db",
+                                              "out.db-wal", "run"});
+}
+
+} // namespace test::tool::exports

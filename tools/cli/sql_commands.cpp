@@ -1,0 +1,110 @@
+// The commands that make tables.
+#include "commands.hpp"
+#include "console.hpp"
+#include "inputs.hpp"
+#include "terminal.hpp"
+
+#include <stele/sql.hpp>
+#include <stele/text.hpp>
+
+#include <fmt/core.h>
+
+namespace cli {
+namespace {
+
+int run_query(const Arguments& arguments) {
+    const stele::SqlRows rows = must(stele::sql(read_world(arguments.first, arguments.limits),
+                                                arguments.second, arguments.limits));
+    print(arguments.json ? to_json(rows) : arguments.csv ? to_csv(rows) : to_text(rows));
+    return success;
+}
+
+void check_export_name(const std::string& input, const std::string& output) {
+    if (output == "-") throw Trouble("an export has to be a file; it cannot go to standard output");
+    const std::string source =
+        input == "-" ? "/dev/stdin" : journal_before_at(input).value_or(input);
+    std::error_code ignored;
+    if (std::filesystem::equivalent(source, output, ignored)) {
+        throw Trouble(output + ": an export will not replace its own input");
+    }
+    if (const auto journal = journal_before_at(output); journal && is_journal(*journal)) {
+        throw Trouble(output + ": a tick of a journal cannot be written");
+    }
+    for (const char* ending : {".json", ".stele", ".parquet"}) {
+        if (!output.ends_with(ending)) continue;
+        throw Trouble(fmt::format("{}: an export is a SQLite database or CSV, not a {} file",
+                                  output, ending));
+    }
+}
+
+stele::Exported export_changes(const Arguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+    return must(stele::export_journal(journal, arguments.output,
+                                      {.ticks = chosen_ticks(journal, arguments),
+                                       .filter = arguments.filter,
+                                       .recording = arguments.recording.value_or(""),
+                                       .progress = progress_of("exporting ticks")}));
+}
+
+stele::Exported export_state(const Arguments& arguments) {
+    const stele::Snapshot world = read_world(arguments.first, arguments.limits);
+    if (arguments.from || arguments.to || arguments.last || arguments.recording ||
+        !arguments.filter.empty()) {
+        throw Trouble(arguments.first + ": it is one world, but ranges, filters and --recording "
+                                        "are for a whole journal");
+    }
+    return must(stele::export_world(world, arguments.output));
+}
+
+int run_export(const Arguments& arguments) {
+    check_export_name(arguments.first, arguments.output);
+    const stele::Exported exported =
+        is_journal(arguments.first) ? export_changes(arguments) : export_state(arguments);
+    if (arguments.json) {
+        JsonList list("tables");
+        for (const auto& [name, rows] : exported.tables) {
+            list.add(stele::Value::object({{"name", name}, {"rows", rows}}));
+        }
+        list.finish();
+    } else {
+        stele::SqlRows counts{{"table", "rows"}, {}};
+        for (const auto& [name, rows] : exported.tables) counts.rows.push_back({name, rows});
+        print(to_text(counts));
+    }
+    return success;
+}
+
+} // namespace
+
+void declare_sql_commands(Grammar& command) {
+    Arguments& given = command.arguments();
+    command("sql", "Ask a world a question in SQL", run_query)
+        .word("WORLD", given.first, "The world to read")
+        .word("QUERY", given.second, "One statement of SQLite's, which can only read")
+        .json()
+        .flag("--csv", given.csv, "Print CSV that is safe to open in a spreadsheet")
+        .either("--json", "--csv")
+        .help("Each type is a table: a component with `entity`, a relation with `source` and\n"
+              "`target`, a resource with one row. Each field is a column, a nested one as\n"
+              "\"cargo.wood\", and a list or map is JSON for json_each. Ids are text, such as\n"
+              "'12v0', and `entities` has the living with their names. `SELECT * FROM tables`\n"
+              "lists every table and its columns. --json prints an array with an object for\n"
+              "each row.",
+              "sql run.journal@120 'SELECT name, hp FROM entities JOIN Health USING (entity)'");
+    command("export", "Write a world, or a journal's changes, for other SQL tools", run_export)
+        .word("FILE", given.first, "A whole journal, or any WORLD")
+        .output("A SQLite database; or, ending in .csv, a journal's changes alone")
+        .range()
+        .filter()
+        .option("--recording", given.recording, "NAME",
+                "What the column `recording` holds; by default FILE")
+        .json()
+        .help(
+            "A world becomes the tables that `stele sql` sees. A whole journal becomes `changes`,\n"
+            "`ticks`, `marks`, `inputs` and `metadata`, for DuckDB or Spark; its first chosen\n"
+            "tick is listed as changes from nothing. OUT is written whole or not at all, and\n"
+            "never replaces FILE, a journal, or a database that is not an export.",
+            "export run.journal --ignore Position -o run.csv");
+}
+
+} // namespace cli
