@@ -1,4 +1,4 @@
-// `changes_from_json`. An input is the text.
+// `changes_from_json`, then `patch`. An input is the text.
 #include "fuzz/promises.hpp"
 #include "fuzz/stories.hpp"
 #include "fuzz/targets.hpp"
@@ -11,6 +11,12 @@ bool run_diff(std::string_view input) {
     const auto read = changes_from_json(input, limits);
     if (!accepted(read)) return false;
     check_changes(*read);
+    for (const Story& story : stories()) {
+        // Whatever it is applied to is verified, so all that can go wrong is a crash or a bad
+        // error.
+        accepted(patch(story.front(), *read, {.limits = limits}));
+        accepted(patch(story.back(), *read, {.reverse = true, .limits = limits}));
+    }
     return true;
 }
 

@@ -83,6 +83,11 @@ void check_diff(const Snapshot& before, const Snapshot& after) {
     const auto read = changes_from_json(to_json(changes));
     require(read, "a diff reads back");
     require(read->size() == changes.size(), "a diff keeps all its changes");
+    for (const bool reverse : {false, true}) {
+        const auto patched = patch(reverse ? after : before, *read, {.reverse = reverse});
+        require(patched, "a diff applies");
+        require(patched->hash() == (reverse ? before : after).hash(), "a patch reaches the hash");
+    }
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The README shows the quickstart and its real output, and the manual's C++ compiles and runs.
+# The README shows the quickstart and its real output, and the manual's examples run.
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -8,6 +8,17 @@ blocks() { awk -v fence="\`\`\`$1" '/^```/ { inside = $0 == fence; next } inside
 
 diff <(blocks cpp "$SOURCE/README.md") <(grep -v clang-format "$SOURCE/examples/quickstart.cpp")
 diff <(blocks text "$SOURCE/README.md") <(quickstart)
+
+# Each console example gives the output that it shows.
+cp "$SOURCE"/examples/cellar/* .
+for page in "$SOURCE"/docs/*.md; do
+    blocks console "$page" >shown.txt
+    sed -n 's/^\$ //p' shown.txt | while read -r line; do
+        echo "\$ $line"
+        bash -c "$line" 2>&1 || (($? == 1))
+    done >printed.txt
+    diff shown.txt printed.txt || fail "$page shows other output"
+done
 
 # A page's first block declares its types, and the others are the body of a program.
 for page in "$SOURCE"/docs/*.md; do

@@ -86,7 +86,7 @@ Command& Command::keys() {
 }
 
 Command& Command::only() {
-    return options("--type,--only", arguments_.filter.only, "TYPE[.FIELD]",
+    return options("--type", arguments_.filter.only, "TYPE[.FIELD]",
                    "Only this type or field, once for each");
 }
 

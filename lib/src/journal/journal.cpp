@@ -3,6 +3,7 @@
 
 #include "journal/inputs.hpp"
 #include "journal/reader.hpp"
+#include "types/attempt.hpp"
 
 namespace stele {
 
