@@ -51,7 +51,7 @@ while IFS=: read -r file header; do
     used=$(layer_of "$header")
     owner=$(owner_of "$header")
     # The library has no business with terminals, or with git's files.
-    case $file:$header in tools/cli/terminal.cpp:unistd.h | tools/cli/git_commands.cpp:fstream) owner=tool ;; esac
+    case $file:$header in tools/cli/terminal.cpp:unistd.h | tools/cli/git.cpp:fstream) owner=tool ;; esac
     [[ $layer:$header != sql:sqlite3.h ]] || owner=sql
     if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
     if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi

@@ -18,7 +18,7 @@ for ((i = 1; i <= 12; ++i)); do
     same out.stele "$old"
 done
 
-# Revision $1 with what revision $2 changed, by a diff that another program made.
+# The numbered diffs were made by another program.
 pick() { stele patch "$1" "$2.diff.json" -o "$3"; }
 commit() { stele convert "$1" level.stele && stele convert "$1" level.json && git add level.* && git commit -qm "$2"; }
 
@@ -28,24 +28,25 @@ git config user.name test
 git config user.email test@example.invalid
 stele git-setup >/dev/null
 git add .gitattributes
-commit 008.json base
+commit 007.json base
 
-# One branch changes items, and respawns one. The other renames a room and changes what adjoins.
+# One branch resizes an area and renames a room. The other changes items, tiles and what adjoins.
 git checkout -qb rooms
-pick 008.json 010 rooms.json
-pick rooms.json 011 rooms.json
+pick 008.json 011 rooms.json
 commit rooms.json rooms
 git checkout -q main
-commit 009.json items
+stele diff 008.json 010.json --json >items.diff.json || (($? == 1))
+pick 007.json items items.json
+commit items.json items
 git merge -q --no-edit rooms || fail "the branches did not merge"
-same level.stele 011.json --ignore-layout
-same level.json 011.json --ignore-layout
+same level.stele 011.json
+same level.json 011.json
 
-# One despawns an item that the other has just changed.
+# A third changes an item that the second has despawned.
 git checkout -qb richer main~2
 printf '{"format": "stele-diff", "version": 1, "changes": [%s]}' \
     '{"op": "set", "entity": "18v0", "component": "Item", "field": "count", "old": 1, "new": 500}' >gold.diff.json
-pick 008.json gold gold.json
+pick 007.json gold gold.json
 commit gold.json gold
 git checkout -q main
 if git merge --no-edit richer >said.txt 2>&1; then fail "the branches merged"; fi

@@ -105,12 +105,19 @@ TEST_CASE_METHOD(Cellar,
     CHECK_THAT(said("git log -p -- '*.stele'"),
                mentions("-    Health         {hp: 30}") && mentions("+5v0 \"Key\""));
 
-    CHECK_THAT(said("git merge other", 1),
-               mentions("both sides changed Health.hp") && mentions("git checkout --merge"));
+    CHECK_THAT(said("git merge other", 1), mentions("both sides changed Health.hp") &&
+                                               mentions("stele git-resolve level.json"));
     CHECK(read("notes.json") == "[0,\n2,\n3,\n9]\n");
     CHECK(read("level.json") == read("ours.json"));
+    CHECK_THAT(said("stele git-resolve level.json", 1), mentions("conflict: "));
+    CHECK_THAT(said("cp base.json level.json && stele git-resolve level.json --ours", 2),
+               mentions("edited since the merge"));
     said(
-        R"(sed -i 's/"choice": null/"choice": "theirs"/' *.conflicts && git checkout --merge -- it* level.json && rm *.conflicts && git commit -qam merged)");
+        R"(git checkout --ours level.json && sed -i 's/"choice": null/"choice": "theirs"/' level.json.conflicts)");
+    said("stele git-resolve level.json && stele git-resolve it*.stele --theirs && git commit -qm "
+         "merged");
+    CHECK(said("git status --short").empty());
+    CHECK_THAT(said("stele git-resolve level.json", 2), mentions("no unmerged versions"));
     said("stele merge base.json ours.json theirs.json --theirs -o want && stele diff want "
          "level.json && stele diff want it*");
     CHECK_THAT(output("stele info it*"), mentions("binary"));

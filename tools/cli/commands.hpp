@@ -7,6 +7,7 @@ namespace cli {
 
 void declare_world_commands(Grammar& command);
 void declare_diff_commands(Grammar& command);
+void declare_git_setup(Grammar& command);
 void declare_git_commands(Grammar& command);
 void declare_record_commands(Grammar& command);
 void declare_replay_commands(Grammar& command);

@@ -158,9 +158,7 @@ void declare_diff_commands(Grammar& command) {
         .output("Keeps the form of OURS unless it ends in .json or .stele")
         .option("--conflicts", given.conflicts, "FILE",
                 "Write the conflicts here, and take the choices that it holds already")
-        .flag("--ours", given.ours, "Decide the other conflicts for OURS")
-        .flag("--theirs", given.theirs, "Decide them for THEIRS")
-        .either("--ours", "--theirs")
+        .sides()
         .keys()
         .json()
         .help(

@@ -1,28 +1,22 @@
-// Setting a repository up, and what git then calls.
+// What git calls once a repository is set up, and finishing a merge that had conflicts.
 #include "commands.hpp"
 #include "diff_commands.hpp"
-#include "shell.hpp"
+#include "git.hpp"
 #include "terminal.hpp"
 
 #include <stele/show.hpp>
-#include <stele/store.hpp>
 #include <stele/text.hpp>
 
 #include <fmt/core.h>
-
-#include <fstream>
-#include <sstream>
 
 namespace cli {
 namespace {
 
 using stele::Snapshot;
 
-/// All of any file. Nothing for one that is not there.
-std::string contents_of(const std::filesystem::path& path) {
-    const std::ifstream file(path, std::ios::binary);
-    if (!file && std::filesystem::exists(path)) throw Trouble(path.string() + ": cannot read");
-    return (std::ostringstream() << file.rdbuf()).str();
+Arguments with_keys(Arguments arguments) {
+    arguments.keys = git_lines({"config", "--get-all", git_key_setting});
+    return arguments;
 }
 
 /// Git hands over every JSON file, and most are not worlds. One that says it is, but is broken, is.
@@ -80,8 +74,8 @@ int git_diff(std::span<const std::string> words, const Arguments& arguments) {
         const Snapshot before = read(words[1]);
         const Snapshot after = read(words[4]);
         const stele::Diff changes = compare_worlds(before, after, arguments);
-        const bool color = run_program({"git", "config", "--get-colorbool", "color.diff",
-                                        text_style({}).color ? "true" : "false"}) == "true";
+        const bool color = git({"config", "--get-colorbool", "color.diff",
+                                text_style({}).color ? "true" : "false"}) == "true\n";
         print(to_text(changes, {color}));
         if (before.metadata() != after.metadata()) print("~ metadata\n");
     } catch (const Trouble& failure) {
@@ -90,143 +84,102 @@ int git_diff(std::span<const std::string> words, const Arguments& arguments) {
     return success;
 }
 
+/// The texts are those of the base, which is empty if both sides added the file, ours and theirs.
+bool merge_file(const std::string& path, const std::array<std::string, 3>& texts,
+                Arguments arguments) {
+    const std::string quoted = shell_line({path});
+    if (texts[0].empty() && arguments.keys.empty()) {
+        complain(fmt::format("{}: both branches added it, so there is nothing to merge from; keep "
+                             "one with `git checkout --ours -- {}` or `--theirs`",
+                             path, quoted));
+        return false;
+    }
+    const auto read = [&](const std::string& text, const char* side) {
+        return parse_source(text, fmt::format("{} ({})", path, side), arguments.limits);
+    };
+    arguments.conflicts = path + ".conflicts";
+    const Snapshot base = texts[0].empty() ? Snapshot() : read(texts[0], "base").world;
+    const Source ours = read(texts[1], "ours");
+    if (merge_worlds(base, ours, read(texts[2], "theirs").world, arguments)) return true;
+    complain(fmt::format(
+        R"(set each "choice" in {} to "ours" or "theirs", then run: stele git-resolve {}{})",
+        *arguments.conflicts, path.starts_with('-') ? "-- " : "", quoted));
+    return false;
+}
+
 /// The words are the files of the base, ours and theirs, the size of conflict markers, and the
 /// path.
-int git_merge(std::span<const std::string> words, Arguments arguments) {
-    const std::string& path = words[4];
+bool git_merge(std::span<const std::string> words, Arguments arguments) {
     if (!is_world(words[1], arguments.limits) && !is_world(words[2], arguments.limits)) {
-        const bool clean =
-            run_program({"git", "merge-file", "--marker-size", words[3], "-L", "ours", "-L", "base",
-                         "-L", "theirs", "--", words[1], words[0], words[2]})
-                .has_value();
-        return clean ? success : different;
+        return git({"merge-file", "--marker-size", words[3], "-L", "ours", "-L", "base", "-L",
+                    "theirs", "--", words[1], words[0], words[2]})
+            .has_value();
     }
-    const std::string quoted = shell_line({path});
-    const std::string take_one = fmt::format(
-        "to keep one side's whole file: git checkout --ours -- {} (or --theirs)", quoted);
-    const bool has_base = std::filesystem::file_size(words[0]) != 0;
-    if (!has_base && arguments.keys.empty()) {
-        complain(fmt::format("{}: both branches added it, so there is nothing to merge from; {}",
-                             path, take_one));
-        return different;
-    }
-    const auto read = [&](const std::string& file, const char* side) {
-        const std::string text = read_text(file, arguments.limits);
-        const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
-        return Source{
-            must_in(fmt::format("{} ({})", path, side), stele::from_bytes(bytes, arguments.limits)),
-            stele::identify(bytes)};
-    };
     arguments.output = words[1];
-    arguments.conflicts = path + ".conflicts";
-    const Snapshot base = has_base ? read(words[0], "base").world : Snapshot();
-    const Source ours = read(words[1], "ours");
-    if (merge_worlds(base, ours, read(words[2], "theirs").world, arguments)) return success;
-    complain(fmt::format("{} is left as ours has it. Set each \"choice\" in {} to \"ours\" or "
-                         "\"theirs\", and then run",
-                         path, *arguments.conflicts));
-    complain(fmt::format("  git checkout --merge -- {0} && git add -- {0}", quoted));
-    return different;
+    return merge_file(words[4],
+                      {contents_of(words[0]), contents_of(words[1]), contents_of(words[2])},
+                      with_keys(std::move(arguments)));
 }
 
 int git_driver(const Arguments& arguments) {
     const std::vector<std::string>& words = arguments.rest;
     if (arguments.first == "text" && words.size() == 1) return git_text(words[0], arguments);
-    if (arguments.first == "diff") return git_diff(words, arguments);
-    if (arguments.first == "merge" && words.size() == 5) return git_merge(words, arguments);
+    if (arguments.first == "diff") return git_diff(words, with_keys(arguments));
+    if (arguments.first == "merge" && words.size() == 5)
+        return git_merge(words, arguments) ? success : different;
     throw Trouble("git-driver is for git to call; run `stele git-setup`");
 }
 
-/// Later lines win. So the rule for all JSON goes first, where it overrides nothing of the user's.
-std::string with_attributes(std::string text, const std::vector<std::string>& patterns) {
-    const auto lacks = [&](const std::string& line) {
-        std::string lines = '\n' + text + '\n';
-        std::erase(lines, '\r');
-        return lines.find('\n' + line + '\n') == std::string::npos;
-    };
-    if (const std::string line = "*.json diff=stele-json merge=stele";
-        patterns.empty() && lacks(line)) {
-        text.insert(text.starts_with("\xEF\xBB\xBF") ? 3 : 0, line + '\n');
+bool resolve_file(const std::string& path, Arguments arguments) {
+    std::array<std::string, 3> texts;
+    // Each line is a mode, a hash, the number of a side from 1, a tab and the path.
+    for (const std::string& line :
+         git_lines({"--literal-pathspecs", "ls-files", "--unmerged", "--", path})) {
+        const std::size_t hash = line.find(' ') + 1;
+        const std::size_t tab = line.find('\t');
+        const std::optional<std::string> text =
+            git({"cat-file", "blob", line.substr(hash, tab - 2 - hash)});
+        if (!text) throw Trouble(path + ": git could not read its versions");
+        texts.at(static_cast<std::size_t>(line.at(tab - 1) - '1')) = *text;
     }
-    std::vector<std::string> lines{"*.stele -text diff=stele merge=stele"};
-    for (const std::string& pattern : patterns) {
-        const bool plain = pattern.find_first_of(" \"#") == std::string::npos;
-        lines.push_back((plain ? pattern : to_json(stele::Value(pattern))) +
-                        " diff=stele merge=stele");
+    if (texts[1].empty() || texts[2].empty())
+        throw Trouble(path + ": git has no unmerged versions of it from both sides");
+    const Snapshot present = read_world(path, arguments.limits);
+    if (!stele::diff(present, parse_source(texts[1], path, arguments.limits).world).empty()) {
+        throw Trouble(path + ": it has been edited since the merge; `git add` it, or undo that "
+                             "with `git checkout --ours`");
     }
-    for (const std::string& line : lines) {
-        if (lacks(line)) text += (text.empty() || text.ends_with('\n') ? "" : "\n") + line + '\n';
-    }
-    return text;
+    arguments.output = path;
+    if (!merge_file(path, texts, std::move(arguments))) return false;
+    if (!git({"--literal-pathspecs", "add", "--", path}))
+        throw Trouble(path + ": it is merged, but git could not add it");
+    std::filesystem::remove(path + ".conflicts");
+    print(fmt::format("{}: merged and added\n", stele::printable(path)));
+    return true;
 }
 
-int git_setup(const Arguments& arguments) {
-    for (const std::string& word : arguments.rest) {
-        if (word.empty() || stele::printable(word) != word)
-            throw Trouble(fmt::format("\"{}\" cannot be a pattern of git's", word));
+int git_resolve(const Arguments& arguments) {
+    int status = success;
+    for (const std::string& path : arguments.rest) {
+        if (!resolve_file(path, with_keys(arguments))) status = different;
     }
-    const std::optional<std::string> top = run_program({"git", "rev-parse", "--show-toplevel"});
-    if (!top) throw Trouble("git-setup needs git, and has to be run in a repository's work tree");
-
-    const std::filesystem::path program = arguments.program;
-    const auto driver = [&](const char* job) {
-        std::vector<std::string> words{
-            program.has_parent_path()
-                ? std::filesystem::absolute(program).lexically_normal().string()
-                : arguments.program,
-            "git-driver", job};
-        for (const std::string& key : arguments.keys) words.push_back("--key=" + key);
-        return shell_line(words) + " --";
-    };
-    std::string merger;
-    for (const char letter : driver("merge")) merger.append(letter == '%' ? 2 : 1, letter);
-    const std::string heading = "^([0-9]+v[0-9]+.*|[a-z].*)$";
-    const std::vector<std::pair<std::string, std::string>> settings{
-        {"diff.stele.command", driver("diff")},
-        {"diff.stele.textconv", driver("text")},
-        {"diff.stele.xfuncname", heading},
-        {"diff.stele-json.textconv", driver("text")},
-        {"diff.stele-json.xfuncname", heading},
-        {"merge.stele.name", "stele's three-way merge of worlds"},
-        {"merge.stele.driver", merger + " %O %A %B %L %P"}};
-    for (const auto& [name, value] : settings) {
-        if (!run_program({"git", "config", "--local", "--replace-all", name, value}))
-            throw Trouble("git could not set " + name);
-    }
-    const std::filesystem::path attributes = std::filesystem::path(*top) / ".gitattributes";
-    const std::string before = contents_of(attributes);
-    const std::string after = with_attributes(before, arguments.rest);
-    if (after != before) must(stele::save_text(after, attributes));
-    if (arguments.json) {
-        print_json(stele::Value::object(
-            {{"attributes", attributes.string()}, {"changed", after != before}}));
-    } else {
-        print(after == before ? "This clone is set up.\n"
-                              : "This clone is set up. Commit .gitattributes, and run this once in "
-                                "every other clone.\n");
-    }
-    return success;
+    return status;
 }
 
 } // namespace
 
 void declare_git_commands(Grammar& command) {
     Arguments& given = command.arguments();
-    command("git-setup", "Make git diff, log -p and merge work on this repository's worlds",
-            git_setup)
-        .words("PATTERN",
-               "Where the JSON worlds are, from the top; by default any *.json may be one", false)
-        .keys()
-        .json()
-        .help("It changes .gitattributes and this clone's configuration. *.stele is always "
-              "included, and JSON\n"
-              "that is not a world is still compared and merged as text.",
-              "git-setup 'levels/*.json'", false);
+    command("git-resolve", "Finish git's merge of worlds that had conflicts", git_resolve)
+        .words("FILE", "Each has its choices in FILE.conflicts")
+        .sides()
+        .help("Once every conflict of a file is decided, it writes the file, adds it, and removes "
+              "FILE.conflicts.",
+              "git-resolve level.stele", false);
     command("git-driver", "What git calls after git-setup", git_driver)
         .word("JOB", given.first, "text, diff or merge")
         .words("WORD", "As git passes them to a textconv, a diff command, or a merge driver with "
                        "%O %A %B %L %P")
-        .keys()
         .help("`text` prints a world for git to compare line by line, and any other file as it is.",
               "git-driver text level.stele", false);
 }

@@ -90,6 +90,12 @@ Command& Command::only() {
                    "Only this type or field, once for each");
 }
 
+Command& Command::sides() {
+    flag("--ours", arguments_.ours, "Take our side in every conflict that has no choice yet");
+    flag("--theirs", arguments_.theirs, "Take their side in those");
+    return either("--ours", "--theirs");
+}
+
 Command& Command::range() {
     option("--from", arguments_.from, "TICK", "The first tick, by its number or a mark");
     option("--to", arguments_.to, "TICK", "The last tick, by its number or a mark");

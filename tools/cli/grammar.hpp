@@ -70,6 +70,7 @@ class Command {
     Command& stat();
     Command& color();
     Command& keys();
+    Command& sides();
     Command& only();
     Command& range();
     Command& filter(bool layout = true);

@@ -190,7 +190,10 @@ std::string read_text(const std::string& name, const stele::Limits& limits) {
 Source read_source(const std::string& name, const stele::Limits& limits) {
     if (name != "-" && (is_journal(name) || journal_before_at(name)))
         return {read_world(name, limits), stele::FileKind::binary};
-    const std::string text = read_text(name, limits);
+    return parse_source(read_text(name, limits), name, limits);
+}
+
+Source parse_source(std::string_view text, const std::string& name, const stele::Limits& limits) {
     const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
     const stele::FileKind form = stele::identify(bytes);
     if (name == "-" && form == stele::FileKind::journal) throw Trouble(journal_on_input);

@@ -25,6 +25,9 @@ struct Source {
 /// The same, with the form that it was in.
 Source read_source(const std::string& name, const stele::Limits& limits);
 
+/// `name` is for errors.
+Source parse_source(std::string_view text, const std::string& name, const stele::Limits& limits);
+
 /// A file or `-`. Of one that is neither JSON nor a save, only the first megabyte.
 std::string read_text(const std::string& name, const stele::Limits& limits);
 

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
         cli::Grammar grammar;
         declare_world_commands(grammar);
         declare_diff_commands(grammar);
+        declare_git_setup(grammar);
         declare_git_commands(grammar);
         declare_record_commands(grammar);
         declare_replay_commands(grammar);

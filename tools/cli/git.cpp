@@ -1,0 +1,52 @@
+#include "git.hpp"
+
+#include "console.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+
+namespace cli {
+
+std::string shell_line(const std::vector<std::string>& words) {
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == '-' || letter == '.' || letter == '/' ||
+               letter == '_';
+    };
+    std::string line;
+    for (const std::string& word : words) {
+        const std::string quote = !word.empty() && std::ranges::all_of(word, is_plain) ? "" : "'";
+        line += line.empty() ? quote : ' ' + quote;
+        for (const char letter : word) line += letter == '\'' ? R"('\'')" : std::string(1, letter);
+        line += quote;
+    }
+    return line;
+}
+
+std::optional<std::string> git(const std::vector<std::string>& words) {
+    std::FILE* pipe = ::popen(("git " + shell_line(words)).c_str(), "r");
+    if (pipe == nullptr) return std::nullopt;
+    std::string output;
+    std::array<char, 4096> piece{};
+    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), pipe))
+        output.append(piece.data(), size);
+    return ::pclose(pipe) == 0 ? std::optional(output) : std::nullopt;
+}
+
+std::vector<std::string> git_lines(const std::vector<std::string>& words) {
+    std::vector<std::string> lines;
+    std::istringstream text(git(words).value_or(""));
+    for (std::string line; std::getline(text, line);) lines.push_back(line);
+    return lines;
+}
+
+std::string contents_of(const std::filesystem::path& path) {
+    const std::ifstream file(path, std::ios::binary);
+    if (!file && std::filesystem::exists(path)) throw Trouble(path.string() + ": cannot read");
+    return (std::ostringstream() << file.rdbuf()).str();
+}
+
+} // namespace cli
