@@ -15,13 +15,18 @@ foreach(path IN LISTS migration_files)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/cmake/migrations.cpp.in ${generated}/migrations.cpp @ONLY)
 
+include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
+stele_embed_viewer(${PROJECT_SOURCE_DIR}/viewer ${generated}/viewer.cpp)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(stele ${sources} ${generated}/migrations.cpp)
+target_sources(stele PRIVATE ${generated}/viewer.cpp)
 add_dependencies(stele stele_generated)
 add_library(stele::stele ALIAS stele)
 stele_own_flags(stele)
 stele_compile_by_folder(stele ${sources})
 set_source_files_properties(${generated}/migrations.cpp PROPERTIES UNITY_GROUP journal)
+set_source_files_properties(${generated}/viewer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(stele PUBLIC cxx_std_20)
 # The macros need __VA_OPT__.

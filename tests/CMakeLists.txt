@@ -94,4 +94,13 @@ if(NOT STELE_SANITIZE)
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
     set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30)
   endforeach()
+
+  # The first python3 on the path may be one that lacks the system's packages.
+  find_program(STELE_SELENIUM_PYTHON python3 HINTS /usr/bin DOC "A Python that has Selenium")
+  foreach(check page real_worlds)
+    add_test(NAME viewer/${check} COMMAND ${CMAKE_COMMAND} -E env
+      SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR}
+      ${STELE_SELENIUM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/viewer/${check}.py)
+    set_tests_properties(viewer/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)
+  endforeach()
 endif()

@@ -12,5 +12,6 @@ void declare_git_commands(Grammar& command);
 void declare_record_commands(Grammar& command);
 void declare_replay_commands(Grammar& command);
 void declare_sql_commands(Grammar& command);
+void declare_view_command(Grammar& command);
 
 } // namespace cli

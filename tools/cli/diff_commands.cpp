@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "outputs.hpp"
+#include "pages.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -23,7 +24,9 @@ int diff(const Arguments& arguments) {
     const Snapshot before = read_world(arguments.first, arguments.limits);
     const Snapshot after = read_world(arguments.second, arguments.limits);
     const stele::Diff changes = compare_worlds(before, after, arguments);
-    if (arguments.stat) {
+    if (arguments.html) {
+        write_diff_page(changes, arguments);
+    } else if (arguments.stat) {
         const stele::DiffStat stat = summarize(changes);
         arguments.json ? print_json(stat_value(stat)) : print(stat_text(stat));
     } else {
@@ -132,6 +135,10 @@ void declare_diff_commands(Grammar& command) {
         .word("NEW", given.second, "The WORLD after")
         .json()
         .stat()
+        .option("--html", given.html, "FILE", "Write a web page of both worlds and the changes")
+        .option("--max-page", given.max_page, "MIB", max_page_help)
+        .either("--html", "--json")
+        .either("--html", "--stat")
         .color()
         .keys()
         .filter()

@@ -47,6 +47,8 @@ struct Arguments {
     bool reverse = false;
     bool ours = false;
     bool theirs = false;
+    std::optional<std::string> html;
+    std::optional<std::string> max_page;
 };
 
 /// Declares one command's words and flags. `help` comes last.

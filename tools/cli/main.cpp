@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
         declare_record_commands(grammar);
         declare_replay_commands(grammar);
         declare_sql_commands(grammar);
+        declare_view_command(grammar);
         const int status = grammar.run(argc, argv);
         cli::finish_output();
         return status;

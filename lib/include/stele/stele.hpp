@@ -46,4 +46,5 @@
 #include <stele/tick.hpp>
 #include <stele/type.hpp>
 #include <stele/value.hpp>
+#include <stele/view.hpp>
 #include <stele/world.hpp>

@@ -1,0 +1,26 @@
+// Worlds, diffs and journals as one HTML page that needs no network. See docs/viewer.md.
+#pragma once
+
+#include <stele/diff.hpp>
+#include <stele/journal.hpp>
+
+namespace stele {
+
+struct ViewOptions {
+    /// Shown at the top of the page, and as its name in the browser.
+    std::string title{};
+    /// A page that would be bigger is `ErrorCode::limit`, since a browser holds all of it at once.
+    std::uint64_t max_page_bytes = std::uint64_t{64} << 20;
+    /// Of a journal. Only those that it holds count.
+    TickRange ticks{0, UINT64_MAX};
+    /// Of a journal.
+    Progress progress{};
+};
+
+Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options = {});
+/// Both worlds whole. Only the changes that passed the diff's filter are listed and marked.
+Result<std::string> to_html(const Diff& changes, const ViewOptions& options = {});
+/// If the page would be too big, the error says which ticks fit.
+Result<std::string> to_html(const Journal& journal, const ViewOptions& options = {});
+
+} // namespace stele

@@ -1,0 +1,46 @@
+// A page is the viewer with a list of frames inside it: one for a world, two for a diff, and one
+// for each tick of a journal. viewer/types.d.ts has their shape.
+//
+// Each frame has the edit that leads to its world from that of the frame before, or from nothing.
+// Edits are made from the worlds themselves; a diff only says which entities to look at.
+#pragma once
+
+#include <stele/view.hpp>
+
+namespace stele::detail {
+
+class ViewerPage {
+  public:
+    ViewerPage(std::string_view kind, const ViewOptions& options);
+
+    /// The world of the last frame.
+    [[nodiscard]] const Snapshot& world() const { return world_; }
+
+    /// Adds a frame for `step.after()`, which lists `listed` and has the members of `notes` too.
+    /// `step` is unfiltered, and starts from `world()`. False once the page is too big.
+    [[nodiscard]] bool add(const Diff& step, std::span<const Change> listed,
+                           std::span<const Value::Member> notes = {});
+    /// The same for the first frame, which lists nothing.
+    [[nodiscard]] bool start(const Snapshot& world, std::span<const Value::Member> notes = {});
+
+    /// `what` did not fit.
+    [[nodiscard]] Error too_big(std::string_view what) const;
+    std::string finish();
+
+  private:
+    bool add_frame(const Snapshot& world, std::span<const Entity> touched,
+                   std::span<const Change> listed, std::span<const Value::Member> notes);
+    void add_entity_edits(const Snapshot& world, std::span<const Entity> touched);
+    void put(const Value& value);
+    void put(std::string_view key, const Value& value);
+    void separate();
+    [[nodiscard]] bool fits() const;
+
+    std::uint64_t max_bytes_;
+    std::string out_;
+    Snapshot world_;
+    /// All of `world_` but its entities.
+    Value globals_ = Value::object({});
+};
+
+} // namespace stele::detail

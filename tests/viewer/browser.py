@@ -1,0 +1,138 @@
+"""What the viewer's tests share: the tool, a folder, and one Chromium. CTest sets SOURCE and BUILD."""
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.by import By
+
+SOURCE = Path(os.environ["SOURCE"])
+PROGRAMS = Path(os.environ["BUILD"]) / "bin"
+VISITS = itertools.count()
+
+# Presses a key for each tick but the first, and gives the world at those that are wanted.
+WALK = """
+const [key, wanted] = arguments;
+const keep = (_, value) => Object.is(value, -0) ? "-0" : value;
+return wanted.flatMap((is, i) => {
+    if (i) document.dispatchEvent(new KeyboardEvent("keydown", {key}));
+    return is ? [JSON.stringify(stele.world(), keep)] : [];
+}).join("\\n");
+"""
+
+
+def start_chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or "chromium"
+    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1400,1000",
+                 "disable-features=BackForwardCache,RenderDocument"):
+        options.add_argument("--" + flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return webdriver.Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options)
+
+
+def parse_world(text):
+    """What the page and `stele show --json` both have of a world."""
+    world = json.loads(text, parse_float=lambda digits: "-0" if digits == "-0.0" else float(digits))
+    relations = world.get("schema", {}).get("relations", {})
+    for entity in world["entities"]:
+        sources = entity.pop("sources", {})
+        entity["sources"] = {name: ids for name, ids in sources.items() if relations[name].get("ordered")}
+    return {key: world.get(key) or None for key in ("schema", "resources", "entities")}
+
+
+class PageTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.folder = Path(folder.name)
+        cls.browser = start_chromium()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def tearDown(self):
+        # Exceptions are logged, and so is all that the Content-Security-Policy refuses.
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    @classmethod
+    def run_program(cls, program, *words, status=0):
+        done = subprocess.run([PROGRAMS / program, *words], cwd=cls.folder, capture_output=True, encoding="utf-8")
+        if done.returncode != status:
+            raise AssertionError(f"{program} {words[:4]} exited with {done.returncode}: {done.stderr}")
+        return done.stderr if status == 2 else done.stdout
+
+    @classmethod
+    def stele(cls, *words, status=0):
+        """Its output, or with status 2 its complaint."""
+        return cls.run_program("stele", *words, status=status)
+
+    @classmethod
+    def write_world(cls, name, schema, entities, **rest):
+        world = {"format": "stele-world", "version": 1, "schema": schema, "entities": entities, **rest}
+        (cls.folder / name).write_text(json.dumps(world))
+        return name
+
+    def open(self, page, fragment=""):
+        # A new query makes it load the file again, though only the fragment differs.
+        self.browser.get(f"{(self.folder / page).as_uri()}?{next(VISITS)}#{fragment}")
+        self.settle()
+
+    def view(self, *words, fragment=""):
+        self.stele("view", *words, "-o", "page.html")
+        self.open("page.html", fragment)
+
+    def settle(self):
+        self.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return Array.from(document.querySelectorAll(arguments[0]), (one) => one.textContent)", selector)
+
+    def text(self, selector):
+        return self.texts(selector)[0]
+
+    def click(self, selector):
+        self.find(selector).click()
+        self.settle()
+
+    def press(self, *keys):
+        ActionChains(self.browser, duration=0).send_keys(*keys).perform()
+        self.settle()
+
+    def search(self, query):
+        """The ids in sight of those that it finds."""
+        self.browser.execute_script(
+            "const box = document.getElementById('query'); box.value = arguments[0];"
+            "box.dispatchEvent(new Event('input'))", query)
+        self.settle()
+        return self.texts("#list .id")
+
+    def tick(self):
+        return self.find("#tick").get_property("value")
+
+    def selected(self):
+        return self.text("#inspector h2 .id")
+
+    def assert_shows(self, worlds, every=1):
+        """From the page's first frame to its last and back, it has these worlds."""
+        wanted = [index % every == 0 or index == len(worlds) - 1 for index in range(len(worlds))]
+        names = list(itertools.compress(worlds, wanted))
+        expected = [parse_world(self.stele("show", "--json", name)) for name in names]
+        for key, order in (("ArrowRight", 1), ("ArrowLeft", -1)):
+            shown = self.browser.execute_script(WALK, key, wanted[::order]).split("\n")[::order]
+            self.assertEqual(len(shown), len(names))
+            for name, text, world in zip(names, shown, expected):
+                self.assertTrue(parse_world(text) == world, f"the page differs from {name} after {key}")

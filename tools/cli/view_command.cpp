@@ -1,0 +1,99 @@
+#include "commands.hpp"
+#include "console.hpp"
+#include "inputs.hpp"
+#include "pages.hpp"
+#include "terminal.hpp"
+
+#include <stele/store.hpp>
+#include <stele/view.hpp>
+
+#include <fmt/core.h>
+
+namespace cli {
+namespace {
+
+/// Pages get passed around, so they do not name folders.
+std::string page_title(const std::string& input) {
+    if (input == "-") return "standard input";
+    const std::string file = journal_before_at(input).value_or(input);
+    return std::filesystem::path(file).filename().string() + input.substr(file.size());
+}
+
+stele::ViewOptions page_options(const Arguments& arguments, std::string title) {
+    stele::ViewOptions options{.title = std::move(title)};
+    if (arguments.max_page) {
+        const auto size = parse_number(*arguments.max_page);
+        // No browser can hold a longer string.
+        if (!size || *size == 0 || *size > 500) {
+            throw Trouble(fmt::format("--max-page takes a number of MiB from 1 to 500, not \"{}\"",
+                                      *arguments.max_page));
+        }
+        options.max_page_bytes = *size << 20;
+    }
+    return options;
+}
+
+void refuse_to_replace(const std::string& input, const std::string& output) {
+    std::error_code ignored;
+    if (input != "-" && output != "-" &&
+        std::filesystem::equivalent(journal_before_at(input).value_or(input), output, ignored)) {
+        throw Trouble(output + ": the page would replace its own input; give it another name");
+    }
+}
+
+void write_page(stele::Result<std::string> page, const std::string& output) {
+    if (!page && page.error().message().starts_with("a page of at most")) {
+        const std::string& message = page.error().message();
+        const bool some_ticks_fit = message.find("only the first") != std::string::npos;
+        throw Trouble(message + (some_ticks_fit ? "; narrow the range with --from and --to or "
+                                                  "with --last, or raise --max-page"
+                                                : "; raise --max-page"));
+    }
+    const std::string text = must(std::move(page));
+    output == "-" ? print(text) : must(stele::save_text(text, output));
+}
+
+int view(const Arguments& arguments) {
+    const std::string& input = arguments.first;
+    refuse_to_replace(input, arguments.output);
+    stele::ViewOptions options = page_options(arguments, page_title(input));
+    if (is_journal(input)) {
+        const stele::Journal journal = read_journal(input, arguments.limits);
+        options.ticks = chosen_ticks(journal, arguments);
+        options.progress = progress_of("reading ticks");
+        write_page(to_html(journal, options), arguments.output);
+        return success;
+    }
+    const stele::Snapshot world = read_world(input, arguments.limits);
+    if (arguments.from || arguments.to || arguments.last) {
+        throw Trouble(input + ": this is one world; --from, --to and --last need a whole journal");
+    }
+    write_page(to_html(world, options), arguments.output);
+    return success;
+}
+
+} // namespace
+
+void write_diff_page(const stele::Diff& changes, const Arguments& arguments) {
+    const std::string output = arguments.html.value_or("-");
+    refuse_to_replace(arguments.first, output);
+    refuse_to_replace(arguments.second, output);
+    const std::string title = page_title(arguments.first) + " -> " + page_title(arguments.second);
+    write_page(to_html(changes, page_options(arguments, title)), output);
+}
+
+void declare_view_command(Grammar& command) {
+    Arguments& given = command.arguments();
+    command("view", "Write a web page to explore a world or scrub through a journal", view)
+        .word("FILE", given.first, "A WORLD, or a whole journal")
+        .output("The page to write, or - to print it")
+        .range()
+        .option("--max-page", given.max_page, "MIB", max_page_help)
+        .help(
+            "The page is one file and needs no network. Press ? in it for the keys. If a journal\n"
+            "does not fit, the error says how many ticks do; choose them with --from and --to, "
+            "or --last.",
+            "view run.journal --last 100 -o run.html");
+}
+
+} // namespace cli

@@ -1,0 +1,144 @@
+// Making elements. Users' text only ever becomes text nodes and attribute values.
+
+/** @typedef {Node | string | false | undefined} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {string} className
+ * @param {...Child} children
+ */
+export function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  for (const child of children) {
+    if (child) element.append(child);
+  }
+  return element;
+}
+
+/**
+ * @param {string} className
+ * @param {() => void} action
+ * @param {...Child} children
+ */
+export function button(className, action, ...children) {
+  const element = make("button", className, ...children);
+  element.onclick = action;
+  return element;
+}
+
+/**
+ * An element of page.html.
+ * @template {Element} T
+ * @param {string} id
+ * @param {new () => T} kind
+ */
+export function part(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof kind)) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/** @param {string} id */
+export function box(id) {
+  return part(id, HTMLElement);
+}
+
+/**
+ * Offers these choices and returns the chosen one, which stays as long as it is among them.
+ * @param {HTMLSelectElement} select
+ * @param {string[]} names
+ */
+export function offer(select, names) {
+  if (names.length !== select.length || names.some((name, i) => select.options[i].value !== name)) {
+    const chosen = select.value;
+    select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+  }
+  return select.value;
+}
+
+/**
+ * Appends the first rows, and a button for more.
+ * @param {HTMLElement} parent
+ * @param {number} count
+ * @param {(index: number) => Node} row
+ */
+export function appendPaged(parent, count, row, first = 0) {
+  const end = Math.min(count, first + (first ? 500 : 30));
+  for (let index = first; index < end; ++index) parent.append(row(index));
+  if (end === count) return;
+  const more = button("more", () => {
+    more.remove();
+    appendPaged(parent, count, row, end);
+  }, `${(count - end).toLocaleString("en")} more`);
+  parent.append(more);
+}
+
+/**
+ * Clears a canvas and fits it to its box. Drawing is then in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function freshCanvas(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
+  return { pen, width, height };
+}
+
+/**
+ * A colour of style.css, in today's theme.
+ * @param {string} name
+ */
+export function colour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/** @param {number} index */
+export function hue(index) {
+  return colour(`hue${index % 8}`);
+}
+
+/**
+ * An entity's id and name. A click on any `data-id` selects it.
+ * @param {import("./film.js").Film} film
+ * @param {string} id
+ * @param {"button" | "span"} tag
+ */
+export function handle(film, id, tag = "button") {
+  const dead = !film.entities[id];
+  const name = film.name(id);
+  const element = make(tag, dead ? "handle dead" : "handle",
+    make("span", "id", id), name && make("span", "name", name), dead && make("span", "badge", "dead"));
+  element.dataset.id = id;
+  return element;
+}
+
+/**
+ * The names of an entity's components.
+ * @param {import("./film.js").Film} film
+ * @param {string} id
+ */
+export function typeNames(film, id) {
+  return make("span", "types", Object.keys(film.recall(id)?.components ?? {}).filter((name) => name !== "Name").join(" "));
+}
+
+/**
+ * A handle that says what the entity is, if it has no name.
+ * @param {import("./film.js").Film} film
+ * @param {string} id
+ * @param {"button" | "span"} tag
+ */
+export function tellingHandle(film, id, tag = "button") {
+  const element = handle(film, id, tag);
+  if (!film.name(id)) element.append(typeNames(film, id));
+  return element;
+}
+
+/** @param {string} status */
+export function sign(status) {
+  return make("span", `sign ${status}`, { spawned: "+", despawned: "−", changed: "~" }[status]);
+}
