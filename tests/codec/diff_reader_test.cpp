@@ -90,6 +90,8 @@ TEST_CASE("a malformed change is refused with its place", "[codec]") {
         {R"({"op": "set", "component": "A", "resource": "B"})", "only one type"},
         {R"({"op": "set", "resource": "A", "field": 1})", "expected a string, found 1"},
         {R"({"op": "set", "resource": "A", "field": "x", "nwe": 1})", R"(is "nwe" meant for it?)"},
+        {R"({"op": "set", "resource": "A", "field": "m[1]", "old": 1, "nwe": 2})",
+         R"(is "nwe" meant for it?)"},
         {R"({"op": "order", "side": "rows"})", R"(unknown side "rows")"},
         {R"({"op": "layout", "what": "row"})", R"(did you mean "rows"?)"},
         {R"({"op": "schema", "what": "modul"})", R"(did you mean "module"?)"},

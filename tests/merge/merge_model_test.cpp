@@ -30,6 +30,7 @@ bool mentions_dead(const Snapshot& world, Entity handle) {
 }
 
 void check_merge(const Snapshot& base, const Snapshot& ours, const Snapshot& theirs, Side prefer) {
+    REQUIRE(stele::merge(base, ours, theirs, {.prefer = prefer, .follow_renumbered = true}));
     const auto merged = stele::merge(base, ours, theirs, {.prefer = prefer});
     if (!merged) FAIL(failure(merged) << to_json(base) << to_json(ours) << to_json(theirs));
     REQUIRE(merged->world);

@@ -92,9 +92,9 @@ TEST_CASE("a despawn against an edit is one conflict for the whole cascade", "[m
     CHECK(
         Case(room + "1", "4v0 Spy", room + "2")
             .conflicts(Kind::despawn_edit, "4v0 Spy", room + "2") ==
-        R"(conflict: ours despawned 1v0 "Room" and 2 with it, but theirs changed hp.value of 3v0 "Dog"
-    ours:   they go, and so does what theirs did
-    theirs: they stay, as theirs has them
+        R"(conflict: ours despawned 1v0 "Room", and 2 more by cascade, but theirs changed hp.value of 3v0 "Dog"
+    ours:   all 3 are despawned, in spite of that
+    theirs: all 3 stay, as theirs has them
 )");
     Case(room + "1", room + "2", "4v0 Spy").conflicts(Kind::despawn_edit, room + "2", "4v0 Spy");
     // The one that stays needs its slot back.
@@ -124,6 +124,8 @@ TEST_CASE("two parents are a conflict, and so is a cycle that neither side had",
     const std::string rooms = "1v0 Room | 2v0 Hall | 3v0 Yard | 4v0 Cat in>";
     Case(rooms + "1v0", rooms + "2v0", rooms + "3v0")
         .conflicts(Kind::exclusive, rooms + "2v0", rooms + "3v0");
+    Case(rooms + "1v0", rooms + "2v0", "1v0 Room | 2v0 Hall | 3v0 Yard | 4v0 Cat")
+        .conflicts(Kind::exclusive, rooms + "2v0", "1v0 Room | 2v0 Hall | 3v0 Yard | 4v0 Cat");
     const std::string one = "1v0 Box in>2v0 | 2v0 Bag in>3v0 | 3v0 Room";
     const std::string other = "1v0 Box in>3v0 | 2v0 Bag in>1v0 | 3v0 Room";
     CHECK_THAT(Case("1v0 Box in>3v0 | 2v0 Bag in>3v0 | 3v0 Room", one, other)
@@ -168,6 +170,16 @@ TEST_CASE("maps merge by key, and lists by cell or by what was inserted", "[merg
                mentions("cells.value[0..1]"));
     lists("[1,2,3]", "[1,3]", "[1,5,3]")
         .conflicts(Kind::value, "1v0 Grid cells=[1,3]", "1v0 Grid cells=[1,5,3]");
+    lists("[1,2,3]", "[2,3,4]", "[1,3,4]").gives("1v0 Grid cells=[3,4]");
+    lists("[1,2]", "[1,2,8,9]", "[1,2,9]").gives("1v0 Grid cells=[1,2,8,9]");
+    // An edit stays with its element, and a move neither doubles one nor brings it back.
+    lists("[1,2,3]", "[2,3,4]", "[1,5,3]").gives("1v0 Grid cells=[5,3,4]");
+    lists("[1,2,3]", "[2,3,1]", "[2,3]")
+        .conflicts(Kind::value, "1v0 Grid cells=[2,3,1]", "1v0 Grid cells=[2,3]");
+    lists("[1,2,3,4,5]", "[2,3,1,4,5,9]", "[2,3,4,5,1]")
+        .conflicts(Kind::value, "1v0 Grid cells=[2,3,1,4,5,9]", "1v0 Grid cells=[2,3,4,5,1]");
+    lists("[0,0,1,1]", "[0,0,0,1,1,0]", "[0,0,1,1,2,2]")
+        .conflicts(Kind::value, "1v0 Grid cells=[0,0,0,1,1,0]", "1v0 Grid cells=[0,0,1,1,2,2]");
     // A grid that grew a column no longer has its cells where they were painted.
     lists("[1,0,1,0]", "[1,0,0,1,0,0]", "[1,0,1,5]")
         .conflicts(Kind::value, "1v0 Grid cells=[1,0,0,1,0,0]", "1v0 Grid cells=[1,0,1,5]");
@@ -200,6 +212,58 @@ TEST_CASE("with a key, separately built worlds merge into the ids of ours", "[me
     const std::string merged =
         R"(1v0 Room | 2v0 Cat in>1v0 hp=2 aim="5v0" | 5v0 Dog in>1v0 | 4v0 Owl hp=)";
     keyed.conflicts(Kind::value, merged + "1", merged + "5");
+}
+
+TEST_CASE("with a key, those that have none are matched to the base and not across the sides",
+          "[merge]") {
+    Case torches("1v0 Room hp=1 | 2v0 Torch | 3v0 Torch", "1v0 Room hp=1 | 3v0 Torch",
+                 "1v0 Room hp=1 | 2v0 Torch");
+    torches.options.keys = {"hp.value"};
+    torches.gives("1v0 Room hp=1");
+    Case dead(R"(1v0 Room aim="9v0")", R"(1v0 Room aim="5v0")", R"(1v0 Room aim="7v0")");
+    dead.options.keys = {"Name.value"};
+    dead.gives(R"(1v0 Room aim="5v0")");
+}
+
+TEST_CASE("a handle is new if its field lacked it, and a relation's options can leave no place for "
+          "a pair",
+          "[merge]") {
+    const auto handles = sketch_schema().component(
+        "S", Type::structure({{"a", TypeKind::entity}, {"b", TypeKind::entity}}));
+    Case sides("", "", "");
+    sides.base = sketch(R"(1v0 Cat S={"a":"2v0"} | 2v0 Rat)", handles);
+    sides.ours = sketch("1v0 Cat S={}", handles);
+    sides.theirs = sketch(R"(1v0 Cat S={"a":"2v0","b":"2v0"} | 2v0 Rat)", handles);
+    sides.conflicts(Kind::despawn_reference, R"(1v0 Cat S={"b":"2v0"})",
+                    R"(1v0 Cat S={"b":"2v0"} | 2v0 Rat)");
+
+    const auto loose = sketch_schema().relation("R", {}, {.allow_self = true});
+    sides = {"", "", ""};
+    sides.base = sketch("1v0 Cat", loose);
+    sides.ours = sketch("1v0 Cat", sketch_schema().relation("R"));
+    sides.theirs = sketch("1v0 Cat R>1v0", loose);
+    sides.conflicts(Kind::schema, "1v0 Cat", "1v0 Cat R>1v0");
+}
+
+TEST_CASE("edits follow an entity that an earlier merge renumbered", "[merge]") {
+    const std::string merged = "1v0 Rat hp=1 | 2v0 Torch hp=1";
+    Case again("1v0 Torch hp=1", merged, "1v0 Torch hp=9 | 2v0 Moth sees>1v0");
+    again.options.follow_renumbered = true;
+    again.gives("1v0 Rat hp=1 | 2v0 Torch hp=9 | 3v0 Moth sees>2v0");
+    CHECK(again.merged().renumbered ==
+          std::vector<stele::Renumbered>{{Side::theirs, {1, 0}, {2, 0}},
+                                         {Side::theirs, {2, 0}, {3, 0}}});
+    // The next commit of a rebase, and then the same with the sides the other way round.
+    again.base = std::exchange(again.theirs, sketch("1v0 Torch hp=8 | 2v0 Moth hp=2 sees>1v0"));
+    again.ours = sketch("1v0 Rat hp=1 | 2v0 Torch hp=9 | 3v0 Moth sees>2v0");
+    again.gives("1v0 Rat hp=1 | 2v0 Torch hp=8 | 3v0 Moth hp=2 sees>2v0");
+    std::swap(again.ours, again.theirs);
+    again.gives("1v0 Torch hp=8 | 2v0 Moth hp=2 sees>1v0 | 3v0 Rat hp=1");
+
+    Case nameless("1v0 X hp=1", "1v0 X hp=5 | 2v0 X hp=1", "1v0 X hp=1 cells=[7]");
+    nameless.options.follow_renumbered = true;
+    nameless.conflicts(Kind::identity, "1v0 X hp=5 | 2v0 X hp=1 cells=[7]",
+                       "1v0 X hp=5 cells=[7] | 2v0 X hp=1");
 }
 
 TEST_CASE("a choice that is no choice is refused with its place", "[merge]") {

@@ -1,5 +1,5 @@
 #include "merge/random_worlds.hpp"
-#include "support/catch.hpp"
+#include "merge/sketch.hpp"
 #include "support/random_play.hpp"
 
 namespace test::patching {
@@ -98,6 +98,8 @@ TEST_CASE("a patch that does not match says where", "[patch]") {
          "{amount: 0.5}"},
         {R"({"op": "order", "entity": "1v0", "relation": "ChildOf", "side": "sources", "old": ["2v0"], "new": []})",
          "are [3v0], but the diff expects [2v0]"},
+        {R"({"op": "order", "entity": "1v0", "relation": "ChildOf", "side": "sources", "old": ["3v0"], "new": ["2v0"]})",
+         "cannot be put in the order [2v0]"},
         {R"({"op": "schema", "what": "component", "name": "Frozen", "new": {}})",
          "the component Frozen is tag, but the diff expects absent"},
         {R"({"op": "schema", "what": "component", "name": "Frozen", "old": {}})",
@@ -109,12 +111,20 @@ TEST_CASE("a patch that does not match says where", "[patch]") {
     }
 }
 
+TEST_CASE("a patch does not revive a handle that the world knows as dead", "[patch]") {
+    const auto spawn = stele::diff(sketch("1v0 Cat"), sketch("1v0 Cat | 2v0 Rat")).changes();
+    CHECK_THAT(failure(stele::patch(sketch(R"(1v0 Cat aim="2v0")"), spawn)),
+               mentions("would revive a dead handle"));
+}
+
 TEST_CASE("a patch that could apply to no world is invalid, or past a limit", "[patch]") {
     const std::string set =
         R"({"op": "set", "resource": "Clock", "field": "turn", "old": 7, "new": )";
     CHECK(failure(patched(set + "-1}")) == "Clock.turn: -1 does not fit u32");
     CHECK(patched(set + "-1}").error().code() == ErrorCode::invalid);
     CHECK_THAT(failure(patched(set + "8}, " + set + "9}")), mentions("changes turn twice"));
+    CHECK_THAT(failure(patched(R"({"op": "set", "resource": "Clock", "field": "turn", "new": 1})")),
+               mentions("needs both its old and its new"));
     CHECK(patched(R"({"op": "spawn", "entity": "99999999v0"})").error().code() == ErrorCode::limit);
 }
 

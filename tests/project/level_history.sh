@@ -28,16 +28,14 @@ git config user.name test
 git config user.email test@example.invalid
 stele git-setup >/dev/null
 git add .gitattributes
-commit 007.json base
+commit 008.json base
 
-# One branch resizes an area and renames a room. The other changes items, tiles and what adjoins.
+# One branch renames a room. The other changes items, tiles and what adjoins.
 git checkout -qb rooms
 pick 008.json 011 rooms.json
 commit rooms.json rooms
 git checkout -q main
-stele diff 008.json 010.json --json >items.diff.json || (($? == 1))
-pick 007.json items items.json
-commit items.json items
+commit 010.json items
 git merge -q --no-edit rooms || fail "the branches did not merge"
 same level.stele 011.json
 same level.json 011.json
@@ -46,7 +44,7 @@ same level.json 011.json
 git checkout -qb richer main~2
 printf '{"format": "stele-diff", "version": 1, "changes": [%s]}' \
     '{"op": "set", "entity": "18v0", "component": "Item", "field": "count", "old": 1, "new": 500}' >gold.diff.json
-pick 007.json gold gold.json
+pick 008.json gold gold.json
 commit gold.json gold
 git checkout -q main
 if git merge --no-edit richer >said.txt 2>&1; then fail "the branches merged"; fi

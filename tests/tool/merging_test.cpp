@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Cellar,
     CHECK_THAT(said("git merge other", 1), mentions("both sides changed Health.hp") &&
                                                mentions("stele git-resolve level.json"));
     CHECK(read("notes.json") == "[0,\n2,\n3,\n9]\n");
-    CHECK(read("level.json") == read("ours.json"));
+    CHECK_THAT(output("stele show level.json Goblin Torch"), mentions("{hp: 22}"));
     CHECK_THAT(said("stele git-resolve level.json", 1), mentions("conflict: "));
     CHECK_THAT(said("cp base.json level.json && stele git-resolve level.json --ours", 2),
                mentions("edited since the merge"));
@@ -121,6 +121,15 @@ TEST_CASE_METHOD(Cellar,
     said("stele merge base.json ours.json theirs.json --theirs -o want && stele diff want "
          "level.json && stele diff want it*");
     CHECK_THAT(output("stele info it*"), mentions("binary"));
+
+    // Each branch merges the other and keeps its own value, so the next merge has two ancestors.
+    said("git checkout -qb x && sed -i 's/: 45}/: 1}/' level.json && git commit -qam x && git "
+         "checkout -qb y HEAD~");
+    said("sed -i 's/: 45}/: 2}/' level.json && git commit -qam y && git merge -qs ours -m y x && "
+         "git checkout -q x");
+    CHECK_THAT(said("git merge -qs ours -m x y~ && git merge --no-edit y", 1),
+               mentions("both sides changed Health.hp"));
+    said("stele git-resolve level.json --ours && git commit -qm crossed");
 
     // Neither a damaged world nor one without a base is merged, or stops the log.
     said("git checkout -qb third && cp ours.json new.json && head -c 99 a.stele > b.stele && git "

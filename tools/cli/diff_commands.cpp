@@ -71,8 +71,22 @@ int merge(const Arguments& arguments) {
         throw Trouble("--conflicts needs a file of its own");
     const Snapshot base = read_world(arguments.first, arguments.limits);
     const Source ours = read_source(arguments.second, arguments.limits);
-    if (merge_worlds(base, ours, read_world(arguments.third, arguments.limits), arguments))
-        return success;
+    const Snapshot theirs = read_world(arguments.third, arguments.limits);
+    stele::MergeOptions options = merge_options(arguments);
+    if (arguments.conflicts)
+        options.decisions = read_choices(*arguments.conflicts, arguments.limits);
+    const stele::Merge merged = must(stele::merge(base, ours.world, theirs, options));
+    if (merged.world) {
+        write_world({*merged.world, ours.form}, arguments.output, arguments.limits);
+    } else if (arguments.conflicts) {
+        must(stele::save_text(to_json(merged), *arguments.conflicts, {.limits = arguments.limits}));
+    }
+    if (arguments.output == "-") {
+        std::fputs(to_text(merged).c_str(), stderr);
+    } else {
+        print(arguments.json ? to_json(merged) : to_text(merged));
+    }
+    if (merged.world) return success;
     complain(arguments.conflicts ? fmt::format("nothing was merged; set each \"choice\" in {} to "
                                                "\"ours\" or \"theirs\", and run this again",
                                                *arguments.conflicts)
@@ -102,29 +116,18 @@ stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
     return compare();
 }
 
-bool merge_worlds(const Snapshot& base, const Source& ours, const Snapshot& theirs,
-                  const Arguments& arguments) {
-    stele::MergeOptions options{.keys = arguments.keys, .limits = arguments.limits};
+stele::MergeOptions merge_options(const Arguments& arguments) {
+    stele::MergeOptions options{
+        .keys = arguments.keys, .follow_renumbered = arguments.follow, .limits = arguments.limits};
     if (arguments.ours || arguments.theirs)
         options.prefer = arguments.ours ? stele::Side::ours : stele::Side::theirs;
-    const std::optional<std::string>& file = arguments.conflicts;
-    if (file && std::filesystem::exists(*file)) {
-        const std::string text = read_text(*file, arguments.limits);
-        if (!text.empty())
-            options.decisions = must_in(*file, stele::decisions_from_json(text, arguments.limits));
-    }
-    const stele::Merge merged = must(stele::merge(base, ours.world, theirs, options));
-    if (merged.world) {
-        write_world({*merged.world, ours.form}, arguments.output, arguments.limits);
-    } else if (file) {
-        must(stele::save_text(to_json(merged), *file, {.limits = arguments.limits}));
-    }
-    if (arguments.output == "-") {
-        std::fputs(to_text(merged).c_str(), stderr);
-    } else {
-        print(arguments.json ? to_json(merged) : to_text(merged));
-    }
-    return merged.world.has_value();
+    return options;
+}
+
+stele::Decisions read_choices(const std::string& file, const stele::Limits& limits) {
+    const std::string text = std::filesystem::exists(file) ? read_text(file, limits) : "";
+    return text.empty() ? stele::Decisions()
+                        : must_in(file, stele::decisions_from_json(text, limits));
 }
 
 void declare_diff_commands(Grammar& command) {
@@ -167,6 +170,8 @@ void declare_diff_commands(Grammar& command) {
                 "Write the conflicts here, and take the choices that it holds already")
         .sides()
         .keys()
+        .flag("--follow", given.follow,
+              "Look for entities that an earlier merge renumbered, as git's merges do")
         .json()
         .help(
             "While any conflict is undecided, it lists them, exits with 1 and does not write OUT.",

@@ -2,9 +2,11 @@
 #include "commands.hpp"
 #include "diff_commands.hpp"
 #include "git.hpp"
+#include "outputs.hpp"
 #include "terminal.hpp"
 
 #include <stele/show.hpp>
+#include <stele/store.hpp>
 #include <stele/text.hpp>
 
 #include <fmt/core.h>
@@ -84,41 +86,95 @@ int git_diff(std::span<const std::string> words, const Arguments& arguments) {
     return success;
 }
 
-/// The texts are those of the base, which is empty if both sides added the file, ours and theirs.
-bool merge_file(const std::string& path, const std::array<std::string, 3>& texts,
-                Arguments arguments) {
-    const std::string quoted = shell_line({path});
-    if (texts[0].empty() && arguments.keys.empty()) {
-        complain(fmt::format("{}: both branches added it, so there is nothing to merge from; keep "
-                             "one with `git checkout --ours -- {}` or `--theirs`",
-                             path, quoted));
+/// The versions of one file that git wants merged.
+class FileMerge {
+  public:
+    /// The texts are those of the base, which is empty if both sides added the file, ours and
+    /// theirs.
+    FileMerge(const std::string& path, const std::array<std::string, 3>& texts,
+              const Arguments& arguments)
+        : path_(path), conflicts_(path + ".conflicts"),
+          options_(merge_options(with_keys(arguments))) {
+        options_.follow_renumbered = true;
+        if (texts[0].empty() && options_.keys.empty()) {
+            throw Trouble(
+                fmt::format("{}: both branches added it, so there is nothing to merge from; keep "
+                            "one with `git checkout --ours -- {}` or `--theirs`",
+                            path, shell_line({path})));
+        }
+        if (!texts[0].empty())
+            base_ = parse_source(texts[0], path + " (base)", options_.limits).world;
+        ours_ = parse_source(texts[1], path + " (ours)", options_.limits);
+        theirs_ = parse_source(texts[2], path + " (theirs)", options_.limits).world;
+    }
+
+    /// Any choices are from a merge that was given up, so it starts afresh. As with text, the file
+    /// gets all that merges by itself.
+    bool start(const std::string& output) const {
+        // This refuses a file of that name which is not ours to replace.
+        read_choices(conflicts_, options_.limits);
+        const stele::Merge merged = must(stele::merge(base_, ours_.world, theirs_, options_));
+        write_world({merged.world ? *merged.world : provisional(), ours_.form}, output,
+                    options_.limits);
+        return report(merged);
+    }
+
+    bool finish() const {
+        // A clone that was not yet set up has left markers, and no world.
+        if (contents_of(path_).find("\n<<<<<<< ") == std::string::npos) {
+            const Snapshot present = read_world(path_, options_.limits);
+            if (present.hash() != ours_.world.hash() && present.hash() != provisional().hash()) {
+                throw Trouble(path_ + ": it has been edited since the merge; keep it as it is with "
+                                      "`git add`, or drop the edits with `git checkout --ours`");
+            }
+        }
+        stele::MergeOptions options = options_;
+        options.decisions = read_choices(conflicts_, options_.limits);
+        const stele::Merge merged = must(stele::merge(base_, ours_.world, theirs_, options));
+        if (merged.world) write_world({*merged.world, ours_.form}, path_, options_.limits);
+        return report(merged);
+    }
+
+  private:
+    [[nodiscard]] Snapshot provisional() const {
+        stele::MergeOptions options = options_;
+        options.prefer = stele::Side::ours;
+        return *must(stele::merge(base_, ours_.world, theirs_, options)).world;
+    }
+
+    [[nodiscard]] bool report(const stele::Merge& merged) const {
+        print(to_text(merged));
+        if (merged.world) {
+            std::filesystem::remove(conflicts_);
+            return true;
+        }
+        must(stele::save_text(to_json(merged), conflicts_, {.limits = options_.limits}));
+        complain(fmt::format(
+            R"({0} has our side of these for now. Set each "choice" in {1} to "ours" or "theirs", then run: stele git-resolve {2}{3})",
+            path_, conflicts_, path_.starts_with('-') ? "-- " : "", shell_line({path_})));
         return false;
     }
-    const auto read = [&](const std::string& text, const char* side) {
-        return parse_source(text, fmt::format("{} ({})", path, side), arguments.limits);
-    };
-    arguments.conflicts = path + ".conflicts";
-    const Snapshot base = texts[0].empty() ? Snapshot() : read(texts[0], "base").world;
-    const Source ours = read(texts[1], "ours");
-    if (merge_worlds(base, ours, read(texts[2], "theirs").world, arguments)) return true;
-    complain(fmt::format(
-        R"(set each "choice" in {} to "ours" or "theirs", then run: stele git-resolve {}{})",
-        *arguments.conflicts, path.starts_with('-') ? "-- " : "", quoted));
-    return false;
-}
+
+    std::string path_;
+    std::string conflicts_;
+    stele::MergeOptions options_;
+    Snapshot base_;
+    Source ours_{};
+    Snapshot theirs_;
+};
 
 /// The words are the files of the base, ours and theirs, the size of conflict markers, and the
 /// path.
-bool git_merge(std::span<const std::string> words, Arguments arguments) {
+bool git_merge(std::span<const std::string> words, const Arguments& arguments) {
     if (!is_world(words[1], arguments.limits) && !is_world(words[2], arguments.limits)) {
         return git({"merge-file", "--marker-size", words[3], "-L", "ours", "-L", "base", "-L",
                     "theirs", "--", words[1], words[0], words[2]})
             .has_value();
     }
-    arguments.output = words[1];
-    return merge_file(words[4],
-                      {contents_of(words[0]), contents_of(words[1]), contents_of(words[2])},
-                      with_keys(std::move(arguments)));
+    return FileMerge(words[4],
+                     {contents_of(words[0]), contents_of(words[1]), contents_of(words[2])},
+                     arguments)
+        .start(words[1]);
 }
 
 int git_driver(const Arguments& arguments) {
@@ -130,7 +186,7 @@ int git_driver(const Arguments& arguments) {
     throw Trouble("git-driver is for git to call; run `stele git-setup`");
 }
 
-bool resolve_file(const std::string& path, Arguments arguments) {
+bool resolve_file(const std::string& path, const Arguments& arguments) {
     std::array<std::string, 3> texts;
     // Each line is a mode, a hash, the number of a side from 1, a tab and the path.
     for (const std::string& line :
@@ -144,16 +200,10 @@ bool resolve_file(const std::string& path, Arguments arguments) {
     }
     if (texts[1].empty() || texts[2].empty())
         throw Trouble(path + ": git has no unmerged versions of it from both sides");
-    const Snapshot present = read_world(path, arguments.limits);
-    if (!stele::diff(present, parse_source(texts[1], path, arguments.limits).world).empty()) {
-        throw Trouble(path + ": it has been edited since the merge; `git add` it, or undo that "
-                             "with `git checkout --ours`");
-    }
-    arguments.output = path;
-    if (!merge_file(path, texts, std::move(arguments))) return false;
+    if (!FileMerge(path, texts, arguments).finish()) return false;
     if (!git({"--literal-pathspecs", "add", "--", path}))
         throw Trouble(path + ": it is merged, but git could not add it");
-    std::filesystem::remove(path + ".conflicts");
+
     print(fmt::format("{}: merged and added\n", stele::printable(path)));
     return true;
 }
@@ -161,7 +211,7 @@ bool resolve_file(const std::string& path, Arguments arguments) {
 int git_resolve(const Arguments& arguments) {
     int status = success;
     for (const std::string& path : arguments.rest) {
-        if (!resolve_file(path, with_keys(arguments))) status = different;
+        if (!resolve_file(path, arguments)) status = different;
     }
     return status;
 }

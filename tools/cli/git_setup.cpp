@@ -52,6 +52,9 @@ void configure(const Arguments& arguments) {
     set("--replace-all", "merge.stele.name", "stele's three-way merge of worlds");
     set("--replace-all", "merge.stele.driver",
         tool_for_merges + " git-driver merge -- %O %A %B %L %P");
+    // Git takes a merge of several ancestors as it comes out, and a world has no markers to show a
+    // conflict.
+    set("--replace-all", "merge.stele.recursive", "binary");
     git({"config", "--local", "--unset-all", git_key_setting});
     for (const std::string& key : arguments.keys) set("--add", git_key_setting, key);
 }

@@ -47,6 +47,7 @@ struct Arguments {
     bool reverse = false;
     bool ours = false;
     bool theirs = false;
+    bool follow = false;
     std::optional<std::string> html;
     std::optional<std::string> max_page;
 };

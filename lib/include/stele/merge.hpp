@@ -21,10 +21,11 @@ struct Conflict {
         value,             ///< Changed in two ways, or changed and removed.
         despawn_edit,      ///< One side despawned what the other changed.
         despawn_reference, ///< One side despawned what the other gave a new link or handle to.
-        exclusive,         ///< Two targets on an exclusive relation.
+        exclusive,         ///< Two targets on an exclusive relation, or one and none.
         cycle,             ///< In an exclusive relation, and neither side had it.
         order,             ///< A list of an ordered relation, reordered in two ways.
         schema,            ///< A type changed in two ways, or so that the other's values are lost.
+        identity,          ///< One side may have renumbered what the other changed.
     };
 
     Kind kind = Kind::value;
@@ -38,6 +39,9 @@ struct Conflict {
     std::optional<Value> base{};
     std::optional<Value> ours{};
     std::optional<Value> theirs{};
+    /// Of the two kinds of despawn. The other side's value then lists its changes to these.
+    std::vector<Entity> despawned{};
+    Side despawner = Side::ours;
 
     /// For people: what happened, and what each side's choice would do.
     std::string problem{};
@@ -57,6 +61,9 @@ struct MergeOptions {
     Decisions decisions{};
     /// For the conflicts that those leave.
     std::optional<Side> prefer{};
+    /// Looks for entities that a side has under another id than the base, as it does after an
+    /// earlier merge with the other. For histories, such as git's.
+    bool follow_renumbered = false;
     Limits limits{};
 };
 

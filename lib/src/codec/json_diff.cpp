@@ -17,15 +17,17 @@ namespace {
 
 using Subject = Change::Subject;
 
+std::string misspelling_of(Json change, std::string_view key) {
+    for (const Json::Member& member : change.members()) {
+        if (!suggest(member.key.text(), std::array{key}).empty())
+            return cat("; is ", quote(member.key.text()), " meant for it?");
+    }
+    return {};
+}
+
 /// Keys that are not known are passed over, so this is where a misspelt one comes to light.
 Error lacks(Json change, std::string_view key) {
-    std::string near;
-    for (const Json::Member& member : change.members()) {
-        if (!suggest(member.key.text(), std::array{key}).empty()) {
-            near = cat("; is ", quote(member.key.text()), " meant for it?");
-        }
-    }
-    return change.fail("this change needs the key ", quote(key), near);
+    return change.fail("this change needs the key ", quote(key), misspelling_of(change, key));
 }
 
 /// One of the enum's values from `first` to `last`, by its name. The caller takes `others` too.
@@ -118,6 +120,10 @@ Result<Change> read_change(Json json) {
     if (change.is_leaf()) {
         STELE_TRY(read_text_at(json, "field", change.field));
         if (!json.find("old") && !json.find("new")) return lacks(json, "new");
+        // Without one of them, it adds or removes a map's key.
+        for (const char* key : {"old", "new"}) {
+            if (!json.find(key) && !misspelling_of(json, key).empty()) return lacks(json, key);
+        }
     }
     for (const Json::Member& member : json.members()) {
         const std::string_view key = member.key.text();

@@ -8,8 +8,6 @@
 #include <stele/show.hpp>
 
 #include <algorithm>
-#include <deque>
-#include <unordered_set>
 
 namespace stele {
 namespace detail {
@@ -42,37 +40,35 @@ Result<KeyField> find_key(const Schema& schema, std::string_view key) {
 
 class Matcher {
   public:
-    Matcher(const KeyedWorld& world, const std::vector<const KeyedWorld*>& known)
-        : world_(world), known_(known) {
-        occupants_.emplace_back(world.snapshot);
-        for (const KeyedWorld* other : known) occupants_.emplace_back(other->snapshot);
-    }
+    Matcher(const KeyedWorld& world, const KeyedWorld& known, const Adoption& how)
+        : world_(world), known_(known), how_(how) {}
 
-    IdMap run(bool own_slots) {
-        for (const KeyedWorld* other : known_) {
+    IdMap run() {
+        const KeyedWorld& sibling = how_.sibling == nullptr ? known_ : *how_.sibling;
+        for (const KeyedWorld* other : {&known_, &sibling}) {
             for (const auto& [key, entity] : world_.by_key) {
                 const auto found = other->by_key.find(key);
                 if (found != other->by_key.end()) match(entity, found->second);
             }
         }
-        for (const KeyedWorld* other : known_) match_keyless(*other);
+        match_keyless();
 
-        std::vector<const Occupants*> all;
-        for (const Occupants& one : occupants_) all.push_back(&one);
-        FreshIds fresh(all);
+        const Occupants own(world_.snapshot);
+        const Occupants known(known_.snapshot);
+        const Occupants siblings(how_.sibling == nullptr ? Snapshot() : sibling.snapshot);
+        FreshIds fresh({&own, &known, &siblings});
         for (const Entity entity : world_.snapshot.entities()) {
-            const bool clashes =
-                std::any_of(all.begin() + 1, all.end(), [&](const Occupants* other) {
-                    const Entity tenant = other->in(entity.index());
-                    return own_slots ? bool(tenant) : tenant == entity;
-                });
+            const Entity tenant = known.in(entity.index());
+            const bool clashes = (how_.own_slots ? bool(tenant) : tenant == entity) ||
+                                 sibling.keyed.contains(entity);
             if (!clashes) match(entity, entity);
             if (!ids_.contains(entity)) match(entity, fresh.take());
         }
         // A dead handle must stay dead.
         each_handle(world_.snapshot, [&](Entity handle) {
             const Entity tenant = taken_.get(handle.index());
-            if (tenant && tenant.generation() <= handle.generation() && !ids_.contains(handle)) {
+            if (tenant && tenant != own.in(handle.index()) &&
+                tenant.generation() <= handle.generation() && !ids_.contains(handle)) {
                 ids_.emplace(handle, fresh.take());
             }
         });
@@ -103,9 +99,9 @@ class Matcher {
         return found;
     }
 
-    void match_keyless(const KeyedWorld& other) {
+    void match_keyless() {
         const Likenesses own = likenesses(world_, ids_);
-        const Likenesses theirs = likenesses(other, {});
+        const Likenesses theirs = likenesses(known_, {});
         std::map<std::string_view, std::array<Entities, 2>> alike;
         for (const auto& [entity, likeness] : own) alike[likeness][0].push_back(entity);
         for (const auto& [entity, likeness] : theirs) alike[likeness][1].push_back(entity);
@@ -113,14 +109,16 @@ class Matcher {
             if (sides[0].size() == 1 && sides[1].size() == 1) match(sides[0][0], sides[1][0]);
         }
         for (const auto& entry : own) {
-            if (theirs.contains(entry.first)) match(entry.first, entry.first);
+            // By the id that the other has in its file.
+            const bool listed = known_.adopted.empty() || known_.adopted.contains(entry.first);
+            const Entity id = mapped(known_.adopted, entry.first);
+            if (listed && theirs.contains(id)) match(entry.first, id);
         }
     }
 
     const KeyedWorld& world_;
-    const std::vector<const KeyedWorld*>& known_;
-    /// Those of `world_`, then of the others.
-    std::deque<Occupants> occupants_;
+    const KeyedWorld& known_;
+    const Adoption& how_;
     IdMap ids_;
     SlotMap<Entity> taken_;
 };
@@ -162,14 +160,13 @@ Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::st
     return world;
 }
 
-Result<KeyedWorld> adopt_ids(KeyedWorld world, const std::vector<const KeyedWorld*>& known,
-                             bool own_slots) {
-    const IdMap ids = Matcher(world, known).run(own_slots);
-    const Result<Snapshot> renumbered = renumber(world.snapshot, ids);
+Result<KeyedWorld> adopt_ids(KeyedWorld world, const KeyedWorld& known, const Adoption& how) {
+    world.adopted = Matcher(world, known, how).run();
+    const Result<Snapshot> renumbered = renumber(world.snapshot, world.adopted);
     STELE_TRY(renumbered);
     world.snapshot = *renumbered;
     world.keyed.clear();
-    for (auto& [key, entity] : world.by_key) world.keyed.insert(entity = ids.at(entity));
+    for (auto& [key, entity] : world.by_key) world.keyed.insert(entity = world.adopted.at(entity));
     return world;
 }
 
@@ -183,7 +180,7 @@ Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
     STELE_TRY(known);
     Result<KeyedWorld> other = read_keys(after, keys, "the new world");
     STELE_TRY(other);
-    other = adopt_ids(std::move(*other), {&*known});
+    other = adopt_ids(std::move(*other), *known);
     STELE_TRY(other);
     filter.ignore_layout = true;
     Diff changes = diff(before, other->snapshot, filter);

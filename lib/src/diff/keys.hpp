@@ -10,6 +10,8 @@ struct KeyedWorld {
     Snapshot snapshot;
     std::unordered_map<std::string, Entity> by_key{};
     std::set<Entity> keyed{};
+    /// From those of its file, if it has adopted others.
+    IdMap adopted{};
 };
 
 /// That each `TYPE.FIELD` is a component's field in at least one of the worlds.
@@ -20,9 +22,14 @@ Result<void> check_keys(const std::vector<std::string>& keys,
 Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::string>& keys,
                              std::string_view role);
 
-/// `world` with the ids that its entities have in the first of `known` that has them. The others
-/// get ids that are alive in none of those, and with `own_slots`, slots that none of those uses.
-Result<KeyedWorld> adopt_ids(KeyedWorld world, const std::vector<const KeyedWorld*>& known,
-                             bool own_slots = false);
+struct Adoption {
+    /// Those that `known` lacks get slots that it does not use, and not just other ids.
+    bool own_slots = false;
+    /// Where else a key may be found. It has the ids of `known` for what both have.
+    const KeyedWorld* sibling = nullptr;
+};
+
+/// `world` with the ids that its entities have in `known`.
+Result<KeyedWorld> adopt_ids(KeyedWorld world, const KeyedWorld& known, const Adoption& how = {});
 
 } // namespace stele::detail

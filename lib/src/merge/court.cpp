@@ -17,6 +17,7 @@ const Conflict& Court::hear(Conflict conflict) {
     for (const std::optional<Value>* value : {&conflict.base, &conflict.ours, &conflict.theirs}) {
         facts += '\n' + (*value ? to_json(**value) : "");
     }
+    for (const Entity entity : conflict.despawned) facts += cat(" ", entity);
     conflict.id = to_hex(hash_bytes(bytes_of(facts)));
     if (const auto given = options_.decisions.find(conflict.id);
         given != options_.decisions.end()) {
@@ -37,6 +38,14 @@ Side Court::decide(Conflict conflict) {
 }
 
 std::optional<Value> Court::decide_value(Conflict conflict, const Type& type) {
+    const auto is_dead = [&](const std::optional<Value>& value, Side side) {
+        return value && value->kind() == Value::Kind::entity && value->as_entity() &&
+               !worlds_[side].alive(value->as_entity());
+    };
+    // The dead have no keys to tell them apart.
+    if (!options_.keys.empty() && is_dead(conflict.ours, Side::ours) &&
+        is_dead(conflict.theirs, Side::theirs))
+        return conflict.ours;
     const auto text = [&](const Value& value, Side side) {
         const bool handle = value.kind() == Value::Kind::entity && value.as_entity();
         return handle ? name(value.as_entity(), side) : abbreviate(value, 120);
@@ -67,6 +76,18 @@ std::optional<Value> Court::decide_value(Conflict conflict, const Type& type) {
     if (own) return normal(type, *own);
     bad_decision_ = own.error().within("the value chosen for the conflict " + heard.id);
     return heard.ours;
+}
+
+void Court::renumbered(Side side, Entity from, Entity to) {
+    const auto earlier = moved_.find({side, from});
+    if (earlier == moved_.end()) return outcome_.renumbered.push_back({side, from, to});
+    outcome_.renumbered[earlier->second].to = to;
+}
+
+void Court::settle_ids() {
+    moved_.clear();
+    for (std::size_t i = 0; i < outcome_.renumbered.size(); ++i)
+        moved_[{outcome_.renumbered[i].side, outcome_.renumbered[i].to}] = i;
 }
 
 const Snapshot& Court::home_of(Entity entity, Side side) const {
@@ -100,6 +121,13 @@ std::string Court::names(const Entities& entities) const {
 
 Result<Merge> Court::finish(const Snapshot& world) {
     if (bad_decision_) return *bad_decision_;
+    const auto used = std::ranges::count_if(outcome_.conflicts, [&](const Conflict& one) {
+        return options_.decisions.contains(one.id);
+    });
+    if (const auto unused = std::ssize(options_.decisions) - used; unused > 0) {
+        notice(cat(unused, " of the choices ", unused == 1 ? "is" : "are",
+                   " for no conflict of this merge"));
+    }
     if (std::ranges::all_of(outcome_.conflicts,
                             [](const Conflict& one) { return one.decision.has_value(); }))
         outcome_.world = world;

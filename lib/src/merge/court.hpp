@@ -40,9 +40,10 @@ class Court {
     std::optional<Value> decide_value(Conflict conflict, const Type& type);
 
     void notice(std::string text) { outcome_.notices.push_back(std::move(text)); }
-    void renumbered(Side side, Entity from, Entity to) {
-        outcome_.renumbered.push_back({side, from, to});
-    }
+    /// `from` may be what an earlier call made of an id.
+    void renumbered(Side side, Entity from, Entity to);
+    /// Ends a batch of those, which all happen at once.
+    void settle_ids();
 
     /// `2v0 "Key"`.
     [[nodiscard]] std::string name(Entity entity, Side side = Side::ours) const;
@@ -60,6 +61,8 @@ class Court {
     const MergeOptions& options_;
     Merge outcome_;
     std::optional<Error> bad_decision_;
+    /// Places in `outcome_.renumbered`, by the id after the last batch.
+    std::map<std::pair<Side, Entity>, std::size_t> moved_;
 };
 
 /// A conflict that has these values.

@@ -78,7 +78,18 @@ class Despawns {
         Dispute& dispute = disputes_[root_of(entity)];
         dispute.changes.push_back(describe(change));
         dispute.edited = dispute.edited || entity == change.entity;
-        if (dispute.told.insert(deed).second) dispute.deeds.push_back(std::move(deed));
+        if (!deed.empty() && dispute.told.insert(deed).second)
+            dispute.deeds.push_back(std::move(deed));
+    }
+
+    /// Whether a link or unlink is half of a change of parent.
+    [[nodiscard]] bool is_move(const Change& change) const {
+        return std::ranges::all_of(
+            std::array{&keeper_.before(), &keeper_.after()}, [&](const Snapshot* world) {
+                const Declaration* type = world->schema().find(Role::relation, change.type);
+                return type != nullptr && type->options.exclusive &&
+                       !world->pairs(change.type, change.entity).empty();
+            });
     }
 
     [[nodiscard]] std::string deed_of(const Change& change) const {
@@ -87,10 +98,14 @@ class Despawns {
         case Op::add: return cat("added ", change.type, " to ", who);
         case Op::remove: return cat("removed ", change.type, " from ", who);
         case Op::link:
-            return cat(keeper_.before().alive(change.entity) ? "linked " : "spawned ", who,
-                       " with ", change.type, " -> ", name(change.target));
+            if (!keeper_.before().alive(change.entity))
+                return cat("spawned ", who, " with ", change.type, " -> ", name(change.target));
+            return cat(is_move(change) ? "moved " : "linked ", who, " to ", name(change.target),
+                       " (", change.type, ")");
         case Op::unlink:
-            return cat("removed ", change.type, " -> ", name(change.target), " from ", who);
+            return is_move(change) ? ""
+                                   : cat("unlinked ", who, " from ", name(change.target), " (",
+                                         change.type, ")");
         case Op::order:
             return cat("reordered the ", change.type, " ", to_string(change.subject), " of ", who);
         default:
@@ -129,37 +144,53 @@ class Despawns {
         if (change.op == Op::layout || change.type.empty() ||
             (change.op == Op::schema && !change.is_leaf()))
             return;
-        if (is_at_stake(change.entity) && is_edit(change))
-            note(change.entity, change, deed_of(change));
+        const bool edits = is_at_stake(change.entity) && is_edit(change);
+        if (edits) note(change.entity, change, deed_of(change));
         if (change.op == Op::order || change.op == Op::unlink) return;
-        if (is_at_stake(change.target) && change.op != Op::schema)
+        if (is_at_stake(change.target) && change.op != Op::schema &&
+            !(edits && root_of(change.entity) == root_of(change.target))) {
             note(change.target, change, deed_of(change));
+        }
         if (!change.after) return;
         each_handle(*change.after, [&](Entity handle) {
             if (!is_at_stake(handle) || old_handles(change).contains(handle)) return;
-            note(handle, change,
+            // Just the handle, since the whole value may be a list of thousands of them.
+            const Change pointing{.entity = change.entity,
+                                  .role = change.role,
+                                  .type = change.type,
+                                  .target = change.target,
+                                  .field = change.field,
+                                  .after = handle};
+            note(handle, pointing,
                  cat("made ", join_path(change.type, change.field),
                      change.entity ? " of " + name(change.entity) : "", " point at ",
                      name(handle)));
         });
     }
 
-    /// Those that the base has in the same component, pairs or resource.
+    /// Those that the base has in the same field, or anywhere in the same list or map.
     const std::set<Entity>& old_handles(const Change& change) {
-        const auto [found, fresh] =
-            old_handles_.try_emplace({change.entity, change.role, change.type});
-        std::set<Entity>& handles = found->second;
+        const std::string field = change.field.substr(0, change.field.find('['));
+        const auto [found, fresh] = old_handles_.try_emplace(
+            {change.entity, change.role, change.type, change.target, field});
         const Snapshot& base = keeper_.before();
         const Declaration* type = base.schema().find(change.role, change.type);
-        if (!fresh || type == nullptr) return handles;
-        const auto keep = [&](Entity handle) { handles.insert(handle); };
-        if (change.role != Role::relation) {
-            each_handle(value_as(base, *type, change.entity).value_or(Value()), keep);
-        } else {
-            for (const Pair& pair : base.pairs(change.type, change.entity))
-                each_handle(pair.payload, keep);
+        if (!fresh || type == nullptr || !change.is_leaf()) return found->second;
+        std::optional<Value> whole =
+            change.target ? std::nullopt : value_as(base, *type, change.entity);
+        for (Pair& pair :
+             change.target ? base.pairs(change.type, change.entity) : std::vector<Pair>()) {
+            if (pair.target == change.target) whole = std::move(pair.payload);
         }
-        return handles;
+        const auto steps = parse_path(type->type, field);
+        const Value* part = !whole ? nullptr
+                            : steps.index() != 0
+                                ? &*whole
+                                : follow_path(type->type, *whole, std::get<0>(steps));
+        if (part != nullptr)
+            each_handle(*part,
+                        [&handles = found->second](Entity handle) { handles.insert(handle); });
+        return found->second;
     }
 
     [[nodiscard]] Conflict conflict_of(Entity root, const Dispute& dispute) const {
@@ -172,22 +203,27 @@ class Despawns {
         const std::size_t others = dispute.members.size() - (keeper_.after().alive(root) ? 1 : 0);
         const std::string keeper(to_string(other_than(side_)));
         Three<std::string> effects;
-        effects[side_] =
-            cat(others == 0 ? "it goes" : "they go", ", and so does what ", keeper, " did");
-        effects[other_than(side_)] = cat(others == 0 ? "it stays, as " : "they stay, as ", keeper,
-                                         others == 0 ? " has it" : " has them");
-        Values values;
-        values[side_] = Value::object({{"despawned", list_of(dispute.members)}});
-        values[other_than(side_)] = Value::object({{"changes", Value::list(dispute.changes)}});
-        return between({.kind = dispute.edited ? Conflict::Kind::despawn_edit
-                                               : Conflict::Kind::despawn_reference,
-                        .entity = root,
-                        .problem = cat(to_string(side_), " despawned ", court_.address(root),
-                                       others == 0 ? "" : cat(" and ", others, " with it"),
-                                       ", but ", keeper, " ", deeds),
-                        .if_ours = effects.ours,
-                        .if_theirs = effects.theirs},
-                       values);
+        const std::string subject = dispute.members.size() == 1 ? "it"
+                                    : dispute.members.size() == 2
+                                        ? "both"
+                                        : cat("all ", dispute.members.size());
+        const bool one = dispute.members.size() == 1;
+        effects[side_] = cat(subject, one ? " is" : " are", " despawned, in spite of that");
+        effects[other_than(side_)] =
+            cat(subject, one ? " stays, as " : " stay, as ", keeper, one ? " has it" : " has them");
+        Conflict conflict{.kind = dispute.edited ? Conflict::Kind::despawn_edit
+                                                 : Conflict::Kind::despawn_reference,
+                          .entity = root,
+                          .despawned = dispute.members,
+                          .despawner = side_,
+                          .problem =
+                              cat(to_string(side_), " despawned ", court_.address(root),
+                                  others == 0 ? "" : cat(", and ", others, " more by cascade"),
+                                  ", but ", keeper, " ", deeds),
+                          .if_ours = effects.ours,
+                          .if_theirs = effects.theirs};
+        (side_ == Side::ours ? conflict.theirs : conflict.ours) = Value::list(dispute.changes);
+        return conflict;
     }
 
     const Diff& keeper_;
@@ -196,7 +232,8 @@ class Despawns {
     /// A forest over the despawned.
     IdMap roots_;
     std::map<Entity, Dispute> disputes_;
-    std::map<std::tuple<Entity, Role, std::string>, std::set<Entity>> old_handles_;
+    std::map<std::tuple<Entity, Role, std::string, Entity, std::string>, std::set<Entity>>
+        old_handles_;
 };
 
 } // namespace

@@ -35,10 +35,12 @@ struct Fates {
     }
 };
 
-bool has_repeats(Items items) {
-    std::unordered_set<std::string> seen;
-    return !std::ranges::all_of(
-        items, [&](const Value& item) { return seen.insert(to_json(item)).second; });
+using Counts = std::unordered_map<std::string, std::ptrdiff_t>;
+
+Counts counts_of(Items items) {
+    Counts counts;
+    for (const Value& item : items) ++counts[to_json(item)];
+    return counts;
 }
 
 /// Cells that were painted by position, as in a grid, have no sure place in a list whose length
@@ -58,8 +60,29 @@ bool overlap(const Value& base, const Fates& one, const Fates& other, std::size_
                                     : !std::ranges::equal(one.replaced_by[i], other.replaced_by[i]);
 }
 
-bool begins_with(Items items, Items start) {
-    return items.size() >= start.size() && std::ranges::equal(items.first(start.size()), start);
+/// What both inserted at one place, with what they have in common once.
+void insert_both(Items ours, Items theirs, std::vector<Value>& items) {
+    std::size_t done = 0;
+    for (const Hunk& hunk : align(ours, theirs)) {
+        std::ranges::copy(ours.first(hunk.old_end).subspan(std::exchange(done, hunk.old_end)),
+                          std::back_inserter(items));
+        std::ranges::copy(theirs.first(hunk.new_end).subspan(hunk.new_first),
+                          std::back_inserter(items));
+    }
+    std::ranges::copy(ours.subspan(done), std::back_inserter(items));
+}
+
+/// A move is a removal and an insert. So it would double what both moved, and bring back what the
+/// other side removed.
+bool multiplies(const Three<Items>& lists, Items merged) {
+    Three<Counts> counts = lists.map(counts_of);
+    return std::ranges::any_of(counts_of(merged), [&](const auto& entry) {
+        const auto& [text, count] = entry;
+        const std::ptrdiff_t ours = counts.ours[text];
+        const std::ptrdiff_t theirs = counts.theirs[text];
+        return counts.base[text] != 0 &&
+               count > std::max(ours + theirs - counts.base[text], std::min(ours, theirs));
+    });
 }
 
 /// The order of those that are in all three. It goes by the shortest stretches that have the same
@@ -85,12 +108,29 @@ Entities common_order(const Three<Entities>& lists,
 
 } // namespace
 
+bool has_repeats(Items items) { return counts_of(items).size() != items.size(); }
+
+bool has_moves(Items base, Items side) {
+    Counts counts = counts_of(base);
+    std::unordered_set<std::string> displaced;
+    for (std::size_t i = 0; i < base.size(); ++i) {
+        if (base[i] != side[i] && counts[to_json(base[i])] == 1) displaced.insert(to_json(base[i]));
+    }
+    return std::ranges::any_of(
+        side, [&](const Value& item) { return displaced.contains(to_json(item)); });
+}
+
 std::optional<Value> merge_list(const Three<Items>& lists,
                                 FunctionRef<Value(std::size_t, const Values&)> element) {
     const Items base = lists.base;
-    for (const Side side : both_sides) {
-        if (lists[side].size() == base.size() && has_repeats(base))
-            return paint_over(base, lists[side], lists[other_than(side)]);
+    if (has_repeats(base)) {
+        for (const Side side : both_sides) {
+            if (lists[side].size() == base.size())
+                return paint_over(base, lists[side], lists[other_than(side)]);
+        }
+        // Numbers that came or went in several places are most likely the columns of a grid.
+        const auto is_scattered = [&](Side side) { return align(base, lists[side]).size() > 1; };
+        if (is_cell(base[0]) && std::ranges::any_of(both_sides, is_scattered)) return std::nullopt;
     }
     const Fates ours(base, lists.ours);
     const Fates theirs(base, lists.theirs);
@@ -100,14 +140,12 @@ std::optional<Value> merge_list(const Three<Items>& lists,
     }
     std::vector<Value> items;
     for (std::size_t i = 0; i <= base.size(); ++i) {
-        const bool within_theirs = begins_with(theirs.inserted[i], ours.inserted[i]);
-        if (!within_theirs) std::ranges::copy(ours.inserted[i], std::back_inserter(items));
-        if (within_theirs || !begins_with(ours.inserted[i], theirs.inserted[i]))
-            std::ranges::copy(theirs.inserted[i], std::back_inserter(items));
+        insert_both(ours.inserted[i], theirs.inserted[i], items);
         if (i < base.size() && ours.kept[i] != nullptr && theirs.kept[i] != nullptr) {
             items.push_back(element(i, {base[i], *ours.kept[i], *theirs.kept[i]}));
         }
     }
+    if (multiplies(lists, items)) return std::nullopt;
     return Value::list(std::move(items));
 }
 

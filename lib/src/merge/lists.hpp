@@ -6,6 +6,16 @@
 
 namespace stele::detail {
 
+/// A number, bool or enum, as a grid has.
+inline bool is_cell(const Value& value) {
+    return value.kind() == Value::Kind::name ||
+           (!value.is_null() && value.kind() <= Value::Kind::f64);
+}
+
+bool has_repeats(std::span<const Value> items);
+/// Of two lists of one length: whether an element that the base has once is now elsewhere.
+bool has_moves(std::span<const Value> base, std::span<const Value> side);
+
 /// Lists of values. `element` merges one that both sides kept, and gets its index in the base.
 /// Nothing if the edits overlap, or if it cannot be told where one side's go in the other's list.
 std::optional<Value> merge_list(const Three<std::span<const Value>>& lists,

@@ -5,6 +5,7 @@
 #include "diff/keys.hpp"
 #include "merge/contents.hpp"
 #include "merge/despawns.hpp"
+#include "merge/follow.hpp"
 #include "merge/spawns.hpp"
 #include "types/attempt.hpp"
 
@@ -24,9 +25,9 @@ Result<std::set<Entity>> match_keys(Three<Snapshot>& worlds, const std::vector<s
     STELE_TRY(ours);
     Result<KeyedWorld> theirs = read_keys(worlds.theirs, keys, "theirs");
     STELE_TRY(theirs);
-    base = adopt_ids(std::move(*base), {&*ours}, true);
+    base = adopt_ids(std::move(*base), *ours, {.own_slots = true});
     STELE_TRY(base);
-    theirs = adopt_ids(std::move(*theirs), {&*ours, &*base});
+    theirs = adopt_ids(std::move(*theirs), *base, {.sibling = &*ours});
     STELE_TRY(theirs);
     worlds.base = base->snapshot;
     worlds.theirs = theirs->snapshot;
@@ -47,6 +48,8 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
     if (same_world(worlds.base, worlds.ours))
         return court.finish(worlds.theirs.with_metadata(worlds.ours.metadata()));
 
+    if (options.follow_renumbered && options.keys.empty())
+        STELE_TRY(follow_renumbered(worlds, court));
     const Result<MergedSchema> types = MergedSchema::of(worlds, court);
     STELE_TRY(types);
     STELE_TRY(separate_spawns(worlds, types->schema(), *keyed, court));

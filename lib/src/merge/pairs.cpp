@@ -30,6 +30,21 @@ class PairMerger {
         return settlement_.stays(target) || relation_.options.on_target_despawn == Cleanup::ignore;
     }
 
+    /// Puts back the pairs that went only because the side despawned a target that now stays.
+    void restore_released(Side side, const PairList& base, PairList& list) const {
+        const Entities present = targets_of(list);
+        const std::set<Entity> has(present.begin(), present.end());
+        for (const Pair& pair : base) {
+            if (settlement_.is_spared_from(side, pair.target) && !has.contains(pair.target))
+                list.push_back(pair);
+        }
+        if (list.size() == present.size()) return;
+        const Entities old_order = targets_of(base);
+        list = put_first(std::move(list),
+                         merge_order({old_order, old_order, present},
+                                     [](const Three<Entities>&) { return Side::theirs; }));
+    }
+
     /// Each side's pairs, as if the decisions on despawns had been known to it.
     [[nodiscard]] Three<PairList> lists_of(Entity source) const {
         Three<PairList> lists =
@@ -46,18 +61,9 @@ class PairMerger {
                        !settlement_.stays(pair.target);
             });
             if (relation_.options.exclusive && dropped != 0) list = lists.base;
-            if (relation_.options.on_target_despawn == Cleanup::ignore ||
-                (relation_.options.exclusive && !list.empty()))
-                continue;
-            const Entities present = targets_of(list);
-            const std::set<Entity> has(present.begin(), present.end());
-            for (std::size_t i = 0; i < lists.base.size(); ++i) {
-                const Entity target = lists.base[i].target;
-                if (settlement_.is_spared_from(side, target) && !has.contains(target)) {
-                    list.insert(list.begin() +
-                                    std::min(static_cast<std::ptrdiff_t>(i), std::ssize(list)),
-                                lists.base[i]);
-                }
+            if (relation_.options.on_target_despawn != Cleanup::ignore &&
+                (!relation_.options.exclusive || list.empty())) {
+                restore_released(side, lists.base, list);
             }
         }
         return lists;
@@ -81,28 +87,53 @@ class PairMerger {
                                                         court_);
             if (payload) pairs.push_back({source, target, std::move(*payload)});
         }
+        if (relation_.options.exclusive) return only_one(source, lists, std::move(pairs));
         if (pairs.size() < 2) return pairs;
-        const Three<Entities> targets = lists.map(targets_of);
-        if (!relation_.options.exclusive)
-            return put_first(std::move(pairs),
-                             merge_pair_order(targets, relation_, source, "targets", court_));
-        const Three<PairList> choices =
-            targets.map([&](const Entities& own) { return PairList{put_first(pairs, own)[0]}; });
+        return put_first(std::move(pairs), merge_pair_order(lists.map(targets_of), relation_,
+                                                            source, "targets", court_));
+    }
+
+    /// `pairs` are what merging `lists` pair by pair has left.
+    PairList only_one(Entity source, const Three<PairList>& lists, PairList pairs) {
+        const Entity old_target = lists.base.empty() ? Entity() : lists.base[0].target;
+        const bool has_detached = old_target && settlement_.stays(old_target) &&
+                                  lists.ours.empty() != lists.theirs.empty();
+        if (pairs.empty() && !lists.ours.empty() && !lists.theirs.empty() &&
+            relation_.options.on_target_despawn == Cleanup::cascade) {
+            court_.notice(cat(court_.name(source), " is left with no ", relation_.name,
+                              ", since its old and new targets are both despawned"));
+        }
+        if (pairs.size() < 2 && (pairs.empty() || !has_detached || pairs[0].target == old_target))
+            return pairs;
+        // A side has several if the other has only just made the relation exclusive.
+        const Three<PairList> choices = lists.map([&](const PairList& own) {
+            const Entities targets = targets_of(own);
+            return own.empty() ? own
+                               : PairList{put_first(pairs, {targets.rbegin(), targets.rend()})[0]};
+        });
         const auto effect = [&](Side side) {
-            return cat(relation_.name, " -> ", court_.name(choices[side][0].target, side));
+            return choices[side].empty()
+                       ? "it has no " + relation_.name
+                       : cat(relation_.name, " -> ", court_.name(choices[side][0].target, side));
         };
-        return choices[court_.decide(
-            between({.kind = Conflict::Kind::exclusive,
-                     .entity = source,
-                     .role = Role::relation,
-                     .type = relation_.name,
-                     .problem = cat(court_.address(source), " can have only one ", relation_.name,
-                                    ", but the sides give it ", court_.names(targets_of(pairs))),
-                     .if_ours = effect(Side::ours),
-                     .if_theirs = effect(Side::theirs)},
-                    targets.map([](const Entities& own) {
-                        return own.empty() ? std::nullopt : std::optional<Value>(own[0]);
-                    })))];
+        const std::string problem =
+            pairs.size() == 1
+                ? cat(": one side took its ", relation_.name, " away, and the other moved it to ",
+                      court_.name(pairs[0].target))
+                : cat(" can have only one ", relation_.name, ", but the sides give it ",
+                      court_.names(targets_of(pairs)));
+        return choices[court_.decide(between({.kind = Conflict::Kind::exclusive,
+                                              .entity = source,
+                                              .role = Role::relation,
+                                              .type = relation_.name,
+                                              .problem = court_.address(source) + problem,
+                                              .if_ours = effect(Side::ours),
+                                              .if_theirs = effect(Side::theirs)},
+                                             lists.map([](const PairList& own) {
+                                                 return own.empty() ? std::nullopt
+                                                                    : std::optional<Value>(
+                                                                          own.back().target);
+                                             })))];
     }
 
     [[nodiscard]] Entity parent_in(const Snapshot& world, Entity entity) const {

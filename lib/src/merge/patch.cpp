@@ -51,13 +51,18 @@ class Patcher {
         Result<Schema> schema = patch_schema(world_.schema(), schema_changes, options_.limits);
         STELE_TRY(schema);
         revision_.schema = std::move(*schema);
-        STELE_TRY(check_entities());
+        STELE_TRY(check_entities(layout_changes));
         for (const Change* change : schema_changes) visit_holders(change->role, change->type);
         for (const auto& [place, group] : groups_) STELE_TRY(apply(place, group));
         STELE_TRY(patch_layout(revision_, layout_changes, options_.reverse));
         Result<Snapshot> patched = revise(revision_, options_.limits);
-        if (patched || patched.error().code() != ErrorCode::invalid) return patched;
-        return mismatch("it would leave a broken world: ", patched.error().message());
+        if (!patched && patched.error().code() == ErrorCode::invalid)
+            return mismatch("it would leave a broken world: ", patched.error().message());
+        STELE_TRY(patched);
+        for (const Change& change : changes) {
+            if (change.op == Op::order) STELE_TRY(check_reached(*patched, change));
+        }
+        return patched;
     }
 
   private:
@@ -71,12 +76,26 @@ class Patcher {
         const Declaration* to;
     };
 
+    static Result<void> check_reached(const Snapshot& patched, const Change& order) {
+        const bool known = patched.schema().find(Role::relation, order.type) != nullptr;
+        const Entities found = !known ? Entities()
+                               : order.subject == Change::Subject::sources
+                                   ? patched.sources(order.type, order.entity)
+                                   : targets_of(patched.pairs(order.type, order.entity));
+        const Result<Entities> wanted = listed_in(order, order.after);
+        STELE_TRY(wanted);
+        if (found == *wanted) return {};
+        return mismatch("the ", printable(order.type), " ", to_string(order.subject), " of ",
+                        order.entity, " would be ", abbreviate(list_of(found)),
+                        ", which cannot be put in the order ", abbreviate(list_of(*wanted)));
+    }
+
     [[nodiscard]] bool stays(Entity entity) const {
         return revision_.spawned.contains(entity) ||
                (world_.alive(entity) && !revision_.despawned.contains(entity));
     }
 
-    Result<void> check_entities() {
+    Result<void> check_entities(const ChangeList& layout) {
         for (const Entity entity : revision_.despawned) {
             if (!world_.alive(entity))
                 return mismatch("the diff despawns ", entity, ", which is not alive");
@@ -85,6 +104,12 @@ class Patcher {
         }
         if (revision_.spawned.empty()) return {};
         const Occupants occupants(world_);
+        // A diff that goes back in time lists the slots that it turns back.
+        std::set<std::string> turned_back;
+        for (const Change* change : layout) {
+            if (change->subject == Change::Subject::free_slot && change->before)
+                turned_back.insert(to_json(*change->before));
+        }
         Entity last;
         for (const Entity entity : revision_.spawned) {
             if (!entity || entity.is_local() || entity.generation() == Entity::retired) {
@@ -97,6 +122,13 @@ class Patcher {
             if (tenant && !revision_.despawned.contains(tenant)) {
                 return mismatch("the diff spawns ", entity, ", but its slot holds ",
                                 label(world_, tenant));
+            }
+            const Entity next(entity.index(), occupants.next(entity.index()));
+            if (!options_.reverse && next > entity &&
+                occupants.past_mentions(entity.index()) > entity.generation() &&
+                !turned_back.contains(to_json(next))) {
+                return mismatch("the diff spawns ", entity,
+                                ", which would revive a dead handle that the world still has");
             }
         }
         return {};

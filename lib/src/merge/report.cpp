@@ -36,6 +36,11 @@ std::string conflict_json(const Conflict& conflict) {
         members.push_back({std::string(to_string(conflict.role)), conflict.type});
     if (conflict.target) members.push_back({"target", conflict.target});
     if (!conflict.field.empty()) members.push_back({"field", conflict.field});
+    if (!conflict.despawned.empty()) {
+        members.push_back({"despawner", to_string(conflict.despawner)});
+        members.push_back(
+            {"despawned", Value::list({conflict.despawned.begin(), conflict.despawned.end()})});
+    }
     if (conflict.base) members.push_back({"base", *conflict.base});
     if (conflict.ours) members.push_back({"ours", *conflict.ours});
     if (conflict.theirs) members.push_back({"theirs", *conflict.theirs});
@@ -53,10 +58,11 @@ std::string json_section(std::string_view key, const Items& items, const Write& 
 }
 
 Result<void> read_decision(Json conflict, Decisions& decisions) {
-    STELE_TRY(conflict.expect_keys({"problem", "if_ours", "if_theirs", "choice", "id", "kind",
-                                    "entity", "component", "relation", "resource", "input",
-                                    "reader", "target", "field", "base", "ours", "theirs"},
-                                   "a conflict"));
+    STELE_TRY(
+        conflict.expect_keys({"problem", "if_ours", "if_theirs", "choice", "id", "kind", "entity",
+                              "component", "relation", "resource", "input", "reader", "target",
+                              "field", "despawner", "despawned", "base", "ours", "theirs"},
+                             "a conflict"));
     const std::optional<Json> choice = conflict.find("choice");
     const std::optional<Json> id = conflict.find("id");
     if (!id) return conflict.fail(R"(a conflict needs its "id")");
@@ -80,8 +86,9 @@ Result<void> read_decision(Json conflict, Decisions& decisions) {
 std::string_view to_string(Side side) { return side == Side::ours ? "ours" : "theirs"; }
 
 std::string_view to_string(Conflict::Kind kind) {
-    constexpr std::array<std::string_view, 7> names{
-        "value", "despawn_edit", "despawn_reference", "exclusive", "cycle", "order", "schema"};
+    constexpr std::array<std::string_view, 8> names{
+        "value", "despawn_edit", "despawn_reference", "exclusive", "cycle",
+        "order", "schema",       "identity"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -72,8 +72,17 @@ std::vector<std::string> losses_of(const Snapshot& world, const Declared& from, 
     };
     if (!from) return losses;
     if (from->role == Role::relation) {
-        for (const Pair& pair : world.pairs(from->name, entity))
-            lose(cat(from->name, " -> ", pair.target), pair.payload);
+        const std::vector<Pair> pairs = world.pairs(from->name, entity);
+        for (const Pair& pair : pairs) {
+            const std::string name = cat(from->name, " -> ", pair.target);
+            lose(name, pair.payload);
+            if (to &&
+                ((to->options.exclusive && pairs.size() > 1) ||
+                 (pair.target == entity && !to->options.allow_self) ||
+                 (!world.alive(pair.target) && to->options.on_target_despawn != Cleanup::ignore))) {
+                losses.push_back(name);
+            }
+        }
     } else if (const std::optional<Value> value = value_as(world, *from, entity)) {
         lose(from->name, *value);
     }
@@ -83,7 +92,7 @@ std::vector<std::string> losses_of(const Snapshot& world, const Declared& from, 
 /// The first thing that a side did and the merged declaration cannot hold; empty if there is none.
 std::string lost_work(const Three<Snapshot>& worlds, const Three<Declared>& all,
                       const Declared& merged, Side side, const Court& court) {
-    if (!all[side] || (merged && merged->type == all[side]->type)) return {};
+    if (!all[side] || merged == all[side]) return {};
     for (const Entity entity : holders_of(worlds[side], *all[side])) {
         const std::vector<std::string> old_losses =
             losses_of(worlds.base, all.base, merged, entity);

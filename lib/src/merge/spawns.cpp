@@ -51,6 +51,7 @@ class Renumbering {
 
     /// Returns whether there was anything to do.
     Result<bool> apply() {
+        court_.settle_ids();
         for (const auto& world : {std::pair(&worlds_.base, &ids_.base),
                                   {&worlds_.ours, &ids_.ours},
                                   {&worlds_.theirs, &ids_.theirs}}) {

@@ -95,13 +95,26 @@ class ValueMerger {
         return Value::list(std::move(items));
     }
 
+    /// Whether going by position would put one side's edit on an element that the other moved
+    /// there.
+    static bool has_shifted(const Type& type, const Values& values) {
+        const std::span<const Value> base = values.base->items();
+        bool meet = false;
+        for (std::size_t i = 0; i < base.size() && !meet; ++i)
+            meet = (*values.ours)[i] != base[i] && (*values.theirs)[i] != base[i];
+        if (!meet || (is_cell(base[0]) && (type.kind() == TypeKind::array || has_repeats(base))))
+            return false;
+        return has_moves(base, values.ours->items()) || has_moves(base, values.theirs->items());
+    }
+
     std::optional<Value> list(const Type& type, const Values& values, const std::string& path) {
         const std::size_t size = values.ours->items().size();
+        const bool is_array = type.kind() == TypeKind::array;
         if (all_are(values, [&](const Value& one) { return one.items().size() == size; }) &&
-            (values.base || type.kind() == TypeKind::array)) {
+            (values.base ? !has_shifted(type, values) : is_array)) {
             return cells(type.element(), values, path);
         }
-        if (!values.base) return std::nullopt;
+        if (is_array || !values.base) return std::nullopt;
         return merge_list(values.map([](const std::optional<Value>& one) { return one->items(); }),
                           [&](std::size_t index, const Values& element) {
                               return *merge(type.element(), element, cat(path, "[", index, "]"));
@@ -115,7 +128,7 @@ class ValueMerger {
             return parts_of(values, [&](const Value& whole) { return whole[i]; });
         };
         const bool plain =
-            element.kind() <= TypeKind::f64 || element.kind() == TypeKind::enumeration;
+            size != 0 && is_cell((*values.ours)[0]) && element.kind() != TypeKind::optional;
         std::vector<Value> items;
         while (items.size() < size) {
             const std::size_t first = items.size();

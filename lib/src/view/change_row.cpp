@@ -36,12 +36,13 @@ Value shown_order(std::span<const Value> list, std::span<const Value> other) {
 
 Value change_row(const Change& change) {
     const bool order = change.op == Change::Op::order && change.before && change.after;
-    std::vector<Value> row{to_string(change.op),
+    std::vector<Value> row{to_string(change.is_leaf() ? Change::Op::set : change.op),
                            change.entity,
                            static_cast<int>(change.role),
                            change.type,
-                           change.subject == Change::Subject::none ? change.field
-                                                                   : to_string(change.subject),
+                           change.is_leaf() ? std::string_view(change.field)
+                           : change.subject == Change::Subject::none ? std::string_view()
+                                                                     : to_string(change.subject),
                            order ? shown_order(change.before->items(), change.after->items())
                                  : shown_value(change.before),
                            order ? shown_order(change.after->items(), change.before->items())

@@ -1,0 +1,194 @@
+#include "merge/follow.hpp"
+
+#include "diff/compare.hpp"
+#include "diff/renumber.hpp"
+#include "evolve/remap.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+/// An entity's strings, such as a name or a GUID, by their fields; and last, all its components.
+std::vector<std::string> traits_of(const Snapshot& world, Entity entity) {
+    std::vector<std::string> traits;
+    std::string whole;
+    for (const Declaration* type : world.types(entity)) {
+        if (type->role != Role::component) continue;
+        const Value value =
+            remapped(type->type, *world.get(entity, type->name), [](Entity) { return Entity(); });
+        whole += cat("\n", type->name, to_json(value));
+        for (const auto& [field, held] : value.members()) {
+            if (held.kind() == Value::Kind::string && !held.as_string().empty())
+                traits.push_back(cat(type->name, "\n", field, "\n", held.as_string()));
+        }
+    }
+    traits.push_back(std::move(whole));
+    return traits;
+}
+
+struct Move {
+    Entity to;
+    /// It goes by a string, and not just by equal values.
+    bool sure = false;
+};
+using Moves = std::map<Entity, Move>;
+
+/// Where a trait went from the only entity of the base that had it, which is still alive, to the
+/// only one of the side that has it. `changed` are those that differ between the two.
+Moves moved_traits(const Snapshot& base, const Snapshot& side, const std::set<Entity>& changed) {
+    std::unordered_map<std::string, std::array<Entities, 2>> holders;
+    for (const Entity entity : changed) {
+        if (!side.alive(entity)) continue;
+        if (base.alive(entity)) {
+            for (std::string& trait : traits_of(base, entity))
+                holders[std::move(trait)][0].push_back(entity);
+        }
+        for (std::string& trait : traits_of(side, entity))
+            holders[std::move(trait)][1].push_back(entity);
+    }
+    const auto has_stayed = [](const auto& entry) {
+        const auto& [before, after] = entry.second;
+        return entry.first.empty() || before.size() != 1 || after.size() != 1 || before == after;
+    };
+    std::erase_if(holders, has_stayed);
+    for (const Entity entity : holders.empty() ? Entities() : base.entities()) {
+        if (changed.contains(entity) && side.alive(entity)) continue;
+        // Such as a name that many share. Equal values prove little anyway, so those may be shared.
+        for (const std::string& trait : traits_of(base, entity)) {
+            if (!trait.starts_with('\n')) holders.erase(trait);
+        }
+    }
+    std::map<Entity, std::map<Entity, bool>> offers;
+    for (const auto& [trait, sides] : holders)
+        offers[sides[0][0]][sides[1][0]] |= !trait.starts_with('\n');
+    Moves moves;
+    for (const auto& [from, places] : offers) {
+        if (places.size() == 1) moves[from] = {places.begin()->first, places.begin()->second};
+    }
+    return moves;
+}
+
+/// A merge renumbers into a free slot. So only chains of moves that end in one count.
+Moves renumberings(const Snapshot& base, const Snapshot& side) {
+    if (std::ranges::all_of(side.entities(), [&](Entity entity) { return base.alive(entity); }))
+        return {};
+    std::set<Entity> changed;
+    for (const Change& change : diff(base, side, {.ignore_layout = true}))
+        changed.insert(change.entity);
+    const Moves moves = moved_traits(base, side, changed);
+    std::map<Entity, Entities> arrivals;
+    for (const auto& [from, move] : moves) arrivals[move.to].push_back(from);
+    const Occupants old_slots(base);
+    Moves found;
+    for (const auto& end : arrivals) {
+        if (old_slots.in(end.first.index())) continue;
+        for (auto at = arrivals.find(end.first); at != arrivals.end() && at->second.size() == 1;
+             at = arrivals.find(at->second[0])) {
+            found.insert(*moves.find(at->second[0]));
+        }
+    }
+    return found;
+}
+
+/// Unless the other side changed them or pointed at them, it makes no difference.
+bool matter_to(const Snapshot& base, const Snapshot& other, const Moves& moves) {
+    return std::ranges::any_of(
+        diff(base, other, {.ignore_layout = true}), [&](const Change& change) {
+            bool touches = moves.contains(change.entity) || moves.contains(change.target);
+            if (change.after && change.op != Op::order)
+                each_handle(*change.after,
+                            [&](Entity handle) { touches = touches || moves.contains(handle); });
+            return touches;
+        });
+}
+
+bool is_believed(Side side, const Moves& moves, Court& court) {
+    const std::string other(to_string(other_than(side)));
+    const auto& [from, first] = *moves.begin();
+    if (std::ranges::all_of(moves, [](const auto& entry) { return entry.second.sure; })) {
+        for (const auto& [old_id, move] : moves) {
+            court.notice(cat(court.name(move.to, side), " of ", to_string(side), " was ", old_id,
+                             " in the base, so it gets what ", other, " did to that"));
+        }
+        return true;
+    }
+    const std::string more =
+        moves.size() == 1 ? "" : cat(", and likewise for ", moves.size() - 1, " more");
+    Three<std::string> effects;
+    effects[side] =
+        cat("it was renumbered, so what ", other, " did goes to ", court.name(first.to, side));
+    effects[other_than(side)] =
+        cat("it is a copy, so what ", other, " did goes to ", court.name(from, side));
+    Values ids{from, from, from};
+    ids[side] = first.to;
+    return side == court.decide(between(
+                       {.kind = Conflict::Kind::identity,
+                        .entity = from,
+                        .problem = cat(to_string(side), " changed ", from, ", and has ",
+                                       court.name(first.to, side), " just as ", from, " was", more,
+                                       "; an earlier merge may have renumbered it"),
+                        .if_ours = effects.ours,
+                        .if_theirs = effects.theirs},
+                       ids));
+}
+
+Result<void> renumber_in(Snapshot& world, IdMap ids) {
+    const Result<Snapshot> renumbered = renumber(world, std::move(ids));
+    STELE_TRY(renumbered);
+    world = *renumbered;
+    return {};
+}
+
+/// Theirs goes back to the ids of the base, and what took their places to the slots that this
+/// frees.
+Result<void> undo_in_theirs(Three<Snapshot>& worlds, const Moves& moves, Court& court) {
+    IdMap ids;
+    for (const auto& [from, move] : moves) ids.emplace(move.to, from);
+    for (const auto& entry : moves) {
+        if (ids.contains(entry.first)) continue;
+        Entity end = entry.first;
+        while (moves.contains(end)) end = moves.at(end).to;
+        ids.emplace(entry.first, end);
+    }
+    for (const auto& [from, to] : std::map(ids.begin(), ids.end()))
+        court.renumbered(Side::theirs, from, to);
+    return renumber_in(worlds.theirs, std::move(ids));
+}
+
+/// The base and theirs follow ours. A spawn of theirs that is in the way gets a free id.
+Result<void> follow_ours(Three<Snapshot>& worlds, const Moves& moves, Court& court) {
+    const Three<Occupants> slots =
+        worlds.map([](const Snapshot& world) { return Occupants(world); });
+    FreshIds fresh({&slots.base, &slots.ours, &slots.theirs});
+    IdMap ids;
+    for (const auto& [from, move] : moves) ids.emplace(from, move.to);
+    STELE_TRY(renumber_in(worlds.base, ids));
+    for (const auto& [from, move] : moves) {
+        court.renumbered(Side::theirs, from, move.to);
+        const Entity tenant = slots.theirs.in(move.to.index());
+        if (tenant && !moves.contains(tenant))
+            court.renumbered(Side::theirs, tenant, ids[tenant] = fresh.take());
+        if (!tenant && !moves.contains(move.to) &&
+            slots.theirs.past_mentions(move.to.index()) > move.to.generation())
+            ids[move.to] = fresh.take();
+    }
+    return renumber_in(worlds.theirs, std::move(ids));
+}
+
+} // namespace
+
+Result<void> follow_renumbered(Three<Snapshot>& worlds, Court& court) {
+    for (const Side side : {Side::theirs, Side::ours}) {
+        const Moves moves = renumberings(worlds.base, worlds[side]);
+        if (moves.empty() || !matter_to(worlds.base, worlds[other_than(side)], moves) ||
+            !is_believed(side, moves, court))
+            continue;
+        STELE_TRY(side == Side::theirs ? undo_in_theirs(worlds, moves, court)
+                                       : follow_ours(worlds, moves, court));
+        court.settle_ids();
+    }
+    return {};
+}
+
+} // namespace stele::detail
