@@ -71,6 +71,11 @@ TEST_CASE("with a key, links and handles are compared through the match", "[diff
 )");
 }
 
+TEST_CASE("with a key, a spawn does not take an id that the old world has as dead", "[diff]") {
+    CHECK_THAT(by_key(R"(1v0 Cat aim="2v0")", R"(1v0 Cat aim="2v0" | 2v0 Rat)"),
+               mentions(R"(2v0 (dead) -> 3v0 "Rat")"));
+}
+
 TEST_CASE("an entity without a key matches by its types, name and parent, or else by id",
           "[diff]") {
     CHECK(by_key("1v0 A hp=1 | 2v0 B hp=2 | 3v0 Floor in>1v0 | 4v0 Floor in>2v0 | 5v0 X",

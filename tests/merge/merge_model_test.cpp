@@ -36,8 +36,10 @@ void check_merge(const Snapshot& base, const Snapshot& ours, const Snapshot& the
     REQUIRE(merged->world);
     REQUIRE(stele::verify(*merged->world));
     for (const Entity entity : merged->world->entities()) {
-        if (base.alive(entity) || (!mentions_dead(ours, entity) && !mentions_dead(theirs, entity)))
+        if (base.alive(entity) ||
+            (!mentions_dead(ours, entity) && !mentions_dead(theirs, entity))) {
             continue;
+        }
         FAIL(to_string(entity) << " was revived" << to_json(base) << to_json(ours)
                                << to_json(theirs));
     }
@@ -94,8 +96,9 @@ TEST_CASE("merging disjoint edits keeps both", "[merge]") {
             const Entity other = all[dice.below(all.size())];
             if (i % 2 != side || other == all[i]) continue;
             if (!world.remove<Frozen>(all[i])) world.add<Frozen>(all[i]);
-            if (!world.relation<Likes>().remove(all[i], other))
+            if (!world.relation<Likes>().remove(all[i], other)) {
                 world.relation<Likes>().add(all[i], other, Likes{number});
+            }
         }
     };
     const Snapshot ours = after(base, [&](World& world) { edit(world, 0); });

@@ -15,8 +15,9 @@ void check_both_ways(const Snapshot& a, const Snapshot& b) {
         for (const bool reverse : {false, true}) {
             const Snapshot& goal = reverse ? a : b;
             const auto patched = stele::patch(reverse ? b : a, list, {.reverse = reverse});
-            if (patched && patched->hash() == goal.hash() && patched->schema() == goal.schema())
+            if (patched && patched->hash() == goal.hash() && patched->schema() == goal.schema()) {
                 continue;
+            }
             FAIL("reverse " << reverse << ": "
                             << (patched ? to_json(stele::diff(*patched, goal)) : failure(patched))
                             << to_json(a) << to_json(b) << json);

@@ -40,8 +40,9 @@ Type RandomWorlds::changed(const Type& old) {
     if (below(4) == 0) return type(2);
     std::vector<stele::Field> parts;
     for (const stele::Field& field : old.fields()) {
-        if (old.kind() == TypeKind::variant || below(5) != 0)
+        if (old.kind() == TypeKind::variant || below(5) != 0) {
             parts.push_back({field.name, changed(field.type)});
+        }
     }
     switch (old.kind()) {
     case TypeKind::structure:
@@ -104,8 +105,9 @@ stele::Value RandomWorlds::value(const Type& of) {
         for (std::size_t count = below(3); count != 0; --count) {
             const Value item = value(of.element());
             const bool is_set = of.kind() == TypeKind::set;
-            if (keys.insert(to_json(is_set ? item : item["key"])).second)
+            if (keys.insert(to_json(is_set ? item : item["key"])).second) {
                 items.push_back(is_set ? item : Value::list({item["key"], item["value"]}));
+            }
         }
         return Value::list(items);
     }
@@ -115,9 +117,10 @@ stele::Value RandomWorlds::value(const Type& of) {
 
 stele::Declaration RandomWorlds::declaration(Role role, const std::string& name) {
     stele::Declaration made{role, name, Type::structure(fields(role == Role::relation ? 0 : 3))};
-    if (role == Role::relation)
+    if (role == Role::relation) {
         made.options = {below(2) == 0, below(2) == 0, below(2) == 0,
                         static_cast<stele::Cleanup>(below(3))};
+    }
     if (below(4) == 0) made.options.aspect = "far";
     return made;
 }
@@ -149,8 +152,9 @@ void RandomWorlds::link(stele::SnapshotBuilder& builder, const stele::Declaratio
         for (std::size_t count = below(relation.options.exclusive ? 2 : 4); count != 0; --count) {
             stele::Entity target = living[below(living.size())];
             if (relation.options.on_target_despawn == stele::Cleanup::ignore &&
-                target.generation() != 0 && below(2) == 0)
+                target.generation() != 0 && below(2) == 0) {
                 target = {target.index(), 0};
+            }
             if ((target != source || relation.options.allow_self) && taken.insert(target).second) {
                 builder.link(source, relation.name, target, value(relation.type)).value();
             }
@@ -177,14 +181,17 @@ stele::Snapshot RandomWorlds::world(const stele::Schema& schema) {
             if (below(4) != 0) builder.add(entity, type->name, value(type->type)).value();
         }
     }
-    for (const stele::Declaration* type : schema.declarations(Role::relation))
+    for (const stele::Declaration* type : schema.declarations(Role::relation)) {
         link(builder, *type, living);
-    for (const stele::Declaration* type : schema.declarations(Role::resource))
+    }
+    for (const stele::Declaration* type : schema.declarations(Role::resource)) {
         builder.set_resource(type->name, value(type->type)).value();
+    }
     for (const stele::Declaration* type : schema.declarations(Role::reader)) {
         // Most of these break a rule of events, and are refused.
-        for (int tries = 0; tries < 3; ++tries)
+        for (int tries = 0; tries < 3; ++tries) {
             (void)builder.add_unread(type->name, value(type->type));
+        }
     }
     for (const char* aspect : {"", "far"}) {
         std::ranges::shuffle(living, random_);

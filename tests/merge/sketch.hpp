@@ -40,9 +40,11 @@ inline stele::Snapshot sketch(const std::string& text,
             const std::string rest = word.substr(at + 1);
             std::string& list = word[at] == '=' ? components : lists[word[at]][name];
             list += list.empty() ? "" : ", ";
-            list += word[at] == '=' ? name + (rest[0] == '{' ? rest : R"({"value": )" + rest + '}')
-                    : word[at] == '>' ? R"({"target": ")" + rest + "\"}"
-                                      : '"' + rest + '"';
+            if (word[at] == '=') {
+                list.append(name).append(rest[0] == '{' ? rest : R"({"value": )" + rest + '}');
+            } else {
+                list += word[at] == '>' ? R"({"target": ")" + rest + "\"}" : '"' + rest + '"';
+            }
         }
         entities.append(R"({"id": ")")
             .append(id)
@@ -51,8 +53,9 @@ inline stele::Snapshot sketch(const std::string& text,
             .append("}");
         for (const auto& [sign, named] : lists) {
             entities += sign == '>' ? R"(, "relations": {)" : R"(, "sources": {)";
-            for (const auto& [name, list] : named)
+            for (const auto& [name, list] : named) {
                 entities.append(name).append("[").append(list).append("],");
+            }
             entities += '}';
         }
         entities += "},";

@@ -37,8 +37,9 @@ int diff(const Arguments& arguments) {
 }
 
 void check_standard_output(const Arguments& arguments) {
-    if (arguments.json && arguments.output == "-")
+    if (arguments.json && arguments.output == "-") {
         throw Trouble("--json and -o - cannot share standard output");
+    }
 }
 
 int patch(const Arguments& arguments) {
@@ -53,28 +54,32 @@ int patch(const Arguments& arguments) {
     if (!patched && patched.error().code() == stele::ErrorCode::conflict) {
         complain(fmt::format("{} does not apply to {}: {}", shown_name(arguments.second),
                              shown_name(arguments.first), patched.error().message()));
-        if (arguments.json)
+        if (arguments.json) {
             print_json(Value::object({{"applied", false}, {"error", patched.error().message()}}));
+        }
         return different;
     }
     write_world({must_in(arguments.second, patched), source.form}, arguments.output,
                 arguments.limits);
-    if (arguments.json)
+    if (arguments.json) {
         print_json(Value::object({{"applied", true}, {"hash", stele::to_hex(patched->hash())}}));
+    }
     return success;
 }
 
 int merge(const Arguments& arguments) {
     check_standard_input({arguments.first, arguments.second, arguments.third});
     check_standard_output(arguments);
-    if (arguments.conflicts == "-" || arguments.conflicts == arguments.output)
+    if (arguments.conflicts == "-" || arguments.conflicts == arguments.output) {
         throw Trouble("--conflicts needs a file of its own");
+    }
     const Snapshot base = read_world(arguments.first, arguments.limits);
     const Source ours = read_source(arguments.second, arguments.limits);
     const Snapshot theirs = read_world(arguments.third, arguments.limits);
     stele::MergeOptions options = merge_options(arguments);
-    if (arguments.conflicts)
+    if (arguments.conflicts) {
         options.decisions = read_choices(*arguments.conflicts, arguments.limits);
+    }
     const stele::Merge merged = must(stele::merge(base, ours.world, theirs, options));
     if (merged.world) {
         write_world({*merged.world, ours.form}, arguments.output, arguments.limits);
@@ -119,8 +124,9 @@ stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
 stele::MergeOptions merge_options(const Arguments& arguments) {
     stele::MergeOptions options{
         .keys = arguments.keys, .follow_renumbered = arguments.follow, .limits = arguments.limits};
-    if (arguments.ours || arguments.theirs)
+    if (arguments.ours || arguments.theirs) {
         options.prefer = arguments.ours ? stele::Side::ours : stele::Side::theirs;
+    }
     return options;
 }
 

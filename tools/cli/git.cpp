@@ -31,8 +31,9 @@ std::optional<std::string> git(const std::vector<std::string>& words) {
     if (pipe == nullptr) return std::nullopt;
     std::string output;
     std::array<char, 4096> piece{};
-    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), pipe))
+    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), pipe)) {
         output.append(piece.data(), size);
+    }
     return ::pclose(pipe) == 0 ? std::optional(output) : std::nullopt;
 }
 

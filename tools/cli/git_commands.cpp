@@ -34,15 +34,18 @@ bool is_world(const std::string& file, const stele::Limits& limits) {
 /// Everything that a world has, for git to compare line by line.
 std::string listing_of(const Snapshot& world) {
     std::string text = fmt::format("hash {}\n", stele::to_hex(world.hash()));
-    for (const auto& [key, value] : world.metadata())
+    for (const auto& [key, value] : world.metadata()) {
         text += fmt::format("metadata {} = {}\n", stele::printable(key),
                             to_string(stele::Value(value)));
+    }
     text += fmt::format("schema version {}\n", world.schema().version());
-    for (const auto& [name, version] : world.schema().modules())
+    for (const auto& [name, version] : world.schema().modules()) {
         text += fmt::format("    module {}, version {}\n", name, version);
+    }
     for (const stele::Role role : stele::roles) {
-        for (const stele::Declaration* type : world.schema().declarations(role))
+        for (const stele::Declaration* type : world.schema().declarations(role)) {
             text += fmt::format("    {} {}  {}\n", to_string(role), type->name, to_string(*type));
+        }
     }
     return text + to_text(world);
 }
@@ -102,8 +105,9 @@ class FileMerge {
                             "one with `git checkout --ours -- {}` or `--theirs`",
                             path, shell_line({path})));
         }
-        if (!texts[0].empty())
+        if (!texts[0].empty()) {
             base_ = parse_source(texts[0], path + " (base)", options_.limits).world;
+        }
         ours_ = parse_source(texts[1], path + " (ours)", options_.limits);
         theirs_ = parse_source(texts[2], path + " (theirs)", options_.limits).world;
     }
@@ -181,8 +185,9 @@ int git_driver(const Arguments& arguments) {
     const std::vector<std::string>& words = arguments.rest;
     if (arguments.first == "text" && words.size() == 1) return git_text(words[0], arguments);
     if (arguments.first == "diff") return git_diff(words, with_keys(arguments));
-    if (arguments.first == "merge" && words.size() == 5)
+    if (arguments.first == "merge" && words.size() == 5) {
         return git_merge(words, arguments) ? success : different;
+    }
     throw Trouble("git-driver is for git to call; run `stele git-setup`");
 }
 
@@ -198,11 +203,13 @@ bool resolve_file(const std::string& path, const Arguments& arguments) {
         if (!text) throw Trouble(path + ": git could not read its versions");
         texts.at(static_cast<std::size_t>(line.at(tab - 1) - '1')) = *text;
     }
-    if (texts[1].empty() || texts[2].empty())
+    if (texts[1].empty() || texts[2].empty()) {
         throw Trouble(path + ": git has no unmerged versions of it from both sides");
+    }
     if (!FileMerge(path, texts, arguments).finish()) return false;
-    if (!git({"--literal-pathspecs", "add", "--", path}))
+    if (!git({"--literal-pathspecs", "add", "--", path})) {
         throw Trouble(path + ": it is merged, but git could not add it");
+    }
 
     print(fmt::format("{}: merged and added\n", stele::printable(path)));
     return true;

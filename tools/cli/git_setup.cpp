@@ -41,8 +41,9 @@ void configure(const Arguments& arguments) {
     std::string tool_for_merges;
     for (const char letter : tool) tool_for_merges.append(letter == '%' ? 2 : 1, letter);
     const auto set = [](const char* how, const std::string& name, const std::string& value) {
-        if (!git({"config", "--local", how, name, value}))
+        if (!git({"config", "--local", how, name, value})) {
             throw Trouble("git could not set " + name);
+        }
     };
     for (const std::string driver : {"diff.stele", "diff.stele-json"}) {
         set("--replace-all", driver + ".textconv", tool + " git-driver text --");
@@ -61,12 +62,14 @@ void configure(const Arguments& arguments) {
 
 int git_setup(const Arguments& arguments) {
     for (const std::string& word : arguments.rest) {
-        if (word.empty() || stele::printable(word) != word)
+        if (word.empty() || stele::printable(word) != word) {
             throw Trouble(fmt::format("\"{}\" cannot be a pattern of git's", word));
+        }
     }
     const std::vector<std::string> top = git_lines({"rev-parse", "--show-toplevel"});
-    if (top.size() != 1)
+    if (top.size() != 1) {
         throw Trouble("git-setup needs git, and has to be run in a repository's work tree");
+    }
     configure(arguments);
     const std::filesystem::path attributes = std::filesystem::path(top[0]) / ".gitattributes";
     const std::string before = contents_of(attributes);

@@ -188,8 +188,9 @@ std::string read_text(const std::string& name, const stele::Limits& limits) {
 }
 
 Source read_source(const std::string& name, const stele::Limits& limits) {
-    if (name != "-" && (is_journal(name) || journal_before_at(name)))
+    if (name != "-" && (is_journal(name) || journal_before_at(name))) {
         return {read_world(name, limits), stele::FileKind::binary};
+    }
     return parse_source(read_text(name, limits), name, limits);
 }
 
@@ -208,8 +209,9 @@ find_entities(const std::string& text, std::initializer_list<const stele::Snapsh
     for (const stele::Snapshot* world : worlds) {
         if (id && world->alive(*id)) return std::vector{*id};
         for (const stele::Entity entity : world->entities()) {
-            if (id && entity.index() == id->index())
+            if (id && entity.index() == id->index()) {
                 advice = "; its slot holds " + to_string(entity);
+            }
             if (!id && !text.empty() && name_of(*world, entity) == text) found.insert(entity);
         }
     }

@@ -96,6 +96,7 @@ void declare_sql_commands(Grammar& command) {
         .output("A SQLite database; or, ending in .csv, a journal's changes alone")
         .range()
         .filter()
+        .only()
         .option("--recording", given.recording, "NAME",
                 "What the column `recording` holds; by default FILE")
         .json()

@@ -19,8 +19,9 @@ using Subject = Change::Subject;
 
 std::string misspelling_of(Json change, std::string_view key) {
     for (const Json::Member& member : change.members()) {
-        if (!suggest(member.key.text(), std::array{key}).empty())
+        if (!suggest(member.key.text(), std::array{key}).empty()) {
             return cat("; is ", quote(member.key.text()), " meant for it?");
+        }
     }
     return {};
 }

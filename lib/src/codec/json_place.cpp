@@ -65,7 +65,7 @@ std::string json_place(std::string_view source, std::size_t offset) {
     const auto column =
         std::ranges::count_if(line, [](char byte) { return (byte & 0xC0) != 0x80; });
     return cat("line ", std::ranges::count(before, '\n') + 1, ", column ", column + 1,
-               path.empty() ? "" : cat(" (", cut_short(std::move(path), longest_path), ")"));
+               path.empty() ? "" : cat(" (", cut_short(path, longest_path), ")"));
 }
 
 } // namespace stele::detail

@@ -11,8 +11,9 @@ IdMap cascade_roots(const Snapshot& before, const Entities& despawned) {
         for (const Declaration* type : before.types(entity)) {
             if (type->options.on_target_despawn != Cleanup::cascade) continue;
             for (const Pair& pair : before.pairs(type->name, entity)) {
-                if (pair.target == entity || !std::ranges::binary_search(despawned, pair.target))
+                if (pair.target == entity || !std::ranges::binary_search(despawned, pair.target)) {
                     continue;
+                }
                 followers[pair.target].push_back(entity);
                 following.insert(entity);
             }
@@ -23,8 +24,9 @@ IdMap cascade_roots(const Snapshot& before, const Entities& despawned) {
         for (Entities open{root}; !open.empty();) {
             const Entity entity = open.back();
             open.pop_back();
-            if (roots.emplace(entity, root).second)
+            if (roots.emplace(entity, root).second) {
                 std::ranges::copy(followers[entity], std::back_inserter(open));
+            }
         }
     };
     for (const Entity entity : despawned) {

@@ -50,8 +50,9 @@ class DiffPrinter {
         Entities despawned;
         for (const Change& change : diff_) {
             if (change.op == Op::despawn) despawned.push_back(change.entity);
-            if (change.op == Op::link)
+            if (change.op == Op::link) {
                 places_.try_emplace({change.type, change.entity, change.target});
+            }
         }
         for (const Change& change : diff_) {
             if (change.op == Op::order) note_order(change);

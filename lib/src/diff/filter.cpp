@@ -75,8 +75,9 @@ class Sieve {
             near(*change.before, *change.after, *filter_.tolerance)) {
             return false;
         }
-        if (change.op == Op::schema && !change.is_leaf() && only_ignored_fields_differ(change))
+        if (change.op == Op::schema && !change.is_leaf() && only_ignored_fields_differ(change)) {
             return false;
+        }
         return in_focus(change) && chosen(change) && !ignored(change);
     }
 

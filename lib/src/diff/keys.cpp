@@ -59,8 +59,10 @@ class Matcher {
         FreshIds fresh({&own, &known, &siblings});
         for (const Entity entity : world_.snapshot.entities()) {
             const Entity tenant = known.in(entity.index());
-            const bool clashes = (how_.own_slots ? bool(tenant) : tenant == entity) ||
-                                 sibling.keyed.contains(entity);
+            const bool is_known =
+                tenant == entity || known.past_mentions(entity.index()) > entity.generation();
+            const bool clashes =
+                (how_.own_slots ? bool(tenant) : is_known) || sibling.keyed.contains(entity);
             if (!clashes) match(entity, entity);
             if (!ids_.contains(entity)) match(entity, fresh.take());
         }
@@ -131,8 +133,9 @@ Result<void> check_keys(const std::vector<std::string>& keys,
         const auto has_it = [&](const Snapshot* world) {
             return bool(find_key(world->schema(), key));
         };
-        if (std::ranges::none_of(worlds, has_it))
+        if (std::ranges::none_of(worlds, has_it)) {
             return find_key(std::data(worlds)[worlds.size() - 1]->schema(), key).error();
+        }
     }
     return {};
 }
@@ -147,8 +150,9 @@ Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::st
         for (const Entity entity : holders_of(snapshot, component)) {
             Value whole = *snapshot.get(entity, component.name);
             const Value* value = follow_path(component.type, whole, field->steps);
-            if (value == nullptr || value->is_null() || !world.keyed.insert(entity).second)
+            if (value == nullptr || value->is_null() || !world.keyed.insert(entity).second) {
                 continue;
+            }
             const auto [first, fresh] =
                 world.by_key.emplace(cat(key, "\n", to_json(*value)), entity);
             if (fresh) continue;

@@ -47,8 +47,9 @@ std::string DiffLines::text_of(const Value& value, bool after) const {
 
 std::string DiffLines::text_of(std::span<const Value> items, bool after) const {
     if (items.size() == 1) return cut_short(text_of(items[0], after), value_width);
-    if (std::ranges::count(items, items[0]) == std::ssize(items))
+    if (std::ranges::count(items, items[0]) == std::ssize(items)) {
         return "all " + text_of(items.first(1), after);
+    }
     std::string text;
     for (const Value& item : items) {
         if (text.size() > value_width) break;
@@ -83,8 +84,9 @@ void DiffLines::list_edits(const std::string& subject, std::span<const Value> be
                  text_of(after.first(hunk.new_end).subspan(hunk.new_first), true));
         }
     }
-    if (hunks.size() > most_hunks)
+    if (hunks.size() > most_hunks) {
         line(' ', subject, cat("and ", hunks.size() - most_hunks, " more places"));
+    }
 }
 
 void DiffLines::leaf(const std::string& subject, const Change& change) {

@@ -32,8 +32,9 @@ class Reviser {
             if (!revision_.despawned.contains(entity)) draft_.enrol(id(entity));
         }
         for (const Entity entity : revision_.spawned) draft_.enrol(entity);
-        for (const SectionRef& section : state_of(revision_.base).sections)
+        for (const SectionRef& section : state_of(revision_.base).sections) {
             STELE_TRY(keep(*section));
+        }
         STELE_TRY(add_edits());
         for (const Pile& pile : draft_.piles) {
             for (const Item& item : pile.items) {
@@ -51,8 +52,9 @@ class Reviser {
     [[nodiscard]] Entity id(Entity entity) const { return mapped(revision_.renumbered, entity); }
 
     Result<Snapshot> build() {
-        for (const auto& [index, generation] : free_)
+        for (const auto& [index, generation] : free_) {
             draft_.free_slots[index] = {index, generation};
+        }
         return assemble(draft_);
     }
 
@@ -140,8 +142,9 @@ class Reviser {
             STELE_TRY(push(*draft_.pile(Role::resource, name), {}, {}, value));
         }
         for (const auto& [name, events] : revision_.unread) {
-            for (const Value& event : events)
+            for (const Value& event : events) {
                 STELE_TRY(push(*draft_.pile(Role::reader, name), {}, {}, event));
+            }
         }
         return {};
     }

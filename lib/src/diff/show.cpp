@@ -26,11 +26,13 @@ void append_value(std::string& out, const std::string& subject, const Value& val
     constexpr std::size_t widest = 120;
     constexpr std::size_t numbers_on_a_line = 32;
     const std::string text = to_string(value);
-    if (text.size() <= widest || value.kind() < Value::Kind::list)
+    if (text.size() <= widest || value.kind() < Value::Kind::list) {
         return append_line(out, ' ', subject, text);
+    }
     if (value.kind() == Value::Kind::object) {
-        for (const auto& [name, member] : value.members())
+        for (const auto& [name, member] : value.members()) {
             append_value(out, subject + field_step(name), member);
+        }
         return;
     }
     const std::span<const Value> items = value.items();
@@ -38,8 +40,9 @@ void append_value(std::string& out, const std::string& subject, const Value& val
         return item.kind() < Value::Kind::list && item.kind() != Value::Kind::string;
     };
     if (!std::ranges::all_of(items, is_short)) {
-        for (std::size_t i = 0; i < items.size(); ++i)
+        for (std::size_t i = 0; i < items.size(); ++i) {
             append_value(out, cat(subject, "[", i, "]"), items[i]);
+        }
         return;
     }
     for (std::size_t i = 0; i < items.size(); i += numbers_on_a_line) {

@@ -10,9 +10,10 @@ namespace stele::detail {
 
 Result<void> Carrier::add(const Change& leaf) {
     const auto steps = split_path(leaf.field);
-    if (!steps || leaf.field.empty())
+    if (!steps || leaf.field.empty()) {
         return invalid(place(), ": ", quote(leaf.field),
                        " is not a path such as pos.x or cells[3]");
+    }
     std::size_t at = 1;
     for (const std::string& step : *steps) {
         if (nodes_[at].change != nullptr) break;
@@ -86,8 +87,9 @@ Result<void> Carrier::removed(const Type& type, const Value& value, const std::s
 Result<void> Carrier::whole(const Type& from, const Type& to, Value& value, const Node& node) {
     if (node.change != nullptr) {
         STELE_TRY(expect(from, value, *node.change));
-        if (!node.change->before || !node.change->after)
+        if (!node.change->before || !node.change->after) {
             return invalid(place(), ": the diff needs both its old and its new value");
+        }
         Result<Value> given = typed(to, *node.change->after, name_ + printable(path_), owner_);
         STELE_TRY(given);
         value = std::move(*given);

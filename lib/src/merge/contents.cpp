@@ -19,10 +19,13 @@ void follow_cascades(Settlement& settlement, Side side, Entities gone) {
         for (const Declaration* relation : relations) {
             for (const Entity source : sources_as(world, *relation, target)) {
                 if (settlement.worlds.base.alive(source) ||
-                    settlement.worlds[other_than(side)].alive(source) || !settlement.stays(source))
+                    settlement.worlds[other_than(side)].alive(source) ||
+                    !settlement.stays(source)) {
                     continue;
-                if (settlement.revision.spawned.erase(source) == 0)
+                }
+                if (settlement.revision.spawned.erase(source) == 0) {
                     settlement.revision.despawned.insert(source);
+                }
                 settlement.court.notice(cat(settlement.court.name(source, side), ", which ",
                                             to_string(side), " spawned, goes with ",
                                             settlement.court.name(target, side)));
@@ -38,8 +41,9 @@ void merge_entities(Settlement& settlement, const std::array<Diff, 2>& diffs) {
         for (const Change& change : diffs.at(static_cast<std::size_t>(side))) {
             const bool in_ours =
                 change.op <= Change::Op::despawn && settlement.worlds.ours.alive(change.entity);
-            if (change.op == Change::Op::spawn && !in_ours)
+            if (change.op == Change::Op::spawn && !in_ours) {
                 settlement.revision.spawned.insert(change.entity);
+            }
             if (change.op != Change::Op::despawn) continue;
             if (settlement.spared.contains(change.entity)) {
                 if (!in_ours) settlement.revision.spawned.insert(change.entity);
@@ -68,8 +72,9 @@ std::map<const Declaration*, std::set<Entity>> candidates(const Settlement& sett
         for (const Side side : both_sides) {
             const Declaration* own = settlement.worlds[side].schema().find(type.role, type.name);
             if (own == nullptr || *own == type) continue;
-            for (const Entity entity : holders_of(settlement.worlds[side], *own))
+            for (const Entity entity : holders_of(settlement.worlds[side], *own)) {
                 found[&type].insert(entity);
+            }
         }
     }
     return found;
@@ -100,8 +105,9 @@ void merge_contents(Settlement& settlement, const std::array<Diff, 2>& diffs) {
                 merge_pairs(settlement, *type, entities);
                 continue;
             }
-            for (const Entity entity : entities)
+            for (const Entity entity : entities) {
                 revision.components[type->name][entity] = merged_value(settlement, *type, entity);
+            }
         }
     }
 }

@@ -44,8 +44,9 @@ std::optional<Value> Court::decide_value(Conflict conflict, const Type& type) {
     };
     // The dead have no keys to tell them apart.
     if (!options_.keys.empty() && is_dead(conflict.ours, Side::ours) &&
-        is_dead(conflict.theirs, Side::theirs))
+        is_dead(conflict.theirs, Side::theirs)) {
         return conflict.ours;
+    }
     const auto text = [&](const Value& value, Side side) {
         const bool handle = value.kind() == Value::Kind::entity && value.as_entity();
         return handle ? name(value.as_entity(), side) : abbreviate(value, 120);
@@ -69,8 +70,9 @@ std::optional<Value> Court::decide_value(Conflict conflict, const Type& type) {
 
     const Conflict& heard = hear(std::move(conflict));
     const Decision decision = heard.decision.value_or(Side::ours);
-    if (const Side* side = std::get_if<Side>(&decision))
+    if (const Side* side = std::get_if<Side>(&decision)) {
         return *side == Side::ours ? heard.ours : heard.theirs;
+    }
     const Result<Value> own =
         typed(type, std::get<Value>(decision), join_path(heard.type, heard.field), heard.entity);
     if (own) return normal(type, *own);
@@ -86,8 +88,9 @@ void Court::renumbered(Side side, Entity from, Entity to) {
 
 void Court::settle_ids() {
     moved_.clear();
-    for (std::size_t i = 0; i < outcome_.renumbered.size(); ++i)
+    for (std::size_t i = 0; i < outcome_.renumbered.size(); ++i) {
         moved_[{outcome_.renumbered[i].side, outcome_.renumbered[i].to}] = i;
+    }
 }
 
 const Snapshot& Court::home_of(Entity entity, Side side) const {
@@ -114,8 +117,9 @@ std::string Court::address(Entity entity, Side side) const {
 std::string Court::names(const Entities& entities) const {
     constexpr std::size_t most = 8;
     std::string text;
-    for (std::size_t i = 0; i < std::min(entities.size(), most); ++i)
+    for (std::size_t i = 0; i < std::min(entities.size(), most); ++i) {
         text += cat(i == 0 ? "" : ", ", name(entities[i]));
+    }
     return entities.size() > most ? cat(text, " and ", entities.size() - most, " more") : text;
 }
 
@@ -129,8 +133,9 @@ Result<Merge> Court::finish(const Snapshot& world) {
                    " for no conflict of this merge"));
     }
     if (std::ranges::all_of(outcome_.conflicts,
-                            [](const Conflict& one) { return one.decision.has_value(); }))
+                            [](const Conflict& one) { return one.decision.has_value(); })) {
         outcome_.world = world;
+    }
     return std::move(outcome_);
 }
 

@@ -49,8 +49,9 @@ class Despawns {
         if (disputes_.empty()) return;
         for (const Change& change : keeper_) hear(change);
         for (const auto& [root, dispute] : disputes_) {
-            if (dispute.changes.empty() || court_.decide(conflict_of(root, dispute)) == side_)
+            if (dispute.changes.empty() || court_.decide(conflict_of(root, dispute)) == side_) {
                 continue;
+            }
             for (const Entity member : dispute.members) spared.emplace(member, side_);
         }
     }
@@ -78,8 +79,9 @@ class Despawns {
         Dispute& dispute = disputes_[root_of(entity)];
         dispute.changes.push_back(describe(change));
         dispute.edited = dispute.edited || entity == change.entity;
-        if (!deed.empty() && dispute.told.insert(deed).second)
+        if (!deed.empty() && dispute.told.insert(deed).second) {
             dispute.deeds.push_back(std::move(deed));
+        }
     }
 
     /// Whether a link or unlink is half of a change of parent.
@@ -98,8 +100,9 @@ class Despawns {
         case Op::add: return cat("added ", change.type, " to ", who);
         case Op::remove: return cat("removed ", change.type, " from ", who);
         case Op::link:
-            if (!keeper_.before().alive(change.entity))
+            if (!keeper_.before().alive(change.entity)) {
                 return cat("spawned ", who, " with ", change.type, " -> ", name(change.target));
+            }
             return cat(is_move(change) ? "moved " : "linked ", who, " to ", name(change.target),
                        " (", change.type, ")");
         case Op::unlink:
@@ -142,8 +145,9 @@ class Despawns {
 
     void hear(const Change& change) {
         if (change.op == Op::layout || change.type.empty() ||
-            (change.op == Op::schema && !change.is_leaf()))
+            (change.op == Op::schema && !change.is_leaf())) {
             return;
+        }
         const bool edits = is_at_stake(change.entity) && is_edit(change);
         if (edits) note(change.entity, change, deed_of(change));
         if (change.op == Op::order || change.op == Op::unlink) return;
@@ -187,19 +191,22 @@ class Despawns {
                             : steps.index() != 0
                                 ? &*whole
                                 : follow_path(type->type, *whole, std::get<0>(steps));
-        if (part != nullptr)
+        if (part != nullptr) {
             each_handle(*part,
                         [&handles = found->second](Entity handle) { handles.insert(handle); });
+        }
         return found->second;
     }
 
     [[nodiscard]] Conflict conflict_of(Entity root, const Dispute& dispute) const {
         constexpr std::size_t most = 4;
         std::string deeds;
-        for (std::size_t i = 0; i < std::min(dispute.deeds.size(), most); ++i)
+        for (std::size_t i = 0; i < std::min(dispute.deeds.size(), most); ++i) {
             deeds += cat(i == 0 ? "" : "; ", dispute.deeds[i]);
-        if (dispute.deeds.size() > most)
+        }
+        if (dispute.deeds.size() > most) {
             deeds += cat("; and ", dispute.deeds.size() - most, " more");
+        }
         const std::size_t others = dispute.members.size() - (keeper_.after().alive(root) ? 1 : 0);
         const std::string keeper(to_string(other_than(side_)));
         Three<std::string> effects;

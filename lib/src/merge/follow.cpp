@@ -19,8 +19,9 @@ std::vector<std::string> traits_of(const Snapshot& world, Entity entity) {
             remapped(type->type, *world.get(entity, type->name), [](Entity) { return Entity(); });
         whole += cat("\n", type->name, to_json(value));
         for (const auto& [field, held] : value.members()) {
-            if (held.kind() == Value::Kind::string && !held.as_string().empty())
+            if (held.kind() == Value::Kind::string && !held.as_string().empty()) {
                 traits.push_back(cat(type->name, "\n", field, "\n", held.as_string()));
+            }
         }
     }
     traits.push_back(std::move(whole));
@@ -41,11 +42,13 @@ Moves moved_traits(const Snapshot& base, const Snapshot& side, const std::set<En
     for (const Entity entity : changed) {
         if (!side.alive(entity)) continue;
         if (base.alive(entity)) {
-            for (std::string& trait : traits_of(base, entity))
+            for (std::string& trait : traits_of(base, entity)) {
                 holders[std::move(trait)][0].push_back(entity);
+            }
         }
-        for (std::string& trait : traits_of(side, entity))
+        for (std::string& trait : traits_of(side, entity)) {
             holders[std::move(trait)][1].push_back(entity);
+        }
     }
     const auto has_stayed = [](const auto& entry) {
         const auto& [before, after] = entry.second;
@@ -60,8 +63,9 @@ Moves moved_traits(const Snapshot& base, const Snapshot& side, const std::set<En
         }
     }
     std::map<Entity, std::map<Entity, bool>> offers;
-    for (const auto& [trait, sides] : holders)
+    for (const auto& [trait, sides] : holders) {
         offers[sides[0][0]][sides[1][0]] |= !trait.starts_with('\n');
+    }
     Moves moves;
     for (const auto& [from, places] : offers) {
         if (places.size() == 1) moves[from] = {places.begin()->first, places.begin()->second};
@@ -71,11 +75,13 @@ Moves moved_traits(const Snapshot& base, const Snapshot& side, const std::set<En
 
 /// A merge renumbers into a free slot. So only chains of moves that end in one count.
 Moves renumberings(const Snapshot& base, const Snapshot& side) {
-    if (std::ranges::all_of(side.entities(), [&](Entity entity) { return base.alive(entity); }))
+    if (std::ranges::all_of(side.entities(), [&](Entity entity) { return base.alive(entity); })) {
         return {};
+    }
     std::set<Entity> changed;
-    for (const Change& change : diff(base, side, {.ignore_layout = true}))
+    for (const Change& change : diff(base, side, {.ignore_layout = true})) {
         changed.insert(change.entity);
+    }
     const Moves moves = moved_traits(base, side, changed);
     std::map<Entity, Entities> arrivals;
     for (const auto& [from, move] : moves) arrivals[move.to].push_back(from);
@@ -96,9 +102,10 @@ bool matter_to(const Snapshot& base, const Snapshot& other, const Moves& moves) 
     return std::ranges::any_of(
         diff(base, other, {.ignore_layout = true}), [&](const Change& change) {
             bool touches = moves.contains(change.entity) || moves.contains(change.target);
-            if (change.after && change.op != Op::order)
+            if (change.after && change.op != Op::order) {
                 each_handle(*change.after,
                             [&](Entity handle) { touches = touches || moves.contains(handle); });
+            }
             return touches;
         });
 }
@@ -151,8 +158,9 @@ Result<void> undo_in_theirs(Three<Snapshot>& worlds, const Moves& moves, Court& 
         while (moves.contains(end)) end = moves.at(end).to;
         ids.emplace(entry.first, end);
     }
-    for (const auto& [from, to] : std::map(ids.begin(), ids.end()))
+    for (const auto& [from, to] : std::map(ids.begin(), ids.end())) {
         court.renumbered(Side::theirs, from, to);
+    }
     return renumber_in(worlds.theirs, std::move(ids));
 }
 
@@ -167,11 +175,13 @@ Result<void> follow_ours(Three<Snapshot>& worlds, const Moves& moves, Court& cou
     for (const auto& [from, move] : moves) {
         court.renumbered(Side::theirs, from, move.to);
         const Entity tenant = slots.theirs.in(move.to.index());
-        if (tenant && !moves.contains(tenant))
+        if (tenant && !moves.contains(tenant)) {
             court.renumbered(Side::theirs, tenant, ids[tenant] = fresh.take());
+        }
         if (!tenant && !moves.contains(move.to) &&
-            slots.theirs.past_mentions(move.to.index()) > move.to.generation())
+            slots.theirs.past_mentions(move.to.index()) > move.to.generation()) {
             ids[move.to] = fresh.take();
+        }
     }
     return renumber_in(worlds.theirs, std::move(ids));
 }
@@ -182,8 +192,9 @@ Result<void> follow_renumbered(Three<Snapshot>& worlds, Court& court) {
     for (const Side side : {Side::theirs, Side::ours}) {
         const Moves moves = renumberings(worlds.base, worlds[side]);
         if (moves.empty() || !matter_to(worlds.base, worlds[other_than(side)], moves) ||
-            !is_believed(side, moves, court))
+            !is_believed(side, moves, court)) {
             continue;
+        }
         STELE_TRY(side == Side::theirs ? undo_in_theirs(worlds, moves, court)
                                        : follow_ours(worlds, moves, court));
         court.settle_ids();

@@ -41,8 +41,9 @@ std::vector<Value> merge_unread(const Three<std::vector<Value>>& events) {
     if (const std::vector<Value>* agreed = events.agreed()) return *agreed;
     const auto waiting_in = [&](const std::vector<Value>& side) {
         std::span<const Value> old = events.base;
-        while (old.size() > side.size() || !std::equal(old.begin(), old.end(), side.begin()))
+        while (old.size() > side.size() || !std::equal(old.begin(), old.end(), side.begin())) {
             old = old.subspan(1);
+        }
         return static_cast<std::ptrdiff_t>(old.size());
     };
     const std::ptrdiff_t in_ours = waiting_in(events.ours);

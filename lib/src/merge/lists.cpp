@@ -125,8 +125,9 @@ std::optional<Value> merge_list(const Three<Items>& lists,
     const Items base = lists.base;
     if (has_repeats(base)) {
         for (const Side side : both_sides) {
-            if (lists[side].size() == base.size())
+            if (lists[side].size() == base.size()) {
                 return paint_over(base, lists[side], lists[other_than(side)]);
+            }
         }
         // Numbers that came or went in several places are most likely the columns of a grid.
         const auto is_scattered = [&](Side side) { return align(base, lists[side]).size() > 1; };
@@ -135,8 +136,9 @@ std::optional<Value> merge_list(const Three<Items>& lists,
     const Fates ours(base, lists.ours);
     const Fates theirs(base, lists.theirs);
     for (std::size_t i = 0; i < base.size(); ++i) {
-        if (overlap(base[i], ours, theirs, i) || overlap(base[i], theirs, ours, i))
+        if (overlap(base[i], ours, theirs, i) || overlap(base[i], theirs, ours, i)) {
             return std::nullopt;
+        }
     }
     std::vector<Value> items;
     for (std::size_t i = 0; i <= base.size(); ++i) {
@@ -176,13 +178,15 @@ Entities merge_order(const Three<Entities>& lists,
             if (const auto found = placed.find(entity); found != placed.end()) {
                 next = std::next(found->second);
                 // What a side appended stays at the end, wherever its last common one has gone.
-                if (is_common(entity) && --common_left == 0)
+                if (is_common(entity) && --common_left == 0) {
                     next = std::next(placed[common.back()]);
+                }
                 continue;
             }
             while (side == Side::theirs && next != order.end() &&
-                   (presence[*next] & in_theirs) == 0)
+                   (presence[*next] & in_theirs) == 0) {
                 ++next;
+            }
             placed.emplace(entity, order.insert(next, entity));
         }
     }

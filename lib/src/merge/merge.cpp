@@ -45,11 +45,13 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
     // With nothing on one side there is nothing to protect, so even the other's layout is taken as
     // it is.
     if (same_world(worlds.base, worlds.theirs)) return court.finish(worlds.ours);
-    if (same_world(worlds.base, worlds.ours))
+    if (same_world(worlds.base, worlds.ours)) {
         return court.finish(worlds.theirs.with_metadata(worlds.ours.metadata()));
+    }
 
-    if (options.follow_renumbered && options.keys.empty())
+    if (options.follow_renumbered && options.keys.empty()) {
         STELE_TRY(follow_renumbered(worlds, court));
+    }
     const Result<MergedSchema> types = MergedSchema::of(worlds, court);
     STELE_TRY(types);
     STELE_TRY(separate_spawns(worlds, types->schema(), *keyed, court));

@@ -35,8 +35,9 @@ class PairMerger {
         const Entities present = targets_of(list);
         const std::set<Entity> has(present.begin(), present.end());
         for (const Pair& pair : base) {
-            if (settlement_.is_spared_from(side, pair.target) && !has.contains(pair.target))
+            if (settlement_.is_spared_from(side, pair.target) && !has.contains(pair.target)) {
                 list.push_back(pair);
+            }
         }
         if (list.size() == present.size()) return;
         const Entities old_order = targets_of(base);
@@ -103,8 +104,9 @@ class PairMerger {
             court_.notice(cat(court_.name(source), " is left with no ", relation_.name,
                               ", since its old and new targets are both despawned"));
         }
-        if (pairs.size() < 2 && (pairs.empty() || !has_detached || pairs[0].target == old_target))
+        if (pairs.size() < 2 && (pairs.empty() || !has_detached || pairs[0].target == old_target)) {
             return pairs;
+        }
         // A side has several if the other has only just made the relation exclusive.
         const Three<PairList> choices = lists.map([&](const PairList& own) {
             const Entities targets = targets_of(own);
@@ -177,14 +179,16 @@ class PairMerger {
         std::map<Entity, PairList> undone;
         for (const Entity member : cycle) {
             if (decided_.contains(member) || (!settlement_.worlds[side].alive(member) &&
-                                              !settlement_.is_spared_from(side, member)))
+                                              !settlement_.is_spared_from(side, member))) {
                 continue;
+            }
             PairList own = lists_of(member)[side];
             std::erase_if(own,
                           [&](const Pair& pair) { return !can_point_at(member, pair.target); });
             if (own.size() > 1) own.resize(1);
-            if (own.empty() || own[0].target != parent(member))
+            if (own.empty() || own[0].target != parent(member)) {
                 undone.emplace(member, std::move(own));
+            }
         }
         if (undone.empty()) undone[cycle[0]];
         return undone;

@@ -56,8 +56,9 @@ class Patcher {
         for (const auto& [place, group] : groups_) STELE_TRY(apply(place, group));
         STELE_TRY(patch_layout(revision_, layout_changes, options_.reverse));
         Result<Snapshot> patched = revise(revision_, options_.limits);
-        if (!patched && patched.error().code() == ErrorCode::invalid)
+        if (!patched && patched.error().code() == ErrorCode::invalid) {
             return mismatch("it would leave a broken world: ", patched.error().message());
+        }
         STELE_TRY(patched);
         for (const Change& change : changes) {
             if (change.op == Op::order) STELE_TRY(check_reached(*patched, change));
@@ -97,18 +98,21 @@ class Patcher {
 
     Result<void> check_entities(const ChangeList& layout) {
         for (const Entity entity : revision_.despawned) {
-            if (!world_.alive(entity))
+            if (!world_.alive(entity)) {
                 return mismatch("the diff despawns ", entity, ", which is not alive");
-            for (const Declaration* type : world_.types(entity))
+            }
+            for (const Declaration* type : world_.types(entity)) {
                 groups_[{entity, type->role, type->name}];
+            }
         }
         if (revision_.spawned.empty()) return {};
         const Occupants occupants(world_);
         // A diff that goes back in time lists the slots that it turns back.
         std::set<std::string> turned_back;
         for (const Change* change : layout) {
-            if (change->subject == Change::Subject::free_slot && change->before)
+            if (change->subject == Change::Subject::free_slot && change->before) {
                 turned_back.insert(to_json(*change->before));
+            }
         }
         Entity last;
         for (const Entity entity : revision_.spawned) {
@@ -116,8 +120,9 @@ class Patcher {
                 return invalid(entity, " cannot be the id of a saved entity");
             }
             STELE_TRY(check_index(entity, options_.limits));
-            if (std::exchange(last, entity).index() == entity.index())
+            if (std::exchange(last, entity).index() == entity.index()) {
                 return invalid("the diff spawns twice in the slot of ", entity);
+            }
             const Entity tenant = occupants.in(entity.index());
             if (tenant && !revision_.despawned.contains(tenant)) {
                 return mismatch("the diff spawns ", entity, ", but its slot holds ",

@@ -25,8 +25,9 @@ Result<std::array<Value, 2>> sides_of(const Change& change, const Type& before, 
 Entities reseated(const Entities& old_list, const std::array<Value, 2>& seats,
                   const Entities& members) {
     std::unordered_map<Entity, std::uint64_t> previous;
-    for (std::size_t i = 0; i < old_list.size(); ++i)
+    for (std::size_t i = 0; i < old_list.size(); ++i) {
         previous[old_list[i]] = i == 0 ? 0 : old_list[i - 1].index();
+    }
     for (const Value& seat : seats[0].items()) {
         const auto found = previous.extract(seat[0].as_entity());
         if (found.empty() || found.mapped() != seat[1].as_uint()) return old_list;
@@ -34,12 +35,14 @@ Entities reseated(const Entities& old_list, const std::array<Value, 2>& seats,
     for (const Value& seat : seats[1].items()) previous[seat[0].as_entity()] = seat[1].as_uint();
     std::unordered_map<std::uint64_t, Entity> next;
     for (const Entity member : members) {
-        if (const auto found = previous.find(member); found != previous.end())
+        if (const auto found = previous.find(member); found != previous.end()) {
             next[found->second] = member;
+        }
     }
     Entities list;
-    for (auto at = next.extract(0); !at.empty(); at = next.extract(list.back().index()))
+    for (auto at = next.extract(0); !at.empty(); at = next.extract(list.back().index())) {
         list.push_back(at.mapped());
+    }
     return list.size() == members.size() ? list : old_list;
 }
 
@@ -61,8 +64,9 @@ class Layout {
         Entities rows = rows_[name];
         for (const Value& row : before["rows"].items()) {
             if (row[0].as_uint() >= rows.size() ||
-                std::exchange(rows[row[0].as_uint()], {}) != row[1].as_entity())
+                std::exchange(rows[row[0].as_uint()], {}) != row[1].as_entity()) {
                 return {};
+            }
         }
         for (const Value& row : after["rows"].items()) {
             (row[0].as_uint() < rows.size() ? rows[row[0].as_uint()] : rows.emplace_back()) =
@@ -144,8 +148,9 @@ Result<void> patch_unread(Revision& revision, const std::string& reader, const C
                                     {"events", Type::list(type == nullptr ? Type() : type->type)}});
         };
         const auto sides = sides_of(*change, tail_of(from), tail_of(to));
-        if (!sides && (from == nullptr || to == nullptr))
+        if (!sides && (from == nullptr || to == nullptr)) {
             return mismatch("the world has no reader ", quote(reader));
+        }
         STELE_TRY(sides);
         const std::uint64_t kept = (*sides)[0]["from"].as_uint();
         if (kept > events.size() ||
@@ -205,8 +210,9 @@ Result<void> patch_layout(Revision& revision, const ChangeList& changes, bool re
         }
     }
     for (const Declaration* reader : revision.schema.declarations(Role::reader)) {
-        if (!revision.unread.contains(reader->name))
+        if (!revision.unread.contains(reader->name)) {
             STELE_TRY(patch_unread(revision, reader->name, nullptr));
+        }
     }
     revision.order_rows = [layout](const Table& table) { return layout->rows(table); };
     revision.order_sources = [layout](const Declaration& relation, Entity target,

@@ -22,9 +22,10 @@ void put(Value& description, const Change& change, const std::optional<Value>& s
     const std::string section = of_module ? "modules" : cat(to_string(change.role), "s");
     if (description.find(section) == nullptr) description.set(section, Value::object({}));
     description[section].take(change.type);
-    if (side)
+    if (side) {
         description[section].set(change.type,
                                  of_module ? Value::object({{"version", *side}}) : *side);
+    }
 }
 
 /// What a schema has where the change is.

@@ -32,8 +32,9 @@ std::string conflict_json(const Conflict& conflict) {
                                        {"id", conflict.id},
                                        {"kind", to_string(conflict.kind)}};
     if (conflict.entity) members.push_back({"entity", conflict.entity});
-    if (!conflict.type.empty())
+    if (!conflict.type.empty()) {
         members.push_back({std::string(to_string(conflict.role)), conflict.type});
+    }
     if (conflict.target) members.push_back({"target", conflict.target});
     if (!conflict.field.empty()) members.push_back({"field", conflict.field});
     if (!conflict.despawned.empty()) {
@@ -45,8 +46,9 @@ std::string conflict_json(const Conflict& conflict) {
     if (conflict.ours) members.push_back({"ours", *conflict.ours});
     if (conflict.theirs) members.push_back({"theirs", *conflict.theirs});
     std::string text;
-    for (const auto& [key, value] : members)
+    for (const auto& [key, value] : members) {
         text += cat(text.empty() ? "{" : ",", "\n      \"", key, "\": ", to_json(value));
+    }
     return text + "\n    }";
 }
 
@@ -128,8 +130,9 @@ std::string to_json(const Merge& merge) {
 }
 
 Result<Decisions> decisions_from_json(std::string_view text, const Limits& limits) {
-    if (identify(bytes_of(text)) != FileKind::json)
+    if (identify(bytes_of(text)) != FileKind::json) {
         return wrong_kind(bytes_of(text), "the conflicts of a stele merge");
+    }
     STELE_TRY(check_file_size(text.size(), limits));
     return within_memory([&]() -> Result<Decisions> {
         std::string converted;

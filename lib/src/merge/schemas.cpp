@@ -20,8 +20,9 @@ Value fitted(const Declaration& from, const Declaration& to, Value value) {
 std::optional<Type> merge_types(const Three<Type>& types) {
     if (const Type* agreed = types.agreed()) return *agreed;
     const auto is_struct = [](const Type& type) { return type.kind() == TypeKind::structure; };
-    if (!is_struct(types.base) || !is_struct(types.ours) || !is_struct(types.theirs))
+    if (!is_struct(types.base) || !is_struct(types.ours) || !is_struct(types.theirs)) {
         return std::nullopt;
+    }
     std::vector<Field> fields;
     for (const Side side : both_sides) {
         for (const Field& field : types[side].fields()) {
@@ -67,8 +68,9 @@ std::vector<std::string> losses_of(const Snapshot& world, const Declared& from, 
         if (!to) return losses.push_back(cat(name, " ", to_string(value)));
         Carrier carrier(name, entity);
         carrier.carry(from->type, to->type, value).value();
-        for (const Carrier::Loss& loss : carrier.losses())
+        for (const Carrier::Loss& loss : carrier.losses()) {
             losses.push_back(cat(name, loss.path, " = ", to_string(loss.value)));
+        }
     };
     if (!from) return losses;
     if (from->role == Role::relation) {
@@ -98,9 +100,10 @@ std::string lost_work(const Three<Snapshot>& worlds, const Three<Declared>& all,
             losses_of(worlds.base, all.base, merged, entity);
         const std::set<std::string_view> known(old_losses.begin(), old_losses.end());
         for (const std::string& loss : losses_of(worlds[side], all[side], merged, entity)) {
-            if (!known.contains(loss))
+            if (!known.contains(loss)) {
                 return cat(cut_short(loss, 120),
                            entity ? " of " + court.address(entity, side) : "");
+            }
         }
     }
     return {};
@@ -111,8 +114,9 @@ std::string objection(const Three<Snapshot>& worlds, const Three<Declared>& all,
                       const Court& court) {
     const Declaration& any = all.ours ? *all.ours : all.theirs ? *all.theirs : *all.base;
     const std::string what = cat("the ", to_string(any.role), " ", any.name);
-    if (!merge_declarations(all, merged))
+    if (!merge_declarations(all, merged)) {
         return cat("both sides changed ", what, ", in different ways");
+    }
     for (const Side side : both_sides) {
         const std::string lost = lost_work(worlds, all, merged, side, court);
         if (lost.empty()) continue;
@@ -139,8 +143,9 @@ Result<void> merge_versions(const Three<Snapshot>& worlds, const std::vector<Dec
         const auto version = settled(worlds.map([&](const Snapshot& world) {
             return SchemaAccess::version_of(world.schema(), entry.first);
         }));
-        if (version || used.contains(entry.first))
+        if (version || used.contains(entry.first)) {
             STELE_TRY(schema.declare_module(entry.first, version.value_or(entry.second)));
+        }
     }
     return {};
 }
@@ -150,8 +155,9 @@ Result<void> merge_versions(const Three<Snapshot>& worlds, const std::vector<Dec
 Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, Court& court) {
     std::set<std::pair<Role, std::string>> names;
     for (const Side side : both_sides) {
-        for (const SchemaEntry& entry : SchemaAccess::entries(worlds[side].schema()))
+        for (const SchemaEntry& entry : SchemaAccess::entries(worlds[side].schema())) {
             names.emplace(entry.declaration->role, entry.declaration->name);
+        }
     }
     MergedSchema result;
     std::vector<Declaration> types;
@@ -183,8 +189,9 @@ Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, Court& cour
                                          return one ? std::optional(describe(*one)) : std::nullopt;
                                      })));
             merged = all[winner];
-            if (all[other_than(winner)] != all.base)
+            if (all[other_than(winner)] != all.base) {
                 result.overruled_.emplace(other_than(winner), name.first, name.second);
+            }
         }
         if (merged) types.push_back(std::move(*merged));
     }
@@ -229,8 +236,9 @@ std::vector<Value> unread_as(const Snapshot& world, const Declaration& reader) {
         event = fitted(*own, reader, std::move(event));
         // A relation that has just got a payload has it in every event but a change.
         Value* payload = event.find("value");
-        if (payload != nullptr && payload->is_null() && event["event"] != Value("changed"))
+        if (payload != nullptr && payload->is_null() && event["event"] != Value("changed")) {
             *payload = *normal(reader.type.field("value")->type.element(), {});
+        }
     }
     return events;
 }

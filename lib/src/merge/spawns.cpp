@@ -37,9 +37,10 @@ class Renumbering {
         if (from == to) return;
         ids_[side].emplace(from, to);
         court_.renumbered(side, from, to);
-        if (!reason.empty())
+        if (!reason.empty()) {
             court_.notice(cat(court_.name(from, side), " of ", to_string(side), " is now ", to,
                               ", since ", reason));
+        }
     }
 
     /// One that the base has too.
@@ -86,14 +87,16 @@ class Twins {
             twins.insert(slot);
             const bool same_key =
                 keyed.contains(entity) && entity == renumbering_.spawn_in(Side::theirs, slot);
-            if (!same_key && content(Side::ours, slot) != content(Side::theirs, slot))
+            if (!same_key && content(Side::ours, slot) != content(Side::theirs, slot)) {
                 unlike.push_back(slot);
+            }
         }
         while (!unlike.empty()) {
             const std::uint32_t slot = unlike.back();
             unlike.pop_back();
-            if (twins.erase(slot) != 0)
+            if (twins.erase(slot) != 0) {
                 std::ranges::copy(dependents_[slot], std::back_inserter(unlike));
+            }
         }
         return twins;
     }
@@ -160,8 +163,9 @@ Result<void> separate_spawns(Three<Snapshot>& worlds, const Schema& schema,
         const Side other = other_than(side);
         for (const Entity entity : worlds[side].entities()) {
             if (renumbering.spawn_in(side, entity.index()) != entity ||
-                twins.contains(entity.index()))
+                twins.contains(entity.index())) {
                 continue;
+            }
             const Entity rival = renumbering.spawn_in(other, entity.index());
             const bool yields =
                 side == Side::theirs && rival == entity && !renumbering.is_dead_to(side, rival);

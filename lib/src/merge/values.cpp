@@ -43,14 +43,16 @@ class ValueMerger {
         case TypeKind::structure: return fields(type.fields(), values, path);
         case TypeKind::variant: {
             const std::string& held = values.ours->members()[0].name;
-            if (!all_are(values, [&](const Value& one) { return one.find(held) != nullptr; }))
+            if (!all_are(values, [&](const Value& one) { return one.find(held) != nullptr; })) {
                 return std::nullopt;
+            }
             return fields({type.field(held), 1}, values, path);
         }
         case TypeKind::optional:
             if (can_be_null(type.element()) ||
-                !all_are(values, [](const Value& one) { return !one.is_null(); }))
+                !all_are(values, [](const Value& one) { return !one.is_null(); })) {
                 return std::nullopt;
+            }
             return by_parts(type.element(), values, path);
         case TypeKind::map:
         case TypeKind::set: return keyed(type, values, path);
@@ -88,9 +90,10 @@ class ValueMerger {
             std::optional<Value> held = is_map ? merge(type.element().fields()[1].type,
                                                        entry.second, cat(path, "[", text, "]"))
                                                : *entry.second.agreed();
-            if (held)
+            if (held) {
                 items.push_back(is_map ? Value::list({entry.first, std::move(*held)})
                                        : entry.first);
+            }
         }
         return Value::list(std::move(items));
     }
@@ -100,10 +103,12 @@ class ValueMerger {
     static bool has_shifted(const Type& type, const Values& values) {
         const std::span<const Value> base = values.base->items();
         bool meet = false;
-        for (std::size_t i = 0; i < base.size() && !meet; ++i)
+        for (std::size_t i = 0; i < base.size() && !meet; ++i) {
             meet = (*values.ours)[i] != base[i] && (*values.theirs)[i] != base[i];
-        if (!meet || (is_cell(base[0]) && (type.kind() == TypeKind::array || has_repeats(base))))
+        }
+        if (!meet || (is_cell(base[0]) && (type.kind() == TypeKind::array || has_repeats(base)))) {
             return false;
+        }
         return has_moves(base, values.ours->items()) || has_moves(base, values.theirs->items());
     }
 
