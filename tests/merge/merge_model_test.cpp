@@ -91,8 +91,8 @@ TEST_CASE("merging disjoint edits keeps both", "[merge]") {
         RandomPlay dice(seed + static_cast<unsigned>(side));
         for (std::size_t i = 0; i < all.size(); ++i) {
             const auto number = static_cast<float>(dice.below(100));
-            if (Position* at = world.edit<Position>(all[i])) (side == 0 ? at->x : at->y) = number;
-            if (Bag* bag = world.edit<Bag>(all[i])) bag->coins[side == 0 ? "ours" : "theirs"] = 1;
+            if (auto* at = world.edit<Position>(all[i])) (side == 0 ? at->x : at->y) = number;
+            if (auto* bag = world.edit<Bag>(all[i])) bag->coins[side == 0 ? "ours" : "theirs"] = 1;
             const Entity other = all[dice.below(all.size())];
             if (i % 2 != side || other == all[i]) continue;
             if (!world.remove<Frozen>(all[i])) world.add<Frozen>(all[i]);

@@ -266,6 +266,22 @@ TEST_CASE("edits follow an entity that an earlier merge renumbered", "[merge]") 
                        "1v0 X hp=5 cells=[7] | 2v0 X hp=1");
 }
 
+TEST_CASE("spawns that both sides have under other ids are not doubled", "[merge]") {
+    const auto following = [](Case sides) {
+        sides.options.follow_renumbered = true;
+        return sides;
+    };
+    const std::string ours = "1v0 Rat hp=1 | 2v0 Torch hp=1 in>1v0";
+    following({"", ours, "1v0 Torch hp=1 in>2v0 | 2v0 Rat hp=1"}).gives(ours);
+    following({"", "1v0 Rat | 2v0 Torch", "1v0 Torch | 2v0 Moth"})
+        .gives("1v0 Rat | 2v0 Torch | 3v0 Moth");
+    following({"", "1v0 Rat | 2v0 Torch", "1v0 Torch hp=1"})
+        .conflicts(Kind::identity, "1v0 Rat | 2v0 Torch hp=1",
+                   "1v0 Rat | 2v0 Torch | 3v0 Torch hp=1");
+    following({"1v0 Torch | 2v0 Rat", "1v0 Rat | 2v0 Torch", "1v0 Torch hp=7 | 2v0 Rat"})
+        .conflicts(Kind::identity, "1v0 Rat | 2v0 Torch hp=7", "1v0 Rat hp=7 | 2v0 Torch");
+}
+
 TEST_CASE("a choice that is no choice is refused with its place", "[merge]") {
     CHECK_THAT(
         failure(stele::decisions_from_json(

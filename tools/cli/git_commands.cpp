@@ -128,8 +128,10 @@ class FileMerge {
         if (contents_of(path_).find("\n<<<<<<< ") == std::string::npos) {
             const Snapshot present = read_world(path_, options_.limits);
             if (present.hash() != ours_.world.hash() && present.hash() != provisional().hash()) {
-                throw Trouble(path_ + ": it has been edited since the merge; keep it as it is with "
-                                      "`git add`, or drop the edits with `git checkout --ours`");
+                throw Trouble(fmt::format(
+                    "{0}: it has been edited since the merge; keep it as it is with `git add -- "
+                    "{1}`, or drop the edits with `git checkout --ours -- {1}`",
+                    path_, shell_line({path_})));
             }
         }
         stele::MergeOptions options = options_;

@@ -2,31 +2,12 @@
 
 #include "diff/compare.hpp"
 #include "diff/renumber.hpp"
-#include "evolve/remap.hpp"
+#include "merge/traits.hpp"
 
 #include <algorithm>
 
 namespace stele::detail {
 namespace {
-
-/// An entity's strings, such as a name or a GUID, by their fields; and last, all its components.
-std::vector<std::string> traits_of(const Snapshot& world, Entity entity) {
-    std::vector<std::string> traits;
-    std::string whole;
-    for (const Declaration* type : world.types(entity)) {
-        if (type->role != Role::component) continue;
-        const Value value =
-            remapped(type->type, *world.get(entity, type->name), [](Entity) { return Entity(); });
-        whole += cat("\n", type->name, to_json(value));
-        for (const auto& [field, held] : value.members()) {
-            if (held.kind() == Value::Kind::string && !held.as_string().empty()) {
-                traits.push_back(cat(type->name, "\n", field, "\n", held.as_string()));
-            }
-        }
-    }
-    traits.push_back(std::move(whole));
-    return traits;
-}
 
 struct Move {
     Entity to;
@@ -34,6 +15,8 @@ struct Move {
     bool sure = false;
 };
 using Moves = std::map<Entity, Move>;
+
+bool is_sure(const Moves::value_type& entry) { return entry.second.sure; }
 
 /// Where a trait went from the only entity of the base that had it, which is still alive, to the
 /// only one of the side that has it. `changed` are those that differ between the two.
@@ -52,19 +35,19 @@ Moves moved_traits(const Snapshot& base, const Snapshot& side, const std::set<En
     }
     const auto has_stayed = [](const auto& entry) {
         const auto& [before, after] = entry.second;
-        return entry.first.empty() || before.size() != 1 || after.size() != 1 || before == after;
+        return before.size() != 1 || after.size() != 1 || before == after;
     };
     std::erase_if(holders, has_stayed);
     for (const Entity entity : holders.empty() ? Entities() : base.entities()) {
         if (changed.contains(entity) && side.alive(entity)) continue;
         // Such as a name that many share. Equal values prove little anyway, so those may be shared.
         for (const std::string& trait : traits_of(base, entity)) {
-            if (!trait.starts_with('\n')) holders.erase(trait);
+            if (is_string_trait(trait)) holders.erase(trait);
         }
     }
     std::map<Entity, std::map<Entity, bool>> offers;
     for (const auto& [trait, sides] : holders) {
-        offers[sides[0][0]][sides[1][0]] |= !trait.starts_with('\n');
+        offers[sides[0][0]][sides[1][0]] |= is_string_trait(trait);
     }
     Moves moves;
     for (const auto& [from, places] : offers) {
@@ -73,11 +56,9 @@ Moves moved_traits(const Snapshot& base, const Snapshot& side, const std::set<En
     return moves;
 }
 
-/// A merge renumbers into a free slot. So only chains of moves that end in one count.
+/// A merge renumbers into a free slot, so chains of moves count if they end in one. Two sides that
+/// each merged the other have swapped ids, so cycles of strings may too.
 Moves renumberings(const Snapshot& base, const Snapshot& side) {
-    if (std::ranges::all_of(side.entities(), [&](Entity entity) { return base.alive(entity); })) {
-        return {};
-    }
     std::set<Entity> changed;
     for (const Change& change : diff(base, side, {.ignore_layout = true})) {
         changed.insert(change.entity);
@@ -87,12 +68,24 @@ Moves renumberings(const Snapshot& base, const Snapshot& side) {
     for (const auto& [from, move] : moves) arrivals[move.to].push_back(from);
     const Occupants old_slots(base);
     Moves found;
-    for (const auto& end : arrivals) {
-        if (old_slots.in(end.first.index())) continue;
-        for (auto at = arrivals.find(end.first); at != arrivals.end() && at->second.size() == 1;
+    std::set<Entity> seen;
+    const auto chain_to = [&](Entity end) {
+        Moves chain;
+        for (auto at = arrivals.find(end);
+             at != arrivals.end() && at->second.size() == 1 && seen.insert(at->second[0]).second;
              at = arrivals.find(at->second[0])) {
-            found.insert(*moves.find(at->second[0]));
+            chain.insert(*moves.find(at->second[0]));
         }
+        return chain;
+    };
+    for (const auto& end : arrivals) {
+        if (!old_slots.in(end.first.index())) found.merge(chain_to(end.first));
+    }
+    for (const auto& end : arrivals) {
+        const Moves cycle = chain_to(end.first);
+        if (!cycle.contains(end.first) || !std::ranges::all_of(cycle, is_sure)) continue;
+        // Someone may just have swapped two names.
+        for (const auto& [from, move] : cycle) found[from] = {move.to, false};
     }
     return found;
 }
@@ -113,7 +106,7 @@ bool matter_to(const Snapshot& base, const Snapshot& other, const Moves& moves) 
 bool is_believed(Side side, const Moves& moves, Court& court) {
     const std::string other(to_string(other_than(side)));
     const auto& [from, first] = *moves.begin();
-    if (std::ranges::all_of(moves, [](const auto& entry) { return entry.second.sure; })) {
+    if (std::ranges::all_of(moves, is_sure)) {
         for (const auto& [old_id, move] : moves) {
             court.notice(cat(court.name(move.to, side), " of ", to_string(side), " was ", old_id,
                              " in the base, so it gets what ", other, " did to that"));
@@ -126,18 +119,18 @@ bool is_believed(Side side, const Moves& moves, Court& court) {
     effects[side] =
         cat("it was renumbered, so what ", other, " did goes to ", court.name(first.to, side));
     effects[other_than(side)] =
-        cat("it is a copy, so what ", other, " did goes to ", court.name(from, side));
+        cat("it was not, so what ", other, " did goes to ", court.name(from, side));
     Values ids{from, from, from};
     ids[side] = first.to;
-    return side == court.decide(between(
-                       {.kind = Conflict::Kind::identity,
-                        .entity = from,
-                        .problem = cat(to_string(side), " changed ", from, ", and has ",
-                                       court.name(first.to, side), " just as ", from, " was", more,
-                                       "; an earlier merge may have renumbered it"),
-                        .if_ours = effects.ours,
-                        .if_theirs = effects.theirs},
-                       ids));
+    return side ==
+           court.decide(between({.kind = Conflict::Kind::identity,
+                                 .entity = from,
+                                 .problem = cat(court.name(first.to, side), " of ", to_string(side),
+                                                " looks like ", from, " of the base", more,
+                                                ", so an earlier merge may have renumbered it"),
+                                 .if_ours = effects.ours,
+                                 .if_theirs = effects.theirs},
+                                ids));
 }
 
 Result<void> renumber_in(Snapshot& world, IdMap ids) {

@@ -12,4 +12,8 @@ namespace stele::detail {
 /// Gives the base and theirs the ids that ours has for such entities.
 Result<void> follow_renumbered(Three<Snapshot>& worlds, Court& court);
 
+/// Gives spawns of theirs the ids under which ours has them already, as it does after a cherry-pick
+/// or when each side has merged the other. Returns those that are one entity even if they differ.
+Result<std::set<Entity>> follow_spawns(Three<Snapshot>& worlds, Court& court);
+
 } // namespace stele::detail

@@ -40,8 +40,9 @@ bool same_world(const Snapshot& a, const Snapshot& b) {
 
 Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) {
     Court court(worlds, options);
-    const Result<std::set<Entity>> keyed = match_keys(worlds, options.keys);
-    STELE_TRY(keyed);
+    // Those that are one entity wherever both sides have their id, whatever they hold.
+    Result<std::set<Entity>> shared = match_keys(worlds, options.keys);
+    STELE_TRY(shared);
     // With nothing on one side there is nothing to protect, so even the other's layout is taken as
     // it is.
     if (same_world(worlds.base, worlds.theirs)) return court.finish(worlds.ours);
@@ -51,10 +52,12 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
 
     if (options.follow_renumbered && options.keys.empty()) {
         STELE_TRY(follow_renumbered(worlds, court));
+        shared = follow_spawns(worlds, court);
+        STELE_TRY(shared);
     }
     const Result<MergedSchema> types = MergedSchema::of(worlds, court);
     STELE_TRY(types);
-    STELE_TRY(separate_spawns(worlds, types->schema(), *keyed, court));
+    STELE_TRY(separate_spawns(worlds, types->schema(), *shared, court));
     const auto compare = [&] {
         return std::array{diff(worlds.base, worlds.ours), diff(worlds.base, worlds.theirs)};
     };

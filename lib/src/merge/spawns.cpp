@@ -78,16 +78,16 @@ class Twins {
     Twins(const Three<Snapshot>& worlds, const Schema& schema, const Renumbering& renumbering)
         : worlds_(worlds), schema_(schema), renumbering_(renumbering) {}
 
-    std::set<std::uint32_t> find(const std::set<Entity>& keyed) {
+    std::set<std::uint32_t> find(const std::set<Entity>& united) {
         std::set<std::uint32_t> twins;
         std::vector<std::uint32_t> unlike;
         for (const Entity entity : worlds_.ours.entities()) {
             const std::uint32_t slot = entity.index();
             if (!is_shared(slot)) continue;
             twins.insert(slot);
-            const bool same_key =
-                keyed.contains(entity) && entity == renumbering_.spawn_in(Side::theirs, slot);
-            if (!same_key && content(Side::ours, slot) != content(Side::theirs, slot)) {
+            const bool is_one =
+                united.contains(entity) && entity == renumbering_.spawn_in(Side::theirs, slot);
+            if (!is_one && content(Side::ours, slot) != content(Side::theirs, slot)) {
                 unlike.push_back(slot);
             }
         }
@@ -145,9 +145,9 @@ class Twins {
 } // namespace
 
 Result<void> separate_spawns(Three<Snapshot>& worlds, const Schema& schema,
-                             const std::set<Entity>& keyed, Court& court) {
+                             const std::set<Entity>& united, Court& court) {
     Renumbering renumbering(worlds, court);
-    const std::set<std::uint32_t> twins = Twins(worlds, schema, renumbering).find(keyed);
+    const std::set<std::uint32_t> twins = Twins(worlds, schema, renumbering).find(united);
     for (const std::uint32_t slot : twins) {
         const Three<Entity> ids{
             {}, renumbering.spawn_in(Side::ours, slot), renumbering.spawn_in(Side::theirs, slot)};

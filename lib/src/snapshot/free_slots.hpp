@@ -23,9 +23,8 @@ inline std::uint32_t generation_after(Entity entity) {
 
 inline Generations free_generations(const Snapshot& snapshot) {
     Generations slots;
-    for (const Entity next : snapshot.free_slots()) { {
-        slots.emplace_hint(slots.end(), next.index(), next.generation()
-});
+    for (const Entity next : snapshot.free_slots()) {
+        slots.emplace_hint(slots.end(), next.index(), next.generation());
     }
     return slots;
 }
