@@ -61,8 +61,10 @@ export class Camera {
   fit([left, top, right, bottom]) {
     if (left > right) return;
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((size) => Math.max(size - 48, 1));
-    [this.x, this.y] = [(left + right) / 2, (top + bottom) / 2];
-    this.scale = Math.min(width / (right - left || 1), height / (bottom - top || 1));
+    // In halves, since a whole span can be too big for a double.
+    [this.x, this.y] = [left / 2 + right / 2, top / 2 + bottom / 2];
+    const mostExact = 1e12 / Math.max(Math.abs(this.x), Math.abs(this.y), 1e-100);
+    this.scale = Math.min(width / 2 / (right / 2 - left / 2 || 0.5), height / 2 / (bottom / 2 - top / 2 || 0.5), mostExact);
   }
 
   /** From the world to pixels: multiply x, multiply y, add to x, add to y. */

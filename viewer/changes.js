@@ -28,8 +28,8 @@ export function changeLine(film, [op, entity, , type, field, before, after, targ
   if (op === "order") what.append(`${type}, order of ${field}`);
   else if (op === "layout") what.append([field, type, entity].filter(Boolean).join(" "));
   else if (op === "schema") what.append(`schema ${type || "version"}${path}`);
-  else what.append(target ? type : type + path);
-  if (target) what.append(" → ", handle(film, target), op === "set" ? path : "");
+  else what.append(type + path);
+  if (target) what.append(" → ", handle(film, target));
 
   const line = make("div", "change", sign(status), what);
   if (before !== null && before !== "{}") line.append(shownValue(film, before, "old"));
@@ -42,6 +42,33 @@ export function changeLine(film, [op, entity, , type, field, before, after, targ
 /** @param {Change} change */
 export function hasLine([op]) {
   return op !== "spawn" && op !== "despawn";
+}
+
+/**
+ * Makes one change of those to neighbouring elements: `cells[242..247]`, from `all 1` to `all 0`.
+ * @param {Change[]} changes Of one entity.
+ */
+function joinRuns(changes) {
+  /** @type {{list: string, first: number, owner: string, run: Change[]}[]} */
+  const runs = [];
+  for (const change of changes) {
+    const [op, , role, type, field, before, after, target] = change;
+    const plain = op === "set" && typeof before === "string" && typeof after === "string";
+    const [, list, index] = (plain && /^(.*)\[(\d+)\]$/.exec(field)) || [];
+    const owner = index ? JSON.stringify([role, type, target, list]) : "";
+    const last = runs[runs.length - 1];
+    if (owner && last?.owner === owner && last.first + last.run.length === Number(index)) last.run.push(change);
+    else runs.push({ list, first: Number(index), owner, run: [change] });
+  }
+  return runs.map(({ list, first, run }) => {
+    if (run.length === 1) return run[0];
+    const [before, after] = [5, 6].map((side) => (run.every((change) => change[side] === run[0][side])
+      ? `all ${run[0][side]}` : `[${run.slice(0, 60).map((change) => change[side]).join(", ")}${run.length > 60 ? "..." : "]"}`));
+    /** @type {Change} */
+    const joined = [...run[0]];
+    joined.splice(4, 3, `${list}[${first}..${first + run.length - 1}]`, before, after);
+    return joined;
+  });
 }
 
 /** @param {ChangedFilm} film */
@@ -78,7 +105,7 @@ export function createChanges(app) {
       for (const [id, changes] of film.changes()) {
         if (state.query && !found(id)) continue;
         lines.push(id);
-        for (const change of changes) {
+        for (const change of joinRuns(changes)) {
           if (hasLine(change)) lines.push(change);
         }
       }
@@ -86,7 +113,7 @@ export function createChanges(app) {
       if (layout.length) lines = lines.concat(["layout"], layout);
       box("change-summary").replaceChildren(...changeSummary(film));
     }
-    const none = film.kind === "diff" ? "No differences" : film.at > 0 ? "No changes" : "The page starts here";
+    const none = film.kind === "diff" ? "No differences" : film.at > 0 || film.led ? "No changes" : "The page starts here";
     box("change-count").textContent =
       total ? counted(total, "change") + (state.query ? ", narrowed by the search" : "") : none;
     box("inputs").textContent = film.listed()?.inputs?.join("   ") ?? "";

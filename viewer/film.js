@@ -50,6 +50,13 @@ export class Film {
     this.everyone = inOrderOfIds(this.touchedBetween(-1, this.frames.length - 1));
     if (this.frames.length) this.seek(0);
     else this.globals = { schema: {}, resources: {}, metadata: [] };
+    /** Whether the first frame has changes too. */
+    this.led = Boolean(this.frames[0]?.lead);
+    if (this.led) {
+      this.frames.shift();
+      this.at = -1;
+      this.seek(0);
+    }
   }
 
   /** @param {number} frame */
@@ -126,10 +133,11 @@ export class Film {
    * @returns {"spawned" | "despawned" | "changed" | ""}
    */
   status(id) {
-    const changes = this.changes().get(id);
-    if (!changes) return "";
-    const op = changes.find(([one]) => one === "spawn" || one === "despawn")?.[0];
-    return op === "spawn" ? "spawned" : op === "despawn" ? "despawned" : "changed";
+    if (!this.changes().has(id)) return "";
+    // Not by the changes, since a filter can leave out the spawn or despawn itself.
+    const listed = this.listed();
+    if (!Array.isArray(own(listed?.entities, id))) return "changed";
+    return Boolean(this.entities[id]) === (listed === this.frames[this.at]) ? "spawned" : "despawned";
   }
 
   /**
@@ -161,7 +169,7 @@ export class Film {
   }
 
   /**
-   * A field at every frame, with NaN where it is missing. Only its owner travels in time.
+   * A field at every frame, with null where it is missing. Only its owner travels in time.
    * @param {Probe} probe
    */
   series({ id, path }) {
@@ -170,12 +178,13 @@ export class Film {
       const edit = id ? own(this.frames[frame].entities, id) : this.frames[frame].globals;
       if (edit) swap(holder, key, edit);
     };
-    const values = new Float64Array(this.frames.length);
+    /** @type {(number | string | null)[]} */
+    const values = this.frames.map(() => null);
     for (let frame = this.at; frame >= 0; --frame) cross(frame);
     for (let frame = 0; frame < values.length; ++frame) {
       cross(frame);
       const value = follow(holder, [key, ...path]);
-      values[frame] = typeof value === "number" || typeof value === "string" ? Number(value) : NaN;
+      if (typeof value === "number" || typeof value === "string") values[frame] = value;
     }
     for (let frame = values.length - 1; frame > this.at; --frame) cross(frame);
     return values;

@@ -111,7 +111,7 @@ function entitySections(app) {
   const lines = (film.changes().get(id) ?? []).filter(hasLine);
   return [
     title,
-    make("p", "", alive === frame ? "It is not alive anywhere in this page."
+    make("p", "", alive === frame || alive < 0 ? "It is not alive anywhere in this page."
       : button("link", () => app.set({ frame: alive }), `See it alive ${where}`)),
     ...listSection("Changes", "", lines.length, (index) => changeLine(film, lines[index])),
   ];

@@ -1,6 +1,7 @@
 // The search box and the entities that it finds.
 import { box, handle, make, part, sign, typeNames } from "./dom.js";
 import { Rows } from "./rows.js";
+import { parseQuery } from "./search.js";
 import { counted } from "./text.js";
 
 /**
@@ -44,6 +45,7 @@ export function createList(app) {
     changedOnly.checked = state.changedOnly;
     box("found").textContent = state.query || state.changedOnly
       ? `${found.length.toLocaleString("en")} found` : counted(found.length, "entity", "entities");
+    box("query-problem").textContent = parseQuery(state.query, film.globals.schema).problem;
     box("whole-world").classList.toggle("selected", !state.selected);
     box("world-sign").replaceChildren(sign(film.status("")));
     rows.draw(found.length, revealed === state.selected ? -1 : found.indexOf(state.selected));

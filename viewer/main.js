@@ -23,6 +23,10 @@ function createApp(film, draw) {
   const state = readAddress(film);
   let [request, timer] = [0, 0];
   let last = { key: "", found: film.living() };
+  const redraw = () => {
+    film.seek(state.frame);
+    draw();
+  };
   /** @type {App} */
   const app = {
     film,
@@ -31,13 +35,15 @@ function createApp(film, draw) {
       Object.assign(state, changes);
       state.frame = Math.max(0, Math.min(state.frame, film.frames.length - 1));
       cancelAnimationFrame(request);
-      request = requestAnimationFrame(() => {
-        film.seek(state.frame);
-        draw();
-      });
+      request = requestAnimationFrame(redraw);
       // Browsers refuse to change the address many times a second.
       clearTimeout(timer);
       timer = setTimeout(() => writeAddress(app), 150);
+    },
+    setNow(changes) {
+      app.set(changes);
+      cancelAnimationFrame(request);
+      redraw();
     },
     found() {
       const key = `${film.at} ${state.changedOnly} ${state.query}`;
@@ -84,8 +90,9 @@ function createHeader(app) {
   sides.forEach((side, frame) => (side.onclick = () => app.set({ frame })));
   return () => {
     sides.forEach((side, frame) => side.setAttribute("aria-pressed", String(frame === state.frame)));
+    const hash = film.frames[film.at]?.hash;
     box("facts").textContent = film.frames.length
-      ? `${counted(film.living().length, "entity", "entities")} · hash ${film.frames[film.at].hash}`
+      ? counted(film.living().length, "entity", "entities") + (hash ? ` · hash ${hash}` : "")
       : "The journal has no ticks";
   };
 }
@@ -96,6 +103,7 @@ function start() {
   box("data").remove();
   document.title = data.title ? `${data.title} · stele` : "stele";
   box("title").textContent = data.title;
+  box("note").textContent = data.note;
   document.body.className = data.frames.length ? data.kind : "world";
 
   /** @type {(() => void)[]} */
@@ -110,8 +118,11 @@ function start() {
     createTabs(app, { map: map.draw, tree: createTree(app), graph: createGraph(app) }));
   listenToKeys(app, timeline ? { ...map.keys, " ": timeline.play } : map.keys);
 
-  document.addEventListener("click", ({ target }) => {
-    const selected = target instanceof Element ? target.closest("[data-id]")?.getAttribute("data-id") : undefined;
+  document.addEventListener("click", ({ target, detail }) => {
+    if (!(target instanceof Element)) return;
+    // A button that the mouse pressed would otherwise keep the space bar.
+    if (detail) target.closest("button")?.blur();
+    const selected = target.closest("[data-id]")?.getAttribute("data-id");
     if (typeof selected === "string") app.set({ selected });
   });
   addEventListener("popstate", () => app.set(readAddress(film)));

@@ -2,7 +2,7 @@
 import { Camera } from "./camera.js";
 import { box, colour, freshCanvas, hue, make, offer, part } from "./dom.js";
 import { Crowd, drawLabels } from "./paint.js";
-import { Places, structsWith } from "./places.js";
+import { Places, boundsOf, structsWith } from "./places.js";
 import { rounded } from "./text.js";
 
 // More than these would hide the map.
@@ -85,10 +85,20 @@ class MapView {
     return colour(this.board && this.places.layersByName.size > 1 ? "line" : "faint");
   }
 
+  /** Shows what the search finds, or else all of this frame. */
+  fit() {
+    const { camera, places, app } = this;
+    const hits = app.state.query || app.state.changedOnly ? app.found().flatMap((id) => places.locate(id) ?? []) : [];
+    places.bounds = boundsOf(places.dots.values());
+    camera.free = hits.length > 0;
+    camera.fit(boundsOf(hits));
+  }
+
   draw() {
-    const { camera, places, places: { bounds } } = this;
+    const { camera, places } = this;
     const { pen } = freshCanvas(this.canvas);
     places.update();
+    const { bounds } = places;
     if (!camera.free) camera.fit(bounds);
     this.projection = camera.projection();
     const spacing = Math.sqrt((bounds[2] - bounds[0] || 1) * (bounds[3] - bounds[1] || 1) / places.dots.size);
@@ -103,6 +113,9 @@ class MapView {
       swatch.style.background = this.tint(layer);
       return make("span", "", swatch, layer.name, make("span", "note", layer.dots.size.toLocaleString("en")));
     }));
+    if (this.app.film.changes().size > mostOutlines) {
+      box("legend").append(make("span", "note", `Changes are not outlined: over ${mostOutlines} entities have some`));
+    }
   }
 
   /**
@@ -193,7 +206,7 @@ export function createMap(app) {
   choice.onchange = up.onchange = () => app.set({});
   /** @type {Record<string, () => unknown>} */
   const keys = {
-    f: () => (camera.free = false),
+    f: () => view.fit(),
     "+": () => camera.zoom(1.5),
     "=": () => camera.zoom(1.5),
     "-": () => camera.zoom(1 / 1.5),

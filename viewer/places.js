@@ -25,6 +25,32 @@ export function structsWith(schema, first, second) {
     .sort((a, b) => likely(b) - likely(a));
 }
 
+/**
+ * The least x and y, and the greatest.
+ * @param {Iterable<Dot>} dots
+ */
+export function boundsOf(dots) {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y, width, height } of dots) {
+    left = Math.min(left, x);
+    top = Math.min(top, y);
+    right = Math.max(right, x + width);
+    bottom = Math.max(bottom, y + height);
+  }
+  return [left, top, Math.min(right, Number.MAX_VALUE), Math.min(bottom, Number.MAX_VALUE)];
+}
+
+/**
+ * Both bounds together, so that scrubbing does not shake the map; or the new ones, if those would look small.
+ * @param {number[]} old
+ * @param {number[]} now
+ */
+function steadied(old, now) {
+  const both = now.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, old[side]));
+  const reach = (/** @type {number[]} */ [left, top, right, bottom]) => Math.max(right / 2 - left / 2, bottom / 2 - top / 2);
+  return reach(both) / 3 > reach(now) ? now : both;
+}
+
 /** The entities that have a position, in layers by the component that says most about each: its rarest. */
 export class Places {
   /**
@@ -43,15 +69,16 @@ export class Places {
     this.layersByName = new Map();
     /** @type {Map<string, number>} As it was when each component was first seen, so that colours last. */
     this.rarity = new Map();
-    /** The least x and y and the greatest, of all frames seen, so that scrubbing does not shake the map. */
-    this.bounds = [Infinity, Infinity, -Infinity, -Infinity];
+    /** Around this frame's dots, and those of earlier ones that were not far off. */
+    this.bounds = boundsOf([]);
     /** Whether all positions so far were whole numbers. */
     this.whole = true;
   }
 
   /** Catches up with the film, at the cost of what changed. */
   update() {
-    const { film, bounds } = this;
+    const { film } = this;
+    if (this.frame === film.at) return;
     this.sizes = structsWith(film.globals.schema, "width", "height");
     for (const [name, count] of film.counts) {
       if (count && !this.rarity.has(name)) this.rarity.set(name, count);
@@ -67,12 +94,9 @@ export class Places {
       this.dots.set(id, dot);
       dot.layer = this.layerFor(dot);
       dot.layer.dots.add(dot);
-      bounds[0] = Math.min(bounds[0], dot.x);
-      bounds[1] = Math.min(bounds[1], dot.y);
-      bounds[2] = Math.max(bounds[2], dot.x + dot.width);
-      bounds[3] = Math.max(bounds[3], dot.y + dot.height);
       this.whole = this.whole && Number.isInteger(dot.x) && Number.isInteger(dot.y);
     }
+    this.bounds = steadied(this.bounds, boundsOf(this.dots.values()));
     this.frame = film.at;
   }
 
@@ -85,7 +109,7 @@ export class Places {
     const components = this.film.recall(id)?.components;
     const at = follow(components, this.position);
     const [x, y] = [Number(at?.x), Number(at?.y)];
-    if (!Number.isFinite(x + y)) return undefined;
+    if (!Number.isFinite(x) || !Number.isFinite(y)) return undefined;
     const sized = this.sizes.find((path) => own(components, path[0]));
     const size = sized && follow(components, sized);
     return { id, x, y, width: Number(size?.width) || 0, height: Number(size?.height) || 0, layer: undefined };

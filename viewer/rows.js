@@ -14,10 +14,11 @@ export class Rows {
     this.scroller = scroller;
     this.row = row;
     this.count = 0;
+    this.drawnAt = 0;
     this.window = make("div", "window");
     this.spacer = make("div", "spacer", this.window);
     scroller.append(this.spacer);
-    scroller.addEventListener("scroll", () => this.draw(this.count));
+    scroller.addEventListener("scroll", () => scroller.scrollTop !== this.drawnAt && this.draw(this.count));
   }
 
   /** Pixels of rows for each pixel of scrolling. */
@@ -42,7 +43,8 @@ export class Rows {
       const shift = Math.abs(outside) > rowHeight ? above - seen / 3 : outside;
       this.scroller.scrollTop += (heading && (above < 0 || above > seen / 2) ? above : shift) / this.pace();
     }
-    const top = this.scroller.scrollTop * this.pace();
+    this.drawnAt = this.scroller.scrollTop;
+    const top = this.drawnAt * this.pace();
     const first = Math.floor(top / rowHeight);
     this.window.style.top = `${this.scroller.scrollTop - (top % rowHeight)}px`;
     for (let index = first; index < Math.min(count, first + seen / rowHeight + 1); ++index) {

@@ -1,17 +1,8 @@
 // Which entities a query finds: those that every one of its words matches.
-import { follow, own } from "./edit.js";
+import { SearchProblem, comparisonTest, typeCalled, unquoted } from "./compare.js";
+import { own } from "./edit.js";
 
 /** @typedef {(entity: Entity, id: string) => boolean} Test */
-
-/** @type {Record<string, (a: Json, b: Json) => boolean>} */
-const comparisons = {
-  "=": (a, b) => a === b,
-  "!=": (a, b) => a !== b,
-  "<": (a, b) => a < b,
-  "<=": (a, b) => a <= b,
-  ">": (a, b) => a > b,
-  ">=": (a, b) => a >= b,
-};
 
 /**
  * @param {Json} value
@@ -29,40 +20,38 @@ function mentions(value, pattern) {
 }
 
 /**
- * `Health.hp<10`, or nothing if the word is not of that form.
- * @param {string} word
- * @param {Schema} schema
- * @returns {Test | undefined}
- */
-function comparisonTest(word, schema) {
-  const [, field, operator, text] = /^(.+?)(<=|>=|!=|=|<|>)(.+)$/.exec(word) ?? [];
-  const path = field?.split(/[.[\]]+/).filter(Boolean);
-  if (!path || !own(schema.components, path[0])) return undefined;
-  const number = Number(text);
-  const compare = comparisons[operator];
-  return (entity) => {
-    const value = follow(entity.components, path);
-    if (value === undefined) return false;
-    if (typeof value === "number") return compare(value, number);
-    const whole = typeof value === "string" && /^-?\d+$/.test(value) && /^-?\d+$/.test(text);
-    return whole ? compare(BigInt(value), BigInt(text)) : compare(String(value), text);
-  };
-}
-
-/**
- * @param {string} word
+ * @param {string} written With its quotes.
  * @param {Schema} schema
  * @returns {Test}
  */
-function wordTest(word, schema) {
-  const typed = word.startsWith("has:") && word.slice(4);
-  if (typed) return (entity) => Boolean(own(entity.components, typed) ?? own(entity.relations, typed));
+function wordTest(written, schema) {
+  const word = unquoted(written);
+  if (written.startsWith("has:")) {
+    const name = typeCalled(schema, word.slice(4));
+    return (entity) => Boolean(own(entity.components, name) ?? own(entity.relations, name));
+  }
   if (/^\d+v\d*$/.test(word)) return (_, id) => (word.endsWith("v") ? id.startsWith(word) : id === word);
   const pattern = new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
   const types = Object.keys(schema.components ?? {}).filter((name) => pattern.test(name));
   const prefix = `${word}v`;
-  return comparisonTest(word, schema) ?? ((entity, id) =>
+  return comparisonTest(written, schema) ?? ((entity, id) =>
     id.startsWith(prefix) || types.some((name) => own(entity.components, name)) || mentions(entity.components, pattern));
+}
+
+/**
+ * A query with a problem finds nothing.
+ * @param {string} query
+ * @param {Schema} schema
+ * @returns {{tests: Test[], problem: string}}
+ */
+export function parseQuery(query, schema) {
+  const words = query.trim().match(/(?:"[^"]*"|\s*(?:[<>!=]=|[<>=])\s*|\S)+/g) ?? [];
+  try {
+    return { tests: words.map((word) => wordTest(word, schema)), problem: "" };
+  } catch (error) {
+    if (error instanceof SearchProblem) return { tests: [() => false], problem: error.message };
+    throw error;
+  }
 }
 
 /**
@@ -70,8 +59,7 @@ function wordTest(word, schema) {
  * @param {string} query
  */
 export function searchTest(film, query) {
-  const words = query.match(/(?:"[^"]*"|\S)+/g) ?? [];
-  const tests = words.map((word) => wordTest(word.replace(/"([^"]*)"/g, "$1"), film.globals.schema));
+  const { tests } = parseQuery(query, film.globals.schema);
   return (/** @type {string} */ id) => {
     const entity = film.recall(id) ?? {};
     return tests.every((test) => test(entity, id));

@@ -28,11 +28,30 @@ export function counted(count, one, many = `${one}s`) {
 }
 
 /**
- * For an axis, where six digits are plenty.
- * @param {number} number
+ * A number of the JSON form, which has big integers, `inf` and `nan` as strings. Anything else is NaN.
+ * @param {Json} value
+ * @returns {number | bigint}
+ */
+export function exactNumber(value) {
+  if (typeof value === "number") return value;
+  if (typeof value !== "string" || !value) return NaN;
+  return /^-?\d+$/.test(value) ? BigInt(value) : Number(value.replace(/inf$/, "Infinity"));
+}
+
+/**
+ * A number, bool or enum of the JSON form.
+ * @param {Json} value
+ */
+export function scalarText(value) {
+  return Object.is(value, -0) ? "-0.0" : String(value);
+}
+
+/**
+ * For an axis, where six digits of a fraction are plenty.
+ * @param {number | bigint} number
  */
 export function rounded(number) {
-  return String(Number.isInteger(number) ? number : Number(number.toPrecision(6)));
+  return String(typeof number === "bigint" || Number.isInteger(number) ? number : Number(number.toPrecision(6)));
 }
 
 /**

@@ -1,6 +1,6 @@
 // A journal's ticks side by side: changes, marks and gaps, and a field's plot on the same axis.
 import { box, colour, freshCanvas, handle, part } from "./dom.js";
-import { counted, rounded } from "./text.js";
+import { counted, exactNumber, rounded, scalarText } from "./text.js";
 
 /**
  * For each pixel's column of frames, or for each frame if they are wider than that.
@@ -64,14 +64,16 @@ function drawTicks(canvas, frames) {
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {Float64Array} values
+ * @param {Json[]} series
  */
-function drawPlot(canvas, values) {
+function drawPlot(canvas, series) {
   const { pen, width, height } = freshCanvas(canvas);
-  const finite = values.filter(Number.isFinite);
-  const least = finite.reduce((a, b) => Math.min(a, b), Infinity);
-  const greatest = finite.reduce((a, b) => Math.max(a, b), -Infinity);
-  box("plot-range").textContent = finite.length ? `from ${rounded(least)} to ${rounded(greatest)}` : "never a finite number";
+  const exact = series.map(exactNumber);
+  const values = Float64Array.from(exact, Number);
+  const finite = exact.filter((_, frame) => Number.isFinite(values[frame]));
+  const ends = [finite.reduce((a, b) => (b < a ? b : a), Infinity), finite.reduce((a, b) => (b > a ? b : a), -Infinity)];
+  box("plot-range").textContent = finite.length ? `from ${ends.map(rounded).join(" to ")}` : "never a finite number";
+  const [least, greatest] = ends.map(Number);
   const level = (/** @type {number} */ value) =>
     height - 6 - (height - 12) * (greatest > least ? (value - least) / (greatest - least) : 0.5);
   let joined = false;
@@ -121,11 +123,20 @@ export function createTimeline(app) {
   marks.hidden = marks.length === 1;
   marks.onchange = () => app.set({ frame: Number(marks.value || state.frame) });
 
+  // A tick replaces elements, and one that is replaced between press and release gets no click.
+  let held = false;
+  for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+    document.addEventListener(type, (event) => (held = event.buttons !== 0), true);
+  }
+  const advance = () => {
+    if (state.frame === frames.length - 1) play();
+    else if (!held) app.setNow({ frame: state.frame + 1 });
+  };
   let player = 0;
   const play = () => {
     clearInterval(player);
     if (!player && state.frame === frames.length - 1) app.set({ frame: 0 });
-    player = player ? 0 : setInterval(() => (state.frame < frames.length - 1 ? app.set({ frame: state.frame + 1 }) : play()), 66);
+    player = player ? 0 : setInterval(advance, 66);
     box("play").textContent = player ? "Pause" : "Play";
   };
   box("play").onclick = play;
@@ -134,7 +145,8 @@ export function createTimeline(app) {
   box("plot-close").onclick = () => app.set({ plot: null });
   box("span").textContent = `${counted(frames.length, "tick")}, ${frames[0].tick} to ${frames[frames.length - 1].tick}`;
 
-  let values = new Float64Array();
+  /** @type {Json[]} */
+  let values = [];
   let made = "";
   const draw = () => {
     const { plot, frame } = state;
@@ -147,7 +159,7 @@ export function createTimeline(app) {
     }
     if (plot) {
       box("plot-name").replaceChildren(plot.id ? handle(film, plot.id) : "", ` ${plot.label}`);
-      box("plot-value").textContent = Number.isNaN(values[frame]) ? "none" : String(values[frame]);
+      box("plot-value").textContent = scalarText(values[frame] ?? "none");
     }
     const here = frames[frame];
     if (document.activeElement !== tick) tick.value = here.tick ?? "";

@@ -41,6 +41,34 @@ function flatten(roots, childrenOf, opened) {
   return branches;
 }
 
+/**
+ * The roots, and for each entity under them its parent on a way down from one. A cycle that nothing
+ * leads to has its first entity as a root.
+ * @param {string[]} ids
+ * @param {(id: string) => string[]} childrenOf
+ */
+function forest(ids, childrenOf) {
+  /** @type {Map<string, string>} */
+  const parents = new Map();
+  const startsTree = (/** @type {string} */ root) => {
+    if (parents.has(root) || !childrenOf(root).length) return false;
+    parents.set(root, "");
+    const queue = [root];
+    for (const id of queue) {
+      for (const child of childrenOf(id)) {
+        if (parents.has(child)) continue;
+        parents.set(child, id);
+        queue.push(child);
+      }
+    }
+    return true;
+  };
+  // A start can only be under a later one, so going through them backwards leaves the true roots.
+  const starts = ids.filter(startsTree);
+  parents.clear();
+  return { roots: starts.reverse().filter(startsTree).reverse(), parents };
+}
+
 /** @param {App} app */
 export function createTree(app) {
   const { film, state } = app;
@@ -52,7 +80,7 @@ export function createTree(app) {
   let branches = [];
   /** The row of the selected entity, which may have several. */
   let cursor = -1;
-  /** What stands in for a root when the selected entity is in a cycle, or in no pair. */
+  /** What stands in for a root when the selected entity is in no tree. */
   let anchor = "";
   let [made, revealed] = ["", ""];
 
@@ -100,25 +128,17 @@ export function createTree(app) {
 
   return () => {
     const name = offer(relation, treeRelations(film.globals.schema));
-    /** @type {Side[]} */
-    const [down, up] = side.value === "sources" ? ["sources", "targets"] : ["targets", "sources"];
-    const parentOf = (/** @type {string} */ id) => film.related(id, name, up)[0];
-    const childrenOf = (/** @type {string} */ id) => film.related(id, name, down);
-    const isRoot = (/** @type {string} */ id) => !parentOf(id) && childrenOf(id).length > 0;
-
+    const childrenOf = (/** @type {string} */ id) => film.related(id, name, side.value === "sources" ? "sources" : "targets");
     const reveal = revealed !== state.selected;
-    if (reveal && film.entities[state.selected] && !branches.some(({ id }) => id === state.selected)) {
-      const line = new Set([state.selected]);
-      let top = state.selected;
-      while (parentOf(top) && !line.has(parentOf(top))) line.add(top = parentOf(top));
-      anchor = isRoot(top) ? "" : film.entities[top] && parentOf(top) ? state.selected : top;
-      for (const id of anchor === state.selected ? [anchor] : line) opened.add(id);
-      made = "";
-    }
-    if (made !== String(state.frame)) {
-      const roots = film.living().filter(isRoot);
+    const missing = reveal && film.entities[state.selected] && !branches.some(({ id }) => id === state.selected);
+    if (missing || made !== String(state.frame)) {
+      const { roots, parents } = forest(film.living(), childrenOf);
+      if (missing) {
+        anchor = state.selected;
+        for (let id = state.selected; id; id = parents.get(id) ?? "") opened.add(id);
+      }
       if (!branches.length && roots.length <= 3) roots.forEach((id) => opened.add(id));
-      branches = flatten(anchor && !roots.includes(anchor) ? [anchor, ...roots] : roots, childrenOf, opened);
+      branches = flatten(anchor && !parents.has(anchor) ? [anchor, ...roots] : roots, childrenOf, opened);
     }
     if (branches[cursor]?.id !== state.selected) cursor = branches.findIndex(({ id }) => id === state.selected);
     box("tree-empty").hidden = branches.length > 0;

@@ -29,7 +29,10 @@ type Change = [
 ];
 
 type Frame = {
-  hash: string;
+  /** Not for a world that was renumbered. */
+  hash?: string;
+  /** It is not shown: it is the world that the next frame's changes start from. */
+  lead?: boolean;
   globals: Edit;
   entities: Record<string, Edit>;
   /** Since the frame before. */
@@ -40,7 +43,7 @@ type Frame = {
   marks?: string[];
   inputs?: string[];
 };
-type Data = { kind: "world" | "diff" | "journal"; title: string; frames: Frame[] };
+type Data = { kind: "world" | "diff" | "journal"; title: string; note: string; frames: Frame[] };
 
 /** A member, an element, the pair with a target, or a map's value. These stay right as lists change. */
 type Step = string | number | { target: string } | { key: Json };
@@ -61,6 +64,8 @@ type App = {
   state: State;
   /** Changes the state, and draws before the next paint. */
   set(changes: Partial<State>): void;
+  /** The same, but draws at once. */
+  setNow(changes: Partial<State>): void;
   /** The entities that the search lets through, by id. The same array until they change. */
   found(): string[];
 };

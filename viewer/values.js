@@ -3,7 +3,7 @@ import { shownValue } from "./changes.js";
 import { appendPaged, button, handle, make } from "./dom.js";
 import { own } from "./edit.js";
 import { gridColumns, gridPicture } from "./grid.js";
-import { counted, isNumeric, plainText, withField } from "./text.js";
+import { counted, isNumeric, plainText, scalarText, withField } from "./text.js";
 
 /**
  * @typedef {object} Owner A component, payload or resource.
@@ -65,7 +65,7 @@ function leafValue({ app, title }, { type, value, path, field }) {
     const text = plainText(value);
     return make("span", "string", text.length > 2000 ? `${text.slice(0, 2000)}…` : text);
   }
-  const text = Object.is(value, -0) ? "-0.0" : String(value);
+  const text = scalarText(value);
   if (!isNumeric(type)) return make("span", "word", text);
   if (app.film.kind !== "journal") return make("span", "number", text);
   const plot = { id: app.state.selected, label: field.startsWith("[") ? title + field : `${title}.${field}`, path };

@@ -160,6 +160,48 @@ class Page(PageTest):
         self.press("/", "arrow", Keys.ENTER)
         self.assertEqual(self.selected(), "4v0")
 
+    def test_comparisons_go_by_the_type_of_the_field(self):
+        schema = {"components": {"Kit": fields(x="f32", big="u64", code="string", bag={"map": "i8", "key": "string"})},
+                  "relations": {"Likes": fields(amount="f32")}}
+        rows = [("nan", 2**63, "007", []), ("inf", 2**63 + 1, "7", [["rope", 2]]), (1.5, 3, "70", [["rope", 1]])]
+        entities = [{"id": f"{i + 1}v0", "components": {"Kit": dict(zip(("x", "big", "code", "bag"), row))}}
+                    for i, row in enumerate(rows)]
+        entities[0]["relations"] = {"Likes": [{"target": "2v0", "value": {"amount": 2}}]}
+        self.view(self.write_world("kits.json", schema, entities))
+        for query, ids in {"Kit.x>1": ["2v0", "3v0"], "Kit.x=nan": ["1v0"], "kit.X != 1.5": ["1v0", "2v0"],
+                           f"Kit.big=={2**63 + 1}": ["2v0"], "Kit.code=7": ["2v0"], 'Kit.bag["rope"]<2': ["3v0"],
+                           "Likes.amount>1": ["1v0"]}.items():
+            self.assertEqual((self.search(query), self.text("#query-problem")), (ids, ""), query)
+        for query, problem in {"Kat.x>1": 'no component or relation "Kat"', "Kit.y>1": 'no field "y"',
+                               "Kit.x>many": "is a number"}.items():
+            self.assertEqual(self.search(query), [])
+            self.assertIn(problem, self.text("#query-problem"))
+
+    def test_the_tree_has_cycles_that_no_root_leads_to(self):
+        entities = [unit(f"{i}v0", "Link", i, 1, ChildOf=[{"target": f"{i % 2 + 1}v0"}]) for i in (1, 2)]
+        self.view(self.write_world("ring.json", GAME, entities), fragment="view=tree")
+        self.assertEqual(self.texts("#tree .id")[:2], ["1v0", "2v0"])
+
+    def test_a_stray_position_spoils_only_the_map_of_its_own_tick(self):
+        for far in (3e38, 100):
+            entities = [unit("1v0", "Camp", 0, 1), unit("2v0", "Hero", 50, 1), unit("3v0", "Stray", far, 1)]
+            self.stele("record", "stray.journal", self.write_world("stray.json", GAME, entities))
+        self.view("stray.journal", fragment="tick=0")
+        self.press(Keys.END)
+        self.click("#map")
+        self.assertEqual(self.selected(), "2v0")
+
+    def test_a_click_counts_while_playing(self):
+        self.run_program("hunt", "--until", "30", "--record", "play.journal")
+        self.view("play.journal", fragment="tick=0")
+        self.press(" ")
+        row = self.find("#list").rect
+        click = ActionChains(self.browser, duration=0)
+        click.w3c_actions.pointer_action.move_to_location(int(row["x"]) + 40, int(row["y"]) + 10)
+        click.click_and_hold().pause(0.3).release().perform()
+        self.settle()
+        self.assertEqual(self.selected(), "1v0")
+
     def test_relations_go_both_ways(self):
         self.view("0.json", fragment="entity=2v0&view=tree")
         self.assertEqual(self.texts("#tree .id"), ["1v0", "3v0", "2v0"])
@@ -232,6 +274,40 @@ class Page(PageTest):
         self.assertEqual(self.texts("#list .row > .sign, #list .name"), ["~", "Hero", "−", "Arrow", "+", "Bolt"])
         self.click("#old-side")
         self.assert_shows(["0.json", "3.json"])
+
+    def test_a_diff_says_what_narrows_it(self):
+        self.stele("diff", "0.json", "3.json", "--html", "diff.html", "--type", "Health", status=1)
+        self.open("diff.html")
+        self.assertEqual(self.text("#note"), "Compared with --type Health")
+        self.assertEqual(self.texts("#change-summary > *"), ["+1 spawned", "−1 despawned", "~1 changed"])
+        self.stele("diff", "0.json", "3.json", "--html", "diff.html", "--key", "Name.text", status=1)
+        self.open("diff.html")
+        self.assertIn("--key Name.text", self.text("#note"))
+        self.assertNotIn("hash", self.text("#facts"))
+
+    def test_long_values_show_where_they_differ(self):
+        schema = {"components": {"Sign": fields(text="string", cells={"list": "u8"})}}
+        for name, end, cells in (("a.json", "west", [1] * 9), ("b.json", "east", [1, 1, 0, 0, 0, 1, 1, 1, 1])):
+            sign = {"text": "é" * 300 + end, "cells": cells}
+            self.write_world(name, schema, [{"id": "1v0", "components": {"Sign": sign}}])
+        self.stele("diff", "a.json", "b.json", "--html", "diff.html", status=1)
+        self.open("diff.html")
+        self.assertLessEqual({"Sign.cells[2..4]all 1→all 0", 'Sign.text...éééééwest"→...éééééeast"'},
+                             set(self.texts("#changes .row")))
+
+    def test_the_first_tick_of_a_range_has_its_changes(self):
+        self.view("game.journal", "--from", "2", fragment="tick=2")
+        self.assertIn("Health.hp30→26", self.texts("#changes .row"))
+        self.assert_shows(["game.journal@2", "game.journal@3"])
+
+    def test_damaged_marks_are_left_out(self):
+        self.stele("record", "marked.journal", "0.json", "--mark", "start")
+        with closing(sqlite3.connect(self.folder / "marked.journal")) as database, database:
+            database.execute("UPDATE marks SET name = 'other'")
+        self.assertIn("mark", self.stele("view", "marked.journal", "-o", "page.html", status=2))
+        self.open("page.html")
+        self.assertIn("marks are damaged", self.text("#note"))
+        self.assert_shows(["0.json"])
 
     def test_diff_of_equal_worlds_and_of_other_schemas(self):
         self.stele("diff", "0.json", "game.journal@0", "--html", "diff.html")

@@ -33,6 +33,25 @@ stele::ViewOptions page_options(const Arguments& arguments, std::string title) {
     return options;
 }
 
+/// The options that decide which changes a diff has, as they were given.
+std::string diff_note(const Arguments& arguments) {
+    const stele::DiffFilter& filter = arguments.filter;
+    std::string words;
+    const auto add = [&](const char* option, const std::vector<std::string>& values) {
+        for (const std::string& value : values) words += fmt::format(" {} {}", option, value);
+    };
+    add("--key", arguments.keys);
+    add("--ignore", filter.ignore);
+    add("--type", filter.only);
+    add("--entity", arguments.entities);
+    if (filter.incoming) words += " --incoming";
+    if (filter.tolerance) words += fmt::format(" --tolerance {}", *filter.tolerance);
+    if (filter.ignore_layout) words += " --ignore-layout";
+    if (words.empty()) return "";
+    return "Compared with" + words +
+           (arguments.keys.empty() ? "" : ". The new world is shown with the old world's ids.");
+}
+
 void refuse_to_replace(const std::string& input, const std::string& output) {
     std::error_code ignored;
     if (input != "-" && output != "-" &&
@@ -62,7 +81,7 @@ int view(const Arguments& arguments) {
         options.ticks = chosen_ticks(journal, arguments);
         options.progress = progress_of("reading ticks");
         write_page(to_html(journal, options), arguments.output);
-        return success;
+        return marks_or_complaint(journal) ? success : trouble;
     }
     const stele::Snapshot world = read_world(input, arguments.limits);
     if (arguments.from || arguments.to || arguments.last) {
@@ -79,7 +98,10 @@ void write_diff_page(const stele::Diff& changes, const Arguments& arguments) {
     refuse_to_replace(arguments.first, output);
     refuse_to_replace(arguments.second, output);
     const std::string title = page_title(arguments.first) + " -> " + page_title(arguments.second);
-    write_page(to_html(changes, page_options(arguments, title)), output);
+    stele::ViewOptions options = page_options(arguments, title);
+    options.note = diff_note(arguments);
+    options.renumbered = !arguments.keys.empty();
+    write_page(to_html(changes, options), output);
 }
 
 void declare_view_command(Grammar& command) {

@@ -9,8 +9,13 @@ namespace stele {
 struct ViewOptions {
     /// Shown at the top of the page, and as its name in the browser.
     std::string title{};
+    /// Shown under the title: what a reader should know, such as the filter of a diff.
+    std::string note{};
     /// A page that would be bigger is `ErrorCode::limit`, since a browser holds all of it at once.
     std::uint64_t max_page_bytes = std::uint64_t{64} << 20;
+    /// Of a diff by key. Its new world has other ids than the one given, so no hash is shown for
+    /// it.
+    bool renumbered = false;
     /// Of a journal. Only those that it holds count.
     TickRange ticks{0, UINT64_MAX};
     /// Of a journal.
@@ -20,7 +25,8 @@ struct ViewOptions {
 Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options = {});
 /// Both worlds whole. Only the changes that passed the diff's filter are listed and marked.
 Result<std::string> to_html(const Diff& changes, const ViewOptions& options = {});
-/// If the page would be too big, the error says which ticks fit.
+/// If the page would be too big, the error says which ticks fit. Damaged marks are left out, and
+/// the page says so.
 Result<std::string> to_html(const Journal& journal, const ViewOptions& options = {});
 
 } // namespace stele

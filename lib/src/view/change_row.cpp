@@ -10,10 +10,25 @@ namespace {
 constexpr std::size_t shown_bytes = 240;
 constexpr std::size_t shown_handles = 12;
 
-Value shown_value(const std::optional<Value>& value) {
+/// Values that start alike for longer than this are shown from just before where they part.
+constexpr std::size_t most_shared_bytes = 24;
+constexpr std::size_t context_bytes = 10;
+
+std::string excerpt(const Value& value, const Value& other) {
+    const std::string text = to_string(value);
+    const std::string other_text = to_string(other);
+    const auto same =
+        static_cast<std::size_t>(std::ranges::mismatch(text, other_text).in1 - text.begin());
+    if (same <= most_shared_bytes) return cut_short(text, shown_bytes);
+    std::size_t start = same - context_bytes;
+    while ((text[start] & 0xC0) == 0x80) --start;
+    return "..." + cut_short(text.substr(start), shown_bytes);
+}
+
+Value shown_value(const std::optional<Value>& value, const std::optional<Value>& other) {
     if (!value) return {};
     if (value->kind() == Value::Kind::entity && value->as_entity()) return Value::list({*value});
-    return abbreviate(*value, shown_bytes);
+    return other ? excerpt(*value, *other) : abbreviate(*value, shown_bytes);
 }
 
 /// A few handles, from just before the first that differs. Null stands for those left out.
@@ -44,9 +59,9 @@ Value change_row(const Change& change) {
                            : change.subject == Change::Subject::none ? std::string_view()
                                                                      : to_string(change.subject),
                            order ? shown_order(change.before->items(), change.after->items())
-                                 : shown_value(change.before),
+                                 : shown_value(change.before, change.after),
                            order ? shown_order(change.after->items(), change.before->items())
-                                 : shown_value(change.after)};
+                                 : shown_value(change.after, change.before)};
     if (change.target) row.emplace_back(change.target);
     return Value::list(std::move(row));
 }

@@ -54,6 +54,7 @@ ViewerPage::ViewerPage(std::string_view kind, const ViewOptions& options)
     out_ += '{';
     put("kind", kind);
     put("title", printable(options.title));
+    put("note", printable(options.note));
     out_ += R"(,"frames":[)";
 }
 
@@ -84,7 +85,6 @@ bool ViewerPage::add_frame(const Snapshot& world, std::span<const Entity> touche
                            std::span<const Change> listed, std::span<const Value::Member> notes) {
     separate();
     out_ += "\n{";
-    put("hash", to_hex(world.hash()));
     for (const auto& [key, value] : notes) put(key, value);
     Value globals = globals_of(world);
     put("globals", edit_between(&globals_, &globals).value_or(Value::object({})));

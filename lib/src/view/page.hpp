@@ -5,9 +5,13 @@
 // Edits are made from the worlds themselves; a diff only says which entities to look at.
 #pragma once
 
+#include <stele/text.hpp>
 #include <stele/view.hpp>
 
 namespace stele::detail {
+
+/// The note that gives a frame its hash.
+inline Value::Member hash_note(const Snapshot& world) { return {"hash", to_hex(world.hash())}; }
 
 class ViewerPage {
   public:
@@ -19,9 +23,9 @@ class ViewerPage {
     /// Adds a frame for `step.after()`, which lists `listed` and has the members of `notes` too.
     /// `step` is unfiltered, and starts from `world()`. False once the page is too big.
     [[nodiscard]] bool add(const Diff& step, std::span<const Change> listed,
-                           std::span<const Value::Member> notes = {});
+                           std::span<const Value::Member> notes);
     /// The same for the first frame, which lists nothing.
-    [[nodiscard]] bool start(const Snapshot& world, std::span<const Value::Member> notes = {});
+    [[nodiscard]] bool start(const Snapshot& world, std::span<const Value::Member> notes);
 
     /// `what` did not fit.
     [[nodiscard]] Error too_big(std::string_view what) const;

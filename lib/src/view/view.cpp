@@ -11,7 +11,7 @@ using namespace detail;
 Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options) {
     return within_memory([&]() -> Result<std::string> {
         ViewerPage page("world", options);
-        if (page.start(snapshot)) return page.finish();
+        if (page.start(snapshot, std::vector{hash_note(snapshot)})) return page.finish();
         return page.too_big(cat("this world of ", snapshot.size(), " entities"));
     });
 }
@@ -19,8 +19,10 @@ Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options
 Result<std::string> to_html(const Diff& changes, const ViewOptions& options) {
     return within_memory([&]() -> Result<std::string> {
         ViewerPage page("diff", options);
-        if (page.start(changes.before()) &&
-            page.add(diff(changes.before(), changes.after()), changes.changes())) {
+        std::vector<Value::Member> new_notes;
+        if (!options.renumbered) new_notes.push_back(hash_note(changes.after()));
+        if (page.start(changes.before(), std::vector{hash_note(changes.before())}) &&
+            page.add(diff(changes.before(), changes.after()), changes.changes(), new_notes)) {
             return page.finish();
         }
         return page.too_big(cat("these worlds of ", changes.before().size(), " and ",

@@ -29,7 +29,8 @@ Result<std::vector<TickRange>> ticks_to_view(const Journal& journal, TickRange w
 }
 
 /// Ticks are text, since not all of them fit a double.
-std::vector<Value::Member> notes_of(const TickInfo& tick, std::span<const TickMark> marks) {
+std::vector<Value::Member> notes_of(const TickInfo& tick, const Snapshot& world,
+                                    std::span<const TickMark> marks) {
     std::vector<Value> names;
     for (const TickMark& mark : std::ranges::equal_range(marks, tick.tick, {}, &TickMark::tick)) {
         names.emplace_back(mark.name);
@@ -39,7 +40,7 @@ std::vector<Value::Member> notes_of(const TickInfo& tick, std::span<const TickMa
     for (const RecordedInput& input : tick.inputs) {
         inputs.emplace_back(cut_short(to_string(input), 240));
     }
-    std::vector<Value::Member> notes{{"tick", std::to_string(tick.tick)}};
+    std::vector<Value::Member> notes{hash_note(world), {"tick", std::to_string(tick.tick)}};
     if (tick.gap != 0) notes.push_back({"gap", std::to_string(tick.gap)});
     if (!names.empty()) notes.push_back({"marks", Value::list(std::move(names))});
     if (!inputs.empty()) notes.push_back({"inputs", Value::list(std::move(inputs))});
@@ -53,10 +54,27 @@ bool add_tick(ViewerPage& page, const Snapshot& world, std::span<const Value::Me
     return page.add(step, {step.begin(), layout}, notes);
 }
 
-Result<std::string> journal_page(const Journal& journal, const ViewOptions& options) {
+/// Leads in from the tick before, if that can be read, so that this one has its changes too.
+bool add_first_tick(ViewerPage& page, const Journal& journal, Tick tick, const Snapshot& world,
+                    std::span<const Value::Member> notes) {
+    if (tick != 0) {
+        if (const Result<Snapshot> before = journal.at(tick - 1)) {
+            const Value::Member lead{"lead", true};
+            return page.start(*before, {&lead, 1}) && add_tick(page, world, notes);
+        }
+    }
+    return page.start(world, notes);
+}
+
+Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
     const Result<std::vector<TickRange>> ranges = ticks_to_view(journal, options.ticks);
     STELE_TRY(ranges);
-    const Result<std::vector<TickMark>> marks = journal.marks();
+    Result<std::vector<TickMark>> marks = journal.marks();
+    if (!marks && marks.error().code() == ErrorCode::damaged) {
+        options.note +=
+            cat(options.note.empty() ? "" : " ", "The journal's marks are damaged, and left out.");
+        marks = std::vector<TickMark>();
+    }
     STELE_TRY(marks);
     std::uint64_t total = 0;
     for (const TickRange range : *ranges) total += range.size();
@@ -70,8 +88,8 @@ Result<std::string> journal_page(const Journal& journal, const ViewOptions& opti
             STELE_TRY(info);
             const Result<Snapshot> world = journal.at(tick);
             STELE_TRY(world);
-            const std::vector<Value::Member> notes = notes_of(*info, *marks);
-            if (done == 0 && !page.start(*world, notes)) {
+            const std::vector<Value::Member> notes = notes_of(*info, *world, *marks);
+            if (done == 0 && !add_first_tick(page, journal, tick, *world, notes)) {
                 return page.too_big(cat("even tick ", tick, ", of ", world->size(), " entities"));
             }
             if (done != 0 && !add_tick(page, *world, notes)) {
