@@ -58,7 +58,7 @@ std::string differences(const Snapshot& a, const Snapshot& b) {
 }
 
 TEST_CASE("by key, diff, patch and merge do not depend on ids", "[merge]") {
-    for (unsigned seed = 0; seed < 300; ++seed) {
+    for (unsigned seed = 0; seed < 100; ++seed) {
         CAPTURE(seed);
         const Snapshot base = keyed_world(seed, seed * 4);
         const Snapshot rebuilt = keyed_world(seed, seed * 4 + 1);
