@@ -164,11 +164,14 @@ Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::st
     return world;
 }
 
+bool is_dead_handle(const std::optional<Value>& value, const Snapshot& world) {
+    return value && value->kind() == Value::Kind::entity && value->as_entity() &&
+           !world.alive(value->as_entity());
+}
+
 Result<KeyedWorld> adopt_ids(KeyedWorld world, const KeyedWorld& known, const Adoption& how) {
     world.adopted = Matcher(world, known, how).run();
-    const Result<Snapshot> renumbered = renumber(world.snapshot, world.adopted);
-    STELE_TRY(renumbered);
-    world.snapshot = *renumbered;
+    STELE_TRY(renumber(world.snapshot, world.adopted));
     world.keyed.clear();
     for (auto& [key, entity] : world.by_key) world.keyed.insert(entity = world.adopted.at(entity));
     return world;
@@ -188,13 +191,9 @@ Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
     STELE_TRY(other);
     filter.ignore_layout = true;
     Diff changes = diff(before, other->snapshot, filter);
-    const auto is_dead = [](const std::optional<Value>& value, const Snapshot& world) {
-        return value && value->kind() == Value::Kind::entity && value->as_entity() &&
-               !world.alive(value->as_entity());
-    };
-    // The dead have no keys to tell them apart.
     std::erase_if(changes.changes_, [&](const Change& change) {
-        return is_dead(change.before, before) && is_dead(change.after, other->snapshot);
+        return is_dead_handle(change.before, before) &&
+               is_dead_handle(change.after, other->snapshot);
     });
     return changes;
 }

@@ -22,6 +22,9 @@ Result<void> check_keys(const std::vector<std::string>& keys,
 Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::string>& keys,
                              std::string_view role);
 
+/// Two of these count as equal, since the dead have no keys to tell them apart.
+bool is_dead_handle(const std::optional<Value>& value, const Snapshot& world);
+
 struct Adoption {
     /// Those that `known` lacks get slots that it does not use, and not just other ids.
     bool own_slots = false;

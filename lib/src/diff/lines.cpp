@@ -99,16 +99,11 @@ void DiffLines::leaf(const std::string& subject, const Change& change) {
         return list_edits(subject, change.before->items(), change.after->items());
     }
     if (longer <= value_width) return line(' ', subject, arrow(before, after));
-    // From just before where they part.
     constexpr std::size_t context = 24;
-    const auto common =
-        static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
-    std::size_t start = common < 2 * context ? 0 : common - context;
-    while ((before[start] & 0xC0) == 0x80) --start;
-    const auto excerpt = [&](const std::string& all) {
-        return cat(start == 0 ? "" : "...", cut_short(all.substr(start), value_width));
-    };
-    line(' ', subject, arrow(excerpt(before), excerpt(after)));
+    constexpr std::size_t most_shared = 2 * context - 1;
+    line(' ', subject,
+         arrow(excerpt(before, after, value_width, most_shared, context),
+               excerpt(after, before, value_width, most_shared, context)));
 }
 
 } // namespace stele::detail

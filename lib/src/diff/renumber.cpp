@@ -23,9 +23,9 @@ Entity FreshIds::take() {
     }
 }
 
-Result<Snapshot> renumber(const Snapshot& snapshot, IdMap ids) {
+Result<void> renumber(Snapshot& snapshot, IdMap ids) {
     std::erase_if(ids, [](const auto& entry) { return entry.first == entry.second; });
-    if (ids.empty()) return snapshot;
+    if (ids.empty()) return {};
     Revision revision{.base = snapshot,
                       .schema = snapshot.schema(),
                       .renumbered = std::move(ids),
@@ -50,7 +50,10 @@ Result<Snapshot> renumber(const Snapshot& snapshot, IdMap ids) {
         return moved(snapshot.sources(relation.name, mapped(old_ids, target)),
                      relation.options.ordered);
     };
-    return revise(revision, std::nullopt);
+    const Result<Snapshot> revised = revise(revision, std::nullopt);
+    STELE_TRY(revised);
+    snapshot = *revised;
+    return {};
 }
 
 } // namespace stele::detail

@@ -40,8 +40,8 @@ class FreshIds {
     std::uint32_t index_ = 0;
 };
 
-/// The same world with other ids, also in every handle, pair and event. No two may end in one slot.
+/// Gives a world other ids, also in every handle, pair and event. No two may end in one slot.
 /// Lists whose order is only layout still ascend if they did.
-Result<Snapshot> renumber(const Snapshot& snapshot, IdMap ids);
+Result<void> renumber(Snapshot& snapshot, IdMap ids);
 
 } // namespace stele::detail

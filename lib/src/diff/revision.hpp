@@ -47,6 +47,11 @@ struct Revision {
     std::function<Entities(const Table&)> order_rows{};
     std::function<Entities(const Declaration& relation, Entity target, const Entities& sources)>
         order_sources{};
+
+    /// Whether the new world has it.
+    [[nodiscard]] bool stays(Entity entity) const {
+        return spawned.contains(entity) || (base.alive(entity) && !despawned.contains(entity));
+    }
 };
 
 /// It verifies the result, which has the metadata of `base`.

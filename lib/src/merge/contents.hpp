@@ -16,10 +16,7 @@ struct Settlement {
     Court& court;
     Revision revision;
 
-    [[nodiscard]] bool stays(Entity entity) const {
-        return revision.spawned.contains(entity) ||
-               (worlds.ours.alive(entity) && !revision.despawned.contains(entity));
-    }
+    [[nodiscard]] bool stays(Entity entity) const { return revision.stays(entity); }
     [[nodiscard]] bool is_spared_from(Side side, Entity entity) const {
         const auto found = spared.find(entity);
         return found != spared.end() && found->second == side;

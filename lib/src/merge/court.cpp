@@ -1,5 +1,6 @@
 #include "merge/court.hpp"
 
+#include "diff/keys.hpp"
 #include "merge/typed.hpp"
 #include "snapshot/hash.hpp"
 #include "types/field_path.hpp"
@@ -38,13 +39,8 @@ Side Court::decide(Conflict conflict) {
 }
 
 std::optional<Value> Court::decide_value(Conflict conflict, const Type& type) {
-    const auto is_dead = [&](const std::optional<Value>& value, Side side) {
-        return value && value->kind() == Value::Kind::entity && value->as_entity() &&
-               !worlds_[side].alive(value->as_entity());
-    };
-    // The dead have no keys to tell them apart.
-    if (!options_.keys.empty() && is_dead(conflict.ours, Side::ours) &&
-        is_dead(conflict.theirs, Side::theirs)) {
+    if (!options_.keys.empty() && is_dead_handle(conflict.ours, worlds_.ours) &&
+        is_dead_handle(conflict.theirs, worlds_.theirs)) {
         return conflict.ours;
     }
     const auto text = [&](const Value& value, Side side) {

@@ -133,13 +133,6 @@ bool is_believed(Side side, const Moves& moves, Court& court) {
                                 ids));
 }
 
-Result<void> renumber_in(Snapshot& world, IdMap ids) {
-    const Result<Snapshot> renumbered = renumber(world, std::move(ids));
-    STELE_TRY(renumbered);
-    world = *renumbered;
-    return {};
-}
-
 /// Theirs goes back to the ids of the base, and what took their places to the slots that this
 /// frees.
 Result<void> undo_in_theirs(Three<Snapshot>& worlds, const Moves& moves, Court& court) {
@@ -154,7 +147,7 @@ Result<void> undo_in_theirs(Three<Snapshot>& worlds, const Moves& moves, Court& 
     for (const auto& [from, to] : std::map(ids.begin(), ids.end())) {
         court.renumbered(Side::theirs, from, to);
     }
-    return renumber_in(worlds.theirs, std::move(ids));
+    return renumber(worlds.theirs, std::move(ids));
 }
 
 /// The base and theirs follow ours. A spawn of theirs that is in the way gets a free id.
@@ -164,7 +157,7 @@ Result<void> follow_ours(Three<Snapshot>& worlds, const Moves& moves, Court& cou
     FreshIds fresh({&slots.base, &slots.ours, &slots.theirs});
     IdMap ids;
     for (const auto& [from, move] : moves) ids.emplace(from, move.to);
-    STELE_TRY(renumber_in(worlds.base, ids));
+    STELE_TRY(renumber(worlds.base, ids));
     for (const auto& [from, move] : moves) {
         court.renumbered(Side::theirs, from, move.to);
         const Entity tenant = slots.theirs.in(move.to.index());
@@ -176,7 +169,7 @@ Result<void> follow_ours(Three<Snapshot>& worlds, const Moves& moves, Court& cou
             ids[move.to] = fresh.take();
         }
     }
-    return renumber_in(worlds.theirs, std::move(ids));
+    return renumber(worlds.theirs, std::move(ids));
 }
 
 } // namespace

@@ -93,9 +93,7 @@ Result<std::set<Entity>> follow_spawns(Three<Snapshot>& worlds, Court& court) {
         }
     }
     court.settle_ids();
-    const Result<Snapshot> renumbered = renumber(worlds.theirs, {ids.begin(), ids.end()});
-    STELE_TRY(renumbered);
-    worlds.theirs = *renumbered;
+    STELE_TRY(renumber(worlds.theirs, IdMap(ids.begin(), ids.end())));
     return united;
 }
 

@@ -91,11 +91,6 @@ class Patcher {
                         ", which cannot be put in the order ", abbreviate(list_of(*wanted)));
     }
 
-    [[nodiscard]] bool stays(Entity entity) const {
-        return revision_.spawned.contains(entity) ||
-               (world_.alive(entity) && !revision_.despawned.contains(entity));
-    }
-
     Result<void> check_entities(const ChangeList& layout) {
         for (const Entity entity : revision_.despawned) {
             if (!world_.alive(entity)) {
@@ -159,7 +154,7 @@ class Patcher {
             return mismatch("the world has no ", to_string(role), " ", quote(name),
                             suggest(name, world_.schema(), role));
         }
-        if (entity && !world_.alive(entity) && !stays(entity)) {
+        if (entity && !world_.alive(entity) && !revision_.stays(entity)) {
             return mismatch("the diff changes ", name, " of ", entity, ", which is not alive");
         }
         if (role == Role::relation) return relation(target, changes);
@@ -208,7 +203,7 @@ class Patcher {
             return Carrier(target.name, target.entity)
                 .expect(target.from->type, *std::exchange(value, std::nullopt), *only);
         }
-        if (target.to == nullptr || !stays(target.entity)) {
+        if (target.to == nullptr || !revision_.stays(target.entity)) {
             return mismatch(who(), " has ", what, ", which the diff would lose without listing it");
         }
         Result<Value> changed =

@@ -53,13 +53,8 @@ class Renumbering {
     /// Returns whether there was anything to do.
     Result<bool> apply() {
         court_.settle_ids();
-        for (const auto& world : {std::pair(&worlds_.base, &ids_.base),
-                                  {&worlds_.ours, &ids_.ours},
-                                  {&worlds_.theirs, &ids_.theirs}}) {
-            const Result<Snapshot> renumbered = renumber(*world.first, *world.second);
-            STELE_TRY(renumbered);
-            *world.first = *renumbered;
-        }
+        STELE_TRY(renumber(worlds_.base, ids_.base));
+        for (const Side side : both_sides) STELE_TRY(renumber(worlds_[side], ids_[side]));
         return !ids_.ours.empty() || !ids_.theirs.empty();
     }
 

@@ -19,11 +19,6 @@ namespace {
 /// `export_signature`, as SQLite takes it.
 constexpr std::uint32_t export_id = 0x5354'4558;
 
-bool ends_in_csv(const Path& path) {
-    const std::u8string name = path.filename().u8string();
-    return folded(text_of(std::as_bytes(std::span(name)))).ends_with(".csv");
-}
-
 Result<void> check_exportable(FileSystem& files, const Path& path) {
     const Result<void> plain = check_replaceable(files, path);
     if (failed_with(plain, ErrorCode::foreign)) {
@@ -81,7 +76,7 @@ class JournalExport {
 
     Result<Exported> write(const Path& to) {
         const Result<void> written =
-            ends_in_csv(to)
+            has_ending(to, u8".csv")
                 ? replace_export(
                       to, [&](FileSystem::Output& file, const Path&) { return write_csv(file); })
                 : replace_database(to, [&](Database& database) { return write_tables(database); });
@@ -146,7 +141,7 @@ class JournalExport {
 } // namespace
 
 Result<Exported> export_world(const Snapshot& snapshot, const Path& to) {
-    if (ends_in_csv(to)) {
+    if (has_ending(to, u8".csv")) {
         return in_file(to, invalid("a world is many tables, and CSV holds one; a query can give "
                                    "one as CSV"));
     }

@@ -65,6 +65,14 @@ Error in_file(const Path& path, const Error& error) {
     return error.within(printable(text_of(std::as_bytes(std::span(name)))));
 }
 
+bool has_ending(const Path& path, std::u8string_view ending) {
+    std::u8string name = path.filename().u8string();
+    for (char8_t& letter : name) {
+        if (letter >= 'A' && letter <= 'Z') letter |= 0x20;
+    }
+    return name.ends_with(ending);
+}
+
 Result<Bytes> read_start(FileSystem& files, const Path& path, std::size_t size) {
     return read_with(files, path, [&](FileSystem::Input& file, Bytes& bytes) {
         return read_up_to(file, bytes, size);

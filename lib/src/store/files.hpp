@@ -51,4 +51,7 @@ Result<Header> read_checked_header(ByteView bytes, const Limits& limits);
 /// An error if the file is one of SQLite's, or cannot be read.
 Result<void> check_replaceable(FileSystem& files, const Path& path);
 
+/// In any case. `ending` is in small letters.
+bool has_ending(const Path& path, std::u8string_view ending);
+
 } // namespace stele::detail

@@ -13,14 +13,6 @@ using namespace detail;
 
 namespace {
 
-bool ends_in_json(const std::filesystem::path& path) {
-    std::u8string name = path.filename().u8string();
-    std::ranges::transform(name, name.begin(), [](char8_t letter) {
-        return letter >= 'A' && letter <= 'Z' ? char8_t(letter | 0x20) : letter;
-    });
-    return name.ends_with(u8".json");
-}
-
 Result<void> replace_with(ByteView bytes, const Path& path, const FileOptions& options) {
     STELE_TRY(check_file_size(bytes.size(), options.limits));
     FileSystem& files = file_system_of(options);
@@ -36,7 +28,8 @@ Result<void> replace_with(ByteView bytes, const Path& path, const FileOptions& o
 } // namespace
 
 Result<void> save(const Snapshot& snapshot, const Path& path, const FileOptions& options) {
-    return save_as(snapshot, path, ends_in_json(path) ? FileKind::json : FileKind::binary, options);
+    return save_as(snapshot, path, has_ending(path, u8".json") ? FileKind::json : FileKind::binary,
+                   options);
 }
 
 Result<void> save_as(const Snapshot& snapshot, const Path& path, FileKind form,

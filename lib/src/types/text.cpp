@@ -90,6 +90,16 @@ std::string cut_short(std::string text, std::size_t width) {
     return text + "...";
 }
 
+std::string excerpt(const std::string& text, std::string_view other, std::size_t width,
+                    std::size_t most_shared, std::size_t context) {
+    const auto same =
+        static_cast<std::size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
+    if (same <= most_shared) return cut_short(text, width);
+    std::size_t start = same - context;
+    while ((text[start] & 0xC0) == 0x80) --start;
+    return "..." + cut_short(text.substr(start), width);
+}
+
 std::string quote(std::string_view text) {
     std::string out;
     append_quoted(out, cut_short(std::string(text.substr(0, 100)), 80));

@@ -22,6 +22,10 @@ void append_json(std::string& out, const Value& value);
 
 /// At most `width` bytes of whole characters, and `...` if there were more.
 std::string cut_short(std::string text, std::size_t width);
+/// The same. But if `text` and `other` start alike for more than `most_shared` bytes, it is `...`
+/// and the text from `context` bytes before they part.
+std::string excerpt(const std::string& text, std::string_view other, std::size_t width,
+                    std::size_t most_shared, std::size_t context);
 
 /// A readable value of at most about `width` bytes.
 std::string abbreviate(const Value& value, std::size_t width = 60);

@@ -14,21 +14,12 @@ constexpr std::size_t shown_handles = 12;
 constexpr std::size_t most_shared_bytes = 24;
 constexpr std::size_t context_bytes = 10;
 
-std::string excerpt(const Value& value, const Value& other) {
-    const std::string text = to_string(value);
-    const std::string other_text = to_string(other);
-    const auto same =
-        static_cast<std::size_t>(std::ranges::mismatch(text, other_text).in1 - text.begin());
-    if (same <= most_shared_bytes) return cut_short(text, shown_bytes);
-    std::size_t start = same - context_bytes;
-    while ((text[start] & 0xC0) == 0x80) --start;
-    return "..." + cut_short(text.substr(start), shown_bytes);
-}
-
 Value shown_value(const std::optional<Value>& value, const std::optional<Value>& other) {
     if (!value) return {};
     if (value->kind() == Value::Kind::entity && value->as_entity()) return Value::list({*value});
-    return other ? excerpt(*value, *other) : abbreviate(*value, shown_bytes);
+    return other ? excerpt(to_string(*value), to_string(*other), shown_bytes, most_shared_bytes,
+                           context_bytes)
+                 : abbreviate(*value, shown_bytes);
 }
 
 /// A few handles, from just before the first that differs. Null stands for those left out.
