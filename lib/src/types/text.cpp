@@ -2,6 +2,8 @@
 
 #include "types/support.hpp"
 
+#include <algorithm>
+
 namespace stele {
 namespace {
 
