@@ -1,0 +1,25 @@
+// The reference world in stele.
+#pragma once
+
+#include "reference.hpp"
+
+#include <stele/stele.hpp>
+
+namespace bench {
+
+inline std::size_t number(stele::Entity entity) { return entity.index() - 1; }
+
+/// `Burning` is in the aspect given.
+stele::Schema reference_schema(const std::string& aspect = "");
+
+struct Ours {
+    explicit Ours(std::size_t entities, bool with_likes = true, const std::string& aspect = "");
+
+    stele::World world;
+    /// By number.
+    std::vector<stele::Entity> ids;
+};
+
+std::uint64_t digest(const stele::World& world);
+
+} // namespace bench
