@@ -26,7 +26,8 @@ add_library(stele::stele ALIAS stele)
 stele_own_flags(stele)
 stele_compile_by_folder(stele ${sources})
 set_source_files_properties(${generated}/migrations.cpp PROPERTIES UNITY_GROUP journal)
-set_source_files_properties(${generated}/viewer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${generated}/viewer.cpp src/snapshot/hash_avx2.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(stele PUBLIC cxx_std_20)
 # The macros need __VA_OPT__.

@@ -15,7 +15,8 @@ layer_of() {
     stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
         stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
-        stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/parts.hpp | stele/detail/storage.hpp) echo world ;;
+        stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/pair_storage.hpp | stele/detail/parts.hpp | \
+        stele/detail/storage.hpp) echo world ;;
     stele/diff.hpp | stele/show.hpp) echo diff ;;
     stele/patch.hpp | stele/merge.hpp) echo merge ;;
     stele/codec.hpp) echo codec ;;
@@ -52,6 +53,7 @@ while IFS=: read -r file header; do
     owner=$(owner_of "$header")
     # The library has no business with terminals, or with git's files.
     case $file:$header in tools/cli/terminal.cpp:unistd.h | tools/cli/git.cpp:fstream) owner=tool ;; esac
+    [[ $file:$header != lib/src/types/memory.cpp:sys/mman.h ]] || owner=types
     [[ $layer:$header != sql:sqlite3.h ]] || owner=sql
     if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
     if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi

@@ -162,7 +162,7 @@ stele::Snapshot read_world(const std::string& name, const stele::Limits& limits)
     if (name == "-") return read_source(name, limits).world;
     if (is_journal(name)) return last_world(read_journal(name, limits), name);
     const std::optional<std::string> path = journal_before_at(name);
-    if (!path) return must(stele::load(name, {.limits = limits}));
+    if (!path) return must(stele::load(name, {.limits = limits, .threads = 0}));
     const stele::Journal journal = read_journal(*path, limits);
     const std::string_view place = std::string_view(name).substr(path->size() + 1);
     const std::size_t colon = place.find(':');

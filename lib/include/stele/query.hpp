@@ -2,6 +2,7 @@
 
 #include <stele/batch.hpp>
 #include <stele/detail/cursor.hpp>
+#include <stele/detail/pair_storage.hpp>
 
 #include <tuple>
 
@@ -331,23 +332,43 @@ template <bool Writable, class... Ts> class BasicQuery {
     void visit_pairs(Visit& visit, std::index_sequence<J...>) const {
         using Payload = typename Cursor<R>::Object;
         constexpr bool tag = !detail::needs_storage<detail::PlainOf<R>>;
-        using Types = std::array<const detail::TypeData*, sizeof...(Us)>;
-        [[maybe_unused]] const Types theirs{&type<Us>(Role::component)...};
-        const Types required{(detail::Term<Us>::optional ? nullptr : theirs[J])...};
-        const auto visit_pair = [&](const detail::Run& row, Entity target,
-                                    [[maybe_unused]] void* payload) {
-            with_cursors(row, Indices{}, [&](const Cursor<Ts>&... columns) {
+        [[maybe_unused]] const std::array<const detail::TypeData*, sizeof...(Us)> theirs{
+            &type<Us>(Role::component)...};
+        detail::TypeData& relation = type<R>(Role::relation);
+        const detail::TargetArrays& lists = *detail::view_of(relation).by_source;
+        std::array<Entity, 4> room;
+        const std::span<const Entity> named = filter_.targets_of(relation, room);
+
+        const auto visit_source = [&](const Entity source, [[maybe_unused]] std::size_t row,
+                                      const Cursor<Ts>&... columns) {
+            const detail::PairList list = lists.list(source.index());
+            for (std::size_t i = 0; i < (named.empty() ? list.size : named.size()); ++i) {
+                const std::size_t at =
+                    named.empty() ? i : detail::position_of(relation, source, named[i]);
+                const Entity target = list.targets[at];
+                [[maybe_unused]] const std::array<detail::Location, sizeof...(Us)> places{
+                    theirs[J]->aspect->find(target)...};
+                if (!(Cursor<Us>::serves(*theirs[J], places[J]) && ...)) continue;
                 if constexpr (tag) {
-                    visit(Entity(*row.entities()), target, columns[0]...,
-                          Cursor<Us>::of(*theirs[J], target)...);
+                    visit(Entity(source), Entity(target), columns[row]...,
+                          Cursor<Us>::of(*theirs[J], target, places[J])...);
                 } else {
-                    visit(Entity(*row.entities()), target, *static_cast<Payload*>(payload),
-                          columns[0]..., Cursor<Us>::of(*theirs[J], target)...);
+                    if constexpr (!std::is_const_v<Payload>)
+                        detail::begin_edit(relation, source, target);
+                    visit(Entity(source), Entity(target),
+                          reinterpret_cast<Payload*>(list.payloads)[at], columns[row]...,
+                          Cursor<Us>::of(*theirs[J], target, places[J])...);
                 }
-            });
+            }
         };
-        with_relation<R>().filter_.each_pair(
-            type<R>(Role::relation), !tag && !std::is_const_v<Payload>, required, visit_pair);
+        detail::Scan scan(with_relation<R>().filter_);
+        for (detail::Run run; scan.next(run);) {
+            with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
+                const Entity* sources = run.entities();
+                for (std::size_t row = 0, rows = run.count; row < rows; ++row)
+                    visit_source(sources[row], row, columns...);
+            });
+        }
     }
 
     detail::Filter filter_;

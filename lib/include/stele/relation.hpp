@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stele/detail/storage.hpp>
+#include <stele/detail/pair_storage.hpp>
 #include <stele/outcome.hpp>
 
 #include <iterator>
@@ -48,7 +48,7 @@ class Sources {
 
     [[nodiscard]] Iterator begin() const;
     [[nodiscard]] Iterator end() const { return {}; }
-    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] std::size_t size() const { return view_.sources(target_).size; }
     [[nodiscard]] bool empty() const { return size() == 0; }
     /// Null when there is none.
     [[nodiscard]] Entity front() const { return *begin(); }
@@ -58,9 +58,10 @@ class Sources {
 
   private:
     friend class RelationReader;
-    Sources(const detail::LiveRelation* relation, Entity target)
-        : relation_(relation), target_(target) {}
+    Sources(const detail::LiveRelation* relation, detail::PairView view, Entity target)
+        : relation_(relation), view_(view), target_(target) {}
     const detail::LiveRelation* relation_;
+    detail::PairView view_;
     Entity target_;
 };
 
@@ -110,11 +111,18 @@ class RelationReader {
     /// The number of pairs.
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool has(Entity source, Entity target) const;
-    [[nodiscard]] std::span<const Entity> targets(Entity source) const;
-    [[nodiscard]] Sources sources(Entity target) const { return {relation_, target}; }
+    [[nodiscard]] std::span<const Entity> targets(Entity source) const {
+        const detail::PairList list = view_.pairs(source);
+        return {list.targets, list.size};
+    }
+    [[nodiscard]] Sources sources(Entity target) const { return {relation_, view_, target}; }
 
     /// The target of an exclusive relation, or null.
-    [[nodiscard]] Entity target(Entity source) const;
+    [[nodiscard]] Entity target(Entity source) const {
+        if (!view_.by_source->exclusive()) refuse_target(source);
+        const detail::PairList list = view_.pairs(source);
+        return list.size == 0 ? Entity() : *list.targets;
+    }
     /// The living targets above `entity` in an exclusive relation, nearest first. A cycle is a
     /// `UsageError`.
     [[nodiscard]] std::vector<Entity> ancestors(Entity entity) const;
@@ -135,10 +143,15 @@ class RelationReader {
 
     /// Null when there is no such pair.
     [[nodiscard]] void* payload_of(Entity source, Entity target) const;
-    [[nodiscard]] void* payloads_of(Entity source) const;
+    [[nodiscard]] void* payloads_of(Entity source) const { return view_.pairs(source).payloads; }
     [[nodiscard]] std::optional<Value> payload_value(Entity source, Entity target) const;
 
     detail::LiveRelation* relation_;
+
+  private:
+    [[noreturn]] void refuse_target(Entity source) const;
+
+    detail::PairView view_;
 };
 
 /// A handle to all pairs of one relation, valid as long as its world, or the buffer that it came
@@ -258,7 +271,7 @@ template <class R> class Relation : public RelationReader {
 
     Outcome write(const detail::PairRequest& request) {
         static_assert(tag || dynamic, "stele: this relation has a payload; pass one");
-        return writer().put_value(request, nullptr);
+        return dynamic ? writer().put_value(request, nullptr) : writer().put(request, nullptr);
     }
 
     Outcome write(const detail::PairRequest& request, const Payload& payload) {

@@ -13,6 +13,9 @@ struct FileOptions {
     FileSystem* file_system = nullptr;
     /// How long to wait for another process that is using the file, before `ErrorCode::busy`.
     std::chrono::milliseconds lock_wait{10'000};
+    /// How many threads compress or decode a binary file, the caller's included; 0 is one for each
+    /// processor. The bytes are the same for any number.
+    unsigned threads = 1;
 };
 
 /// Replaces `path` whole or not at all, with JSON if it ends in `.json` and with the binary form if

@@ -79,7 +79,7 @@ class Type {
     [[nodiscard]] static Type variant(std::vector<Field> alternatives);
     [[nodiscard]] static Type map(Type key, Type value);
 
-    [[nodiscard]] TypeKind kind() const;
+    [[nodiscard]] TypeKind kind() const { return facts_->kind; }
     /// Of a struct, or the alternatives of a variant.
     [[nodiscard]] std::span<const Field> fields() const;
     /// Null when there is no such field.
@@ -90,21 +90,26 @@ class Type {
     [[nodiscard]] const Enumerator* enumerator_of(std::int64_t value) const;
     /// Of a list, set, array or optional. For a map, a struct of `key` and `value`; for a string,
     /// `u8`; for an enum, its width.
-    [[nodiscard]] const Type& element() const;
+    [[nodiscard]] const Type& element() const {
+        if (facts_->element == nullptr) refuse_element();
+        return *facts_->element;
+    }
     /// Of an array.
-    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] std::size_t size() const { return facts_->size; }
     [[nodiscard]] std::span<const Enumerator> enumerators() const;
 
     /// Whether this is a struct with no fields.
-    [[nodiscard]] bool is_tag() const;
+    [[nodiscard]] bool is_tag() const {
+        return kind() == TypeKind::structure && facts_->field_count == 0;
+    }
     /// The bytes that a value takes in its row of a page.
-    [[nodiscard]] std::size_t row_size() const;
+    [[nodiscard]] std::size_t row_size() const { return facts_->row_size; }
     /// 1 for a number, and one more for each level around it.
     [[nodiscard]] std::size_t depth() const;
     /// Whether a value lies wholly in its row, with nothing in the page's heap.
-    [[nodiscard]] bool is_flat() const;
+    [[nodiscard]] bool is_flat() const { return facts_->flat; }
     /// Whether an `Entity` can occur anywhere in a value.
-    [[nodiscard]] bool holds_entities() const;
+    [[nodiscard]] bool holds_entities() const { return facts_->entities; }
 
     /// Refuses repeated or unprintable names, enum values that do not fit, and the limits above.
     Result<void> check() const;
@@ -113,8 +118,22 @@ class Type {
 
   private:
     struct Node;
+    /// What is asked for each value, so that asking is no call.
+    struct Facts {
+        const Node* node = nullptr;
+        const Field* fields = nullptr;
+        std::size_t field_count = 0;
+        const Type* element = nullptr;
+        std::size_t size = 0;
+        std::size_t row_size = 0;
+        TypeKind kind = TypeKind::structure;
+        bool flat = true;
+        bool entities = false;
+    };
     explicit Type(Node node);
-    std::shared_ptr<const Node> node_;
+    [[noreturn]] void refuse_element() const;
+
+    std::shared_ptr<const Facts> facts_;
 };
 
 struct Field {
@@ -126,6 +145,8 @@ struct Field {
         return a.name == b.name && a.type == b.type;
     }
 };
+
+inline std::span<const Field> Type::fields() const { return {facts_->fields, facts_->field_count}; }
 
 /// A short readable form, such as `{x: f32, tags: list<string>}`.
 [[nodiscard]] std::string to_string(const Type& type);

@@ -72,6 +72,14 @@ class World {
 
     /// Takes components and `PairTo`s, and the lowest free index. Null when the world is full.
     template <class... Ts> Entity spawn(Ts... parts) {
+        if constexpr (((std::is_trivially_copyable_v<Ts> && !detail::is_pair<Ts>)&&...)) {
+            const std::array<detail::TypeData*, sizeof...(Ts)> types{&component<Ts>()...};
+            if (const detail::BareRow place = detail::spawn_bare(*data_, types); place.entity) {
+                [[maybe_unused]] std::size_t next = 0;
+                (detail::write_bare(*types[next++], place, parts), ...);
+                return place.entity;
+            }
+        }
         return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
     }
     /// `count` entities with copies of the parts; none unless there is room for all.

@@ -27,26 +27,40 @@ Error cut_short(std::size_t size, std::uint64_t needed) {
 
 } // namespace
 
-std::vector<std::byte> to_binary(const Snapshot& snapshot) {
-    const std::vector<Block> blocks = write_delta(state_of(Snapshot()), state_of(snapshot));
+std::size_t Pieces::size() const {
+    std::size_t total = 0;
+    for (const Bytes& part : parts) total += part.size();
+    return total;
+}
+
+Bytes Pieces::joined() && {
+    Bytes file;
+    file.reserve(size());
+    for (Bytes& part : parts) append(file, std::exchange(part, {}));
+    return file;
+}
+
+Pieces detail::encode(Snapshot snapshot, unsigned threads) {
     Header header{state_of(snapshot).schema, snapshot.metadata(), snapshot.hash(), snapshot.size()};
-    std::size_t stored = 0;
-    for (const Block& block : blocks) {
+    Outgoing content = write_delta(state_of(Snapshot()), state_of(snapshot));
+    snapshot = {};
+    Pieces file{{Bytes(preamble_size)}};
+    for (Block& block : write_blocks(std::move(content), threads)) {
         header.blocks.push_back({hash_bytes(block.stored), block.stored.size(), block.raw_size});
-        stored += block.stored.size();
+        file.parts.push_back(std::move(block.stored));
     }
     const Bytes encoded = write_header(header);
 
-    Bytes file(preamble_size);
-    file.reserve(preamble_size + encoded.size() + stored);
-    copy_bytes(file.data(), binary_signature.data(), binary_signature.size());
-    store_as(&file[version_at], format_version);
-    store_as(&file[header_size_at], static_cast<std::uint32_t>(encoded.size()));
-    append(file, encoded);
-    store_as(&file[checksum_at], hash_bytes(ByteView(file).subspan(version_at)));
-    for (const Block& block : blocks) append(file, block.stored);
+    Bytes& start = file.parts[0];
+    copy_bytes(start.data(), binary_signature.data(), binary_signature.size());
+    store_as(&start[version_at], format_version);
+    store_as(&start[header_size_at], static_cast<std::uint32_t>(encoded.size()));
+    append(start, encoded);
+    store_as(&start[checksum_at], hash_bytes(ByteView(start).subspan(version_at)));
     return file;
 }
+
+std::vector<std::byte> to_binary(const Snapshot& snapshot) { return encode(snapshot, 1).joined(); }
 
 Result<void> detail::check_savable(const Snapshot& snapshot, const Limits& limits) {
     STELE_TRY(check_metadata(snapshot.metadata()));
@@ -54,13 +68,23 @@ Result<void> detail::check_savable(const Snapshot& snapshot, const Limits& limit
     return verify(snapshot);
 }
 
-Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits) {
-    return within_memory([&]() -> Result<Bytes> {
+Result<Pieces> detail::encode_checked(Snapshot snapshot, const Limits& limits, unsigned threads) {
+    return within_memory([&]() -> Result<Pieces> {
         STELE_TRY(check_savable(snapshot, limits));
-        Bytes bytes = to_binary(snapshot);
-        STELE_TRY(check_file_size(bytes.size(), limits));
-        return bytes;
+        Pieces file = encode(std::move(snapshot), threads);
+        STELE_TRY(check_file_size(file.size(), limits));
+        return file;
     });
+}
+
+Result<Bytes> detail::encode_whole(Snapshot snapshot, const Limits& limits, unsigned threads) {
+    Result<Pieces> file = encode_checked(std::move(snapshot), limits, threads);
+    STELE_TRY(file);
+    return within_memory([&]() -> Result<Bytes> { return std::move(*file).joined(); });
+}
+
+Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits) {
+    return encode_whole(snapshot, limits, 1);
 }
 
 std::uint64_t detail::header_end(ByteView bytes) {
@@ -106,6 +130,10 @@ Result<Header> detail::check_file(ByteView bytes, const Limits& limits) {
 }
 
 Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& limits) {
+    return decode(bytes, limits, 1);
+}
+
+Result<Snapshot> detail::decode(ByteView bytes, const Limits& limits, unsigned threads) {
     return within_memory([&]() -> Result<Snapshot> {
         Result<Header> header = check_file(bytes, limits);
         STELE_TRY(header);
@@ -118,7 +146,7 @@ Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& lim
         }
         Checks checks(limits);
         DeltaChain chain({}, header->schema, checks);
-        STELE_TRY(chain.apply(blocks));
+        STELE_TRY(chain.apply(blocks, threads));
         const Result<Snapshot> snapshot = chain.finish(header->state_hash);
         STELE_TRY(snapshot);
         if (snapshot->size() != header->entities) {

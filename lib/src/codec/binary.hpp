@@ -1,4 +1,4 @@
-// Parts of reading a .stele file, for those who do not need its world.
+// Parts of reading and writing a .stele file.
 #pragma once
 
 #include "codec/header.hpp"
@@ -16,6 +16,24 @@ Result<Header> read_file_header(ByteView start, const Limits& limits);
 
 /// The same for a whole file, all of whose checksums hold.
 Result<Header> check_file(ByteView bytes, const Limits& limits);
+
+/// A file that was never in one piece of memory.
+struct Pieces {
+    std::vector<Bytes> parts;
+
+    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] Bytes joined() &&;
+};
+
+// `threads` is as in `FileOptions`.
+
+/// If nothing else holds the snapshot, its pages are freed as the file grows.
+Pieces encode(Snapshot snapshot, unsigned threads);
+/// The same, but it refuses what `decode` would.
+Result<Pieces> encode_checked(Snapshot snapshot, const Limits& limits, unsigned threads);
+/// The same in one piece.
+Result<Bytes> encode_whole(Snapshot snapshot, const Limits& limits, unsigned threads);
+Result<Snapshot> decode(ByteView bytes, const Limits& limits, unsigned threads);
 
 /// That `snapshot` would load again under `limits`, as long as its file is not too big.
 Result<void> check_savable(const Snapshot& snapshot, const Limits& limits);

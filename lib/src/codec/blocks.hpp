@@ -23,8 +23,14 @@ struct Block {
     Bytes stored;
 };
 
-/// `directory` is opaque here.
-std::vector<Block> write_blocks(ByteView directory, std::span<const OutgoingPage> pages);
+struct Outgoing {
+    /// Opaque here.
+    Bytes directory;
+    std::vector<OutgoingPage> pages;
+};
+
+/// Each page is let go once its block is made. `threads` is as in `FileOptions`.
+std::vector<Block> write_blocks(Outgoing content, unsigned threads = 1);
 
 /// A block as it lies in a file.
 struct StoredBlock {
@@ -39,6 +45,7 @@ struct Unpacked {
 };
 
 /// Blocks that say they are past the limits are refused before any is decompressed.
-Result<Unpacked> read_blocks(std::span<const StoredBlock> blocks, const Limits& limits);
+Result<Unpacked> read_blocks(std::span<const StoredBlock> blocks, const Limits& limits,
+                             unsigned threads);
 
 } // namespace stele::detail

@@ -26,7 +26,7 @@ enum class PageForm : std::uint8_t {
 };
 
 /// `base` is empty or has the schema of `state`.
-std::vector<Block> write_delta(const State& base, const State& state);
+Outgoing write_delta(const State& base, const State& state);
 
 /// What a snapshot from a file has to pass. Each check costs what differs from the one before.
 struct Checks {
@@ -43,7 +43,7 @@ class DeltaChain {
     /// `base` is empty or has the schema.
     DeltaChain(Snapshot base, std::shared_ptr<const Schema> schema, Checks& checks);
 
-    Result<void> apply(std::span<const StoredBlock> blocks);
+    Result<void> apply(std::span<const StoredBlock> blocks, unsigned threads = 1);
     /// Whether it may have grown so much that it has to be finished before it takes more.
     [[nodiscard]] bool full() const { return grown_ > checks_.footprint.limits().max_bytes / 2; }
     /// The result is within the limits, has passed the validator and has the hash `expected`.

@@ -207,9 +207,9 @@ DeltaChain::DeltaChain(Snapshot base, std::shared_ptr<const Schema> schema, Chec
     }
 }
 
-Result<void> DeltaChain::apply(std::span<const StoredBlock> blocks) {
+Result<void> DeltaChain::apply(std::span<const StoredBlock> blocks, unsigned threads) {
     const Limits& limits = checks_.footprint.limits();
-    Result<Unpacked> unpacked = read_blocks(blocks, limits);
+    Result<Unpacked> unpacked = read_blocks(blocks, limits, threads);
     STELE_TRY(unpacked);
     DeltaReader reader(*schema_, *unpacked, limits);
     const bool sensible = reader.edit(sections_);

@@ -148,10 +148,10 @@ class DeltaWriter {
         }
     }
 
-    std::vector<Block> finish() {
+    Outgoing finish() {
         put(SectionEdit::end);
         directory_.insert(directory_.begin(), lender_.edits().begin(), lender_.edits().end());
-        return write_blocks(directory_, pages_);
+        return {std::move(directory_), std::move(pages_)};
     }
 
   private:
@@ -255,7 +255,7 @@ void xor_page(std::byte* page, std::size_t row_bytes, std::size_t size, const Pa
     apply(page + row_bytes, size - row_bytes, base.heap());
 }
 
-std::vector<Block> write_delta(const State& base, const State& state) {
+Outgoing write_delta(const State& base, const State& state) {
     DeltaWriter writer(base, state);
     each_section(base, state, [&](const Section* before, const Section* after) {
         writer.section(before, after);

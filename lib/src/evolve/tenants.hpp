@@ -1,7 +1,7 @@
 #pragma once
 
 #include "snapshot/draft.hpp"
-#include "types/slot_array.hpp"
+#include <stele/detail/slot_array.hpp>
 
 #include <set>
 

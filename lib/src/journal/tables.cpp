@@ -40,7 +40,7 @@ Result<void> check_pages(Database& database) {
 
 Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits) {
     Bytes data;
-    for (const Block& block : write_delta(state_of(base), state_of(snapshot))) {
+    for (const Block& block : write_blocks(write_delta(state_of(base), state_of(snapshot)))) {
         put_number(data, block.raw_size);
         put_number(data, block.stored.size());
         append(data, block.stored);

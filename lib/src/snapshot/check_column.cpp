@@ -20,6 +20,13 @@ bool takes_any_bits(const Type& type) {
     }
 }
 
+Problem check_handle(const std::byte* row) {
+    const auto index = load_as<std::uint32_t>(row);
+    if (index >= Entity::first_local_index) return "a handle names a local entity";
+    return index == 0 && load_as<std::uint64_t>(row) != 0 ? "a null handle has a generation"
+                                                          : nullptr;
+}
+
 bool all_zero(const std::byte* first, const std::byte* end) {
     return std::all_of(first, end, [](std::byte byte) { return byte == std::byte{0}; });
 }
@@ -35,12 +42,7 @@ class PageChecker {
           end_{tail_.heap + leaf.page->heap().size(), tail_.large + leaf.large.size()} {}
 
     Problem rows(const Type& type, const std::byte* first, std::size_t count) {
-        if (takes_any_bits(type)) return nullptr;
-        const std::size_t stride = type.row_size();
-        for (std::size_t i = 0; i < count; ++i) {
-            if (const Problem problem = value(type, first + i * stride)) return problem;
-        }
-        return nullptr;
+        return strided(type, first, count, type.row_size());
     }
 
     [[nodiscard]] bool at_end() const {
@@ -48,14 +50,30 @@ class PageChecker {
     }
 
   private:
+    /// Values `stride` bytes apart. Those that have no tails can be taken a field at a time.
+    Problem strided(const Type& type, const std::byte* first, std::size_t count,
+                    std::size_t stride) {
+        if (takes_any_bits(type)) return nullptr;
+        Problem problem = nullptr;
+        if (type.kind() == TypeKind::structure && type.is_flat() && !type.is_tag()) {
+            for (const Field& field : type.fields()) {
+                if (problem == nullptr) problem = strided(field.type, first, count, stride);
+                first += field.type.row_size();
+            }
+        } else if (type.kind() == TypeKind::entity) {
+            for (std::size_t i = 0; i < count && problem == nullptr; ++i)
+                problem = check_handle(first + i * stride);
+        } else {
+            for (std::size_t i = 0; i < count && problem == nullptr; ++i)
+                problem = value(type, first + i * stride);
+        }
+        return problem;
+    }
+
     Problem value(const Type& type, const std::byte* row) {
         switch (type.kind()) {
         case TypeKind::boolean: return *row > std::byte{1} ? "a bool is neither 0 nor 1" : nullptr;
-        case TypeKind::entity:
-            if (load_as<Entity>(row).is_local()) return "a handle names a local entity";
-            return load_as<std::uint32_t>(row) == 0 && load_as<std::uint64_t>(row) != 0
-                       ? "a null handle has a generation"
-                       : nullptr;
+        case TypeKind::entity: return check_handle(row);
         case TypeKind::structure:
             if (type.is_tag() && *row != std::byte{0}) return "an empty struct is not zero";
             for (const Field& field : type.fields()) {
@@ -139,6 +157,7 @@ Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
     }
     const std::vector<Cell> cells = cells_of(&range, type);
     std::vector<std::size_t> before{0};
+    before.reserve(cells.size() + 1);
     std::vector<std::size_t> ends;
     for (const Leaf& leaf : range.leaves) {
         const std::size_t first = before.size() - 1;

@@ -90,6 +90,14 @@ PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
     return page;
 }
 
+PageRef borrow_page(ByteView rows, std::size_t stride) {
+    return std::make_shared<Page>(Page{static_cast<std::uint32_t>(rows.size() / stride),
+                                       static_cast<std::uint32_t>(stride),
+                                       rows.size(),
+                                       hash_bytes(rows),
+                                       {const_cast<std::byte*>(rows.data()), {.borrowed = true}}});
+}
+
 RangeRef make_range(std::vector<Leaf> leaves) {
     if (leaves.empty()) return nullptr;
     auto range = std::make_shared<Range>();

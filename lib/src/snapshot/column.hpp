@@ -13,13 +13,20 @@
 
 namespace stele::detail {
 
+struct PageDelete {
+    bool borrowed = false;
+    void operator()(const std::byte* data) const {
+        if (!borrowed) delete[] data;
+    }
+};
+
 /// `rows` rows of `stride` bytes, then the heap.
 struct Page {
     std::uint32_t rows = 0;
     std::uint32_t stride = 0;
     std::size_t size = 0;
     std::uint64_t hash = 0;
-    std::unique_ptr<std::byte[]> data;
+    std::unique_ptr<std::byte[], PageDelete> data;
 
     [[nodiscard]] std::size_t row_bytes() const { return std::size_t{rows} * stride; }
     [[nodiscard]] ByteView bytes() const { return {data.get(), size}; }
@@ -42,6 +49,9 @@ std::shared_ptr<Page> make_blank_page(std::size_t rows, std::size_t stride, std:
 /// `fill` must write all `size` bytes.
 PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
                   FunctionRef<void(std::byte*)> fill);
+
+/// A page of these very bytes, which must stay as they are for as long as it lives.
+PageRef borrow_page(ByteView rows, std::size_t stride);
 
 struct Node;
 /// A node of height 0.

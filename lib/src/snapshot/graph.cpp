@@ -4,8 +4,14 @@
 
 namespace stele::detail {
 
+std::size_t dense_slots(const State& state) {
+    const Section* free = state.find(SectionKind::free_slots);
+    return 1 + state.size + (free == nullptr ? 0 : free->rows());
+}
+
 Result<Places> Places::of(const State& state) {
     Places places;
+    places.main_ = SlotMap<Place>(dense_slots(state));
     std::uint32_t number = 0;
     // The main aspect's tables sort first, so the living are known before any other aspect is read.
     for (const SectionRef& section : state.sections) {
@@ -15,38 +21,41 @@ Result<Places> Places::of(const State& state) {
         const bool main = shape.aspect().empty();
         SlotMap<Place>& slots = main ? places.main_ : places.others_[std::string(shape.aspect())];
         std::uint32_t row = 0;
-        for (const Entity id : heads_of<Entity>(section->columns[0])) {
-            if (!id || id.index() >= Entity::first_local_index ||
-                id.generation() == Entity::retired) {
-                return invalid(shape.label(), " holds ", id, ", which cannot be a saved entity");
+        Entity bad;
+        const auto unsaved = [](Entity id) {
+            return !id || id.is_local() || id.generation() == Entity::retired;
+        };
+        each_head_while<Entity>(section->columns[0], [&](Entity id) {
+            Place* place =
+                unsaved(id) || (!main && !places.alive(id)) ? nullptr : &slots[id.index()];
+            if (place == nullptr || place->section != 0) {
+                bad = id;
+                return false;
             }
-            if (!main && !places.alive(id)) {
-                return invalid(shape.label(), " holds ", id, ", which is not alive");
-            }
-            Place& place = slots[id.index()];
-            if (place.section != 0) {
-                return invalid("slot ", id.index(), " has two rows, one in ", shape.label());
-            }
-            place = {id.generation(), number, row++};
-        }
+            *place = {id.generation(), number, row++};
+            return true;
+        });
+        if (row == section->rows()) continue;
+        if (unsaved(bad))
+            return invalid(shape.label(), " holds ", bad, ", which cannot be a saved entity");
+        if (!main && !places.alive(bad))
+            return invalid(shape.label(), " holds ", bad, ", which is not alive");
+        return invalid("slot ", bad.index(), " has two rows, one in ", shape.label());
     }
     return places;
 }
 
-Places::Place Places::find(Entity entity, std::string_view aspect) const {
-    Place place;
-    if (aspect.empty()) {
-        place = main_.get(entity.index());
-    } else if (const auto slots = others_.find(aspect); slots != others_.end()) {
-        place = slots->second.get(entity.index());
-    }
-    return place.generation == entity.generation() ? place : Place{};
+const SlotMap<Places::Place>& Places::slots_of(std::string_view aspect) const {
+    if (aspect.empty()) return main_;
+    const auto slots = others_.find(aspect);
+    return slots == others_.end() ? nowhere_ : slots->second;
 }
 
 Result<SourceLists> SourceLists::of(const Section& pairs) {
-    const std::string& name = pairs.shape->types[0]->name;
-    std::vector<PairHead> heads = heads_of<PairHead>(pairs.columns[0]);
+    return of(heads_of<PairHead>(pairs.columns[0]), pairs.shape->types[0]->name);
+}
 
+Result<SourceLists> SourceLists::of(std::vector<PairHead> heads, const std::string& name) {
     // Sort each source's pairs by target, so that a predecessor can be looked up.
     struct Run {
         std::uint32_t first = 0;

@@ -10,7 +10,8 @@ const Column no_column;
 /// Makes the pages of one range, keeping those of the range before it that are equal.
 class RangeMaker {
   public:
-    explicit RangeMaker(const RangeRef& previous) : previous_(previous) {
+    explicit RangeMaker(const RangeRef& previous, Rows rows = Rows::copied)
+        : previous_(previous), rows_(rows) {
         if (previous != nullptr) unmatched_ = previous->leaves;
     }
 
@@ -48,6 +49,7 @@ class RangeMaker {
             holds(previous_->leaves[leaves_.size()])) {
             return previous_->leaves[leaves_.size()].page;
         }
+        if (rows_ == Rows::borrowed) return borrow_page(rows, stride);
         return make_page(rows.size() / stride, stride, rows.size() + heap.size(),
                          [&](std::byte* to) {
                              copy_bytes(to, rows.data(), rows.size());
@@ -56,6 +58,7 @@ class RangeMaker {
     }
 
     const RangeRef& previous_;
+    Rows rows_;
     std::span<const Leaf> unmatched_;
     std::vector<Leaf> leaves_;
 };
@@ -176,18 +179,19 @@ RangeRef RowWriter::cut_rows(std::span<const End> ends, std::size_t stride, Keyi
 RangeRef write_range(std::size_t count, const Type& type, Keying keying, const RangeRef& previous,
                      WriteRow write) {
     Packed scratch;
+    if (previous != nullptr) scratch.bytes.reserve(previous->bytes + previous->bytes / 8);
     RowWriter out(scratch, previous.get());
     return out.cut_rows(out.write_rows(count, type.row_size(), write), type.row_size(), keying,
                         previous);
 }
 
 RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride, Keying keying,
-                        const RangeRef& previous) {
+                        const RangeRef& previous, Rows how) {
     const auto row = [&](std::size_t i) {
         return static_cast<const std::byte*>(rows) + i * stride;
     };
     const auto bytes_before = [&](std::size_t i) { return i * stride; };
-    RangeMaker maker(previous);
+    RangeMaker maker(previous, how);
     std::size_t first = 0;
     for (const std::size_t end : cut({keying, count, row, bytes_before})) {
         maker.add({row(first), row(end)}, stride, {}, {});

@@ -65,8 +65,10 @@ class RowWriter {
 
 RangeRef write_range(std::size_t count, const Type& type, Keying keying, const RangeRef& previous,
                      WriteRow write);
+/// See `borrow_page`.
+enum class Rows : std::uint8_t { copied, borrowed };
 RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride, Keying keying,
-                        const RangeRef& previous);
+                        const RangeRef& previous, Rows how = Rows::copied);
 
 /// `previous` with its first `count` ranges made again where `stale` says so, and those after
 /// dropped.

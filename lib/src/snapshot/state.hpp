@@ -126,6 +126,32 @@ template <class Head, class Visit> void each_head(const Range* range, const Visi
     }
 }
 
+/// How far ahead a loop over rows asks for the memory that they lead to.
+inline constexpr std::size_t rows_ahead = 16;
+
+/// The same for a column, for as long as `visit` returns true. If it takes two, the second is a
+/// later one, or the same again.
+template <class Head, class Visit> void each_head_while(const Column& column, const Visit& visit) {
+    bool going = true;
+    column.each_range([&](std::uint32_t, const Range& range) {
+        for (const Leaf& leaf : range.leaves) {
+            if (!going) return;
+            const std::size_t stride = leaf.page->stride;
+            const std::size_t count = leaf.page->rows;
+            const auto head = [stride, rows = leaf.page->data.get()](std::size_t i) {
+                return load_as<Head>(rows + i * stride);
+            };
+            std::size_t i = 0;
+            if constexpr (std::is_invocable_v<const Visit&, Head>) {
+                while (i != count && visit(head(i))) ++i;
+            } else {
+                while (i != count && visit(head(i), head(std::min(i + rows_ahead, count - 1)))) ++i;
+            }
+            going = i == count;
+        }
+    });
+}
+
 template <class Head> std::vector<Head> heads_of(const Column& column) {
     std::vector<Head> heads;
     heads.reserve(column.rows());

@@ -1,6 +1,5 @@
 #include "snapshot/validate.hpp"
 
-#include "snapshot/graph.hpp"
 #include "types/event_row.hpp"
 
 #include <algorithm>
@@ -62,70 +61,6 @@ Result<void> check_section(const Section& section, const Section* known) {
     return {};
 }
 
-Result<void> check_free_slots(const State& state, Places& places) {
-    const Section* section = state.find(SectionKind::free_slots);
-    if (section == nullptr) return {};
-    for (const Entity next : heads_of<Entity>(section->columns[0])) {
-        if (next.generation() == 0 || places.in_use(next.index())) {
-            return invalid("slot ", next.index(), " cannot be listed as free");
-        }
-        places.set_free(next);
-    }
-    return {};
-}
-
-/// A source has its relation's marker, and nothing else has. `marked` numbers the tables that have
-/// it, as `Places` does.
-Result<void> check_relation(const State& state, const Declaration& relation,
-                            std::span<const std::uint32_t> marked, const Places& places) {
-    std::size_t unclaimed = 0;
-    for (const std::uint32_t number : marked) unclaimed += state.sections[number - 1]->rows();
-    const Section* pairs = state.find(SectionKind::pairs, relation.name);
-    const RelationOptions& options = relation.options;
-    PairHead last;
-    const auto check = [&](const PairHead& pair) -> Result<void> {
-        const auto fault = [&](const auto&... parts) {
-            return invalid(relation.name, " of ", pair.source, ": ", parts...);
-        };
-        if (!std::ranges::binary_search(marked, places.find(pair.source, options.aspect).section)) {
-            return fault("the source is not in a table of sources");
-        }
-        if (pair.source != last.source) {
-            --unclaimed;
-        } else if (options.exclusive) {
-            return fault("the relation is exclusive, but has both ", last.target, " and ",
-                         pair.target, " as targets");
-        }
-        if (!pair.target) return fault("the target is null");
-        if (pair.source == pair.target && !options.allow_self) {
-            return fault("it is its own target, which needs allow_self");
-        }
-        const bool alive = places.alive(pair.target);
-        if (!alive && options.on_target_despawn != Cleanup::ignore) {
-            return fault("the target ", pair.target, " is not alive");
-        }
-        if (!alive && !places.is_past(pair.target)) {
-            return fault("the target ", pair.target,
-                         " has not lived yet: its slot is at an earlier generation");
-        }
-        if (alive == (pair.previous == PairHead::detached)) {
-            return fault("the sources of ", pair.target, " disagree with it");
-        }
-        return {};
-    };
-    if (pairs != nullptr) {
-        for (const PairHead& pair : heads_of<PairHead>(pairs->columns[0])) {
-            STELE_TRY(check(pair));
-            last = pair;
-        }
-        STELE_TRY(SourceLists::of(*pairs));
-    }
-    if (unclaimed != 0) {
-        return invalid("a table of sources of ", relation.name, " holds an entity with no pair");
-    }
-    return {};
-}
-
 /// A row counts again for each marker that it has.
 std::uint64_t graph_weight(const Shape& shape) {
     if (shape.kind != SectionKind::table) return shape.kind < SectionKind::resource ? 1 : 0;
@@ -134,24 +69,6 @@ std::uint64_t graph_weight(const Shape& shape) {
 }
 
 } // namespace
-
-Result<void> check_graph(const State& state) {
-    Result<Places> places = Places::of(state);
-    STELE_TRY(places);
-    STELE_TRY(check_free_slots(state, *places));
-    std::map<std::string_view, std::vector<std::uint32_t>> marked;
-    for (std::uint32_t i = 0; i < state.sections.size(); ++i) {
-        const Shape& shape = *state.sections[i]->shape;
-        if (shape.kind != SectionKind::table) continue;
-        for (const DeclarationRef& type : shape.types) {
-            if (type->role == Role::relation) marked[type->name].push_back(i + 1);
-        }
-    }
-    for (const Declaration* relation : state.schema->declarations(Role::relation)) {
-        STELE_TRY(check_relation(state, *relation, marked[relation->name], *places));
-    }
-    return {};
-}
 
 const char* event_problem(const Type& type, const std::byte* row) {
     if (!load_as<Entity>(row + EventRow::source) || !load_as<Entity>(row + EventRow::target)) {

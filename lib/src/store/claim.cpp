@@ -64,11 +64,14 @@ Result<void> Claim::settle(Result<void> written, const Path& name) const {
     return written;
 }
 
-Result<void> Claim::replace(ByteView bytes) const {
+Result<void> Claim::replace(std::span<const ByteView> pieces) const {
     // One that stayed may be a second name of the old file, so it must not be written over.
     STELE_TRY(remove_if_there(*files_, temporary_));
-    return settle(write_temporary([&](FileSystem::Output& file) { return write_all(file, bytes); }),
-                  file_);
+    const auto fill = [&](FileSystem::Output& file) -> Result<void> {
+        for (const ByteView piece : pieces) STELE_TRY(write_all(file, piece));
+        return {};
+    };
+    return settle(write_temporary(fill), file_);
 }
 
 Result<void> Claim::replace_with(FunctionRef<Result<void>(const Path&)> make) const {

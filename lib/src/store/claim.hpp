@@ -16,7 +16,7 @@ class Claim {
     static Result<Claim> take(FileSystem& files, const Path& file, std::chrono::milliseconds wait);
 
     /// Replaces the file in one step, or leaves it. The folder has yet to be flushed.
-    Result<void> replace(ByteView bytes) const;
+    Result<void> replace(std::span<const ByteView> pieces) const;
     /// The same with what `make` writes, and flushes, at the path that it is given.
     Result<void> replace_with(FunctionRef<Result<void>(const Path&)> make) const;
     /// The same for `to`, in the same folder, with a copy of `from`.

@@ -1,4 +1,5 @@
 // Saving into a slot: what becomes of the file that was there, and of the backups.
+#include "codec/binary.hpp"
 #include "snapshot/hash.hpp"
 #include "store/slot_folder.hpp"
 #include "types/schema_access.hpp"
@@ -68,7 +69,7 @@ class SlotFolder::Save {
         const std::uint64_t number = found_.backups.empty() ? 1 : found_.backups.begin()->first + 1;
         const Path backup = in_folder(backup_file_name(stem_, number));
         if (back_up) STELE_TRY(claim_.duplicate(own, backup));
-        if (Result<void> replaced = claim_.replace(bytes); !replaced) {
+        if (Result<void> replaced = claim_.replace({&bytes, 1}); !replaced) {
             // A rename can be reported as failed and yet have happened.
             const Result<Judged> now = judge(own, Depth::checksums);
             if (back_up && now && now->checksum == old->checksum) {
@@ -158,8 +159,8 @@ Result<void> SlotFolder::save(std::string_view slot, const Snapshot& snapshot) c
     const auto write = [&]() -> Result<void> {
         Metadata metadata = snapshot.metadata();
         if (is_cut_stem(stem)) metadata[std::string(slot_name_key)] = slot;
-        const Result<Bytes> bytes =
-            to_bytes(snapshot.with_metadata(std::move(metadata)), options_.files.limits);
+        const Result<Bytes> bytes = encode_whole(snapshot.with_metadata(std::move(metadata)),
+                                                 options_.files.limits, options_.files.threads);
         STELE_TRY(bytes);
         STELE_TRY(files_.make_folder(folder_));
         const Result<Claim> claim = Claim::take(files_, own, options_.files.lock_wait);

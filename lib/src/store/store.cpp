@@ -4,6 +4,7 @@
 #include "store/claim.hpp"
 #include "types/attempt.hpp"
 #include "types/limits.hpp"
+#include "world/borrowed.hpp"
 
 #include <algorithm>
 
@@ -13,54 +14,80 @@ using namespace detail;
 
 namespace {
 
-Result<void> replace_with(ByteView bytes, const Path& path, const FileOptions& options) {
-    STELE_TRY(check_file_size(bytes.size(), options.limits));
+Result<void> replace_with(std::span<const ByteView> pieces, const Path& path,
+                          const FileOptions& options) {
     FileSystem& files = file_system_of(options);
     const Result<Path> target = files.destination(path);
     STELE_TRY(target);
     const Result<Claim> claim = Claim::take(files, *target, options.lock_wait);
     STELE_TRY(claim);
     STELE_TRY(check_replaceable(files, *target));
-    STELE_TRY(claim->replace(bytes));
+    STELE_TRY(claim->replace(pieces));
     return claim->flush_folder();
+}
+
+Result<void> replace_with(std::string_view text, const Path& path, const FileOptions& options) {
+    STELE_TRY(check_file_size(text.size(), options.limits));
+    return replace_with(std::array{bytes_of(text)}, path, options);
+}
+
+Result<void> write_world(Snapshot snapshot, const Path& path, FileKind form,
+                         const FileOptions& options) {
+    const auto write = [&]() -> Result<void> {
+        if (form == FileKind::json) {
+            STELE_TRY(check_savable(snapshot, options.limits));
+            return replace_with(to_json(snapshot), path, options);
+        }
+        const Result<Pieces> file =
+            encode_checked(std::move(snapshot), options.limits, options.threads);
+        STELE_TRY(file);
+        return replace_with(std::vector<ByteView>(file->parts.begin(), file->parts.end()), path,
+                            options);
+    };
+    return in_file(path, within_memory(write));
+}
+
+FileKind form_for(const Path& path) {
+    return has_ending(path, u8".json") ? FileKind::json : FileKind::binary;
+}
+
+/// It is encoded before anything else can run.
+Snapshot to_encode(const World& world, Metadata metadata) {
+    return borrowed_snapshot(world).with_metadata(std::move(metadata));
 }
 
 } // namespace
 
 Result<void> save(const Snapshot& snapshot, const Path& path, const FileOptions& options) {
-    return save_as(snapshot, path, has_ending(path, u8".json") ? FileKind::json : FileKind::binary,
-                   options);
+    return write_world(snapshot, path, form_for(path), options);
 }
 
 Result<void> save_as(const Snapshot& snapshot, const Path& path, FileKind form,
                      const FileOptions& options) {
     if (form > FileKind::json) misuse("a world is saved as binary or as json");
-    return in_file(path, within_memory([&]() -> Result<void> {
-                       STELE_TRY(check_savable(snapshot, options.limits));
-                       return form == FileKind::json
-                                  ? replace_with(bytes_of(to_json(snapshot)), path, options)
-                                  : replace_with(to_binary(snapshot), path, options);
-                   }));
+    return write_world(snapshot, path, form, options);
 }
 
 Result<void> save_text(std::string_view text, const Path& path, const FileOptions& options) {
-    return in_file(path, replace_with(bytes_of(text), path, options));
+    return in_file(path, replace_with(text, path, options));
 }
 
 Result<void> save(const World& world, const Path& path, Metadata metadata,
                   const FileOptions& options) {
-    return save(world.full_snapshot().with_metadata(std::move(metadata)), path, options);
+    return write_world(to_encode(world, std::move(metadata)), path, form_for(path), options);
 }
 
 Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata,
                                         const Limits& limits) {
-    return to_bytes(world.full_snapshot().with_metadata(std::move(metadata)), limits);
+    return encode_whole(to_encode(world, std::move(metadata)), limits, 1);
 }
 
 Result<Snapshot> load(const Path& path, const FileOptions& options) {
     const Result<Bytes> bytes = read_world_file(file_system_of(options), path, options.limits);
     if (!bytes) return in_file(path, bytes.error());
-    return in_file(path, from_bytes(*bytes, options.limits));
+    return in_file(path, identify(*bytes) == FileKind::binary
+                             ? decode(*bytes, options.limits, options.threads)
+                             : from_bytes(*bytes, options.limits));
 }
 
 Result<Summary> peek(const Path& path, const FileOptions& options) {

@@ -1,6 +1,7 @@
 // Small tools for every layer.
 #pragma once
 
+#include <stele/detail/hints.hpp>
 #include <stele/entity.hpp>
 #include <stele/result.hpp>
 
@@ -47,6 +48,20 @@ template <class T> void store_as(void* to, const T& value) { std::memcpy(to, &va
 /// `memcpy` that accepts null pointers when there is nothing to copy.
 inline void copy_bytes(void* to, const void* from, std::size_t size) {
     if (size != 0) std::memcpy(to, from, size);
+}
+
+/// Calls `use(size)`, with a constant if it is one of the sizes that most components have.
+template <class Use> STELE_DETAIL_INLINE void with_size(std::size_t size, const Use& use) {
+    if (size == 12) return use(std::integral_constant<std::size_t, 12>());
+    if (size == 4) return use(std::integral_constant<std::size_t, 4>());
+    if (size == 8) return use(std::integral_constant<std::size_t, 8>());
+    if (size == 16) return use(std::integral_constant<std::size_t, 16>());
+    if (size != 0) use(size);
+}
+
+/// `copy_bytes` without a call for those sizes.
+STELE_DETAIL_INLINE void copy_small(void* to, const void* from, std::size_t size) {
+    with_size(size, [=](auto bytes) { std::memcpy(to, from, bytes); });
 }
 
 inline bool same_bytes(const void* a, const void* b, std::size_t size) {

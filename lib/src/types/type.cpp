@@ -30,6 +30,7 @@ struct Type::Node {
     /// The positions of the fields or enumerators, sorted. Empty when there are few.
     std::vector<std::uint32_t> by_name{};
     std::vector<std::uint32_t> by_value{};
+    Facts facts{};
 };
 
 namespace {
@@ -98,13 +99,13 @@ Type::Type(Node node) {
     const bool overlaid = node.kind == TypeKind::variant;
     std::size_t field_bytes = 0;
     for (const Field& field : node.fields) {
-        const Node& inner = *field.type.node_;
+        const Node& inner = *field.type.facts_->node;
         absorb(inner);
         field_bytes = overlaid ? std::max(field_bytes, inner.row_size)
                                : capped(field_bytes + inner.row_size, max_row);
         node.leaves = capped(node.leaves + inner.leaves, max_leaves);
     }
-    const Node* element = node.element ? node.element->node_.get() : nullptr;
+    const Node* element = node.element ? node.element->facts_->node : nullptr;
     if (element != nullptr) absorb(*element);
 
     bool counted = false;
@@ -133,7 +134,13 @@ Type::Type(Node node) {
     node.by_name = node.fields.empty() ? index_by(node.enumerators, &Enumerator::name)
                                        : index_by(node.fields, &Field::name);
     node.by_value = index_by(node.enumerators, &Enumerator::value);
-    node_ = std::make_shared<const Node>(std::move(node));
+    const auto kept = std::make_shared<Node>(std::move(node));
+    kept->facts = {kept.get(),          kept->fields.data(),
+                   kept->fields.size(), kept->element ? &*kept->element : nullptr,
+                   kept->size,          kept->row_size,
+                   kept->kind,          kept->flat,
+                   kept->entities};
+    facts_ = {kept, &kept->facts};
 }
 
 Type::Type() : Type(Node{}) {}
@@ -192,39 +199,30 @@ Type Type::map(Type key, Type value) {
                      .element = structure({{"key", std::move(key)}, {"value", std::move(value)}})});
 }
 
-TypeKind Type::kind() const { return node_->kind; }
-std::span<const Field> Type::fields() const { return node_->fields; }
-std::size_t Type::size() const { return node_->size; }
-std::span<const Enumerator> Type::enumerators() const { return node_->enumerators; }
-bool Type::is_tag() const { return kind() == TypeKind::structure && fields().empty(); }
-std::size_t Type::row_size() const { return node_->row_size; }
-std::size_t Type::depth() const { return node_->depth; }
-bool Type::is_flat() const { return node_->flat; }
-bool Type::holds_entities() const { return node_->entities; }
+std::span<const Enumerator> Type::enumerators() const { return facts_->node->enumerators; }
+std::size_t Type::depth() const { return facts_->node->depth; }
 
 const Field* Type::field(std::string_view name) const {
-    return find_by(node_->fields, &Field::name, node_->by_name, name);
+    return find_by(facts_->node->fields, &Field::name, facts_->node->by_name, name);
 }
 
 const Enumerator* Type::enumerator(std::string_view name) const {
-    return find_by(node_->enumerators, &Enumerator::name, node_->by_name, name);
+    return find_by(facts_->node->enumerators, &Enumerator::name, facts_->node->by_name, name);
 }
 
 const Enumerator* Type::enumerator_of(std::int64_t value) const {
-    return find_by(node_->enumerators, &Enumerator::value, node_->by_value, value);
+    return find_by(facts_->node->enumerators, &Enumerator::value, facts_->node->by_value, value);
 }
 
-const Type& Type::element() const {
-    const std::optional<Type>& element = node_->element;
-    if (!element) detail::misuse(cat("the type ", to_string(*this), " has no element type"));
-    return *element;
+void Type::refuse_element() const {
+    detail::misuse(cat("the type ", to_string(*this), " has no element type"));
 }
 
 Result<void> Type::check() const {
-    if (node_->depth > max_depth) {
+    if (facts_->node->depth > max_depth) {
         return Error(ErrorCode::limit, cat("types nest more than ", max_depth, " deep"));
     }
-    if (node_->leaves > max_leaves) {
+    if (facts_->node->leaves > max_leaves) {
         return Error(ErrorCode::limit,
                      cat("a value would hold more than ", max_leaves, " numbers; use a list"));
     }
@@ -249,12 +247,12 @@ Result<void> Type::check() const {
     for (const Field& field : fields()) {
         if (auto checked = field.type.check(); !checked) return checked.error().within(field.name);
     }
-    return node_->element ? element().check() : Result<void>{};
+    return facts_->node->element ? element().check() : Result<void>{};
 }
 
 bool operator==(const Type& a, const Type& b) {
-    const Type::Node& x = *a.node_;
-    const Type::Node& y = *b.node_;
+    const Type::Node& x = *a.facts_->node;
+    const Type::Node& y = *b.facts_->node;
     return &x == &y || (x.kind == y.kind && x.size == y.size && x.fields == y.fields &&
                         x.element == y.element && x.enumerators == y.enumerators);
 }

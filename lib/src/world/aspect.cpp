@@ -18,14 +18,38 @@ ShapeRef shape_of(std::span<LiveType* const> types) {
 }
 
 /// Moves the components that `to` has, and destroys the rest.
-void hand_over(const LiveTable& from, std::size_t from_row, const LiveTable& to, std::size_t to_row,
-               std::size_t count) {
+STELE_DETAIL_APART void hand_over(const LiveTable& from, std::size_t from_row, const LiveTable& to,
+                                  std::size_t to_row, std::size_t count) {
     for (const LiveTable::Stored& part : from.stored) {
         const ObjectType& type = part.column.type();
         if (const ColumnData* kept = part.type->columns[to.id]) {
             type.move(kept->objects + to_row * type.size(), part.column.at(from_row), count);
         }
         type.destroy(part.column.at(from_row), count);
+    }
+}
+
+STELE_DETAIL_APART void close_hole(LiveTable& table, std::size_t row) {
+    const std::size_t last = --table.size;
+    for (LiveTable::Stored& part : table.stored) {
+        if (row != last) part.column.type().relocate(part.column.at(row), part.column.at(last), 1);
+    }
+}
+
+/// `hand_over` and `close_hole` in one pass, for a plain table.
+STELE_DETAIL_INLINE void shuffle_out(LiveTable& from, std::size_t row, std::uint32_t to,
+                                     std::size_t to_row) {
+    const std::size_t last = --from.size;
+    for (LiveTable::Stored& part : from.stored) {
+        const ColumnData* kept = part.type->columns[to];
+        std::byte* const objects = part.column.objects;
+        with_size(part.column.stride(), [=](auto size) {
+            if (kept != nullptr)
+                std::memcpy(kept->objects + to_row * size, objects + row * size, size);
+            if (row != last) std::memcpy(objects + row * size, objects + last * size, size);
+            // A processor follows only so many streams by itself.
+            STELE_DETAIL_PREFETCH(objects + (last - std::min(last, rows_ahead)) * size);
+        });
     }
 }
 
@@ -39,13 +63,14 @@ LiveTable::LiveTable(std::uint32_t table_id, std::vector<LiveType*> sorted_types
     for (LiveType* type : types) {
         if (type->declared->role == Role::component && type->objects.size() != 0) {
             stored.push_back({type, LiveColumn(type->objects)});
+            plain = plain && type->objects.plain();
         }
     }
 }
 
 bool LiveTable::shelved() const { return std::ranges::any_of(types, &LiveType::shelved); }
 
-void LiveTable::reserve(std::size_t rows) {
+STELE_DETAIL_APART void LiveTable::reserve(std::size_t rows) {
     if (rows <= capacity_) return;
     const std::size_t capacity = std::max(rows, capacity_ * 2);
     ids.reallocate(size, capacity);
@@ -55,10 +80,14 @@ void LiveTable::reserve(std::size_t rows) {
 
 std::uint32_t LiveTable::push(std::span<const Entity> added) {
     if (added.size() > capacity_ - size) reserve(size + added.size());
-    for (std::size_t i = 0; i < added.size(); ++i) store_as(ids.at(size + i), added[i]);
+    copy_bytes(ids.at(size), added.data(), added.size_bytes());
     ids.touch(size, added.size());
-    for (Stored& part : stored) part.column.touch(size, added.size());
     return static_cast<std::uint32_t>(std::exchange(size, size + added.size()));
+}
+
+void LiveTable::spread_marks() {
+    if (!ids.touched()) return;
+    for (Stored& part : stored) part.column.touch_as(ids);
 }
 
 bool table_before(const TableData* a, const TableData* b) {
@@ -119,7 +148,7 @@ LiveTable& Aspect::table_with(std::vector<LiveType*> sorted_types) {
     return static_cast<LiveTable&>(**ordered.insert(at, &create(std::move(sorted_types))));
 }
 
-LiveTable& Aspect::find_toggled(const LiveTable& from, LiveType& type) {
+STELE_DETAIL_APART LiveTable& Aspect::find_toggled(const LiveTable& from, LiveType& type) {
     std::vector<LiveType*> types = from.types;
     if (std::erase(types, &type) == 0) {
         types.insert(std::ranges::upper_bound(types, &type, type_before), &type);
@@ -136,14 +165,12 @@ std::uint32_t Aspect::append(std::span<const Entity> entities, LiveTable& to) {
     return first;
 }
 
-Location Aspect::move(Entity entity, LiveTable& to) {
-    const Location old = find(entity);
-    const std::uint32_t row = append({&entity, 1}, to);
-    if (old.table != nowhere) {
-        hand_over(table(old.table), old.row, to, row, 1);
-        close_hole(table(old.table), old.row);
-    }
-    return {entity.generation(), to.id, row};
+STELE_DETAIL_APART Location& Aspect::far_location(Entity entity) {
+    Locations& list = entity.is_local() ? locals : locations;
+    const std::size_t at = entity.index() - (entity.is_local() ? Entity::first_local_index : 0);
+    // A whole page, or an aspect that fills in the order of the slots would come here for each.
+    if (at >= list.size()) list.grow_to((at / page_rows + 1) * page_rows);
+    return list[at];
 }
 
 std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
@@ -151,7 +178,6 @@ std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
     const std::uint32_t first = append({reinterpret_cast<Entity*>(from.ids.objects), count}, to);
     hand_over(from, 0, to, first, count);
     from.ids.touch(0, count);
-    for (LiveTable::Stored& part : from.stored) part.column.touch(0, count);
     return first;
 }
 
@@ -161,16 +187,19 @@ void Aspect::clear() {
     }
 }
 
-void Aspect::close_hole(LiveTable& table, std::uint32_t row) {
-    const std::size_t last = --table.size;
-    const auto fill = [&](LiveColumn& column) {
-        if (row != last) column.type().relocate(column.at(row), column.at(last), 1);
-        column.touch(row);
-        column.touch(last);
-    };
-    fill(table.ids);
-    for (LiveTable::Stored& part : table.stored) fill(part.column);
-    if (row != last) location(table.entity(row)).row = row;
+void Aspect::vacate(LiveTable& from, std::uint32_t row, std::uint32_t to, std::uint32_t to_row) {
+    if (from.plain) {
+        shuffle_out(from, row, to, to_row);
+    } else {
+        hand_over(from, row, table(to), to_row, 1);
+        close_hole(from, row);
+    }
+    const std::size_t last = from.size;
+    from.ids.touch(row);
+    from.ids.touch(last);
+    if (row == last) return;
+    auto* const entities = reinterpret_cast<Entity*>(from.ids.objects);
+    location(entities[row] = entities[last]).row = row;
 }
 
 } // namespace stele::detail

@@ -36,8 +36,21 @@ class LiveTable : public TableData {
     /// One of its types is.
     [[nodiscard]] bool shelved() const;
     void reserve(std::size_t rows);
+    /// A row that comes, goes or moves is marked only in `ids`. This marks it in the other columns,
+    /// and has to come before their marks are read.
+    void spread_marks();
+    void make_room() {
+        if (size == capacity_) reserve(size + 1);
+    }
     /// Adds rows whose components the caller must construct, and returns the first.
     std::uint32_t push(std::span<const Entity> added);
+    STELE_DETAIL_INLINE std::uint32_t push(Entity added) {
+        make_room();
+        const std::size_t row = size++;
+        reinterpret_cast<Entity*>(ids.objects)[row] = added;
+        ids.touch(row);
+        return static_cast<std::uint32_t>(row);
+    }
 
     /// Components and relation markers.
     const std::vector<LiveType*> types;
@@ -45,6 +58,8 @@ class LiveTable : public TableData {
     LiveColumn ids;
     /// The components that need storage, in the order of `types`.
     std::vector<Stored> stored;
+    /// Whether all of those are; see `ObjectType::plain`.
+    bool plain = true;
     /// What the last snapshot had for this table.
     SectionRef captured;
 
@@ -73,11 +88,8 @@ class Aspect : public AspectData {
     /// Where an entity with no types is.
     [[nodiscard]] LiveTable& root() const { return table(name.empty() ? first_table : nowhere); }
     /// That of the entity's slot, whoever has it.
-    Location& location(Entity entity) {
-        std::vector<Location>& list = entity.is_local() ? locals : locations;
-        const std::size_t at = entity.index() - (entity.is_local() ? Entity::first_local_index : 0);
-        if (at >= list.size()) list.resize(at + 1);
-        return list[at];
+    STELE_DETAIL_INLINE Location& location(Entity entity) {
+        return entity.index() < locations.size() ? locations[entity.index()] : far_location(entity);
     }
     LiveTable& table_with(std::vector<LiveType*> sorted_types);
     /// The table with `type` added if `from` lacks it, or taken away if not.
@@ -88,17 +100,25 @@ class Aspect : public AspectData {
 
     /// Moves an entity's row, in from or out to table 0 too. Components that `to` lacks are
     /// destroyed, and the caller must construct those that are new.
-    Location move(Entity entity, LiveTable& to);
+    /// `old` is what `find` gives.
+    STELE_DETAIL_INLINE Location move(Entity entity, Location old, LiveTable& to) {
+        const Location now{entity.generation(), to.id, to.id == nowhere ? 0 : to.push(entity)};
+        location(entity) = now;
+        if (old.table != nowhere) vacate(table(old.table), old.row, now.table, now.row);
+        return now;
+    }
     /// The same for a whole table, which keeps its order. Returns the first row.
     std::uint32_t move_all(LiveTable& from, LiveTable& to);
     /// The same for entities that have no row yet.
     std::uint32_t append(std::span<const Entity> entities, LiveTable& to);
     /// Adds or takes away one type.
-    Location toggle(Entity entity, LiveType& type) {
-        return move(entity, toggled(table_of(entity), type));
+    STELE_DETAIL_INLINE Location toggle(Entity entity, Location old, LiveType& type) {
+        LiveTable* known = type.toggled[old.table];
+        return move(entity, old, known != nullptr ? *known : find_toggled(table(old.table), type));
     }
-    void leave(Entity entity) {
-        if (find(entity).table >= first_table) move(entity, table(nowhere));
+    STELE_DETAIL_INLINE void leave(Entity entity) {
+        if (const Location old = find(entity); old.table >= first_table)
+            move(entity, old, table(nowhere));
     }
 
     /// Every entity leaves. Nothing else destroys the rows that are left at the end.
@@ -109,7 +129,10 @@ class Aspect : public AspectData {
 
   private:
     LiveTable& create(std::vector<LiveType*> sorted_types);
-    void close_hole(LiveTable& table, std::uint32_t row);
+    /// That of a local entity, or of a slot past the end.
+    Location& far_location(Entity entity);
+    /// Hands a row's components over to another table's row, and moves the last row into the hole.
+    void vacate(LiveTable& from, std::uint32_t row, std::uint32_t to, std::uint32_t to_row);
     LiveTable& find_toggled(const LiveTable& from, LiveType& type);
 
     ObjectType entity_type_;

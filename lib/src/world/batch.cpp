@@ -163,7 +163,10 @@ class Batch::Application {
         for (std::size_t i = group.first; i < group.first + group.count; ++i) {
             const Entity entity = entities_[i];
             if (!group.whole) {
-                fill(from, to, (&to == &from ? aspect.find(entity) : aspect.move(entity, to)).row,
+                fill(from, to,
+                     (&to == &from ? aspect.find(entity)
+                                   : aspect.move(entity, aspect.find(entity), to))
+                         .row,
                      i, 1);
             }
             for (const Part& part : parts_) {

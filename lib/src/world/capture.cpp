@@ -1,4 +1,5 @@
 // From a world to a snapshot.
+#include "world/borrowed.hpp"
 #include "world/core.hpp"
 #include "world/local_handles.hpp"
 #include "world/stale_write.hpp"
@@ -29,6 +30,7 @@ Snapshot Core::capture(Pass pass) {
         for (TableData* data : aspect->ordered) {
             auto& table = static_cast<LiveTable&>(*data);
             if (table.idle()) continue;
+            table.spread_marks();
             columns.assign(1, table.ids.capture(table.size, saver));
             for (LiveTable::Stored& part : table.stored) {
                 if (part.type->saved()) columns.push_back(part.column.capture(table.size, saver));
@@ -54,6 +56,10 @@ Snapshot Core::checked_capture(Pass pass) {
     Snapshot captured = capture(pass);
     if (options.check_stale_writes && pass == Pass::tracking) require_no_stale_write(captured);
     return captured;
+}
+
+Snapshot borrowed_snapshot(const World& world) {
+    return core_of(world).checked_capture(Pass::borrowing);
 }
 
 void Core::require_no_stale_write(const Snapshot& tracked) {

@@ -137,10 +137,9 @@ class ChangedRows {
         for (const TypeData* type : types_) {
             std::optional<Column>& column = view.columns.emplace_back();
             if (type->columns[table.id] == nullptr) continue;
-            column =
-                live(*type).saved()
-                    ? static_cast<LiveColumn&>(*type->columns[table.id]).capture(table.size, saver)
-                    : Column();
+            column = live(*type).saved() ? static_cast<LiveColumn&>(*type->columns[table.id])
+                                               .capture(table.size, saver, &table.ids)
+                                         : Column();
         }
         return peeked_.emplace_back(std::move(view));
     }

@@ -1,47 +1,8 @@
 // What each command does, once its turn has come. Each refuses before it changes anything.
-#include "world/core.hpp"
+#include "world/changes.hpp"
 
 namespace stele::detail {
 namespace {
-
-bool put_component(Core& core, const Command& command) {
-    LiveType& type = *command.type;
-    if (const LiveType::Held held = type.find(command.entity); held.present) {
-        if (command.op == Command::Op::add) return false;
-        held.touch();
-        type.objects.replace(held.object, command.object);
-        return true;
-    }
-    if (!core.alive(command.entity)) return false;
-    const Location location = aspect_of(type).toggle(command.entity, type);
-    construct_from({&type, command.object}, 0, type.object(location.table, location.row), 1);
-    core.observers.post_addition(type, command.entity);
-    return true;
-}
-
-bool remove_component(Core& core, LiveType& type, Entity entity) {
-    if (!type.in_table_of(entity)) return false;
-    // If an observer puts it back, that has to wait until it has gone.
-    if (core.observers.watch(Hook::remove, type)) core.threats.note_all(type, entity);
-    core.observers.tell_removal(type, entity);
-    aspect_of(type).toggle(entity, type);
-    return true;
-}
-
-bool put_pair(const Core& core, LiveRelation& relation, const Command& command) {
-    const Entity source = command.entity;
-    const Entity target = command.target;
-    if (!relation.may_link(source, target)) return false;
-    if (const LiveRelation::Found pair = relation.find(source, target); pair.link != nullptr) {
-        if (command.op == Command::Op::add) return false;
-        relation.overwrite(source, target, pair, command.object);
-        return true;
-    }
-    if (!core.pins.empty()) core.pins.require_addable(relation, source, target);
-    relation.add(source, target, command.object);
-    if (command.placement != nullptr) relation.move(source, target, *command.placement);
-    return true;
-}
 
 void remove_sources(const Core& core, LiveRelation& relation, Entity target) {
     if (core.alive(target)) {
@@ -61,12 +22,11 @@ std::size_t change_pairs(const Core& core, LiveRelation& relation, const Command
     const Entity target = command.target;
     const std::size_t before = relation.size();
     switch (command.op) {
-    case Command::Op::remove:
+    case Command::Op::remove: return remove_pair(relation, source, target) ? 1 : 0;
     case Command::Op::move:
         if (!relation.has(source, target)) return 0;
         core.pins.require_free(relation, source, target);
-        command.op == Command::Op::move ? relation.move(source, target, *command.placement)
-                                        : relation.remove(source, target, Happening::removed);
+        relation.move(source, target, *command.placement);
         return 1;
     case Command::Op::remove_targets:
         if (relation.pairs(source).size == 0) return 0;
@@ -82,12 +42,23 @@ std::size_t change_pairs(const Core& core, LiveRelation& relation, const Command
         core.pins.require_free(relation, {}, {});
         relation.each_list([&](Entity each) { relation.remove_targets(each); });
         break;
-    default: return put_pair(core, relation, command) ? 1 : 0;
+    default:
+        return put_pair(relation,
+                        {source, target, command.op == Command::Op::set, command.placement},
+                        command.object)
+                   ? 1
+                   : 0;
     }
     return before - relation.size();
 }
 
 } // namespace
+
+STELE_DETAIL_APART void overwrite_component(const LiveType& type, Entity entity, void* object) {
+    const LiveType::Held held = type.find(entity);
+    held.touch();
+    type.objects.replace(held.object, object);
+}
 
 std::size_t Core::run(const Command& command) {
     switch (command.op) {
@@ -99,8 +70,9 @@ std::size_t Core::run(const Command& command) {
     }
     LiveType& type = *command.type;
     if (type.is_relation()) return change_pairs(*this, relation_of(type), command);
-    const bool done = command.puts() ? put_component(*this, command)
-                                     : remove_component(*this, type, command.entity);
+    const bool done = command.puts() ? put_component(type, command.entity, command.object,
+                                                     command.op == Command::Op::set)
+                                     : remove_component(type, command.entity);
     return done ? 1 : 0;
 }
 

@@ -9,7 +9,7 @@ namespace {
 /// Calls `visit(entity, location)` for each slot that is in a table.
 template <class Visit> Result<void> each_seated(const AspectData& aspect, const Visit& visit) {
     for (const bool local : {false, true}) {
-        const std::vector<Location>& slots = local ? aspect.locals : aspect.locations;
+        const Locations& slots = local ? aspect.locals : aspect.locations;
         for (std::uint32_t i = 0; i < slots.size(); ++i) {
             if (slots[i].table == nowhere) continue;
             const Entity entity((local ? Entity::first_local_index : 0) + i, slots[i].generation);

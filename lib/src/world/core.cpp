@@ -67,8 +67,17 @@ TypeData& WorldData::named_type(Role role, std::string_view name) const {
     return static_cast<const Core&>(*this).named(role, name);
 }
 
-TypeData& WorldData::type_by_key(TypeKey key, Role role, std::string_view signature) const {
-    if (TypeData* found = find(entry_key(key.name, role))) return *found;
+TypeData* WorldData::search(TypeKey key, Role role) const noexcept {
+    for (const std::uint64_t part : {key.address, key.name}) {
+        const std::uint64_t wanted = entry_key(part, role);
+        for (std::size_t i = home(wanted); entries[i].type != nullptr; i = (i + 1) & mask) {
+            if (entries[i].key == wanted) return entries[i].type;
+        }
+    }
+    return nullptr;
+}
+
+void WorldData::refuse_type(TypeKey key, Role role, std::string_view signature) const {
     std::string hint = key.matches(type_key<Entity>()) ? "; for a pair, pass a PairTo" : "";
     for (const SchemaEntry& entry :
          SchemaAccess::entries(*static_cast<const Core&>(*this).schemas.own)) {

@@ -68,7 +68,9 @@ class Core : public WorldData {
     [[nodiscard]] LiveType& named(Role role, std::string_view name) const;
     [[nodiscard]] const Aspect& named_aspect(std::string_view name) const;
     [[nodiscard]] Aspect& main_aspect() const { return static_cast<Aspect&>(*main); }
-    [[nodiscard]] bool alive(Entity entity) const { return main->find(entity).table != nowhere; }
+    [[nodiscard]] STELE_DETAIL_INLINE bool alive(Entity entity) const {
+        return main->find(entity).table != nowhere;
+    }
     void free_slot(Entity entity) {
         --(entity.is_local() ? local_size : size);
         (entity.is_local() ? local_slots : slots).release(entity);
@@ -82,6 +84,11 @@ class Core : public WorldData {
     void require_unlocked(std::string_view action) const;
     /// Also that no spawn waits in a command buffer, or none but local ones.
     void require_settled(std::string_view action, bool locals_too) const;
+    /// Whether `issue` would do nothing but `operate`; and the same for an `add` or `set`.
+    [[nodiscard]] bool runs_at_once() const { return !locked() && spawner.unborn_count() == 0; }
+    [[nodiscard]] bool runs_at_once(const LiveType& type, Entity entity, Entity target = {}) const {
+        return runs_at_once() && !type.holds_entities && !entity.is_local() && !target.is_local();
+    }
     /// Into `buffer`, unless that is null.
     Issued issue(const Command& command, Queue* buffer = nullptr);
     /// For work on all that a query matches, which is copied if it has to wait.
@@ -90,7 +97,7 @@ class Core : public WorldData {
         return {operate(work)};
     }
     /// Runs `work` under a lock, and finishes. The world must not be locked.
-    template <class Work> std::size_t operate(const Work& work) {
+    template <class Work> STELE_DETAIL_INLINE std::size_t operate(const Work& work) {
         std::size_t count = 0;
         {
             const Sole sole(locks);
@@ -105,7 +112,7 @@ class Core : public WorldData {
     bool postpone(const Command& command);
     /// Tells the observers what was posted. Then, unless the world is locked, runs the queue and
     /// throws the first exception that `guard` caught, or drops it if `quietly`.
-    void finish(bool quietly = false) {
+    STELE_DETAIL_INLINE void finish(bool quietly = false) {
         observers.dispatch();
         if ((!queue.empty() || !threats.empty() || failure_) && !locked()) settle(quietly);
     }

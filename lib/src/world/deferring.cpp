@@ -75,7 +75,7 @@ void Core::admit(const Command& command) const {
     }
 }
 
-Issued Core::issue(const Command& command, Queue* buffer) {
+STELE_DETAIL_APART Issued Core::issue(const Command& command, Queue* buffer) {
     if (mode.load(std::memory_order_relaxed) == Mode::replacing) return {};
     admit(command);
     if (buffer == nullptr && spawner.unborn_count() != 0) {
@@ -141,7 +141,7 @@ bool Core::postpone(const Command& command) {
     return true;
 }
 
-void Core::settle(bool quietly) {
+STELE_DETAIL_APART void Core::settle(bool quietly) {
     if (!queue.empty()) {
         const Hold hold(*this);
         for (std::size_t done = 0; done != queue.commands().size(); ++done) {

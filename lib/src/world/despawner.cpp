@@ -51,22 +51,9 @@ void Despawner::tell_observers(const Victim& victim) {
     }
 }
 
-void Despawner::clean_up_sources(LiveRelation& relation, Entity target) {
-    while (const std::uint32_t first = relation.sources(target).first) {
-        const Entity source = relation.tenant(first);
-        if (relation.policy_for(source.is_local()) == Cleanup::release) {
-            relation.remove(source, target, Happening::target_despawned, victims_.size() > 1);
-        } else {
-            relation.detach(first, target, *relation.find(first, target).link);
-        }
-    }
-}
-
 void Despawner::take_out(Entity victim) {
     for (LiveRelation* relation : core_.relations) {
-        if (relation->size() == 0) continue;
-        relation->drop_pairs(victim, Happening::source_despawned);
-        clean_up_sources(*relation, victim);
+        if (relation->size() != 0) relation->forget(victim, victims_.size() > 1);
     }
     for (Aspect* aspect : core_.aspects) aspect->leave(victim);
     core_.free_slot(victim);

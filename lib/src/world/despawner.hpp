@@ -24,7 +24,6 @@ class Despawner {
     };
     void find_cascades();
     void tell_observers(const Victim& victim);
-    void clean_up_sources(LiveRelation& relation, Entity target);
     void take_out(Entity victim);
 
     Core& core_;

@@ -82,41 +82,17 @@ void Filter::each_immediate(FunctionRef<void(Entity)> visit) const {
     }
 }
 
-void Filter::each_pair(TypeData& relation, bool writing, std::span<const TypeData* const> required,
-                       FunctionRef<void(const Run&, Entity, void*)> visit) const {
-    LiveRelation& pairs = relation_of(relation);
-    decltype(given) named{};
-    std::size_t named_count = 0;
+std::span<const Entity> Filter::targets_of(const TypeData& relation,
+                                           std::array<Entity, 4>& room) const {
+    std::span<const Entity> named(room.data(), 0);
     for (const Given& pair : std::span(given).first(given_count)) {
-        if (pair.relation == &relation && pair.wanted &&
-            std::ranges::find(named, pair.target, &Given::target) == named.end()) {
-            named[named_count++] = pair;
-        }
+        if (pair.relation != &relation || !pair.wanted ||
+            std::ranges::count(named, pair.target) != 0)
+            continue;
+        room[named.size()] = pair.target;
+        named = {room.data(), named.size() + 1};
     }
-    const auto visit_pair = [&](const Run& row, Entity target, std::byte* payload) {
-        for (const TypeData* type : required) {
-            if (type != nullptr && !live(*type).in_table_of(target)) return;
-        }
-        if (writing) {
-            pairs.require_editable(*row.entities());
-            pairs.edited(*row.entities(), target);
-        }
-        visit(row, target, payload);
-    };
-    Scan scan(*this);
-    for (Run run; scan.next(run);) {
-        for (Run row{run.table, run.first, 1}; row.first < run.first + run.count; ++row.first) {
-            const Entity source = *row.entities();
-            for (const Given& pair : std::span(named).first(named_count)) {
-                visit_pair(row, pair.target, pairs.find(source, pair.target).payload);
-            }
-            if (named_count != 0) continue;
-            const PairList list = pairs.pairs(source);
-            for (std::uint32_t i = 0; i < list.size; ++i) {
-                visit_pair(row, list.targets[i], list.payloads + i * pairs.objects.size());
-            }
-        }
-    }
+    return named;
 }
 
 std::size_t Filter::truncate(std::size_t kept) const {

@@ -20,6 +20,17 @@ std::vector<std::uint32_t> ranges_to_write(std::span<const Mark> marks, const Co
     return ranges;
 }
 
+bool LiveColumn::touched() const {
+    return !marks_.empty() &&
+           std::memchr(marks, static_cast<int>(Mark::dirty), marks_.size()) != nullptr;
+}
+
+void LiveColumn::touch_as(const LiveColumn& other) {
+    for (std::size_t page = 0; page < marks_.size(); ++page) {
+        if (other.marks[page] == Mark::dirty) marks[page] = Mark::dirty;
+    }
+}
+
 void LiveColumn::replace(std::size_t row, void* from) {
     type_->replace(at(row), from);
     touch(row);
@@ -34,15 +45,18 @@ void LiveColumn::reallocate(std::size_t rows, std::size_t capacity) {
     objects = memory_.get();
 }
 
-Column LiveColumn::capture(std::size_t rows, const Saver& saver) {
+Column LiveColumn::capture(std::size_t rows, const Saver& saver, const LiveColumn* ids) {
     const bool all = !saver.trusts() || type_->plan().indirect;
-    if (!all && std::ranges::find(marks_, Mark::dirty) == marks_.end()) return base_;
+    if (!all && !touched() && (ids == nullptr || !ids->touched())) return base_;
     Column column = update_column(
         base_, ranges_for(rows),
-        [&](std::size_t index) { return all || marks_[index] == Mark::dirty; },
+        [&](std::size_t index) {
+            return all || marks_[index] == Mark::dirty ||
+                   (ids != nullptr && ids->marks_[index] == Mark::dirty);
+        },
         [&](std::size_t index, const RangeRef& previous) {
-            return saver.range(type_->plan(), at(index * page_rows), rows_in_range(rows, index),
-                               previous);
+            return saver.table_range(type_->plan(), at(index * page_rows),
+                                     rows_in_range(rows, index), previous);
         });
     if (saver.commits()) {
         base_ = column;

@@ -1,7 +1,8 @@
 // One column of a table, or a resource.
 //
 // A page whose mark is clean holds exactly what the same range of `base_` does. So whatever changes
-// a row, or the number of rows, must mark the page. The owner keeps the count of rows.
+// a row, or the number of rows, must mark the page; but see `LiveTable::spread_marks`. The owner
+// keeps the count of rows.
 #pragma once
 
 #include "world/live_type.hpp"
@@ -15,11 +16,12 @@ std::vector<std::uint32_t> ranges_to_write(std::span<const Mark> marks, const Co
 
 class LiveColumn : public ColumnData {
   public:
-    explicit LiveColumn(const ObjectType& type) : type_(&type) {}
+    explicit LiveColumn(const ObjectType& type) : type_(&type), stride_(type.size()) {}
 
     [[nodiscard]] const ObjectType& type() const { return *type_; }
     [[nodiscard]] const Column& base() const { return base_; }
-    [[nodiscard]] std::byte* at(std::size_t row) const { return objects + row * type_->size(); }
+    [[nodiscard]] std::byte* at(std::size_t row) const { return objects + row * stride_; }
+    [[nodiscard]] std::size_t stride() const { return stride_; }
     void touch(std::size_t row) { marks[row / page_rows] = Mark::dirty; }
     /// Of at least one row.
     void touch(std::size_t first, std::size_t count) {
@@ -28,11 +30,15 @@ class LiveColumn : public ColumnData {
             marks[page] = Mark::dirty;
         }
     }
+    /// Marks the pages that are marked in a column of the same capacity.
+    void touch_as(const LiveColumn& other);
+    [[nodiscard]] bool touched() const;
     /// Replaces a row's object with one moved from `from`.
     void replace(std::size_t row, void* from);
     void reallocate(std::size_t rows, std::size_t capacity);
 
-    Column capture(std::size_t rows, const Saver& saver);
+    /// Pages marked in `ids` count as marked, for a reader that may not call `spread_marks`.
+    Column capture(std::size_t rows, const Saver& saver, const LiveColumn* ids = nullptr);
 
     /// All that a restore will do to the column. Whatever could fail has been done already.
     struct Rewrite {
@@ -51,6 +57,7 @@ class LiveColumn : public ColumnData {
 
   private:
     const ObjectType* type_;
+    std::size_t stride_;
     AlignedBytes memory_;
     std::vector<Mark> marks_;
     Column base_;

@@ -9,12 +9,12 @@ LiveRelation::LiveRelation(const SchemaEntry& entry, Core& owner)
       lists_(options().exclusive, objects.size(), objects.alignment()),
       pages_(make_shape(SectionKind::pairs, {declared})) {}
 
-bool LiveRelation::watched() const {
+STELE_DETAIL_INLINE bool LiveRelation::watched() const {
     return !readers_.empty() || core.observers.watch(Hook::pair, *this);
 }
 
-void LiveRelation::report(Happening happening, Entity source, Entity target,
-                          const std::byte* payload) {
+STELE_DETAIL_APART void LiveRelation::report(Happening happening, Entity source, Entity target,
+                                             const std::byte* payload) {
     const EventLog::Entry event{
         this, source, target, happening, {payload, payload == nullptr ? 0 : objects.size()}};
     for (LiveReader* reader : readers_) reader->push(event);
@@ -33,53 +33,50 @@ void LiveRelation::require_editable(Entity source) const {
 }
 
 void LiveRelation::edited(Entity source, Entity target) {
-    pages_.touch(source.index());
+    pages_.touch_shared(source.index());
     for (LiveReader* reader : readers_) reader->push({this, source, target, Happening::changed});
 }
 
-LiveRelation::Found LiveRelation::find(std::uint32_t source, Entity target) const {
-    const PairList list = lists_.list(source);
-    const std::uint32_t position = lists_.find(source, list, target);
-    if (position == list.size) return {};
-    return {list.links + position, list.payloads + position * objects.size(), position};
-}
-
-void LiveRelation::attach(std::uint32_t source, Entity target, Link& link, std::uint32_t next) {
+STELE_DETAIL_INLINE void LiveRelation::attach(std::uint32_t source, Entity target, Link& link,
+                                              std::uint32_t next) {
     SourceList& list = sources_[target.index()];
-    std::uint32_t& backward = next == 0 ? list.last : find(next, target).link->previous;
-    link = {backward, next};
-    (backward == 0 ? list.first : find(backward, target).link->next) = source;
-    backward = source;
+    std::uint32_t& backward = next == 0 ? list.last : lists_.known(next, target).link->previous;
+    const std::uint32_t previous = std::exchange(backward, source);
+    link = {previous, next};
+    (previous == 0 ? list.first : lists_.known(previous, target).link->next) = source;
     ++list.size;
     pages_.touch(source);
     if (next != 0) pages_.touch(next);
 }
 
-void LiveRelation::detach(std::uint32_t source, Entity target, Link& link) {
+STELE_DETAIL_INLINE void LiveRelation::detach(std::uint32_t source, Entity target, Link& link) {
     pages_.touch(source);
-    if (link.previous == PairHead::detached) return;
+    const auto [previous, next] = std::exchange(link, {PairHead::detached, 0});
+    if (previous == PairHead::detached) return;
     SourceList& list = sources_[target.index()];
-    (link.previous == 0 ? list.first : find(link.previous, target).link->next) = link.next;
-    (link.next == 0 ? list.last : find(link.next, target).link->previous) = link.previous;
+    if (previous == 0 && next == 0) {
+        // The list is not read, so nothing waits for its memory.
+        list = {};
+        return;
+    }
+    (previous == 0 ? list.first : lists_.known(previous, target).link->next) = next;
+    (next == 0 ? list.last : lists_.known(next, target).link->previous) = previous;
     --list.size;
-    if (link.next != 0) pages_.touch(link.next);
-    link = {PairHead::detached, 0};
+    if (next != 0) pages_.touch(next);
 }
 
 void LiveRelation::add(Entity source, Entity target, const void* payload) {
-    if (lists_.list(source.index()).size == 0) {
-        // A spawn has put the marker there already.
-        if (!in_table_of(source)) aspect_of(*this).toggle(source, *this);
-    } else if (options().exclusive) {
+    // A spawn has put the marker there before the first pair.
+    if (const Location at = aspect->find(source); columns[at.table] == nullptr) {
+        aspect_of(*this).toggle(source, at, *this);
+    } else if (lists_.exclusive()) {
         drop_pairs(source, Happening::replaced);
     }
-    const PairList list = lists_.push(source.index(), target);
-    const std::size_t last = list.size - 1;
-    std::byte* kept = list.payloads + last * objects.size();
-    copy_bytes(kept, payload, objects.size());
-    attach(source.index(), target, list.links[last], 0);
+    const Found pair = lists_.push(source.index(), target);
+    copy_small(pair.payload, payload, objects.size());
+    attach(source.index(), target, *pair.link, 0);
     ++size_;
-    if (watched()) report(Happening::added, source, target, kept);
+    if (watched()) report(Happening::added, source, target, pair.payload);
 }
 
 void LiveRelation::overwrite(Entity source, Entity target, const Found& pair, const void* payload) {
@@ -89,39 +86,49 @@ void LiveRelation::overwrite(Entity source, Entity target, const Found& pair, co
     if (watched()) report(Happening::changed, source, target, nullptr);
 }
 
-void LiveRelation::remove(Entity source, Entity target, Happening why, bool lazily) {
-    const Found pair = find(source.index(), target);
+void LiveRelation::remove(Entity source, Entity target, const Found& pair, Happening why,
+                          bool lazily) {
     if (watched()) report(why, source, target, pair.payload);
     detach(source.index(), target, *pair.link);
     --size_;
-    if (lists_.count(source.index()) == 1) {
-        lists_.clear(source.index());
-        aspect_of(*this).toggle(source, *this);
-    } else if (!lazily || !options().ordered) {
-        lists_.erase(source.index(), pair.position, options().ordered);
-    } else if (lists_.erase_lazily(source.index(), pair.position)) {
-        unswept_.push_back(source.index());
+    const bool emptied = lazily && options().ordered
+                             ? lists_.erase_lazily(source.index(), pair.position)
+                             : lists_.erase(source.index(), pair.position, options().ordered);
+    if (emptied) aspect_of(*this).toggle(source, aspect->find(source), *this);
+}
+
+void LiveRelation::clean_up_sources(Entity target, bool lazily) {
+    SourceList& list = sources_[target.index()];
+    if (policy_for(false) != Cleanup::release) {
+        for (std::uint32_t source = std::exchange(list, {}).first; source != 0;) {
+            pages_.touch(source);
+            source =
+                std::exchange(*lists_.known(source, target).link, {PairHead::detached, 0}).next;
+        }
+    }
+    while (list.first != 0) {
+        const Entity source = tenant(list.first);
+        if (policy_for(source.is_local()) == Cleanup::release) {
+            remove(source, target, Happening::target_despawned, lazily);
+        } else {
+            detach(source.index(), target, *lists_.known(source.index(), target).link);
+        }
     }
 }
 
-void LiveRelation::sweep() {
-    for (const std::uint32_t source : unswept_) lists_.sweep(source);
-    unswept_.clear();
-}
-
 void LiveRelation::remove_targets(Entity source) {
-    aspect_of(*this).toggle(source, *this);
+    aspect_of(*this).toggle(source, aspect->find(source), *this);
     drop_pairs(source, Happening::removed);
 }
 
 void LiveRelation::drop_pairs(Entity source, Happening why) {
     const PairList list = lists_.list(source.index());
     if (list.size == 0) return;
-    const bool cascades = options().on_target_despawn == Cleanup::cascade;
     for (std::uint32_t i = 0; i < list.size; ++i) {
         if (!list.targets[i]) continue;
         if (watched()) {
-            const bool orphan = cascades && list.links[i].previous == PairHead::detached;
+            const bool orphan = options().on_target_despawn == Cleanup::cascade &&
+                                list.links[i].previous == PairHead::detached;
             report(orphan ? Happening::target_despawned : why, source, list.targets[i],
                    list.payloads + i * objects.size());
         }
@@ -148,6 +155,17 @@ void LiveRelation::move(Entity source, Entity target, const Placement& placement
                     static_cast<std::uint32_t>(std::min(*placement.in_targets, last)));
         pages_.touch(source.index());
     }
+}
+
+PairView view_of(const TypeData& relation) { return relation_of(relation).view(); }
+
+std::uint32_t position_of(const TypeData& relation, Entity source, Entity target) {
+    return relation_of(relation).find(source, target).position;
+}
+
+void begin_edit(TypeData& relation, Entity source, Entity target) {
+    relation_of(relation).require_editable(source);
+    relation_of(relation).edited(source, target);
 }
 
 } // namespace stele::detail

@@ -17,11 +17,7 @@ namespace stele::detail {
 
 class LiveRelation : public LiveType {
   public:
-    struct SourceList {
-        std::uint32_t first = 0;
-        std::uint32_t last = 0;
-        std::uint32_t size = 0;
-    };
+    using Found = FoundPair;
 
     LiveRelation(const SchemaEntry& entry, Core& owner);
     [[nodiscard]] const RelationOptions& options() const { return declared->options; }
@@ -32,16 +28,16 @@ class LiveRelation : public LiveType {
         return policy == Cleanup::cascade && transient() && !local_source ? Cleanup::release
                                                                           : policy;
     }
-    [[nodiscard]] bool may_link(Entity source, Entity target) const {
+    [[nodiscard]] STELE_DETAIL_INLINE bool may_link(Entity source, Entity target) const {
         return alive(source) && alive(target) && (source != target || options().allow_self);
     }
 
-    /// Empty for the dead.
-    [[nodiscard]] PairList pairs(Entity source) const {
-        return alive(source) ? lists_.list(source.index()) : PairList{};
+    [[nodiscard]] PairView view() const { return {&main_, &lists_, &sources_}; }
+    [[nodiscard]] STELE_DETAIL_INLINE PairList pairs(Entity source) const {
+        return view().pairs(source);
     }
-    [[nodiscard]] SourceList sources(Entity target) const {
-        return alive(target) ? sources_.get(target.index()) : SourceList{};
+    [[nodiscard]] STELE_DETAIL_INLINE SourceList sources(Entity target) const {
+        return view().sources(target);
     }
     /// The living target of an exclusive relation, or null.
     [[nodiscard]] Entity above(Entity source) const {
@@ -57,14 +53,10 @@ class LiveRelation : public LiveType {
                     .generation};
     }
 
-    /// Where a pair lies; `link` is null when there is none.
-    struct Found {
-        Link* link = nullptr;
-        std::byte* payload = nullptr;
-        std::uint32_t position = 0;
-    };
-    [[nodiscard]] Found find(std::uint32_t source, Entity target) const;
-    [[nodiscard]] Found find(Entity source, Entity target) const {
+    [[nodiscard]] STELE_DETAIL_INLINE Found find(std::uint32_t source, Entity target) const {
+        return lists_.find(source, target);
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE Found find(Entity source, Entity target) const {
         return alive(source) ? find(source.index(), target) : Found{};
     }
     [[nodiscard]] bool has(Entity source, Entity target) const {
@@ -74,7 +66,7 @@ class LiveRelation : public LiveType {
     /// Calls `visit(source, pair)`, which must not change the list.
     template <class Visit> void each_source(Entity target, const Visit& visit) const {
         for (std::uint32_t slot = sources(target).first; slot != 0;) {
-            const Found pair = find(slot, target);
+            const Found pair = lists_.known(slot, target);
             visit(tenant(std::exchange(slot, pair.link->next)), pair);
         }
     }
@@ -88,6 +80,9 @@ class LiveRelation : public LiveType {
     /// Calls `visit(source, payload)` for the pairs in pages that are marked, or in all.
     void each_payload(bool marked_only, FunctionRef<void(Entity, std::byte*)> visit) const;
 
+    /// Asks for the memory that a change to its sources will need.
+    STELE_DETAIL_INLINE void expect(Entity target) const { sources_.prefetch(target.index()); }
+
     void add_reader(LiveReader& reader) { readers_.push_back(&reader); }
     void forget_readers() { readers_.clear(); }
     /// A `UsageError` if payloads cannot be written just now.
@@ -99,14 +94,22 @@ class LiveRelation : public LiveType {
     void add(Entity source, Entity target, const void* payload);
     void overwrite(Entity source, Entity target, const Found& pair, const void* payload);
     /// If `lazily`, nothing but more removals may follow until `sweep`.
-    void remove(Entity source, Entity target, Happening why, bool lazily = false);
-    void sweep();
+    void remove(Entity source, Entity target, const Found& pair, Happening why,
+                bool lazily = false);
+    void remove(Entity source, Entity target, Happening why, bool lazily = false) {
+        remove(source, target, lists_.known(source.index(), target), why, lazily);
+    }
+    void sweep() { lists_.sweep(); }
     void remove_targets(Entity source);
     void move(Entity source, Entity target, const Placement& placement);
     /// Leaves the marker, for a source whose row is about to go.
     void drop_pairs(Entity source, Happening why);
-    /// Takes a pair out of its target's list, but not out of its source's.
-    void detach(std::uint32_t source, Entity target, Link& link);
+    /// Drops its pairs, and does to those that point at it what the policy says, but for despawning
+    /// their sources.
+    STELE_DETAIL_INLINE void forget(Entity victim, bool lazily) {
+        if (lists_.list(victim.index()).size != 0) drop_pairs(victim, Happening::source_despawned);
+        if (sources_.get(victim.index()).first != 0) clean_up_sources(victim, lazily);
+    }
 
     SectionRef capture(const Saver& saver);
 
@@ -114,7 +117,7 @@ class LiveRelation : public LiveType {
     struct Rewrite {
         Column wanted;
         std::vector<std::uint32_t> ranges;
-        /// For each of the ranges, the payloads of its pairs.
+        /// For each of the ranges, the payloads of its pairs; none if they are plain.
         std::vector<Objects> payloads{};
     };
     Result<Rewrite> prepare(const Column& wanted, Loader& loader, bool keep_transient) const;
@@ -127,7 +130,9 @@ class LiveRelation : public LiveType {
     std::size_t sharers = 0;
 
   private:
-    [[nodiscard]] bool alive(Entity entity) const { return main_.find(entity).table != nowhere; }
+    [[nodiscard]] STELE_DETAIL_INLINE bool alive(Entity entity) const {
+        return main_.find(entity).table != nowhere;
+    }
     [[nodiscard]] bool watched() const;
     /// To the readers and the observers.
     void report(Happening happening, Entity source, Entity target, const std::byte* payload);
@@ -135,17 +140,28 @@ class LiveRelation : public LiveType {
     [[nodiscard]] Result<std::size_t> check_sources(std::uint32_t slot) const;
     /// Puts a pair before the source `next` in its target's list; at the end for 0.
     void attach(std::uint32_t source, Entity target, Link& link, std::uint32_t next);
+    /// Takes a pair out of its target's list, but not out of its source's.
+    void detach(std::uint32_t source, Entity target, Link& link);
+    void clean_up_sources(Entity target, bool lazily);
     /// Calls `visit(head, payload)` for the pairs of one range of sources.
     template <class Visit> void each_in_range(std::size_t range, const Visit& visit) const;
     RangeRef capture_range(std::size_t range, const RangeRef& previous, const Saver& saver) const;
+    /// The same where `plain_payloads`.
+    RangeRef copy_range(std::size_t range, const RangeRef& previous, Bytes& rows) const;
+    /// Whether a payload's bytes are those of its row.
+    [[nodiscard]] bool plain_payloads() const {
+        return objects.size() == 0 || (saved() && objects.plan().verbatim());
+    }
 
-    /// One end of a link between a pair that a restore rewrites and one that it does not.
+    /// A link to make once the pair that it starts from is there.
     struct Seam {
         std::uint32_t source;
         Entity target;
         std::uint32_t next;
     };
     void unload(const Rewrite& rewrite, std::vector<Seam>& seams);
+    /// `payloads` is null if they are plain.
+    void load(const Range& range, const std::byte* payloads, std::vector<Seam>& seams);
 
     const AspectData& main_;
     TargetLists lists_;
@@ -153,7 +169,6 @@ class LiveRelation : public LiveType {
     std::size_t size_ = 0;
     SlotPages pages_;
     std::vector<LiveReader*> readers_;
-    std::vector<std::uint32_t> unswept_;
 };
 
 inline LiveRelation& relation_of(TypeData& type) { return static_cast<LiveRelation&>(type); }

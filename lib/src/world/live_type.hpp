@@ -1,8 +1,8 @@
 #pragma once
 
 #include "types/schema_access.hpp"
-#include "types/slot_array.hpp"
 #include "world/plan.hpp"
+#include <stele/detail/memory.hpp>
 
 #include <stele/detail/parts.hpp>
 
@@ -17,7 +17,9 @@ class ObjectType {
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
     /// Zero when objects need no storage.
-    [[nodiscard]] std::size_t size() const { return storable_.empty ? 0 : plan_.binding.size; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    /// Whether objects are moved as bytes, and need no destruction.
+    [[nodiscard]] bool plain() const { return storable_.move == nullptr; }
     [[nodiscard]] std::size_t alignment() const { return plan_.binding.alignment; }
 
     void construct(std::byte* first, std::size_t count) const;
@@ -29,11 +31,14 @@ class ObjectType {
         storable_.move == nullptr ? copy_bytes(to, from, count * size())
                                   : storable_.move(to, from, count);
     }
+    STELE_DETAIL_INLINE void move_one(std::byte* to, void* from) const {
+        plain() || size_ == 0 ? copy_small(to, from, size_) : storable_.move(to, from, 1);
+    }
     /// Gives an object the value of another, which still has to be destroyed.
     void replace(std::byte* object, void* from) const {
         if (size() == 0) return;
         destroy(object, 1);
-        move(object, from, 1);
+        move_one(object, from);
     }
     void relocate(std::byte* to, std::byte* from, std::size_t count) const {
         move(to, from, count);
@@ -43,6 +48,7 @@ class ObjectType {
   private:
     Plan plan_;
     Storable storable_;
+    std::size_t size_ = storable_.empty ? 0 : plan_.binding.size;
 };
 
 /// Default objects outside any table, to load into before the world is touched.

@@ -59,6 +59,12 @@ bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& 
 bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     const Binding& binding = plan.binding;
     if (binding.set_count != nullptr) binding.set_count(object, count_of(plan.type, row));
+    if (plan.block_stride != 0 && !is_large(plan.type, row)) {
+        const std::size_t size = load_as<std::uint32_t>(row) * plan.block_stride;
+        if (size != 0)
+            std::memcpy(binding.at(object, 0), std::exchange(tail.heap, tail.heap + size), size);
+        return true;
+    }
     if (binding.marks != nullptr) {
         if (from_snapshot_ && is_large(plan.type, row) && !plan.fallible) {
             return paged(plan, object, *tail.large++);

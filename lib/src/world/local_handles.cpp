@@ -159,9 +159,10 @@ Result<void> check_no_locals(Core& core, bool trusting) {
     SavedValues values(core, trusting);
     for (const Aspect* aspect : core.aspects) {
         if (aspect->transient) continue;
-        for (const TableData* data : aspect->ordered) {
+        for (TableData* data : aspect->ordered) {
             if (data->size == 0) continue;
-            const auto& table = static_cast<const LiveTable&>(*data);
+            auto& table = static_cast<LiveTable&>(*data);
+            table.spread_marks();
             for (const LiveTable::Stored& part : table.stored) {
                 values.column(*part.type, part.column, &table);
             }

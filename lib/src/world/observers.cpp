@@ -61,7 +61,11 @@ void Observers::tell_restore() const {
     if (first) std::rethrow_exception(first);
 }
 
-void Observers::dispatch_posted() {
+STELE_DETAIL_APART void Observers::post_watched(const LiveType& component, Entity entity) {
+    post({&component, entity, {}});
+}
+
+STELE_DETAIL_APART void Observers::dispatch_posted() {
     dispatching_ = true;
     while (!posted_.empty()) {
         EventLog::Entry entry = posted_.pop();
@@ -69,6 +73,7 @@ void Observers::dispatch_posted() {
         entry.payload = payload_;
         tell(live(*entry.type).is_relation() ? Hook::pair : Hook::add, entry.notice());
     }
+    waiting_ = false;
     dispatching_ = false;
 }
 

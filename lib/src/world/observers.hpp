@@ -40,19 +40,23 @@ class Observers {
     /// Calls the hooks under no lock, and then throws the first exception that one did.
     void tell_restore() const;
 
-    void post(const EventLog::Entry& pair_event) { posted_.push(pair_event); }
+    void post(const EventLog::Entry& event) {
+        posted_.push(event);
+        waiting_ = true;
+    }
     void post_addition(const LiveType& component, Entity entity) {
-        if (watch(Hook::add, component)) posted_.push({&component, entity, {}});
+        if (watch(Hook::add, component)) post_watched(component, entity);
     }
     /// Tells what was posted, unless a caller further up is doing so.
     void dispatch() {
-        if (!posted_.empty() && !dispatching_) dispatch_posted();
+        if (waiting_ && !dispatching_) dispatch_posted();
     }
     void drop_posted() { posted_.keep_first(0); }
 
   private:
     static constexpr std::size_t index(Hook hook) { return static_cast<std::size_t>(hook); }
     void call_all(const ObserverList& list, const Notice& notice);
+    void post_watched(const LiveType& component, Entity entity);
     void dispatch_posted();
 
     Core& core_;
@@ -60,6 +64,8 @@ class Observers {
     std::map<ObserverId, ObserverList*> homes_;
     std::uint64_t last_id_ = 0;
     EventLog posted_;
+    /// If not, nothing is posted.
+    bool waiting_ = false;
     bool dispatching_ = false;
     /// That of the event being told.
     Bytes payload_;

@@ -1,6 +1,6 @@
 #include "world/plan.hpp"
 
-#include "types/slot_array.hpp"
+#include <stele/detail/memory.hpp>
 
 #include <stele/convert.hpp>
 
@@ -93,6 +93,9 @@ Plan make_plan(const Binding& binding, const Type& type) {
         break;
     case Form::adapted: add(binding.element, type); break;
     default: break;
+    }
+    if (binding.contiguous && binding.marks == nullptr && plan.verbatim_elements()) {
+        plan.block_stride = type.element().row_size();
     }
     plan.indirect = binding.indirect;
     plan.paged = binding.marks != nullptr;

@@ -35,6 +35,9 @@ struct Plan {
     std::string step{};
     /// When not empty, they are all there is to do.
     std::vector<Run> runs{};
+    /// Of a string or vector whose elements can be copied as one block: the size of each. Otherwise
+    /// 0.
+    std::size_t block_stride = 0;
     /// Of the form `pooled`.
     std::shared_ptr<PayloadPool> pool{};
 
@@ -70,6 +73,8 @@ enum class Pass : std::uint8_t {
     peeking,  ///< Trusts them, and leaves them alone.
     healing,  ///< Compares every page, and leaves them clean.
     full,     ///< Compares every page, and leaves them alone.
+    /// The same, but pages may point into the tables: the result is void once the world changes.
+    borrowing,
 };
 
 /// Objects to pages.
@@ -80,6 +85,9 @@ class Saver {
     [[nodiscard]] bool trusts() const { return pass_ == Pass::tracking || pass_ == Pass::peeking; }
     [[nodiscard]] bool commits() const { return pass_ == Pass::tracking || pass_ == Pass::healing; }
     void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    /// `range`, for objects that lie in a table.
+    RangeRef table_range(const Plan& plan, void* objects, std::size_t count,
+                         const RangeRef& previous) const;
     /// Of `count` adjacent objects.
     RangeRef range(const Plan& plan, void* objects, std::size_t count,
                    const RangeRef& previous) const;

@@ -1,7 +1,7 @@
 // The public handles to a relation.
 #include <stele/relation.hpp>
 
-#include "world/core.hpp"
+#include "world/changes.hpp"
 #include "world/field_access.hpp"
 
 #include <unordered_set>
@@ -52,8 +52,6 @@ Sources::Iterator Sources::begin() const {
     return ++first;
 }
 
-std::size_t Sources::size() const { return relation_->sources(target_).size; }
-
 Entity Sources::back() const { return relation_->tenant(relation_->sources(target_).last); }
 
 Entity Sources::operator[](std::size_t position) const {
@@ -61,7 +59,8 @@ Entity Sources::operator[](std::size_t position) const {
                              : Entity();
 }
 
-RelationReader::RelationReader(TypeData& type) : relation_(&relation_of(type)) {}
+RelationReader::RelationReader(TypeData& type)
+    : relation_(&relation_of(type)), view_(relation_->view()) {}
 
 std::size_t RelationReader::size() const { return relation_->size(); }
 
@@ -69,16 +68,9 @@ bool RelationReader::has(Entity source, Entity target) const {
     return relation_->has(source, target);
 }
 
-std::span<const Entity> RelationReader::targets(Entity source) const {
-    const PairList list = relation_->pairs(source);
-    return {list.targets, list.size};
-}
-
-Entity RelationReader::target(Entity source) const {
-    require(relation_->options().exclusive, *relation_, "target", source,
-            "the relation is not exclusive; use targets");
-    const PairList list = relation_->pairs(source);
-    return list.size == 0 ? Entity() : *list.targets;
+void RelationReader::refuse_target(Entity source) const {
+    misuse(cat("target on ", relation_->name(), " of ", source,
+               ": the relation is not exclusive; use targets"));
 }
 
 std::vector<Entity> RelationReader::ancestors(Entity entity) const {
@@ -132,8 +124,6 @@ void* RelationReader::payload_of(Entity source, Entity target) const {
     return relation_->find(source, target).payload;
 }
 
-void* RelationReader::payloads_of(Entity source) const { return relation_->pairs(source).payloads; }
-
 std::optional<Value> RelationReader::payload_value(Entity source, Entity target) const {
     relation_->require_payload(true, "get", source);
     const void* found = payload_of(source, target);
@@ -148,10 +138,7 @@ std::optional<Value> RelationReader::get_field(Entity source, Entity target,
 
 void* PairWriter::edit(Entity source, Entity target) const {
     std::byte* found = relation->find(source, target).payload;
-    if (found != nullptr) {
-        relation->require_editable(source);
-        relation->edited(source, target);
-    }
+    if (found != nullptr) begin_edit(*relation, source, target);
     return found;
 }
 
@@ -175,9 +162,13 @@ bool PairWriter::set_field(Entity source, Entity target, std::string_view path,
 
 Outcome PairWriter::put(const PairRequest& request, const void* payload) const {
     const auto [source, target, overwrite, placement] = request;
+    Core& core = relation->core;
+    if (buffer == nullptr && placement == nullptr && core.runs_at_once(*relation, source, target)) {
+        return Outcome(core.operate([&] { return put_pair(*relation, request, payload); }) != 0);
+    }
     require(placement == nullptr || relation->options().ordered, *relation, "insert", source,
             "the relation is not ordered");
-    return relation->core
+    return core
         .issue({overwrite ? Command::Op::set : Command::Op::add, relation, source, target,
                 const_cast<void*>(payload), placement},
                buffer)
@@ -192,7 +183,11 @@ Outcome PairWriter::put_value(const PairRequest& request, const Value* payload) 
 }
 
 Outcome PairWriter::remove(Entity source, Entity target) const {
-    return relation->core.issue({Command::Op::remove, relation, source, target}, buffer).outcome();
+    Core& core = relation->core;
+    if (buffer == nullptr && core.runs_at_once()) {
+        return Outcome(core.operate([&] { return remove_pair(*relation, source, target); }) != 0);
+    }
+    return core.issue({Command::Op::remove, relation, source, target}, buffer).outcome();
 }
 
 std::size_t PairWriter::remove_targets(Entity source) const {

@@ -12,7 +12,9 @@ void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
         const auto source = static_cast<std::uint32_t>(range * page_rows + i);
         const PairList list = lists_.list(source);
         for (std::uint32_t k = 0; k < list.size; ++k) {
-            visit(PairHead{tenant(source), list.targets[k], list.links[k].previous},
+            visit(PairHead{{source, main_.locations[source].generation},
+                           list.targets[k],
+                           list.links[k].previous},
                   list.payloads + k * objects.size());
         }
     }
@@ -35,6 +37,21 @@ RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous
                        });
 }
 
+RangeRef LiveRelation::copy_range(std::size_t range, const RangeRef& previous, Bytes& rows) const {
+    const std::size_t payload_size = objects.size();
+    const std::size_t stride = sizeof(PairHead) + payload_size;
+    std::size_t count = 0;
+    each_in_range(range, [&](const PairHead& pair, const std::byte* payload) {
+        if (count * stride == rows.size()) rows.resize((count + 16) * 2 * stride);
+        std::byte* row = &rows[count++ * stride];
+        store_as(row + offsetof(PairHead, source), pair.source);
+        store_as(row + offsetof(PairHead, target), pair.target);
+        store_as(row + offsetof(PairHead, previous), pair.previous);
+        copy_small(row + sizeof(PairHead), payload, payload_size);
+    });
+    return verbatim_range(rows.data(), count, stride, Keying::by_slot, previous);
+}
+
 void LiveRelation::each_payload(bool marked_only,
                                 FunctionRef<void(Entity, std::byte*)> visit) const {
     for (std::size_t range = 0; range < ranges_for(lists_.end()); ++range) {
@@ -45,9 +62,11 @@ void LiveRelation::each_payload(bool marked_only,
 }
 
 SectionRef LiveRelation::capture(const Saver& saver) {
+    Bytes rows;
     return pages_.capture(saver, objects.plan().indirect, lists_.end(),
                           [&](std::size_t range, const RangeRef& previous) {
-                              return capture_range(range, previous, saver);
+                              return plain_payloads() ? copy_range(range, previous, rows)
+                                                      : capture_range(range, previous, saver);
                           });
 }
 
@@ -56,6 +75,7 @@ Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader
     const Plan& plan = objects.plan();
     Rewrite rewrite{wanted, pages_.ranges_to_write(
                                 wanted, plan.indirect || (plan.transient && !keep_transient))};
+    if (plain_payloads()) return rewrite;
     for (const std::uint32_t index : rewrite.ranges) {
         const Range* range = wanted.range(index).get();
         std::byte* payload =
@@ -78,20 +98,28 @@ Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader
     return rewrite;
 }
 
+// A pair in a page that stays has the same predecessor as before, but perhaps another successor. So
+// links into such pages are kept, and links out of them are cut; then each new pair tells its
+// predecessor. Every source but a list's last is also a predecessor, so XOR over the sources and
+// predecessors of its pairs leaves the last.
+
 void LiveRelation::unload(const Rewrite& rewrite, std::vector<Seam>& seams) {
     const auto stays = [&](std::uint32_t source) {
         return source != 0 && !std::ranges::binary_search(rewrite.ranges, source / page_rows);
     };
     for (const std::uint32_t range : rewrite.ranges) {
-        for (std::size_t i = 0; i < rows_in_range(lists_.end(), range); ++i) {
+        for (std::size_t i = 0; size_ != 0 && i < rows_in_range(lists_.end(), range); ++i) {
             const auto source = static_cast<std::uint32_t>(range * page_rows + i);
             const PairList list = lists_.list(source);
             for (std::uint32_t k = 0; k < list.size; ++k) {
                 const Link link = list.links[k];
                 if (link.previous == PairHead::detached) continue;
                 SourceList& sources = sources_[list.targets[k].index()];
-                if (--sources.size == 0) sources = {};
-                if (stays(link.previous)) seams.push_back({link.previous, list.targets[k], 0});
+                --sources.size;
+                sources.last ^= source ^ link.previous;
+                if (link.previous == 0) sources.first = 0;
+                if (stays(link.previous))
+                    lists_.known(link.previous, list.targets[k]).link->next = 0;
                 if (stays(link.next)) seams.push_back({source, list.targets[k], link.next});
             }
             size_ -= list.size;
@@ -100,44 +128,56 @@ void LiveRelation::unload(const Rewrite& rewrite, std::vector<Seam>& seams) {
     }
 }
 
-// A pair in a page that stays has the same predecessor as before, but perhaps another successor. So
-// links into such pages are kept, and links out of them are cut; then each new pair tells its
-// predecessor.
+void LiveRelation::load(const Range& range, const std::byte* payloads, std::vector<Seam>& seams) {
+    const std::size_t payload_size = objects.size();
+    for (const Leaf& leaf : range.leaves) {
+        const Page& page = *leaf.page;
+        const auto row = [rows = page.data.get(), stride = page.stride](std::size_t i) {
+            return rows + i * stride;
+        };
+        for (std::uint32_t i = 0, end = 0; i < page.rows; ++i) {
+            if (i + rows_ahead < page.rows)
+                sources_.prefetch(load_as<PairHead>(row(i + rows_ahead)).target.index());
+            const auto pair = load_as<PairHead>(row(i));
+            const std::uint32_t source = pair.source.index();
+            while (end < page.rows && load_as<Entity>(row(end)) == pair.source) ++end;
+            const Found added = lists_.push(source, pair.target, end - i);
+            *added.link = {pair.previous, 0};
+            copy_small(added.payload, payloads == nullptr ? row(i) + sizeof(PairHead) : payloads,
+                       payload_size);
+            if (payloads != nullptr) payloads += payload_size;
+            if (pair.previous == PairHead::detached) continue;
+
+            SourceList& sources = sources_[pair.target.index()];
+            ++sources.size;
+            sources.last ^= source ^ pair.previous;
+            if (pair.previous == 0) {
+                sources.first = source;
+            } else if (pair.previous < source && lists_.exclusive()) {
+                lists_.known(pair.previous, pair.target).link->next = source;
+            } else {
+                seams.push_back({pair.previous, pair.target, source});
+            }
+        }
+    }
+    size_ += range.rows;
+}
+
 void LiveRelation::apply(const Rewrite& rewrite) {
     std::vector<Seam> seams;
     unload(rewrite, seams);
-
-    const auto each_new = [&](const auto& visit) {
-        for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
-            std::size_t row = 0;
-            each_head<PairHead>(
-                rewrite.wanted.range(rewrite.ranges[i]).get(), [&](const PairHead& pair) {
-                    visit(pair, rewrite.payloads[i].data() + row++ * objects.size());
-                });
+    for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
+        const RangeRef& range = rewrite.wanted.range(rewrite.ranges[i]);
+        if (range == nullptr) continue;
+        load(*range, rewrite.payloads.empty() ? nullptr : rewrite.payloads[i].data(), seams);
+    }
+    for (std::size_t i = 0; i < seams.size(); ++i) {
+        if (i + 2 * rows_ahead < seams.size()) {
+            lists_.prefetch_record(seams[i + 2 * rows_ahead].source);
+            lists_.prefetch_block(seams[i + rows_ahead].source);
         }
-    };
-    each_new([&](const PairHead& pair, const std::byte* payload) {
-        const PairList list = lists_.push(pair.source.index(), pair.target);
-        list.links[list.size - 1] = {pair.previous, 0};
-        copy_bytes(list.payloads + (list.size - 1) * objects.size(), payload, objects.size());
-        ++size_;
-    });
-    for (const Seam& seam : seams) find(seam.source, seam.target).link->next = seam.next;
-    each_new([&](const PairHead& pair, const std::byte*) {
-        if (pair.previous == PairHead::detached) return;
-        SourceList& sources = sources_[pair.target.index()];
-        ++sources.size;
-        (pair.previous == 0 ? sources.first : find(pair.previous, pair.target).link->next) =
-            pair.source.index();
-    });
-
-    const auto end_list = [&](std::uint32_t source, Entity target) {
-        if (find(source, target).link->next == 0) sources_[target.index()].last = source;
-    };
-    for (const Seam& seam : seams) end_list(seam.source, seam.target);
-    each_new([&](const PairHead& pair, const std::byte*) {
-        if (pair.previous != PairHead::detached) end_list(pair.source.index(), pair.target);
-    });
+        lists_.known(seams[i].source, seams[i].target).link->next = seams[i].next;
+    }
     pages_.accept(rewrite.wanted);
 }
 

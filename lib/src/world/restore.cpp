@@ -134,6 +134,7 @@ class Restore {
 
     Result<void> prepare_table(Aspect& aspect, LiveTable& table, const Section* section) {
         if (section == nullptr && table.idle()) return {};
+        table.spread_marks();
         const Column ids = section == nullptr ? Column() : section->columns[0];
         TableRewrite& rewrite = tables_.emplace_back(TableRewrite{&aspect, &table, ids.rows()});
         rewrite.columns.push_back(std::get<LiveColumn::Rewrite>(table.ids.prepare(ids, loader_)));
@@ -252,10 +253,10 @@ class Restore {
     }
 
     void seat(const TableRewrite& rewrite) {
-        std::vector<Location>& locations = rewrite.aspect->locations;
+        Locations& locations = rewrite.aspect->locations;
         each_row(rewrite, [&](Entity entity, std::uint32_t row) {
             if (entity.index() >= locations.size()) {
-                locations.resize(std::size_t{highest_index_} + 1);
+                locations.grow_to(std::size_t{highest_index_} + 1);
             }
             locations[entity.index()] = {entity.generation(), rewrite.table->id, row};
             if (rewrite.aspect == core_.main) core_.slots.adopt(entity.index());

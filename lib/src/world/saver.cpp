@@ -3,6 +3,16 @@
 
 namespace stele::detail {
 
+namespace {
+
+STELE_DETAIL_INLINE void write_block(RowWriter& out, std::size_t at, const Plan& plan,
+                                     void* object) {
+    const std::size_t count = plan.binding.count(object);
+    if (count != 0) out.verbatim_list(at, plan.binding.at(object, 0), count, plan.block_stride);
+}
+
+} // namespace
+
 void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
     const Binding& binding = plan.binding;
     if (!plan.runs.empty()) {
@@ -11,7 +21,7 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
             if (run.boolean) {
                 store_as(out.at(at + run.in_row), *from != std::byte{0});
             } else {
-                std::memcpy(out.at(at + run.in_row), from, run.size);
+                copy_small(out.at(at + run.in_row), from, run.size);
             }
         }
         return;
@@ -19,7 +29,9 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
     switch (binding.form) {
     case Form::structure:
         for (const Plan& field : plan.parts) {
-            write(out, at, field, field.address(object));
+            void* const inner = field.address(object);
+            field.block_stride != 0 ? write_block(out, at, field, inner)
+                                    : write(out, at, field, inner);
             at += field.type.row_size();
         }
         return;
@@ -43,11 +55,14 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
     case Form::packed:
         return out.copy(at, plan.type, static_cast<const Packed*>(object)->cell(plan.type));
     case Form::pooled: return out.copy(at, plan.type, plan.pool->get(object));
-    default: return elements(out, at, plan, object);
+    default:
+        return plan.block_stride != 0 ? write_block(out, at, plan, object)
+                                      : elements(out, at, plan, object);
     }
 }
 
-void Saver::elements(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
+STELE_DETAIL_APART void Saver::elements(RowWriter& out, std::size_t at, const Plan& plan,
+                                        void* object) const {
     const Binding& binding = plan.binding;
     const Type& element = plan.type.element();
     const std::size_t count = binding.count == nullptr ? binding.extent : binding.count(object);
@@ -87,7 +102,8 @@ void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object
     out.large_list(at, std::move(elements));
 }
 
-void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
+STELE_DETAIL_APART void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan,
+                                     void* object) const {
     std::vector<std::pair<void*, void*>> entries;
     plan.binding.each(object, [&](void* key, void* value) { entries.emplace_back(key, value); });
     const Plan& key = plan.parts[0];
@@ -109,6 +125,13 @@ void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object
                      write(to, row + key.type.row_size(), plan.parts[1], entries[i].second);
                  }
              });
+}
+
+RangeRef Saver::table_range(const Plan& plan, void* objects, std::size_t count,
+                            const RangeRef& previous) const {
+    if (pass_ != Pass::borrowing || !plan.verbatim()) return range(plan, objects, count, previous);
+    return verbatim_range(objects, count, plan.binding.size, Keying::dense, previous,
+                          Rows::borrowed);
 }
 
 RangeRef Saver::range(const Plan& plan, void* objects, std::size_t count,

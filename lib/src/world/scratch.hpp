@@ -2,7 +2,7 @@
 // on several threads.
 #pragma once
 
-#include "types/slot_array.hpp"
+#include <stele/detail/slot_array.hpp>
 
 #include <stele/detail/filter.hpp>
 #include <stele/detail/parts.hpp>

@@ -6,6 +6,12 @@
 
 namespace stele::detail {
 
+STELE_DETAIL_APART bool SlotPages::reach(std::uint32_t slot) {
+    if (slot >= Entity::first_local_index) return false;
+    marks_.resize(slot / page_rows + 1);
+    return true;
+}
+
 SectionRef SlotPages::capture(const Saver& saver, bool indirect, std::size_t slot_end,
                               FunctionRef<RangeRef(std::size_t, const RangeRef&)> make) {
     const bool all = indirect || !saver.trusts();

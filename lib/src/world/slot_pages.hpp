@@ -14,11 +14,11 @@ class SlotPages {
     [[nodiscard]] const Type& row_type() const { return shape_->columns[0].row; }
 
     void touch(std::uint32_t slot) {
-        if (slot / page_rows >= marks_.size()) {
-            if (slot >= Entity::first_local_index) return;
-            marks_.resize(slot / page_rows + 1);
-        }
-        mark(marks_[slot / page_rows]);
+        if (slot / page_rows < marks_.size() || reach(slot)) marks_[slot / page_rows] = Mark::dirty;
+    }
+    /// The same from any thread, for a slot that has a row.
+    void touch_shared(std::uint32_t slot) {
+        if (slot / page_rows < marks_.size()) mark(marks_[slot / page_rows]);
     }
     [[nodiscard]] bool dirty(std::size_t range) const {
         return range < marks_.size() && marks_[range] == Mark::dirty;
@@ -34,6 +34,8 @@ class SlotPages {
     void accept(const Column& column);
 
   private:
+    /// Gives the slot a mark, unless it is local.
+    bool reach(std::uint32_t slot);
     [[nodiscard]] const Column& base() const {
         return captured_ == nullptr ? none_ : captured_->columns[0];
     }

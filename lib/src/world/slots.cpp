@@ -4,38 +4,35 @@
 
 namespace stele::detail {
 
-Slots::Slots(std::vector<Location>& locations, std::uint32_t base, std::uint32_t max_index)
+Slots::Slots(Locations& locations, std::uint32_t base, std::uint32_t max_index)
     : locations_(locations), base_(base),
       max_index_(std::min(max_index, Entity::first_local_index - 1)),
       pages_(make_shape(SectionKind::free_slots, {})) {
-    locations_.resize(1);
+    locations_.grow_to(1);
 }
 
 void Slots::set_free(std::uint32_t index, bool free) {
+    if (!free) return adopt(index);
     const std::size_t word = index / 64;
     if (word >= free_.size()) {
-        if (!free) return;
         free_.resize(word + 1);
         summary_.resize(word / 64 + 1);
     }
     const std::uint64_t bit = std::uint64_t{1} << (index % 64);
-    if (((free_[word] & bit) != 0) == free) return;
-    free_[word] ^= bit;
-    const std::uint64_t word_bit = std::uint64_t{1} << (word % 64);
-    if (free) {
-        summary_[word / 64] |= word_bit;
-        first_summary_ = free_count_++ == 0 ? word / 64 : std::min(first_summary_, word / 64);
-    } else {
-        if (free_[word] == 0) summary_[word / 64] &= ~word_bit;
-        --free_count_;
-    }
+    if ((free_[word] & bit) != 0) return;
+    free_[word] |= bit;
+    summary_[word / 64] |= std::uint64_t{1} << (word % 64);
+    first_summary_ = free_count_++ == 0 ? word / 64 : std::min(first_summary_, word / 64);
 }
 
-Entity Slots::take() {
-    if (free_count_ == 0) {
-        locations_.emplace_back();
-        return {base_ + static_cast<std::uint32_t>(locations_.size() - 1), 0};
-    }
+void Slots::take(std::span<Entity> taken) {
+    for (; !taken.empty() && free_count_ != 0; taken = taken.subspan(1)) taken[0] = reuse();
+    std::uint32_t index = base_ + static_cast<std::uint32_t>(locations_.size());
+    locations_.grow_to(locations_.size() + taken.size());
+    for (Entity& entity : taken) entity = {index++, 0};
+}
+
+Entity Slots::reuse() {
     while (summary_[first_summary_] == 0) ++first_summary_;
     const std::size_t word =
         first_summary_ * 64 + static_cast<std::size_t>(std::countr_zero(summary_[first_summary_]));
@@ -111,8 +108,24 @@ SectionRef Slots::capture(const Saver& saver) {
 void Slots::extend(std::uint32_t highest_index) {
     const auto end = static_cast<std::uint32_t>(locations_.size());
     if (highest_index < end) return;
-    locations_.resize(std::size_t{highest_index} + 1);
-    for (std::uint32_t index = end; index <= highest_index; ++index) set_free(index, true);
+    locations_.grow_to(std::size_t{highest_index} + 1);
+    for (std::uint32_t index = end; index <= highest_index; ++index) {
+        set_free(index, true);
+        if (index % 64 != 0 || highest_index - index < 63) continue;
+        // The rest of the word at once.
+        free_[index / 64] = ~std::uint64_t{0};
+        free_count_ += 63;
+        index += 63;
+    }
+}
+
+void Slots::adopt(std::uint32_t index) {
+    const std::size_t word = index / 64;
+    const std::uint64_t bit = std::uint64_t{1} << (index % 64);
+    if (word >= free_.size() || (free_[word] & bit) == 0) return;
+    free_[word] ^= bit;
+    if (free_[word] == 0) summary_[word / 64] &= ~(std::uint64_t{1} << (word % 64));
+    --free_count_;
 }
 
 void Slots::forget(std::uint32_t index) {

@@ -16,7 +16,7 @@ class Slots {
     static constexpr std::uint32_t max_local_distance = UINT32_MAX - 1 - Entity::first_local_index;
 
     /// Its entities have the indices from `base + 1` to `base + max_index`.
-    Slots(std::vector<Location>& locations, std::uint32_t base, std::uint32_t max_index);
+    Slots(Locations& locations, std::uint32_t base, std::uint32_t max_index);
 
     [[nodiscard]] std::uint32_t max_index() const { return max_index_; }
     /// How many more entities there are slots for.
@@ -24,7 +24,14 @@ class Slots {
         return free_count_ + (std::size_t{max_index_} + 1 - locations_.size());
     }
     /// The handle of the lowest free slot, which the caller must give a table. There must be one.
-    Entity take();
+    STELE_DETAIL_INLINE Entity take() {
+        if (free_count_ != 0) return reuse();
+        const auto index = static_cast<std::uint32_t>(locations_.size());
+        locations_.grow_by_one();
+        return {base_ + index, 0};
+    }
+    /// The same for several.
+    void take(std::span<Entity> taken);
     /// What that many calls of `take` would give.
     [[nodiscard]] std::vector<Entity> upcoming(std::size_t count) const;
     /// The slot's row has gone.
@@ -37,13 +44,14 @@ class Slots {
     // For restore, in this order. They leave the marks to `restore`.
     void extend(std::uint32_t highest_index);
     void forget(std::uint32_t index);
-    void adopt(std::uint32_t index) { set_free(index, false); }
+    void adopt(std::uint32_t index);
     void restore(const Column& wanted);
 
   private:
+    Entity reuse();
     void set_free(std::uint32_t index, bool free);
 
-    std::vector<Location>& locations_;
+    Locations& locations_;
     std::uint32_t base_;
     std::uint32_t max_index_;
     /// A bit for each free slot that is not retired, and a bit for each of those words that is not

@@ -74,11 +74,15 @@ void Spawner::spawn_now(std::span<Entity> spawned, std::span<const Part> parts, 
         each_target(parts, spawned.size(),
                     [&](const Part&, Entity target) { alike = alike && born(target); });
     }
+    if (alike && !spawned.empty()) {
+        (ids == Ids::saved ? core_.slots : core_.local_slots).take(spawned);
+        (ids == Ids::saved ? core_.size : core_.local_size) += spawned.size();
+        return place(spawned, parts, 0);
+    }
     for (std::size_t i = 0; i < spawned.size(); ++i) {
         spawned[i] = take_slot(ids);
-        if (!alike) place(spawned.subspan(i, 1), parts, i);
+        place(spawned.subspan(i, 1), parts, i);
     }
-    if (alike && !spawned.empty()) place(spawned, parts, 0);
 }
 
 Entity Spawner::take_slot(Ids ids) {
@@ -216,7 +220,27 @@ void Spawner::run(const Command& command) {
     place({&entity, 1}, birth.parts, 0);
 }
 
-void* staged_object(const TypeData& type, Entity entity) {
+BareRow spawn_bare(WorldData& world, std::span<TypeData* const> components) {
+    Core& core = core_of(world);
+    if (core.locked() || !core.observers.empty() || !core.spawner.has_room(1, Ids::saved))
+        return {};
+    LiveTable* table = &core.main_aspect().table(first_table);
+    for (const TypeData* component : components) {
+        const LiveType& type = live(*component);
+        if (type.aspect != core.main || type.holds_entities) return {};
+        table = type.toggled[table->id];
+        if (table == nullptr) return {};
+    }
+    // First, so that no slot is lost if memory runs out.
+    table->make_room();
+    const Entity entity = core.slots.take();
+    ++core.size;
+    const std::uint32_t row = table->push(entity);
+    core.main->locations[entity.index()] = {entity.generation(), table->id, row};
+    return {entity, table->id, row};
+}
+
+void* staged_object(const TypeData& type, Entity entity) noexcept {
     const Birth* birth = live(type).core.spawner.birth_of(entity);
     if (birth == nullptr) return nullptr;
     const auto found = std::ranges::find(birth->parts, &type, &Part::type);

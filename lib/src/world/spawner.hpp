@@ -48,7 +48,6 @@ class Spawner {
     };
 
     Entity take_slot(Ids ids);
-
     void require_unpinned(std::span<const Part> parts, std::size_t count) const;
     [[nodiscard]] bool born(Entity entity) const;
     void link(Entity source, const Part& part, std::size_t index);

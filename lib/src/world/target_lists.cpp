@@ -1,142 +1,104 @@
 #include "world/target_lists.hpp"
 
-#include "types/support.hpp"
-
-#include <unordered_map>
-#include <utility>
+#include <algorithm>
 
 namespace stele::detail {
-namespace {
 
-/// Up to this many targets, a scan is quicker than an index.
-constexpr std::uint32_t short_list = 16;
-
-constexpr std::size_t round_up(std::size_t size, std::size_t alignment) {
-    return (size + alignment - 1) & ~(alignment - 1);
-}
-
-} // namespace
-
-struct TargetLists::Block {
-    std::uint32_t first = 0;
-    std::uint32_t size = 0;
-    std::uint32_t capacity = 0;
-    std::uint32_t holes = 0;
-    std::unique_ptr<std::unordered_map<Entity, std::uint32_t>> index{};
-};
-
-TargetLists::TargetLists(bool exclusive, std::size_t payload_size, std::size_t payload_alignment)
+TargetArrays::TargetArrays(bool exclusive, std::size_t payload_size, std::size_t payload_alignment)
     : exclusive_(exclusive), payload_size_(payload_size),
-      alignment_(std::max(payload_alignment, exclusive ? alignof(Entity) : alignof(Block))),
-      records_(exclusive ? round_up(payload_offset(0, 1) + payload_size, alignment_)
-                         : sizeof(void*),
+      alignment_(std::max(payload_alignment, exclusive ? alignof(Entity) : alignof(void*))),
+      records_(exclusive ? aligned(payload_offset(0, 1) + payload_size) : sizeof(void*),
                alignment_) {}
 
+TargetLists::TargetLists(bool exclusive, std::size_t payload_size, std::size_t payload_alignment)
+    : TargetArrays(exclusive, payload_size, payload_alignment), pool_(alignment_) {}
+
 TargetLists::~TargetLists() {
-    if (!exclusive_) each_slot([&](std::uint32_t source) { clear(source); });
+    if (long_blocks_ != 0) each_slot([&](std::uint32_t source) { clear(source); });
 }
 
-std::size_t TargetLists::payload_offset(std::size_t header, std::size_t capacity) const {
-    return round_up(header + capacity * (sizeof(Entity) + sizeof(Link)), alignment_);
+FoundPair TargetLists::search(std::uint32_t source, Entity target) const {
+    return find(source, target);
 }
 
-TargetLists::Block*& TargetLists::block(std::uint32_t source) const {
-    return *reinterpret_cast<Block**>(records_.find(source));
+std::size_t TargetLists::block_bytes(std::size_t capacity) const {
+    return aligned(payload_offset(sizeof(Block), capacity) + capacity * payload_size_);
 }
 
-PairList TargetLists::arrays(Block* block) const {
-    auto* targets = reinterpret_cast<Entity*>(block + 1);
-    return {targets, reinterpret_cast<Link*>(targets + block->capacity),
-            reinterpret_cast<std::byte*>(block) + payload_offset(sizeof(Block), block->capacity),
-            block->capacity};
+PairIndex TargetLists::index_of(Block* block) const {
+    std::byte* cells = reinterpret_cast<std::byte*>(block) + block_bytes(block->capacity);
+    return {{reinterpret_cast<std::uint32_t*>(cells), std::size_t{block->capacity} * 2},
+            arrays(block).targets};
 }
 
-PairList TargetLists::list(std::uint32_t source) const {
-    std::byte* record = records_.find(source);
-    if (record == nullptr) return {};
-    if (exclusive_) {
-        auto* target = reinterpret_cast<Entity*>(record);
-        return {target, reinterpret_cast<Link*>(target + 1), record + payload_offset(0, 1),
-                *target ? 1U : 0U};
+std::uint32_t TargetLists::find_in_long(Block* block, Entity target) const {
+    const std::uint32_t found = index_of(block).find(target);
+    return found == 0 ? block->size : found - 1 - block->first;
+}
+
+void TargetLists::enter(Block* block, std::uint32_t place) const { index_of(block).add(place); }
+
+TargetLists::Block* TargetLists::make_block(std::uint32_t least) {
+    const std::uint32_t capacity = std::bit_ceil(std::max(least, 2U));
+    void* memory = nullptr;
+    if (capacity > short_list) {
+        const std::size_t index_bytes = sizeof(std::uint32_t) * 2 * capacity;
+        memory = allocate(block_bytes(capacity) + index_bytes, alignment_).release();
+        std::memset(static_cast<std::byte*>(memory) + block_bytes(capacity), 0, index_bytes);
+        ++long_blocks_;
+    } else if (void*& spare = spare_[static_cast<std::size_t>(std::countr_zero(capacity))]) {
+        memory = std::exchange(spare, load_as<void*>(spare));
+    } else {
+        memory = pool_.take(block_bytes(capacity));
     }
-    Block* held = *reinterpret_cast<Block**>(record);
-    if (held == nullptr) return {};
-    const PairList all = arrays(held);
-    return {all.targets + held->first, all.links + held->first,
-            all.payloads + held->first * payload_size_, held->size};
+    return ::new (memory) Block{.capacity = capacity};
 }
 
-std::uint32_t TargetLists::find(std::uint32_t source, const PairList& list, Entity target) const {
-    if (list.size <= short_list) {
-        return static_cast<std::uint32_t>(
-            std::find(list.targets, list.targets + list.size, target) - list.targets);
+void TargetLists::release(Block* block) {
+    if (block->capacity > short_list) {
+        --long_blocks_;
+        return AlignedDelete{alignment_}(reinterpret_cast<std::byte*>(block));
     }
-    const Block& held = *block(source);
-    const auto found = held.index->find(target);
-    return found == held.index->end() ? list.size : found->second - held.first;
+    void*& spare = spare_[static_cast<std::size_t>(std::countr_zero(block->capacity))];
+    store_as(block, std::exchange(spare, block));
 }
 
-TargetLists::Block* TargetLists::grown(Block* old) const {
-    const std::uint32_t size = old == nullptr ? 0 : old->size;
-    Block header{0, size, std::max(2U, size * 2)};
-    const PairList from = old == nullptr ? PairList{} : arrays(old);
-    const std::uint32_t first = old == nullptr ? 0 : old->first;
-    if (header.capacity > short_list) {
-        header.index = std::make_unique<std::unordered_map<Entity, std::uint32_t>>(header.capacity);
-        for (std::uint32_t i = 0; i < size; ++i) header.index->emplace(from.targets[first + i], i);
-    }
-    AlignedBytes memory =
-        allocate(payload_offset(sizeof(Block), header.capacity) + header.capacity * payload_size_,
-                 alignment_);
-    auto* fresh = ::new (memory.release()) Block(std::move(header));
-    if (old == nullptr) return fresh;
+TargetLists::Block* TargetLists::grown(Block* old) {
+    const PairList from = pairs_in(old);
+    Block* fresh = make_block(from.size + from.size / 2 + 1);
     const PairList to = arrays(fresh);
-    std::copy_n(from.targets + first, size, to.targets);
-    std::copy_n(from.links + first, size, to.links);
-    copy_bytes(to.payloads, from.payloads + first * payload_size_, size * payload_size_);
+    std::copy_n(from.targets, from.size, to.targets);
+    std::copy_n(from.links, from.size, to.links);
+    copy_small(to.payloads, from.payloads, from.size * payload_size_);
+    fresh->size = from.size;
+    for (std::uint32_t i = 0; fresh->capacity > short_list && i < from.size; ++i) enter(fresh, i);
     release(old);
     return fresh;
-}
-
-void TargetLists::release(Block* block) const {
-    block->~Block();
-    AlignedDelete{alignment_}(reinterpret_cast<std::byte*>(block));
-}
-
-PairList TargetLists::push(std::uint32_t source, Entity target) {
-    std::byte* record = records_.make(source);
-    if (exclusive_) {
-        *reinterpret_cast<Entity*>(record) = target;
-        return list(source);
-    }
-    Block*& held = block(source);
-    if (held == nullptr || held->first + held->size == held->capacity) held = grown(held);
-    const std::uint32_t place = held->first + held->size;
-    if (held->index != nullptr) held->index->emplace(target, place);
-    arrays(held).targets[place] = target;
-    ++held->size;
-    return list(source);
 }
 
 void TargetLists::shift(Block* block, std::uint32_t to, std::uint32_t from,
                         std::uint32_t count) const {
     if (to == from) return;
     const PairList all = arrays(block);
-    std::memmove(static_cast<void*>(all.targets + to), all.targets + from, count * sizeof(Entity));
-    std::memmove(static_cast<void*>(all.links + to), all.links + from, count * sizeof(Link));
-    std::memmove(all.payloads + to * payload_size_, all.payloads + from * payload_size_,
-                 count * payload_size_);
-    if (block->index == nullptr) return;
-    for (std::uint32_t place = to; place < to + count; ++place) {
-        (*block->index)[all.targets[place]] = place;
+    // In the order in which each finds its new place empty.
+    for (std::uint32_t done = 0; done < count; ++done) {
+        const std::uint32_t i = to < from ? done : count - 1 - done;
+        if (block->capacity > short_list) index_of(block).move(from + i, to + i);
+        all.targets[to + i] = all.targets[from + i];
+        all.links[to + i] = all.links[from + i];
+        copy_small(all.payloads + (to + i) * payload_size_,
+                   all.payloads + (from + i) * payload_size_, payload_size_);
     }
 }
 
-void TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_order) {
-    if (exclusive_ || block(source)->size == 1) return clear(source);
-    Block* held = block(source);
+bool TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_order) {
+    Block* held = exclusive_ ? nullptr : block(source);
+    if (held == nullptr || held->size == 1) {
+        clear(source);
+        return true;
+    }
     const std::uint32_t place = held->first + position;
-    if (held->index != nullptr) held->index->erase(arrays(held).targets[place]);
+    if (held->capacity > short_list) index_of(held).remove(place);
     const std::uint32_t after = --held->size - position;
     if (!keep_order) {
         shift(held, place, place + after, 1);
@@ -146,31 +108,36 @@ void TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_
         shift(held, held->first + 1, held->first, position);
         ++held->first;
     }
+    return false;
 }
 
 bool TargetLists::erase_lazily(std::uint32_t source, std::uint32_t position) {
-    Block* held = block(source);
-    if (held->holes == 0 && std::min(position, held->size - position) <= short_list) {
-        erase(source, position, true);
-        return false;
+    Block* held = exclusive_ ? nullptr : block(source);
+    if (held == nullptr ||
+        (held->holes == 0 && std::min(position, held->size - position) <= short_list)) {
+        return erase(source, position, true);
     }
-    held->index->erase(std::exchange(arrays(held).targets[held->first + position], {}));
-    return held->holes++ == 0;
+    if (held->holes + 1 == held->size) {
+        clear(source);
+        return true;
+    }
+    index_of(held).remove(held->first + position);
+    arrays(held).targets[held->first + position] = {};
+    if (held->holes++ == 0) unswept_.push_back(source);
+    return false;
 }
 
-std::uint32_t TargetLists::count(std::uint32_t source) const {
-    const std::uint32_t size = list(source).size;
-    return size <= short_list ? size : size - block(source)->holes;
-}
-
-void TargetLists::sweep(std::uint32_t source) {
-    Block* held = block(source);
-    if (held == nullptr) return;
-    std::uint32_t next = held->first;
-    for (std::uint32_t place = next; place < held->first + held->size; ++place) {
-        if (arrays(held).targets[place]) shift(held, next++, place, 1);
+void TargetLists::sweep() {
+    for (const std::uint32_t source : unswept_) {
+        Block* held = block(source);
+        if (held == nullptr) continue;
+        std::uint32_t next = held->first;
+        for (std::uint32_t place = next; place < held->first + held->size; ++place) {
+            if (arrays(held).targets[place]) shift(held, next++, place, 1);
+        }
+        held->size -= std::exchange(held->holes, 0);
     }
-    held->size -= std::exchange(held->holes, 0);
+    unswept_.clear();
 }
 
 void TargetLists::move(std::uint32_t source, std::uint32_t from, std::uint32_t to) {
@@ -183,16 +150,6 @@ void TargetLists::move(std::uint32_t source, std::uint32_t from, std::uint32_t t
     shift(held, spare, from, 1);
     from < to ? shift(held, from, from + 1, to - from) : shift(held, to + 1, to, from - to);
     shift(held, to, spare, 1);
-}
-
-void TargetLists::clear(std::uint32_t source) {
-    std::byte* record = records_.find(source);
-    if (record == nullptr) return;
-    if (exclusive_) {
-        *reinterpret_cast<Entity*>(record) = {};
-    } else if (Block* held = std::exchange(block(source), nullptr)) {
-        release(held);
-    }
 }
 
 } // namespace stele::detail

@@ -11,7 +11,7 @@ void drop_transient(Core& core) {
     for (Aspect* aspect : core.aspects) {
         if (aspect->transient) aspect->clear();
     }
-    const std::vector<Location>& locals = core.main->locals;
+    const Locations& locals = core.main->locals;
     for (std::uint32_t i = 1; core.local_size != 0; ++i) {
         if (locals[i].table == nowhere) continue;
         core.free_slot({Entity::first_local_index + i, locals[i].generation});
@@ -45,7 +45,7 @@ void evict_transient(Core& core, std::vector<Entity> gone) {
 }
 
 void drop_untimely_pairs(Core& core) {
-    const std::vector<Location>& slots = core.main->locations;
+    const Locations& slots = core.main->locations;
     std::vector<Entity> untimely;
     for (LiveRelation* relation : core.relations) {
         if (!relation->transient() || relation->options().on_target_despawn != Cleanup::ignore) {

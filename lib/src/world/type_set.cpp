@@ -168,7 +168,8 @@ TypeSet Core::switch_types(TypeSet next) {
 
 void Core::index_types() {
     const std::span<const SchemaEntry> listed = SchemaAccess::entries(*schemas.all);
-    entries.assign(std::bit_ceil(listed.size() * 8 + 1), {});
+    // So sparse that a type is nearly always at its home, the only place that inline code tries.
+    entries.assign(std::bit_ceil(listed.size() * 32 + 1), {});
     mask = entries.size() - 1;
     relations.clear();
     cascading.clear();

@@ -1,6 +1,6 @@
 #include <stele/world.hpp>
 
-#include "world/core.hpp"
+#include "world/changes.hpp"
 #include "world/field_access.hpp"
 #include "world/local_handles.hpp"
 
@@ -58,13 +58,23 @@ std::size_t World::despawn_all(std::string_view component) {
 }
 
 Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) {
-    return core_of(*this)
+    Core& core = core_of(*this);
+    if (core.runs_at_once(live(type), entity)) {
+        return Outcome(core.operate([&] {
+            return put_component(live(type), entity, object, overwrite);
+        }) != 0);
+    }
+    return core
         .issue({overwrite ? Command::Op::set : Command::Op::add, &live(type), entity, {}, object})
         .outcome();
 }
 
 Outcome World::take(Entity entity, TypeData& type) {
-    return core_of(*this).issue({Command::Op::remove, &live(type), entity}).outcome();
+    Core& core = core_of(*this);
+    if (core.runs_at_once()) {
+        return Outcome(core.operate([&] { return remove_component(live(type), entity); }) != 0);
+    }
+    return core.issue({Command::Op::remove, &live(type), entity}).outcome();
 }
 
 bool World::has(Entity entity, std::string_view component) const {

@@ -61,6 +61,19 @@ template <class T, bool Writable> class Cursor {
         }
     }
 
+    /// Whether `of` has an answer for the entity at this place in the type's aspect.
+    static bool serves(const TypeData& type, Location place) {
+        return Term<T>::optional || type.columns[place.table] != nullptr;
+    }
+    /// `of`, where it has.
+    static Argument of(const TypeData& type, Entity entity, Location place) {
+        if constexpr (Term<T>::optional) {
+            return of(type, entity);
+        } else {
+            return *object_at<Object>(*type.columns[place.table], place.row);
+        }
+    }
+
     [[nodiscard]] std::span<Object> span(std::size_t rows) const {
         return {first_, first_ == nullptr ? 0 : rows};
     }

@@ -63,9 +63,9 @@ struct Filter {
 
     void each_immediate(FunctionRef<void(Entity)> visit) const;
     void each_in_parallel(FunctionRef<void(const Run&, JobCommands&)> visit) const;
-    /// Passes over targets that lack one of `required`, which may hold nulls.
-    void each_pair(TypeData& relation, bool writing, std::span<const TypeData* const> required,
-                   FunctionRef<void(const Run&, Entity target, void* payload)> visit) const;
+    /// The distinct targets that it wants pairs of this relation to have. They lie in `room`.
+    [[nodiscard]] std::span<const Entity> targets_of(const TypeData& relation,
+                                                     std::array<Entity, 4>& room) const;
     /// `visit` gets a `Delta` for each of `types`.
     Result<void> each_change(const Snapshot& since, std::span<const TypeData* const> types,
                              FunctionRef<void(Entity, const Delta<void>*)> visit) const;

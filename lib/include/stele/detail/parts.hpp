@@ -62,6 +62,22 @@ std::array<Part, sizeof...(Ts)> moved_parts([[maybe_unused]] const WorldData& wo
     return {moved_part(world, values)...};
 }
 
+struct BareRow {
+    Entity entity;
+    std::uint32_t table = 0;
+    std::uint32_t row = 0;
+};
+
+/// Spawns an entity whose components, which are plain bytes, the caller must write at once. If the
+/// spawn needs any more than a row, it does nothing and the entity is null.
+BareRow spawn_bare(WorldData& world, std::span<TypeData* const> components);
+
+template <class T> void write_bare(const TypeData& type, BareRow place, const T& value) {
+    if constexpr (needs_storage<T>) {
+        std::memcpy(type.columns[place.table]->objects + place.row * sizeof(T), &value, sizeof(T));
+    }
+}
+
 /// A part that a template or a batch keeps. It can be destroyed after its world.
 struct KeptPart {
     Part part;

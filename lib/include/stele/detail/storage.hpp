@@ -1,6 +1,8 @@
 // The part of a world's storage that the inline paths read: `get`, `edit` and query loops.
 #pragma once
 
+#include <stele/detail/hints.hpp>
+#include <stele/detail/memory.hpp>
 #include <stele/schema.hpp>
 
 namespace stele::detail {
@@ -13,6 +15,8 @@ struct Location {
     std::uint32_t table = 0;
     std::uint32_t row = 0;
 };
+
+using Locations = BigArray<Location>;
 
 /// Both are null for a type that needs no storage.
 struct ColumnData {
@@ -28,17 +32,23 @@ struct TableData {
 
 struct AspectData {
     /// By slot index, and by distance from the first local index.
-    std::vector<Location> locations;
-    std::vector<Location> locals;
+    Locations locations;
+    Locations locals;
     /// In the order of their types' names.
     std::vector<TableData*> ordered;
 
-    [[nodiscard]] Location find(Entity entity) const {
-        const bool saved = entity.index() < locations.size();
-        const std::uint32_t local = entity.index() - Entity::first_local_index;
-        if (!saved && local >= locals.size()) return {};
-        const Location& location = saved ? locations[entity.index()] : locals[local];
-        return location.generation == entity.generation() ? location : Location{};
+    [[nodiscard]] STELE_DETAIL_INLINE Location find(Entity entity) const {
+        const Location* location = nullptr;
+        if (entity.index() < locations.size()) [[likely]] {
+            location = &locations[entity.index()];
+        } else if (entity.index() - Entity::first_local_index < locals.size()) {
+            location = &locals[entity.index() - Entity::first_local_index];
+        } else {
+            return {};
+        }
+        if (location->generation != entity.generation()) [[unlikely]]
+            return {};
+        return *location;
     }
 };
 
@@ -51,7 +61,7 @@ struct TypeData {
 };
 
 /// The component that an entity's queued spawn holds, or null.
-void* staged_object(const TypeData& type, Entity entity);
+STELE_DETAIL_PURE void* staged_object(const TypeData& type, Entity entity) noexcept;
 
 template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
 
@@ -67,10 +77,11 @@ template <class T> T* object_at(const ColumnData& column, std::size_t row) {
     }
 }
 
-template <class T> T* object_of(const TypeData& type, Entity entity) {
+template <class T> STELE_DETAIL_INLINE T* object_of(const TypeData& type, Entity entity) {
     const Location location = type.aspect->find(entity);
     const ColumnData* column = type.columns[location.table];
-    if (column != nullptr) return object_at<T>(*column, location.row);
+    if (column != nullptr) [[likely]]
+        return object_at<T>(*column, location.row);
     return type.staged == 0 ? nullptr : static_cast<T*>(staged_object(type, entity));
 }
 
@@ -91,20 +102,19 @@ struct WorldData {
         return static_cast<std::size_t>(key >> 32) & mask;
     }
 
-    [[nodiscard]] TypeData* find(std::uint64_t key) const {
-        std::size_t i = home(key);
-        while (entries[i].key != key && entries[i].type != nullptr) i = (i + 1) & mask;
-        return entries[i].type;
-    }
-
-    template <class T> [[nodiscard]] TypeData& type(Role role) const {
+    template <class T> [[nodiscard]] STELE_DETAIL_INLINE TypeData& type(Role role) const {
         using Plain = std::remove_const_t<T>;
         const TypeKey key = type_key<Plain>();
-        TypeData* found = find(entry_key(key.address, role));
-        return found != nullptr ? *found : type_by_key(key, role, signature<Plain>());
+        const Entry& first = entries[home(entry_key(key.address, role))];
+        if (first.key == entry_key(key.address, role)) [[likely]]
+            return *first.type;
+        TypeData* found = search(key, role);
+        if (found == nullptr) refuse_type(key, role, signature<Plain>());
+        return *found;
     }
-    /// For a type that another shared library declared. A `UsageError` if none did.
-    [[nodiscard]] TypeData& type_by_key(TypeKey key, Role role, std::string_view signature) const;
+    /// By its address, or by its name if another shared library declared it. Null if none did.
+    [[nodiscard]] STELE_DETAIL_PURE TypeData* search(TypeKey key, Role role) const noexcept;
+    [[noreturn]] void refuse_type(TypeKey key, Role role, std::string_view signature) const;
     /// By the name in the schema. A `UsageError` when there is none.
     [[nodiscard]] TypeData& named_type(Role role, std::string_view name) const;
 };

@@ -1,0 +1,16 @@
+// Advice to the optimiser. None of it changes what the code does.
+#pragma once
+
+#if defined(__GNUC__)
+/// The function writes nothing, so a loop that calls it can keep what it has loaded.
+#define STELE_DETAIL_PURE [[gnu::pure]]
+#define STELE_DETAIL_INLINE [[gnu::always_inline]] inline
+#define STELE_DETAIL_APART [[gnu::noinline]]
+/// The address may be null.
+#define STELE_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define STELE_DETAIL_PURE
+#define STELE_DETAIL_INLINE inline
+#define STELE_DETAIL_APART
+#define STELE_DETAIL_PREFETCH(address) static_cast<void>(address)
+#endif

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <stele/entity.hpp>
+
+#include <bit>
+#include <span>
+
+namespace stele::detail {
+
+/// From a target to its place in an array of them, by open addressing. It owns nothing.
+class PairIndex {
+  public:
+    /// `cells` are a power of two, never more than half full, and zero at first.
+    PairIndex(std::span<std::uint32_t> cells, const Entity* targets)
+        : cells_(cells), targets_(targets) {}
+
+    /// One more than its place; 0 when it is not there.
+    [[nodiscard]] std::uint32_t find(Entity target) const {
+        std::size_t at = home(target);
+        while (cells_[at] != 0 && targets_[cells_[at] - 1] != target) at = after(at);
+        return cells_[at];
+    }
+    void add(std::uint32_t place) const { cells_[cell_with(place, 0)] = place + 1; }
+    /// Before the target moves. None may be listed at `to`.
+    void move(std::uint32_t from, std::uint32_t to) const {
+        cells_[cell_with(from, from + 1)] = to + 1;
+    }
+
+    /// Before the target goes. Those that had to pass its cell move back.
+    void remove(std::uint32_t place) const {
+        std::size_t gap = cell_with(place, place + 1);
+        for (std::size_t at = after(gap); cells_[at] != 0; at = after(at)) {
+            if (wrapped(at - home(targets_[cells_[at] - 1])) < wrapped(at - gap)) continue;
+            cells_[gap] = cells_[at];
+            gap = at;
+        }
+        cells_[gap] = 0;
+    }
+
+  private:
+    [[nodiscard]] std::size_t wrapped(std::size_t at) const { return at & (cells_.size() - 1); }
+    [[nodiscard]] std::size_t after(std::size_t at) const { return wrapped(at + 1); }
+    [[nodiscard]] std::size_t home(Entity target) const {
+        std::uint64_t mixed = target.bits() * 0x9E37'79B9'7F4A'7C15;
+        mixed = (mixed ^ (mixed >> 32)) * 0xBF58'476D'1CE4'E5B9;
+        return static_cast<std::size_t>(mixed >> (64 - std::countr_zero(cells_.size())));
+    }
+    /// The first that holds `value`, from the home of the target at `place` on.
+    [[nodiscard]] std::size_t cell_with(std::uint32_t place, std::uint32_t value) const {
+        std::size_t at = home(targets_[place]);
+        while (cells_[at] != value) at = after(at);
+        return at;
+    }
+
+    std::span<std::uint32_t> cells_;
+    const Entity* targets_;
+};
+
+} // namespace stele::detail
