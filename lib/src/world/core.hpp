@@ -3,13 +3,14 @@
 // Wherever one operation touches several types or aspects, it goes in the order of their names, so
 // that the order in which they were declared changes nothing.
 //
-// Every structural change is a `Command`. With no lock it is run and then finished; under one it
-// waits in the queue. The game's callbacks, constructors and destructors run under a lock, so no
+// With no lock a structural change is made and then finished; under one it waits in the queue, as a
+// `Command`. The game's callbacks, constructors and destructors run under a lock, so no
 // change ever starts inside another.
 #pragma once
 
 #include "types/attempt.hpp"
 #include "world/despawner.hpp"
+#include "world/involvement.hpp"
 #include "world/live_resource.hpp"
 #include "world/matches.hpp"
 #include "world/observers.hpp"
@@ -147,7 +148,9 @@ class Core : public WorldData {
     std::vector<std::unique_ptr<LiveType>> types;
     std::vector<std::unique_ptr<LiveType>> shelf;
     std::vector<LiveRelation*> relations;
-    std::vector<LiveRelation*> cascading;
+    Involvement involvement;
+    /// Whether any of them does.
+    bool cascades = false;
     std::vector<LiveResource*> resources;
     std::vector<LiveReader*> readers;
 

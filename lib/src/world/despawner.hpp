@@ -2,7 +2,7 @@
 // them out. So a despawn that has to be refused is refused before anything has changed.
 #pragma once
 
-#include "world/live_relation.hpp"
+#include "world/involvement.hpp"
 
 namespace stele::detail {
 
@@ -11,8 +11,7 @@ class Despawner {
     explicit Despawner(Core& core) : core_(core) {}
 
     /// Of distinct entities that have been born. Returns how many went. Local ones that a cascade
-    /// took
-    /// do not count, or a reload would change the answer.
+    /// took do not count, or a reload would change the answer.
     std::size_t despawn(std::span<const Entity> entities);
 
   private:
@@ -24,7 +23,8 @@ class Despawner {
     };
     void find_cascades();
     void tell_observers(const Victim& victim);
-    void take_out(Entity victim);
+    /// Returns the relations that it may have changed.
+    Involvement::Mask take_out(Entity victim);
 
     Core& core_;
     /// First in, first out.

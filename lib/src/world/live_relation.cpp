@@ -21,6 +21,21 @@ STELE_DETAIL_APART void LiveRelation::report(Happening happening, Entity source,
     if (core.observers.watch(Hook::pair, *this)) core.observers.post(event);
 }
 
+STELE_DETAIL_APART void LiveRelation::note_ends(std::uint32_t source, Entity target,
+                                                const Link& link) {
+    core.involvement.note(source, bit_);
+    if (link.previous != PairHead::detached) core.involvement.note(target.index(), bit_);
+}
+
+void LiveRelation::take_bit(std::uint64_t bit) {
+    if (std::exchange(bit_, bit) == bit || bit == 0 || size_ == 0) return;
+    lists_.each_slot([&](std::uint32_t source) {
+        const PairList list = lists_.list(source);
+        for (std::uint32_t i = 0; i < list.size; ++i)
+            note_ends(source, list.targets[i], list.links[i]);
+    });
+}
+
 void LiveRelation::require_editable(Entity source) const {
     if (sharers != 0) {
         misuse(
@@ -76,6 +91,7 @@ void LiveRelation::add(Entity source, Entity target, const void* payload) {
     copy_small(pair.payload, payload, objects.size());
     attach(source.index(), target, *pair.link, 0);
     ++size_;
+    if (bit_ != 0) note_ends(source.index(), target, *pair.link);
     if (watched()) report(Happening::added, source, target, pair.payload);
 }
 

@@ -83,6 +83,9 @@ class LiveRelation : public LiveType {
     /// Asks for the memory that a change to its sources will need.
     STELE_DETAIL_INLINE void expect(Entity target) const { sources_.prefetch(target.index()); }
 
+    /// Its bit in `Involvement`, or 0. It notes the pairs that it has already.
+    void take_bit(std::uint64_t bit);
+
     void add_reader(LiveReader& reader) { readers_.push_back(&reader); }
     void forget_readers() { readers_.clear(); }
     /// A `UsageError` if payloads cannot be written just now.
@@ -134,6 +137,7 @@ class LiveRelation : public LiveType {
         return main_.find(entity).table != nowhere;
     }
     [[nodiscard]] bool watched() const;
+    void note_ends(std::uint32_t source, Entity target, const Link& link);
     /// To the readers and the observers.
     void report(Happening happening, Entity source, Entity target, const std::byte* payload);
     [[nodiscard]] Result<void> check_targets(Entity source) const;
@@ -167,6 +171,7 @@ class LiveRelation : public LiveType {
     TargetLists lists_;
     SlotArray<SourceList, 6> sources_;
     std::size_t size_ = 0;
+    std::uint64_t bit_ = 0;
     SlotPages pages_;
     std::vector<LiveReader*> readers_;
 };

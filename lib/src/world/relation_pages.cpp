@@ -143,6 +143,7 @@ void LiveRelation::load(const Range& range, const std::byte* payloads, std::vect
             while (end < page.rows && load_as<Entity>(row(end)) == pair.source) ++end;
             const Found added = lists_.push(source, pair.target, end - i);
             *added.link = {pair.previous, 0};
+            if (bit_ != 0) note_ends(source, pair.target, *added.link);
             copy_small(added.payload, payloads == nullptr ? row(i) + sizeof(PairHead) : payloads,
                        payload_size);
             if (payloads != nullptr) payloads += payload_size;

@@ -172,7 +172,7 @@ void Core::index_types() {
     entries.assign(std::bit_ceil(listed.size() * 32 + 1), {});
     mask = entries.size() - 1;
     relations.clear();
-    cascading.clear();
+    cascades = false;
     resources.clear();
     readers.clear();
     for (std::size_t i = 0; i < listed.size(); ++i) {
@@ -180,7 +180,7 @@ void Core::index_types() {
         const Declaration& declared = *listed[i].declaration;
         if (declared.role == Role::relation) relations.push_back(&relation_of(*type));
         if (declared.options.on_target_despawn == Cleanup::cascade) {
-            cascading.push_back(&relation_of(*type));
+            cascades = true;
         }
         if (declared.role == Role::resource) resources.push_back(static_cast<LiveResource*>(type));
         if (declared.role == Role::reader) readers.push_back(static_cast<LiveReader*>(type));
@@ -192,6 +192,7 @@ void Core::index_types() {
             if (part != 0) entries[at] = {key, type};
         }
     }
+    involvement.cover(relations);
     for (LiveRelation* relation : relations) relation->forget_readers();
     for (LiveReader* reader : readers) {
         // Nobody drains a carried reader, so it hears only of carried pairs, which just an import
