@@ -59,7 +59,12 @@ Snapshot Core::checked_capture(Pass pass) {
 }
 
 Snapshot borrowed_snapshot(const World& world) {
-    return core_of(world).checked_capture(Pass::borrowing);
+    Core& core = core_of(world);
+    // An adapter could write to a page that has been hashed already, and the file would not load.
+    const bool adapts = std::ranges::any_of(core.types, [](const std::unique_ptr<LiveType>& type) {
+        return type != nullptr && type->saved() && type->objects.plan().adapted;
+    });
+    return core.checked_capture(adapts ? Pass::full : Pass::borrowing);
 }
 
 void Core::require_no_stale_write(const Snapshot& tracked) {

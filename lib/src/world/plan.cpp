@@ -99,13 +99,14 @@ Plan make_plan(const Binding& binding, const Type& type) {
     }
     plan.indirect = binding.indirect;
     plan.paged = binding.marks != nullptr;
+    plan.adapted = binding.form == Form::adapted;
     // A comparison of the game's own may take two different keys for one.
-    plan.fallible =
-        binding.form == Form::adapted || (binding.form == Form::keyed && !binding.sorted);
+    plan.fallible = plan.adapted || (binding.form == Form::keyed && !binding.sorted);
     for (const Plan& part : plan.parts) {
         plan.transient = plan.transient || part.transient;
         plan.indirect = plan.indirect || part.indirect;
         plan.paged = plan.paged || part.paged;
+        plan.adapted = plan.adapted || part.adapted;
         plan.fallible = plan.fallible || part.fallible;
     }
     return plan;

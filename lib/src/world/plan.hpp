@@ -45,6 +45,7 @@ struct Plan {
     bool transient = false;
     bool indirect = false;
     bool paged = false;
+    bool adapted = false;
     /// Whether loading can fail.
     bool fallible = false;
 
@@ -85,7 +86,7 @@ class Saver {
     [[nodiscard]] bool trusts() const { return pass_ == Pass::tracking || pass_ == Pass::peeking; }
     [[nodiscard]] bool commits() const { return pass_ == Pass::tracking || pass_ == Pass::healing; }
     void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
-    /// `range`, for objects that lie in a table.
+    /// `range`, for objects that lie in a table or a resource.
     RangeRef table_range(const Plan& plan, void* objects, std::size_t count,
                          const RangeRef& previous) const;
     /// Of `count` adjacent objects.
