@@ -61,6 +61,8 @@ if(STELE_SANITIZE STREQUAL thread)
 endif()
 
 stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec merge store journal tool fuzz)
+target_sources(stele_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples/hunt/game.cpp)
+target_include_directories(stele_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
 
 # The model test does much work of its own, so it is optimised as the library is.

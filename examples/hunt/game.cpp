@@ -70,7 +70,10 @@ void move(World& world) {
 void choose_targets(World& world) {
     const auto idle = world.query<>().with<Predator>().without_relation<Hunting>();
     if (idle.empty()) return;
-    const std::vector<Entity> prey = world.query<>().with<Prey>().entities();
+    // Only its memory lasts from tick to tick.
+    thread_local std::vector<Entity> prey;
+    prey.clear();
+    world.query<>().with<Prey>().each([](Entity entity) { prey.push_back(entity); });
     if (prey.empty()) return;
     auto& random = world.edit_resource<Random>();
     idle.each([&](Entity predator) {

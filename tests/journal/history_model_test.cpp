@@ -141,9 +141,8 @@ class Trial {
         }
         const Snapshot world = world_.snapshot().with_metadata(metadata_);
         REQUIRE(*writer_->record(world, step) == next_);
-        written_.ticks[next_++] = {world,
-                                   {step.inputs().begin(), step.inputs().end()},
-                                   {step.checkpoints().begin(), step.checkpoints().end()}};
+        written_.ticks[next_++] = {
+            world, step.inputs(), {step.checkpoints().begin(), step.checkpoints().end()}};
         if (options_.commit_every != 0) commit();
     }
 

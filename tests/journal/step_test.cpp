@@ -27,6 +27,19 @@ TEST_CASE_METHOD(Orders, "a step's inputs come back by type and player, in order
     }
 }
 
+TEST_CASE_METHOD(Orders, "plain inputs keep their order, however many there are", "[journal]") {
+    Step by_name(world);
+    for (std::uint8_t i = 0; i < 12; ++i) {
+        const auto player = static_cast<stele::PlayerId>(2 - i % 3);
+        step.add(Input{static_cast<float>(i), 1}, player);
+        by_name.add({"Input", Value::object({{"dx", i}, {"dy", 1}}), player});
+        CHECK(step.inputs() == by_name.inputs());
+        CHECK(step.input<Input>(player)->dx == static_cast<float>(i % 3));
+        CHECK(code_of(step.input<Input>(3)) == ErrorCode::not_found);
+        CHECK(code_of(step.input<Name>(player)) == ErrorCode::not_found);
+    }
+}
+
 TEST_CASE_METHOD(Orders, "an input is recorded bit for bit", "[journal]") {
     const Entity gone = world.spawn();
     world.despawn(gone);

@@ -1,3 +1,4 @@
+#include "hunt/game.hpp"
 #include "support/allocations.hpp"
 #include "world/fixture.hpp"
 
@@ -57,6 +58,37 @@ TEST_CASE_METHOD(Family, "queued changes and a reader allocate nothing once warm
     };
     CHECK(once_warm(overwrite_behind_removals) == 0);
     CHECK(world.query<Frozen>().count() == children.size());
+}
+
+TEST_CASE_METHOD(Family, "pairs share their memory, and use it again", "[world]") {
+    auto likes = world.relation<Likes>();
+    const auto each_liking = [&](auto change) {
+        for (std::size_t i = 0; i < children.size(); ++i) {
+            for (std::size_t k = 1; k <= 3; ++k)
+                change(children[i], children[(i + k) % children.size()]);
+        }
+    };
+    const auto add_and_remove = [&] {
+        each_liking([&](Entity source, Entity target) { likes.add(source, target, {1}); });
+        each_liking([&](Entity source, Entity target) { likes.remove(source, target); });
+    };
+    CHECK(allocations_in(add_and_remove) < children.size() / 20);
+    CHECK(once_warm(add_and_remove) == 0);
+}
+
+TEST_CASE("a tick of hunt allocates nothing once warm", "[world]") {
+    World world(hunt::make_schema());
+    hunt::start(world, 1);
+    const auto play = [&] {
+        for (int tick = 0; tick < 300; ++tick) {
+            stele::Step step(world, stele::Checkpoints::off);
+            hunt::play(world, step.add(hunt::Input{1, 0}));
+        }
+    };
+    CHECK(allocations_in(play) != 0);
+    const std::uint32_t caught = world.resource<hunt::Score>().caught;
+    CHECK(allocations_in(play) == 0);
+    CHECK(world.resource<hunt::Score>().caught > caught);
 }
 
 } // namespace test

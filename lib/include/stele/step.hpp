@@ -4,6 +4,8 @@
 #include <stele/snapshot.hpp>
 #include <stele/tick.hpp>
 
+#include <array>
+
 namespace stele {
 
 class World;
@@ -32,11 +34,11 @@ struct StepAccess;
 /// A C++ type that should be one of a schema's inputs.
 struct InputType {
     TypeKey key;
-    const Binding& binding;
+    const Binding* binding = nullptr;
     std::string_view signature;
 
     template <class T> static InputType of() {
-        return {type_key<T>(), binding_of<T>(), detail::signature<T>()};
+        return {type_key<T>(), &binding_of<T>(), detail::signature<T>()};
     }
     /// A `UsageError` unless it is just one of them.
     [[nodiscard]] const std::string& name_in(const Schema& schema) const;
@@ -57,6 +59,7 @@ class Step {
     /// A player can have any number, and they keep their order. Players go by number, whoever was
     /// added first, so that every peer has the same step.
     template <class T> Step& add(const T& input, PlayerId player = 0) {
+        if (hold(detail::InputType::of<T>(), &input, player)) return *this;
         return add(RecordedInput{name_of<T>(), to_value(input, context()), player});
     }
     /// By name. Fields that the value leaves out are zero.
@@ -64,15 +67,16 @@ class Step {
 
     /// The player's first of this type. The error is `not_found` if there is none.
     template <class T> Result<T> input(PlayerId player = 0) const {
-        const Result<const Value*> value = find(name_of<T>(), player);
+        if (T held{}; read_held(detail::InputType::of<T>(), &held, player)) return held;
+        const Result<Value> value = find(name_of<T>(), player);
         if (!value) return value.error();
-        return from_value<T>(**value, context());
+        return from_value<T>(*value, context());
     }
     /// Every player's of this type. It fails only if an adapter does.
     template <class T> Result<std::vector<PlayerInput<T>>> inputs() const {
         const std::string& name = name_of<T>();
         std::vector<PlayerInput<T>> found;
-        for (const RecordedInput& one : inputs_) {
+        for (const RecordedInput& one : inputs()) {
             if (one.type != name) continue;
             Result<T> value = from_value<T>(one.value, context());
             if (!value) return value.error();
@@ -80,7 +84,7 @@ class Step {
         }
         return found;
     }
-    [[nodiscard]] std::span<const RecordedInput> inputs() const { return inputs_; }
+    [[nodiscard]] std::vector<RecordedInput> inputs() const;
 
     /// To be called after a system has run, with its name. It takes a snapshot of the world, unless
     /// checkpoints are off.
@@ -95,10 +99,23 @@ class Step {
     }
     [[nodiscard]] const Schema& schema() const;
     [[nodiscard]] Context context() const;
-    Result<const Value*> find(const std::string& type, PlayerId player) const;
+    Result<Value> find(const std::string& type, PlayerId player) const;
+    /// Each is false if the input has to go through a `Value`.
+    bool hold(const detail::InputType& type, const void* object, PlayerId player);
+    bool read_held(const detail::InputType& type, void* object, PlayerId player) const;
+
+    /// A small input of plain numbers, which is kept as it is so that a tick need not allocate.
+    struct Held {
+        detail::InputType type{};
+        PlayerId player = 0;
+        alignas(8) std::array<std::byte, 64> object{};
+    };
 
     World* world_;
     Checkpoints keep_;
+    /// All the inputs are in one of these two, in their order.
+    std::array<Held, 8> held_{};
+    std::size_t held_count_ = 0;
     std::vector<RecordedInput> inputs_;
     std::vector<Checkpoint> checkpoints_;
 };

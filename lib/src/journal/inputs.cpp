@@ -16,7 +16,7 @@ const std::string& InputType::name_in(const Schema& schema) const {
         const Declaration& declared = *entry.declaration;
         if (declared.role != Role::input) continue;
         // A snapshot from a file knows no C++ types, so there an input is known by its description.
-        if (entry.key.address == 0 && !type) type = as_struct(describe(binding));
+        if (entry.key.address == 0 && !type) type = as_struct(describe(*binding));
         if (entry.key.address == 0 ? declared.type != *type : !entry.key.matches(key)) continue;
         if (match != nullptr) {
             misuse(cat(type_name(signature), " could be the input ", match->name, " or ",

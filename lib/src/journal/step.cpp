@@ -4,10 +4,39 @@
 #include "world/core.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace stele {
 
 using namespace detail;
+
+namespace {
+
+/// Copies the saved fields, which are all that a recording will have. False if one is not plain.
+bool copy_numbers(const Binding& binding, std::byte* to, const std::byte* from) {
+    switch (binding.form) {
+    case Form::scalar:
+    case Form::enumeration:
+        std::memcpy(to, from, binding.size);
+        return binding.scalar != TypeKind::entity;
+    case Form::array:
+        for (std::size_t i = 0; i < binding.extent; ++i) {
+            const Binding& element = binding.element();
+            if (!copy_numbers(element, to + i * element.size, from + i * element.size))
+                return false;
+        }
+        return true;
+    case Form::structure:
+        return std::ranges::all_of(binding.members, [&](const Member& member) {
+            if (member.binding == nullptr) return true;
+            auto* field = static_cast<std::byte*>(member.address(to));
+            return copy_numbers(member.binding(), field, from + (field - to));
+        });
+    default: return false;
+    }
+}
+
+} // namespace
 
 Step detail::StepAccess::recorded(World& world, std::vector<RecordedInput> inputs,
                                   Checkpoints keep) {
@@ -23,14 +52,53 @@ const Schema& Step::schema() const { return world_->schema(); }
 Context Step::context() const { return core_of(*world_).options.context; }
 
 Step& Step::add(const RecordedInput& input) {
+    RecordedInput checked = checked_input(schema(), input);
+    if (held_count_ != 0) inputs_ = inputs();
+    held_count_ = 0;
     inputs_.insert(std::ranges::upper_bound(inputs_, input.player, {}, &RecordedInput::player),
-                   checked_input(schema(), input));
+                   std::move(checked));
     return *this;
 }
 
-Result<const Value*> Step::find(const std::string& type, PlayerId player) const {
-    for (const RecordedInput& input : inputs_) {
-        if (input.player == player && input.type == type) return &input.value;
+bool Step::hold(const InputType& type, const void* object, PlayerId player) {
+    (void)type.name_in(schema());
+    const Binding& binding = *type.binding;
+    Held added{type, player};
+    if (!inputs_.empty() || held_count_ == held_.size() || !binding.trivially_copyable ||
+        binding.size > added.object.size() || binding.alignment > alignof(Held) ||
+        !copy_numbers(binding, added.object.data(), static_cast<const std::byte*>(object))) {
+        return false;
+    }
+    std::size_t place = held_count_++;
+    for (; place != 0 && held_[place - 1].player > player; --place) held_[place] = held_[place - 1];
+    held_[place] = added;
+    return true;
+}
+
+bool Step::read_held(const InputType& type, void* object, PlayerId player) const {
+    const std::string& name = type.name_in(schema());
+    for (const Held& held : std::span(held_).first(held_count_)) {
+        if (held.player != player || held.type.name_in(schema()) != name) continue;
+        return held.type.binding == type.binding &&
+               copy_numbers(*type.binding, static_cast<std::byte*>(object), held.object.data());
+    }
+    return false;
+}
+
+std::vector<RecordedInput> Step::inputs() const {
+    std::vector<RecordedInput> all = inputs_;
+    for (const Held& held : std::span(held_).first(held_count_)) {
+        const Value value = detail::to_value(*held.type.binding, held.object.data(), context());
+        all.push_back(checked_input(schema(), {held.type.name_in(schema()), value, held.player}));
+    }
+    return all;
+}
+
+Result<Value> Step::find(const std::string& type, PlayerId player) const {
+    const std::vector<RecordedInput> spelt =
+        held_count_ != 0 ? inputs() : std::vector<RecordedInput>();
+    for (const RecordedInput& input : held_count_ != 0 ? spelt : inputs_) {
+        if (input.player == player && input.type == type) return input.value;
     }
     return Error(ErrorCode::not_found, cat("the step has no ", type, " of player ", player));
 }
