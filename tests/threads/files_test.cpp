@@ -1,0 +1,74 @@
+// Files of several blocks. The build for ThreadSanitizer has no vector code, so the hashes here
+// also show that the portable code gives the same bytes.
+#include "support/folder.hpp"
+#include "support/saves.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+#include <zstd.h>
+
+namespace test::big_files {
+
+stele::World three_blocks() {
+    stele::World world(game_schema());
+    std::vector<stele::Entity> all(250'000);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        all[i] = world.spawn(Position{static_cast<float>(i % 1009), static_cast<float>(i) / 7});
+    }
+    for (std::size_t i = 1; i < all.size(); i += 9) {
+        world.add(all[i], Name{"unit-" + std::to_string(i)});
+        world.relation<Likes>().add(all[i], all[i * 7919 % all.size() / 9 * 9], {1});
+    }
+    return world;
+}
+
+/// What each zstd frame of a file holds. Unlike the frames, it is the same under every zstd.
+std::vector<std::string> blocks_of(std::string_view file) {
+    std::uint32_t header_size = 0;
+    std::memcpy(&header_size, &file[20], sizeof header_size);
+    std::vector<std::string> blocks;
+    for (file.remove_prefix(24 + header_size); !file.empty();) {
+        const std::size_t stored = ZSTD_findFrameCompressedSize(file.data(), file.size());
+        std::string& raw = blocks.emplace_back(ZSTD_getFrameContentSize(file.data(), stored), '\0');
+        REQUIRE(ZSTD_decompress(raw.data(), raw.size(), file.data(), stored) == raw.size());
+        file.remove_prefix(stored);
+    }
+    return blocks;
+}
+
+TEST_CASE("a file has the same bytes on any number of threads, with or without vector code",
+          "[threads]") {
+    const Folder folder;
+    stele::World world = three_blocks();
+    const stele::Snapshot snapshot = world.snapshot();
+    stele::save(snapshot, folder / "one.stele").value();
+    const std::string file = folder.read("one.stele");
+    const std::vector<std::string> blocks = blocks_of(file);
+    REQUIRE(blocks.size() >= 3);
+    std::uint64_t content = 0;
+    for (const std::string& raw : blocks)
+        content = XXH3_64bits_withSeed(raw.data(), raw.size(), content);
+    CHECK(stele::to_hex(snapshot.hash()) == "d2d4a6fc6b34b0c6");
+    CHECK(stele::to_hex(content) == "d7cfc04ae826dccb");
+
+    for (const unsigned threads : {0U, 2U, 7U}) {
+        CAPTURE(threads);
+        stele::save(world, folder / "many.stele", {}, {.threads = threads}).value();
+        CHECK((folder.read("many.stele") == file));
+        CHECK(stele::load(folder / "one.stele", {.threads = threads})->hash() == snapshot.hash());
+    }
+}
+
+TEST_CASE("damage in several blocks is reported alike on any number of threads", "[threads]") {
+    const Folder folder;
+    stele::save(three_blocks(), folder / "a.stele").value();
+    std::string file = folder.read("a.stele");
+    for (const std::size_t at : {file.size() / 2, file.size() - 9})
+        file[at] = static_cast<char>(~file[at]);
+    folder.write("a.stele", file);
+    const stele::Result<stele::Snapshot> alone = stele::load(folder / "a.stele");
+    CHECK(code_of(alone) == stele::ErrorCode::damaged);
+    CHECK(failure(stele::load(folder / "a.stele", {.threads = 4})) == failure(alone));
+}
+
+} // namespace test::big_files
