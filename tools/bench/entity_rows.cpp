@@ -49,8 +49,19 @@ Measured iterate_against_group(const Setup& setup) {
     Ours ours(setup.entities);
     Peer peer(setup.entities);
     const auto group = peer.registry.group<Position, Velocity>();
+    // A group's members lead both storages, so their pages can be walked as arrays. That is about
+    // twice as quick as `group.each`.
+    const auto by_pages = [&] {
+        constexpr std::size_t page_size = entt::component_traits<Position, Id>::page_size;
+        for (std::size_t first = 0; first < group.size(); first += page_size) {
+            Position* positions = peer.positions.raw()[first / page_size];
+            const Velocity* velocities = peer.velocities.raw()[first / page_size];
+            const std::size_t count = std::min(page_size, group.size() - first);
+            for (std::size_t i = 0; i < count; ++i) advance(positions[i], velocities[i]);
+        }
+    };
     const auto grouped = [&] {
-        Sample sample{time_each(passes(setup), [&] { group.each(advance); })};
+        Sample sample{time_each(passes(setup), by_pages)};
         for (const auto [id, p, v] : group.each()) sample.result += digest(number(id), p);
         return sample;
     };
