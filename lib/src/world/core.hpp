@@ -72,6 +72,10 @@ class Core : public WorldData {
     [[nodiscard]] STELE_DETAIL_INLINE bool alive(Entity entity) const {
         return main->find(entity).table != nowhere;
     }
+    /// For this many more saved entities.
+    [[nodiscard]] STELE_DETAIL_INLINE bool has_room(std::size_t count) const {
+        return count <= options.max_entities - size && count <= slots.available();
+    }
     void free_slot(Entity entity) {
         --(entity.is_local() ? local_size : size);
         (entity.is_local() ? local_slots : slots).release(entity);

@@ -23,8 +23,7 @@ void leave_out(const Part& pair) { *const_cast<Entity*>(pair.target) = {}; }
 } // namespace
 
 bool Spawner::has_room(std::size_t count, Ids ids) const {
-    if (ids == Ids::local) return count <= core_.local_slots.available();
-    return count <= core_.options.max_entities - core_.size && count <= core_.slots.available();
+    return ids == Ids::local ? count <= core_.local_slots.available() : core_.has_room(count);
 }
 
 void Spawner::admit(std::span<const Part> parts, std::size_t count, Ids ids) const {
@@ -222,8 +221,7 @@ void Spawner::run(const Command& command) {
 
 BareRow spawn_bare(WorldData& world, std::span<TypeData* const> components) {
     Core& core = core_of(world);
-    if (core.locked() || !core.observers.empty() || !core.spawner.has_room(1, Ids::saved))
-        return {};
+    if (core.locked() || !core.observers.empty() || !core.has_room(1)) return {};
     LiveTable* table = &core.main_aspect().table(first_table);
     for (const TypeData* component : components) {
         const LiveType& type = live(*component);

@@ -16,6 +16,28 @@ LiveResource& resource_named(const World& world, std::string_view name) {
     return static_cast<LiveResource&>(core_of(world).named(Role::resource, name));
 }
 
+/// Whether this row can move with none of the game's code running, and so needs no lock.
+STELE_DETAIL_INLINE bool only_moves_bytes(const Core& core, const TypeData& type, Location row) {
+    return core.observers.empty() && aspect_of(type).table(row.table).plain;
+}
+
+STELE_DETAIL_APART Outcome put_with_care(Core& core, Entity entity, LiveType& type, void* object,
+                                         bool overwrite) {
+    if (core.runs_at_once(type, entity)) {
+        return Outcome(
+            core.operate([&] { return put_component(type, entity, object, overwrite); }) != 0);
+    }
+    return core.issue({overwrite ? Command::Op::set : Command::Op::add, &type, entity, {}, object})
+        .outcome();
+}
+
+STELE_DETAIL_APART Outcome take_with_care(Core& core, Entity entity, LiveType& type) {
+    if (core.runs_at_once()) {
+        return Outcome(core.operate([&] { return remove_component(type, entity); }) != 0);
+    }
+    return core.issue({Command::Op::remove, &type, entity}).outcome();
+}
+
 } // namespace
 
 World::World(const Schema& schema, WorldOptions options) : data_(new Core(schema, options)) {}
@@ -59,22 +81,27 @@ std::size_t World::despawn_all(std::string_view component) {
 
 Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) {
     Core& core = core_of(*this);
-    if (core.runs_at_once(live(type), entity)) {
-        return Outcome(core.operate([&] {
-            return put_component(live(type), entity, object, overwrite);
-        }) != 0);
+    LiveType& added = live(type);
+    const Location old = type.aspect->find(entity);
+    if (!core.runs_at_once(added, entity) || !added.objects.plain() ||
+        !only_moves_bytes(core, type, old) || type.columns[old.table] != nullptr) {
+        return put_with_care(core, entity, added, object, overwrite);
     }
-    return core
-        .issue({overwrite ? Command::Op::set : Command::Op::add, &live(type), entity, {}, object})
-        .outcome();
+    if (old.table == nowhere && !core.alive(entity)) return Outcome(false);
+    const Location now = aspect_of(type).toggle(entity, old, added);
+    copy_small(added.object(now.table, now.row), object, added.objects.size());
+    return Outcome(true);
 }
 
 Outcome World::take(Entity entity, TypeData& type) {
     Core& core = core_of(*this);
-    if (core.runs_at_once()) {
-        return Outcome(core.operate([&] { return remove_component(live(type), entity); }) != 0);
+    const Location old = type.aspect->find(entity);
+    if (!core.runs_at_once() || !only_moves_bytes(core, type, old)) {
+        return take_with_care(core, entity, live(type));
     }
-    return core.issue({Command::Op::remove, &live(type), entity}).outcome();
+    if (type.columns[old.table] == nullptr) return Outcome(false);
+    aspect_of(type).toggle(entity, old, live(type));
+    return Outcome(true);
 }
 
 bool World::has(Entity entity, std::string_view component) const {
