@@ -46,8 +46,9 @@ TEST_CASE("a file has the same bytes on any number of threads, with or without v
     const std::vector<std::string> blocks = blocks_of(file);
     REQUIRE(blocks.size() >= 3);
     std::uint64_t content = 0;
-    for (const std::string& raw : blocks)
+    for (const std::string& raw : blocks) {
         content = XXH3_64bits_withSeed(raw.data(), raw.size(), content);
+    }
     CHECK(stele::to_hex(snapshot.hash()) == "d2d4a6fc6b34b0c6");
     CHECK(stele::to_hex(content) == "d7cfc04ae826dccb");
 
@@ -63,8 +64,9 @@ TEST_CASE("damage in several blocks is reported alike on any number of threads",
     const Folder folder;
     stele::save(three_blocks(), folder / "a.stele").value();
     std::string file = folder.read("a.stele");
-    for (const std::size_t at : {file.size() / 2, file.size() - 9})
+    for (const std::size_t at : {file.size() / 2, file.size() - 9}) {
         file[at] = static_cast<char>(~file[at]);
+    }
     folder.write("a.stele", file);
     const stele::Result<stele::Snapshot> alone = stele::load(folder / "a.stele");
     CHECK(code_of(alone) == stele::ErrorCode::damaged);

@@ -64,8 +64,9 @@ TEST_CASE_METHOD(Family, "pairs share their memory, and use it again", "[world]"
     auto likes = world.relation<Likes>();
     const auto each_liking = [&](auto change) {
         for (std::size_t i = 0; i < children.size(); ++i) {
-            for (std::size_t k = 1; k <= 3; ++k)
+            for (std::size_t k = 1; k <= 3; ++k) {
                 change(children[i], children[(i + k) % children.size()]);
+            }
         }
     };
     const auto add_and_remove = [&] {

@@ -89,7 +89,7 @@ Measured run_program(const std::vector<std::string>& arguments, int status) {
     for (const std::string& word : arguments) words.push_back(const_cast<char*>(word.c_str()));
     words.push_back(nullptr);
     int outcome = -1;
-    rusage usage{};
+    rusage used{};
     const double taken = time([&] {
         const pid_t child = ::fork();
         if (child == 0) {
@@ -97,10 +97,10 @@ Measured run_program(const std::vector<std::string>& arguments, int status) {
             ::execvp(words[0], words.data());
             ::_exit(127);
         }
-        if (child > 0) ::wait4(child, &outcome, 0, &usage);
+        if (child > 0) ::wait4(child, &outcome, 0, &used);
     });
     require(WIFEXITED(outcome) && WEXITSTATUS(outcome) == status, "the program failed");
-    return {taken, 0, static_cast<double>(usage.ru_maxrss) * 1024};
+    return {taken, 0, static_cast<double>(used.ru_maxrss) * 1024};
 }
 
 double resident_bytes() {

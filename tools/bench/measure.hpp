@@ -69,9 +69,13 @@ inline void require(bool holds, const char* problem) {
     if (!holds) throw std::runtime_error(problem);
 }
 
-template <class T> T must(stele::Result<T> result) {
+inline void must(const stele::Result<void>& result) {
     if (!result) throw std::runtime_error(result.error().message());
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+template <class T> T must(stele::Result<T> result) {
+    if (!result) must(stele::Result<void>(result.error()));
+    return std::move(*result);
 }
 
 } // namespace bench

@@ -54,8 +54,9 @@ std::uint64_t digest(const stele::World& world) {
         if (const stele::Entity parent = child_of.target(entity)) {
             sum += digest(i, parent_end, number(parent));
         }
-        for (const auto child : child_of.sources(entity))
+        for (const auto child : child_of.sources(entity)) {
             sum += digest(i, child_end, number(child));
+        }
         for (const auto fan : likes.sources(entity)) sum += digest(i, fan_end, number(fan));
         for (const auto liked : likes.targets(entity)) {
             sum += digest(i, liked_end, number(liked), likes.get(entity, liked)->amount);

@@ -80,10 +80,10 @@ struct Peer {
 
     void set_parent(Id child, Id parent) {
         if (!all.contains(child) || !all.contains(parent)) return;
-        Parent& link = get_or_add<Parent>(parents, child);
+        auto& link = get_or_add<Parent>(parents, child);
         if (link.parent == parent) return;
         if (link.parent != entt::null) leave_parent(link);
-        Children& list = get_or_add<Children>(children, parent);
+        auto& list = get_or_add<Children>(children, parent);
         if (list.first != entt::null) parents.get(list.first).previous = child;
         link = {parent, entt::null, list.first};
         list = {child, list.count + 1};

@@ -41,8 +41,9 @@ class Output {
 
   private:
     void put(const void* from, std::size_t count) {
-        if (static_cast<std::size_t>(end_ - at_) < count) [[unlikely]]
+        if (static_cast<std::size_t>(end_ - at_) < count) [[unlikely]] {
             grow(count);
+        }
         std::memcpy(std::exchange(at_, at_ + count), from, count);
     }
 

@@ -60,7 +60,7 @@ constexpr std::uint64_t mix(std::uint64_t bits) {
 
 template <class... Rest>
 constexpr std::uint64_t mix(std::uint64_t first, std::uint64_t second, Rest... rest) {
-    return mix(mix(first) ^ second, rest...);
+    return mix(mix(first) ^ second, static_cast<std::uint64_t>(rest)...);
 }
 
 constexpr std::size_t below(std::size_t bound, std::uint64_t random) {
@@ -119,8 +119,9 @@ template <class Handle>
 std::vector<Handle> pick(const std::vector<Handle>& handles, std::size_t count,
                          std::uint64_t seed) {
     std::vector<Handle> picked(count);
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
         picked[i] = handles[below(handles.size(), mix(seed, i))];
+    }
     return picked;
 }
 

@@ -52,8 +52,9 @@ Measured archetypes(const Setup& setup) {
 Measured relation_types(const Setup& setup) {
     const std::size_t count = 1 + setup.entities / 5000;
     stele::Schema schema = reference_schema();
-    for (std::size_t type = 0; type < count; ++type)
+    for (std::size_t type = 0; type < count; ++type) {
         schema.relation(nth("To", type), stele::Type());
+    }
     return life_of(schema, [&](World& world) {
         const std::vector<Entity> ids = world.spawn_many(count * 500, position_of(0));
         for (std::size_t i = 0; i < ids.size(); ++i) {

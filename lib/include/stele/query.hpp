@@ -353,8 +353,9 @@ template <bool Writable, class... Ts> class BasicQuery {
                     visit(Entity(source), Entity(target), columns[row]...,
                           Cursor<Us>::of(*theirs[J], target, places[J])...);
                 } else {
-                    if constexpr (!std::is_const_v<Payload>)
+                    if constexpr (!std::is_const_v<Payload>) {
                         detail::begin_edit(relation, source, target);
+                    }
                     visit(Entity(source), Entity(target),
                           reinterpret_cast<Payload*>(list.payloads)[at], columns[row]...,
                           Cursor<Us>::of(*theirs[J], target, places[J])...);
@@ -365,8 +366,9 @@ template <bool Writable, class... Ts> class BasicQuery {
         for (detail::Run run; scan.next(run);) {
             with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
                 const Entity* sources = run.entities();
-                for (std::size_t row = 0, rows = run.count; row < rows; ++row)
+                for (std::size_t row = 0, rows = run.count; row < rows; ++row) {
                     visit_source(sources[row], row, columns...);
+                }
             });
         }
     }

@@ -120,8 +120,9 @@ void to_planes(std::byte* planes, const std::byte* rows, RowLayout layout) {
     });
 #endif
     for (std::size_t b = 0; b < layout.stride; ++b) {
-        for (std::size_t r = done; r < layout.count; ++r)
+        for (std::size_t r = done; r < layout.count; ++r) {
             planes[b * layout.plane_size + r] = rows[r * layout.stride + b];
+        }
     }
 }
 
@@ -134,8 +135,9 @@ void from_planes(std::byte* rows, const std::byte* planes, RowLayout layout) {
     });
 #endif
     for (std::size_t b = 0; b < layout.stride; ++b) {
-        for (std::size_t r = done; r < layout.count; ++r)
+        for (std::size_t r = done; r < layout.count; ++r) {
             rows[r * layout.stride + b] = planes[b * layout.plane_size + r];
+        }
     }
 }
 

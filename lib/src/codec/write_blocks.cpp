@@ -44,8 +44,9 @@ std::vector<Share> divide(ByteView directory, std::span<OutgoingPage> pages) {
             shares.emplace_back(Share{directory.first(std::min(directory.size(), block_goal)), {}});
         share.room = share.directory.size() + size_bytes;
         std::size_t count = 0;
-        while (count < pages.size() && share.room < block_goal)
+        while (count < pages.size() && share.room < block_goal) {
             share.room += pages[count++].page->size + size_bytes;
+        }
         share.pages = pages.first(count);
         directory = directory.subspan(share.directory.size());
         pages = pages.subspan(count);

@@ -22,8 +22,9 @@ bool copy_numbers(const Binding& binding, std::byte* to, const std::byte* from) 
     case Form::array:
         for (std::size_t i = 0; i < binding.extent; ++i) {
             const Binding& element = binding.element();
-            if (!copy_numbers(element, to + i * element.size, from + i * element.size))
+            if (!copy_numbers(element, to + i * element.size, from + i * element.size)) {
                 return false;
+            }
         }
         return true;
     case Form::structure:

@@ -1,6 +1,7 @@
 // What a diff does not list follows from the rules in diff/: a table that ascended still does,
 // those that stay in a list keep their order, and new ones come last.
 
+#include "diff/compare.hpp"
 #include "merge/patch.hpp"
 #include "types/text.hpp"
 
@@ -181,9 +182,7 @@ Result<bool> starts_from(const Change& change, const Entities& list) {
     const Result<Entities> expected = listed_in(change, change.before);
     STELE_TRY(expected);
     if (*expected == list || change.op == Change::Op::layout) return *expected == list;
-    const auto text = [](const Entities& entities) {
-        return abbreviate(Value::list({entities.begin(), entities.end()}), 120);
-    };
+    const auto text = [](const Entities& entities) { return abbreviate(list_of(entities), 120); };
     return mismatch("the ", printable(change.type), " ", to_string(change.subject), " of ",
                     change.entity, " are ", text(list), ", but the diff expects ", text(*expected));
 }

@@ -61,11 +61,13 @@ class PageChecker {
                 first += field.type.row_size();
             }
         } else if (type.kind() == TypeKind::entity) {
-            for (std::size_t i = 0; i < count && problem == nullptr; ++i)
+            for (std::size_t i = 0; i < count && problem == nullptr; ++i) {
                 problem = check_handle(first + i * stride);
+            }
         } else {
-            for (std::size_t i = 0; i < count && problem == nullptr; ++i)
+            for (std::size_t i = 0; i < count && problem == nullptr; ++i) {
                 problem = value(type, first + i * stride);
+            }
         }
         return problem;
     }

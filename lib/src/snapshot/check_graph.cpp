@@ -89,8 +89,9 @@ class PairChecker {
 
         std::vector<PairHead> rest;
         each_head_while<PairHead>(pairs, [&](const PairHead& pair) {
-            if (pair.previous == PairHead::detached || ends.get(pair.target.index()) == tangled)
+            if (pair.previous == PairHead::detached || ends.get(pair.target.index()) == tangled) {
                 rest.push_back(pair);
+            }
             return true;
         });
         STELE_TRY(SourceLists::of(std::move(rest), relation_->name));
@@ -100,8 +101,9 @@ class PairChecker {
     STELE_DETAIL_INLINE Flaw flaw_of(const PairHead& pair) {
         const RelationOptions& options = relation_->options;
         if (!pair.source || pair.source != last_.source) {
-            if (marked_for_[Places::find_in(*slots_, pair.source).section] != relation_)
+            if (marked_for_[Places::find_in(*slots_, pair.source).section] != relation_) {
                 return Flaw::unmarked;
+            }
             --unclaimed_;
         } else if (options.exclusive) {
             return Flaw::second;

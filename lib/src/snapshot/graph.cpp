@@ -36,10 +36,12 @@ Result<Places> Places::of(const State& state) {
             return true;
         });
         if (row == section->rows()) continue;
-        if (unsaved(bad))
+        if (unsaved(bad)) {
             return invalid(shape.label(), " holds ", bad, ", which cannot be a saved entity");
-        if (!main && !places.alive(bad))
+        }
+        if (!main && !places.alive(bad)) {
             return invalid(shape.label(), " holds ", bad, ", which is not alive");
+        }
         return invalid("slot ", bad.index(), " has two rows, one in ", shape.label());
     }
     return places;

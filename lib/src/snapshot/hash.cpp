@@ -10,8 +10,9 @@ static_assert(XXH_VERSION_NUMBER >= 800, "XXH3 gave other results before xxHash 
 std::uint64_t stele::detail::hash_bytes(ByteView bytes, std::uint64_t seed) {
 #ifdef STELE_AVX2
     // XXH3 uses no vectors for less.
-    if (bytes.size() > 240 && __builtin_cpu_supports("avx2"))
+    if (bytes.size() > 240 && __builtin_cpu_supports("avx2")) {
         return hash_with_avx2(bytes.data(), bytes.size(), seed);
+    }
 #endif
     return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }

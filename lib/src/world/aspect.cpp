@@ -44,8 +44,9 @@ STELE_DETAIL_INLINE void shuffle_out(LiveTable& from, std::size_t row, std::uint
         const ColumnData* kept = part.type->columns[to];
         std::byte* const objects = part.column.objects;
         with_size(part.column.stride(), [=](auto size) {
-            if (kept != nullptr)
+            if (kept != nullptr) {
                 std::memcpy(kept->objects + to_row * size, objects + row * size, size);
+            }
             if (row != last) std::memcpy(objects + row * size, objects + last * size, size);
             // A processor follows only so many streams by itself.
             STELE_DETAIL_PREFETCH(objects + (last - std::min(last, rows_ahead)) * size);

@@ -117,8 +117,9 @@ class Aspect : public AspectData {
         return move(entity, old, known != nullptr ? *known : find_toggled(table(old.table), type));
     }
     STELE_DETAIL_INLINE void leave(Entity entity) {
-        if (const Location old = find(entity); old.table >= first_table)
+        if (const Location old = find(entity); old.table >= first_table) {
             move(entity, old, table(nowhere));
+        }
     }
 
     /// Every entity leaves. Nothing else destroys the rows that are left at the end.

@@ -87,8 +87,9 @@ std::span<const Entity> Filter::targets_of(const TypeData& relation,
     std::span<const Entity> named(room.data(), 0);
     for (const Given& pair : std::span(given).first(given_count)) {
         if (pair.relation != &relation || !pair.wanted ||
-            std::ranges::count(named, pair.target) != 0)
+            std::ranges::count(named, pair.target) != 0) {
             continue;
+        }
         room[named.size()] = pair.target;
         named = {room.data(), named.size() + 1};
     }

@@ -31,8 +31,9 @@ void LiveRelation::take_bit(std::uint64_t bit) {
     if (std::exchange(bit_, bit) == bit || bit == 0 || size_ == 0) return;
     lists_.each_slot([&](std::uint32_t source) {
         const PairList list = lists_.list(source);
-        for (std::uint32_t i = 0; i < list.size; ++i)
+        for (std::uint32_t i = 0; i < list.size; ++i) {
             note_ends(source, list.targets[i], list.links[i]);
+        }
     });
 }
 

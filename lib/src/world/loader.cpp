@@ -61,8 +61,9 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
     if (binding.set_count != nullptr) binding.set_count(object, count_of(plan.type, row));
     if (plan.block_stride != 0 && !is_large(plan.type, row)) {
         const std::size_t size = load_as<std::uint32_t>(row) * plan.block_stride;
-        if (size != 0)
+        if (size != 0) {
             std::memcpy(binding.at(object, 0), std::exchange(tail.heap, tail.heap + size), size);
+        }
         return true;
     }
     if (binding.marks != nullptr) {

@@ -118,8 +118,9 @@ void LiveRelation::unload(const Rewrite& rewrite, std::vector<Seam>& seams) {
                 --sources.size;
                 sources.last ^= source ^ link.previous;
                 if (link.previous == 0) sources.first = 0;
-                if (stays(link.previous))
+                if (stays(link.previous)) {
                     lists_.known(link.previous, list.targets[k]).link->next = 0;
+                }
                 if (stays(link.next)) seams.push_back({source, list.targets[k], link.next});
             }
             size_ -= list.size;
@@ -136,8 +137,9 @@ void LiveRelation::load(const Range& range, const std::byte* payloads, std::vect
             return rows + i * stride;
         };
         for (std::uint32_t i = 0, end = 0; i < page.rows; ++i) {
-            if (i + rows_ahead < page.rows)
+            if (i + rows_ahead < page.rows) {
                 sources_.prefetch(load_as<PairHead>(row(i + rows_ahead)).target.index());
+            }
             const auto pair = load_as<PairHead>(row(i));
             const std::uint32_t source = pair.source.index();
             while (end < page.rows && load_as<Entity>(row(end)) == pair.source) ++end;

@@ -46,8 +46,9 @@ struct AspectData {
         } else {
             return {};
         }
-        if (location->generation != entity.generation()) [[unlikely]]
+        if (location->generation != entity.generation()) [[unlikely]] {
             return {};
+        }
         return *location;
     }
 };
@@ -80,8 +81,9 @@ template <class T> T* object_at(const ColumnData& column, std::size_t row) {
 template <class T> STELE_DETAIL_INLINE T* object_of(const TypeData& type, Entity entity) {
     const Location location = type.aspect->find(entity);
     const ColumnData* column = type.columns[location.table];
-    if (column != nullptr) [[likely]]
+    if (column != nullptr) [[likely]] {
         return object_at<T>(*column, location.row);
+    }
     return type.staged == 0 ? nullptr : static_cast<T*>(staged_object(type, entity));
 }
 
@@ -106,8 +108,9 @@ struct WorldData {
         using Plain = std::remove_const_t<T>;
         const TypeKey key = type_key<Plain>();
         const Entry& first = entries[home(entry_key(key.address, role))];
-        if (first.key == entry_key(key.address, role)) [[likely]]
+        if (first.key == entry_key(key.address, role)) [[likely]] {
             return *first.type;
+        }
         TypeData* found = search(key, role);
         if (found == nullptr) refuse_type(key, role, signature<Plain>());
         return *found;
