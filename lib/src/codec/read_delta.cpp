@@ -3,6 +3,8 @@
 
 #include <stele/text.hpp>
 
+#include <array>
+
 namespace stele::detail {
 namespace {
 
@@ -179,12 +181,28 @@ class DeltaReader {
             std::memset(to, 0, size);
             xor_page(to, row_bytes, size, *old);
         }
+        xor_runs(to, size);
+        return page;
+    }
+
+    /// The page is seldom in the cache, so the memory of several runs is asked for at once.
+    void xor_runs(std::byte* to, std::size_t size) {
+        std::array<std::pair<std::byte*, ByteView>, 16> runs;
+        std::size_t waiting = 0;
+        const auto apply = [&] {
+            for (auto [place, changes] : std::span(runs).first(std::exchange(waiting, 0))) {
+                for (const std::byte change : changes) *place++ ^= change;
+            }
+        };
         std::size_t at = 0;
         while (const std::size_t length = in_.number(size - at)) {
             at += in_.number(size - at - length);
-            for (const std::byte change : in_.bytes(length)) to[at++] ^= change;
+            STELE_DETAIL_PREFETCH(to + at);
+            runs[waiting++] = {to + at, in_.bytes(length)};
+            at += length;
+            if (waiting == runs.size()) apply();
         }
-        return page;
+        apply();
     }
 
     std::span<const SchemaEntry> types_;
