@@ -1,6 +1,7 @@
 #pragma once
 
 #include "snapshot/draft.hpp"
+
 #include <stele/detail/slot_array.hpp>
 
 #include <set>

@@ -163,11 +163,8 @@ class Batch::Application {
         for (std::size_t i = group.first; i < group.first + group.count; ++i) {
             const Entity entity = entities_[i];
             if (!group.whole) {
-                fill(from, to,
-                     (&to == &from ? aspect.find(entity)
-                                   : aspect.move(entity, aspect.find(entity), to))
-                         .row,
-                     i, 1);
+                const Location old = aspect.find(entity);
+                fill(from, to, &to == &from ? old.row : aspect.move(entity, old, to).row, i, 1);
             }
             for (const Part& part : parts_) {
                 if (part.target == nullptr && part.type->columns[from.id] == nullptr) {

@@ -2,8 +2,8 @@
 
 #include "types/schema_access.hpp"
 #include "world/plan.hpp"
-#include <stele/detail/memory.hpp>
 
+#include <stele/detail/memory.hpp>
 #include <stele/detail/parts.hpp>
 
 namespace stele::detail {

@@ -179,9 +179,7 @@ void Core::index_types() {
         LiveType* type = types[i].get();
         const Declaration& declared = *listed[i].declaration;
         if (declared.role == Role::relation) relations.push_back(&relation_of(*type));
-        if (declared.options.on_target_despawn == Cleanup::cascade) {
-            cascades = true;
-        }
+        if (declared.options.on_target_despawn == Cleanup::cascade) cascades = true;
         if (declared.role == Role::resource) resources.push_back(static_cast<LiveResource*>(type));
         if (declared.role == Role::reader) readers.push_back(static_cast<LiveReader*>(type));
         if (type == nullptr || listed[i].storable == nullptr) continue;
