@@ -1,26 +1,51 @@
 # Finds what the library is built from. Packagers disagree on these libraries' CMake files and
 # target names, so they are found by their headers.
-function(stele_require variable package)
+
+# Stops unless `variable` was found. The rest are the package's names on Debian, conda-forge and vcpkg.
+function(stele_require variable debian conda vcpkg)
   if(NOT ${variable})
     message(FATAL_ERROR
-      "stele needs the package ${package} (its name on Debian); `tools/dev build` installs it there. "
-      "If it is in an unusual place, set CMAKE_PREFIX_PATH or ${variable}.")
+      "stele needs a package that was not found: ${debian} on Debian, ${conda} on conda-forge, ${vcpkg} in vcpkg. "
+      "If it is in an unusual place, set CMAKE_PREFIX_PATH or ${variable}. "
+      "With STELE_FETCH=ON, CMake downloads what the library and the tool need.")
   endif()
 endfunction()
 
-find_program(STELE_FLATC flatc)
-stele_require(STELE_FLATC flatbuffers-compiler)
-find_path(STELE_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h)
-stele_require(STELE_FLATBUFFERS_INCLUDE libflatbuffers-dev)
-find_path(STELE_XXHASH_INCLUDE xxhash.h)
-stele_require(STELE_XXHASH_INCLUDE libxxhash-dev)
-find_path(STELE_RAPIDJSON_INCLUDE rapidjson/reader.h)
-stele_require(STELE_RAPIDJSON_INCLUDE rapidjson-dev)
-find_path(STELE_ZSTD_INCLUDE zstd.h)
-stele_require(STELE_ZSTD_INCLUDE libzstd-dev)
-find_path(STELE_SQLITE_INCLUDE sqlite3.h)
-stele_require(STELE_SQLITE_INCLUDE libsqlite3-dev)
+# Sets STELE_<name>_INCLUDE to the folder that has `header`.
+macro(stele_find_header name header)
+  if(STELE_FETCH AND DEFINED stele_${name}_pin)
+    stele_fetch(${name})
+  else()
+    find_path(STELE_${name}_INCLUDE ${header})
+    stele_require(STELE_${name}_INCLUDE ${ARGN})
+  endif()
+endmacro()
 
+if(STELE_FETCH)
+  include(${CMAKE_CURRENT_LIST_DIR}/Fetch.cmake)
+endif()
+
+stele_find_header(FLATBUFFERS flatbuffers/flatbuffers.h libflatbuffers-dev flatbuffers flatbuffers)
+stele_find_header(XXHASH xxhash.h libxxhash-dev xxhash xxhash)
+stele_find_header(RAPIDJSON rapidjson/reader.h rapidjson-dev rapidjson rapidjson)
+stele_find_header(ZSTD zstd.h libzstd-dev zstd zstd)
+if(STELE_SQLITE)
+  stele_find_header(SQLITE sqlite3.h libsqlite3-dev libsqlite sqlite3)
+endif()
+
+# What has to be linked besides the library itself.
+set(stele_linked "")
+if(STELE_FETCH)
+  stele_build_fetched()
+else()
+  find_program(STELE_FLATC flatc)
+  stele_require(STELE_FLATC flatbuffers-compiler flatbuffers flatbuffers)
+  list(APPEND stele_linked ZSTD)
+  if(STELE_SQLITE)
+    list(APPEND stele_linked SQLITE)
+  endif()
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/LinkedLibraries.cmake)
-stele_require(STELE_ZSTD_LIBRARY libzstd-dev)
-stele_require(STELE_SQLITE_LIBRARY libsqlite3-dev)
+if(stele_missing)
+  message(FATAL_ERROR "${stele_missing}")
+endif()

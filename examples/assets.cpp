@@ -62,12 +62,12 @@ int main() {
     Meshes meshes{{"barrel", {"barrel"}}};
     stele::World world(schema, {.context = &meshes});
     const stele::Entity barrel = world.spawn(Transform{{1, 2, 3}}, Model{&meshes["barrel"]});
-    const std::vector<std::byte> save = stele::to_binary(world.full_snapshot());
+    const std::vector<std::byte> save = stele::to_bytes(world).value();
 
     // Another run, whose meshes lie elsewhere.
     Meshes reloaded = meshes;
     stele::World next(schema, {.context = &reloaded});
-    const stele::Result<stele::Snapshot> loaded = stele::from_binary(save);
+    const stele::Result<stele::Snapshot> loaded = stele::from_bytes(save);
     if (!loaded || !next.restore(*loaded)) return 1;
     std::fputs(next.dump(barrel).c_str(), stdout);
     if (next.get<Model>(barrel)->mesh != &reloaded["barrel"]) return 1;

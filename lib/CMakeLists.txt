@@ -3,7 +3,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # Generated code pins the version of FlatBuffers, so it is made here and never installed.
 add_custom_command(OUTPUT ${generated}/header_generated.h
   COMMAND ${STELE_FLATC} --cpp -o ${generated} ${PROJECT_SOURCE_DIR}/schema/header.fbs
-  DEPENDS ${PROJECT_SOURCE_DIR}/schema/header.fbs VERBATIM)
+  DEPENDS ${PROJECT_SOURCE_DIR}/schema/header.fbs ${STELE_FLATC} VERBATIM)
 add_custom_target(stele_generated DEPENDS ${generated}/header_generated.h)
 
 file(GLOB migration_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
@@ -18,17 +18,37 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/migrations.cpp.in ${generated}/migrat
 include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
 stele_embed_viewer(${PROJECT_SOURCE_DIR}/viewer ${generated}/viewer.cpp)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(stele ${sources} ${generated}/migrations.cpp)
-target_sources(stele PRIVATE ${generated}/viewer.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
+if(NOT STELE_SQLITE)
+  list(FILTER sources EXCLUDE REGEX "/(journal|sql)/")
+endif()
+add_library(stele ${sources} ${generated}/viewer.cpp)
 add_dependencies(stele stele_generated)
 add_library(stele::stele ALIAS stele)
 stele_own_flags(stele)
 stele_compile_by_folder(stele ${sources})
-set_source_files_properties(${generated}/migrations.cpp PROPERTIES UNITY_GROUP journal)
-set_source_files_properties(${generated}/viewer.cpp src/snapshot/hash_avx2.cpp
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(STELE_SQLITE)
+  target_sources(stele PRIVATE ${generated}/migrations.cpp)
+  target_include_directories(stele SYSTEM PRIVATE ${STELE_SQLITE_INCLUDE})
+else()
+  target_compile_definitions(stele PUBLIC STELE_NO_SQLITE)
+endif()
+if(STELE_FETCH)
+  target_sources(stele PRIVATE $<TARGET_OBJECTS:stele_fetched>)
+endif()
+if(TARGET stele_flatc)
+  add_dependencies(stele_generated stele_flatc)
+endif()
+
+# Inline code calls into `detail`, so each minor version has a binary interface of its own.
+set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(BUILD_SHARED_LIBS)
+  set_target_properties(stele PROPERTIES
+    CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN ON WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  # Or else a mark in a dependency's code would turn the exporting of everything off.
+  target_link_options(stele PRIVATE $<$<BOOL:${MINGW}>:LINKER:--export-all-symbols>)
+endif()
 target_compile_features(stele PUBLIC cxx_std_20)
 # The macros need __VA_OPT__.
 target_compile_options(stele PUBLIC $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
@@ -38,11 +58,8 @@ if(STELE_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set_source_files_properties(src/codec/json_tree.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
-target_include_directories(stele
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
+target_include_directories(stele PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(stele SYSTEM PRIVATE
   ${generated} ${STELE_FLATBUFFERS_INCLUDE} ${STELE_XXHASH_INCLUDE} ${STELE_RAPIDJSON_INCLUDE}
-  ${STELE_ZSTD_INCLUDE} ${STELE_SQLITE_INCLUDE})
+  ${STELE_ZSTD_INCLUDE})
 target_link_libraries(stele PRIVATE stele::linked_libraries)

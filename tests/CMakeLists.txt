@@ -22,9 +22,22 @@ if(STELE_SANITIZE MATCHES fuzzer)
   return()
 endif()
 
-find_package(Catch2 CONFIG QUIET)
-stele_require(Catch2_DIR catch2)
-include(Catch)
+# Catch2 2 is one header, which is all that a cross-compiler needs.
+add_library(stele_catch OBJECT main.cpp)
+stele_own_flags(stele_catch)
+target_compile_features(stele_catch PUBLIC cxx_std_20)
+# It holds only Catch2's own code, which takes twice as long to compile with a sanitizer.
+target_compile_options(stele_catch PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0 -fno-sanitize=all>)
+if(CMAKE_CROSSCOMPILING)
+  stele_find_header(CATCH catch2/catch.hpp catch2 catch2=2 catch2)
+  target_include_directories(stele_catch SYSTEM PUBLIC ${STELE_CATCH_INCLUDE})
+else()
+  find_package(Catch2 CONFIG QUIET)
+  stele_require(Catch2_DIR catch2 catch2 catch2)
+  include(Catch)
+  target_link_libraries(stele_catch PUBLIC
+    $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+endif()
 
 # A unit costs the compiler and clang-tidy half a minute however small it is, so small folders share.
 function(stele_share_unit group)
@@ -37,22 +50,23 @@ endfunction()
 function(stele_test_program name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  add_executable(${name} main.cpp ${sources})
+  add_executable(${name} ${sources})
   stele_own_flags(${name})
   stele_compile_by_folder(${name} ${sources})
   stele_share_unit(values codec diff merge snapshot types world)
-  stele_share_unit(files fuzz store support threads tool)
+  stele_share_unit(files formats fuzz platform store support threads tool)
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   stele_test_paths(${name})
   if(STELE_SANITIZE)
     target_compile_definitions(${name} PRIVATE STELE_SANITIZED)
-    # It holds only Catch2's own code, which takes twice as long to compile with a sanitizer.
-    set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
   endif()
-  target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries
-    $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
-  catch_discover_tests(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped: ")
+  target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries stele_catch)
+  if(CMAKE_CROSSCOMPILING)
+    add_test(NAME ${name} COMMAND ${name})
+  else()
+    catch_discover_tests(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped: ")
+  endif()
 endfunction()
 
 if(STELE_SANITIZE STREQUAL thread)
@@ -60,7 +74,12 @@ if(STELE_SANITIZE STREQUAL thread)
   return()
 endif()
 
-stele_test_program(stele_tests support types snapshot evolve world rules threads diff codec merge store journal tool fuzz)
+set(folders support types snapshot evolve world rules threads diff codec merge formats platform)
+# These start processes, through a POSIX shell or `fork`.
+if(UNIX AND NOT CMAKE_CROSSCOMPILING)
+  list(APPEND folders store journal tool fuzz)
+endif()
+stele_test_program(stele_tests ${folders})
 target_sources(stele_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples/hunt/game.cpp)
 target_include_directories(stele_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
@@ -73,6 +92,10 @@ stele_compile_by_folder(stele_model ${model_sources})
 target_include_directories(stele_model PUBLIC .)
 target_link_libraries(stele_model PUBLIC stele::stele)
 target_link_libraries(stele_tests PRIVATE stele_model)
+
+if(NOT tool IN_LIST folders)
+  return()
+endif()
 
 add_executable(stele_soak soak/main.cpp support/folder.cpp)
 stele_own_flags(stele_soak)
@@ -89,9 +112,13 @@ target_link_libraries(stele_fuzz_program PRIVATE stele::stele)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
+  stele_test_program(stele_upgrade_tests upgrade)
+  target_sources(stele_upgrade_tests PRIVATE support/folder.cpp journal/faulty_disk.cpp)
+
   foreach(check compile_errors docs commands installed_package json_schemas layers level_history real_worlds)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
+      "CXXFLAGS=${CMAKE_CXX_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY}"
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
     set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30)

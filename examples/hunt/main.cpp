@@ -57,7 +57,7 @@ Result<stele::Journal> start_recording(stele::World& world, const Options& optio
 }
 
 Result<int> report(const Result<stele::Comparison>& comparison) {
-    if (!comparison) return comparison.error();
+    if (!comparison.has_value()) return comparison.error();
     std::fputs(to_text(*comparison).c_str(), stdout);
     return comparison->mismatch ? different : same;
 }
@@ -84,7 +84,7 @@ Result<int> run(stele::World& world, const stele::Play& play, const Options& opt
         step.add(input_at(tick_of(world), options.moves));
         if (options.sync_test) {
             const auto twice = stele::sync_test(world, step, play, tick_of(world) + 1);
-            if (!twice || twice->mismatch) return report(twice);
+            if (!twice.has_value() || twice->mismatch) return report(twice);
         } else {
             play(world, step);
         }

@@ -3,7 +3,7 @@
 namespace rpg {
 
 stele::Schema fishing() {
-    stele::Schema mod("fishing", 1);
+    stele::Schema mod = stele::Schema::for_module("fishing", 1);
     mod.component("Angler", stele::Type::structure({{"caught", stele::TypeKind::u16}}));
     return mod;
 }

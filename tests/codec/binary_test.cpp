@@ -25,13 +25,13 @@ TEST_CASE("saving a state again gives the same bytes, whatever led to it", "[cod
         play.populate(world);
         if (order != 0) (void)world.snapshot();
         play.play(world, 300);
-        return stele::to_binary(world.snapshot().with_metadata({{"slot", "1"}}));
+        return *stele::to_bytes(world.snapshot().with_metadata({{"slot", "1"}}));
     };
     const Bytes first = bytes_under(0);
     CHECK((bytes_under(7) == first));
-    CHECK((stele::to_binary(*stele::from_binary(first)) == first));
+    CHECK((*stele::to_bytes(*stele::from_bytes(first)) == first));
     CHECK(
-        (stele::to_binary(*stele::from_json(stele::to_json(*stele::from_binary(first)))) == first));
+        (*stele::to_bytes(*stele::from_json(stele::to_json(*stele::from_bytes(first)))) == first));
 }
 
 TEST_CASE("a file keeps the schema, its version and the metadata", "[codec]") {
@@ -40,15 +40,15 @@ TEST_CASE("a file keeps the schema, its version and the metadata", "[codec]") {
                                    {"thumbnail", std::string("\x89PNG\0\xFF", 6)}};
     const stele::Snapshot saved = stele::World(schema).snapshot().with_metadata(metadata);
     for (const stele::Snapshot& loaded :
-         {*stele::from_binary(stele::to_binary(saved)), *stele::from_json(stele::to_json(saved))}) {
+         {*stele::from_bytes(*stele::to_bytes(saved)), *stele::from_json(stele::to_json(saved))}) {
         CHECK(loaded.schema() == schema);
         CHECK(loaded.metadata() == metadata);
     }
-    CHECK(stele::from_bytes(stele::to_binary({}))->hash() == stele::Snapshot().hash());
+    CHECK(stele::from_bytes(*stele::to_bytes(stele::Snapshot()))->hash() == stele::Snapshot().hash());
 }
 
 TEST_CASE("every flipped bit and every cut is reported as damage", "[codec]") {
-    Bytes file = stele::to_binary(small_world().with_metadata({{"slot", "1"}}));
+    Bytes file = *stele::to_bytes(small_world().with_metadata({{"slot", "1"}}));
     const auto is_damage = [](std::span<const std::byte> bytes) {
         const auto loaded = stele::from_bytes(bytes);
         return !loaded && loaded.error().code() == stele::ErrorCode::damaged;
@@ -69,14 +69,14 @@ TEST_CASE("every flipped bit and every cut is reported as damage", "[codec]") {
 
 TEST_CASE("a header that lies under a good checksum gives an error or the right world", "[codec]") {
     const stele::Snapshot world = small_world();
-    const Bytes file = stele::to_binary(world);
+    const Bytes file = *stele::to_bytes(world);
     std::size_t refused = 0;
     std::size_t wrong = 0;
     for (std::size_t at = 24; at < file.size(); ++at) {
         Bytes changed = file;
         changed[at] ^= std::byte{1} << (at % 7);
         reseal(changed);
-        const auto loaded = stele::from_binary(changed);
+        const auto loaded = stele::from_bytes(changed);
         refused += loaded ? 0U : 1U;
         wrong += loaded && loaded->hash() != world.hash() ? 1U : 0U;
     }
@@ -85,10 +85,10 @@ TEST_CASE("a header that lies under a good checksum gives an error or the right 
 }
 
 TEST_CASE("a file of a newer format says so", "[codec]") {
-    Bytes file = stele::to_binary(small_world());
+    Bytes file = *stele::to_bytes(small_world());
     file[16] = std::byte{2};
     reseal(file);
-    CHECK(stele::from_binary(file).error().code() == stele::ErrorCode::newer_format);
+    CHECK(stele::from_bytes(file).error().code() == stele::ErrorCode::newer_format);
     CHECK_THAT(
         failure(stele::from_json(R"({"format": "stele-world", "version": 2, "novelty": 1})")),
         mentions("newer format version 2"));

@@ -26,7 +26,7 @@ std::string read_back(const std::string& type, const std::string& value) {
         "}}}");
     if (!world) return world.error().message().substr(world.error().message().find(": ") + 2);
     const Snapshot again =
-        *stele::from_json(stele::to_json(*stele::from_binary(stele::to_binary(*world))));
+        *stele::from_json(stele::to_json(*stele::from_bytes(*stele::to_bytes(*world))));
     REQUIRE(again.hash() == world->hash());
     return to_json(again.resource("R")["v"]);
 }

@@ -76,9 +76,9 @@ TEST_CASE("a world past the default limits loads when they are raised", "[codec]
     for (const auto& [world, limit] : {std::pair(*far.build(), every_limit[3]),
                                        std::pair(world_of(Type::list(deep)), every_limit[4])}) {
         limit.check_refusal(stele::to_bytes(world));
-        limit.check_refusal(stele::from_binary(stele::to_binary(world)));
+        limit.check_refusal(stele::from_bytes(*stele::to_bytes(world, raised)));
         limit.check_refusal(stele::from_json(stele::to_json(world)));
-        CHECK(stele::from_binary(*stele::to_bytes(world, raised), raised)->hash() == world.hash());
+        CHECK(stele::from_bytes(*stele::to_bytes(world, raised), raised)->hash() == world.hash());
         CHECK(stele::from_json(stele::to_json(world), raised)->hash() == world.hash());
     }
 }

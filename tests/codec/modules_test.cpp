@@ -8,7 +8,7 @@ using stele::Snapshot;
 
 /// A type of every role, from the module `pets` at this version; from the game itself at 0.
 Snapshot pets(std::uint32_t version) {
-    Schema types = version == 0 ? Schema() : Schema("pets", version);
+    Schema types = version == 0 ? Schema() : Schema::for_module("pets", version);
     types.component("Tame").relation("Follows").reader("trail", "Follows");
     types.resource("Treats", stele::TypeKind::u8).input("Whistle", {});
     Schema schema = Schema().set_version(7).component("Player");
@@ -23,12 +23,12 @@ Snapshot only(const Schema& schema) { return *stele::SnapshotBuilder(schema).bui
 
 TEST_CASE("modules survive both forms and a journal, even those without types", "[codec]") {
     Schema bare;
-    bare.declare_module("music", 0).value();
+    bare.extend(stele::Schema::for_module("music", 0)).value();
     const Folder folder;
     stele::Journal journal = *stele::Journal::open(folder / "run");
     for (const Snapshot& world : {pets(2), pets(3), only(bare)}) {
         for (const Snapshot& loaded :
-             {*stele::from_binary(stele::to_binary(world)),
+             {*stele::from_bytes(*stele::to_bytes(world)),
               *stele::from_json(stele::to_json(world)), *journal.at(*journal.record(world))}) {
             CHECK(loaded.schema().modules() == world.schema().modules());
             CHECK(loaded.schema() == world.schema());

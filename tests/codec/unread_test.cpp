@@ -54,7 +54,7 @@ TEST_CASE("unread events survive binary and JSON with the same hash", "[codec][r
         R"({"source": "1v0", "target": "2v0", "event": "target_despawned", "value": {"shots": 2}}])");
 
     for (const Snapshot& loaded :
-         {*stele::from_binary(stele::to_binary(saved)), *stele::from_json(stele::to_json(saved))}) {
+         {*stele::from_bytes(*stele::to_bytes(saved)), *stele::from_json(stele::to_json(saved))}) {
         CHECK(loaded.hash() == saved.hash());
         World typed(read_schema());
         typed.restore(loaded).value();

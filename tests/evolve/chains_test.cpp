@@ -55,7 +55,7 @@ TEST_CASE("extend loses no migration of the game's", "[evolve]") {
 }
 
 TEST_CASE("nothing takes over the type of a mod that is switched off", "[evolve]") {
-    World old = world_of(Schema("fishing", 1).component("Rod", Kind::u8), 1);
+    World old = world_of(Schema::for_module("fishing", 1).component("Rod", Kind::u8), 1);
     old.add(e1, "Rod", plain(5));
     Schema transient;
     transient.transient("fx").component("Rod");
@@ -67,7 +67,7 @@ TEST_CASE("nothing takes over the type of a mod that is switched off", "[evolve]
     CHECK(load(world, saved(old), {.unknown = stele::Unknown::drop}) ==
           "dropped Rod of the module \"fishing\"\n");
     CHECK_FALSE(world.has(e1, "Rod"));
-    game.extend(Schema("fishing", 1)).value();
+    game.extend(Schema::for_module("fishing", 1)).value();
     CHECK(loaded(game, saved(old)).get(e1, "Rod") == plain(5));
 }
 
@@ -87,12 +87,12 @@ TEST_CASE("a migration's spawns take the lowest free slots", "[evolve]") {
 
 TEST_CASE("an old part's migration can link from a stand-in, and its mod can have lost a type",
           "[evolve]") {
-    World old = world_of(Schema("pets", 1).component("Bait").component("Pet", Kind::entity), 2);
+    World old = world_of(Schema::for_module("pets", 1).component("Bait").component("Pet", Kind::entity), 2);
     old.add(e2, "Bait");
     old.add(e2, "Pet", plain(e1));
     const Snapshot part = stele::extract(saved(old), Entities{e2}, stele::Outside::keep).value();
     World world =
-        world_of(Schema("pets", 2).component("Pet").relation("Owns").migration(
+        world_of(Schema::for_module("pets", 2).component("Pet").relation("Owns").migration(
                      2,
                      [](Migration& save) {
                          CHECK(save.entities() == Entities{e2});

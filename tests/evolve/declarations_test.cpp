@@ -61,12 +61,12 @@ TEST_CASE("a type that moves to a transient aspect is dropped, with its readers'
 TEST_CASE("a type moves between the game and a module", "[evolve]") {
     const Snapshot save = boxed(Kind::u8, plain(7));
     Schema schema = release(1);
-    schema.extend(Schema("boxes", 1).component("Box", Kind::u8)).value();
+    schema.extend(Schema::for_module("boxes", 1).component("Box", Kind::u8)).value();
     World world(schema);
     CHECK(load(world, save).empty());
     CHECK(saved(world).schema().find(Role::component, "Box")->module == "boxes");
     Schema merged = save.schema();
-    merged.extend(Schema("boxes", 1)).value();
+    merged.extend(Schema::for_module("boxes", 1)).value();
     const World back = loaded(merged, saved(world));
     CHECK(text_of(back, e1, "Box") == "{value: 7}");
 }

@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Carrying, "extend brings a carried mod back", "[evolve]") {
 
 TEST_CASE_METHOD(Carrying, "extend migrates a carried mod, and carries what it no longer has",
                  "[evolve]") {
-    Schema mod("fishing", 2);
+    Schema mod = Schema::for_module("fishing", 2);
     mod.component<Rod>("Pole").was("Rod").migration(2, [](Migration& save) {
         save.each("Rod", [](Entity, Value& rod) { rod["value"] = rod["value"].as_double() / 4; });
     });
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Carrying, "extend migrates a carried mod, and carries what it n
 TEST_CASE_METHOD(Carrying, "extending by another mod leaves the carried one carried", "[evolve]") {
     int restores = 0;
     world.on_restore([&] { ++restores; });
-    REQUIRE(world.extend(Schema("zoo", 1).component("Cage")));
+    REQUIRE(world.extend(Schema::for_module("zoo", 1).component("Cage")));
     CHECK(restores == 0);
     CHECK(saved(world).hash() == trip.hash());
     CHECK(saved(world).schema().modules() == stele::Modules{{"fishing", 1}, {"zoo", 1}});
@@ -71,7 +71,7 @@ TEST_CASE("bringing a mod back keeps transient data", "[evolve]") {
 }
 
 TEST_CASE_METHOD(Carrying, "a mod can come back with its aspect transient", "[evolve]") {
-    Schema mod("fishing", 2);
+    Schema mod = Schema::for_module("fishing", 2);
     mod.transient("water").component("Wet").relation("Hooked");
     REQUIRE(world.extend(mod.migration(2, [](Migration& save) { save.despawn(e2); })));
     CHECK(world.aspect("water").empty());
@@ -84,12 +84,12 @@ TEST_CASE_METHOD(Carrying, "a mod that cannot come back stays carried", "[evolve
               save.despawn(e1);
               throw std::runtime_error("no luck");
           })) == R"(the migration of the module "fishing" to version 2: no luck)");
-    CHECK(refused(Schema("fishing", 2).component("Rod", Kind::string)) ==
+    CHECK(refused(Schema::for_module("fishing", 2).component("Rod", Kind::string)) ==
           "Rod.value of 1v0 is 1, which does not fit its new type string; add a migration for "
           R"(version 2 of the module "fishing")");
-    CHECK(refused(Schema("fishing", 0), ErrorCode::newer_game) ==
+    CHECK(refused(Schema::for_module("fishing", 0), ErrorCode::newer_game) ==
           R"(saved by version 1 of the module "fishing", but this is version 0; update it)");
-    CHECK(refused(Schema("magic", 1).component("Rod", Kind::u8)) ==
+    CHECK(refused(Schema::for_module("magic", 1).component("Rod", Kind::u8)) ==
           R"(the component Rod was saved by the module "fishing", but here it belongs to the )"
           R"(module "magic"; declare that module if they are the same, or drop unknown types)");
     REQUIRE(world.extend(fishing()));

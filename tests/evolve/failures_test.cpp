@@ -37,7 +37,7 @@ struct Playing {
     World twin{game()};
     /// It has another version of the mod, and one more mod.
     World old = loaded(with_mod(with_mod(game_schema().component("Picky", Kind::i64), fishing(2)),
-                                Schema("zoo", 1).component("Cage", {}, {.aspect = "park"})),
+                                Schema::for_module("zoo", 1).component("Cage", {}, {.aspect = "park"})),
                        fishing_trip(2));
 
     Playing() {
@@ -100,7 +100,7 @@ TEST_CASE_METHOD(Playing, "a limit leaves the world as it was", "[evolve]") {
 TEST_CASE("an extend that an adapter fails leaves the mod carried", "[evolve]") {
     const Snapshot trip = fishing_trip();
     World world = loaded(game_schema(), trip);
-    Schema mod("fishing", 2);
+    Schema mod = Schema::for_module("fishing", 2);
     mod.component<Picky>("Rod").resource("Tide", Kind::string).transient("water").component("Wet");
     CHECK_THAT(failure_in(world, ErrorCode::not_found, [&] { return world.extend(mod); }),
                mentions("of 1v0: not zero"));

@@ -7,7 +7,7 @@ namespace test::releases {
 
 /// Its versions differ in the type of `Rod`, and in the payload of `Baits`.
 inline Schema fishing(std::uint32_t version = 1) {
-    Schema mod("fishing", version);
+    Schema mod = Schema::for_module("fishing", version);
     mod.component("Rod", version == 1 ? Kind::u8 : Kind::f64);
     mod.component("Wet", {}, {.aspect = "water"});
     mod.relation("Baits", version == 1 ? Type(Kind::string) : Type::optional(Kind::string));

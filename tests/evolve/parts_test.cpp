@@ -149,7 +149,7 @@ TEST_CASE_METHOD(Cart, "a kept link to one that is not there does not reach a co
 }
 
 TEST_CASE_METHOD(Cart, "a failed import changes nothing", "[evolve]") {
-    world.extend(Schema("mod", 1).component("Paint", stele::TypeKind::u8)).value();
+    world.extend(Schema::for_module("mod", 1).component("Paint", stele::TypeKind::u8)).value();
     world.add(left, "Paint");
     const Snapshot sound = part(Outside::keep);
     world.set(right, Fussy{-1});
@@ -193,7 +193,7 @@ TEST_CASE_METHOD(Cart, "observers hear of an import once all of it is there", "[
 
 TEST_CASE_METHOD(Cart, "an old part is migrated, and its unknown types are carried or dropped",
                  "[evolve]") {
-    world.extend(Schema("mod", 1).component("Brand", stele::TypeKind::entity)).value();
+    world.extend(Schema::for_module("mod", 1).component("Brand", stele::TypeKind::entity)).value();
     world.set(left, "Brand", Value::object({{"value", right}}));
     const Snapshot prefab = part(Outside::clear);
     World target(schema().set_version(1).migration(1, [](stele::Migration& save) {
@@ -215,7 +215,7 @@ TEST_CASE_METHOD(Cart, "an old part is migrated, and its unknown types are carri
     CHECK(target.resource<Clock>().turn == 4);
 
     World newer(schema());
-    newer.extend(Schema("mod", 2).component("Brand", stele::TypeKind::entity)).value();
+    newer.extend(Schema::for_module("mod", 2).component("Brand", stele::TypeKind::entity)).value();
     CHECK_THAT(failure(target.import(newer.snapshot())), mentions("the world carries version 1"));
     CHECK(world.import(target.snapshot()).error().code() == stele::ErrorCode::newer_game);
 }

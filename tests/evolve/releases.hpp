@@ -42,7 +42,7 @@ inline World world_of(const Schema& schema, std::size_t entities) {
 /// Through a file's bytes, so that it shares nothing with the world.
 inline Snapshot saved(World& world) {
     world.check().value();
-    return *stele::from_binary(stele::to_binary(world.snapshot()));
+    return *stele::from_bytes(*stele::to_bytes(world.snapshot()));
 }
 
 /// A save whose one entity has the component `Box`.
@@ -59,7 +59,7 @@ inline std::string load(World& world, const Snapshot& save, stele::RestoreOption
     const Snapshot evolved = world.evolve(save, options).value();
     world.restore(save, options).value();
     CHECK(world.full_snapshot().hash() == evolved.hash());
-    CHECK(stele::from_binary(stele::to_binary(evolved))->schema() == saved(world).schema());
+    CHECK(stele::from_bytes(*stele::to_bytes(evolved))->schema() == saved(world).schema());
     return to_text(report);
 }
 

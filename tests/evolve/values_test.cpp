@@ -209,7 +209,7 @@ TEST_CASE("a misfit says which version needs the migration", "[evolve]") {
 
     // That of a module would not run, since the module is new to the save.
     Schema moved = release(3);
-    moved.extend(Schema("boxes", 7).component("Box", Kind::u8)).value();
+    moved.extend(Schema::for_module("boxes", 7).component("Box", Kind::u8)).value();
     CHECK(refusal(moved, save) == place + "add a migration for version 3");
 }
 

@@ -9,7 +9,7 @@ struct Chains {
     /// An empty name is the game's.
     Schema chain(const std::string& name, std::uint32_t version,
                  const std::vector<std::uint32_t>& steps = {}) {
-        Schema schema = name.empty() ? release(version) : Schema(name, version);
+        Schema schema = name.empty() ? release(version) : Schema::for_module(name, version);
         for (const std::uint32_t step : steps) {
             schema.migration(step, [this, text = name + std::to_string(step)](Migration&) {
                 ran.push_back(text);
@@ -83,8 +83,8 @@ TEST_CASE_METHOD(Chains, "a migration beyond the version, to 0, or given twice i
 
 TEST_CASE("a world has one version of a module", "[evolve]") {
     World world(release(1));
-    REQUIRE(world.extend(Schema("zoo", 1)));
-    CHECK(failure(world.extend(Schema("zoo", 2))) ==
+    REQUIRE(world.extend(Schema::for_module("zoo", 1)));
+    CHECK(failure(world.extend(Schema::for_module("zoo", 2))) ==
           R"(the module "zoo" is already at version 1, not 2)");
 }
 
@@ -92,7 +92,7 @@ TEST_CASE("a fingerprint is the same on every platform", "[evolve]") {
     // Games keep these in their tests, so this one may never change.
     Schema schema = release(1).component("Box", Type::list(Type::enumeration({"axe", "bow"})));
     schema.relation("Owes", Kind::f32, {.ordered = true}).reader("Bank", "Owes");
-    schema.extend(Schema("zoo", 1).resource("Keeper", Kind::string)).value();
+    schema.extend(Schema::for_module("zoo", 1).resource("Keeper", Kind::string)).value();
     CHECK(stele::to_hex(schema.fingerprint()) == "507a92a86e3ad074");
 }
 
@@ -152,13 +152,13 @@ TEST_CASE("any change of a description changes the fingerprint", "[evolve]") {
 TEST_CASE("the game and each module have a fingerprint of their own", "[evolve]") {
     const auto modded = [](const Type& cage, std::uint32_t version) {
         Schema schema = game_schema();
-        schema.extend(Schema("zoo", version).component("Cage", cage)).value();
+        schema.extend(Schema::for_module("zoo", version).component("Cage", cage)).value();
         return schema;
     };
     const Schema schema = modded(Kind::u8, 1);
     CHECK(schema.fingerprint("") == game_schema().fingerprint(""));
     CHECK(schema.fingerprint("zoo") ==
-          Schema("zoo", 1).component("Cage", Kind::u8).fingerprint("zoo"));
+          Schema::for_module("zoo", 1).component("Cage", Kind::u8).fingerprint("zoo"));
     CHECK(schema.fingerprint("zoo") != modded(Kind::u16, 1).fingerprint("zoo"));
     CHECK(schema.fingerprint() != modded(Kind::u16, 1).fingerprint());
     CHECK(schema.fingerprint() == modded(Kind::u8, 2).fingerprint());

@@ -1,4 +1,4 @@
-// `from_binary`. An input is a header and then each block before compression, as pieces; the list
+// `from_bytes`. An input is a header and then each block before compression, as pieces; the list
 // of blocks, the world's hash and the number of entities are put right. An input that starts with
 // the signature is a whole file, in which only the header's checksum is.
 #include "fuzz/promises.hpp"
@@ -39,7 +39,7 @@ Result<Snapshot> read_file(std::string file, const Limits& under) {
     }
     // With no spare byte after it, so that a sanitizer sees any read past the end.
     const std::vector<char> exact(file.begin(), file.end());
-    return from_binary(std::as_bytes(std::span(exact)), under);
+    return from_bytes(std::as_bytes(std::span(exact)), under);
 }
 
 class MendedFile {
@@ -95,7 +95,7 @@ Result<Snapshot> read_pieces(std::string_view input) {
 }
 
 std::string file_of(const Snapshot& snapshot) {
-    const std::vector<std::byte> bytes = to_binary(snapshot);
+    const std::vector<std::byte> bytes = *to_bytes(snapshot);
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 

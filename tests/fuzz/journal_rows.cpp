@@ -124,7 +124,7 @@ void JournalRows::set_hash(std::uint64_t tick, std::uint64_t hash) {
         checkpoints);
     database_.run(
         "REPLACE INTO ticks VALUES (?, ?, ?, ?, CAST(? AS TEXT), ?, ?, ?, ?)",
-        {tick, row.keyframe, row.header, hash, row.inputs, of_data, of_row, row.data, checkpoints});
+        {tick, row.keyframe, row.header, hash, row.inputs, checkpoints, of_data, of_row, row.data});
 }
 
 std::string rows_of(const std::filesystem::path& path) {

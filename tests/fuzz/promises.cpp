@@ -107,7 +107,7 @@ void check_world(const Snapshot& snapshot) {
     if (!is_new({snapshot})) return;
     const auto bytes = to_bytes(snapshot, limits);
     require(bytes, "what is accepted can be saved under the same limits");
-    check_same(snapshot, from_binary(*bytes, limits), "binary");
+    check_same(snapshot, from_bytes(*bytes, limits), "binary");
     World world(snapshot.schema());
     check_restore(world, snapshot);
     if (!text_fits(snapshot)) return;

@@ -26,6 +26,22 @@ TEST_CASE_METHOD(TenTicks, "a mark needs a printable name and a tick that is hel
     CHECK((*journal.marks() == Marks{{"2nd wave ⚔", 109}}));
 }
 
+TEST_CASE_METHOD(TenTicks, "a cleared journal starts afresh, also under another schema", "[journal]") {
+    journal.mark("boss").value();
+    journal.flush().value();
+    const Journal reader = *Journal::open(path, {.read_only = true});
+    JournalCursor cursor = *reader.cursor();
+    REQUIRE(journal.clear());
+    CHECK((journal.ticks()->empty() && journal.marks()->empty() && !journal.status().durable));
+    CHECK(code_of(cursor.next()) == ErrorCode::stale);
+    CHECK(*journal.record(at_turn(7, clock_schema(2))) == 100);
+    REQUIRE(journal.flush());
+    CHECK((journal.verify() && reader.verify()));
+    CHECK(told(reader.at(100)) == "turn 7");
+    CHECK(reader.at(100)->schema().version() == 2);
+    CHECK(to_string(*reader.ticks()) == "tick 100");
+}
+
 TEST_CASE_METHOD(TenTicks, "a repeated mark means its last tick that is left", "[journal]") {
     for (const Tick tick : {107U, 101U, 104U}) journal.mark("boss", tick).value();
     CHECK(*journal.tick_of("boss") == 107);
@@ -71,7 +87,7 @@ TEST_CASE_METHOD(TenTicks, "a cursor is stale once its tick has gone, until it s
     for (const std::uint32_t turn : {6U, 7U, 8U}) journal.record(at_turn(turn)).value();
     journal.close().value();
     CHECK_THAT(failure(early.next()), mentions("run.journal: the cursor's tick 101 has gone"));
-    CHECK(code_of(late.back()) == ErrorCode::stale);
+    CHECK(code_of(late.previous()) == ErrorCode::stale);
     CHECK(told(late.snapshot()) == "turn 107");
     late.seek(107).value();
     CHECK(*late.next());
@@ -110,7 +126,7 @@ TEST_CASE("a journal can start at a tick near the highest", "[journal]") {
     for (const std::uint32_t turn : {1U, 2U}) journal.record(at_turn(turn)).value();
     CHECK(code_of(journal.record(at_turn(3))) == ErrorCode::limit);
     JournalCursor cursor = *journal.cursor();
-    CHECK_FALSE(*cursor.back());
+    CHECK_FALSE(*cursor.previous());
     CHECK(*cursor.next());
     CHECK_FALSE(*cursor.next());
     CHECK(cursor.tick() == end - 1);

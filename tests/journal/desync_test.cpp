@@ -39,7 +39,7 @@ Bug drift(Tick when, float by = 1) {
 
 /// Such as `5 steer>move 2:Position.y`, with `end` before changes that are at the tick's end.
 std::string verdict(const stele::Result<Comparison>& comparison) {
-    if (!comparison) return failure(comparison);
+    if (!comparison.has_value()) return failure(comparison);
     if (!comparison->mismatch) return "same";
     const stele::Mismatch& found = *comparison->mismatch;
     std::string text = std::to_string(found.tick) + ' ' + found.agreed + '>' + found.checkpoint;

@@ -49,6 +49,12 @@ inline const Snapshot& world_at(std::uint64_t turn) {
     return worlds[turn % worlds.size()];
 }
 
+inline std::map<std::string, std::string> files_of(const Folder& folder) {
+    std::map<std::string, std::string> files;
+    for (const std::string& name : folder.names()) files[name] = folder.read(name);
+    return files;
+}
+
 /// A connection of another program's.
 class Sql {
   public:

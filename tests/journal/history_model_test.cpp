@@ -97,7 +97,7 @@ class Trial {
         reader_->verify().value();
         // By content, since a page that was edited in place would keep its old hash.
         for (const auto& [given, recorded] : handed_out_) {
-            REQUIRE((to_binary(given) == to_binary(recorded)));
+            REQUIRE((*to_bytes(given) == *to_bytes(recorded)));
         }
         REQUIRE((to_json(handed_out_.back().first) == to_json(handed_out_.back().second)));
     }
@@ -242,7 +242,7 @@ class Trial {
         const auto here = seen.ticks.find(from);
         const bool current = here != seen.ticks.end() && here->second.world.hash() == hash;
         const std::optional<Tick> to = current ? seen.beside(from, forward) : std::nullopt;
-        const stele::Result<bool> moved = forward ? cursor.next() : cursor.back();
+        const stele::Result<bool> moved = forward ? cursor.next() : cursor.previous();
         REQUIRE((current ? *moved == to.has_value() : code_of(moved) == ErrorCode::stale));
         REQUIRE(cursor.tick() == to.value_or(from));
         REQUIRE(cursor.snapshot().hash() == (to ? seen.ticks.at(*to).world.hash() : hash));

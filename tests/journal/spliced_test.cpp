@@ -64,8 +64,8 @@ std::string splice(const Edit& ours, const Edit& theirs) {
         JournalCursor cursor = *Journal::open(path, {.read_only = true})->cursor();
         while (cursor.tick() != last - 1) REQUIRE(*cursor.next());
         const stele::Result<bool> moved = cursor.next();
-        CHECK(cursor.tick() == (moved ? last : last - 1));
-        CHECK((moved || code_of(moved) == ErrorCode::damaged));
+        CHECK(cursor.tick() == (moved.has_value() ? last : last - 1));
+        CHECK((moved.has_value() || code_of(moved) == ErrorCode::damaged));
         return failure(moved);
     };
     std::string said = step_through();

@@ -14,10 +14,12 @@ TEST_CASE_METHOD(Orders, "a step's inputs come back by type and player, in order
     step.add({"Input", Value::object({{"dy", 8}}), 9});
     journal.record(world.snapshot(), step).value();
     for (const Step& one : {step, *journal.cursor()->step(world)}) {
-        CHECK(one.input<Input>()->dx == 4);
+        CHECK(one.input<Input>(0)->dx == 4);
+        CHECK_THAT(failure(one.input<Input>()), mentions("more than one Input"));
+        CHECK(one.input<Name>()->text == "gg");
         CHECK(one.input<Input>(3)->dx == 1);
         CHECK(one.input<Name>(3)->text == "gg");
-        CHECK(code_of(one.input<Name>()) == ErrorCode::not_found);
+        CHECK(code_of(one.input<Name>(0)) == ErrorCode::not_found);
         std::string all;
         for (const auto& [player, input] : one.inputs<Input>().value()) {
             all += std::to_string(player) + ':' + std::to_string(static_cast<int>(input.dy)) + ' ';
@@ -35,6 +37,7 @@ TEST_CASE_METHOD(Orders, "plain inputs keep their order, however many there are"
         by_name.add({"Input", Value::object({{"dx", i}, {"dy", 1}}), player});
         CHECK(step.inputs() == by_name.inputs());
         CHECK(step.input<Input>(player)->dx == static_cast<float>(i % 3));
+        CHECK(code_of(step.input<Input>()) == (i == 0 ? std::nullopt : std::optional(ErrorCode::invalid)));
         CHECK(code_of(step.input<Input>(3)) == ErrorCode::not_found);
         CHECK(code_of(step.input<Name>(player)) == ErrorCode::not_found);
     }

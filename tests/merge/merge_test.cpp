@@ -27,7 +27,7 @@ struct Case {
     std::string conflicts(Kind kind, const std::string& if_ours, const std::string& if_theirs) {
         const stele::Merge open = merged();
         INFO(to_text(open));
-        CHECK(!open.world);
+        CHECK_THAT(failure(open.world), mentions("not decided"));
         REQUIRE(open.conflicts.size() == 1);
         CHECK(open.conflicts[0].kind == kind);
         options.decisions = {{open.conflicts[0].id, Side::ours}};

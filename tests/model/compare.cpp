@@ -34,7 +34,7 @@ std::string place(Type type, Entity entity) {
 }
 
 void compare_relation(const Real& real, const Naive& naive, Type type,
-                      const stele::RelationReader& pairs) {
+                      const stele::RelationView& pairs) {
     std::size_t count = 0;
     for (const auto& [entity, record] : naive.state().records) {
         const std::span<const Entity> targets = pairs.targets(entity);

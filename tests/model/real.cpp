@@ -92,7 +92,7 @@ std::uint64_t Real::snapshot(std::size_t slot, Trip trip) {
     stele::Snapshot& kept = saved_[slot];
     switch (trip) {
     case Trip::none: kept = world_.snapshot(); break;
-    case Trip::binary: kept = stele::from_binary(to_binary(world_.snapshot())).value(); break;
+    case Trip::binary: kept = stele::from_bytes(*to_bytes(world_.snapshot())).value(); break;
     case Trip::json: kept = stele::from_json(to_json(world_.snapshot())).value(); break;
     default:
         (trip == Trip::json_file ? stele::save(world_.snapshot(), file) : stele::save(world_, file))

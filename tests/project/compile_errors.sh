@@ -37,6 +37,8 @@ refused "$left_out" 'union T { char a; long b; }; STELE_FIELDS(T, a);'
 refused "static save" 'struct T {}; template <> struct stele::Adapter<T> { static int save(T); };'
 refused "cannot be saved" 'struct T { int* p; }; STELE_FIELDS(T, p);'
 refused "needs STELE_ENUM" 'enum class T { a };'
+refused "wchar_t differs" 'struct T { wchar_t c; }; STELE_FIELDS(T, c);'
+refused "an answer of its own" 'stele::Result<bool> next();' 'while (next()) {}'
 refused "trivially copyable" '' 'schema.relation<std::string>("R")'
 refused "is a tag" 'struct R {};' '(void)world.relation<R>().get(e, e)'
 refused "has a payload" '' 'world.relation<int>().add(e, e)'
@@ -75,3 +77,19 @@ refused "a reader's callback" '' 'world.reader<int>("r").drain([](int) {})'
 refused "observer of a component" '' 'world.on_add<int>([](stele::Entity, int&) {})'
 refused "observer of a relation" '' 'world.on_pair<int>([](stele::Entity) {})'
 refused "each_target and each_source" '' 'world.relation<int>().each_source(e, [](stele::Entity, int&) {})'
+
+# Which list a bare position is in could only be guessed.
+compile '' 'world.relation<Tag>().move(e, e, {.in_sources = 0})'
+if compile '' 'world.relation<Tag>().move(e, e, {0})' >/dev/null; then fail "a bare position compiled"; fi
+
+# The headers compile after those of Unreal, Apple, Qt, X11 and Windows, which take such words.
+{
+    sed -n 's/^\(#include <[a-z_]*>\)$/\1/p' "$SOURCE"/lib/include/stele/{.,detail}/*.hpp
+    for word in check verify ensure require foreach; do echo "#define $word(...) taken!"; done
+    for word in slots signals emit forever None Bool Status Success near far small interface IN OUT DELETE; do
+        echo "#define $word taken!"
+    done
+    echo '#define min(a, b) taken!'
+    echo '#define max(a, b) taken!'
+    echo '#include <stele/stele.hpp>'
+} | "$CXX" "${flags[@]}" -fsyntax-only -xc++ -

@@ -14,14 +14,14 @@ layer_of() {
     stele/evolution.hpp | stele/migration.hpp | stele/extract.hpp) echo evolve ;;
     stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
-        stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
+        stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/step.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
         stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/pair_storage.hpp | stele/detail/parts.hpp | \
         stele/detail/storage.hpp) echo world ;;
     stele/diff.hpp | stele/show.hpp) echo diff ;;
     stele/patch.hpp | stele/merge.hpp) echo merge ;;
     stele/codec.hpp) echo codec ;;
     stele/store.hpp | stele/file_system.hpp | stele/save_slots.hpp) echo store ;;
-    stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp | stele/step.hpp) echo journal ;;
+    stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp) echo journal ;;
     stele/sql.hpp) echo sql ;;
     stele/view.hpp | stele/stele.hpp) echo view ;;
     stele/*) echo types ;;
@@ -37,7 +37,7 @@ owner_of() {
     zstd.h | rapidjson/* | flatbuffers/* | *_generated.h) echo codec ;;
     sqlite3.h) echo journal ;;
     CLI/* | fmt/*) echo tool ;;
-    unistd.h | fcntl.h | sys/* | fstream) echo store ;;
+    unistd.h | fcntl.h | windows.h | sys/* | fstream) echo store ;;
     esac
 }
 
@@ -52,13 +52,13 @@ while IFS=: read -r file header; do
     used=$(layer_of "$header")
     owner=$(owner_of "$header")
     # The library has no business with terminals, or with git's files.
-    case $file:$header in tools/cli/terminal.cpp:unistd.h | tools/cli/git.cpp:fstream) owner=tool ;; esac
+    case $file:$header in tools/cli/native/*.h | tools/cli/git.cpp:fstream) owner=tool ;; esac
     [[ $file:$header != lib/src/types/memory.cpp:sys/mman.h ]] || owner=types
     [[ $layer:$header != sql:sqlite3.h ]] || owner=sql
     if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
     if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi
     if [[ $owner && ($owner != "$layer" || $file == lib/include/*) ]]; then fail "$file includes $header"; fi
     checked=$((checked + 1))
-done < <(cd "$SOURCE" && grep -r '^#include' lib tools/cli | sed -E 's/#include [<"]([^>"]*)[>"].*/\1/')
+done < <(cd "$SOURCE" && grep -r --include='*pp' '^#include' lib tools/cli | sed -E 's/#include [<"]([^>"]*)[>"].*/\1/')
 ((checked > 100)) || fail "found only $checked includes"
 echo "$checked includes respect the layers"

@@ -219,7 +219,7 @@ TEST_CASE_METHOD(Observed, "restore hooks run in the order added, with the whole
     world.on_add<Glow>(saying("glows"));
     world.on_restore(saying("last"));
     world.remove_observer(removed);
-    world.restore(*stele::from_binary(stele::to_binary(small_world()))).value();
+    world.restore(*stele::from_bytes(*stele::to_bytes(small_world()))).value();
     CHECK(heard() == Lines{"Hero7", "glows", "last"});
 }
 

@@ -178,7 +178,7 @@ TEST_CASE_METHOD(Visiting, "the pairs being visited cannot be added to, removed 
     CHECK(refused_in_both([&] { queue.remove_targets(b); }));
     CHECK(refused_in_both([&] { queue.remove_sources(a); }));
     CHECK(refused_in_both([&] { queue.clear(); }));
-    CHECK(refused_in_both([&] { queue.move(b, a, {0, 0}); }));
+    CHECK(refused_in_both([&] { queue.move(b, a, {.in_targets = 0, .in_sources = 0}); }));
     CHECK(refused_in_both<Aims>([&] { aims.add(b, c, {}); }));
     CHECK(refused_in_both([&] { world.restore(small_world()).value(); }));
 }

@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Screen, "a transient aspect is left out of saves, hashes and di
     const Snapshot after = world.snapshot();
     CHECK(after.hash() == before.hash());
     CHECK(diff(before, after).empty());
-    CHECK(to_binary(after) == to_binary(before));
+    CHECK(*to_bytes(after) == *to_bytes(before));
     CHECK_THAT(to_json(after), !mentions("Sprite") && !mentions("Follows") && !mentions("trail"));
 }
 

@@ -63,7 +63,7 @@ template <class Query> Lines changes(const Query& query, const Snapshot& since) 
 TEST_CASE("a query visits what was added, changed or removed since a snapshot", "[rule-37]") {
     World world(game_schema());
     const Entities all = world.spawn_many(3000, Name{"old"});
-    const Snapshot since = *stele::from_binary(to_binary(world.snapshot()));
+    const Snapshot since = *stele::from_bytes(*to_bytes(world.snapshot()));
     const auto named = std::as_const(world).query<Name>().without<Frozen>();
     CHECK(changes(named, since).empty());
 

@@ -32,18 +32,40 @@ TEST_CASE_METHOD(ThreeEntities, "a builder makes the snapshot that a world would
     CHECK(builder.build()->hash() == small_world().hash());
 }
 
+TEST_CASE("a snapshot follows a path as a world does", "[snapshot]") {
+    stele::World world(game_schema());
+    const Entity owner = world.spawn(Bag{{hero}, {{"rope", 2}}});
+    const stele::Snapshot saved = world.snapshot();
+    const std::string map = saved.schema().find(stele::Role::component, "Bag")->type.fields()[1].name;
+    CHECK(saved.get_field(owner, "Bag", "things[0]") == Value(hero));
+    CHECK(saved.get_field(owner, "Bag", map + "[\"rope\"]") == Value(2));
+    CHECK_FALSE(saved.get_field(owner, "Bag", "things[1]"));
+    CHECK_THAT(misuse([&] { (void)saved.get_field(owner, "Bag", "thngs"); }), mentions("thngs"));
+}
+
+TEST_CASE("a name in a std::string adds that component, and is not one itself", "[snapshot]") {
+    stele::World world(game_schema().component<std::string>("Text"));
+    const Entity entity = world.spawn();
+    stele::Commands later(world);
+    later.add(entity, std::string("Health"));
+    world.add(entity, std::string("Frozen"));
+    later.apply();
+    CHECK((world.has<Frozen>(entity) && world.has<Health>(entity) && !world.has(entity, "Text")));
+    CHECK(world.add<std::string>(entity, "words"));
+}
+
 TEST_CASE("a snapshot is read without C++ types", "[snapshot]") {
     const stele::Snapshot world = small_world();
     CHECK(world.entities() == Entities{hero, goblin, sword});
     CHECK(world.get(goblin, "Health") == Value::object({{"hurt", false}, {"hp", 30}}));
     CHECK(world.get(sword, "Frozen") == Value::object({}));
-    CHECK(world.get(goblin, "Health", "hp") == Value(30));
+    CHECK(world.get_field(goblin, "Health", "hp") == Value(30));
     CHECK_FALSE(world.get(hero, "Frozen"));
     CHECK_FALSE(world.get({1, 1}, "Name"));
     CHECK(world.resource("Clock")["turn"] == 7);
     CHECK(world.pairs("Likes", goblin).at(0).payload["amount"] == 0.5F);
     CHECK(world.sources("ChildOf", hero) == Entities{sword});
-    CHECK(world.targets("Likes") == Entities{hero});
+    CHECK(world.all_targets("Likes") == Entities{hero});
     CHECK(world.types(sword).size() == 3);
     CHECK(world.tables().size() == 3);
     CHECK(world.usage(stele::Role::component, "Name").count == 3);

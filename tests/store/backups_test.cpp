@@ -47,7 +47,7 @@ struct Slot {
 
 stele::Schema with_mod(std::uint32_t version) {
     stele::Schema schema = clock_schema();
-    schema.extend(stele::Schema("mod", version).component<Glow>("Glow")).value();
+    schema.extend(stele::Schema::for_module("mod", version).component<Glow>("Glow")).value();
     return schema;
 }
 

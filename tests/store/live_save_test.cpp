@@ -31,7 +31,7 @@ TEST_CASE("saving a world gives the bytes of its snapshot, and leaves its tracki
         for (int round = 0; round < 4; ++round) {
             play.play(world, 100);
             const std::vector<std::byte> saved = *stele::to_bytes(world);
-            CHECK((saved == stele::to_binary(world.snapshot())));
+            CHECK((saved == *stele::to_bytes(world.snapshot())));
         }
     }
 }

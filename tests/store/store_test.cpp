@@ -131,7 +131,7 @@ TEST_CASE("a save past a limit is refused, and touches nothing", "[store]") {
         CHECK_THAT(failure(saved), mentions(name));
     }
     CHECK_THAT(failure(stele::to_bytes(small_world(), limits)), mentions(name));
-    CHECK_THAT(failure(stele::from_bytes(stele::to_binary(small_world()), limits)), mentions(name));
+    CHECK_THAT(failure(stele::from_bytes(*stele::to_bytes(small_world()), limits)), mentions(name));
     CHECK(folder.names() == Names{"a.stele", "b.json"});
     CHECK(folder.read("a.stele") + folder.read("b.json") == "oldold");
 }

@@ -17,7 +17,7 @@ inline std::string misuse_in(const stele::World& world, stele::detail::FunctionR
 /// Saves and loads through a file's bytes and an empty world, so nothing of the old storage stays.
 inline void round_trip(stele::World& world) {
     world.check().value();
-    const stele::Snapshot saved = *stele::from_binary(stele::to_binary(world.snapshot()));
+    const stele::Snapshot saved = *stele::from_bytes(*stele::to_bytes(world.snapshot()));
     world.restore(stele::World(world.schema()).snapshot()).value();
     world.restore(saved).value();
     REQUIRE(world.full_snapshot().hash() == saved.hash());

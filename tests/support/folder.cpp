@@ -1,10 +1,13 @@
 #include "support/folder.hpp"
 
+#ifndef _WIN32
 #include <sys/wait.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 namespace test {
@@ -12,9 +15,10 @@ namespace test {
 namespace fs = std::filesystem;
 
 Folder::Folder(const fs::path& parent) {
-    std::string pattern = parent / "stele-test-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
-    root_ = pattern;
+    std::random_device random;
+    do {
+        root_ = parent / ("stele-test-" + std::to_string(random()));
+    } while (!fs::create_directory(root_));
     path_ = root_ / "files";
     fs::create_directory(path_);
 }
@@ -41,12 +45,13 @@ void Folder::write(const std::string& name, std::string_view bytes) const {
 std::vector<std::string> Folder::names() const {
     std::vector<std::string> found;
     for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-        found.push_back(entry.path().filename());
+        found.push_back(entry.path().filename().string());
     }
     std::ranges::sort(found);
     return found;
 }
 
+#ifndef _WIN32
 Folder::Outcome Folder::run(const std::string& command) const {
     const std::string line = "cd '" + path_.string() +
                              "' && PATH='" STELE_PROGRAMS "':\"$PATH\" && { " + command +
@@ -54,5 +59,6 @@ Folder::Outcome Folder::run(const std::string& command) const {
     const int status = std::system(line.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("../out"), read("../err")};
 }
+#endif
 
 } // namespace test

@@ -54,7 +54,7 @@ inline constexpr std::array<NamedLimit, 7> every_limit{{
 inline std::vector<stele::Snapshot> seeded_states(unsigned seed, std::size_t count) {
     stele::Schema schema = game_schema().reader<Likes>("gossip");
     const stele::Type rank = stele::Type::enumeration({"low", "high"});
-    schema.extend(stele::Schema("guilds", 2).component("Rank", rank)).value();
+    schema.extend(stele::Schema::for_module("guilds", 2).component("Rank", rank)).value();
     stele::World world(schema);
     RandomPlay play(seed);
     play.populate(world);

@@ -97,7 +97,7 @@ std::uint64_t RandomPlay::change_pair(World& world) {
     const auto one_of = [&](const auto& list) {
         return list.empty() ? Entity() : list[below(list.size())];
     };
-    const stele::Placement place{below(4), below(4)};
+    const stele::Placement place{.in_targets = below(4), .in_sources = below(4)};
     switch (below(20)) {
     case 0:
     case 1: return likes.add(source, target, {number()});

@@ -20,7 +20,7 @@ inline stele::Snapshot at_turn(std::uint32_t turn, const stele::Schema& schema =
 }
 
 template <class T> std::optional<stele::ErrorCode> code_of(const stele::Result<T>& result) {
-    return result ? std::nullopt : std::optional(result.error().code());
+    return result.has_value() ? std::nullopt : std::optional(result.error().code());
 }
 
 /// What a load gave: `turn 3`, `nothing`, or the error's message.

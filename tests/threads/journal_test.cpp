@@ -24,12 +24,12 @@ TEST_CASE("a cursor on another thread follows a flight recorder", "[threads][jou
         auto cursor = *stele::Journal::open(folder / "run", {.read_only = true})->cursor();
         for (bool last_round = false; fault.empty();) {
             const stele::Result<bool> moved = cursor.next();
-            if (moved && !*moved && std::exchange(last_round, ended)) break;
-            if (!moved && moved.error().code() != stele::ErrorCode::stale) {
+            if (moved.has_value() && !*moved && std::exchange(last_round, ended)) break;
+            if (!moved.has_value() && moved.error().code() != stele::ErrorCode::stale) {
                 fault = moved.error().message();
             }
             // Trimmed away: on to the first tick that is still there.
-            for (stele::Tick tick = cursor.tick() + 1; !moved && tick < ticks; ++tick) {
+            for (stele::Tick tick = cursor.tick() + 1; !moved.has_value() && tick < ticks; ++tick) {
                 if (cursor.seek(tick)) break;
             }
             reached = cursor.tick();

@@ -114,7 +114,7 @@ TEST_CASE("a job can run nested queries, and its edits are saved", "[rule-25]") 
             queue.each_target(entity, [&](Entity ahead) { queue.edit(entity, ahead)->ticket = 3; });
         });
         const Snapshot saved = world.snapshot();
-        CHECK(saved.get(all[5996], "Glow", "strength") == Value(5998.0F));
+        CHECK(saved.get_field(all[5996], "Glow", "strength") == Value(5998.0F));
         CHECK(saved.get(all[5999], "Position") == stele::to_value(Position{1, 2}));
         CHECK(saved.pairs("Queue", all[5997]).at(0).payload["ticket"] == 3);
     });

@@ -101,6 +101,7 @@ TEST_CASE_METHOD(Runs, "history lists the ticks at which an entity changed", "[t
     CHECK_THAT(output("stele history good 2v0 Health.hp"),
                mentions("== at the start\n") && mentions("hp: 30}") && mentions("== tick 12") &&
                    !mentions("Likes"));
+    CHECK(output("stele history good Goblin") == output("stele history good 2v0"));
     CHECK(output("stele history good 2v0 Health.hurt --from 11").empty());
     CHECK(output("stele history good 3v0 --from 11 --json") ==
           "{\"start\": null, \"ticks\": []}\n");

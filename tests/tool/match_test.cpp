@@ -51,7 +51,7 @@ TEST_CASE("a real match is three times smaller as a journal, and its units' hist
     const stele::Journal journal = *stele::Journal::open(folder / "match", {.read_only = true});
     for (stele::Tick tick = 0; tick < 360; ++tick) {
         const stele::Snapshot world = *journal.at(tick);
-        saves += stele::to_binary(world).size();
+        saves += stele::to_bytes(world)->size();
         for (const stele::Entity entity : world.entities()) {
             if (world.get(entity, "Unit")) units.insert(entity);
         }

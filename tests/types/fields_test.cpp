@@ -159,7 +159,7 @@ template <class T> std::string reloaded(T value) {
     const Entity entity = world.spawn(std::move(value));
     const stele::Snapshot saved = world.snapshot();
     const stele::Snapshot loaded =
-        *stele::from_binary(stele::to_binary(*stele::from_json(stele::to_json(saved))));
+        *stele::from_bytes(*stele::to_bytes(*stele::from_json(stele::to_json(saved))));
     stele::World other = world_of<T>();
     other.restore(loaded).value();
     REQUIRE(other.full_snapshot().hash() == saved.hash());

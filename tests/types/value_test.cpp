@@ -20,6 +20,7 @@ TEST_CASE("floats are equal by their bits", "[types]") {
     const float nan = std::numeric_limits<float>::quiet_NaN();
     CHECK(Value(nan) == Value(nan));
     CHECK(Value(0.0) != Value(-0.0));
+    CHECK(Value('\xE9') == Value(233));
     CHECK(Value::object({{"a", 1}, {"b", 2U}}) == Value::object({{"b", 2}, {"a", 1}}));
 }
 

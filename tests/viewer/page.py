@@ -86,9 +86,9 @@ class Page(PageTest):
 
     def make_journal(self, name, rows=""):
         with closing(sqlite3.connect(self.folder / name)) as database:
-            for migration in sorted((SOURCE / "migrations").glob("000[12]_*.sql")):
+            for migration in sorted((SOURCE / "migrations").glob("0001_*.sql")):
                 database.executescript(migration.read_text())
-            database.executescript(f"PRAGMA application_id = {0x5354454C}; PRAGMA user_version = 2; {rows}")
+            database.executescript(f"PRAGMA application_id = {0x5354454C}; PRAGMA user_version = 1; {rows}")
         return name
 
     def test_names_stay_text(self):

@@ -65,7 +65,7 @@ TEST_CASE("a world of run-time types holds any snapshot, and goes on as the game
     RandomPlay play(4);
     play.populate(typed);
     play.play(typed, 500);
-    const Snapshot saved = *stele::from_binary(stele::to_binary(typed.snapshot()));
+    const Snapshot saved = *stele::from_bytes(*stele::to_bytes(typed.snapshot()));
 
     World untyped(saved.schema());
     REQUIRE(untyped.restore(saved));

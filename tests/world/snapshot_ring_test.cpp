@@ -50,13 +50,18 @@ TEST_CASE("undo and redo go through what a ring holds, and a push ends redo", "[
     SnapshotRing ring(3);
     const auto turn = [&](bool moved) { return moved ? world.resource<Clock>().turn : 0; };
     CHECK((!*ring.undo(world) && !*ring.redo(world) && ring.ticks().empty()));
+    CHECK((!ring.can_undo() && !ring.can_redo()));
     for (const std::uint32_t tick : {1U, 2U, 5U, 9U}) ring.push(tick, at_turn(tick));
     CHECK(to_string(ring.ticks()) == "ticks 2 to 9");
     CHECK((ring.latest(8) == 5U && ring.latest(UINT64_MAX) == 9U && !ring.latest(1)));
     CHECK((told(ring.at(5).value()) == "turn 5" && !ring.at(4)));
     CHECK_THAT(failure(ring.restore(world, 4)), mentions("skipped"));
     CHECK(code_of(ring.restore(world, 1)) == stele::ErrorCode::not_found);
-    for (const unsigned expected : {5U, 2U, 0U}) CHECK(turn(*ring.undo(world)) == expected);
+    for (const unsigned expected : {5U, 2U, 0U}) {
+        CHECK(ring.can_undo() == (expected != 0));
+        CHECK(ring.can_redo() == (expected != 5));
+        CHECK(turn(*ring.undo(world)) == expected);
+    }
     CHECK(turn(*ring.redo(world)) == 5);
     CHECK(ring.push(at_turn(60)) == 6);
     CHECK_FALSE(*ring.redo(world));

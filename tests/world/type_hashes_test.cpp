@@ -36,7 +36,7 @@ TEST_CASE("hashes by type differ for just the types that a diff names", "[world]
         REQUIRE(differing(before, after) == changed);
     }
     World loaded(game_schema(seed));
-    loaded.restore(*stele::from_binary(to_binary(world.snapshot()))).value();
+    loaded.restore(*stele::from_bytes(*to_bytes(world.snapshot()))).value();
     CHECK((loaded.full_snapshot().type_hashes() == world.snapshot().type_hashes()));
 }
 

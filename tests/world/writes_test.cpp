@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Pages, "an edited row stays marked when another's removal moves
     (void)world.snapshot();
     world.edit<Position>(all.back())->x = 1;
     world.despawn(all[0]);
-    CHECK(world.snapshot().get(all.back(), "Position", "x") == Value(1.0F));
+    CHECK(world.snapshot().get_field(all.back(), "Position", "x") == Value(1.0F));
 }
 
 TEST_CASE("a write through a stale reference is reported with its type and entity", "[world]") {

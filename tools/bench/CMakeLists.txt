@@ -1,7 +1,7 @@
 # The benchmark. Nothing else is built with EnTT, and nothing here is installed.
 find_path(STELE_ENTT_INCLUDE entt/entt.hpp)
 find_library(STELE_XXHASH_LIBRARY xxhash)
-stele_require(STELE_XXHASH_LIBRARY libxxhash-dev)
+stele_require(STELE_XXHASH_LIBRARY libxxhash-dev xxhash xxhash)
 if(NOT STELE_ENTT_INCLUDE)
   message(FATAL_ERROR "The benchmark needs EnTT 3.16: run `tools/dev bench`, or set STELE_ENTT_INCLUDE.")
 endif()

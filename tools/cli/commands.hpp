@@ -13,5 +13,6 @@ void declare_record_commands(Grammar& command);
 void declare_replay_commands(Grammar& command);
 void declare_sql_commands(Grammar& command);
 void declare_view_command(Grammar& command);
+void declare_complete_command(Grammar& command);
 
 } // namespace cli

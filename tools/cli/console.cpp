@@ -4,7 +4,7 @@
 
 #include <stele/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdio>

@@ -18,7 +18,7 @@ inline void must(const stele::Result<void>& result) {
 }
 
 template <class T> T must(stele::Result<T> result) {
-    if (!result) throw Trouble(explain(result.error()));
+    if (!result.has_value()) throw Trouble(explain(result.error()));
     return std::move(result).value();
 }
 

@@ -11,7 +11,9 @@
 #include <stele/store.hpp>
 #include <stele/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace cli {
 namespace {

@@ -1,11 +1,10 @@
 #include "git.hpp"
 
 #include "console.hpp"
+#include "native/system.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cstdio>
 #include <fstream>
 #include <sstream>
 
@@ -27,14 +26,7 @@ std::string shell_line(const std::vector<std::string>& words) {
 }
 
 std::optional<std::string> git(const std::vector<std::string>& words) {
-    std::FILE* pipe = ::popen(("git " + shell_line(words)).c_str(), "r");
-    if (pipe == nullptr) return std::nullopt;
-    std::string output;
-    std::array<char, 4096> piece{};
-    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), pipe)) {
-        output.append(piece.data(), size);
-    }
-    return ::pclose(pipe) == 0 ? std::optional(output) : std::nullopt;
+    return output_of("git", words);
 }
 
 std::vector<std::string> git_lines(const std::vector<std::string>& words) {

@@ -9,7 +9,7 @@
 #include <stele/store.hpp>
 #include <stele/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cli {
 namespace {

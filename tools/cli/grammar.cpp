@@ -3,9 +3,11 @@
 #include "console.hpp"
 #include "inputs.hpp"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <stele/version.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
 
 namespace cli {
 namespace {
@@ -143,7 +145,7 @@ Grammar::~Grammar() = default;
 
 Command Grammar::operator()(const char* name, const char* summary, Run work) {
     CLI::App* command = app_->add_subcommand(name, summary);
-    command->group("Commands")->callback([this, work] { status_ = work(arguments_); });
+    command->group("Commands")->callback([this, work = std::move(work)] { status_ = work(arguments_); });
     command
         ->add_option_function<std::vector<std::string>>(
             "--limit",
@@ -154,6 +156,22 @@ Command Grammar::operator()(const char* name, const char* summary, Run work) {
         ->allow_extra_args(false)
         ->type_name("NAME=VALUE");
     return {*command, arguments_};
+}
+
+std::vector<std::pair<std::string, std::string>> Grammar::choices(const std::string& command) const {
+    std::vector<std::pair<std::string, std::string>> found;
+    const CLI::App* chosen = app_.get();
+    for (const CLI::App* known : chosen->get_subcommands({})) {
+        if (known->get_name() == command) chosen = known;
+        found.emplace_back(known->get_name(), known->get_description());
+    }
+    if (chosen != app_.get()) found.clear();
+    for (const CLI::Option* option : chosen->get_options()) {
+        for (const std::string& name : option->get_lnames()) {
+            found.emplace_back("--" + name, option->get_description());
+        }
+    }
+    return found;
 }
 
 int Grammar::run(int argc, char** argv) {

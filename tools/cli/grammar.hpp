@@ -4,6 +4,7 @@
 #include <stele/diff.hpp>
 #include <stele/limits.hpp>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -87,13 +88,16 @@ class Command {
 class Grammar {
   public:
     /// Returns the exit status, or throws `Trouble`.
-    using Run = int (*)(const Arguments&);
+    using Run = std::function<int(const Arguments&)>;
 
     Grammar();
     ~Grammar();
 
     Command operator()(const char* name, const char* summary, Run work);
     Arguments& arguments() { return arguments_; }
+
+    /// The flags of a command, or with any other word the commands: each with what it does.
+    [[nodiscard]] std::vector<std::pair<std::string, std::string>> choices(const std::string& command) const;
 
     /// Runs the command that the words choose, and returns its exit status.
     int run(int argc, char** argv);

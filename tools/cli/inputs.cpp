@@ -5,11 +5,13 @@
 #include <stele/show.hpp>
 #include <stele/store.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 namespace cli {
 namespace {
@@ -128,9 +130,13 @@ stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& ar
 }
 
 double parse_tolerance(std::string_view text) {
-    double number = -1;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc{} && end == text.data() + text.size() && number >= 0) return number;
+    // The tool keeps the C locale. `strtod` would also take spaces, a plus and hex.
+    const std::string whole(text);
+    char* end = nullptr;
+    const double number = std::strtod(whole.c_str(), &end);
+    const bool decimal = !text.empty() && text.find_first_not_of("0123456789.eE+-") == text.npos &&
+                         text[0] != '+' && std::isfinite(number);
+    if ((decimal || text == "inf") && *end == '\0' && number >= 0) return number;
     throw Trouble(fmt::format("--tolerance takes a number from 0 up, not \"{}\"", text));
 }
 
@@ -139,12 +145,6 @@ std::optional<std::vector<stele::TickMark>> marks_or_complaint(const stele::Jour
     if (marks || marks.error().code() != stele::ErrorCode::damaged) return must(std::move(marks));
     complain(marks.error().message());
     return std::nullopt;
-}
-
-stele::Entity parse_entity(const std::string& text) {
-    if (const std::optional<stele::Entity> entity = stele::Entity::parse(text)) return *entity;
-    throw Trouble(
-        fmt::format("\"{}\" is not an entity; write one as INDEXvGENERATION, such as 12v0", text));
 }
 
 std::optional<std::string> journal_before_at(const std::string& name) {

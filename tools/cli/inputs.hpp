@@ -61,6 +61,5 @@ stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& ar
 std::optional<std::vector<stele::TickMark>> marks_or_complaint(const stele::Journal& journal);
 
 double parse_tolerance(std::string_view text);
-stele::Entity parse_entity(const std::string& text);
 
 } // namespace cli

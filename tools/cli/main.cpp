@@ -1,13 +1,9 @@
 #include "commands.hpp"
 #include "console.hpp"
-
-#include <csignal>
+#include "native/system.hpp"
 
 int main(int argc, char** argv) {
-#ifdef SIGXFSZ
-    // A file past the size limit is then an error like a full disk, and nothing is left half made.
-    std::signal(SIGXFSZ, SIG_IGN);
-#endif
+    const cli::StandardStreams streams;
     try {
         cli::Grammar grammar;
         declare_world_commands(grammar);
@@ -18,6 +14,7 @@ int main(int argc, char** argv) {
         declare_replay_commands(grammar);
         declare_sql_commands(grammar);
         declare_view_command(grammar);
+        declare_complete_command(grammar);
         const int status = grammar.run(argc, argv);
         cli::finish_output();
         return status;

@@ -9,7 +9,7 @@
 #include <stele/replay.hpp>
 #include <stele/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -248,13 +248,25 @@ int replay(const Arguments& arguments) {
     return notes.status();
 }
 
+/// An id need not be alive at either end, but a name has to be there.
+std::vector<stele::Entity> history_subjects(const stele::Journal& journal, const Arguments& arguments) {
+    if (arguments.second == "resources") return {stele::Entity()};
+    if (const auto id = stele::Entity::parse(arguments.second)) return {*id};
+    const stele::TickRange held = must(journal.ticks());
+    const stele::TickRange chosen = chosen_ticks(journal, arguments);
+    const stele::Snapshot first = must(journal.at(std::max(held.first, chosen.first)));
+    const stele::Snapshot last = must(journal.at(std::min(held.end, chosen.end) - 1));
+    std::vector<stele::Entity> found = must_in(arguments.first, find_entities(arguments.second, {&first, &last}));
+    if (found.size() == 1) return found;
+    throw Trouble(fmt::format("both {} and {} are called \"{}\"; give one's id", to_string(found[0]), to_string(found[1]), arguments.second));
+}
+
 int history(const Arguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
     stele::DiffFilter filter = arguments.filter;
-    filter.entities = {arguments.second == "resources" ? stele::Entity()
-                                                       : parse_entity(arguments.second)};
+    filter.entities = history_subjects(journal, arguments);
     filter.ignore_layout = true;
     filter.only = arguments.rest;
-    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
     HistoryPrinter printer(arguments, filter);
     must(stele::replay(journal, [&](const stele::ReplayedTick& tick) { printer.add(tick); },
                        {chosen_ticks(journal, arguments), filter, progress_of("reading ticks")}));
@@ -298,7 +310,7 @@ void declare_replay_commands(Grammar& command) {
             "replay run.journal --from 100 --to 110", false);
     command("history", "Print each tick at which an entity changed, and how", history)
         .word("JOURNAL", given.first, "The journal to read")
-        .word("ENTITY", given.second, "Such as 12v0, or the word `resources`")
+        .word("ENTITY", given.second, "An id such as 12v0, a name at the first or last tick, or the word `resources`")
         .words("TYPE[.FIELD]", "Only these, such as Health or Position.x", false)
         .range()
         .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")

@@ -7,7 +7,7 @@
 #include <stele/sql.hpp>
 #include <stele/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "terminal.hpp"
 
-#include <fmt/core.h>
+#include "native/system.hpp"
 
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,14 +22,14 @@ stele::TextStyle text_style(const std::optional<std::string>& when) {
         return std::string_view(value == nullptr ? "" : value);
     };
     // Git says so when it is the one that reads, on behalf of a pager.
-    const bool watched = ::isatty(STDOUT_FILENO) != 0 || !setting("GIT_PAGER_IN_USE").empty();
+    const bool watched = is_terminal(stdout) || !setting("GIT_PAGER_IN_USE").empty();
     return {.color = watched && setting("NO_COLOR").empty() && setting("TERM") != "dumb"};
 }
 
 stele::Progress progress_of(std::string work) {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds pause(200);
-    if (::isatty(STDERR_FILENO) == 0) return {};
+    if (!is_terminal(stderr)) return {};
     return [work = std::move(work), pause,
             due = Clock::now() + pause](std::uint64_t done, std::uint64_t total) mutable {
         if (done >= total) return clear_progress();
@@ -50,7 +50,7 @@ void clear_progress() {
 }
 
 void clear_progress_for_output() {
-    if (progress_width != 0 && ::isatty(STDOUT_FILENO) != 0) clear_progress();
+    if (progress_width != 0 && is_terminal(stdout)) clear_progress();
 }
 
 } // namespace cli

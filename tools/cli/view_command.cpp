@@ -7,7 +7,7 @@
 #include <stele/store.hpp>
 #include <stele/view.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cli {
 namespace {
@@ -100,7 +100,6 @@ void write_diff_page(const stele::Diff& changes, const Arguments& arguments) {
     const std::string title = page_title(arguments.first) + " -> " + page_title(arguments.second);
     stele::ViewOptions options = page_options(arguments, title);
     options.note = diff_note(arguments);
-    options.renumbered = !arguments.keys.empty();
     write_page(to_html(changes, options), output);
 }
 

@@ -9,7 +9,9 @@
 #include <stele/store.hpp>
 #include <stele/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace cli {
 namespace {

@@ -12,8 +12,8 @@ struct Draft;
 /// Makes a snapshot from names and dynamic values. A call that fails changes nothing. Rules that
 /// span entities, such as that a target must live, are checked by `build`.
 ///
-/// Unless told otherwise, rows and sources go by ascending index and free slots are those of
-/// `implied_free_slots`.
+/// Unless told otherwise, rows and sources go by ascending index and each free slot is just past
+/// the last generation of it that a value or pair mentions.
 class SnapshotBuilder {
   public:
     /// What to do about a living entity that is listed as a source but is not one.

@@ -12,16 +12,13 @@ enum class FileKind : std::uint8_t { binary, json, journal, unknown };
 /// that.
 [[nodiscard]] FileKind identify(std::span<const std::byte> bytes);
 
-/// The bytes of a `.stele` file. Equal snapshots give equal bytes, for one version of zstd.
-[[nodiscard]] std::vector<std::byte> to_binary(const Snapshot& snapshot);
+/// The bytes of a `.stele` file; it refuses what `from_bytes` would. Equal snapshots give equal
+/// bytes, for one version of zstd and of FlatBuffers.
+Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits = {});
 [[nodiscard]] std::string to_json(const Snapshot& snapshot);
 
-/// A save in memory: as `to_binary`, but it refuses what `from_bytes` would.
-Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits = {});
-
-Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& limits = {});
 Result<Snapshot> from_json(std::string_view text, const Limits& limits = {});
-/// Whichever of the two the bytes are.
+/// Those of a `.stele` file, or JSON.
 Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limits = {});
 
 [[nodiscard]] std::string to_json(const Diff& changes);

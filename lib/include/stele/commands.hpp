@@ -38,6 +38,7 @@ class JobCommands {
     // The same by name.
     void add(Entity entity, std::string_view component, const Value& value = {});
     void add(Entity entity, const char* component) { add(entity, component, {}); }
+    void add(Entity entity, const std::string& component) { add(entity, component, {}); }
     void set(Entity entity, std::string_view component, const Value& value);
     void remove(Entity entity, std::string_view component);
     [[nodiscard]] Relation<Value> relation(std::string_view name);

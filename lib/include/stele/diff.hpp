@@ -69,7 +69,7 @@ struct DiffFilter {
     /// Whether it lets every change through.
     [[nodiscard]] bool empty() const;
     /// That each name is in one of the schemas, since a misspelt one just matches nothing.
-    Result<void> check(const Schema& before, const Schema& after) const;
+    Result<void>(check)(const Schema& before, const Schema& after) const;
 };
 
 /// The changes that lead from one snapshot to another, in a fixed order: schema, resources,
@@ -78,6 +78,8 @@ class Diff {
   public:
     [[nodiscard]] const Snapshot& before() const { return before_; }
     [[nodiscard]] const Snapshot& after() const { return after_; }
+    /// Whether it is from `diff_by_key`, so that `after()` has other ids than the world given.
+    [[nodiscard]] bool by_key() const { return by_key_; }
 
     [[nodiscard]] const std::vector<Change>& changes() const& { return changes_; }
     [[nodiscard]] std::vector<Change> changes() && { return std::move(changes_); }
@@ -96,6 +98,7 @@ class Diff {
     Snapshot before_;
     Snapshot after_;
     std::vector<Change> changes_;
+    bool by_key_ = false;
 };
 
 /// Entities match by full id and floats by their bits. Pages with equal hashes are not read.

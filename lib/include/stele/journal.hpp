@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef STELE_NO_SQLITE
+#error "stele: journals and SQL need SQLite, and this stele was built without it"
+#endif
+
 #include <stele/journal_cursor.hpp>
 #include <stele/limits.hpp>
 
@@ -61,9 +65,6 @@ struct Damage {
 /// `ticks 5 to 9 cannot be read: ...`.
 [[nodiscard]] std::string to_string(const Damage& damage);
 
-/// Told how many ticks of how many long work has done.
-using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
-
 namespace detail {
 class JournalFile;
 struct JournalAccess;
@@ -81,7 +82,7 @@ struct JournalAccess;
 /// both, or open and close the journal first.
 class Journal {
   public:
-    /// Makes the journal if the file is missing or empty, and else appends to it. Any other file is
+    /// Makes the journal if the file is missing or empty, and else appends to it; see `clear`. Any other file is
     /// left untouched. The error is `busy` if it is open for writing already.
     static Result<Journal> open(const std::filesystem::path& path, JournalOptions options = {});
 
@@ -130,6 +131,8 @@ class Journal {
     Result<void> trim(TickRange keep);
     /// Drops all but the last `count`.
     Result<void> trim_to_last(std::uint64_t count);
+    /// Drops them all, for a new recording in the same file. It starts at `first_tick`.
+    Result<void> clear();
 
     /// Writes the ticks that it holds of a range as a new journal, whole or not at all. It replaces
     /// no file, and leaves out marks that are damaged.
@@ -157,7 +160,7 @@ class Journal {
     Result<JournalCursor> cursor(Tick tick) const;
 
     /// Checks the database and every tick. The error names the stretches that cannot be read.
-    Result<void> verify(const Progress& progress = {}) const;
+    Result<void>(verify)(const Progress& progress = {}) const;
     /// The same, with the findings as a list. It fails only if it cannot tell.
     Result<std::vector<Damage>> damage(const Progress& progress = {}) const;
 

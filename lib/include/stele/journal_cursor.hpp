@@ -45,7 +45,7 @@ class JournalCursor {
     /// one may yet be recorded. The error is `stale` once a rewind or trim has left the cursor's
     /// own tick missing or with another hash; `seek` gets it going again.
     Result<bool> next();
-    Result<bool> back();
+    Result<bool> previous();
     Result<void> seek(Tick tick);
     /// To the highest tick that has a mark of this name.
     Result<void> seek(std::string_view mark);

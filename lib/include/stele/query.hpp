@@ -5,6 +5,7 @@
 #include <stele/detail/pair_storage.hpp>
 
 #include <tuple>
+#include <iterator>
 
 namespace stele {
 

@@ -57,7 +57,7 @@ class Sources {
     Entity operator[](std::size_t position) const;
 
   private:
-    friend class RelationReader;
+    friend class RelationView;
     Sources(const detail::LiveRelation* relation, detail::PairView view, Entity target)
         : relation_(relation), view_(view), target_(target) {}
     const detail::LiveRelation* relation_;
@@ -65,9 +65,17 @@ class Sources {
     Entity target_;
 };
 
-/// Where a pair of an ordered relation goes. A position past the end means the end. One left out
+namespace detail {
+/// As the first member of a struct, it makes the others be given by name.
+struct NameTheMembers {
+    constexpr NameTheMembers() = default;
+};
+} // namespace detail
+
+/// Where a pair of an ordered relation goes: `{.in_sources = 0}` makes it the target's first. A position past the end means the end. One left out
 /// means the end for a new pair, and no change for one that is moved.
 struct Placement {
+    detail::NameTheMembers named{};
     std::optional<std::size_t> in_targets{};
     std::optional<std::size_t> in_sources{};
 };
@@ -106,7 +114,7 @@ struct PairWriter {
 
 /// What can be asked of any relation, whatever its payload. Spans and pointers are valid until the
 /// source's pairs change.
-class RelationReader {
+class RelationView {
   public:
     /// The number of pairs.
     [[nodiscard]] std::size_t size() const;
@@ -136,7 +144,7 @@ class RelationReader {
                                                  std::string_view path) const;
 
   protected:
-    explicit RelationReader(detail::TypeData& type);
+    explicit RelationView(detail::TypeData& type);
 
     void each_of(Entity entity, detail::Side side,
                  detail::FunctionRef<void(Entity other, const void* payload)> visit) const;
@@ -157,7 +165,7 @@ class RelationReader {
 /// A handle to all pairs of one relation, valid as long as its world, or the buffer that it came
 /// from. `R` is const for a const world, and `Value` for a relation reached by name, where using a
 /// tag as a payload or the reverse is a `UsageError`.
-template <class R> class Relation : public RelationReader {
+template <class R> class Relation : public RelationView {
     using Payload = std::remove_const_t<R>;
     static constexpr bool dynamic = std::is_same_v<Payload, Value>;
     static constexpr bool tag = !detail::needs_storage<Payload>;
@@ -238,7 +246,7 @@ template <class R> class Relation : public RelationReader {
     template <class> friend class SharedRelation;
 
     explicit Relation(detail::TypeData& type, detail::Queue* buffer = nullptr)
-        : RelationReader(type), buffer_(buffer) {}
+        : RelationView(type), buffer_(buffer) {}
 
     template <class Visit> void each(Entity entity, detail::Side side, Visit& visit) const {
         static_assert(

@@ -57,7 +57,7 @@ struct InputMismatch {
     std::vector<RecordedInput> second;
 };
 
-/// A `Result` of one says only that the runs could be compared: look at `mismatch`.
+/// The runs agree if there is no `mismatch`.
 struct Comparison {
     /// Never empty: having nothing to compare is an error.
     std::vector<TickRange> compared;

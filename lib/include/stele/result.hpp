@@ -55,6 +55,7 @@ namespace detail {
 [[noreturn]] void wrong_side_of_result(const std::optional<Error>& error);
 } // namespace detail
 
+struct Comparison;
 template <class T> class Result;
 
 /// Success, or an error.
@@ -63,6 +64,7 @@ template <> class [[nodiscard]] Result<void> {
     Result() = default;
     Result(Error error) : error_(std::move(error)) {}
 
+    [[nodiscard]] bool has_value() const { return !error_; }
     explicit operator bool() const { return !error_; }
     /// A `UsageError` after a success.
     [[nodiscard]] const Error& error() const {
@@ -88,7 +90,13 @@ template <class T> class [[nodiscard]] Result {
     Result(U&& value) // NOLINT(bugprone-forwarding-reference-overload): constrained above
         : value_(std::in_place, std::forward<U>(value)) {}
 
-    explicit operator bool() const { return value_.has_value(); }
+    [[nodiscard]] bool has_value() const { return value_.has_value(); }
+    /// The same, except where it would be taken for the answer: a `bool` or a `Comparison`.
+    explicit operator bool() const {
+        static_assert(!std::is_same_v<T, bool> && !std::is_same_v<T, Comparison>,
+                      "stele: this Result holds an answer of its own; ask has_value() whether there is one, then read it");
+        return has_value();
+    }
     [[nodiscard]] const Error& error() const {
         if (!error_) detail::wrong_side_of_result(error_);
         return *error_;

@@ -101,7 +101,8 @@ class Schema {
     /// That of the game itself.
     Schema() = default;
     /// That of a mod or DLC, whose version and migrations are its own. See `extend`.
-    Schema(std::string module_name, std::uint32_t version);
+    [[nodiscard]] static Schema for_module(std::string name, std::uint32_t version);
+
     template <class T> Schema& component(std::string name, const ComponentOptions& options = {}) {
         return bind<T>({Role::component, std::move(name), {}, {.aspect = options.aspect}});
     }
@@ -138,9 +139,6 @@ class Schema {
     Schema& reader(std::string name, std::string relation);
     /// The same for a description that came from data: a bad one is an error, not a `UsageError`.
     Result<void> declare(Declaration declaration);
-
-    /// The same for a module whose types are about to be declared.
-    Result<void> declare_module(std::string name, std::uint32_t version);
 
     /// Adds the types, modules and migrations of `more`, all or none. What both have must be
     /// declared the same. The game's version stays as it is.
@@ -196,13 +194,14 @@ class Schema {
         }
     }
     Schema& bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable);
-    Schema& require(Declaration declaration);
+    Schema& must_declare(Declaration declaration);
     [[nodiscard]] std::string relation_name(detail::TypeKey key, std::string_view signature) const;
     /// Into this schema's own module, unless it names another.
     Result<void> add_own(Declaration declaration, detail::TypeKey key,
                          const detail::Storable* storable);
     Result<void> insert(Declaration declaration, detail::TypeKey key,
                         const detail::Storable* storable);
+    Result<void> declare_module(std::string name, std::uint32_t version);
     Result<void> add_old_name(Role role, std::string_view name, std::string old_name);
     Schema& add_migration(std::uint32_t version, detail::Migrate step);
 

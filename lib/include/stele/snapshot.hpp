@@ -94,15 +94,15 @@ class Snapshot {
     [[nodiscard]] std::vector<const Declaration*> types(Entity entity) const;
     /// Nothing when the entity is dead or lacks the component.
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
-    /// One of its fields, without decoding the others.
-    [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component,
-                                           std::string_view field) const;
+    /// As `World::get_field`. It decodes only the field that the path starts with.
+    [[nodiscard]] std::optional<Value> get_field(Entity entity, std::string_view component,
+                                           std::string_view path) const;
     [[nodiscard]] Value resource(std::string_view name) const;
     /// In the order of the source's targets.
     [[nodiscard]] std::vector<Pair> pairs(std::string_view relation, Entity source) const;
     [[nodiscard]] std::vector<Entity> sources(std::string_view relation, Entity target) const;
     /// The living entities that have sources, by ascending index.
-    [[nodiscard]] std::vector<Entity> targets(std::string_view relation) const;
+    [[nodiscard]] std::vector<Entity> all_targets(std::string_view relation) const;
 
     /// A reader's unread events, oldest first, as the JSON form has them.
     [[nodiscard]] std::vector<Value> unread(std::string_view reader) const;
@@ -123,10 +123,6 @@ class Snapshot {
 };
 
 /// Checks every invariant. Whatever is loaded, built or saved goes through this already.
-Result<void> verify(const Snapshot& snapshot);
-
-/// What `free_slots` would be if all that is known of the dead were the handles that values and
-/// pairs still hold: each such slot is just past the last generation mentioned.
-[[nodiscard]] std::vector<Entity> implied_free_slots(const Snapshot& snapshot);
+Result<void>(verify)(const Snapshot& snapshot);
 
 } // namespace stele

@@ -29,6 +29,8 @@ class SnapshotRing {
     /// Restores the snapshot before `position`, or the one after. False when there is none.
     Result<bool> undo(World& world);
     Result<bool> redo(World& world);
+    [[nodiscard]] bool can_undo() const { return position_ && count_before(*position_) != 0; }
+    [[nodiscard]] bool can_redo() const { return position_ && *position_ + 1 < ticks().end; }
 
     /// The tick that was last pushed or restored.
     [[nodiscard]] std::optional<Tick> position() const { return position_; }

@@ -15,8 +15,6 @@
 #include <stele/fields.hpp>
 #include <stele/file_system.hpp>
 #include <stele/jobs.hpp>
-#include <stele/journal.hpp>
-#include <stele/journal_cursor.hpp>
 #include <stele/limits.hpp>
 #include <stele/lock.hpp>
 #include <stele/merge.hpp>
@@ -29,7 +27,6 @@
 #include <stele/query.hpp>
 #include <stele/reader.hpp>
 #include <stele/relation.hpp>
-#include <stele/replay.hpp>
 #include <stele/result.hpp>
 #include <stele/save_slots.hpp>
 #include <stele/schema.hpp>
@@ -37,7 +34,6 @@
 #include <stele/show.hpp>
 #include <stele/snapshot.hpp>
 #include <stele/snapshot_ring.hpp>
-#include <stele/sql.hpp>
 #include <stele/step.hpp>
 #include <stele/store.hpp>
 #include <stele/template.hpp>
@@ -46,5 +42,13 @@
 #include <stele/tick.hpp>
 #include <stele/type.hpp>
 #include <stele/value.hpp>
+#include <stele/version.hpp>
 #include <stele/view.hpp>
 #include <stele/world.hpp>
+
+#ifndef STELE_NO_SQLITE
+#include <stele/journal.hpp>
+#include <stele/journal_cursor.hpp>
+#include <stele/replay.hpp>
+#include <stele/sql.hpp>
+#endif

@@ -65,8 +65,9 @@ class Step {
     /// By name. Fields that the value leaves out are zero.
     Step& add(const RecordedInput& input);
 
-    /// The player's first of this type. The error is `not_found` if there is none.
-    template <class T> Result<T> input(PlayerId player = 0) const {
+    /// The step's only one of this type, or a player's first. The error is `not_found` if there is
+    /// none, and `invalid` if there are several and no player is named.
+    template <class T> Result<T> input(std::optional<PlayerId> player = {}) const {
         if (T held{}; read_held(detail::InputType::of<T>(), &held, player)) return held;
         const Result<Value> value = find(name_of<T>(), player);
         if (!value) return value.error();
@@ -99,10 +100,10 @@ class Step {
     }
     [[nodiscard]] const Schema& schema() const;
     [[nodiscard]] Context context() const;
-    Result<Value> find(const std::string& type, PlayerId player) const;
+    Result<Value> find(const std::string& type, std::optional<PlayerId> player) const;
     /// Each is false if the input has to go through a `Value`.
     bool hold(const detail::InputType& type, const void* object, PlayerId player);
-    bool read_held(const detail::InputType& type, void* object, PlayerId player) const;
+    bool read_held(const detail::InputType& type, void* object, std::optional<PlayerId> player) const;
 
     /// A small input of plain numbers, which is kept as it is so that a tick need not allocate.
     struct Held {

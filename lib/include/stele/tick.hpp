@@ -3,6 +3,8 @@
 
 #include <stele/value.hpp>
 
+#include <functional>
+
 namespace stele {
 
 using Tick = std::uint64_t;
@@ -22,6 +24,9 @@ struct TickRange {
 [[nodiscard]] std::string to_string(TickRange ticks);
 /// The same for several: `ticks 0 to 5, 9, 20 to 30`.
 [[nodiscard]] std::string to_string(std::span<const TickRange> ranges);
+
+/// Told how many ticks of how many long work has done.
+using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
 /// Numbered by the game.
 using PlayerId = std::uint32_t;

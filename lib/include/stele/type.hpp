@@ -12,6 +12,10 @@
 
 namespace stele {
 
+namespace detail {
+struct TypeAccess;
+}
+
 /// The numbers are part of the file format.
 enum class TypeKind : std::uint8_t {
     boolean,
@@ -102,21 +106,16 @@ class Type {
     [[nodiscard]] bool is_tag() const {
         return kind() == TypeKind::structure && facts_->field_count == 0;
     }
-    /// The bytes that a value takes in its row of a page.
-    [[nodiscard]] std::size_t row_size() const { return facts_->row_size; }
     /// 1 for a number, and one more for each level around it.
     [[nodiscard]] std::size_t depth() const;
-    /// Whether a value lies wholly in its row, with nothing in the page's heap.
-    [[nodiscard]] bool is_flat() const { return facts_->flat; }
-    /// Whether an `Entity` can occur anywhere in a value.
-    [[nodiscard]] bool holds_entities() const { return facts_->entities; }
 
     /// Refuses repeated or unprintable names, enum values that do not fit, and the limits above.
-    Result<void> check() const;
+    Result<void>(check)() const;
 
     friend bool operator==(const Type& a, const Type& b);
 
   private:
+    friend struct detail::TypeAccess;
     struct Node;
     /// What is asked for each value, so that asking is no call.
     struct Facts {

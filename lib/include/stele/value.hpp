@@ -49,6 +49,9 @@ class Value {
     template <std::integral T> Value(T number) {
         if constexpr (std::is_same_v<T, bool>) {
             data_ = number;
+        } else if constexpr (std::is_same_v<T, char>) {
+            // As a field of this type is, whatever its sign on the platform.
+            data_ = std::int64_t{static_cast<unsigned char>(number)};
         } else if (std::is_unsigned_v<T> && static_cast<std::uint64_t>(number) > INT64_MAX) {
             data_ = static_cast<std::uint64_t>(number);
         } else {

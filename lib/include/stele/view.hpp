@@ -2,9 +2,11 @@
 #pragma once
 
 #include <stele/diff.hpp>
-#include <stele/journal.hpp>
+#include <stele/tick.hpp>
 
 namespace stele {
+
+class Journal;
 
 struct ViewOptions {
     /// Shown at the top of the page, and as its name in the browser.
@@ -13,9 +15,6 @@ struct ViewOptions {
     std::string note{};
     /// A page that would be bigger is `ErrorCode::limit`, since a browser holds all of it at once.
     std::uint64_t max_page_bytes = std::uint64_t{64} << 20;
-    /// Of a diff by key. Its new world has other ids than the one given, so no hash is shown for
-    /// it.
-    bool renumbered = false;
     /// Of a journal. Only those that it holds count.
     TickRange ticks{0, UINT64_MAX};
     /// Of a journal.

@@ -172,6 +172,7 @@ class World {
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
     Outcome add(Entity entity, std::string_view component, const Value& value = {});
     Outcome add(Entity entity, const char* component) { return add(entity, component, {}); }
+    Outcome add(Entity entity, const std::string& component) { return add(entity, component, {}); }
     Outcome set(Entity entity, std::string_view component, const Value& value);
     Outcome remove(Entity entity, std::string_view component);
     std::size_t despawn_all(std::string_view component);
@@ -255,8 +256,8 @@ class World {
     Result<Imported> import(const Snapshot& part, const ImportOptions& options = {});
 
     /// Verifies every invariant, and that the next snapshot would miss no write. It reads the whole
-    /// world and changes nothing.
-    Result<void> check() const;
+    /// world and changes nothing. The parentheses are for engines in which `check` is a macro.
+    Result<void>(check)() const;
 
   private:
     friend struct detail::WorldAccess;

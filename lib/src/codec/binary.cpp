@@ -60,8 +60,6 @@ Pieces detail::encode(Snapshot snapshot, unsigned threads) {
     return file;
 }
 
-std::vector<std::byte> to_binary(const Snapshot& snapshot) { return encode(snapshot, 1).joined(); }
-
 Result<void> detail::check_savable(const Snapshot& snapshot, const Limits& limits) {
     STELE_TRY(check_metadata(snapshot.metadata()));
     STELE_TRY(check_limits(snapshot, limits));
@@ -127,10 +125,6 @@ Result<Header> detail::check_file(ByteView bytes, const Limits& limits) {
         return damaged("the file has ", bytes.size() - at, " bytes after its last block");
     }
     return header;
-}
-
-Result<Snapshot> from_binary(std::span<const std::byte> bytes, const Limits& limits) {
-    return decode(bytes, limits, 1);
 }
 
 Result<Snapshot> detail::decode(ByteView bytes, const Limits& limits, unsigned threads) {

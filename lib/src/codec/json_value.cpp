@@ -1,5 +1,6 @@
 #include "codec/json_read.hpp"
 #include "types/layout.hpp"
+#include "types/real.hpp"
 #include "types/suggest.hpp"
 #include "types/text.hpp"
 
@@ -103,8 +104,8 @@ class ValueReader {
         if (!json.is(Json::Kind::number) && !digits) return mismatch(json, "an integer");
         Value value;
         const std::string whole = plain_digits(text);
-        if (const auto small = parse_all<std::int64_t>(whole)) {
-            value = *small;
+        if (const auto narrow = parse_all<std::int64_t>(whole)) {
+            value = *narrow;
         } else if (const auto big = parse_all<std::uint64_t>(whole)) {
             value = *big;
         }
@@ -119,9 +120,9 @@ class ValueReader {
                 json.is(Json::Kind::string) ? parse_word<Real, Bits>(text) : std::nullopt;
             return word ? Value(*word) : mismatch(json, "a number");
         }
-        if (const auto value = parse_all<Real>(text)) return *value;
+        if (const auto value = parse_real<Real>(text)) return *value;
         // Out of range: too small to tell from zero, or too big.
-        const auto wide = parse_all<double>(text);
+        const auto wide = parse_real<double>(text);
         const bool tiny = wide ? std::abs(*wide) < 1 : text.find('-', 1) != std::string_view::npos;
         return tiny ? Value(text.starts_with('-') ? -Real{} : Real{}) : misfit(json, name);
     }
@@ -228,8 +229,8 @@ Result<Value> read_untyped(Json json) {
     case Json::Kind::number: {
         const std::string whole = plain_digits(json.text());
         if (const auto big = parse_all<std::uint64_t>(whole)) return *big;
-        const auto small = parse_all<std::int64_t>(whole);
-        return small && *small != 0 ? Value(*small)
+        const auto narrow = parse_all<std::int64_t>(whole);
+        return narrow && *narrow != 0 ? Value(*narrow)
                                     : read_json_value(json, TypeKind::f64, "a value");
     }
     default: break;

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t wide_row = 256;
 
 std::size_t widest_row(const Type& type) {
-    std::size_t widest = type.row_size();
+    std::size_t widest = row_size(type);
     for (const Field& field : type.fields()) widest = std::max(widest, widest_row(field.type));
     return has_element(type.kind()) ? std::max(widest, widest_row(type.element())) : widest;
 }
@@ -49,11 +49,11 @@ class Scales {
 
   private:
     void add_rows(std::uint64_t count, const Type& type) {
-        bytes_ = add_weights(bytes_, count * type.row_size());
+        bytes_ = add_weights(bytes_, count * row_size(type));
     }
 
     void add_tail(Json json, const Type& type) {
-        if (type.is_flat()) return;
+        if (is_flat(type)) return;
         for (const Json::Member& member : json.members()) {
             if (const Field* field = type.field(member.key.text())) {
                 add_tail(member.value, field->type);

@@ -3,6 +3,7 @@
 
 #include "codec/header.hpp"
 #include "diff/compare.hpp"
+#include "snapshot/free_slots.hpp"
 #include "snapshot/incoming.hpp"
 #include "types/text.hpp"
 
@@ -124,7 +125,7 @@ Value describe_layout(const Snapshot& snapshot) {
     for (const Declaration* relation : snapshot.schema().declarations(Role::relation)) {
         if (relation->options.ordered) continue;
         Members lists;
-        for (const Entity target : snapshot.targets(relation->name)) {
+        for (const Entity target : snapshot.all_targets(relation->name)) {
             const std::vector<Entity> sources = snapshot.sources(relation->name, target);
             if (!std::ranges::is_sorted(sources)) {
                 lists.push_back({to_string(target), list_of(sources)});

@@ -7,6 +7,8 @@
 
 #include <zstd.h>
 
+#include <iterator>
+
 namespace stele::detail {
 namespace {
 

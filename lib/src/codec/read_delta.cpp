@@ -4,6 +4,7 @@
 #include <stele/text.hpp>
 
 #include <array>
+#include <iterator>
 
 namespace stele::detail {
 namespace {

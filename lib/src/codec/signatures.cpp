@@ -1,3 +1,4 @@
+#include "codec/binary.hpp"
 #include "codec/signatures.hpp"
 
 #include "types/text.hpp"
@@ -64,7 +65,7 @@ Error detail::newer_format(std::uint64_t found, std::uint64_t newest_known) {
 
 Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limits) {
     switch (identify(bytes)) {
-    case FileKind::binary: return from_binary(bytes, limits);
+    case FileKind::binary: return decode(bytes, limits, 1);
     case FileKind::json: return from_json(text_of(bytes), limits);
     default: return wrong_kind(bytes, "a stele world");
     }

@@ -1,6 +1,7 @@
 #include "diff/cascades.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace stele::detail {
 

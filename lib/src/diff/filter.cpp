@@ -18,9 +18,9 @@ std::optional<std::string_view> steps_after(std::string_view path, std::string_v
     return std::nullopt;
 }
 
-bool near(const Value& a, const Value& b, double tolerance) {
+bool is_near(const Value& a, const Value& b, double tolerance) {
     if (a.kind() != b.kind()) return false;
-    const auto near_values = [&](const Value& x, const Value& y) { return near(x, y, tolerance); };
+    const auto near_values = [&](const Value& x, const Value& y) { return is_near(x, y, tolerance); };
     switch (a.kind()) {
     case Value::Kind::f32:
     case Value::Kind::f64:
@@ -46,7 +46,7 @@ bool same_part(const DiffFilter& filter, std::string_view type, const std::strin
                const Value& a, const Value& b) {
     if (is_ignored(filter, type, steps)) return true;
     if (a.kind() != Value::Kind::object || b.kind() != Value::Kind::object) {
-        return filter.tolerance ? near(a, b, *filter.tolerance) : a == b;
+        return filter.tolerance ? is_near(a, b, *filter.tolerance) : a == b;
     }
     const auto all_in = [&](const Value& one, const Value& other) {
         return std::ranges::all_of(one.members(), [&](const Value::Member& member) {
@@ -72,7 +72,7 @@ class Sieve {
     [[nodiscard]] bool keeps(const Change& change) const {
         if (change.op == Op::layout && filter_.ignore_layout) return false;
         if (filter_.tolerance && change.before && change.after &&
-            near(*change.before, *change.after, *filter_.tolerance)) {
+            is_near(*change.before, *change.after, *filter_.tolerance)) {
             return false;
         }
         if (change.op == Op::schema && !change.is_leaf() && only_ignored_fields_differ(change)) {

@@ -191,6 +191,7 @@ Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
     STELE_TRY(other);
     filter.ignore_layout = true;
     Diff changes = diff(before, other->snapshot, filter);
+    changes.by_key_ = true;
     std::erase_if(changes.changes_, [&](const Change& change) {
         return is_dead_handle(change.before, before) &&
                is_dead_handle(change.after, other->snapshot);

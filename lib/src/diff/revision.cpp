@@ -66,7 +66,7 @@ class Reviser {
 
     Result<void> copy(Pile& pile, Entity owner, Entity target, Cell cell) {
         const Type& type = pile.declared->type;
-        if (revision_.renumbered.empty() || !type.holds_entities()) {
+        if (revision_.renumbered.empty() || !holds_entities(type)) {
             pile.copy(id(owner), id(target), cell);
             return {};
         }
@@ -161,7 +161,7 @@ class Reviser {
         for (Pile& pile : draft_.piles) {
             const Declaration& relation = *pile.declared;
             if (relation.role != Role::relation) continue;
-            for (const Entity target : plain.targets(relation.name)) {
+            for (const Entity target : plain.all_targets(relation.name)) {
                 const Entities sources = plain.sources(relation.name, target);
                 if (sources.size() == 1) continue;
                 Entities order =

@@ -66,7 +66,8 @@ std::string name_of(const Snapshot& snapshot, Entity entity) {
         const auto [field, rank] = name_field(*type);
         if (type->role != Role::component || rank >= best) continue;
         best = rank;
-        if (const auto value = snapshot.get(entity, type->name, field->name)) {
+        const std::string step = field_step(field->name);
+        if (const auto value = snapshot.get_field(entity, type->name, step.substr(step[0] == '.' ? 1 : 0))) {
             name = value->as_string();
         }
     }

@@ -54,7 +54,7 @@ class Settlement {
         if (how_.unknown == Unknown::carry && !how_.part) {
             for (const auto& [name, version] : sheets_.snapshot.schema().modules()) {
                 if (!how_.schema.modules().contains(name)) {
-                    STELE_TRY(grown().declare_module(name, version));
+                    STELE_TRY(SchemaAccess::declare_module(grown(), name, version));
                 }
             }
         }
@@ -68,7 +68,7 @@ class Settlement {
         const Schema& versions =
             how_.schema.modules().contains(type.module) ? how_.schema : sheets_.snapshot.schema();
         if (!type.module.empty() && !grown().modules().contains(type.module)) {
-            STELE_TRY(grown().declare_module(type.module, versions.modules().at(type.module)));
+            STELE_TRY(SchemaAccess::declare_module(grown(), type.module, versions.modules().at(type.module)));
         }
         return SchemaAccess::insert(grown(), std::move(type));
     }

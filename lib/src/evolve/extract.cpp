@@ -45,7 +45,7 @@ class Extraction {
         Schema schema;
         schema.set_version(world_.schema().version());
         for (const auto& [name, version] : world_.schema().modules()) {
-            STELE_TRY(schema.declare_module(name, version));
+            STELE_TRY(SchemaAccess::declare_module(schema, name, version));
         }
         for (const Entity entity : chosen_) {
             for (const Declaration* type : world_.types(entity)) {

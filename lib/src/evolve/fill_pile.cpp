@@ -33,7 +33,7 @@ class PileWriter {
                                   return {};
                               }));
         if (type_.role != Role::relation || !sheets_.restructured) return {};
-        for (const Entity target : sheets_.snapshot.targets(saved.name)) {
+        for (const Entity target : sheets_.snapshot.all_targets(saved.name)) {
             order_sources(pile_, target, sheets_.snapshot.sources(saved.name, target));
         }
         return {};

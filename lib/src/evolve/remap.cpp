@@ -14,7 +14,7 @@ void remap_keyed(const Type& type, Value& value, FunctionRef<Entity(Entity)> map
     std::vector<Value> kept;
     for (Value& entry : value.edit_items()) {
         Value& key = is_map ? entry[0] : entry;
-        if (key_of(type).holds_entities() &&
+        if (holds_entities(key_of(type)) &&
             (remap(key_of(type), key, map) || !keys.insert(to_json(key)).second)) {
             continue;
         }
@@ -25,7 +25,7 @@ void remap_keyed(const Type& type, Value& value, FunctionRef<Entity(Entity)> map
 }
 
 bool remap(const Type& type, Value& value, FunctionRef<Entity(Entity)> map) {
-    if (!type.holds_entities() || value.is_null()) return false;
+    if (!holds_entities(type) || value.is_null()) return false;
     bool cleared = false;
     switch (type.kind()) {
     case TypeKind::entity:

@@ -106,7 +106,7 @@ void Sheets::read_into(Sheet& sheet) {
             return Result<void>();
         });
     if (sheet.role != Role::relation) return;
-    for (const Entity target : snapshot.targets(sheet.saved->name)) {
+    for (const Entity target : snapshot.all_targets(sheet.saved->name)) {
         for (const Entity source : snapshot.sources(sheet.saved->name, target)) {
             sheet.pairs.move_to_last_source(source, target);
         }

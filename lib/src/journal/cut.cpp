@@ -59,6 +59,11 @@ Result<void> cut_to(Database& database, const Limits& limits, TickRange keep) {
     return database.run("PRAGMA incremental_vacuum");
 }
 
+Result<void> drop_all(Database& database) {
+    return database.script("DELETE FROM extent; DELETE FROM marks; DELETE FROM checkpoints; "
+                           "DELETE FROM ticks; DELETE FROM headers; PRAGMA incremental_vacuum");
+}
+
 Result<void> drop_old_chains(Database& database, std::uint64_t count) {
     const Result<Extent> all = read_extent(database);
     STELE_TRY(all);

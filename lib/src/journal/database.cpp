@@ -11,8 +11,12 @@ constexpr int busy_milliseconds = 5000;
 
 /// With every odd byte escaped, so that no name means anything to SQLite, as ":memory:" would.
 std::string uri_of(const std::filesystem::path& path) {
-    std::string uri = path.is_absolute() ? "file://" : "file:./";
-    for (const char8_t byte : path.generic_u8string()) {
+    // On Windows, `C:name` and `\name` are neither relative to the current folder nor absolute.
+    std::error_code ignored;
+    const std::u8string name =
+        (path.has_root_path() ? std::filesystem::absolute(path, ignored) : path).generic_u8string();
+    std::string uri = name.starts_with('/') ? "file://" : path.has_root_path() ? "file:///" : "file:./";
+    for (const char8_t byte : name) {
         const bool plain =
             (byte >= '-' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
         uri += plain ? std::string(1, static_cast<char>(byte)) : '%' + to_hex(byte).substr(14);
@@ -122,7 +126,7 @@ Error Database::last_error() const {
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
         if (const int number = system_errno(connection_.get())) {
-            return {ErrorCode::io, cat(message, ": ", std::generic_category().message(number))};
+            return {ErrorCode::io, cat(message, ": ", std::system_category().message(number))};
         }
         [[fallthrough]];
     default: return {ErrorCode::io, message};

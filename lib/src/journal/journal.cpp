@@ -118,6 +118,10 @@ Result<void> Journal::trim_to_last(std::uint64_t count) {
     return keep->empty() ? Result<void>() : trim(*keep);
 }
 
+Result<void> Journal::clear() {
+    return file().write([](JournalWriter& writer) { return writer.clear(); });
+}
+
 Result<TickRange> Journal::ticks() const { return last(UINT64_MAX); }
 
 Result<std::vector<TickRange>> Journal::ranges() const {

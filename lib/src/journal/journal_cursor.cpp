@@ -1,7 +1,7 @@
 #include <stele/journal_cursor.hpp>
 
 #include "journal/reader.hpp"
-#include "journal/step.hpp"
+#include "world/step.hpp"
 #include "world/evolving.hpp"
 
 namespace stele {
@@ -57,7 +57,7 @@ Result<bool> JournalCursor::move(bool forward) {
 }
 
 Result<bool> JournalCursor::next() { return move(true); }
-Result<bool> JournalCursor::back() { return move(false); }
+Result<bool> JournalCursor::previous() { return move(false); }
 
 Result<void> JournalCursor::seek(Tick tick) {
     return reader().read([&](const Extent& extent) {

@@ -1,6 +1,7 @@
 #include "journal/open.hpp"
 
 #include "codec/signatures.hpp"
+#include "journal/migrations.hpp"
 
 #include <stele/codec.hpp>
 
@@ -163,7 +164,9 @@ Result<OpenJournal> open_journal(const Path& path, bool read_only) {
     STELE_TRY(database);
     STELE_TRY(check_start(*database, path, true));
     if (database->is_read_only()) return open_to_read(path, unwritable);
-    Result<Claim> claim = Claim::take(native_file_system(), database->file_name(), {});
+    // Where case does not count, this is the one spelling that all writers agree on.
+    const Result<Path> name = native_file_system().destination(database->file_name());
+    Result<Claim> claim = name ? Claim::take(native_file_system(), *name, {}) : name.error();
     if (failed_with(claim, ErrorCode::busy)) {
         return Error(ErrorCode::busy,
                      "it is open for writing already, in this program or another; a journal has "

@@ -5,9 +5,6 @@
 
 namespace stele::detail {
 
-/// The files of migrations/, in order. A journal's `user_version` is how many it has had.
-std::span<const std::string_view> migrations();
-
 struct OpenJournal {
     Database database;
     /// What keeps a second writer out; or why this one can only read.

@@ -3,7 +3,7 @@
 // passes.
 #include "journal/mismatch.hpp"
 #include "journal/scan.hpp"
-#include "journal/step.hpp"
+#include "world/step.hpp"
 #include "world/evolving.hpp"
 
 namespace stele {

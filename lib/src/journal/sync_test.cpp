@@ -1,5 +1,5 @@
 #include "journal/mismatch.hpp"
-#include "journal/step.hpp"
+#include "world/step.hpp"
 #include "types/support.hpp"
 
 #include <stele/world.hpp>

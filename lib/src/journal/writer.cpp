@@ -142,6 +142,15 @@ Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
     return {};
 }
 
+Result<void> JournalWriter::clear() {
+    STELE_TRY(commit_rest());
+    STELE_TRY(committer_.edit([&] { return drop_all(database_); }));
+    committer_.restart();
+    told_ = false;
+    go_on_from(options_.first_tick);
+    return {};
+}
+
 Result<void> JournalWriter::close() {
     Result<void> flushed = flush();
     queue_.stop();

@@ -25,6 +25,7 @@ class JournalWriter {
     /// Keeps only these ticks. If that drops the last, or `rewinds`, recording goes on from the new
     /// last.
     Result<void> cut(TickRange keep, bool rewinds);
+    Result<void> clear();
     Result<void> close();
     [[nodiscard]] RecordingStatus status() const;
 

@@ -122,7 +122,7 @@ Result<bool> Carrier::parts(const Type& from, const Type& to, Value& value, Node
     case TypeKind::optional: {
         Value held = can_be_null(from.element()) ? value[0] : value;
         Result<bool> taken_apart = parts(from.element(), to.element(), held, node);
-        if (!taken_apart || !*taken_apart) return taken_apart;
+        if (!taken_apart.has_value() || !*taken_apart) return taken_apart;
         value = can_be_null(to.element()) ? Value::list({std::move(held)}) : std::move(held);
         return true;
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <list>
 #include <unordered_set>
+#include <iterator>
 
 namespace stele::detail {
 namespace {

@@ -12,6 +12,7 @@
 #include <stele/show.hpp>
 
 #include <algorithm>
+#include <iterator>
 
 namespace stele {
 

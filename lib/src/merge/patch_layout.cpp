@@ -6,6 +6,7 @@
 #include "types/text.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace stele::detail {
 namespace {

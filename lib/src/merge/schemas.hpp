@@ -3,6 +3,8 @@
 
 #include "merge/values.hpp"
 
+#include <tuple>
+
 namespace stele::detail {
 
 class MergedSchema {

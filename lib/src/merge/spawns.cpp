@@ -5,6 +5,7 @@
 #include "merge/schemas.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace stele::detail {
 namespace {

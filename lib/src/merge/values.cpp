@@ -5,6 +5,7 @@
 #include "types/text.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace stele::detail {
 namespace {

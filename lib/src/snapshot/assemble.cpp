@@ -1,4 +1,5 @@
 #include "snapshot/draft.hpp"
+#include "snapshot/free_slots.hpp"
 #include "snapshot/footprint.hpp"
 
 #include <algorithm>

@@ -11,7 +11,7 @@ void each_part(const Type& type, const std::byte* row, Tail& tail, const Visit& 
     if (type.kind() == TypeKind::structure) {
         for (const Field& field : type.fields()) {
             visit(field.type, row, tail);
-            row += field.type.row_size();
+            row += row_size(field.type);
         }
     } else if (type.kind() == TypeKind::optional || type.kind() == TypeKind::variant) {
         if (const Type* held = held_type(type, row)) visit(*held, row + 1, tail);
@@ -19,7 +19,7 @@ void each_part(const Type& type, const std::byte* row, Tail& tail, const Visit& 
         const Type& element = type.element();
         each_run(type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
             for (std::size_t i = 0; i < count; ++i) {
-                visit(element, rows + i * element.row_size(), rest);
+                visit(element, rows + i * row_size(element), rest);
             }
         });
     }
@@ -27,8 +27,8 @@ void each_part(const Type& type, const std::byte* row, Tail& tail, const Visit& 
 
 void collect(std::vector<Cell>& cells, const Type& type, const std::byte* rows, std::size_t count,
              Tail& tail) {
-    const std::size_t stride = type.row_size();
-    const bool flat = type.is_flat();
+    const std::size_t stride = row_size(type);
+    const bool flat = is_flat(type);
     for (std::size_t i = 0; i < count; ++i) {
         cells.push_back({rows + i * stride, tail});
         if (!flat) skip(type, rows + i * stride, tail);
@@ -65,16 +65,16 @@ void each_run(const Type& type, const std::byte* row, Tail& tail, VisitRun visit
         });
     }
     const std::byte* rows = tail.heap;
-    tail.heap += count * type.element().row_size();
+    tail.heap += count * row_size(type.element());
     visit(rows, count, tail);
 }
 
 void skip(const Type& type, const std::byte* row, Tail& tail) {
-    if (type.is_flat()) return;
+    if (is_flat(type)) return;
     if (is_large(type, row)) {
         ++tail.large;
-    } else if (is_counted(type) && type.element().is_flat()) {
-        tail.heap += count_of(type, row) * type.element().row_size();
+    } else if (is_counted(type) && is_flat(type.element())) {
+        tail.heap += count_of(type, row) * row_size(type.element());
     } else {
         each_part(type, row, tail, skip);
     }
@@ -101,7 +101,7 @@ std::vector<Cell> elements_of(const Type& type, Cell cell) {
 
 Cell next_field(const Type& type, Cell cell) {
     skip(type, cell.row, cell.tail);
-    return {cell.row + type.row_size(), cell.tail};
+    return {cell.row + row_size(type), cell.tail};
 }
 
 std::int64_t load_integer(TypeKind kind, const std::byte* row) {
@@ -118,8 +118,8 @@ std::int64_t load_integer(TypeKind kind, const std::byte* row) {
 }
 
 bool same_value(const Type& type, Cell a, Cell b) {
-    if (!same_bytes(a.row, b.row, type.row_size())) return false;
-    if (type.is_flat()) return true;
+    if (!same_bytes(a.row, b.row, row_size(type))) return false;
+    if (is_flat(type)) return true;
     const Tail a_end = next_field(type, a).tail;
     const Tail b_end = next_field(type, b).tail;
     return std::equal(a.tail.heap, a_end.heap, b.tail.heap, b_end.heap) &&
@@ -170,7 +170,7 @@ std::strong_ordering compare(const Type& type, Cell a, Cell b) {
 
 void each_entity(const Type& type, const std::byte* row, Tail& tail,
                  FunctionRef<void(Entity)> visit) {
-    if (!type.holds_entities()) return skip(type, row, tail);
+    if (!holds_entities(type)) return skip(type, row, tail);
     if (type.kind() == TypeKind::entity) return visit(load_as<Entity>(row));
     each_part(type, row, tail, [&](const Type& part, const std::byte* at, Tail& rest) {
         each_entity(part, at, rest, visit);
@@ -179,7 +179,7 @@ void each_entity(const Type& type, const std::byte* row, Tail& tail,
 
 void each_entity(const Type& type, const std::byte* row, Tail& tail, SeenRanges& seen,
                  FunctionRef<void(Entity)> visit) {
-    if (type.is_flat() || !type.holds_entities()) return each_entity(type, row, tail, visit);
+    if (is_flat(type) || !holds_entities(type)) return each_entity(type, row, tail, visit);
     if (!is_large(type, row)) {
         return each_part(type, row, tail, [&](const Type& part, const std::byte* at, Tail& rest) {
             each_entity(part, at, rest, seen, visit);

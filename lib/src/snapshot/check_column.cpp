@@ -13,7 +13,7 @@ bool takes_any_bits(const Type& type) {
     case TypeKind::f32:
     case TypeKind::f64:
     case TypeKind::enumeration: return true;
-    case TypeKind::array: return type.is_flat() && takes_any_bits(type.element());
+    case TypeKind::array: return is_flat(type) && takes_any_bits(type.element());
     case TypeKind::structure:
         return !type.is_tag() && std::ranges::all_of(type.fields(), takes_any_bits, &Field::type);
     default: return is_integer(type.kind());
@@ -42,7 +42,7 @@ class PageChecker {
           end_{tail_.heap + leaf.page->heap().size(), tail_.large + leaf.large.size()} {}
 
     Problem rows(const Type& type, const std::byte* first, std::size_t count) {
-        return strided(type, first, count, type.row_size());
+        return strided(type, first, count, row_size(type));
     }
 
     [[nodiscard]] bool at_end() const {
@@ -55,10 +55,10 @@ class PageChecker {
                     std::size_t stride) {
         if (takes_any_bits(type)) return nullptr;
         Problem problem = nullptr;
-        if (type.kind() == TypeKind::structure && type.is_flat() && !type.is_tag()) {
+        if (type.kind() == TypeKind::structure && is_flat(type) && !type.is_tag()) {
             for (const Field& field : type.fields()) {
                 if (problem == nullptr) problem = strided(field.type, first, count, stride);
-                first += field.type.row_size();
+                first += row_size(field.type);
             }
         } else if (type.kind() == TypeKind::entity) {
             for (std::size_t i = 0; i < count && problem == nullptr; ++i) {
@@ -80,7 +80,7 @@ class PageChecker {
             if (type.is_tag() && *row != std::byte{0}) return "an empty struct is not zero";
             for (const Field& field : type.fields()) {
                 if (const Problem problem = value(field.type, row)) return problem;
-                row += field.type.row_size();
+                row += row_size(field.type);
             }
             return nullptr;
         case TypeKind::optional: return choice(type, row, 2);
@@ -97,7 +97,7 @@ class PageChecker {
             return "an optional or variant has an unknown tag";
         }
         const Type* held = held_type(type, row);
-        if (!all_zero(row + 1 + (held == nullptr ? 0 : held->row_size()), row + type.row_size())) {
+        if (!all_zero(row + 1 + (held == nullptr ? 0 : row_size(*held)), row + row_size(type))) {
             return "an optional or variant has stray bytes";
         }
         return held == nullptr ? nullptr : value(*held, row + 1);
@@ -118,10 +118,10 @@ class PageChecker {
                 return problem;
             }
         } else {
-            if (count > static_cast<std::size_t>(end_.heap - tail_.heap) / element.row_size()) {
+            if (count > static_cast<std::size_t>(end_.heap - tail_.heap) / row_size(element)) {
                 return "a list runs past its page";
             }
-            tail_.heap += count * element.row_size();
+            tail_.heap += count * row_size(element);
             if (const Problem problem = rows(element, cell.tail.heap, count)) return problem;
             if (static_cast<std::size_t>(tail_.heap - cell.tail.heap) > large_value_bytes) {
                 return "a large value lacks pages of its own";
@@ -167,7 +167,7 @@ Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
         for (std::size_t i = 1; i < leaf.page->rows; ++i) {
             const auto heap =
                 static_cast<std::size_t>(cells[first + i].tail.heap - cells[first].tail.heap);
-            before.push_back(start + i * type.row_size() + heap);
+            before.push_back(start + i * row_size(type) + heap);
         }
         before.push_back(start + leaf.page->size);
         ends.push_back(before.size() - 1);
@@ -182,7 +182,7 @@ Problem check_range(std::uint32_t index, const Range& range, const Type& type, K
                     SeenRanges& seen) {
     for (const Leaf& leaf : range.leaves) {
         const Page& page = *leaf.page;
-        if (page.rows == 0 || page.stride != type.row_size()) {
+        if (page.rows == 0 || page.stride != row_size(type)) {
             return "a page has rows of the wrong size";
         }
         PageChecker checker(leaf, seen);

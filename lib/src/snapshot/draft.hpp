@@ -50,7 +50,7 @@ struct Pile {
         items.push_back({owner, target, values.bytes.size(), values.large.size()});
         if (declared->type.is_tag()) return;
         RowWriter out(values);
-        out.copy(out.append(declared->type.row_size()), declared->type, value);
+        out.copy(out.append(row_size(declared->type)), declared->type, value);
     }
 };
 

@@ -14,7 +14,7 @@ void detail::each_handle(const Snapshot& snapshot, FunctionRef<void(Entity)> vis
     for (const SectionRef& section : state_of(snapshot).sections) {
         for (std::size_t i = 0; i < section->columns.size(); ++i) {
             const Shape::ColumnType& column = section->shape->columns[i];
-            if (column.owner == nullptr || !column.row.holds_entities()) continue;
+            if (column.owner == nullptr || !holds_entities(column.row)) continue;
             section->columns[i].each_range([&](std::uint32_t, const Range& range) {
                 for (Cell cell : cells_of(&range, column.row)) {
                     each_entity(column.row, cell.row, cell.tail, seen, mention);
@@ -35,7 +35,7 @@ Generations detail::past_dead_handles(const Snapshot& snapshot, bool free_slots_
     return generations;
 }
 
-std::vector<Entity> implied_free_slots(const Snapshot& snapshot) {
+std::vector<Entity> detail::implied_free_slots(const Snapshot& snapshot) {
     const Generations generations = past_dead_handles(snapshot, true);
     std::vector<Entity> slots;
     slots.reserve(generations.size());

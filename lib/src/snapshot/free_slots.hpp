@@ -3,6 +3,8 @@
 #include <stele/detail/function_ref.hpp>
 #include <stele/snapshot.hpp>
 
+#include <algorithm>
+
 namespace stele::detail {
 
 /// By the index of a slot. One that is not there has 0.
@@ -34,5 +36,9 @@ void each_handle(const Snapshot& snapshot, FunctionRef<void(Entity)> visit);
 
 /// For each slot, the generation after the last dead one that a value, pair or event mentions.
 Generations past_dead_handles(const Snapshot& snapshot, bool free_slots_only = false);
+
+/// What `free_slots` would be if all that is known of the dead were the handles that values and
+/// pairs still hold: each such slot is just past the last generation mentioned.
+std::vector<Entity> implied_free_slots(const Snapshot& snapshot);
 
 } // namespace stele::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <iterator>
 
 namespace stele::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "snapshot/hash.hpp"
 
-#include "snapshot/hash_avx2.hpp"
+#include "snapshot/avx2/hash.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

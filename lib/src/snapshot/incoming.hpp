@@ -17,7 +17,7 @@ class Incoming {
 
     explicit Incoming(const Snapshot& snapshot) {
         for (const Declaration* relation : snapshot.schema().declarations(Role::relation)) {
-            for (const Entity target : snapshot.targets(relation->name)) {
+            for (const Entity target : snapshot.all_targets(relation->name)) {
                 entries_.push_back({target, relation});
             }
         }

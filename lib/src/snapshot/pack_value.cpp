@@ -26,7 +26,7 @@ class Packer {
     }
 
     void write(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
-        if (fault || (value.is_null() && type.is_flat())) return;
+        if (fault || (value.is_null() && is_flat(type))) return;
         switch (type.kind()) {
         case TypeKind::boolean:
             if (expect(value.kind() == Kind::boolean, "true or false", value)) {
@@ -84,7 +84,7 @@ class Packer {
             return fail(cat(to_string(value), " does not fit ", to_string(type)));
         }
         const std::int64_t bits = integer_bits(whole);
-        copy_bytes(row, &bits, type.row_size());
+        copy_bytes(row, &bits, row_size(type));
     }
 
     void real(std::byte* row, TypeKind kind, const Value& value) {
@@ -106,7 +106,7 @@ class Packer {
                             cut_short(to_string(type), 200),
                             suggest(value.as_string(), type.enumerators(), &Enumerator::name)));
         }
-        copy_bytes(row, &found->value, type.row_size());
+        copy_bytes(row, &found->value, row_size(type));
     }
 
     void structure(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
@@ -132,7 +132,7 @@ class Packer {
         for (std::size_t i = 0; i < fields.size(); ++i) {
             part(out, at, fields[i].type, given[i] == nullptr ? zero : *given[i],
                  [&] { return field_step(fields[i].name); });
-            at += fields[i].type.row_size();
+            at += row_size(fields[i].type);
         }
     }
 
@@ -181,12 +181,12 @@ class Packer {
         };
         if (is_counted(type)) {
             const std::size_t count = array ? type.size() : items.size();
-            if (!take_room(count * element.row_size())) return;
+            if (!take_room(count * row_size(element))) return;
             if (array && items.empty()) return zeros(out, at, type, write_one);
             return out.list(at, count, element, write_one);
         }
         for (std::size_t i = 0; i < type.size(); ++i) {
-            write_one(out, i, at + i * element.row_size());
+            write_one(out, i, at + i * row_size(element));
         }
     }
 
@@ -222,7 +222,7 @@ class Packer {
                 return;
             }
         }
-        if (!take_room(items.size() * type.element().row_size())) return;
+        if (!take_room(items.size() * row_size(type.element()))) return;
         const Type& key = key_of(type);
         const auto given_key = [&](std::size_t i) -> const Value& {
             return map ? items[i][0] : items[i];
@@ -239,7 +239,7 @@ class Packer {
                      const std::size_t i = keys.index(place);
                      to.copy(row, key, keys.cell(i));
                      if (!map) return;
-                     part(to, row + key.row_size(), type.element().fields()[1].type, items[i][1],
+                     part(to, row + row_size(key), type.element().fields()[1].type, items[i][1],
                           [&] { return cat("[", to_json(given_key(i)), "]"); });
                  });
     }
@@ -258,10 +258,10 @@ std::optional<Fault> pack_value(const Type& type, const Value& value, Packed& ou
                                 std::uint64_t* room) {
     Packer packer;
     if (room != nullptr) packer.room = *room;
-    if (!packer.take_room(type.is_tag() ? 0 : type.row_size())) return packer.fault;
+    if (!packer.take_room(type.is_tag() ? 0 : row_size(type))) return packer.fault;
     const std::size_t large = out.large.size();
     RowWriter writer(out);
-    const std::size_t at = writer.append(type.row_size());
+    const std::size_t at = writer.append(row_size(type));
     packer.write(writer, at, type, value);
     if (room != nullptr && !packer.fault) *room = packer.room;
     if (packer.fault) {

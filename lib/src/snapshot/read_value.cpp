@@ -19,7 +19,7 @@ Value read_struct(const Type& type, const std::byte* row, Tail& tail) {
     members.reserve(type.fields().size());
     for (const Field& field : type.fields()) {
         members.push_back({field.name, read(field.type, row, tail)});
-        row += field.type.row_size();
+        row += row_size(field.type);
     }
     return Value::object(std::move(members));
 }
@@ -28,7 +28,7 @@ Value read_entry(const Type& entry, const std::byte* row, Tail& tail) {
     const auto fields = entry.fields();
     std::vector<Value> both;
     both.push_back(read(fields[0].type, row, tail));
-    both.push_back(read(fields[1].type, row + fields[0].type.row_size(), tail));
+    both.push_back(read(fields[1].type, row + row_size(fields[0].type), tail));
     return Value::list(std::move(both));
 }
 
@@ -39,7 +39,7 @@ Value read_list(const Type& type, const std::byte* row, Tail& tail) {
     items.reserve(count_of(type, row));
     each_run(type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
         for (std::size_t i = 0; i < count; ++i) {
-            items.push_back(read_one(element, rows + i * element.row_size(), rest));
+            items.push_back(read_one(element, rows + i * row_size(element), rest));
         }
     });
     return Value::list(std::move(items));

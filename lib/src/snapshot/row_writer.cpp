@@ -113,13 +113,13 @@ void RowWriter::verbatim_list(std::size_t at, const void* elements, std::size_t 
 }
 
 void RowWriter::list(std::size_t at, std::size_t count, const Type& element, WriteRow write) {
-    const std::size_t stride = element.row_size();
+    const std::size_t stride = row_size(element);
     if (count * stride > large_value_bytes) {
         return large_list(at, write_column(count, element, previous_large(), write));
     }
     store_as(this->at(at), static_cast<std::uint32_t>(count));
     const std::size_t start = out_.bytes.size();
-    if (element.is_flat()) {
+    if (is_flat(element)) {
         append(count * stride);
         for (std::size_t i = 0; i < count; ++i) write(*this, i, start + i * stride);
         return;
@@ -137,8 +137,8 @@ void RowWriter::list(std::size_t at, std::size_t count, const Type& element, Wri
 }
 
 void RowWriter::copy(std::size_t at, const Type& type, Cell value) {
-    copy_bytes(this->at(at), value.row, type.row_size());
-    if (type.is_flat()) return;
+    copy_bytes(this->at(at), value.row, row_size(type));
+    if (is_flat(type)) return;
     const Tail end = next_field(type, value).tail;
     out_.bytes.insert(out_.bytes.end(), value.tail.heap, end.heap);
     out_.large.insert(out_.large.end(), value.tail.large, end.large);
@@ -181,7 +181,7 @@ RangeRef write_range(std::size_t count, const Type& type, Keying keying, const R
     Packed scratch;
     if (previous != nullptr) scratch.bytes.reserve(previous->bytes + previous->bytes / 8);
     RowWriter out(scratch, previous.get());
-    return out.cut_rows(out.write_rows(count, type.row_size(), write), type.row_size(), keying,
+    return out.cut_rows(out.write_rows(count, row_size(type), write), row_size(type), keying,
                         previous);
 }
 

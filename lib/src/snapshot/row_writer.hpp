@@ -17,7 +17,7 @@ struct Packed {
     [[nodiscard]] Cell cell(const Type& type, std::size_t at = 0,
                             std::size_t first_large = 0) const {
         return {bytes.data() + at,
-                {bytes.data() + at + type.row_size(), large.data() + first_large}};
+                {bytes.data() + at + row_size(type), large.data() + first_large}};
     }
 };
 

@@ -3,6 +3,7 @@
 
 #include "snapshot/graph.hpp"
 #include "snapshot/values.hpp"
+#include "types/field_path.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -38,8 +39,8 @@ class detail::Index {
     Cell cell(const Column& column, const Type& type, std::size_t row) const {
         const Range& range = *column.range(row / page_rows);
         row %= page_rows;
-        if (!type.is_flat() || range.leaves.size() != 1) return cells(range, type)[row];
-        return {range.leaves[0].page->data.get() + row * type.row_size(), {}};
+        if (!is_flat(type) || range.leaves.size() != 1) return cells(range, type)[row];
+        return {range.leaves[0].page->data.get() + row * row_size(type), {}};
     }
 
   private:
@@ -146,20 +147,23 @@ std::optional<Value> Snapshot::get(Entity entity, std::string_view component) co
     return cell ? std::optional(read_value(type.type, *cell)) : std::nullopt;
 }
 
-std::optional<Value> Snapshot::get(Entity entity, std::string_view component,
-                                   std::string_view field) const {
+std::optional<Value> Snapshot::get_field(Entity entity, std::string_view component,
+                                   std::string_view path) const {
     const Declaration& type = declared(*state_, Role::component, component);
-    const Field* wanted = type.type.field(field);
-    if (wanted == nullptr) {
-        misuse(cat("the component ", type.name, " has no field named ", quote(field)));
-    }
+    const auto parsed = parse_path(type.type, path);
+    if (const Fault* fault = std::get_if<Fault>(&parsed)) misuse(fault->error(type.name).message());
+    const std::span<const PathStep> steps = std::get<0>(parsed);
+    if (steps.empty()) return get(entity, component);
+    const Field* wanted = &type.type.fields()[steps[0].index];
     std::optional<Cell> cell = find_cell(*state_, entity, type);
     if (!cell) return std::nullopt;
     Cell at = *cell;
     for (const Field* before = type.type.fields().data(); before != wanted; ++before) {
         at = next_field(before->type, at);
     }
-    return read_value(wanted->type, at);
+    Value whole = read_value(wanted->type, at);
+    Value* part = follow_path(wanted->type, whole, steps.subspan(1));
+    return part == nullptr ? std::nullopt : std::optional(std::move(*part));
 }
 
 Value Snapshot::resource(std::string_view name) const {
@@ -193,7 +197,7 @@ std::vector<Entity> Snapshot::sources(std::string_view relation, Entity target) 
     return index_of(*state_).lists(*section).sources(target);
 }
 
-std::vector<Entity> Snapshot::targets(std::string_view relation) const {
+std::vector<Entity> Snapshot::all_targets(std::string_view relation) const {
     const Section* section =
         state_->find(SectionKind::pairs, declared(*state_, Role::relation, relation).name);
     std::vector<Entity> found;

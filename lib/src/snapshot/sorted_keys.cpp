@@ -8,16 +8,16 @@ namespace stele::detail {
 SortedKeys::SortedKeys(const Type& key, std::size_t count, WriteRow write)
     : key_(key), order_(count) {
     RowWriter out(packed_);
-    const std::size_t rows = out.append(count * key.row_size());
+    const std::size_t rows = out.append(count * row_size(key));
     std::vector<std::pair<std::size_t, std::size_t>> tails;
     tails.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
         tails.emplace_back(packed_.bytes.size(), packed_.large.size());
-        write(out, i, rows + i * key.row_size());
+        write(out, i, rows + i * row_size(key));
     }
     cells_.reserve(count);
     for (const auto& [heap, large] : tails) {
-        cells_.push_back({out.at(rows + cells_.size() * key.row_size()),
+        cells_.push_back({out.at(rows + cells_.size() * row_size(key)),
                           {out.at(heap), packed_.large.data() + large}});
     }
     std::iota(order_.begin(), order_.end(), std::size_t{0});

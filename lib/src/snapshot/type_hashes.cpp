@@ -20,8 +20,8 @@ std::uint64_t sum_of_values(const Column& column, const Type& type,
     auto id = ids.begin();
     column.each_range([&](std::uint32_t, const Range& range) {
         for (const Cell cell : cells_of(&range, type)) {
-            std::uint64_t hash = hash_bytes({cell.row, type.row_size()}, *id++);
-            if (!type.is_flat()) {
+            std::uint64_t hash = hash_bytes({cell.row, row_size(type)}, *id++);
+            if (!is_flat(type)) {
                 Tail end = cell.tail;
                 skip(type, cell.row, end);
                 hash = hash_bytes({cell.tail.heap, end.heap}, hash);

@@ -76,7 +76,7 @@ const char* event_problem(const Type& type, const std::byte* row) {
     }
     const auto happening = load_as<Happening>(row + EventRow::happening);
     if (happening > Happening::target_despawned) return "an event is of no known kind";
-    if (type.row_size() > EventRow::has_payload &&
+    if (row_size(type) > EventRow::has_payload &&
         load_as<bool>(row + EventRow::has_payload) == (happening == Happening::changed)) {
         return "a change has no value, and every other event has one";
     }

@@ -1,6 +1,7 @@
 #include "sql/table.hpp"
 
 #include "sql/names.hpp"
+#include "types/real.hpp"
 #include "types/text.hpp"
 
 #include <sqlite3.h>
@@ -62,8 +63,7 @@ double decimal_double(const Value& number) {
     const char* end = std::to_chars(text.data(), text.data() + text.size(), number.as_float(),
                                     std::chars_format::scientific)
                           .ptr;
-    std::from_chars(text.data(), end, wide);
-    return wide;
+    return parse_real<double>({text.data(), static_cast<std::size_t>(end - text.data())}).value_or(wide);
 }
 
 bool is_plain_text(std::string_view text) {

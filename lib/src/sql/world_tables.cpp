@@ -48,7 +48,7 @@ Result<void> component_rows(const Snapshot& snapshot, const Declaration& type, T
 class SourcePositions {
   public:
     SourcePositions(const Snapshot& snapshot, std::string_view relation) {
-        for (const Entity target : snapshot.targets(relation)) {
+        for (const Entity target : snapshot.all_targets(relation)) {
             std::size_t position = 0;
             for (const Entity source : snapshot.sources(relation, target)) {
                 entries_.push_back({{source, target}, position++});

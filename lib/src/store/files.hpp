@@ -13,7 +13,7 @@ using Path = std::filesystem::path;
 Error in_file(const Path& path, const Error& error);
 
 template <class T> Result<T> in_file(const Path& path, Result<T> result) {
-    if (!result) return in_file(path, result.error());
+    if (!result.has_value()) return in_file(path, result.error());
     return result;
 }
 
@@ -28,7 +28,7 @@ inline Path folder_of(const Path& file) {
 }
 
 template <class T> bool failed_with(const Result<T>& result, ErrorCode code) {
-    return !result && result.error().code() == code;
+    return !result.has_value() && result.error().code() == code;
 }
 
 inline Result<void> remove_if_there(FileSystem& files, const Path& path) {

@@ -19,7 +19,9 @@ class LastingLock {
     void release() const;
 
   private:
+#ifndef _WIN32
     int descriptor_ = -1;
+#endif
 };
 
 } // namespace stele::detail

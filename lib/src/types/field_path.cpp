@@ -4,6 +4,7 @@
 #include "types/support.hpp"
 
 #include <charconv>
+#include <algorithm>
 
 namespace stele::detail {
 namespace {

@@ -6,6 +6,17 @@
 
 namespace stele::detail {
 
+struct TypeAccess {
+    static const auto& facts(const Type& type) { return *type.facts_; }
+};
+
+/// The bytes that a value takes in its row of a page.
+inline std::size_t row_size(const Type& type) { return TypeAccess::facts(type).row_size; }
+/// Whether a value lies wholly in its row, with nothing in the page's heap.
+inline bool is_flat(const Type& type) { return TypeAccess::facts(type).flat; }
+/// Whether an `Entity` can occur anywhere in a value.
+inline bool holds_entities(const Type& type) { return TypeAccess::facts(type).entities; }
+
 /// A string, list or array of more bytes than this gets pages of its own.
 inline constexpr std::size_t large_value_bytes = 4096;
 
@@ -24,7 +35,7 @@ inline bool is_counted(const Type& type) {
     case TypeKind::list:
     case TypeKind::set:
     case TypeKind::map: return true;
-    case TypeKind::array: return type.size() * type.element().row_size() > large_value_bytes;
+    case TypeKind::array: return type.size() * row_size(type.element()) > large_value_bytes;
     default: return false;
     }
 }

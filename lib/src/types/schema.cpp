@@ -119,7 +119,7 @@ Result<void> Schema::declare(Declaration declaration) {
     return add_own(std::move(declaration), {}, nullptr);
 }
 
-Schema& Schema::require(Declaration declaration) {
+Schema& Schema::must_declare(Declaration declaration) {
     if (auto done = declare(std::move(declaration)); !done) detail::misuse(done.error().message());
     return *this;
 }
@@ -134,25 +134,25 @@ Schema& Schema::bind(Declaration declaration, detail::TypeKey key,
 }
 
 Schema& Schema::component(std::string name, const Type& type, const ComponentOptions& options) {
-    return require({Role::component, std::move(name), type, {.aspect = options.aspect}});
+    return must_declare({Role::component, std::move(name), type, {.aspect = options.aspect}});
 }
 
 Schema& Schema::relation(std::string name, const Type& payload, RelationOptions options) {
-    return require({Role::relation, std::move(name), payload, std::move(options)});
+    return must_declare({Role::relation, std::move(name), payload, std::move(options)});
 }
 
 Schema& Schema::resource(std::string name, const Type& type) {
-    return require({Role::resource, std::move(name), type});
+    return must_declare({Role::resource, std::move(name), type});
 }
 
 Schema& Schema::input(std::string name, const Type& type) {
-    return require({Role::input, std::move(name), type});
+    return must_declare({Role::input, std::move(name), type});
 }
 
 Schema& Schema::reader(std::string name, std::string relation) {
     Declaration declaration{Role::reader, std::move(name)};
     declaration.relation = std::move(relation);
-    return require(std::move(declaration));
+    return must_declare(std::move(declaration));
 }
 
 std::string Schema::relation_name(detail::TypeKey key, std::string_view signature) const {
@@ -180,13 +180,13 @@ Declaration TransientAspect::placed(Declaration declaration) const {
 }
 
 TransientAspect& TransientAspect::component(std::string name, const Type& type) {
-    schema_->require(placed({Role::component, std::move(name), type}));
+    schema_->must_declare(placed({Role::component, std::move(name), type}));
     return *this;
 }
 
 TransientAspect& TransientAspect::relation(std::string name, const Type& payload,
                                            RelationOptions options) {
-    schema_->require(placed({Role::relation, std::move(name), payload, std::move(options)}));
+    schema_->must_declare(placed({Role::relation, std::move(name), payload, std::move(options)}));
     return *this;
 }
 

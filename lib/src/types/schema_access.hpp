@@ -51,6 +51,10 @@ struct SchemaAccess {
     static Result<void> insert(Schema& schema, Declaration declaration) {
         return schema.insert(std::move(declaration), {}, nullptr);
     }
+    /// For a module whose types are about to be declared.
+    static Result<void> declare_module(Schema& schema, std::string name, std::uint32_t version) {
+        return schema.declare_module(std::move(name), version);
+    }
     /// What a snapshot gets: no transient types, and no pointer to the game's code, so that it can
     /// outlive a shared library.
     static Schema unbound(Schema schema);

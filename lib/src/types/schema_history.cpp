@@ -40,8 +40,11 @@ Error detail::name_taken(Role role, std::string_view name, std::string_view old_
                    ", but that name is taken; move its values in a migration instead");
 }
 
-Schema::Schema(std::string module_name, std::uint32_t version) : home_(std::move(module_name)) {
-    or_misuse(declare_module(home_, version));
+Schema Schema::for_module(std::string name, std::uint32_t version) {
+    Schema schema;
+    or_misuse(schema.declare_module(name, version));
+    schema.home_ = std::move(name);
+    return schema;
 }
 
 Result<void> Schema::declare_module(std::string name, std::uint32_t version) {

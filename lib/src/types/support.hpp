@@ -22,7 +22,7 @@ static_assert(std::endian::native == std::endian::little,
 #define STELE_TRY_NUMBERED(result, number) STELE_TRY_AS(result, number)
 #define STELE_TRY_AS(result, number)                                                          \
     do {                                                                                      \
-        if (auto&& tried_##number = (result); !tried_##number) return tried_##number.error(); \
+        if (auto&& tried_##number = (result); !tried_##number.has_value()) return tried_##number.error(); \
     } while (false)
 
 namespace stele::detail {

@@ -20,7 +20,7 @@ Result<std::string> to_html(const Diff& changes, const ViewOptions& options) {
     return within_memory([&]() -> Result<std::string> {
         ViewerPage page("diff", options);
         std::vector<Value::Member> new_notes;
-        if (!options.renumbered) new_notes.push_back(hash_note(changes.after()));
+        if (!changes.by_key()) new_notes.push_back(hash_note(changes.after()));
         if (page.start(changes.before(), std::vector{hash_note(changes.before())}) &&
             page.add(diff(changes.before(), changes.after()), changes.changes(), new_notes)) {
             return page.finish();

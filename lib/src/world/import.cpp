@@ -135,7 +135,7 @@ class Import {
                 return {};
             }));
         if (!type.is_relation()) return {};
-        for (const Entity target : part_.targets(declared.name)) {
+        for (const Entity target : part_.all_targets(declared.name)) {
             const std::vector<Entity> sources = part_.sources(declared.name, target);
             if (std::ranges::is_sorted(sources)) continue;
             for (const Entity source : sources) {

@@ -1,6 +1,7 @@
 #include "world/live_column.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace stele::detail {
 

@@ -88,7 +88,7 @@ struct LiveType : TypeData {
     /// By `Hook`.
     std::array<ObserverList, 3> observers;
     /// Of its values; kept here since every `add` and `set` asks.
-    const bool holds_entities = declared->type.holds_entities();
+    const bool holds_entities = detail::holds_entities(declared->type);
     /// See `Threats`.
     bool threatened = false;
     /// A save brought it, and the game does not see it.

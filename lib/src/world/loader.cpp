@@ -23,7 +23,7 @@ bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& ta
     case Form::adapted: return adapted(plan, object, row, tail);
     case Form::packed: {
         RowWriter out(*static_cast<Packed*>(object) = {});
-        out.copy(out.append(plan.type.row_size()), plan.type, {row, tail});
+        out.copy(out.append(row_size(plan.type)), plan.type, {row, tail});
         skip(plan.type, row, tail);
         return true;
     }
@@ -40,7 +40,7 @@ bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tai
         if (!step(read(field, field.address(object), row, tail), [&] { return field.step; })) {
             return false;
         }
-        row += field.type.row_size();
+        row += row_size(field.type);
     }
     return true;
 }
@@ -72,7 +72,7 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
         }
         binding.marks(object) = {};
     }
-    const std::size_t stride = plan.type.element().row_size();
+    const std::size_t stride = row_size(plan.type.element());
     std::size_t done = 0;
     bool ok = true;
     each_run(plan.type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
@@ -120,7 +120,7 @@ bool Loader::keyed(const Plan& plan, void* object, const std::byte* row, Tail& t
             Tail rest = entry.tail;
             ok = read(key, to_key, entry.row, rest) &&
                  (to_value == nullptr ||
-                  read(plan.parts[1], to_value, entry.row + key.type.row_size(), rest));
+                  read(plan.parts[1], to_value, entry.row + row_size(key.type), rest));
         });
         if (ok && !inserted) fault_ = {"the container takes this key for one that it already has"};
         if (!step(ok && inserted,
@@ -146,7 +146,7 @@ std::size_t Loader::range(const Plan& plan, void* objects, const Range& range) {
     bool ok = true;
     const auto next = [&] { return static_cast<std::byte*>(objects) + done * plan.binding.size; };
     each_run(range, [&](const std::byte* rows, std::size_t count, Tail& tail) {
-        const std::size_t stride = plan.type.row_size();
+        const std::size_t stride = row_size(plan.type);
         if (plan.verbatim()) {
             std::memcpy(next(), rows, count * stride);
             done += count;

@@ -20,7 +20,7 @@ class LocalFinder {
 
   private:
     void walk(const Plan& plan, void* object) {
-        if (found_ || !plan.type.holds_entities()) return;
+        if (found_ || !holds_entities(plan.type)) return;
         const Binding& binding = plan.binding;
         switch (binding.form) {
         case Form::scalar:

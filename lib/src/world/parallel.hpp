@@ -10,6 +10,7 @@
 #include <stele/detail/filter.hpp>
 
 #include <deque>
+#include <exception>
 
 namespace stele::detail {
 

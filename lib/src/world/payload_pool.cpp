@@ -9,7 +9,7 @@ PayloadPool::PayloadPool(Type type) : type_(std::move(type)) { (void)pack_value(
 void PayloadPool::put(void* object, Cell value) {
     Packed packed;
     RowWriter out(packed);
-    out.copy(out.append(type_.row_size()), type_, value);
+    out.copy(out.append(row_size(type_)), type_, value);
     std::string key(text_of(packed.bytes));
     for (const Column& large : packed.large) key += to_hex(large.hash());
     const std::scoped_lock lock(mutex_);

@@ -34,7 +34,7 @@ std::vector<Plan::Run> struct_runs(const Plan& plan) {
         for (const Plan::Run& run : part.runs) {
             add_run(runs, {offset + run.in_object, in_row + run.in_row, run.size, run.boolean});
         }
-        in_row += part.type.row_size();
+        in_row += row_size(part.type);
     }
     return runs;
 }
@@ -81,8 +81,8 @@ Plan make_plan(const Binding& binding, const Type& type) {
         }
         break;
     case Form::array:
-        if (add(binding.element, type.element()).verbatim() && type.is_flat()) {
-            plan.runs = {{0, 0, type.row_size(), false}};
+        if (add(binding.element, type.element()).verbatim() && is_flat(type)) {
+            plan.runs = {{0, 0, row_size(type), false}};
         }
         break;
     case Form::sequence:
@@ -95,7 +95,7 @@ Plan make_plan(const Binding& binding, const Type& type) {
     default: break;
     }
     if (binding.contiguous && binding.marks == nullptr && plan.verbatim_elements()) {
-        plan.block_stride = type.element().row_size();
+        plan.block_stride = row_size(type.element());
     }
     plan.indirect = binding.indirect;
     plan.paged = binding.marks != nullptr;
@@ -130,24 +130,24 @@ std::pair<const Plan*, void*> Plan::field(void* object, std::size_t index) const
 
 Plan Plan::of(const Declaration& declared) {
     const Type& type = declared.type;
-    if (!type.is_flat() && declared.role == Role::relation) {
+    if (!is_flat(type) && declared.role == Role::relation) {
         Plan plan{{.form = Form::pooled, .size = sizeof(void*), .alignment = alignof(void*)}, type};
         plan.pool = std::make_shared<PayloadPool>(type);
         return plan;
     }
-    if (!type.is_flat()) {
+    if (!is_flat(type)) {
         return {{.form = Form::packed, .size = sizeof(Packed), .alignment = alignof(Packed)}, type};
     }
-    return {.binding = {.form = Form::row, .size = type.row_size()},
+    return {.binding = {.form = Form::row, .size = row_size(type)},
             .type = type,
-            .runs = {{0, 0, type.row_size(), false}}};
+            .runs = {{0, 0, row_size(type), false}}};
 }
 
 Value to_value(const Plan& plan, const Type& type, const void* object, Context context) {
     Packed packed;
     RowWriter out(packed);
     Saver(context, Pass::full)
-        .write(out, out.append(type.row_size()), plan, const_cast<void*>(object));
+        .write(out, out.append(row_size(type)), plan, const_cast<void*>(object));
     return read_value(type, packed.cell(type));
 }
 

@@ -52,7 +52,7 @@ struct Plan {
     /// Whether an object's bytes are its row.
     [[nodiscard]] bool verbatim() const {
         return runs.size() == 1 && !runs[0].boolean && runs[0].size == binding.size &&
-               binding.size == type.row_size();
+               binding.size == row_size(type);
     }
     /// The address of element `index` of an array or sequence.
     [[nodiscard]] void* element(void* object, std::size_t index) const {

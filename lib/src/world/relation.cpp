@@ -59,33 +59,33 @@ Entity Sources::operator[](std::size_t position) const {
                              : Entity();
 }
 
-RelationReader::RelationReader(TypeData& type)
+RelationView::RelationView(TypeData& type)
     : relation_(&relation_of(type)), view_(relation_->view()) {}
 
-std::size_t RelationReader::size() const { return relation_->size(); }
+std::size_t RelationView::size() const { return relation_->size(); }
 
-bool RelationReader::has(Entity source, Entity target) const {
+bool RelationView::has(Entity source, Entity target) const {
     return relation_->has(source, target);
 }
 
-void RelationReader::refuse_target(Entity source) const {
+void RelationView::refuse_target(Entity source) const {
     misuse(cat("target on ", relation_->name(), " of ", source,
                ": the relation is not exclusive; use targets"));
 }
 
-std::vector<Entity> RelationReader::ancestors(Entity entity) const {
+std::vector<Entity> RelationView::ancestors(Entity entity) const {
     std::vector<Entity> found;
     climb(*relation_, "ancestors", entity, [&](Entity above) { found.push_back(above); });
     return found;
 }
 
-std::size_t RelationReader::depth(Entity entity) const {
+std::size_t RelationView::depth(Entity entity) const {
     std::size_t steps = 0;
     climb(*relation_, "depth", entity, [&](Entity) { ++steps; });
     return steps;
 }
 
-std::vector<Entity> RelationReader::descendants(Entity entity) const {
+std::vector<Entity> RelationView::descendants(Entity entity) const {
     std::vector<Entity> found;
     std::unordered_set<Entity> seen;
     const auto add_sources = [&](Entity target) {
@@ -102,7 +102,7 @@ std::vector<Entity> RelationReader::descendants(Entity entity) const {
     return found;
 }
 
-void RelationReader::each_of(Entity entity, Side side,
+void RelationView::each_of(Entity entity, Side side,
                              FunctionRef<void(Entity, const void*)> visit) const {
     // Nothing can change while par_each runs, and its threads should not wait for each other.
     std::optional<Pins::Held> pin;
@@ -120,17 +120,17 @@ void RelationReader::each_of(Entity entity, Side side,
     }
 }
 
-void* RelationReader::payload_of(Entity source, Entity target) const {
+void* RelationView::payload_of(Entity source, Entity target) const {
     return relation_->find(source, target).payload;
 }
 
-std::optional<Value> RelationReader::payload_value(Entity source, Entity target) const {
+std::optional<Value> RelationView::payload_value(Entity source, Entity target) const {
     relation_->require_payload(true, "get", source);
     const void* found = payload_of(source, target);
     return found == nullptr ? std::nullopt : std::optional(relation_->to_value(found));
 }
 
-std::optional<Value> RelationReader::get_field(Entity source, Entity target,
+std::optional<Value> RelationView::get_field(Entity source, Entity target,
                                                std::string_view path) const {
     relation_->require_payload(true, "get_field", source);
     return read_field(*relation_, source, payload_of(source, target), path);

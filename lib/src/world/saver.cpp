@@ -32,7 +32,7 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
             void* const inner = field.address(object);
             field.block_stride != 0 ? write_block(out, at, field, inner)
                                     : write(out, at, field, inner);
-            at += field.type.row_size();
+            at += row_size(field.type);
         }
         return;
     case Form::optional:
@@ -66,7 +66,7 @@ STELE_DETAIL_APART void Saver::elements(RowWriter& out, std::size_t at, const Pl
     const Binding& binding = plan.binding;
     const Type& element = plan.type.element();
     const std::size_t count = binding.count == nullptr ? binding.extent : binding.count(object);
-    if (binding.marks != nullptr && count * element.row_size() > large_value_bytes) {
+    if (binding.marks != nullptr && count * row_size(element) > large_value_bytes) {
         return paged(out, at, plan, object);
     }
     const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
@@ -74,9 +74,9 @@ STELE_DETAIL_APART void Saver::elements(RowWriter& out, std::size_t at, const Pl
         write(to, row, plan.parts[0], plan.element(object, i));
     };
     if (!is_counted(plan.type)) {
-        for (std::size_t i = 0; i < count; ++i) write_one(out, i, at + i * element.row_size());
+        for (std::size_t i = 0; i < count; ++i) write_one(out, i, at + i * row_size(element));
     } else if (count != 0 && plan.verbatim_elements()) {
-        out.verbatim_list(at, plan.element(object, 0), count, element.row_size());
+        out.verbatim_list(at, plan.element(object, 0), count, row_size(element));
     } else {
         out.list(at, count, element, write_one);
     }
@@ -122,7 +122,7 @@ STELE_DETAIL_APART void Saver::keyed(RowWriter& out, std::size_t at, const Plan&
                  const std::size_t i = keys ? keys->index(place) : place;
                  keys ? to.copy(row, key.type, keys->cell(i)) : write_key(to, i, row);
                  if (entries[i].second != nullptr) {
-                     write(to, row + key.type.row_size(), plan.parts[1], entries[i].second);
+                     write(to, row + row_size(key.type), plan.parts[1], entries[i].second);
                  }
              });
 }

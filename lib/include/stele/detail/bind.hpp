@@ -32,6 +32,8 @@ template <class T> consteval TypeKind integer_kind() {
             return integer_kind<std::make_signed_t<Width>>();
         }
     } else {
+        static_assert(!std::is_same_v<T, wchar_t>,
+                      "stele: wchar_t differs between platforms; use char16_t or char32_t");
         constexpr bool is_signed = std::is_signed_v<T> && !std::is_same_v<T, char>;
         constexpr int step = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
         return static_cast<TypeKind>(static_cast<int>(is_signed ? TypeKind::i8 : TypeKind::u8) +

@@ -4,6 +4,10 @@
 #include <array>
 #include <cstddef>
 
+#if defined(_MSC_VER) && !defined(__clang__) && (!defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL)
+#error "stele: its macros need the standard preprocessor; compile with /Zc:preprocessor"
+#endif
+
 /// The argument by which descriptions are found. It is in the global namespace so that they are
 /// found there as well as in their type's own.
 template <class T> struct SteleTag {};

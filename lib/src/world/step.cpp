@@ -1,6 +1,5 @@
-#include "journal/step.hpp"
+#include "world/step.hpp"
 
-#include "journal/inputs.hpp"
 #include "world/core.hpp"
 
 #include <algorithm>
@@ -76,14 +75,16 @@ bool Step::hold(const InputType& type, const void* object, PlayerId player) {
     return true;
 }
 
-bool Step::read_held(const InputType& type, void* object, PlayerId player) const {
+bool Step::read_held(const InputType& type, void* object, std::optional<PlayerId> player) const {
     const std::string& name = type.name_in(schema());
+    const Held* found = nullptr;
     for (const Held& held : std::span(held_).first(held_count_)) {
-        if (held.player != player || held.type.name_in(schema()) != name) continue;
-        return held.type.binding == type.binding &&
-               copy_numbers(*type.binding, static_cast<std::byte*>(object), held.object.data());
+        if (player.value_or(held.player) != held.player || held.type.name_in(schema()) != name) continue;
+        if (std::exchange(found, &held) != nullptr) return false;
+        if (player) break;
     }
-    return false;
+    return found != nullptr && found->type.binding == type.binding &&
+           copy_numbers(*type.binding, static_cast<std::byte*>(object), found->object.data());
 }
 
 std::vector<RecordedInput> Step::inputs() const {
@@ -95,13 +96,19 @@ std::vector<RecordedInput> Step::inputs() const {
     return all;
 }
 
-Result<Value> Step::find(const std::string& type, PlayerId player) const {
+Result<Value> Step::find(const std::string& type, std::optional<PlayerId> player) const {
     const std::vector<RecordedInput> spelt =
         held_count_ != 0 ? inputs() : std::vector<RecordedInput>();
+    const RecordedInput* found = nullptr;
     for (const RecordedInput& input : held_count_ != 0 ? spelt : inputs_) {
-        if (input.player == player && input.type == type) return input.value;
+        if (player.value_or(input.player) != input.player || input.type != type) continue;
+        if (std::exchange(found, &input) != nullptr) {
+            return invalid("the step has more than one ", type, "; name a player, or use inputs<T>()");
+        }
+        if (player) break;
     }
-    return Error(ErrorCode::not_found, cat("the step has no ", type, " of player ", player));
+    if (found != nullptr) return found->value;
+    return Error(ErrorCode::not_found, cat("the step has no ", type, player ? cat(" of player ", *player) : ""));
 }
 
 void Step::checkpoint(std::string_view label) {

@@ -5,6 +5,8 @@
 #include "types/text.hpp"
 #include "view/page.hpp"
 
+#include <stele/journal.hpp>
+
 #include <algorithm>
 
 namespace stele {

@@ -1,4 +1,6 @@
-// The native file system.
+// The native file system, everywhere but on Windows.
+#ifndef _WIN32
+
 #include "store/files.hpp"
 
 #include <fcntl.h>
@@ -236,3 +238,5 @@ FileSystem& native_file_system() {
 }
 
 } // namespace stele
+
+#endif

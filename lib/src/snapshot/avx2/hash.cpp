@@ -1,5 +1,5 @@
-// xxHash a second time, compiled for AVX2. It has to be a translation unit of its own.
-#include "snapshot/hash_avx2.hpp"
+// xxHash a second time, compiled for AVX2. It has this folder so as to be a unit of its own.
+#include "snapshot/avx2/hash.hpp"
 
 #ifdef STELE_AVX2
 

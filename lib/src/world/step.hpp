@@ -4,6 +4,9 @@
 
 namespace stele::detail {
 
+/// With every field spelled out. A bad one is a `UsageError`.
+RecordedInput checked_input(const Schema& schema, const RecordedInput& input);
+
 struct StepAccess {
     /// The inputs are of the world's schema, or of types that it no longer has, which are left out.
     static Step recorded(World& world, std::vector<RecordedInput> inputs, Checkpoints keep);

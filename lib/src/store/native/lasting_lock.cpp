@@ -1,5 +1,14 @@
 #include "store/lasting_lock.hpp"
 
+#ifdef _WIN32
+
+// There a lock belongs to its handle, so SQLite's own lasts.
+stele::detail::LastingLock::~LastingLock() = default;
+void stele::detail::LastingLock::hold(const std::filesystem::path&, std::int32_t, std::int32_t) {}
+void stele::detail::LastingLock::release() const {}
+
+#else
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -32,3 +41,5 @@ void LastingLock::hold(const std::filesystem::path& path, std::int32_t first, st
 void LastingLock::release() const { set_lasting_lock(descriptor_, F_UNLCK, 0, 0); }
 
 } // namespace stele::detail
+
+#endif

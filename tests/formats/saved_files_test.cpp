@@ -1,0 +1,177 @@
+// Files that were saved by a release open in every later one. STELE_FILES names another folder of
+// them, such as one that was written on another platform.
+#include "formats/museum.hpp"
+#include "support/folder.hpp"
+#include "support/saves.hpp"
+
+#include <cstdlib>
+#include <sstream>
+
+namespace test::museum {
+
+using stele::Journal;
+using stele::Snapshot;
+
+/// A copy, since opening a journal that was not closed writes beside it.
+struct SavedFiles {
+    SavedFiles() {
+        const char* other = std::getenv("STELE_FILES");
+        std::filesystem::copy(other == nullptr ? STELE_TESTS "/formats/v1" : other, folder / "",
+                              std::filesystem::copy_options::recursive);
+    }
+
+    [[nodiscard]] Snapshot load(const std::string& name) const { return *stele::load(folder / name); }
+    [[nodiscard]] Journal read(const std::string& name = "run.journal") const {
+        return *Journal::open(folder / name, {.read_only = true});
+    }
+
+    /// By a name as the tool takes it.
+    [[nodiscard]] Snapshot world_of(const std::string& name) const {
+        const std::size_t at = name.find('@');
+        if (at == std::string::npos) return load(name);
+        const Journal journal = read(name.substr(0, at));
+        const stele::Tick tick = std::stoull(name.substr(at + 1));
+        for (const stele::Checkpoint& checkpoint : *journal.checkpoints(tick)) {
+            if (name.ends_with(':' + checkpoint.label)) return checkpoint.world.value();
+        }
+        return *journal.at(tick);
+    }
+
+    void edit(const std::string& name, const std::string& from, const std::string& to) const {
+        std::string text = folder.read(name);
+        folder.write(name, text.replace(text.find(from), from.size(), to));
+    }
+
+    Folder folder;
+};
+
+TEST_CASE("write the files of tests/formats to STELE_FILES", "[.write]") {
+    const char* folder = std::getenv("STELE_FILES");
+    REQUIRE(folder != nullptr);
+    REQUIRE_FALSE(std::filesystem::exists(folder));
+    write_files(folder);
+}
+
+TEST_CASE_METHOD(SavedFiles, "every saved world has its hash, also through JSON", "[formats]") {
+    std::istringstream lines(folder.read("hashes.txt"));
+    std::size_t count = 0;
+    for (std::string hash, name; lines >> hash >> name; ++count) {
+        CAPTURE(name);
+        const Snapshot world = world_of(name);
+        CHECK(stele::to_hex(world.hash()) == hash);
+        CHECK(stele::verify(world));
+        if (world.size() < 100) CHECK(stele::from_json(to_json(world))->hash() == world.hash());
+    }
+    CHECK(count == 35);
+}
+
+TEST_CASE_METHOD(SavedFiles, "the same game still comes to the saved hashes", "[formats]") {
+    const Folder today;
+    write_files(today / "new");
+    CHECK(today.read("new/hashes.txt") == folder.read("hashes.txt"));
+}
+
+TEST_CASE_METHOD(SavedFiles, "a saved world comes back as the game's own structs", "[formats]") {
+    const Snapshot saved = load(GENERATE("world.stele", "world.json"));
+    CHECK(saved.metadata() == stele::Metadata{{"title", "Opening day"}, {"bytes", {'\0', '\xFF'}}});
+    CHECK(saved.schema().fingerprint() == schema().fingerprint());
+    CHECK(saved.schema().version() == 1);
+    CHECK(saved.schema().modules() == stele::Modules{{"shop", 3}});
+    stele::World world(schema());
+    stele::LoadReport report;
+    REQUIRE(world.restore(saved, {.report = &report}));
+    CHECK(to_text(report).empty());
+    CHECK(world.full_snapshot().hash() == saved.hash());
+    CHECK(world.get<Exhibit>(vase)->label.second == "not \xFF UTF-8");
+    CHECK(world.get<Numbers>(guard)->i64 == INT64_MIN);
+    CHECK(world.get<Mosaic>(mosaic)->notes[1].size() == 5000);
+    CHECK(listed(world.relation<Inside>().sources(hall)) == Entities{mosaic, vase});
+    CHECK(world.reader<Guards>("rota").size() == 5);
+    CHECK(world.spawn() == stele::Entity(9, 2));
+}
+
+TEST_CASE_METHOD(SavedFiles, "a saved diff applies, and can be undone", "[formats]") {
+    const std::vector<stele::Change> changes = *stele::changes_from_json(folder.read("diff.json"));
+    std::set<std::string_view> kinds;
+    for (const stele::Change& change : changes) kinds.insert({to_string(change.op), to_string(change.subject)});
+    for (const char* kind : {"schema", "spawn", "despawn", "add", "remove", "set", "link", "unlink", "order",
+          "layout", "targets", "sources", "rows", "free_slot", "unread", "module"}) {
+        CAPTURE(kind);
+        CHECK(kinds.contains(kind));
+    }
+    const Snapshot before = load("world.stele");
+    const Snapshot after = load("later.stele");
+    CHECK(stele::patch(before, changes)->hash() == after.hash());
+    CHECK(stele::patch(after, changes, {.reverse = true})->hash() == before.hash());
+}
+
+TEST_CASE_METHOD(SavedFiles, "saved choices still decide their merge", "[formats]") {
+    const Snapshot theirs = load("theirs.stele");
+    const stele::Merge merged =
+        *stele::merge(load("world.stele"), load("ours.stele"), theirs,
+                      {.decisions = *stele::decisions_from_json(folder.read("merge.json"))});
+    CHECK(merged.conflicts.size() == 1);
+    CHECK(merged.world->hash() == theirs.hash());
+}
+
+TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to", "[formats]") {
+    Journal journal = *Journal::open(folder / "run.journal");
+    CHECK(failure(journal.verify()) == failure(stele::Result<void>()));
+    CHECK(to_string(*journal.ranges()) == "ticks 102 to 112, 120 to 126");
+    CHECK((*journal.marks() == std::vector<stele::TickMark>{{"tour", 104}, {"tour", 112}, {"f\xC3\xAAte", 121}}));
+    CHECK(to_string(journal.info(103)->inputs.at(1)) == "Nudge {by: -2, whom: 4v0} of player 3");
+    CHECK(journal.at(126)->metadata().at("title") == "Opening day");
+    CHECK(journal.at(126)->schema().version() == 2);
+
+    stele::World world(schema(2));
+    const stele::Comparison again = *stele::resimulate(journal, world, play);
+    CHECK(to_string(again.compared) == "ticks 103 to 112, 121 to 126");
+    CHECK_FALSE(again.mismatch);
+    CHECK(*journal.record(load("later.stele")) == 127);
+    CHECK(journal.verify());
+}
+
+TEST_CASE_METHOD(SavedFiles, "a journal that a crash left has its last commit", "[formats]") {
+    const Journal crashed = read("crashed.journal");
+    CHECK(crashed.verify());
+    CHECK(to_string(*crashed.ticks()) == "ticks 100 to 104");
+    CHECK(crashed.at(*crashed.tick_of("tour"))->hash() == read().at(104)->hash());
+}
+
+TEST_CASE_METHOD(SavedFiles, "a saved slot has its name, thumbnail and backup", "[formats]") {
+    stele::SaveSlots slots(folder / "slots");
+    const std::vector<stele::SlotInfo> listed = *slots.list();
+    REQUIRE(listed.size() == 1);
+    CHECK(listed[0].name == odd_slot);
+    CHECK((listed[0].thumbnail == std::vector{std::byte{1}, std::byte{2}}));
+    CHECK(slots.load(odd_slot)->snapshot.hash() == load("later.stele").hash());
+    std::filesystem::remove(slots.path(odd_slot));
+    CHECK(slots.load(odd_slot)->snapshot.hash() == load("world.stele").hash());
+}
+
+TEST_CASE_METHOD(SavedFiles, "a file of a newer format is refused, and says so", "[formats]") {
+    const auto refused = [](const auto& result) {
+        CHECK(code_of(result) == stele::ErrorCode::newer_format);
+        CHECK_THAT(failure(result), mentions("newer") && mentions("version 99"));
+    };
+    // What such a version holds cannot be known, so nothing else about it may be held against it.
+    for (const char* name : {"world.json", "diff.json", "merge.json"}) {
+        edit(name, "\"version\": 1", "\"novelty\": [], \"version\": 99");
+    }
+    refused(stele::load(folder / "world.json"));
+    refused(stele::changes_from_json(folder.read("diff.json")));
+    refused(stele::decisions_from_json(folder.read("merge.json")));
+
+    std::string journal = folder.read("run.journal");
+    journal[63] = 99;
+    folder.write("run.journal", journal);
+    refused(Journal::open(folder / "run.journal"));
+
+    // The fixed start of a .stele file, and then a header that is no FlatBuffer.
+    using namespace std::string_literals;
+    folder.write("world.stele", "\x89STELE\r\n" "\x79\xCC\x75\xA0\x69\xD4\xEF\xC4" "\x63\0\0\0\x03\0\0\0new"s);
+    refused(stele::load(folder / "world.stele"));
+    refused(stele::peek(folder / "world.stele"));
+}
+
+} // namespace test::museum

@@ -1,0 +1,23 @@
+sources = files('grammar.cpp')
+foreach folder : ['tools/cli', 'tools/cli/native']
+  sources += custom_target(output: folder.underscorify() + '.cpp',
+                           command: generate + ['unit', '@OUTPUT@', folder], build_always_stale: true)
+endforeach
+if windows
+  sources += import('windows').compile_resources('native/utf8.rc', include_directories: include_directories('native'))
+endif
+
+stele_tool = executable('stele', sources,
+  cpp_args: own_flags + ['-DFMT_HEADER_ONLY'],
+  dependencies: headers + [stele_dep],
+  override_options: own_options,
+  install_rpath: get_option('default_library') == 'static' ? '' : get_option('prefix') / get_option('libdir'),
+  install: own)
+meson.override_find_program('stele', stele_tool)
+
+if own
+  share = get_option('datadir')
+  install_data('completion/stele.bash', rename: 'stele', install_dir: share / 'bash-completion/completions')
+  install_data('completion/_stele', install_dir: share / 'zsh/vendor-completions')
+  install_data('completion/stele.fish', install_dir: share / 'fish/vendor_completions.d')
+endif

@@ -1,0 +1,33 @@
+// What the tool needs of the operating system. All text is UTF-8: on Windows, utf8.manifest makes
+// that so for arguments and the names of files.
+#pragma once
+
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+/// While one exists, the standard streams pass bytes as they are, and a failed write is an error
+/// and not the end of the process.
+class StandardStreams {
+  public:
+    StandardStreams();
+    StandardStreams(const StandardStreams&) = delete;
+    StandardStreams& operator=(const StandardStreams&) = delete;
+    ~StandardStreams();
+
+  private:
+    /// What a Windows console had before.
+    [[maybe_unused]] unsigned code_page_ = 0;
+    [[maybe_unused]] std::optional<unsigned long> mode_;
+};
+
+bool is_terminal(std::FILE* stream);
+
+/// Runs a program of the PATH, with no shell between. What it printed; nothing if it failed.
+std::optional<std::string> output_of(const std::string& program,
+                                     const std::vector<std::string>& words);
+
+} // namespace cli
