@@ -115,11 +115,11 @@ if(NOT STELE_SANITIZE)
   stele_test_program(stele_upgrade_tests upgrade)
   target_sources(stele_upgrade_tests PRIVATE support/folder.cpp journal/faulty_disk.cpp)
 
-  foreach(check compile_errors docs commands installed_package json_schemas layers level_history real_worlds)
+  foreach(check compile_errors docs commands dependencies installed_package json_schemas layers level_history real_worlds)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
-      "CXXFLAGS=${CMAKE_CXX_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
-      "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY}"
+      "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
+      "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY} -Wl,-rpath,$<TARGET_FILE_DIR:stele>"
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
     set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30)
   endforeach()

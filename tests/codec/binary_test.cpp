@@ -44,7 +44,8 @@ TEST_CASE("a file keeps the schema, its version and the metadata", "[codec]") {
         CHECK(loaded.schema() == schema);
         CHECK(loaded.metadata() == metadata);
     }
-    CHECK(stele::from_bytes(*stele::to_bytes(stele::Snapshot()))->hash() == stele::Snapshot().hash());
+    CHECK(stele::from_bytes(*stele::to_bytes(stele::Snapshot()))->hash() ==
+          stele::Snapshot().hash());
 }
 
 TEST_CASE("every flipped bit and every cut is reported as damage", "[codec]") {

@@ -56,7 +56,8 @@ TEST_CASE("the changes of a diff are read back from its JSON", "[codec]") {
 TEST_CASE("changes are read back across schemas and versions", "[codec]") {
     stele::Schema later = stele::Schema().set_version(3).component("Name", stele::TypeKind::u64);
     later.resource("Clock", stele::Type::structure({{"turn", stele::TypeKind::f64}}));
-    later.extend(stele::Schema::for_module("guilds", 5).relation("Likes").input("Vote", {})).value();
+    later.extend(stele::Schema::for_module("guilds", 5).relation("Likes").input("Vote", {}))
+        .value();
     const std::array worlds{Snapshot(), small_world(), seeded_states(1, 1)[0],
                             *stele::SnapshotBuilder(later).build()};
     for (const Snapshot& before : worlds) {

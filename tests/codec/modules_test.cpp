@@ -28,8 +28,8 @@ TEST_CASE("modules survive both forms and a journal, even those without types", 
     stele::Journal journal = *stele::Journal::open(folder / "run");
     for (const Snapshot& world : {pets(2), pets(3), only(bare)}) {
         for (const Snapshot& loaded :
-             {*stele::from_bytes(*stele::to_bytes(world)),
-              *stele::from_json(stele::to_json(world)), *journal.at(*journal.record(world))}) {
+             {*stele::from_bytes(*stele::to_bytes(world)), *stele::from_json(stele::to_json(world)),
+              *journal.at(*journal.record(world))}) {
             CHECK(loaded.schema().modules() == world.schema().modules());
             CHECK(loaded.schema() == world.schema());
         }

@@ -67,7 +67,8 @@ TEST_CASE_METHOD(SwitchedOff, "a despawn cleans up carried components and pairs"
 
 TEST_CASE("an event of a carried reader that no longer fits does not stop a load", "[evolve]") {
     World old = world_of(release(1).relation("Owes", Kind::u16), 3);
-    old.extend(Schema::for_module("bank", 1).relation("Owes", Kind::u16).reader("Log", "Owes")).value();
+    old.extend(Schema::for_module("bank", 1).relation("Owes", Kind::u16).reader("Log", "Owes"))
+        .value();
     old.relation("Owes").add(e1, e2, plain(300));
     old.relation("Owes").add(e1, e3, plain(5));
     old.relation("Owes").remove(e1, e2);
@@ -81,10 +82,10 @@ TEST_CASE("a carried reader of the game's relation keeps its events, and hears n
     const auto game = [](const char* name, const Type& payload) {
         return release(1).relation(name, payload);
     };
-    World modded =
-        world_of(with_mod(game("Owes", Kind::u8),
-                          Schema::for_module("bank", 1).relation("Owes", Kind::u8).reader("Log", "Owes")),
-                 2);
+    World modded = world_of(
+        with_mod(game("Owes", Kind::u8),
+                 Schema::for_module("bank", 1).relation("Owes", Kind::u8).reader("Log", "Owes")),
+        2);
     modded.relation("Owes").add(e1, e2, plain(5));
     World world = loaded(game("Debt", Kind::f32).was("Owes"), saved(modded));
     world.relation("Debt").add(e2, e1, plain(6));

@@ -87,7 +87,8 @@ TEST_CASE("a migration's spawns take the lowest free slots", "[evolve]") {
 
 TEST_CASE("an old part's migration can link from a stand-in, and its mod can have lost a type",
           "[evolve]") {
-    World old = world_of(Schema::for_module("pets", 1).component("Bait").component("Pet", Kind::entity), 2);
+    World old =
+        world_of(Schema::for_module("pets", 1).component("Bait").component("Pet", Kind::entity), 2);
     old.add(e2, "Bait");
     old.add(e2, "Pet", plain(e1));
     const Snapshot part = stele::extract(saved(old), Entities{e2}, stele::Outside::keep).value();

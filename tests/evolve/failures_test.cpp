@@ -36,9 +36,10 @@ struct Playing {
     /// The same world, to which nothing bad happens.
     World twin{game()};
     /// It has another version of the mod, and one more mod.
-    World old = loaded(with_mod(with_mod(game_schema().component("Picky", Kind::i64), fishing(2)),
-                                Schema::for_module("zoo", 1).component("Cage", {}, {.aspect = "park"})),
-                       fishing_trip(2));
+    World old =
+        loaded(with_mod(with_mod(game_schema().component("Picky", Kind::i64), fishing(2)),
+                        Schema::for_module("zoo", 1).component("Cage", {}, {.aspect = "park"})),
+               fishing_trip(2));
 
     Playing() {
         old.add(e2, "Cage");

@@ -12,9 +12,9 @@ using stele::World;
 
 template <class Real, class Bits> std::vector<Real> odd_reals(Bits unusual_nan) {
     using Limits = std::numeric_limits<Real>;
-    return {Real(0.1),          -Real{},
-            Limits::max(),      Limits::denorm_min(),
-            Limits::infinity(), -Limits::infinity(),
+    return {Real(0.1),           -Real{},
+            Limits::max(),       Limits::denorm_min(),
+            Limits::infinity(),  -Limits::infinity(),
             Limits::quiet_NaN(), std::bit_cast<Real>(unusual_nan)};
 }
 
@@ -63,7 +63,8 @@ stele::Schema schema(std::uint32_t version) {
     types.component<Spot>("Spot").component<Numbers>("Numbers").component<Exhibit>("Exhibit");
     types.component<Mosaic>("Mosaic").component<Crate>("Crate").component<std::string>("Name");
     types.component<Lit>("Lit", {.aspect = "lighting"});
-    types.relation<Inside>("Inside", {.exclusive = true, .ordered = true, .on_target_despawn = Cleanup::cascade});
+    types.relation<Inside>(
+        "Inside", {.exclusive = true, .ordered = true, .on_target_despawn = Cleanup::cascade});
     types.relation<Admires>("Admires", {.allow_self = true});
     types.relation<Guards>("Guards", {.exclusive = true, .aspect = "staff"});
     types.relation<Recalls>("Recalls", {.on_target_despawn = Cleanup::ignore});
@@ -79,7 +80,8 @@ stele::Schema schema(std::uint32_t version) {
 void start(World& world) {
     world.spawn(std::string("Hall"), Spot{}, Lit{});
     world.spawn(the_vase(), Spot{1, 1}, PairTo<Inside>(hall));
-    world.spawn(Mosaic{stele::Paged<std::uint16_t>(3000, 7), {"short", std::string(5000, 'n')}, {1}});
+    world.spawn(
+        Mosaic{stele::Paged<std::uint16_t>(3000, 7), {"short", std::string(5000, 'n')}, {1}});
     world.spawn(std::string("Guard"), Spot{},
                 Numbers{true, INT8_MIN, INT16_MIN, INT32_MIN, INT64_MIN, UINT8_MAX, UINT16_MAX,
                         UINT32_MAX, UINT64_MAX, '\xE9', odd_reals<float>(0xFFC0'0001U),

@@ -19,7 +19,8 @@ World opened(std::uint32_t version = 1) {
 /// With a change of every kind.
 Snapshot renovated() {
     stele::Schema types = schema(2);
-    types.extend(stele::Schema::for_module("cafe", 1).resource("Menu", stele::TypeKind::string)).value();
+    types.extend(stele::Schema::for_module("cafe", 1).resource("Menu", stele::TypeKind::string))
+        .value();
     World world(types);
     start(world);
     world.edit_resource<Day>().number = 9;
@@ -65,7 +66,8 @@ void play_days(World& world, stele::Journal& journal, std::uint32_t days) {
 /// The ticks 102 to 112 and 120 to 126. The schema changes at 124.
 void write_journal(const fs::path& folder) {
     World world = opened();
-    stele::Journal journal = *stele::Journal::open(folder / "run.journal", {.first_tick = 100, .metadata = notes});
+    stele::Journal journal =
+        *stele::Journal::open(folder / "run.journal", {.first_tick = 100, .metadata = notes});
     (void)journal.record(world.snapshot()).value();
     play_days(world, journal, 4);
     journal.mark("tour").value();
@@ -112,7 +114,8 @@ std::string journal_hashes(const fs::path& path) {
             const std::string name = "run.journal@" + std::to_string(tick);
             lines += hash_line(name, journal.info(tick)->hash);
             for (const stele::Checkpoint& checkpoint : *journal.checkpoints(tick)) {
-                if (checkpoint.world) lines += hash_line(name + ':' + checkpoint.label, checkpoint.hash);
+                if (checkpoint.world)
+                    lines += hash_line(name + ':' + checkpoint.label, checkpoint.hash);
             }
         }
     }
@@ -138,7 +141,8 @@ void write_files(const fs::path& folder) {
     stele::save_text(to_json(diff(first, second)), folder / "diff.json").value();
     write_merge(folder, first);
     write_journal(folder);
-    stele::save_text(hashes + journal_hashes(folder / "run.journal"), folder / "hashes.txt").value();
+    stele::save_text(hashes + journal_hashes(folder / "run.journal"), folder / "hashes.txt")
+        .value();
 
     stele::SaveSlots slots(folder / "slots");
     slots.save(odd_slot, first).value();

@@ -20,7 +20,9 @@ struct SavedFiles {
                               std::filesystem::copy_options::recursive);
     }
 
-    [[nodiscard]] Snapshot load(const std::string& name) const { return *stele::load(folder / name); }
+    [[nodiscard]] Snapshot load(const std::string& name) const {
+        return *stele::load(folder / name);
+    }
     [[nodiscard]] Journal read(const std::string& name = "run.journal") const {
         return *Journal::open(folder / name, {.read_only = true});
     }
@@ -93,9 +95,11 @@ TEST_CASE_METHOD(SavedFiles, "a saved world comes back as the game's own structs
 TEST_CASE_METHOD(SavedFiles, "a saved diff applies, and can be undone", "[formats]") {
     const std::vector<stele::Change> changes = *stele::changes_from_json(folder.read("diff.json"));
     std::set<std::string_view> kinds;
-    for (const stele::Change& change : changes) kinds.insert({to_string(change.op), to_string(change.subject)});
-    for (const char* kind : {"schema", "spawn", "despawn", "add", "remove", "set", "link", "unlink", "order",
-          "layout", "targets", "sources", "rows", "free_slot", "unread", "module"}) {
+    for (const stele::Change& change : changes)
+        kinds.insert({to_string(change.op), to_string(change.subject)});
+    for (const char* kind :
+         {"schema", "spawn", "despawn", "add", "remove", "set", "link", "unlink", "order", "layout",
+          "targets", "sources", "rows", "free_slot", "unread", "module"}) {
         CAPTURE(kind);
         CHECK(kinds.contains(kind));
     }
@@ -118,7 +122,8 @@ TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to",
     Journal journal = *Journal::open(folder / "run.journal");
     CHECK(failure(journal.verify()) == failure(stele::Result<void>()));
     CHECK(to_string(*journal.ranges()) == "ticks 102 to 112, 120 to 126");
-    CHECK((*journal.marks() == std::vector<stele::TickMark>{{"tour", 104}, {"tour", 112}, {"f\xC3\xAAte", 121}}));
+    CHECK((*journal.marks() ==
+           std::vector<stele::TickMark>{{"tour", 104}, {"tour", 112}, {"f\xC3\xAAte", 121}}));
     CHECK(to_string(journal.info(103)->inputs.at(1)) == "Nudge {by: -2, whom: 4v0} of player 3");
     CHECK(journal.at(126)->metadata().at("title") == "Opening day");
     CHECK(journal.at(126)->schema().version() == 2);
@@ -169,7 +174,9 @@ TEST_CASE_METHOD(SavedFiles, "a file of a newer format is refused, and says so",
 
     // The fixed start of a .stele file, and then a header that is no FlatBuffer.
     using namespace std::string_literals;
-    folder.write("world.stele", "\x89STELE\r\n" "\x79\xCC\x75\xA0\x69\xD4\xEF\xC4" "\x63\0\0\0\x03\0\0\0new"s);
+    folder.write("world.stele", "\x89STELE\r\n"
+                                "\x79\xCC\x75\xA0\x69\xD4\xEF\xC4"
+                                "\x63\0\0\0\x03\0\0\0new"s);
     refused(stele::load(folder / "world.stele"));
     refused(stele::peek(folder / "world.stele"));
 }

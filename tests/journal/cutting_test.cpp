@@ -26,7 +26,8 @@ TEST_CASE_METHOD(TenTicks, "a mark needs a printable name and a tick that is hel
     CHECK((*journal.marks() == Marks{{"2nd wave ⚔", 109}}));
 }
 
-TEST_CASE_METHOD(TenTicks, "a cleared journal starts afresh, also under another schema", "[journal]") {
+TEST_CASE_METHOD(TenTicks, "a cleared journal starts afresh, also under another schema",
+                 "[journal]") {
     journal.mark("boss").value();
     journal.flush().value();
     const Journal reader = *Journal::open(path, {.read_only = true});

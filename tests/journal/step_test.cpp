@@ -37,7 +37,8 @@ TEST_CASE_METHOD(Orders, "plain inputs keep their order, however many there are"
         by_name.add({"Input", Value::object({{"dx", i}, {"dy", 1}}), player});
         CHECK(step.inputs() == by_name.inputs());
         CHECK(step.input<Input>(player)->dx == static_cast<float>(i % 3));
-        CHECK(code_of(step.input<Input>()) == (i == 0 ? std::nullopt : std::optional(ErrorCode::invalid)));
+        CHECK(code_of(step.input<Input>()) ==
+              (i == 0 ? std::nullopt : std::optional(ErrorCode::invalid)));
         CHECK(code_of(step.input<Input>(3)) == ErrorCode::not_found);
         CHECK(code_of(step.input<Name>(player)) == ErrorCode::not_found);
     }

@@ -10,7 +10,8 @@ struct Tag {};
 struct Unique { std::unique_ptr<int> p; };
 STELE_FIELDS(Unique, p);
 END
-flags=(-std=c++20 -I"$SOURCE/lib/include")
+read -ra flags <<<"$CXXFLAGS"
+flags+=(-std=c++20 -I"$SOURCE/lib/include")
 "$CXX" "${flags[@]}" -xc++-header common.hpp -o common.hpp.gch
 
 compile() {

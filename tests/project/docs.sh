@@ -20,9 +20,10 @@ for page in "$SOURCE"/docs/*.md; do
     diff shown.txt printed.txt || fail "$page shows other output"
 done
 
+read -ra flags <<<"$CXXFLAGS"
 # Reading the headers would be most of the time.
 echo '#include <stele/stele.hpp>' >all.hpp
-"$CXX" -std=c++20 -pthread -I"$SOURCE/lib/include" -x c++-header all.hpp -o all.hpp.gch
+"$CXX" "${flags[@]}" -std=c++20 -pthread -I"$SOURCE/lib/include" -x c++-header all.hpp -o all.hpp.gch
 
 # A page's first block declares its types, and the others are the body of a program.
 for page in "$SOURCE"/docs/*.md; do
@@ -30,6 +31,6 @@ for page in "$SOURCE"/docs/*.md; do
     awk '/^```/ { inside = $0 == "```cpp"; if (inside && ++seen == 2) print "int main() {"; next } inside
          END { print (seen == 1 ? "int main() {}" : "}") }' "$page" >page.cpp
     # shellcheck disable=SC2086 # a list of libraries
-    "$CXX" -std=c++20 -I"$SOURCE/lib/include" -include all.hpp page.cpp $LIBRARIES -pthread -o page || fail "$page does not compile"
+    "$CXX" "${flags[@]}" -std=c++20 -I"$SOURCE/lib/include" -include all.hpp page.cpp $LIBRARIES $LDFLAGS -pthread -o page || fail "$page does not compile"
     ./page || fail "$page does not run"
 done

@@ -208,7 +208,8 @@ TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[
             queue.remove(a, target);
         } else {
             present ? queue.move(a, target, {.in_targets = place})
-                    : queue.insert(a, target, {.in_targets = place}, {static_cast<int>(target.index())});
+                    : queue.insert(a, target, {.in_targets = place},
+                                   {static_cast<int>(target.index())});
             model.insert(model.begin() + static_cast<std::ptrdiff_t>(std::min(place, model.size())),
                          target);
             REQUIRE(queue.get(a, target)->ticket == static_cast<int>(target.index()));

@@ -36,7 +36,8 @@ TEST_CASE("a snapshot follows a path as a world does", "[snapshot]") {
     stele::World world(game_schema());
     const Entity owner = world.spawn(Bag{{hero}, {{"rope", 2}}});
     const stele::Snapshot saved = world.snapshot();
-    const std::string map = saved.schema().find(stele::Role::component, "Bag")->type.fields()[1].name;
+    const std::string map =
+        saved.schema().find(stele::Role::component, "Bag")->type.fields()[1].name;
     CHECK(saved.get_field(owner, "Bag", "things[0]") == Value(hero));
     CHECK(saved.get_field(owner, "Bag", map + "[\"rope\"]") == Value(2));
     CHECK_FALSE(saved.get_field(owner, "Bag", "things[1]"));

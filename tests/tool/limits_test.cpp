@@ -204,7 +204,8 @@ TEST_CASE_METHOD(Capped, "a high index is refused cheaply wherever it stands", "
         const string text = world(schema, rest);
         refuses(name + ".json", text, refusal);
         const auto bytes = *stele::to_bytes(
-            *stele::from_json(text, {.max_bytes = UINT64_MAX, .max_index = UINT64_MAX}));
+            *stele::from_json(text, {.max_bytes = UINT64_MAX, .max_index = UINT64_MAX}),
+            {.max_bytes = UINT64_MAX, .max_index = UINT64_MAX});
         refuses(name + ".stele", {reinterpret_cast<const char*>(bytes.data()), bytes.size()},
                 refusal);
     }

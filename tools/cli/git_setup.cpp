@@ -35,9 +35,10 @@ std::string with_attributes(std::string text, const std::vector<std::string>& pa
 
 void configure(const Arguments& arguments) {
     const std::filesystem::path called = arguments.program;
-    const std::string tool = shell_line(
-        {called.has_parent_path() ? std::filesystem::absolute(called).lexically_normal().generic_string()
-                                  : arguments.program});
+    const std::string tool =
+        shell_line({called.has_parent_path()
+                        ? std::filesystem::absolute(called).lexically_normal().generic_string()
+                        : arguments.program});
     std::string tool_for_merges;
     for (const char letter : tool) tool_for_merges.append(letter == '%' ? 2 : 1, letter);
     const auto set = [](const char* how, const std::string& name, const std::string& value) {

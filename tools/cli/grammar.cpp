@@ -145,7 +145,9 @@ Grammar::~Grammar() = default;
 
 Command Grammar::operator()(const char* name, const char* summary, Run work) {
     CLI::App* command = app_->add_subcommand(name, summary);
-    command->group("Commands")->callback([this, work = std::move(work)] { status_ = work(arguments_); });
+    command->group("Commands")->callback([this, work = std::move(work)] {
+        status_ = work(arguments_);
+    });
     command
         ->add_option_function<std::vector<std::string>>(
             "--limit",
@@ -158,7 +160,8 @@ Command Grammar::operator()(const char* name, const char* summary, Run work) {
     return {*command, arguments_};
 }
 
-std::vector<std::pair<std::string, std::string>> Grammar::choices(const std::string& command) const {
+std::vector<std::pair<std::string, std::string>>
+Grammar::choices(const std::string& command) const {
     std::vector<std::pair<std::string, std::string>> found;
     const CLI::App* chosen = app_.get();
     for (const CLI::App* known : chosen->get_subcommands({})) {

@@ -97,7 +97,8 @@ class Grammar {
     Arguments& arguments() { return arguments_; }
 
     /// The flags of a command, or with any other word the commands: each with what it does.
-    [[nodiscard]] std::vector<std::pair<std::string, std::string>> choices(const std::string& command) const;
+    [[nodiscard]] std::vector<std::pair<std::string, std::string>>
+    choices(const std::string& command) const;
 
     /// Runs the command that the words choose, and returns its exit status.
     int run(int argc, char** argv);

@@ -249,16 +249,19 @@ int replay(const Arguments& arguments) {
 }
 
 /// An id need not be alive at either end, but a name has to be there.
-std::vector<stele::Entity> history_subjects(const stele::Journal& journal, const Arguments& arguments) {
+std::vector<stele::Entity> history_subjects(const stele::Journal& journal,
+                                            const Arguments& arguments) {
     if (arguments.second == "resources") return {stele::Entity()};
     if (const auto id = stele::Entity::parse(arguments.second)) return {*id};
     const stele::TickRange held = must(journal.ticks());
     const stele::TickRange chosen = chosen_ticks(journal, arguments);
     const stele::Snapshot first = must(journal.at(std::max(held.first, chosen.first)));
     const stele::Snapshot last = must(journal.at(std::min(held.end, chosen.end) - 1));
-    std::vector<stele::Entity> found = must_in(arguments.first, find_entities(arguments.second, {&first, &last}));
+    std::vector<stele::Entity> found =
+        must_in(arguments.first, find_entities(arguments.second, {&first, &last}));
     if (found.size() == 1) return found;
-    throw Trouble(fmt::format("both {} and {} are called \"{}\"; give one's id", to_string(found[0]), to_string(found[1]), arguments.second));
+    throw Trouble(fmt::format("both {} and {} are called \"{}\"; give one's id",
+                              to_string(found[0]), to_string(found[1]), arguments.second));
 }
 
 int history(const Arguments& arguments) {
@@ -310,7 +313,8 @@ void declare_replay_commands(Grammar& command) {
             "replay run.journal --from 100 --to 110", false);
     command("history", "Print each tick at which an entity changed, and how", history)
         .word("JOURNAL", given.first, "The journal to read")
-        .word("ENTITY", given.second, "An id such as 12v0, a name at the first or last tick, or the word `resources`")
+        .word("ENTITY", given.second,
+              "An id such as 12v0, a name at the first or last tick, or the word `resources`")
         .words("TYPE[.FIELD]", "Only these, such as Health or Position.x", false)
         .range()
         .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")

@@ -82,8 +82,8 @@ struct JournalAccess;
 /// both, or open and close the journal first.
 class Journal {
   public:
-    /// Makes the journal if the file is missing or empty, and else appends to it; see `clear`. Any other file is
-    /// left untouched. The error is `busy` if it is open for writing already.
+    /// Makes the journal if the file is missing or empty, and else appends to it; see `clear`. Any
+    /// other file is left untouched. The error is `busy` if it is open for writing already.
     static Result<Journal> open(const std::filesystem::path& path, JournalOptions options = {});
 
     Journal(Journal&&) noexcept;

@@ -77,7 +77,8 @@ struct Renumbered {
 
 struct Merge {
     /// Verified, and with the metadata of ours; or `conflict` while any is undecided.
-    Result<Snapshot> world = Error(ErrorCode::conflict, "the merge has conflicts that are not decided");
+    Result<Snapshot> world =
+        Error(ErrorCode::conflict, "the merge has conflicts that are not decided");
     /// The decided ones too. A decision can bring others to light.
     std::vector<Conflict> conflicts;
     /// Apart from what keys did.

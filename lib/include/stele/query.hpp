@@ -4,8 +4,8 @@
 #include <stele/detail/cursor.hpp>
 #include <stele/detail/pair_storage.hpp>
 
-#include <tuple>
 #include <iterator>
+#include <tuple>
 
 namespace stele {
 

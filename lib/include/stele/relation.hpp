@@ -72,8 +72,9 @@ struct NameTheMembers {
 };
 } // namespace detail
 
-/// Where a pair of an ordered relation goes: `{.in_sources = 0}` makes it the target's first. A position past the end means the end. One left out
-/// means the end for a new pair, and no change for one that is moved.
+/// Where a pair of an ordered relation goes: `{.in_sources = 0}` makes it the target's first. A
+/// position past the end means the end. One left out means the end for a new pair, and no change
+/// for one that is moved.
 struct Placement {
     detail::NameTheMembers named{};
     std::optional<std::size_t> in_targets{};

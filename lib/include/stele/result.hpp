@@ -94,7 +94,8 @@ template <class T> class [[nodiscard]] Result {
     /// The same, except where it would be taken for the answer: a `bool` or a `Comparison`.
     explicit operator bool() const {
         static_assert(!std::is_same_v<T, bool> && !std::is_same_v<T, Comparison>,
-                      "stele: this Result holds an answer of its own; ask has_value() whether there is one, then read it");
+                      "stele: this Result holds an answer of its own; ask has_value() whether "
+                      "there is one, then read it");
         return has_value();
     }
     [[nodiscard]] const Error& error() const {

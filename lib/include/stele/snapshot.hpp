@@ -96,7 +96,7 @@ class Snapshot {
     [[nodiscard]] std::optional<Value> get(Entity entity, std::string_view component) const;
     /// As `World::get_field`. It decodes only the field that the path starts with.
     [[nodiscard]] std::optional<Value> get_field(Entity entity, std::string_view component,
-                                           std::string_view path) const;
+                                                 std::string_view path) const;
     [[nodiscard]] Value resource(std::string_view name) const;
     /// In the order of the source's targets.
     [[nodiscard]] std::vector<Pair> pairs(std::string_view relation, Entity source) const;

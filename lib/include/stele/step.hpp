@@ -103,7 +103,8 @@ class Step {
     Result<Value> find(const std::string& type, std::optional<PlayerId> player) const;
     /// Each is false if the input has to go through a `Value`.
     bool hold(const detail::InputType& type, const void* object, PlayerId player);
-    bool read_held(const detail::InputType& type, void* object, std::optional<PlayerId> player) const;
+    bool read_held(const detail::InputType& type, void* object,
+                   std::optional<PlayerId> player) const;
 
     /// A small input of plain numbers, which is kept as it is so that a tick need not allocate.
     struct Held {

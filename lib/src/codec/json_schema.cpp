@@ -220,7 +220,8 @@ Result<void> read_module(const Json::Member& member, Schema& schema) {
     STELE_TRY(member.value.expect_keys({"version"}, "a module"));
     const Result<std::uint32_t> version = read_version(member.value);
     STELE_TRY(version);
-    const Result<void> declared = SchemaAccess::declare_module(schema, std::string(member.key.text()), *version);
+    const Result<void> declared =
+        SchemaAccess::declare_module(schema, std::string(member.key.text()), *version);
     return declared ? declared : member.key.error(declared.error());
 }
 

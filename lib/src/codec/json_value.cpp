@@ -231,7 +231,7 @@ Result<Value> read_untyped(Json json) {
         if (const auto big = parse_all<std::uint64_t>(whole)) return *big;
         const auto narrow = parse_all<std::int64_t>(whole);
         return narrow && *narrow != 0 ? Value(*narrow)
-                                    : read_json_value(json, TypeKind::f64, "a value");
+                                      : read_json_value(json, TypeKind::f64, "a value");
     }
     default: break;
     }

@@ -1,5 +1,5 @@
-#include "codec/binary.hpp"
 #include "codec/signatures.hpp"
+#include "codec/binary.hpp"
 
 #include "types/text.hpp"
 

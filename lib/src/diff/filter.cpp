@@ -20,7 +20,9 @@ std::optional<std::string_view> steps_after(std::string_view path, std::string_v
 
 bool is_near(const Value& a, const Value& b, double tolerance) {
     if (a.kind() != b.kind()) return false;
-    const auto near_values = [&](const Value& x, const Value& y) { return is_near(x, y, tolerance); };
+    const auto near_values = [&](const Value& x, const Value& y) {
+        return is_near(x, y, tolerance);
+    };
     switch (a.kind()) {
     case Value::Kind::f32:
     case Value::Kind::f64:

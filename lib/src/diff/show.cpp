@@ -67,7 +67,8 @@ std::string name_of(const Snapshot& snapshot, Entity entity) {
         if (type->role != Role::component || rank >= best) continue;
         best = rank;
         const std::string step = field_step(field->name);
-        if (const auto value = snapshot.get_field(entity, type->name, step.substr(step[0] == '.' ? 1 : 0))) {
+        if (const auto value =
+                snapshot.get_field(entity, type->name, step.substr(step[0] == '.' ? 1 : 0))) {
             name = value->as_string();
         }
     }

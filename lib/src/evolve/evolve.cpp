@@ -68,7 +68,8 @@ class Settlement {
         const Schema& versions =
             how_.schema.modules().contains(type.module) ? how_.schema : sheets_.snapshot.schema();
         if (!type.module.empty() && !grown().modules().contains(type.module)) {
-            STELE_TRY(SchemaAccess::declare_module(grown(), type.module, versions.modules().at(type.module)));
+            STELE_TRY(SchemaAccess::declare_module(grown(), type.module,
+                                                   versions.modules().at(type.module)));
         }
         return SchemaAccess::insert(grown(), std::move(type));
     }

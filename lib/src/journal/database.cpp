@@ -15,7 +15,9 @@ std::string uri_of(const std::filesystem::path& path) {
     std::error_code ignored;
     const std::u8string name =
         (path.has_root_path() ? std::filesystem::absolute(path, ignored) : path).generic_u8string();
-    std::string uri = name.starts_with('/') ? "file://" : path.has_root_path() ? "file:///" : "file:./";
+    std::string uri = name.starts_with('/')  ? "file://"
+                      : path.has_root_path() ? "file:///"
+                                             : "file:./";
     for (const char8_t byte : name) {
         const bool plain =
             (byte >= '-' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');

@@ -1,8 +1,8 @@
 #include <stele/journal_cursor.hpp>
 
 #include "journal/reader.hpp"
-#include "world/step.hpp"
 #include "world/evolving.hpp"
+#include "world/step.hpp"
 
 namespace stele {
 

@@ -3,8 +3,8 @@
 // passes.
 #include "journal/mismatch.hpp"
 #include "journal/scan.hpp"
-#include "world/step.hpp"
 #include "world/evolving.hpp"
+#include "world/step.hpp"
 
 namespace stele {
 

@@ -1,6 +1,6 @@
 #include "journal/mismatch.hpp"
-#include "world/step.hpp"
 #include "types/support.hpp"
+#include "world/step.hpp"
 
 #include <stele/world.hpp>
 

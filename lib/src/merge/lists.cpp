@@ -4,9 +4,9 @@
 #include "diff/compare.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <list>
 #include <unordered_set>
-#include <iterator>
 
 namespace stele::detail {
 namespace {

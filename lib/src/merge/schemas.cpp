@@ -144,7 +144,8 @@ Result<void> merge_versions(const Three<Snapshot>& worlds, const std::vector<Dec
             return SchemaAccess::version_of(world.schema(), entry.first);
         }));
         if (version || used.contains(entry.first)) {
-            STELE_TRY(SchemaAccess::declare_module(schema, entry.first, version.value_or(entry.second)));
+            STELE_TRY(
+                SchemaAccess::declare_module(schema, entry.first, version.value_or(entry.second)));
         }
     }
     return {};

@@ -1,6 +1,6 @@
 #include "snapshot/draft.hpp"
-#include "snapshot/free_slots.hpp"
 #include "snapshot/footprint.hpp"
+#include "snapshot/free_slots.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,8 +1,8 @@
 #include "snapshot/graph_tracker.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <iterator>
+#include <utility>
 
 namespace stele::detail {
 namespace {

@@ -148,7 +148,7 @@ std::optional<Value> Snapshot::get(Entity entity, std::string_view component) co
 }
 
 std::optional<Value> Snapshot::get_field(Entity entity, std::string_view component,
-                                   std::string_view path) const {
+                                         std::string_view path) const {
     const Declaration& type = declared(*state_, Role::component, component);
     const auto parsed = parse_path(type.type, path);
     if (const Fault* fault = std::get_if<Fault>(&parsed)) misuse(fault->error(type.name).message());

@@ -63,7 +63,8 @@ double decimal_double(const Value& number) {
     const char* end = std::to_chars(text.data(), text.data() + text.size(), number.as_float(),
                                     std::chars_format::scientific)
                           .ptr;
-    return parse_real<double>({text.data(), static_cast<std::size_t>(end - text.data())}).value_or(wide);
+    return parse_real<double>({text.data(), static_cast<std::size_t>(end - text.data())})
+        .value_or(wide);
 }
 
 bool is_plain_text(std::string_view text) {

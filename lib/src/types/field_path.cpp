@@ -3,8 +3,8 @@
 #include "types/layout.hpp"
 #include "types/support.hpp"
 
-#include <charconv>
 #include <algorithm>
+#include <charconv>
 
 namespace stele::detail {
 namespace {

@@ -20,9 +20,10 @@ static_assert(std::endian::native == std::endian::little,
 #define STELE_TRY(result) STELE_TRY_NUMBERED(result, __COUNTER__)
 // The number keeps a use inside a lambda inside another use from shadowing it.
 #define STELE_TRY_NUMBERED(result, number) STELE_TRY_AS(result, number)
-#define STELE_TRY_AS(result, number)                                                          \
-    do {                                                                                      \
-        if (auto&& tried_##number = (result); !tried_##number.has_value()) return tried_##number.error(); \
+#define STELE_TRY_AS(result, number)                                       \
+    do {                                                                   \
+        if (auto&& tried_##number = (result); !tried_##number.has_value()) \
+            return tried_##number.error();                                 \
     } while (false)
 
 namespace stele::detail {

@@ -103,7 +103,7 @@ std::vector<Entity> RelationView::descendants(Entity entity) const {
 }
 
 void RelationView::each_of(Entity entity, Side side,
-                             FunctionRef<void(Entity, const void*)> visit) const {
+                           FunctionRef<void(Entity, const void*)> visit) const {
     // Nothing can change while par_each runs, and its threads should not wait for each other.
     std::optional<Pins::Held> pin;
     if (relation_->core.mode != Mode::parallel) {
@@ -131,7 +131,7 @@ std::optional<Value> RelationView::payload_value(Entity source, Entity target) c
 }
 
 std::optional<Value> RelationView::get_field(Entity source, Entity target,
-                                               std::string_view path) const {
+                                             std::string_view path) const {
     relation_->require_payload(true, "get_field", source);
     return read_field(*relation_, source, payload_of(source, target), path);
 }

@@ -79,7 +79,8 @@ bool Step::read_held(const InputType& type, void* object, std::optional<PlayerId
     const std::string& name = type.name_in(schema());
     const Held* found = nullptr;
     for (const Held& held : std::span(held_).first(held_count_)) {
-        if (player.value_or(held.player) != held.player || held.type.name_in(schema()) != name) continue;
+        if (player.value_or(held.player) != held.player || held.type.name_in(schema()) != name)
+            continue;
         if (std::exchange(found, &held) != nullptr) return false;
         if (player) break;
     }
@@ -103,12 +104,14 @@ Result<Value> Step::find(const std::string& type, std::optional<PlayerId> player
     for (const RecordedInput& input : held_count_ != 0 ? spelt : inputs_) {
         if (player.value_or(input.player) != input.player || input.type != type) continue;
         if (std::exchange(found, &input) != nullptr) {
-            return invalid("the step has more than one ", type, "; name a player, or use inputs<T>()");
+            return invalid("the step has more than one ", type,
+                           "; name a player, or use inputs<T>()");
         }
         if (player) break;
     }
     if (found != nullptr) return found->value;
-    return Error(ErrorCode::not_found, cat("the step has no ", type, player ? cat(" of player ", *player) : ""));
+    return Error(ErrorCode::not_found,
+                 cat("the step has no ", type, player ? cat(" of player ", *player) : ""));
 }
 
 void Step::checkpoint(std::string_view label) {

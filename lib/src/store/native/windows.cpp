@@ -42,11 +42,12 @@ std::string utf8(const fs::path& text) {
 
 Error system_error(std::string_view action, DWORD number = ::GetLastError()) {
     std::wstring text(512, L'\0');
-    text.resize(::FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr,
-                                 number, 0, text.data(), static_cast<DWORD>(text.size()), nullptr));
+    text.resize(::FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS,
+                                 nullptr, number, 0, text.data(), static_cast<DWORD>(text.size()),
+                                 nullptr));
     text.erase(text.find_last_not_of(L". \r\n") + 1);
-    return {ErrorCode::io,
-            cat("cannot ", action, ": ", text.empty() ? cat("error ", std::uint64_t{number}) : utf8(text))};
+    return {ErrorCode::io, cat("cannot ", action, ": ",
+                               text.empty() ? cat("error ", std::uint64_t{number}) : utf8(text))};
 }
 
 bool is_missing(DWORD number) {

@@ -1,0 +1,148 @@
+# shellcheck shell=bash disable=SC2154 # tools/dev reads this in, and has the rest of the names
+# `tools/dev matrix`. A route is a way in which a game gets stele. A platform builds and tests it in
+# build-matrix/NAME, and leaves there the files of tests/formats as it writes them.
+
+routes=(git subproject subdirectory)
+platforms=(libcxx conda meson windows dll arm64)
+libcxx_packages=(clang-16 libc++-16-dev libc++abi-16-dev)
+matrix_root=$PWD/build-matrix
+
+# Runs a script of tests/project.
+project_check() { SOURCE=$PWD BUILD=$PWD/build CXX=${CXX:-g++} bash "tests/project/$1.sh"; }
+
+route() {
+    case $1 in
+    git)
+        need "${libcxx_packages[@]}"
+        CXX=clang++-16 CXXFLAGS=-stdlib=libc++ project_check routes/git
+        ;;
+    subproject) need meson && project_check routes/subproject ;;
+    *) project_check "routes/$1" ;;
+    esac
+}
+
+# The dependencies for another platform: conda-forge's libraries, and Debian's headers for the rest.
+cross_root() {
+    local root=$matrix_root/$1 header
+    [[ -d $root/conda-meta ]] || conda_forge "$root" --platform "$1" --no-deps "${@:2}"
+    mkdir -p "$root/include"
+    for header in flatbuffers rapidjson xxhash.h CLI fmt catch2 glm; do ln -sf "/usr/include/$header" "$root/include"; done
+}
+
+# Sets `options` for CMake, and what runs the platform's programs.
+prepare() {
+    local root
+    options=() LAUNCHER='' SUFFIX='' PROGRAMS=$matrix_root/$1/bin
+    case $1 in
+    gcc) PROGRAMS=$PWD/build/bin ;;
+    libcxx)
+        need "${libcxx_packages[@]}"
+        options=(-DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_CXX_FLAGS=-stdlib=libc++ -DBUILD_SHARED_LIBS=ON)
+        ;;
+    conda)
+        root=$matrix_root/linux-64
+        [[ -d $root/conda-meta ]] || conda_forge "$root" zstd libsqlite xxhash flatbuffers rapidjson cli11 fmt catch2
+        # Its Catch2 needs its own libstdc++.
+        options=(-DCMAKE_PREFIX_PATH="$root" -DCMAKE_EXE_LINKER_FLAGS="-L$root/lib -Wl,-rpath,$root/lib")
+        ;;
+    windows | dll)
+        need g++-mingw-w64-x86-64-posix wine wine64
+        cross_root win-64 zstd libsqlite
+        root=$matrix_root/win-64
+        options=(--toolchain cmake/toolchains/windows.cmake "-DCMAKE_FIND_ROOT_PATH=$root;$root/Library" -DCMAKE_PREFIX_PATH=/)
+        [[ $1 == windows ]] || options+=(-DBUILD_SHARED_LIBS=ON)
+        LAUNCHER=wine SUFFIX=.exe
+        export WINEPREFIX=$matrix_root/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+        WINEPATH=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")
+        export WINEPATH="$WINEPATH;/usr/x86_64-w64-mingw32/lib;$root/Library/bin"
+        [[ -d $WINEPREFIX ]] || wineboot --init
+        ;;
+    arm64)
+        need g++-aarch64-linux-gnu qemu-user
+        cross_root linux-aarch64 zstd libsqlite libzlib
+        options=(--toolchain cmake/toolchains/arm64.cmake -DCMAKE_FIND_ROOT_PATH="$matrix_root/linux-aarch64" -DCMAKE_PREFIX_PATH=/)
+        LAUNCHER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
+        ;;
+    esac
+    export LAUNCHER SUFFIX PROGRAMS
+}
+
+# Runs the tests of a platform that `prepare` has chosen on the files that one wrote.
+on_files_of() {
+    STELE_FILES=$matrix_root/files/$1 $LAUNCHER "$PROGRAMS/stele_tests$SUFFIX" "$2"
+}
+
+platform() {
+    local folder=$matrix_root/$1
+    prepare "$1"
+    case $1 in
+    gcc) ;;
+    meson)
+        need meson
+        [[ -d $folder ]] || meson setup "$folder" -Dtests=true -Dwerror=true -Ddefault_library=shared --prefix="$folder/usr"
+        meson test -C "$folder" --print-errorlogs
+        meson install -C "$folder" --quiet
+        mkdir -p "$PROGRAMS"
+        ln -sf "$folder"/{usr/bin/stele,examples/hunt,tests/stele_tests} "$PROGRAMS"
+        ;;
+    dll)
+        # The tests count allocations, which they cannot inside a DLL.
+        configure "$folder" "${options[@]}" -DSTELE_WERROR=ON
+        cmake --build "$folder" --parallel "$jobs" --target stele_cli hunt
+        project_check other_platform
+        return
+        ;;
+    *)
+        configure_tests "$folder" "${options[@]}"
+        cmake --build "$folder" --parallel "$jobs"
+        # The viewer's page is compared below, so a browser would add nothing.
+        ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error -E '^viewer/' --progress
+        ;;
+    esac
+    [[ $1 == gcc ]] || project_check other_platform
+    rm -rf "$matrix_root/files/$1"
+    on_files_of "$1" '[.write]'
+}
+
+# Each platform opens the files of each. Only zstd's and FlatBuffers' own versions may change a byte.
+exchange() {
+    local reader writer file
+    for reader; do
+        prepare "$reader"
+        for writer; do
+            printf '%s opens the files of %s: ' "$reader" "$writer"
+            on_files_of "$writer" '[formats]' | grep 'All tests passed'
+        done
+        for file in "$matrix_root"/files/gcc/*.{json,txt,stele}; do
+            [[ $file != *.stele || $reader =~ libcxx|meson ]] || continue
+            cmp "$file" "$matrix_root/files/$reader/${file##*/}"
+        done
+    done
+}
+
+matrix() {
+    local names=("$@") name written=(gcc)
+    (($#)) || names=("${routes[@]}" "${platforms[@]}")
+    [[ $* != --quick ]] || names=(git subproject)
+    for name in "${names[@]}"; do
+        [[ " ${routes[*]} fetch ${platforms[*]} " == *" $name "* ]] || misused
+    done
+    need "${build_packages[@]}" "${test_packages[@]}"
+    for name in "${names[@]}"; do
+        say "Matrix: $name"
+        if [[ " ${platforms[*]} " != *" $name "* ]]; then
+            route "$name"
+            continue
+        fi
+        configure_tests build
+        cmake --build build --parallel "$jobs" --target stele_tests
+        platform "$name"
+        [[ $name == dll ]] || written+=("$name")
+    done
+    if ((${#written[@]} > 1)); then
+        say "Exchanging files between: ${written[*]}"
+        platform gcc
+        exchange "${written[@]}"
+    fi
+    say "All passed: ${names[*]}"
+}
