@@ -1,0 +1,89 @@
+"""A reader that shares no code with the library must agree with it on the saved files of version 1.
+
+SOURCE is the checkout, and BUILD has bin/stele.
+"""
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from files import read_journal, read_stele
+from header import KINDS
+from values import text
+from wire import used
+from world import index_of
+
+FEATURES = {
+    *KINDS, *(f"section {kind}" for kind in range(5)), *(f"form {form}" for form in range(4)), "borrow", "drop", "change",
+    "insert", "form 3 of another size", "large value", "halved range", "one source on several pages", "tree of height 2",
+    "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "gap",
+    "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world"}
+
+
+def exactly(value):
+    """Text in which 1 is 1.0, but is not true, and -0.0 is not 0."""
+    def number(digits):
+        return int(float(digits)) if float(digits).is_integer() and digits != "-0.0" else float(digits)
+    return json.dumps(json.loads(json.dumps(value), parse_float=number), sort_keys=True)
+
+
+class SavedFiles(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        # The tool gets a copy of its own, so that it too meets the -wal file.
+        for copy in ("reader", "tool"):
+            shutil.copytree(Path(os.environ["SOURCE"], "tests/formats/v1"), cls.folder / copy)
+        own = cls.folder / "reader"
+        cls.worlds = {str(path.relative_to(own)): read_stele(path) for path in own.rglob("*.stele")}
+        for path in own.glob("*.journal"):
+            cls.worlds.update({f"{path.name}@{name}": world for name, world in read_journal(path).items()})
+
+    def tool(self, *arguments):
+        return subprocess.check_output([Path(os.environ["BUILD"], "bin/stele").resolve(), *arguments], cwd=self.folder / "tool")
+
+    def test_hashes(self):
+        lines = (self.folder / "tool/hashes.txt").read_text().splitlines()
+        listed = {name: int(digits, 16) for digits, name in map(str.split, lines)}
+        for name, expected in listed.items():
+            # Only pages have a hash, so the tool makes them of JSON.
+            if name.endswith(".json"):
+                self.tool("convert", name, "converted.stele")
+            world = read_stele(self.folder / "tool/converted.stele") if name.endswith(".json") else self.worlds[name]
+            self.assertEqual(world.hash, expected, name)
+        self.assertLessEqual({name for name in self.worlds if name.startswith("run.journal")}, set(listed))
+
+    def test_worlds_are_those_of_the_tool(self):
+        for name, world in self.worlds.items():
+            with self.subTest(name):
+                document = json.loads(self.tool("convert", name, "-"))
+                self.compare(world, document)
+                if ":" not in name:
+                    self.assertEqual({key: text(value) for key, value in world.metadata.items()}, document.get("metadata", {}))
+
+    def compare(self, world, document):
+        layout, entities = document.get("layout", {}), {one.pop("id"): one for one in document.get("entities", [])}
+        sources = {key: sorted(own, key=index_of) for key, own in world.sources.items()}
+        for target, entity in entities.items():
+            sources.update({(relation, target): own for relation, own in entity.pop("sources", {}).items()})
+        for relation, targets in layout.get("sources", {}).items():
+            sources.update({(relation, target): own for target, own in targets.items()})
+        self.assertEqual(world.sources, sources)
+        self.assertEqual(world.entities.keys(), entities.keys())
+        for key, entity in entities.items():
+            self.assertEqual(exactly(world.entities[key]), exactly(entity), key)
+        self.assertEqual(exactly(world.resources), exactly(document.get("resources", {})))
+        self.assertEqual(exactly(world.unread), exactly(layout.get("unread", {})))
+        self.assertCountEqual([ids for ids in world.tables if ids != sorted(ids, key=index_of)],
+                              [table["entities"] for table in layout.get("rows", [])])
+        self.assertLessEqual(set(layout.get("free_slots", [])), set(world.free_slots))
+
+    def test_the_files_use_every_feature(self):
+        self.assertEqual(FEATURES - used, set())
+
+
+if __name__ == "__main__":
+    unittest.main()

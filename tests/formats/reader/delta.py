@@ -1,0 +1,100 @@
+"""Blocks and the directory: from the sections of a base to those of a world."""
+import struct
+
+import zstandard
+
+from sections import Page, Section, column_types, with_events
+from wire import Stream, require, used
+
+
+def read_group(block):
+    size, mask = block.number(), block.number()
+    sizes = [(block.number(), block.number()) for _ in range(block.number())]
+    total = sum(count for count, _ in sizes)
+    stored = block.take(total * size)
+    rows = bytearray(stored)
+    used.add("byte planes" if size <= 128 else "wide rows")
+    for byte in range(size if size <= 128 else 0):
+        rows[byte::size] = stored[byte * total:(byte + 1) * total]
+    rows = Stream(rows)
+    for count, tails in sizes:
+        own = rows.take(count * size)
+        for word in (bit for bit in range(32) if mask >> bit & 1):
+            index = 0
+            for at in range(4 * word, len(own), size):
+                zigzag, = struct.unpack_from("<I", own, at)
+                index = (index + (zigzag >> 1 ^ -(zigzag & 1))) % 2**32
+                struct.pack_into("<I", own, at, index)
+        yield Page(count, size, bytes(own), block.take(tails))
+
+
+def xor(data, other):
+    return bytes(a ^ b for a, b in zip(data, other)) + data[len(other):]
+
+
+class Delta:
+    def __init__(self, blocks):
+        """Each block is its raw size and its stored bytes."""
+        directory, pages = b"", []
+        used.add("several blocks" if len(blocks) > 1 else "one block")
+        for raw_size, stored in blocks:
+            require(zstandard.frame_content_size(stored) == raw_size, "a block's size")
+            block = Stream(zstandard.ZstdDecompressor().decompress(stored))
+            directory += block.take(block.number())
+            while block.more():
+                pages += read_group(block)
+        self.directory, self.pages, self.borrowed = Stream(directory), iter(pages), []
+        self.number = self.directory.number
+
+    def apply(self, base, declarations):
+        sections, rest = [], iter(base)
+        while edit := self.number():
+            used.add(["drop", "change", "insert", "borrow"][edit - 1])
+            if edit == 4:
+                section, column, index, page, nth = (self.number() for _ in range(5))
+                self.borrowed.append(base[section].columns[column][index][page].large[nth])
+                continue
+            sections += [next(rest) for _ in range(self.number())]
+            if edit == 3:
+                kind = self.number()
+                types = [with_events(declarations[self.number()], declarations) for _ in range(self.number())]
+                old = Section(kind, types, [{} for _ in column_types(kind, types)])
+            else:
+                old = next(rest)
+            if edit != 1:
+                sections.append(old._replace(columns=[self.column(column, self.borrowed) for column in old.columns]))
+        require(not self.directory.more() and next(self.pages, None) is None, "the directory's end")
+        return sections + list(rest)
+
+    def column(self, base, borrowed):
+        column, index = dict(base), -1
+        while step := self.number():
+            index += step
+            old = base.get(index, [])
+            starts = [{}] + [large for page in old for large in page.large] + borrowed
+            column[index] = [self.page(old)._replace(large=[self.column(starts[self.number()], []) for _ in range(self.number())])
+                             for _ in range(self.number())]
+            if not column[index]:
+                used.add("removed range")
+                del column[index]
+        return column
+
+    def page(self, old):
+        position, form = divmod(self.number(), 4)
+        used.update([f"form {form}", "later base page" if position else "first base page"])
+        if form == 0:
+            return next(self.pages)
+        base = old[position]
+        if form == 1:
+            return base
+        page = next(self.pages) if form == 2 else self.sparse(base.row_size)
+        if (page.count, len(page.tails)) != (base.count, len(base.tails)):
+            used.add(f"form {form} of another size")
+        return page._replace(rows=xor(page.rows, base.rows), tails=xor(page.tails, base.tails))
+
+    def sparse(self, row_size):
+        count, tails, data = self.number(), self.number(), b""
+        while length := self.number():
+            data += bytes(self.number()) + self.directory.take(length)
+        data = data.ljust(count * row_size + tails, b"\0")
+        return Page(count, row_size, data[:count * row_size], data[count * row_size:])

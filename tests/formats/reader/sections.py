@@ -1,0 +1,73 @@
+"""What a section's columns hold, and the world's hash. A column is a dict of lists of pages, by range."""
+from collections import namedtuple
+
+from header import COMPONENT, KINDS, READER, Type
+from wire import hash_bytes, hash_words, used
+
+FREE_SLOTS, TABLE, PAIRS, RESOURCE, UNREAD = range(5)
+Section = namedtuple("Section", "kind types columns")
+Page = namedtuple("Page", "count row_size rows tails large", defaults=[()])
+
+ENTITY = Type("entity")
+ENDS = [("source", ENTITY), ("target", ENTITY)]
+EVENTS = "added changed removed replaced source_despawned target_despawned".split()
+
+
+def with_events(declared, declarations):
+    """A reader's type is not stored: it follows from the relation."""
+    if declared.role != READER:
+        return declared
+    payload = next(one.type for one in declarations if (one.role, one.name) == (1, declared.relation))
+    event = Type("enum", element=Type("u8"), enumerators=[(name, i) for i, name in enumerate(EVENTS)])
+    value = [("value", Type("optional", element=payload))] if payload.fields else []
+    return declared._replace(type=Type("struct", ENDS + [("event", event)] + value))
+
+
+def column_types(kind, types):
+    if kind in (FREE_SLOTS, TABLE):
+        return [ENTITY] + [one.type for one in types if one.role == COMPONENT and one.type.fields]
+    own = types[0].type
+    if kind == PAIRS:
+        return [Type("struct", ENDS + [("previous", Type("u32"))] + ([("value", own)] if own.fields else []))]
+    return [own]
+
+
+def description(of):
+    words = [KINDS.index(of.kind), of.size, len(of.fields) + len(of.enumerators)]
+    for name, value in of.enumerators:
+        words += [hash_bytes(name), value]
+    for name, field in of.fields:
+        words += [hash_bytes(name)] + description(field)
+    return words + (description(of.element) if of.element else [])
+
+
+def column_hash(column):
+    level = {index: hash_words([word for page in pages for word in page_words(page)]) for index, pages in column.items()}
+    height = 0
+    while any(level):
+        height += 1
+        used.add(f"tree of height {height}")
+        branches = {}
+        for index in sorted(level):
+            children = branches.setdefault(index // 32, [])
+            if index % 32 > len(children):
+                used.add("gap in a branch")
+            children += [0] * (index % 32 - len(children)) + [level[index]]
+        level = {index: hash_words(children, height) for index, children in branches.items()}
+    return level[0]
+
+
+def page_words(page):
+    return [hash_bytes(page.rows + page.tails), page.count, page.row_size, len(page.large), *map(column_hash, page.large)]
+
+
+def section_hash(section):
+    shape = [section.kind]
+    for one in section.types:
+        shape += [one.role, hash_bytes(one.name), hash_bytes(one.relation or one.aspect), one.flags, one.policy]
+        shape += description(one.type)
+    return hash_words([hash_words(shape), *map(column_hash, section.columns)])
+
+
+def world_hash(sections):
+    return hash_words([section_hash(section) for section in sections])

@@ -1,0 +1,105 @@
+"""Pages to values in their JSON form. On the way it checks that pages are cut where they must be."""
+import math
+import struct
+
+from header import CODES, Type
+from wire import Stream, require, used
+
+BYTE = Type("u8")
+
+
+def text(data):
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return {"bytes": data.hex()}
+
+
+def scalar(kind, row):
+    number, = struct.unpack("<" + CODES[kind], row)
+    if kind[0] != "f":
+        return number if abs(number) <= 2**53 else str(number)
+    if math.isnan(number):
+        bits = row[::-1].hex()
+        return "nan" if bits in ("7fc00000", "7ff8000000000000") else "nan:" + bits
+    if math.isinf(number):
+        return str(number)
+    decimals = (float(f"{number:.{digits}g}") for digits in range(1, 18))
+    return next(one for one in decimals if struct.pack(CODES[kind], one) == struct.pack(CODES[kind], number))
+
+
+class PageReader:
+    def __init__(self, page, depth):
+        self.tails, self.large, self.depth = Stream(page.tails), list(page.large), depth
+
+    def value(self, of, row):
+        used.add(of.kind)
+        if of.kind in CODES:
+            return scalar(of.kind, row)
+        if of.kind == "entity":
+            return "%dv%d" % struct.unpack("<II", row) if any(row) else None
+        if of.kind == "enum":
+            number = scalar(of.element.kind, row)
+            return next((name for name, value in of.enumerators if (value - int(number)) % 2**64 == 0), number)
+        if of.kind == "struct":
+            rows = Stream(row)
+            return {name: self.value(field, rows.take(field.row)) for name, field in of.fields}
+        if of.kind == "variant":
+            name, field = of.fields[row[0]]
+            return {name: self.value(field, row[1:1 + field.row])}
+        if of.kind == "optional":
+            held = self.value(of.element, row[1:]) if row[0] else None
+            return [held] if row[0] and of.element.kind in ("entity", "optional") else held
+        items = self.counted(of.element or BYTE, *struct.unpack("<I", row)) if of.counted else self.values(of.element, row)
+        if of.kind == "string":
+            return text(bytes(items))
+        return [[item["key"], item["value"]] for item in items] if of.kind == "map" else items
+
+    def values(self, of, rows):
+        return [self.value(of, rows[at:at + of.row]) for at in range(0, len(rows), of.row)]
+
+    def counted(self, element, count):
+        if count < 2**31:
+            start = self.tails.at
+            items = self.values(element, self.tails.take(count * element.row))
+            require(self.tails.at - start <= 4096, "a value that should be large")
+            return items
+        used.add("large value inside a large value" if self.depth else "large value")
+        column = self.large.pop(0)
+        items = read_column(column, element, depth=self.depth + 1)
+        size = sum(len(page.rows) + len(page.tails) for pages in column.values() for page in pages)
+        require(len(items) == count - 2**31 and size > 4096, "a large value's size")
+        return items
+
+
+def cut(rows, first=0, places=1024):
+    """The number of rows in each page of a range. A row is its place, its size with its tail, and its bytes."""
+    if len(rows) <= 1 or sum(size for _, size, _ in rows) <= 32768:
+        return [len(rows)] if rows else []
+    if places == 1:
+        used.add("one source on several pages")
+        targets = [struct.unpack_from("<I", row, 8)[0] for _, _, row in rows]
+        starts = [i for i, target in enumerate(targets) if i == 0 or target * 0x9E3779B1 % 2**32 < 2**23]
+        return [end - start for start, end in zip(starts, starts[1:] + [len(rows)])]
+    used.add("halved range")
+    half = places // 2
+    return (cut([row for row in rows if row[0] < first + half], first, half)
+            + cut([row for row in rows if row[0] >= first + half], first + half, half))
+
+
+def read_column(column, of, by_slot=False, depth=0):
+    items = []
+    for index, pages in sorted(column.items()):
+        rows = []
+        for page in pages:
+            require(page.row_size == of.row, "a page's row size")
+            reader = PageReader(page, depth)
+            for at in range(0, len(page.rows), of.row):
+                row, start = page.rows[at:at + of.row], reader.tails.at
+                place = struct.unpack_from("<I", row)[0] if by_slot else len(items)
+                require(place // 1024 == index, "a row's range")
+                items.append(reader.value(of, row))
+                rows.append((place % 1024, of.row + reader.tails.at - start, row))
+            require(not reader.tails.more() and not reader.large, "a page's end")
+        require(cut(rows) == [page.count for page in pages], "where pages are cut")
+    return items
