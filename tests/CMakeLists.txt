@@ -115,7 +115,8 @@ if(NOT STELE_SANITIZE)
   stele_test_program(stele_upgrade_tests upgrade)
   target_sources(stele_upgrade_tests PRIVATE support/folder.cpp journal/faulty_disk.cpp)
 
-  foreach(check compile_errors docs commands dependencies installed_package json_schemas layers level_history real_worlds)
+  foreach(check compile_errors docs commands dependencies getting_started installed_package json_schemas layers level_history
+      links many_recordings real_worlds)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
@@ -125,11 +126,11 @@ if(NOT STELE_SANITIZE)
   endforeach()
 
   # The first python3 on the path may be one that lacks the system's packages.
-  find_program(STELE_SELENIUM_PYTHON python3 HINTS /usr/bin DOC "A Python that has Selenium")
-  foreach(check page real_worlds)
-    add_test(NAME viewer/${check} COMMAND ${CMAKE_COMMAND} -E env
+  find_program(STELE_PYTHON python3 HINTS /usr/bin DOC "A Python that has the modules of tools/dev")
+  foreach(check formats/reader/check viewer/page viewer/real_worlds)
+    add_test(NAME ${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR}
-      ${STELE_SELENIUM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/viewer/${check}.py)
-    set_tests_properties(viewer/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)
+      ${STELE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py)
+    set_tests_properties(${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)
   endforeach()
 endif()

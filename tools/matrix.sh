@@ -41,7 +41,8 @@ prepare() {
         ;;
     conda)
         root=$matrix_root/linux-64
-        [[ -d $root/conda-meta ]] || conda_forge "$root" zstd libsqlite xxhash flatbuffers rapidjson cli11 fmt catch2
+        [[ -d $root/conda-meta ]] || conda_forge "$root" zstd libsqlite xxhash flatbuffers rapidjson cli11 fmt catch2 duckdb-cli
+        export DUCKDB=$root/bin/duckdb
         # Its Catch2 needs its own libstdc++.
         options=(-DCMAKE_PREFIX_PATH="$root" -DCMAKE_EXE_LINKER_FLAGS="-L$root/lib -Wl,-rpath,$root/lib")
         ;;

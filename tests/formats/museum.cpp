@@ -80,8 +80,9 @@ stele::Schema schema(std::uint32_t version) {
 void start(World& world) {
     world.spawn(std::string("Hall"), Spot{}, Lit{});
     world.spawn(the_vase(), Spot{1, 1}, PairTo<Inside>(hall));
-    world.spawn(
-        Mosaic{stele::Paged<std::uint16_t>(3000, 7), {"short", std::string(5000, 'n')}, {1}});
+    std::vector<std::string> notes(1030);
+    notes[1].assign(5000, 'n');
+    world.spawn(Mosaic{stele::Paged<std::uint16_t>(3500, 7), notes, {1}});
     world.spawn(std::string("Guard"), Spot{},
                 Numbers{true, INT8_MIN, INT16_MIN, INT32_MIN, INT64_MIN, UINT8_MAX, UINT16_MAX,
                         UINT32_MAX, UINT64_MAX, '\xE9', odd_reals<float>(0xFFC0'0001U),
@@ -89,6 +90,7 @@ void start(World& world) {
     world.relation<Inside>().insert(mosaic, hall, {.in_sources = 0});
     world.set(vase, "Price", stele::Value::object({{"value", 900}}));
     for (int i = 0; i < 24; ++i) world.spawn(Spot{static_cast<float>(i), 0});
+    world.spawn();
     world.despawn(Entity(6, 0));
     world.despawn(Entity(9, 0));
     world.despawn(world.spawn());
@@ -102,11 +104,17 @@ void play(World& world, stele::Step& step) {
     }
     step.checkpoint("nudge");
     world.edit<Mosaic>(mosaic)->tiles.edit(std::size_t{day} * 97) = 1;
+    if (day == 3) world.spawn(Spot{3, 4});
     if (day % 3 == 0) world.query<Spot>().each([](Spot& spot) { spot.y += 1.0F / 3; });
     step.checkpoint("drift");
     // The mosaic's large values move to another table, and back.
     if (day % 4 == 2) world.add<Spot>(mosaic);
     if (day % 4 == 0) world.remove<Spot>(mosaic);
+    if (day == 6) world.spawn(Spot{1, 2});
+    if (day == 7) world.spawn_many(300, Crate{});
+    if (day == 8) world.edit<Crate>(world.query<const Crate>().entities().back())->stamps[0] = 1;
+    if (day == 9) world.despawn_all<Crate>();
+    if (day == 11) world.edit<Mosaic>(mosaic)->tiles.resize(3000);
     if (day % 5 == 0) world.despawn(world.spawn(PairTo<Admires>(vase, {4})));
 }
 

@@ -106,5 +106,6 @@ void play(stele::World& world, stele::Step& step);
 void write_files(const std::filesystem::path& folder);
 
 inline const std::string odd_slot = "Sp\xC3\xA4ter/1";
+inline const std::string long_slot(200, 'z');
 
 } // namespace test::museum

@@ -145,6 +145,7 @@ void write_files(const fs::path& folder) {
         .value();
 
     stele::SaveSlots slots(folder / "slots");
+    slots.save(long_slot, Snapshot()).value();
     slots.save(odd_slot, first).value();
     slots.save(odd_slot, second, std::array{std::byte{1}, std::byte{2}}).value();
 }

@@ -126,6 +126,7 @@ TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to",
            std::vector<stele::TickMark>{{"tour", 104}, {"tour", 112}, {"f\xC3\xAAte", 121}}));
     CHECK(to_string(journal.info(103)->inputs.at(1)) == "Nudge {by: -2, whom: 4v0} of player 3");
     CHECK(journal.at(126)->metadata().at("title") == "Opening day");
+    CHECK(world_of("run.journal@103:nudge").metadata() == journal.at(103)->metadata());
     CHECK(journal.at(126)->schema().version() == 2);
 
     stele::World world(schema(2));
@@ -146,7 +147,8 @@ TEST_CASE_METHOD(SavedFiles, "a journal that a crash left has its last commit", 
 TEST_CASE_METHOD(SavedFiles, "a saved slot has its name, thumbnail and backup", "[formats]") {
     stele::SaveSlots slots(folder / "slots");
     const std::vector<stele::SlotInfo> listed = *slots.list();
-    REQUIRE(listed.size() == 1);
+    REQUIRE(listed.size() == 2);
+    CHECK(listed[1].name == long_slot);
     CHECK(listed[0].name == odd_slot);
     CHECK((listed[0].thumbnail == std::vector{std::byte{1}, std::byte{2}}));
     CHECK(slots.load(odd_slot)->snapshot.hash() == load("later.stele").hash());

@@ -110,7 +110,7 @@ void JournalRows::write_extent() {
         }
         end = entry.first + 1;
     }
-    const std::uint64_t seed = gaps.empty() ? marks_ : checksum(gaps, marks_);
+    const std::uint64_t seed = checksum(gaps, marks_);
     database_.run("INSERT INTO extent VALUES (1, ?, ?, ?, ?, ?)",
                   {first, end, checksum_of_words({first, end}, seed), gaps, marks_});
 }

@@ -17,6 +17,18 @@ skip() {
     exit 0
 }
 
+# The fenced blocks of one language in a page, or only the one of this number.
+blocks() {
+    awk -v fence="\`\`\`$1" -v only="${3:-0}" \
+        '/^```/ { inside = $0 == fence && (++seen == only || !only); next } inside' "$2"
+}
+
+# Copies consumer/ here. It is to get stele by the manual's lines of CMake with this number.
+copy_consumer() {
+    cp -r "$SOURCE/tests/project/consumer" .
+    blocks cmake "$SOURCE/docs/building.md" "$1" >consumer/route.cmake
+}
+
 # Runs a build of the project in consumer/.
 check_consumer() {
     local message
@@ -42,3 +54,18 @@ print(*next(unit["command"] for unit in json.load(sys.stdin) if unit["file"].end
 }
 consumer_flags='-std=gnu\+\+20|-f(no-exceptions|no-rtti|fast-math|visibility=hidden)|-W(all|extra|pedantic|error)|-stdlib=libc\+\+'
 export consumer_flags
+
+# A page's console examples print what it shows. Where one varies, its decimals are not compared.
+check_console() {
+    local fence mask line
+    for fence in console 'console varies'; do
+        mask=''
+        [[ $fence == console ]] || mask='s/ -?[0-9.e-]+ -> -?[0-9.e-]+$//'
+        blocks "$fence" "$1" >shown.txt
+        sed -n 's/^\$ //p' shown.txt | while read -r line; do
+            echo "\$ $line"
+            bash -c "$line" 2>&1 || (($? <= 2))
+        done >printed.txt
+        diff <(sed -E "$mask" shown.txt) <(sed -E "$mask" printed.txt) || fail "$1 shows other output"
+    done
+}

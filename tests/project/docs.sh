@@ -3,34 +3,36 @@
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
-# The fenced blocks of one language in a page.
-blocks() { awk -v fence="\`\`\`$1" '/^```/ { inside = $0 == fence; next } inside' "$2"; }
-
 diff <(blocks cpp "$SOURCE/README.md") <(grep -v clang-format "$SOURCE/examples/quickstart.cpp")
 diff <(blocks text "$SOURCE/README.md") <(quickstart)
 
-# Each console example gives the output that it shows.
-cp "$SOURCE"/examples/cellar/* .
-for page in "$SOURCE"/docs/*.md; do
-    blocks console "$page" >shown.txt
-    sed -n 's/^\$ //p' shown.txt | while read -r line; do
-        echo "\$ $line"
-        bash -c "$line" 2>&1 || (($? == 1))
-    done >printed.txt
-    diff shown.txt printed.txt || fail "$page shows other output"
-done
-
-read -ra flags <<<"$CXXFLAGS"
 # Reading the headers would be most of the time.
+read -ra flags <<<"$CXXFLAGS -std=c++20 -pthread"
 echo '#include <stele/stele.hpp>' >all.hpp
-"$CXX" "${flags[@]}" -std=c++20 -pthread -I"$SOURCE/lib/include" -x c++-header all.hpp -o all.hpp.gch
+"$CXX" "${flags[@]}" -I"$SOURCE/lib/include" -x c++-header all.hpp -o all.hpp.gch
 
-# A page's first block declares its types, and the others are the body of a program.
+# A page's first block declares its types. The others are the body of a program, and so is the code
+# in a table's last column if that is headed stele.
+program_of() {
+    awk '/^```/ { inside = $0 == "```cpp"; if (inside && ++seen == 2) print "int main() {"; next }
+         inside; /\| stele \|$/ { table = 1 } /^$/ { table = 0 }
+         table && match($0, /`[^`]*` \|$/) { print substr($0, RSTART + 1, RLENGTH - 4) ";" }
+         END { print (seen == 1 ? "int main() {}" : "}") }' "$1"
+}
+
 for page in "$SOURCE"/docs/*.md; do
-    grep -q '^```cpp' "$page" || continue
-    awk '/^```/ { inside = $0 == "```cpp"; if (inside && ++seen == 2) print "int main() {"; next } inside
-         END { print (seen == 1 ? "int main() {}" : "}") }' "$page" >page.cpp
-    # shellcheck disable=SC2086 # a list of libraries
-    "$CXX" "${flags[@]}" -std=c++20 -I"$SOURCE/lib/include" -include all.hpp page.cpp $LIBRARIES $LDFLAGS -pthread -o page || fail "$page does not compile"
-    ./page || fail "$page does not run"
+    # It has a check of its own.
+    [[ $page != */getting-started.md ]] || continue
+    mkdir "$scratch/${page##*/}"
+    cd "$scratch/${page##*/}"
+    if grep -q '^```cpp' "$page"; then
+        program_of "$page" >page.cpp
+        # shellcheck disable=SC2086 # lists of libraries and flags
+        "$CXX" "${flags[@]}" -Wno-unused-result -I"$SOURCE/lib/include" -include ../all.hpp page.cpp $LIBRARIES $LDFLAGS -o page ||
+            fail "$page does not compile"
+        ./page || fail "$page does not run"
+    fi
+    rm -rf ./*
+    cp "$SOURCE"/examples/cellar/* .
+    check_console "$page"
 done

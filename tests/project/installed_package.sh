@@ -22,7 +22,7 @@ if [[ -f /etc/debian_version && ! ${CMAKE_PREFIX_PATH:-} ]]; then
     [[ $(dpkg-deb --field made/stele_*.deb Depends) == *libzstd*  ]] || fail "the .deb does not depend on zstd"
 fi
 
-cp -r "$SOURCE/tests/project/consumer" .
+copy_consumer 1
 cmake -S consumer -B build -DCMAKE_PREFIX_PATH="$PWD/usr" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 cmake --build build
 check_flags build "$consumer_flags"
@@ -32,9 +32,11 @@ usr/bin/stele diff run.journal slot.stele
 
 libraries=(usr/lib*)
 export PKG_CONFIG_PATH=$PWD/${libraries[0]}/pkgconfig:${CMAKE_PREFIX_PATH:-}/lib/pkgconfig
-# shellcheck disable=SC2046,SC2086 # lists of flags
-"$CXX" $CXXFLAGS -std=c++20 consumer/*.cpp $(pkg-config --cflags --libs stele) ${LDFLAGS:-} -o by_pkg_config
-LD_LIBRARY_PATH=${libraries[0]} check_consumer ./by_pkg_config
+cp "$SOURCE/examples/quickstart.cpp" game.cpp
+# shellcheck disable=SC2086,SC2317 # lists of flags; the manual's line calls it
+c++() { command "$CXX" $CXXFLAGS "$@" $LDFLAGS; }
+eval "$(blocks sh "$SOURCE/docs/building.md")"
+[[ $(LD_LIBRARY_PATH=${libraries[0]} ./game) == "$(quickstart)" ]] || fail "the build through pkg-config does not work"
 
 version=$(pkg-config --modversion stele)
 [[ $(usr/bin/stele --version) == "stele $version" ]] || fail "the tool is not at version $version"

@@ -14,11 +14,20 @@ extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++a
 
 #else
 
+#ifdef _WIN32
+#include <malloc.h>
+#define ALLOCATE_ALIGNED(alignment, size) _aligned_malloc(size, alignment)
+#define FREE_ALIGNED _aligned_free
+#else
+#define ALLOCATE_ALIGNED std::aligned_alloc
+#define FREE_ALIGNED std::free
+#endif
+
 // The standard library's array and nothrow forms call these.
 void* operator new(std::size_t size, std::align_val_t alignment) {
     ++allocations_made;
     const auto unit = static_cast<std::size_t>(alignment);
-    if (void* memory = std::aligned_alloc(unit, (size / unit + 1) * unit)) return memory;
+    if (void* memory = ALLOCATE_ALIGNED(unit, (size / unit + 1) * unit)) return memory;
     throw std::bad_alloc();
 }
 void* operator new(std::size_t size) {
@@ -27,7 +36,7 @@ void* operator new(std::size_t size) {
     throw std::bad_alloc();
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
+void operator delete(void* memory, std::align_val_t) noexcept { FREE_ALIGNED(memory); }
 void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
     operator delete(memory, alignment);

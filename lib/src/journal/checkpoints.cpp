@@ -138,7 +138,7 @@ Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const Check
             Result<Snapshot> world = applied ? chain.finish(checkpoint.hash) : applied.error();
             if (!world) return world.error().within("checkpoint " + quote(checkpoint.label));
             STELE_TRY(room.add(*world, *base));
-            base = &checkpoint.world.emplace(std::move(*world));
+            base = &checkpoint.world.emplace(world->with_metadata(end.metadata()));
             data = data.first(data.size() - listed->sizes[i]);
         }
         return {};

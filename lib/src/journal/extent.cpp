@@ -11,8 +11,7 @@ namespace stele::detail {
 namespace {
 
 std::uint64_t extent_checksum(TickRange span, ByteView gaps, std::uint64_t marks) {
-    return hash_words(std::array{span.first, span.end},
-                      gaps.empty() ? marks : hash_bytes(gaps, marks));
+    return hash_words(std::array{span.first, span.end}, hash_bytes(gaps, marks));
 }
 
 /// Nothing unless they make sense.

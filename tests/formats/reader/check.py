@@ -20,7 +20,8 @@ FEATURES = {
     *KINDS, *(f"section {kind}" for kind in range(5)), *(f"form {form}" for form in range(4)), "borrow", "drop", "change",
     "insert", "form 3 of another size", "large value", "halved range", "one source on several pages", "tree of height 2",
     "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "gap",
-    "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world"}
+    "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world",
+    "large value inside a large value", "table without types", "removed range", "form 2 of another size"}
 
 
 def exactly(value):
@@ -61,8 +62,7 @@ class SavedFiles(unittest.TestCase):
             with self.subTest(name):
                 document = json.loads(self.tool("convert", name, "-"))
                 self.compare(world, document)
-                if ":" not in name:
-                    self.assertEqual({key: text(value) for key, value in world.metadata.items()}, document.get("metadata", {}))
+                self.assertEqual({key: text(value) for key, value in world.metadata.items()}, document.get("metadata", {}))
 
     def compare(self, world, document):
         layout, entities = document.get("layout", {}), {one.pop("id"): one for one in document.get("entities", [])}

@@ -41,7 +41,7 @@ def recorded_ticks(database):
     """By the extent, which also vouches for the marks."""
     ticks, marks = [], rows(database, "marks")
     for _, first, end, checksum, gaps, mark_sum in rows(database, "extent"):
-        require(checksum == hash_words([first, end], hash_bytes(gaps, mark_sum) if gaps else mark_sum), "the extent's checksum")
+        require(checksum == hash_words([first, end], hash_bytes(gaps, mark_sum)), "the extent's checksum")
         require(mark_sum == sum(mark[3] for mark in marks) % 2**64, "the sum of marks")
         gaps = Stream(gaps)
         while gaps.more():

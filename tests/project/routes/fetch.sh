@@ -12,7 +12,7 @@ cmake --build stele
 cmake --install stele --prefix usr
 if ldd usr/bin/stele | grep -E 'zstd|sqlite|fmt'; then fail "the tool links the system's libraries"; fi
 
-cp -r "$SOURCE/tests/project/consumer" .
+copy_consumer 1
 cmake -S consumer -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/usr" "${nothing[@]}"
 cmake --build build
 check_consumer build/consumer

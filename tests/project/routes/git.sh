@@ -7,8 +7,8 @@ copy_source origin
 git -C origin init --quiet --initial-branch=main
 git -C origin add --all
 git -C origin -c user.name=test -c user.email= commit --quiet --message=stele
-cp -r "$SOURCE/tests/project/consumer" .
-cmake -S consumer -B build -G Ninja -DFROM_GIT="file://$PWD/origin" -DBUILD_SHARED_LIBS=ON \
+copy_consumer 3
+cmake -S consumer -B build -G Ninja -DSTELE_URL="file://$PWD/origin" -DBUILD_SHARED_LIBS=ON \
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 cmake --build build
 check_consumer build/consumer
