@@ -9,6 +9,7 @@
 
 namespace test::museum {
 
+namespace fs = std::filesystem;
 using stele::Journal;
 using stele::Snapshot;
 
@@ -16,8 +17,12 @@ using stele::Snapshot;
 struct SavedFiles {
     SavedFiles() {
         const char* other = std::getenv("STELE_FILES");
-        std::filesystem::copy(other == nullptr ? STELE_TESTS "/formats/v1" : other, folder / "",
-                              std::filesystem::copy_options::recursive);
+        const fs::path from = other == nullptr ? STELE_TESTS "/formats/v1" : other;
+        // With mingw-w64 12, `fs::copy` passes over a folder.
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
+            const fs::path to = folder / entry.path().lexically_relative(from).string();
+            entry.is_directory() ? fs::create_directory(to) : fs::copy_file(entry, to);
+        }
     }
 
     [[nodiscard]] Snapshot load(const std::string& name) const {
@@ -50,7 +55,7 @@ struct SavedFiles {
 TEST_CASE("write the files of tests/formats to STELE_FILES", "[.write]") {
     const char* folder = std::getenv("STELE_FILES");
     REQUIRE(folder != nullptr);
-    REQUIRE_FALSE(std::filesystem::exists(folder));
+    REQUIRE_FALSE(fs::exists(folder));
     write_files(folder);
 }
 
@@ -152,7 +157,7 @@ TEST_CASE_METHOD(SavedFiles, "a saved slot has its name, thumbnail and backup", 
     CHECK(listed[0].name == odd_slot);
     CHECK((listed[0].thumbnail == std::vector{std::byte{1}, std::byte{2}}));
     CHECK(slots.load(odd_slot)->snapshot.hash() == load("later.stele").hash());
-    std::filesystem::remove(slots.path(odd_slot));
+    fs::remove(slots.path(odd_slot));
     CHECK(slots.load(odd_slot)->snapshot.hash() == load("world.stele").hash());
 }
 

@@ -39,4 +39,5 @@ same stele hash 录像.journal@終わり
 same stele hash run.journal@103:nudge
 same stele sql world.stele 'SELECT * FROM Spot JOIN Exhibit USING (entity)' --json
 same stele view run.journal -o -
+same stele view ünd.stele -o ünd.stele
 same stele verify large.stele ü.journal fehlt-ä

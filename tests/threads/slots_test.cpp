@@ -192,7 +192,8 @@ TEST_CASE_METHOD(Gated,
     watch = [&](std::string_view operation) {
         if (operation == throwing) throw std::runtime_error("unplugged");
     };
-    CHECK(failure(slots.save_in_background("a", at_turn(2)).wait()) == "saves/a.stele: unplugged");
+    CHECK(failure(slots.save_in_background("a", at_turn(2)).wait()) ==
+          slots.path("a").string() + ": unplugged");
     CHECK(code_of(slots.finish()) == ErrorCode::io);
     CHECK_THROWS_WITH(slots.save("a", at_turn(2)), "unplugged");
 
