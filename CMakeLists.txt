@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.21...3.31)
-file(STRINGS lib/include/stele/version.hpp version_line REGEX "define STELE_VERSION ")
-string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(stele VERSION ${version} LANGUAGES CXX
+project(stele LANGUAGES CXX
   DESCRIPTION "An entity-component-system library whose worlds are saved, compared and replayed exactly")
+# Not through project(), which would give it to a parent that has no version of its own.
+file(STRINGS lib/include/stele/version.hpp version_line REGEX "define STELE_VERSION ")
+string(REGEX MATCH "([0-9]+[.][0-9]+)[.][0-9]+" PROJECT_VERSION "${version_line}")
+set(minor_version ${CMAKE_MATCH_1})
 
 option(STELE_SQLITE "Include journals and SQL, which need SQLite" ON)
 set(whole OFF)

@@ -1,6 +1,5 @@
 project('stele', 'cpp', version: '1.0.0', license: 'MIT', meson_version: '>=1.0.0',
-        default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=3',
-                          'default_library=static', 'werror=false'])
+        default_options: ['cpp_std=c++20', 'warning_level=3', 'default_library=static', 'werror=false'])
 
 cpp = meson.get_compiler('cpp')
 msvc = cpp.get_argument_syntax() == 'msvc'

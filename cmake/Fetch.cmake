@@ -41,7 +41,7 @@ function(stele_build_fetched)
   set_target_properties(stele_fetched PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   target_compile_definitions(stele_fetched PRIVATE
     ZSTD_DISABLE_ASM SQLITE_ENABLE_MATH_FUNCTIONS SQLITE_OMIT_LOAD_EXTENSION)
-  target_compile_options(stele_fetched PRIVATE $<IF:$<BOOL:${MSVC}>,/w,-w>)
+  target_compile_options(stele_fetched PRIVATE "$<IF:$<BOOL:${MSVC}>,/w;/fp:precise,-w;-fno-fast-math>")
 
   if(STELE_FLATC)
     return()

@@ -42,7 +42,7 @@ endif()
 
 # Inline code calls into `detail`, so each minor version has a binary interface of its own.
 set_target_properties(stele PROPERTIES POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${minor_version})
 if(BUILD_SHARED_LIBS)
   set_target_properties(stele PROPERTIES
     CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN ON WINDOWS_EXPORT_ALL_SYMBOLS ON)
@@ -51,7 +51,7 @@ if(BUILD_SHARED_LIBS)
 endif()
 target_compile_features(stele PUBLIC cxx_std_20)
 # The macros need __VA_OPT__.
-target_compile_options(stele PUBLIC $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+target_compile_options(stele PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>)
 target_compile_options(stele PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 if(STELE_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # RapidJSON 1.1.0 adds to a null pointer to learn that its stack has no room yet.

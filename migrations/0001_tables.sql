@@ -1,5 +1,5 @@
 -- Hashes and checksums are XXH3, stored as the signed integer with the same bits.
--- docs/formats.md says what each is taken of.
+-- docs/binary-formats.md says what each is taken of.
 
 -- The schema and metadata of the ticks that name it: a Header of schema/header.fbs.
 CREATE TABLE headers (

@@ -2,7 +2,7 @@
 # `tools/dev matrix`. A route is a way in which a game gets stele. A platform builds and tests it in
 # build-matrix/NAME, and leaves there the files of tests/formats as it writes them.
 
-routes=(git subproject subdirectory)
+routes=(git subproject subdirectory install)
 platforms=(libcxx conda meson windows dll arm64)
 libcxx_packages=(clang-16 libc++-16-dev libc++abi-16-dev)
 matrix_root=$PWD/build-matrix
@@ -16,7 +16,10 @@ route() {
         need "${libcxx_packages[@]}"
         CXX=clang++-16 CXXFLAGS=-stdlib=libc++ project_check routes/git
         ;;
-    subproject) need meson && project_check routes/subproject ;;
+    subproject | install)
+        need meson
+        project_check "routes/$1"
+        ;;
     *) project_check "routes/$1" ;;
     esac
 }
@@ -60,7 +63,8 @@ prepare() {
         ;;
     arm64)
         need g++-aarch64-linux-gnu qemu-user
-        cross_root linux-aarch64 zstd libsqlite libzlib
+        # Some builds of SQLite need ICU, but not this one.
+        cross_root linux-aarch64 zstd libsqlite=3.52.0=h022381a_0 libzlib
         options=(--toolchain cmake/toolchains/arm64.cmake -DCMAKE_FIND_ROOT_PATH="$matrix_root/linux-aarch64" -DCMAKE_PREFIX_PATH=/)
         LAUNCHER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
         ;;
@@ -80,7 +84,7 @@ platform() {
     gcc) ;;
     meson)
         need meson
-        [[ -d $folder ]] || meson setup "$folder" -Dtests=true -Dwerror=true -Ddefault_library=shared --prefix="$folder/usr"
+        [[ -d $folder ]] || meson setup "$folder" --buildtype=release -Dtests=true -Dwerror=true -Ddefault_library=shared --prefix="$folder/usr"
         meson test -C "$folder" --print-errorlogs
         meson install -C "$folder" --quiet
         mkdir -p "$PROGRAMS"

@@ -30,7 +30,7 @@ Result<void> start_or_load(stele::World& world, const Options& options) {
         hunt::start(world, options.seed);
         return {};
     }
-    const Result<stele::Snapshot> saved = stele::load(options.load);
+    const Result<stele::Snapshot> saved = stele::load(stele::utf8_path(options.load));
     if (!saved) return saved.error();
     const Result<void> restored = world.restore(*saved);
     return restored ? restored : restored.error().within(options.load);
@@ -39,10 +39,10 @@ Result<void> start_or_load(stele::World& world, const Options& options) {
 /// Opens a journal whose last tick is the world as it is now.
 Result<stele::Journal> start_recording(stele::World& world, const Options& options) {
     Result<stele::Journal> journal =
-        stele::Journal::open(options.record, {.commit_every = 60,
-                                              .first_tick = tick_of(world),
-                                              .keep_last = options.keep_last,
-                                              .metadata = {{"game", "hunt"}}});
+        stele::Journal::open(stele::utf8_path(options.record), {.commit_every = 60,
+                                                                .first_tick = tick_of(world),
+                                                                .keep_last = options.keep_last,
+                                                                .metadata = {{"game", "hunt"}}});
     if (!journal) return journal;
     const std::optional<stele::Tick> end = journal->status().durable;
     if (!end) {
@@ -63,7 +63,8 @@ Result<int> report(const Result<stele::Comparison>& comparison) {
 }
 
 Result<int> resimulate(stele::World& world, const stele::Play& play, const Options& options) {
-    const auto journal = stele::Journal::open(options.resimulate, {.read_only = true});
+    const auto journal =
+        stele::Journal::open(stele::utf8_path(options.resimulate), {.read_only = true});
     if (!journal) return journal.error();
     return report(stele::resimulate(*journal, world, play));
 }
@@ -96,7 +97,8 @@ Result<int> run(stele::World& world, const stele::Play& play, const Options& opt
     }
 
     if (!options.save.empty()) {
-        const Result<void> saved = stele::save(world, options.save, {{"game", "hunt"}});
+        const Result<void> saved =
+            stele::save(world, stele::utf8_path(options.save), {{"game", "hunt"}});
         if (!saved) return saved.error();
     }
     std::printf("tick %u, %u caught, hash %s\n", world.resource<hunt::Clock>().tick,

@@ -44,6 +44,14 @@ TEST_CASE_METHOD(Orders, "plain inputs keep their order, however many there are"
     }
 }
 
+TEST_CASE("a bool can be an input", "[journal]") {
+    World world(stele::Schema().input<bool>("Fire"));
+    Step step(world);
+    step.add(true, 2);
+    CHECK(*step.input<bool>());
+    CHECK(step.inputs<bool>()->at(0).player == 2);
+}
+
 TEST_CASE_METHOD(Orders, "an input is recorded bit for bit", "[journal]") {
     const Entity gone = world.spawn();
     world.despawn(gone);

@@ -14,6 +14,9 @@ using stele::Journal;
 TEST_CASE("saves, slots, journals and exports can have any name", "[platform]") {
     const Folder folder;
     const fs::path name = u8"J\u00FCrgen \u30BB\u30FC\u30D6 \U0001F3AE 100% #1";
+    CHECK((stele::utf8_path(
+               "J\xC3\xBCrgen \xE3\x82\xBB\xE3\x83\xBC\xE3\x83\x96 \xF0\x9F\x8E\xAE 100% #1") ==
+           name));
     const fs::path place = folder / "" / name;
     stele::SaveSlots slots(place / name);
     save_turns(slots, 1, 3);

@@ -46,10 +46,11 @@ copy_source() {
 
 # In a build of the consumer, its own code has no flags but these and one folder of stele's headers.
 check_flags() {
-    local leaked
-    leaked=$(python3 -c 'import json, sys
-print(*next(unit["command"] for unit in json.load(sys.stdin) if unit["file"].endswith("main.cpp")).split(), sep="\n")' \
-        <"$1/compile_commands.json" | grep '^-' | grep -vxE -- "-o|-c|-isystem|-I.*(lib|usr)/include|$2") || true
+    local words leaked
+    words=$(python3 -c 'import json, sys
+command = next(unit["command"] for unit in json.load(sys.stdin) if unit["file"].endswith("main.cpp"))
+print(*command.replace("-isystem ", "-I").split(), sep="\n")' <"$1/compile_commands.json")
+    leaked=$(grep '^-' <<<"$words" | grep -vxE -- "-o|-c|-I(.*/(stele|stele-src)/lib|$PWD/usr)/include|$2") || true
     [[ ! $leaked ]] || fail "the consumer was given: $leaked"
 }
 consumer_flags='-std=gnu\+\+20|-f(no-exceptions|no-rtti|fast-math|visibility=hidden)|-W(all|extra|pedantic|error)|-stdlib=libc\+\+'

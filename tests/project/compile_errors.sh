@@ -81,7 +81,9 @@ refused "each_target and each_source" '' 'world.relation<int>().each_source(e, [
 
 # Which list a bare position is in could only be guessed.
 compile '' 'world.relation<Tag>().move(e, e, {.in_sources = 0})'
-if compile '' 'world.relation<Tag>().move(e, e, {0})' >/dev/null; then fail "a bare position compiled"; fi
+for bare in '{0}' '{{}, 0}'; do
+    if compile '' "world.relation<Tag>().move(e, e, $bare)" >/dev/null; then fail "the position $bare compiled"; fi
+done
 
 # The headers compile after those of Unreal, Apple, Qt, X11 and Windows, which take such words.
 {

@@ -35,7 +35,7 @@ export PKG_CONFIG_PATH=$PWD/${libraries[0]}/pkgconfig:${CMAKE_PREFIX_PATH:-}/lib
 cp "$SOURCE/examples/quickstart.cpp" game.cpp
 # shellcheck disable=SC2086,SC2317 # lists of flags; the manual's line calls it
 c++() { command "$CXX" $CXXFLAGS "$@" $LDFLAGS; }
-eval "$(blocks sh "$SOURCE/docs/building.md")"
+eval "$(blocks sh "$SOURCE/docs/building.md" 3)"
 [[ $(LD_LIBRARY_PATH=${libraries[0]} ./game) == "$(quickstart)" ]] || fail "the build through pkg-config does not work"
 
 version=$(pkg-config --modversion stele)

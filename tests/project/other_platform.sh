@@ -6,8 +6,13 @@ source "$(dirname "$0")/common.sh"
 
 # shellcheck disable=SC2086 # a command and its arguments
 there() { ${LAUNCHER:-} "$PROGRAMS/$1${SUFFIX:-}" "${@:2}"; }
+# Both print the same, and end with the status given first.
 same() {
-    cmp <("$@" 2>&1 || echo "status $?") <(there "$@" 2>&1 || echo "status $?") || fail "it prints something else for: $*"
+    local here=0 away=0
+    "${@:2}" >"$scratch/here.txt" 2>&1 || here=$?
+    there "${@:2}" >"$scratch/there.txt" 2>&1 || away=$?
+    [[ $here == "$1" && $away == "$1" ]] || fail "the status is $here here and $away there for: ${*:2}"
+    cmp "$scratch"/{here,there}.txt || fail "it prints something else for: ${*:2}"
 }
 
 mkdir 'Spielstände セーブ'
@@ -29,15 +34,17 @@ there stele patch world.stele diff.json -o ünd.stele
 there stele mark 录像.journal 終わり
 there stele export run.journal -o ü.db
 there stele copy run.journal -o ü.journal
-same stele hash ünd.stele
-same stele show world.stele
-same stele diff --json world.stele later.stele
-same stele diff --tolerance 1e-3 world.stele later.stele
-same stele merge world.stele ours.stele theirs.stele -o merged.stele --json
-same stele replay ü.journal
-same stele hash 录像.journal@終わり
-same stele hash run.journal@103:nudge
-same stele sql world.stele 'SELECT * FROM Spot JOIN Exhibit USING (entity)' --json
-same stele view run.journal -o -
-same stele view ünd.stele -o ünd.stele
-same stele verify large.stele ü.journal fehlt-ä
+same 0 stele hash ünd.stele
+same 0 stele show world.stele
+same 1 stele diff --json world.stele later.stele
+same 1 stele diff --tolerance 1e-3 world.stele later.stele
+same 1 stele merge world.stele ours.stele theirs.stele -o merged.stele --json
+there stele merge world.stele ours.stele theirs.stele -o merged.stele --theirs
+stele diff merged.stele theirs.stele
+same 0 stele replay ü.journal
+same 0 stele hash 录像.journal@終わり
+same 0 stele hash run.journal@103:nudge
+same 0 stele sql world.stele 'SELECT * FROM Spot JOIN Exhibit USING (entity)' --json
+same 0 stele view run.journal -o -
+same 2 stele view ünd.stele -o ünd.stele
+same 2 stele verify large.stele ü.journal fehlt-ä

@@ -3,6 +3,7 @@
 
 #include "limits.hpp"
 
+#include <stele/file_system.hpp>
 #include <stele/result.hpp>
 #include <stele/value.hpp>
 

@@ -86,7 +86,8 @@ int merge(const Arguments& arguments) {
     if (merged.world) {
         write_world({*merged.world, ours.form}, arguments.output, arguments.limits);
     } else if (arguments.conflicts) {
-        must(stele::save_text(to_json(merged), *arguments.conflicts, {.limits = arguments.limits}));
+        must(stele::save_text(to_json(merged), stele::utf8_path(*arguments.conflicts),
+                              {.limits = arguments.limits}));
     }
     if (arguments.output == "-") {
         std::fputs(to_text(merged).c_str(), stderr);
@@ -133,7 +134,8 @@ stele::MergeOptions merge_options(const Arguments& arguments) {
 }
 
 stele::Decisions read_choices(const std::string& file, const stele::Limits& limits) {
-    const std::string text = std::filesystem::exists(file) ? read_text(file, limits) : "";
+    const std::string text =
+        std::filesystem::exists(stele::utf8_path(file)) ? read_text(file, limits) : "";
     return text.empty() ? stele::Decisions()
                         : must_in(file, stele::decisions_from_json(text, limits));
 }

@@ -36,9 +36,10 @@ std::vector<std::string> git_lines(const std::vector<std::string>& words) {
     return lines;
 }
 
-std::string contents_of(const std::filesystem::path& path) {
+std::string contents_of(const std::string& name) {
+    const std::filesystem::path path = stele::utf8_path(name);
     const std::ifstream file(path, std::ios::binary);
-    if (!file && std::filesystem::exists(path)) throw Trouble(path.string() + ": cannot read");
+    if (!file && std::filesystem::exists(path)) throw Trouble(name + ": cannot read");
     return (std::ostringstream() << file.rdbuf()).str();
 }
 

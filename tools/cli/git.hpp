@@ -1,7 +1,6 @@
 // Running git, and reading what it hands over.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +19,6 @@ std::vector<std::string> git_lines(const std::vector<std::string>& words);
 inline constexpr const char* git_key_setting = "stele.key";
 
 /// All of any file. Empty for one that is not there.
-std::string contents_of(const std::filesystem::path& path);
+std::string contents_of(const std::string& name);
 
 } // namespace cli

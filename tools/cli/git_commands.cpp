@@ -73,11 +73,12 @@ int git_diff(std::span<const std::string> words, const Arguments& arguments) {
     print(fmt::format("diff --stele a/{} b/{}\n", path,
                       words.size() > 7 ? stele::printable(words[7]) : path));
     try {
-        const auto read = [&](const std::string& file) {
-            return file == "/dev/null" ? Snapshot() : read_world(file, arguments.limits);
+        // A side that is not there has a dot for its hash. What it has for a name varies.
+        const auto read = [&](std::size_t side) {
+            return words[side + 1] == "." ? Snapshot() : read_world(words[side], arguments.limits);
         };
-        const Snapshot before = read(words[1]);
-        const Snapshot after = read(words[4]);
+        const Snapshot before = read(1);
+        const Snapshot after = read(4);
         const stele::Diff changes = compare_worlds(before, after, arguments);
         const bool color = git({"config", "--get-colorbool", "color.diff",
                                 text_style({}).color ? "true" : "false"}) == "true\n";
@@ -151,10 +152,11 @@ class FileMerge {
     [[nodiscard]] bool report(const stele::Merge& merged) const {
         print(to_text(merged));
         if (merged.world) {
-            std::filesystem::remove(conflicts_);
+            std::filesystem::remove(stele::utf8_path(conflicts_));
             return true;
         }
-        must(stele::save_text(to_json(merged), conflicts_, {.limits = options_.limits}));
+        must(stele::save_text(to_json(merged), stele::utf8_path(conflicts_),
+                              {.limits = options_.limits}));
         complain(fmt::format(
             R"({0} has our side of these for now. Set each "choice" in {1} to "ours" or "theirs", then run: stele git-resolve {2}{3})",
             path_, conflicts_, path_.starts_with('-') ? "-- " : "", shell_line({path_})));

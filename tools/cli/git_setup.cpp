@@ -34,7 +34,7 @@ std::string with_attributes(std::string text, const std::vector<std::string>& pa
 }
 
 void configure(const Arguments& arguments) {
-    const std::filesystem::path called = arguments.program;
+    const std::filesystem::path called = stele::utf8_path(arguments.program);
     const std::string tool =
         shell_line({called.has_parent_path()
                         ? std::filesystem::absolute(called).lexically_normal().generic_string()
@@ -72,8 +72,8 @@ int git_setup(const Arguments& arguments) {
         throw Trouble("git-setup needs git, and has to be run in a repository's work tree");
     }
     configure(arguments);
-    const std::filesystem::path attributes = std::filesystem::path(top[0]) / ".gitattributes";
-    const std::string before = contents_of(attributes);
+    const std::filesystem::path attributes = stele::utf8_path(top[0]) / ".gitattributes";
+    const std::string before = contents_of(top[0] + "/.gitattributes");
     const std::string after = with_attributes(before, arguments.rest);
     if (after != before) must(stele::save_text(after, attributes));
     if (arguments.json) {

@@ -83,8 +83,8 @@ stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::strin
 bool is_journal(const std::string& name) {
     // Looking into a pipe would use it up.
     std::error_code ignored;
-    return name != "-" && fs::is_regular_file(name, ignored) &&
-           must(stele::identify_file(name)) == stele::FileKind::journal;
+    return name != "-" && fs::is_regular_file(stele::utf8_path(name), ignored) &&
+           must(stele::identify_file(stele::utf8_path(name))) == stele::FileKind::journal;
 }
 
 stele::Journal read_journal(const std::string& name, const stele::Limits& limits) {
@@ -92,7 +92,8 @@ stele::Journal read_journal(const std::string& name, const stele::Limits& limits
     if (journal_before_at(name)) {
         throw Trouble(name + ": this command takes a whole journal; choose ticks with its options");
     }
-    return must(stele::Journal::open(name, {.read_only = true, .limits = limits}));
+    return must(
+        stele::Journal::open(stele::utf8_path(name), {.read_only = true, .limits = limits}));
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {
@@ -149,11 +150,12 @@ std::optional<std::vector<stele::TickMark>> marks_or_complaint(const stele::Jour
 
 std::optional<std::string> journal_before_at(const std::string& name) {
     std::error_code ignored;
-    if (fs::exists(name, ignored)) return std::nullopt;
+    if (fs::exists(stele::utf8_path(name), ignored)) return std::nullopt;
     // Both a path and a mark can have an @ of their own.
     for (std::size_t at = name.rfind('@'); at != std::string::npos && at != 0;
          at = name.rfind('@', at - 1)) {
-        if (fs::is_regular_file(name.substr(0, at), ignored)) return name.substr(0, at);
+        if (fs::is_regular_file(stele::utf8_path(name.substr(0, at)), ignored))
+            return name.substr(0, at);
     }
     return std::nullopt;
 }
@@ -162,7 +164,7 @@ stele::Snapshot read_world(const std::string& name, const stele::Limits& limits)
     if (name == "-") return read_source(name, limits).world;
     if (is_journal(name)) return last_world(read_journal(name, limits), name);
     const std::optional<std::string> path = journal_before_at(name);
-    if (!path) return must(stele::load(name, {.limits = limits, .threads = 0}));
+    if (!path) return must(stele::load(stele::utf8_path(name), {.limits = limits, .threads = 0}));
     const stele::Journal journal = read_journal(*path, limits);
     const std::string_view place = std::string_view(name).substr(path->size() + 1);
     const std::size_t colon = place.find(':');

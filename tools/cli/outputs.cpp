@@ -20,7 +20,8 @@ void write_world(const Source& source, const std::string& name, const stele::Lim
     const stele::FileKind form = lower.ends_with(".json")    ? stele::FileKind::json
                                  : lower.ends_with(".stele") ? stele::FileKind::binary
                                                              : source.form;
-    must(stele::save_as(source.world, name, form, {.limits = limits, .threads = 0}));
+    must(stele::save_as(source.world, stele::utf8_path(name), form,
+                        {.limits = limits, .threads = 0}));
 }
 
 } // namespace cli

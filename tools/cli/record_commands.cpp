@@ -22,7 +22,7 @@ void require_file(const std::string& name) {
 /// One that is there already.
 Journal edit_journal(const Arguments& arguments) {
     (void)read_journal(arguments.first, arguments.limits);
-    return must(Journal::open(arguments.first, {.limits = arguments.limits}));
+    return must(Journal::open(stele::utf8_path(arguments.first), {.limits = arguments.limits}));
 }
 
 void report_ticks(const Arguments& arguments, std::string_view done, TickRange ticks) {
@@ -34,8 +34,8 @@ void report_ticks(const Arguments& arguments, std::string_view done, TickRange t
 TickRange append_worlds(const Arguments& arguments) {
     // So that the commonest mistake, a wrong name, is found before the journal is touched.
     stele::Snapshot world = read_world(arguments.rest[0], arguments.limits);
-    Journal journal =
-        must(Journal::open(arguments.first, {.commit_every = 0, .limits = arguments.limits}));
+    Journal journal = must(Journal::open(stele::utf8_path(arguments.first),
+                                         {.commit_every = 0, .limits = arguments.limits}));
     const stele::Progress progress = progress_of("recording worlds");
     const std::size_t count = arguments.rest.size();
     stele::Tick last = 0;
@@ -58,8 +58,8 @@ TickRange append_worlds(const Arguments& arguments) {
 
 bool holds_nothing(const std::string& name) {
     std::error_code ignored;
-    if (std::filesystem::file_size(name, ignored) == 0) return true;
-    const auto journal = Journal::open(name);
+    if (std::filesystem::file_size(stele::utf8_path(name), ignored) == 0) return true;
+    const auto journal = Journal::open(stele::utf8_path(name));
     const auto ticks = journal ? journal->ticks() : journal.error();
     return ticks && ticks->empty();
 }
@@ -68,16 +68,17 @@ int record(const Arguments& arguments) {
     require_file(arguments.first);
     check_standard_input(arguments.rest);
     std::error_code ignored;
-    const bool is_new = std::filesystem::symlink_status(arguments.first, ignored).type() ==
-                        std::filesystem::file_type::not_found;
+    const bool is_new =
+        std::filesystem::symlink_status(stele::utf8_path(arguments.first), ignored).type() ==
+        std::filesystem::file_type::not_found;
     TickRange ticks;
     try {
         ticks = append_worlds(arguments);
     } catch (...) {
         // Unless another program has taken it up meanwhile.
-        if (is_new && std::filesystem::exists(arguments.first, ignored) &&
+        if (is_new && std::filesystem::exists(stele::utf8_path(arguments.first), ignored) &&
             holds_nothing(arguments.first)) {
-            std::filesystem::remove(arguments.first, ignored);
+            std::filesystem::remove(stele::utf8_path(arguments.first), ignored);
         }
         throw;
     }
@@ -113,7 +114,7 @@ int trim(const Arguments& arguments) {
 int copy(const Arguments& arguments) {
     require_file(arguments.output);
     const Journal journal = read_journal(arguments.first, arguments.limits);
-    must(journal.copy(chosen_ticks(journal, arguments), arguments.output,
+    must(journal.copy(chosen_ticks(journal, arguments), stele::utf8_path(arguments.output),
                       progress_of("copying ticks")));
     report_ticks(arguments, "copied",
                  must(read_journal(arguments.output, arguments.limits).ticks()));

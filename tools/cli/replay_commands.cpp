@@ -314,7 +314,7 @@ void declare_replay_commands(Grammar& command) {
     command("history", "Print each tick at which an entity changed, and how", history)
         .word("JOURNAL", given.first, "The journal to read")
         .word("ENTITY", given.second,
-              "An id such as 12v0, a name at the first or last tick, or the word `resources`")
+              "An id such as 12v0, a name at either end of the range, or the word `resources`")
         .words("TYPE[.FIELD]", "Only these, such as Health or Position.x", false)
         .range()
         .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")

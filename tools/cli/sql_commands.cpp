@@ -24,7 +24,7 @@ void check_export_name(const std::string& input, const std::string& output) {
     const std::string source =
         input == "-" ? "/dev/stdin" : journal_before_at(input).value_or(input);
     std::error_code ignored;
-    if (std::filesystem::equivalent(source, output, ignored)) {
+    if (std::filesystem::equivalent(stele::utf8_path(source), stele::utf8_path(output), ignored)) {
         throw Trouble(output + ": an export will not replace its own input");
     }
     if (const auto journal = journal_before_at(output); journal && is_journal(*journal)) {
@@ -39,7 +39,7 @@ void check_export_name(const std::string& input, const std::string& output) {
 
 stele::Exported export_changes(const Arguments& arguments) {
     const stele::Journal journal = read_journal(arguments.first, arguments.limits);
-    return must(stele::export_journal(journal, arguments.output,
+    return must(stele::export_journal(journal, stele::utf8_path(arguments.output),
                                       {.ticks = chosen_ticks(journal, arguments),
                                        .filter = arguments.filter,
                                        .recording = arguments.recording.value_or(""),
@@ -53,7 +53,7 @@ stele::Exported export_state(const Arguments& arguments) {
         throw Trouble(arguments.first + ": it is one world, but ranges, filters and --recording "
                                         "are for a whole journal");
     }
-    return must(stele::export_world(world, arguments.output));
+    return must(stele::export_world(world, stele::utf8_path(arguments.output)));
 }
 
 int run_export(const Arguments& arguments) {

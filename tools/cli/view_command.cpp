@@ -16,7 +16,7 @@ namespace {
 std::string page_title(const std::string& input) {
     if (input == "-") return "standard input";
     const std::string file = journal_before_at(input).value_or(input);
-    return std::filesystem::path(file).filename().string() + input.substr(file.size());
+    return stele::utf8_path(file).filename().string() + input.substr(file.size());
 }
 
 stele::ViewOptions page_options(const Arguments& arguments, std::string title) {
@@ -55,7 +55,8 @@ std::string diff_note(const Arguments& arguments) {
 void refuse_to_replace(const std::string& input, const std::string& output) {
     std::error_code ignored;
     if (input != "-" && output != "-" &&
-        std::filesystem::equivalent(journal_before_at(input).value_or(input), output, ignored)) {
+        std::filesystem::equivalent(stele::utf8_path(journal_before_at(input).value_or(input)),
+                                    stele::utf8_path(output), ignored)) {
         throw Trouble(output + ": the page would replace its own input; give it another name");
     }
 }
@@ -69,7 +70,7 @@ void write_page(stele::Result<std::string> page, const std::string& output) {
                                                 : "; raise --max-page"));
     }
     const std::string text = must(std::move(page));
-    output == "-" ? print(text) : must(stele::save_text(text, output));
+    output == "-" ? print(text) : must(stele::save_text(text, stele::utf8_path(output)));
 }
 
 int view(const Arguments& arguments) {

@@ -29,12 +29,14 @@ std::uint64_t count_ticks(std::span<const stele::TickRange> ranges) {
 /// What `info` says of the file that holds a world.
 Members file_facts(const std::string& name, const stele::Limits& limits, bool json) {
     std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(name, error);
+    const std::uintmax_t size = std::filesystem::file_size(stele::utf8_path(name), error);
     if (name == "-" || error) return {};
     if (!is_journal(name)) {
-        return {{"kind",
-                 must(stele::identify_file(name)) == stele::FileKind::binary ? "binary" : "json"},
-                {"bytes", size}};
+        return {
+            {"kind", must(stele::identify_file(stele::utf8_path(name))) == stele::FileKind::binary
+                         ? "binary"
+                         : "json"},
+            {"bytes", size}};
     }
     const stele::Journal journal = read_journal(name, limits);
     const std::vector<stele::TickRange> ranges = must(journal.ranges());

@@ -1,4 +1,4 @@
-// Snapshots to bytes and back. docs/formats.md defines the forms.
+// Snapshots to bytes and back. docs/formats.md and docs/binary-formats.md define the forms.
 #pragma once
 
 #include <stele/diff.hpp>

@@ -92,4 +92,8 @@ class FileSystem {
 /// processes.
 [[nodiscard]] FileSystem& native_file_system();
 
+/// The path that this UTF-8 text names. On Windows, a path that is made from a `std::string` takes
+/// it in some other encoding.
+[[nodiscard]] std::filesystem::path utf8_path(std::string_view text);
+
 } // namespace stele

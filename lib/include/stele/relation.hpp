@@ -68,7 +68,7 @@ class Sources {
 namespace detail {
 /// As the first member of a struct, it makes the others be given by name.
 struct NameTheMembers {
-    constexpr NameTheMembers() = default;
+    constexpr explicit NameTheMembers() = default;
 };
 } // namespace detail
 

@@ -80,7 +80,7 @@ class Step {
         for (const RecordedInput& one : inputs()) {
             if (one.type != name) continue;
             Result<T> value = from_value<T>(one.value, context());
-            if (!value) return value.error();
+            if (!value.has_value()) return value.error();
             found.push_back({one.player, std::move(*value)});
         }
         return found;

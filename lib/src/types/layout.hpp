@@ -1,4 +1,4 @@
-// What the page format needs to know of a type. docs/formats.md has the whole of it.
+// What the page format needs to know of a type. docs/binary-formats.md has the whole of it.
 #pragma once
 
 #include <stele/type.hpp>

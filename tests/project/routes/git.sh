@@ -18,5 +18,6 @@ if grep -E '"file".*stele-src/(tools|tests|examples)/|"file".*stele-build/(tools
     fail "more than the library was built"
 fi
 grep -qx 'CMAKE_BUILD_TYPE:STRING=' build/CMakeCache.txt || fail "the game's build type was set for it"
+if grep -q '^CMAKE_PROJECT_VERSION:STATIC=.' build/CMakeCache.txt; then fail "the game's version was set for it"; fi
 cmake --install build --prefix installed
 [[ ! -e installed ]] || fail "stele was installed with the game"

@@ -1,5 +1,5 @@
 // What the tool needs of the operating system. All text is UTF-8: on Windows, utf8.manifest makes
-// that so for arguments and the names of files.
+// that so for arguments and for the narrow functions of the system and of C.
 #pragma once
 
 #include <cstdio>

@@ -130,7 +130,7 @@ template <class T> constexpr Binding bind_adapted() {
             Saved saved{};
             if (!fill(&saved)) return {};
             Result<T> loaded = Adapter<T>::load(std::move(saved), context);
-            if (!loaded) return loaded.error();
+            if (!loaded.has_value()) return loaded.error();
             as<T>(object) = std::move(*loaded);
             return {};
         }};

@@ -231,6 +231,8 @@ class NativeFileSystem : public FileSystem {
 
 } // namespace
 
+std::filesystem::path utf8_path(std::string_view text) { return text; }
+
 FileSystem& native_file_system() {
     // Never destroyed: slots that a global holds finish their saves after the end of `main`.
     static auto* const native = new NativeFileSystem;

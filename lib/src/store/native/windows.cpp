@@ -82,7 +82,7 @@ template <class Call> DWORD with_patience(const Call& call) {
     for (std::chrono::milliseconds pause(1);; pause *= 2) {
         const DWORD number = call() ? 0 : ::GetLastError();
         const bool held = number == ERROR_SHARING_VIOLATION || number == ERROR_ACCESS_DENIED;
-        if (!held || pause > std::chrono::seconds(1)) return number;
+        if (!held || pause > std::chrono::seconds(2)) return number;
         std::this_thread::sleep_for(pause);
     }
 }
@@ -330,6 +330,13 @@ class NativeFileSystem : public FileSystem {
         std::wstring target = asked_name([&](wchar_t* into, DWORD room) {
             return ::GetFinalPathNameByHandleW(old.get(), into, room, 0);
         });
+        // Another save has replaced it meanwhile, and that name is of where NTFS keeps what it
+        // deletes.
+        FILE_STANDARD_INFO state{};
+        if (::GetFileInformationByHandleEx(old.get(), FileStandardInfo, &state, sizeof state) &&
+            (state.DeletePending != 0 || state.NumberOfLinks == 0)) {
+            return path;
+        }
         if (has_attribute(target.empty() ? name : target, FILE_ATTRIBUTE_READONLY)) {
             return system_error("write", ERROR_ACCESS_DENIED);
         }
@@ -341,6 +348,15 @@ class NativeFileSystem : public FileSystem {
 };
 
 } // namespace
+
+std::filesystem::path utf8_path(std::string_view text) {
+    // No character takes more units than it does bytes.
+    std::wstring wide(text.size(), L'\0');
+    const auto size = static_cast<int>(text.size());
+    wide.resize(static_cast<std::size_t>(
+        ::MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size)));
+    return wide;
+}
 
 FileSystem& native_file_system() {
     // Never destroyed: slots that a global holds finish their saves after the end of `main`.
