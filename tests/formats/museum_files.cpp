@@ -114,8 +114,9 @@ std::string journal_hashes(const fs::path& path) {
             const std::string name = "run.journal@" + std::to_string(tick);
             lines += hash_line(name, journal.info(tick)->hash);
             for (const stele::Checkpoint& checkpoint : *journal.checkpoints(tick)) {
-                if (checkpoint.world)
+                if (checkpoint.world) {
                     lines += hash_line(name + ':' + checkpoint.label, checkpoint.hash);
+                }
             }
         }
     }

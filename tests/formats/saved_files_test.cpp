@@ -100,8 +100,9 @@ TEST_CASE_METHOD(SavedFiles, "a saved world comes back as the game's own structs
 TEST_CASE_METHOD(SavedFiles, "a saved diff applies, and can be undone", "[formats]") {
     const std::vector<stele::Change> changes = *stele::changes_from_json(folder.read("diff.json"));
     std::set<std::string_view> kinds;
-    for (const stele::Change& change : changes)
+    for (const stele::Change& change : changes) {
         kinds.insert({to_string(change.op), to_string(change.subject)});
+    }
     for (const char* kind :
          {"schema", "spawn", "despawn", "add", "remove", "set", "link", "unlink", "order", "layout",
           "targets", "sources", "rows", "free_slot", "unread", "module"}) {
@@ -168,7 +169,7 @@ TEST_CASE_METHOD(SavedFiles, "a file of a newer format is refused, and says so",
     };
     // What such a version holds cannot be known, so nothing else about it may be held against it.
     for (const char* name : {"world.json", "diff.json", "merge.json"}) {
-        edit(name, "\"version\": 1", "\"novelty\": [], \"version\": 99");
+        edit(name, R"("version": 1)", R"("novelty": [], "version": 99)");
     }
     refused(stele::load(folder / "world.json"));
     refused(stele::changes_from_json(folder.read("diff.json")));

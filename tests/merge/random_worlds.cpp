@@ -130,8 +130,9 @@ stele::Schema RandomWorlds::schema() { return later(later({})); }
 stele::Schema RandomWorlds::later(const stele::Schema& earlier) {
     stele::Schema made;
     made.set_version(static_cast<std::uint32_t>(below(2)));
-    if (below(2) == 0)
+    if (below(2) == 0) {
         made.extend(stele::Schema::for_module("mod", static_cast<std::uint32_t>(below(2)))).value();
+    }
     for (const Role role : {Role::component, Role::relation, Role::resource}) {
         for (const char* name : {"P", "Q"}) {
             const stele::Declaration* old = earlier.find(role, name);

@@ -89,8 +89,9 @@ TEST_CASE("a lock has one holder, and leaves nothing", "[platform]") {
 
     const Journal journal = *Journal::open(folder / "run");
     CHECK(code_of(Journal::open(folder / "run")) == ErrorCode::busy);
-    if (fs::exists(folder / "RUN"))
+    if (fs::exists(folder / "RUN")) {
         CHECK(code_of(Journal::open(folder / "RUN")) == ErrorCode::busy);
+    }
 }
 
 TEST_CASE("a save waits out a reader, or goes past it", "[platform]") {
@@ -116,8 +117,9 @@ TEST_CASE("while two threads save one file, a third only ever finds a whole worl
     std::atomic<int> saving = 2;
     std::atomic<int> failures = 0;
     const auto save = [&](std::uint32_t turn) {
-        for (int i = 0; i < 30; ++i)
+        for (int i = 0; i < 30; ++i) {
             failures += stele::save(at_turn(turn), folder / "slot") ? 0 : 1;
+        }
         --saving;
     };
     std::thread one(save, 1);

@@ -29,7 +29,7 @@ void print_json(const stele::Value& value) { print(stele::to_json(value) + '\n')
 void complain(std::string_view message) {
     clear_progress();
     std::fflush(stdout);
-    std::fputs(fmt::format("stele: {}\n", stele::printable(message)).c_str(), stderr);
+    std::fputs(("stele: " + stele::printable(message) + '\n').c_str(), stderr);
 }
 
 void finish_output() {

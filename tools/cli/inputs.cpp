@@ -154,8 +154,9 @@ std::optional<std::string> journal_before_at(const std::string& name) {
     // Both a path and a mark can have an @ of their own.
     for (std::size_t at = name.rfind('@'); at != std::string::npos && at != 0;
          at = name.rfind('@', at - 1)) {
-        if (fs::is_regular_file(stele::utf8_path(name.substr(0, at)), ignored))
+        if (fs::is_regular_file(stele::utf8_path(name.substr(0, at)), ignored)) {
             return name.substr(0, at);
+        }
     }
     return std::nullopt;
 }

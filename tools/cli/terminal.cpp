@@ -46,7 +46,7 @@ stele::Progress progress_of(std::string work) {
 
 void clear_progress() {
     if (progress_width == 0) return;
-    std::fputs(fmt::format("\r{:{}}\r", "", std::exchange(progress_width, 0)).c_str(), stderr);
+    std::fputs(('\r' + std::string(std::exchange(progress_width, 0), ' ') + '\r').c_str(), stderr);
 }
 
 void clear_progress_for_output() {

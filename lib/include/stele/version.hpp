@@ -4,4 +4,4 @@
 /// The builds read this line.
 #define STELE_VERSION "1.0.0"
 /// 10000 * major + 100 * minor + patch, for `#if`.
-#define STELE_VERSION_NUMBER 10000
+#define STELE_VERSION_NUMBER 10000 // NOLINT(modernize-macro-to-enum)

@@ -88,8 +88,9 @@ class SchemaReader {
         schema_.set_version(stored.schema_version());
         each(stored.modules(), [&](const wire::Module& listed) {
             std::string called = name(listed.name());
-            if (!error_)
+            if (!error_) {
                 keep(SchemaAccess::declare_module(schema_, std::move(called), listed.version()));
+            }
         });
         for (const bool readers : {false, true}) {
             each(stored.declarations(), [&](const wire::Declaration& one) {

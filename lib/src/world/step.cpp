@@ -79,8 +79,9 @@ bool Step::read_held(const InputType& type, void* object, std::optional<PlayerId
     const std::string& name = type.name_in(schema());
     const Held* found = nullptr;
     for (const Held& held : std::span(held_).first(held_count_)) {
-        if (player.value_or(held.player) != held.player || held.type.name_in(schema()) != name)
+        if (player.value_or(held.player) != held.player || held.type.name_in(schema()) != name) {
             continue;
+        }
         if (std::exchange(found, &held) != nullptr) return false;
         if (player) break;
     }

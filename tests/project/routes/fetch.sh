@@ -6,7 +6,7 @@ source "$(dirname "$0")/../common.sh"
 
 sources=()
 for folder in ${STELE_SOURCES:+"$STELE_SOURCES"/*}; do sources+=("-DFETCHCONTENT_SOURCE_DIR_STELE_${folder##*/}=$folder"); done
-nothing=(-DCMAKE_FIND_ROOT_PATH="$PWD/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY}=ONLY)
+nothing=(-DCMAKE_FIND_ROOT_PATH="$PWD/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY}"=ONLY")
 cmake -S "$SOURCE" -B stele -G Ninja -DCMAKE_BUILD_TYPE=None -DSTELE_FETCH=ON "${nothing[@]}" "${sources[@]}"
 cmake --build stele
 cmake --install stele --prefix usr

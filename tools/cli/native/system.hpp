@@ -16,7 +16,7 @@ class StandardStreams {
     StandardStreams();
     StandardStreams(const StandardStreams&) = delete;
     StandardStreams& operator=(const StandardStreams&) = delete;
-    ~StandardStreams();
+    ~StandardStreams(); // NOLINT(performance-trivially-destructible): not on Windows
 
   private:
     /// What a Windows console had before.
