@@ -13,6 +13,7 @@ namespace cli {
 namespace {
 
 HANDLE handle_of(std::FILE* stream) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the C runtime gives it
     return reinterpret_cast<HANDLE>(::_get_osfhandle(::_fileno(stream)));
 }
 

@@ -262,7 +262,7 @@ class NativeFileSystem : public FileSystem {
     Result<std::vector<Entry>> list(const Path& folder) override {
         std::vector<Entry> entries;
         WIN32_FIND_DATAW found{};
-        const HANDLE first = ::FindFirstFileW(full_name(folder / "*").c_str(), &found);
+        HANDLE first = ::FindFirstFileW(full_name(folder / "*").c_str(), &found);
         if (first == INVALID_HANDLE_VALUE) {
             // The top of an empty drive has not even `.` in it.
             if (::GetLastError() == ERROR_FILE_NOT_FOUND) return entries;
