@@ -25,6 +25,8 @@ refused() {
     shift
     if output=$(compile "$@"); then fail "this compiled: $*"; fi
     errors=$(grep 'error:' <<<"$output")
+    # After one in a class, clang drops the class and reports each use. There ours must come first.
+    [[ $CXX != *clang* ]] || errors=${errors%%$'\n'*}
     [[ $errors == *"stele: "*"$message"* && $errors != *$'\n'* ]] || fail "wrong errors for $*: $errors"
 }
 
