@@ -35,6 +35,7 @@ there stele mark 录像.journal 終わり
 there stele export run.journal -o ü.db
 there stele copy run.journal -o ü.journal
 same 0 stele hash ünd.stele
+same 0 stele merge --help
 same 0 stele show world.stele
 same 1 stele diff --json world.stele later.stele
 same 1 stele diff --tolerance 1e-3 world.stele later.stele

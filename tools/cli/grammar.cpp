@@ -27,6 +27,44 @@ std::string unshielded(const std::string& word) {
     return word.substr(word.starts_with(shield) ? 1 : 0);
 }
 
+std::string help_row(const std::string& term, const std::string& meaning) {
+    constexpr std::size_t column = 18;
+    std::string row = "  " + term;
+    row += row.size() < column ? std::string(column - row.size(), ' ')
+                               : '\n' + std::string(column, ' ');
+    return row + meaning + '\n';
+}
+
+/// Each version of CLI11 lays help out in another way, and later ones break its lines anew.
+std::string help_text(const CLI::App* app, const std::string&, CLI::AppFormatMode) {
+    std::string usage =
+        app->get_parent() == nullptr ? "[OPTIONS] COMMAND" : app->get_name() + " [OPTIONS]";
+    std::string words;
+    std::string flags;
+    std::string commands;
+    for (const CLI::Option* option : app->get_options()) {
+        const std::string more = option->get_expected_max() > 1 ? "..." : "";
+        if (option->get_positional()) {
+            const std::string word = option->get_name() + more;
+            usage += ' ' + (option->get_required() ? word : '[' + word + ']');
+            words += help_row(word, option->get_description());
+            continue;
+        }
+        std::string term = option->get_name(false, true);
+        if (option->get_expected_min() != 0) term += ' ' + option->get_type_name() + more;
+        flags += help_row(term, option->get_description());
+    }
+    for (const CLI::App* command : app->get_subcommands({})) {
+        commands += help_row(command->get_name(), command->get_description());
+    }
+    const auto section = [](const char* title, const std::string& rows) {
+        return rows.empty() ? rows : title + rows;
+    };
+    return app->get_description() + "\nUsage: stele " + usage + '\n' +
+           section("\nArguments:\n", words) + section("\nOptions:\n", flags) +
+           section("\nCommands:\n", commands) + '\n' + app->get_footer() + '\n';
+}
+
 } // namespace
 
 Command& Command::word(const char* name, std::string& into, const char* help) {
@@ -132,10 +170,7 @@ Grammar::Grammar()
           "Inspect, compare and replay stele worlds without the game's code.", "stele")) {
     app_->set_version_flag("--version", "stele " STELE_VERSION);
     app_->require_subcommand(0, 1);
-    app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
-    app_->get_formatter()->label("REQUIRED", "");
-    app_->get_formatter()->label("Positionals", "Arguments");
-    app_->get_formatter()->column_width(18);
+    app_->formatter_fn(help_text);
     app_->footer(std::string(world_help) + "\n\nExit status: 0 for success or no difference, 1 for "
                                            "a difference or a conflict, 2 for trouble.\n"
                                            "`stele COMMAND --help` says more about each command.");
@@ -145,9 +180,7 @@ Grammar::~Grammar() = default;
 
 Command Grammar::operator()(const char* name, const char* summary, Run work) {
     CLI::App* command = app_->add_subcommand(name, summary);
-    command->group("Commands")->callback([this, work = std::move(work)] {
-        status_ = work(arguments_);
-    });
+    command->callback([this, work = std::move(work)] { status_ = work(arguments_); });
     command
         ->add_option_function<std::vector<std::string>>(
             "--limit",
