@@ -2,6 +2,7 @@
 #include "codec/json_read.hpp"
 #include "types/layout.hpp"
 #include "types/limits.hpp"
+#include "types/schema_access.hpp"
 #include "types/suggest.hpp"
 #include "types/text.hpp"
 

@@ -1,5 +1,6 @@
 #include "journal/mismatch.hpp"
 
+#include "types/support.hpp"
 #include "types/text.hpp"
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "diff/compare.hpp"
 #include "diff/renumber.hpp"
 #include "merge/traits.hpp"
+#include "merge/values.hpp"
 
 #include <algorithm>
 
