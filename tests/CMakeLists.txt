@@ -26,8 +26,8 @@ endif()
 add_library(stele_catch OBJECT main.cpp)
 stele_own_flags(stele_catch)
 target_compile_features(stele_catch PUBLIC cxx_std_20)
-# It holds only Catch2's own code, which takes twice as long to compile with a sanitizer.
-target_compile_options(stele_catch PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0 -fno-sanitize=all>)
+# It needs the sanitizer too: the linker can take its copy of an inline function for the whole program.
+target_compile_options(stele_catch PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 if(CMAKE_CROSSCOMPILING)
   stele_find_header(CATCH catch2/catch.hpp catch2 catch2=2 catch2)
   target_include_directories(stele_catch SYSTEM PUBLIC ${STELE_CATCH_INCLUDE})
