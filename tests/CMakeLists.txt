@@ -64,6 +64,7 @@ function(stele_test_program name)
   target_link_libraries(${name} PRIVATE stele::stele stele::linked_libraries stele_catch)
   if(CMAKE_CROSSCOMPILING)
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
   else()
     catch_discover_tests(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped: ")
   endif()
@@ -122,7 +123,7 @@ if(NOT STELE_SANITIZE)
       "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${STELE_ZSTD_LIBRARY} ${STELE_SQLITE_LIBRARY} -Wl,-rpath,$<TARGET_FILE_DIR:stele>"
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
-    set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30)
+    set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)
   endforeach()
 
   # The first python3 on the path may be one that lacks the system's packages.

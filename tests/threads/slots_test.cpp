@@ -4,7 +4,8 @@
 #include "support/saves.hpp"
 
 #include <atomic>
-#include <latch>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace test::background {
@@ -31,12 +32,31 @@ namespace test::background {
 using stele::ErrorCode;
 using stele::SaveSlots;
 
+/// Not std::latch, which in libstdc++ 12 can miss its wake-up where there is no futex (Windows).
+class Signal {
+  public:
+    void raise() {
+        const std::scoped_lock lock(mutex_);
+        raised_ = true;
+        changed_.notify_all();
+    }
+    void wait() {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return raised_; });
+    }
+
+  private:
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    bool raised_ = false;
+};
+
 /// Slots whose next file operation can be held at a gate.
 struct Gated {
     MemoryFiles files;
     std::atomic<bool> armed = false;
-    std::latch arrived{1};
-    std::latch opened{1};
+    Signal arrived;
+    Signal opened;
     std::function<void(std::string_view)> watch = [](std::string_view) {};
     SaveSlots slots{"saves", {.backups = 9, .files = {.file_system = &files}}};
 
@@ -44,7 +64,7 @@ struct Gated {
         files.before = [this](std::string_view operation, const std::filesystem::path&) {
             watch(operation);
             if (!armed.exchange(false)) return;
-            arrived.count_down();
+            arrived.raise();
             opened.wait();
         };
     }
@@ -57,13 +77,8 @@ struct Gated {
         arrived.wait();
         return pending;
     }
-    void open() {
-        if (!std::exchange(is_open_, true)) opened.count_down();
-    }
+    void open() { opened.raise(); }
     Texts backups() { return told(slots.list()->at(0).backups, {.file_system = &files}); }
-
-  private:
-    bool is_open_ = false;
 };
 
 TEST_CASE_METHOD(Gated, "only the capture of a background save is on the game's thread",
