@@ -41,6 +41,15 @@ struct LoadReport {
     [[nodiscard]] bool has(What what, std::string_view subject) const;
 };
 
+struct RestoreOptions {
+    /// For rollback: entities that are alive on both sides keep their transient components, pairs
+    /// and fields, and local entities stay.
+    bool keep_transient = false;
+    Unknown unknown = Unknown::carry;
+    /// If not null, a restore that succeeds says here what it had to change.
+    LoadReport* report = nullptr;
+};
+
 [[nodiscard]] std::string_view to_string(LoadReport::What what);
 /// A line for each note.
 [[nodiscard]] std::string to_text(const LoadReport& report);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/commands.hpp>
+#include <stele/evolution.hpp>
 #include <stele/extract.hpp>
 #include <stele/jobs.hpp>
 #include <stele/query.hpp>
@@ -35,15 +36,6 @@ struct WorldOptions {
     unsigned threads = 0;
     /// If not null, `par_each` runs on this instead. It must outlive the world.
     JobSystem* jobs = nullptr;
-};
-
-struct RestoreOptions {
-    /// For rollback: entities that are alive on both sides keep their transient components, pairs
-    /// and fields, and local entities stay.
-    bool keep_transient = false;
-    Unknown unknown = Unknown::carry;
-    /// If not null, a restore that succeeds says here what it had to change.
-    LoadReport* report = nullptr;
 };
 
 /// Entities, their components, the pairs between them, and resources.
