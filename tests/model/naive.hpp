@@ -5,6 +5,7 @@
 #include "model/state.hpp"
 
 #include <exception>
+#include <set>
 
 namespace model {
 
@@ -25,6 +26,7 @@ class Naive final : public Subject {
     Entities spawn(const Spawn& request, Via via) override;
     std::size_t issue(const Command& command, Via via) override;
     std::size_t edit(const Command& command) override;
+    std::function<void(int)> keep_reference(Type type, Entity entity, Entity target) override;
     void set_clock(const Datum& datum, bool by_name) override;
     std::size_t apply(const Batch& batch) override;
     std::size_t truncate(const Filter& filter, std::size_t kept) override;
@@ -51,22 +53,31 @@ class Naive final : public Subject {
     void renew(std::uint32_t order) override;
 
   private:
+    /// Changes to single values, each with the value that it gives, which the game can edit.
+    using Changes = std::vector<std::pair<Command, std::shared_ptr<Datum>>>;
     struct Waiting {
         std::function<void()> work;
         /// If one of these still waits to be spawned when its turn comes, it goes behind that
         /// spawn.
         Entities named{};
-        /// What it may change; a null entity or target stands for any.
-        struct Threat {
-            Type type;
-            Entity entity{};
-            Entity target{};
-        };
-        std::vector<Threat> threats{};
+        Changes changes{};
+        /// If it is a batch, those that it names.
+        std::set<Type> batch_types{};
         /// The entity that it spawns, if that has a handle already.
         Entity spawned{};
     };
     using Queue = std::vector<Waiting>;
+    /// What the queue will do last to a value. In a removal, a null entity stands for any.
+    struct Effect {
+        /// Of the command, in the queue; and among all effects.
+        std::size_t place = 0;
+        std::size_t sequence = 0;
+        /// Null for a removal.
+        std::shared_ptr<Datum> own{};
+    };
+    /// Where a value lives, and the queued one that has been swapped with it.
+    using Trade = std::pair<Datum*, Datum*>;
+    using BatchValues = std::map<std::pair<Type, Entity>, std::shared_ptr<Datum>>;
     struct Observer {
         Hook hook;
         std::optional<Type> type;
@@ -91,16 +102,16 @@ class Naive final : public Subject {
     Entity reserve(const std::vector<Part>& parts, bool local);
     std::vector<Part> without_dead(std::vector<Part> parts) const;
     bool orphaned(const std::vector<Part>& parts, bool local) const;
-    void bear(Entity entity);
+    void bear(Entity entity, const Changes& edited_pairs = {});
 
     // naive_queue.cpp: when commands run, and who is told.
     Waiting waiting_for(const Command& command);
     void record(const Command& command, Queue& queue);
     bool names_buffered(const Entities& named) const;
     bool postpone(const Waiting& waiting);
-    void about_to_remove(Type component, Entity entity);
     bool hopeless(const Command& command) const;
-    bool threatened(const Command& command) const;
+    /// One operation in a world that is not locked.
+    void operate(const std::function<void()>& work);
     void guard(const std::function<void()>& work);
     void finish();
     void report(const Notice& event);
@@ -110,11 +121,24 @@ class Naive final : public Subject {
     std::vector<std::uint64_t> observers_of(Hook hook, std::optional<Type> type) const;
     void dispatch();
 
+    // naive_pending.cpp
+    const Effect* last_effect(Type type, Entity entity, Entity target) const;
+    Datum* visible(Type type, Entity entity, Entity target) const;
+    bool will_have(Type type, Entity entity, Entity target = {}) const;
+    bool must_wait(const Command& put) const;
+    void catch_up();
+    void foresee(const Command& command, const std::shared_ptr<Datum>& own, std::size_t place);
+    void foresee(const Batch& batch, BatchValues& values);
+    void undo_trades();
+    /// Only which components and pairs there will be.
+    State future() const;
+
     // naive_queries.cpp
     Row row_of(const Filter& filter, Entity entity);
     int* number(Type type, Entity entity);
-    std::size_t run(const Batch& batch);
-    bool is_present(const Part& part, Entity entity) const;
+    std::size_t run(const Batch& batch, const BatchValues& edited);
+    bool is_present(const Part& part, Entity entity, const State& state) const;
+    bool breaks_a_rule(const Batch& batch, const Entities& matches, const State& state) const;
 
     // naive_snapshots.cpp
     void evict(const State& past);
@@ -128,12 +152,21 @@ class Naive final : public Subject {
     std::array<State, save_slots> saved_;
 
     int locks_ = 0;
-    bool visiting_pairs_ = false;
     /// Also those that have run since the world was last unlocked.
     Queue queue_;
     Queue buffer_;
-    /// Components whose removal observers have been told of since then.
-    std::vector<Waiting::Threat> removed_;
+    /// Counts of its commands: those that `effects_` knows, those that have had their turn, and
+    /// those from before the observer that is running.
+    std::size_t seen_ = 0;
+    std::size_t done_ = 0;
+    std::size_t first_own_ = 0;
+    std::map<std::tuple<Type, Entity, Entity>, Effect> effects_;
+    std::size_t sequence_ = 0;
+    std::vector<Trade> trades_;
+    /// Whether rows will move before the game's own code goes on.
+    bool in_operation_ = false;
+    /// Components whose removal the observers are being told of.
+    std::set<std::pair<Type, Entity>> leaving_;
     /// Spawns that wait, with what they were given. Their components are in their records.
     std::map<Entity, std::vector<Part>> unborn_;
     std::exception_ptr failure_;

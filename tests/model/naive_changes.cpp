@@ -32,8 +32,9 @@ std::size_t Naive::run(const Command& command) {
     std::optional<Datum>& value = state_.records.at(entity).values[command.type];
     if (command.op == Op::remove) {
         if (!value) return 0;
-        about_to_remove(command.type, entity);
+        leaving_ = {{command.type, entity}};
         tell(Hook::remove, {command.type, entity});
+        leaving_.clear();
         value.reset();
     } else {
         if (value && command.op == Op::add) return 0;
@@ -152,7 +153,9 @@ std::size_t Naive::edit(const Command& command) {
     }
     std::size_t edited = 0;
     for (const Entity target : targets) {
-        Datum* datum = state_.find(command.type, command.entity, target);
+        Datum* row = state_.find(command.type, command.entity, target);
+        Datum* datum =
+            command.op == Op::edit_payloads ? row : visible(command.type, command.entity, target);
         if (datum == nullptr) continue;
         ++edited;
         if (command.op == Op::set_field) {
@@ -160,9 +163,15 @@ std::size_t Naive::edit(const Command& command) {
         } else {
             *datum = command.datum;
         }
-        tell_readers({command.type, command.entity, target, Kind::changed});
+        if (row != nullptr) tell_readers({command.type, command.entity, target, Kind::changed});
     }
     return edited;
+}
+
+std::function<void(int)> Naive::keep_reference(Type type, Entity entity, Entity target) {
+    if (state_.find(type, entity, target) == nullptr) return nullptr;
+    tell_readers({type, entity, target, Kind::changed});
+    return [=, this](int n) { state_.find(type, entity, target)->n = n; };
 }
 
 void Naive::set_clock(const Datum& datum, bool by_name) {

@@ -14,7 +14,7 @@ bool Naive::alive(Entity entity) const { return state_.alive(entity); }
 Entities Naive::select(const Filter& filter) { return state_.select(filter); }
 
 std::optional<Datum> Naive::get(Type type, Entity entity, Entity target) const {
-    const Datum* datum = state_.find(type, entity, target);
+    const Datum* datum = visible(type, entity, target);
     return datum == nullptr ? std::nullopt : std::optional(*datum);
 }
 
@@ -113,11 +113,19 @@ void Naive::par_each(const Filter& filter, const std::function<Job(const Row&)>&
 }
 
 void Naive::each_end(Type relation, Entity entity, bool of_targets, const Visit& visit) {
-    for (const Entity other :
-         ask(of_targets ? Question::targets : Question::sources, relation, entity)) {
-        const bool outer = std::exchange(visiting_pairs_, true);
+    const Question side = of_targets ? Question::targets : Question::sources;
+    Entities list = ask(side, relation, entity);
+    for (std::size_t at = 0; at < list.size();) {
+        const Entity other = list[at];
         visit({.entity = of_targets ? entity : other, .target = of_targets ? other : entity});
-        visiting_pairs_ = outer;
+        const Entities now = ask(side, relation, entity);
+        if (now == list) {
+            ++at;
+            continue;
+        }
+        std::erase(list, other);
+        if (!std::ranges::is_permutation(now, list)) throw stele::UsageError("the list changed");
+        list = now;
     }
 }
 
@@ -130,8 +138,9 @@ std::size_t Naive::truncate(const Filter& filter, std::size_t kept) {
     std::size_t count = 0;
     if (locks_ != 0) {
         queue_.push_back({work});
+        catch_up();
     } else {
-        locked([&] { count = work(); });
+        operate([&] { count = work(); });
     }
     return count;
 }
@@ -143,48 +152,61 @@ std::size_t Naive::despawn_all(Type component) {
 std::size_t Naive::apply(const Batch& batch) {
     std::size_t count = 0;
     if (locks_ == 0) {
-        locked([&] { count = run(batch); });
+        operate([&] { count = run(batch, {}); });
         return count;
     }
-    Waiting waiting{[this, batch] { run(batch); }};
-    for (const auto& [part, rule] : batch.additions) waiting.threats.push_back({part.type});
-    for (const auto& [type, rule] : batch.removals) waiting.threats.push_back({type});
-    queue_.push_back(std::move(waiting));
+    const auto values = std::make_shared<BatchValues>();
+    Waiting& waiting = queue_.emplace_back(Waiting{[this, batch, values] { run(batch, *values); }});
+    for (const auto& [part, rule] : batch.additions) waiting.batch_types.insert(part.type);
+    for (const auto& [type, rule] : batch.removals) waiting.batch_types.insert(type);
+    catch_up();
+    foresee(batch, *values);
     return count;
 }
 
-bool Naive::is_present(const Part& part, Entity entity) const {
+bool Naive::is_present(const Part& part, Entity entity, const State& state) const {
     return setup_.options[part.type].exclusive
-               ? state_.record(entity).has(part.type)
-               : state_.find(part.type, entity, part.target) != nullptr;
+               ? state.record(entity).has(part.type)
+               : state.find(part.type, entity, part.target) != nullptr;
 }
 
-std::size_t Naive::run(const Batch& batch) {
-    const Entities matches = select(batch.filter);
+bool Naive::breaks_a_rule(const Batch& batch, const Entities& matches, const State& state) const {
     for (const Entity entity : matches) {
         for (const auto& [part, rule] : batch.additions) {
-            if (rule == IfPresent::fail && is_present(part, entity)) throw stele::UsageError("has");
+            if (rule == IfPresent::fail && is_present(part, entity, state)) return true;
         }
         for (const auto& [type, rule] : batch.removals) {
-            if (rule == IfAbsent::fail && !state_.record(entity).has(type)) {
-                throw stele::UsageError("lacks");
-            }
+            if (rule == IfAbsent::fail && !state.record(entity).has(type)) return true;
         }
     }
-    for (const auto& [type, rule] : batch.removals) {
-        if (!info[type].relation) about_to_remove(type, {});
+    return false;
+}
+
+std::size_t Naive::run(const Batch& batch, const BatchValues& edited) {
+    const Entities matches = select(batch.filter);
+    if (breaks_a_rule(batch, matches, state_)) throw stele::UsageError("a rule is broken");
+    const auto given = [&](Part part, Entity entity) {
+        if (edited.contains({part.type, entity})) part.datum = *edited.at({part.type, entity});
+        return part;
+    };
+    for (const Entity entity : matches) {
+        for (const auto& [type, rule] : batch.removals) {
+            if (!info[type].relation) leaving_.emplace(type, entity);
+        }
     }
     for (const Entity entity : matches) {
         for (const auto& [type, rule] : batch.removals) {
             if (state_.record(entity).values[type]) tell(Hook::remove, {type, entity});
         }
     }
+    leaving_.clear();
     for (const Entity entity : matches) {
         auto& values = state_.records.at(entity).values;
         for (const auto& [part, rule] : batch.additions) {
             if (info[part.type].relation) continue;
             if (!values[part.type]) post(Hook::add, {part.type, entity});
-            if (!values[part.type] || rule == IfPresent::replace) values[part.type] = part.datum;
+            if (!values[part.type] || rule == IfPresent::replace)
+                values[part.type] = given(part, entity).datum;
         }
         for (const auto& [type, rule] : batch.removals) values[type].reset();
         state_.seat(entity, batch.filter.aspect);
@@ -194,8 +216,8 @@ std::size_t Naive::run(const Batch& batch) {
             if (info[type].relation) run(Command{{type}, Op::remove_targets, entity});
         }
         for (const auto& [part, rule] : batch.additions) {
-            const bool preserved = rule == IfPresent::preserve && is_present(part, entity);
-            const Command set{part, Op::set, entity};
+            const bool preserved = rule == IfPresent::preserve && is_present(part, entity, state_);
+            const Command set{given(part, entity), Op::set, entity};
             if (info[part.type].relation && !preserved && !postpone(waiting_for(set))) run(set);
         }
     }

@@ -4,11 +4,6 @@
 #include <algorithm>
 
 namespace model {
-namespace {
-
-bool puts(Op op) { return op == Op::add || op == Op::set || op == Op::insert; }
-
-} // namespace
 
 bool Naive::hopeless(const Command& command) const {
     if (command.op == Op::clear) return false;
@@ -16,36 +11,17 @@ bool Naive::hopeless(const Command& command) const {
     if (!alive(command.entity)) return true;
     if (command.op == Op::despawn || command.op == Op::remove_targets) return false;
     if (!info[command.type].relation) return false;
-    return puts(command.op) ? !may_link(command) : !command.target;
-}
-
-bool Naive::threatened(const Command& command) const {
-    const auto covers = [&](const Waiting::Threat& threat) {
-        return threat.type == command.type && (!threat.entity || threat.entity == command.entity) &&
-               (!threat.target || threat.target == command.target);
-    };
-    return std::ranges::any_of(removed_, covers) ||
-           std::ranges::any_of(queue_, [&](const Waiting& waiting) {
-               return std::ranges::any_of(waiting.threats, covers);
-           });
-}
-
-void Naive::about_to_remove(Type component, Entity entity) {
-    if (observers_of(Hook::remove, {}).empty() && observers_of(Hook::remove, component).empty()) {
-        return;
-    }
-    removed_.push_back({component, entity});
+    return command.puts() ? !may_link(command) : !command.target;
 }
 
 Naive::Waiting Naive::waiting_for(const Command& command) {
-    Waiting waiting{[this, command] { run(command); }, {command.entity, command.target}};
-    if (puts(command.op) && setup_.options[command.type].exclusive) {
-        waiting.threats = {{command.type, command.entity}};
-    } else if (command.op == Op::set ||
-               (!puts(command.op) && command.op != Op::despawn && command.op != Op::move)) {
-        waiting.threats = {{command.type, command.entity, command.target}};
-    }
-    return waiting;
+    const auto own = std::make_shared<Datum>(command.datum);
+    const auto work = [this, command, own] {
+        Command edited = command;
+        edited.datum = *own;
+        run(edited);
+    };
+    return {work, {command.entity, command.target}, {{command, own}}};
 }
 
 void Naive::record(const Command& command, Queue& queue) {
@@ -66,7 +42,7 @@ bool Naive::postpone(const Waiting& waiting) {
 }
 
 std::size_t Naive::issue(const Command& command, Via via) {
-    if (puts(command.op) && !info[command.type].transient() && alive(command.entity) &&
+    if (command.puts() && !info[command.type].transient() && alive(command.entity) &&
         (command.entity.is_local() || command.target.is_local())) {
         throw stele::UsageError("saved state names a local entity");
     }
@@ -81,16 +57,15 @@ std::size_t Naive::issue(const Command& command, Via via) {
     }
     std::size_t count = 0;
     if (locks_ == 0) {
-        if (visiting_pairs_) throw stele::UsageError("the pair is being visited");
-        locked([&] { count = run(command); });
+        operate([&] { count = run(command); });
     } else if (hopeless(command)) {
         return 0;
-    } else if (puts(command.op) && state_.find(command.type, command.entity, command.target) &&
-               !threatened(command)) {
+    } else if (command.puts() && !must_wait(command)) {
         count = run(command);
         dispatch();
     } else {
         record(command, queue_);
+        catch_up();
         return waits;
     }
     return count;
@@ -126,20 +101,35 @@ void Naive::locked(const std::function<void()>& body) {
         finish();
         const std::exception_ptr first = std::exchange(failure_, nullptr);
         if (!thrown) thrown = first;
+    } else {
+        catch_up();
     }
     --locks_;
     if (thrown) std::rethrow_exception(thrown);
 }
 
+void Naive::operate(const std::function<void()>& work) {
+    locked([&] {
+        in_operation_ = true;
+        work();
+        in_operation_ = false;
+    });
+}
+
 void Naive::finish() {
     dispatch();
-    for (std::size_t done = 0; done != queue_.size();) {
-        const Waiting waiting = queue_[done++];
+    in_operation_ = true;
+    while (done_ != queue_.size()) {
+        undo_trades();
+        first_own_ = queue_.size();
+        const Waiting waiting = queue_[done_++];
         if (!postpone(waiting)) guard(waiting.work);
         dispatch();
     }
+    in_operation_ = false;
     queue_.clear();
-    removed_.clear();
+    effects_.clear();
+    seen_ = done_ = first_own_ = 0;
 }
 
 void Naive::guard(const std::function<void()>& work) {
@@ -217,7 +207,13 @@ void Naive::tell(Hook hook, const Notice& notice) {
             } else if (hook != Hook::pair && !info[*type].tag) {
                 told.n = *number(*type, notice.entity);
             }
+            catch_up();
+            const std::size_t outer_first = std::exchange(first_own_, seen_);
+            const bool interrupts = std::exchange(in_operation_, false);
             guard([&, listener = observers_.at(id).listener] { listener(told); });
+            if (interrupts) undo_trades();
+            in_operation_ = interrupts;
+            first_own_ = outer_first;
         }
     };
     call_all({});

@@ -1,6 +1,8 @@
 // Every spawn first reserves its entity, and then bears it: at once, or when its turn comes.
 #include "model/naive.hpp"
 
+#include <algorithm>
+
 namespace model {
 namespace {
 
@@ -47,10 +49,11 @@ Entity Naive::reserve(const std::vector<Part>& parts, bool local) {
     return entity;
 }
 
-void Naive::bear(Entity entity) {
-    const auto waiting = unborn_.extract(entity);
-
-    const std::vector<Part>& parts = waiting.mapped();
+void Naive::bear(Entity entity, const Changes& edited_pairs) {
+    std::vector<Part> parts = unborn_.extract(entity).mapped();
+    for (const auto& [pair, own] : edited_pairs) {
+        std::ranges::find(parts, pair.type, &Part::type)->datum = *own;
+    }
     if (orphaned(parts, entity.is_local())) return state_.free_slot(entity);
 
     for (const Part& part : parts) {
@@ -69,10 +72,19 @@ Entities Naive::spawn(const Spawn& request, Via via) {
     if (via == Via::buffer || locks_ != 0) {
         for (std::size_t i = 0; i < request.count; ++i) {
             const Entity entity = reserve(without_dead(parts_at(request, i)), request.local);
+            Changes pairs;
+            for (const Part& part : unborn_.at(entity)) {
+                if (!part.target) continue;
+                pairs.emplace_back(Command{part, Op::add, entity},
+                                   std::make_shared<Datum>(part.datum));
+            }
             (via == Via::buffer ? buffer_ : queue_)
-                .push_back({.work = [this, entity] { bear(entity); }, .spawned = entity});
+                .push_back({.work = [this, entity, pairs] { bear(entity, pairs); },
+                            .changes = pairs,
+                            .spawned = entity});
             spawned.push_back(entity);
         }
+        if (via == Via::world) catch_up();
         return spawned;
     }
     locked([&] {

@@ -75,6 +75,7 @@ const std::vector<Player::Action>& Player::actions() {
         {"extend",                  3, [](P p) { return p.extend(); }},
         {"restore",                 8, [](P p) { return p.restore(false); }},
         {"restore, keep_transient",16, [](P p) { return p.restore(true); }},
+        {"keep references",        12, [](P p) { return p.keep_references(); }},
         {"reload, binary",          1, [](P p) { return p.reload(Trip::binary, false); }},
         {"reload, JSON",            1, [](P p) { return p.reload(Trip::json, false); }},
         {"new world, binary",       1, [](P p) { return p.reload(Trip::binary, true); }},

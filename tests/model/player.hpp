@@ -94,6 +94,7 @@ class Player {
     bool extend();
     bool snapshot(std::size_t slot, Trip trip);
     bool restore(bool keep_transient);
+    bool keep_references();
     bool reload(Trip trip, bool fresh);
 
     // player_queries.cpp

@@ -65,7 +65,7 @@ bool Player::look() {
     for (const Type type : subject_.types(entity)) {
         const Entities targets =
             info[type].relation ? subject_.ask(Question::targets, type, entity) : Entities(1);
-        const Datum datum = subject_.get(type, entity, targets.at(0)).value();
+        const Datum datum = subject_.get(type, entity, targets.at(0)).value_or(Datum{-1});
         note(info[type].name, std::optional(datum.n));
         note("length", datum.length);
         note("cache", std::optional(datum.cache));
@@ -178,6 +178,35 @@ bool Player::restore(bool keep_transient) {
     if (depth_ != 1 || saved_.empty()) return false;
     subject_.restore(random_.of(saved_), keep_transient);
     return true;
+}
+
+bool Player::keep_references() {
+    if (depth_ != 1) return false;
+    // An observer could make a structural change.
+    fuel_ = 0;
+    constexpr std::array referable{armor, bag, burning, burning_pair, likes};
+    std::vector<std::function<void(int)>> writers;
+    std::vector<std::size_t> taken;
+    bool outlived = false;
+    for (int left = 16; left != 0; --left) {
+        Command command = any_command(Op::edit, any_of(referable));
+        const std::size_t choice = random_.below(6);
+        if (choice == 0) {
+            auto writer = subject_.keep_reference(command.type, command.entity, command.target);
+            if (writer) writers.push_back(std::move(writer));
+        } else if (choice == 1) {
+            snapshot(taken.emplace_back(random_.below(save_slots)), Trip::none);
+        } else if (choice == 2 && !taken.empty()) {
+            subject_.restore(random_.of(taken), true);
+        } else if (choice == 3 && subject_.get(command.type, command.entity, command.target)) {
+            command.op = Op::set;
+            issue(command);
+        } else if (!writers.empty()) {
+            random_.of(writers)(command.datum.n);
+            outlived = outlived || !taken.empty();
+        }
+    }
+    return outlived;
 }
 
 bool Player::reload(Trip trip, bool fresh) {

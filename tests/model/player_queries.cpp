@@ -36,15 +36,18 @@ bool Player::each_pair() {
 bool Player::each_end() {
     Command removal = any_command(Op::remove, any_of(relations));
     const bool of_targets = random_.one_in(2);
+    // The model compares the lists, so it would not notice an observer that undoes a change.
+    fuel_ = 0;
     const std::size_t before = trace_.size();
     const auto remove_some = [&](const Row& row) {
         note("end", of_targets ? row.target : row.entity);
         removal.entity = row.entity;
         removal.target = row.target;
-        try {
-            if (random_.one_in(3)) issue(removal);
-        } catch (const stele::UsageError&) {
-            note("UsageError", depth_);
+        if (random_.one_in(3)) {
+            issue(removal);
+        } else if (random_.one_in(4)) {
+            issue(
+                any_command(random_.of(std::array{Op::add, Op::insert, Op::remove}), removal.type));
         }
     };
     const auto loop = [&] {

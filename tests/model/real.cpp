@@ -78,6 +78,7 @@ stele::World Real::make_world(std::uint32_t order) {
 void Real::renew(std::uint32_t order) {
     buffer_.reset();
     observers_.clear();
+    clock_ = nullptr;
     world_ = make_world(order);
     buffer_.emplace(world_);
 }

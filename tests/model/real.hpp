@@ -32,6 +32,7 @@ class Real final : public Subject {
     Entities spawn(const Spawn& request, Via via) override;
     std::size_t issue(const Command& command, Via via) override;
     std::size_t edit(const Command& command) override;
+    std::function<void(int)> keep_reference(Type type, Entity entity, Entity target) override;
     void set_clock(const Datum& datum, bool by_name) override;
     std::size_t apply(const Batch& batch) override;
     std::size_t truncate(const Filter& filter, std::size_t kept) override;
@@ -68,6 +69,7 @@ class Real final : public Subject {
     Backwards jobs_;
     bool extended_ = false;
     stele::World world_;
+    Clock* clock_ = nullptr;
     std::optional<stele::Commands> buffer_;
     std::vector<stele::ObserverId> observers_;
     std::array<stele::Snapshot, save_slots> saved_;

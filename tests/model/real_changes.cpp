@@ -178,11 +178,26 @@ std::size_t Real::edit(const Command& command) {
     });
 }
 
+std::function<void(int)> Real::keep_reference(Type type, Entity entity, Entity target) {
+    const auto number_in = [](auto* object) { return object == nullptr ? nullptr : &object->n; };
+    int* kept = nullptr;
+    switch (type) {
+    case armor: kept = number_in(world_.edit<Armor>(entity)); break;
+    case bag: kept = number_in(world_.edit<Bag>(entity)); break;
+    case burning: kept = number_in(world_.edit<Burning>(entity)); break;
+    case likes: kept = number_in(world_.relation<Likes>().edit(entity, target)); break;
+    default: kept = number_in(world_.relation<Burning>().edit(entity, target));
+    }
+    if (kept == nullptr) return nullptr;
+    return [kept](int n) { *kept = n; };
+}
+
 void Real::set_clock(const Datum& datum, bool by_name) {
     if (by_name) {
         world_.set_resource_field("Clock", "n", datum.n);
     } else {
-        world_.edit_resource<Clock>() = object_of<Clock>(datum);
+        if (clock_ == nullptr) clock_ = &world_.edit_resource<Clock>();
+        *clock_ = object_of<Clock>(datum);
     }
 }
 

@@ -70,6 +70,10 @@ void State::unseat(Entity entity, Aspect aspect) {
 }
 
 bool State::matches(const Filter& filter, Entity entity) const {
+    return record(entity).seats[filter.aspect] && passes(filter, entity);
+}
+
+bool State::passes(const Filter& filter, Entity entity) const {
     const Record& candidate = record(entity);
     const auto has = [&](Type type) { return candidate.has(type); };
     const auto holds = [&](const Term& term) {
@@ -77,7 +81,7 @@ bool State::matches(const Filter& filter, Entity entity) const {
         return (alive(*term.target) && find(term.type, entity, *term.target)) == term.wanted;
     };
     const std::array has_types{has(armor), has(sprite) && has(bag), has(burning)};
-    return candidate.seats[filter.aspect] && (!filter.typed || has_types[filter.aspect]) &&
+    return (!filter.typed || has_types[filter.aspect]) &&
            std::ranges::all_of(filter.terms, holds) &&
            (filter.any_of.empty() || std::ranges::any_of(filter.any_of, has));
 }

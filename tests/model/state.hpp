@@ -38,6 +38,8 @@ struct State {
     void seat(Entity entity, Aspect aspect);
     void unseat(Entity entity, Aspect aspect);
 
+    /// Whatever table it is in.
+    [[nodiscard]] bool passes(const Filter& filter, Entity entity) const;
     [[nodiscard]] bool matches(const Filter& filter, Entity entity) const;
     [[nodiscard]] Entities select(const Filter& filter) const;
     [[nodiscard]] Entities ancestors(Type relation, Entity entity) const;

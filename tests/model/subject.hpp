@@ -66,6 +66,8 @@ struct Command : Part {
     Entity entity;
     stele::Placement placement{};
     bool by_name = false;
+
+    [[nodiscard]] bool puts() const { return op == Op::add || op == Op::set || op == Op::insert; }
 };
 
 enum class Via : std::uint8_t { world, buffer };
@@ -154,6 +156,10 @@ class Subject {
     /// How many things changed, or `queued`; for the buffer, its size.
     virtual std::size_t issue(const Command& command, Via via) = 0;
     virtual std::size_t edit(const Command& command) = 0;
+    /// Asks once for a pointer to a component or payload. The result writes `n` through it, and is
+    /// null if there is none.
+    virtual std::function<void(int)> keep_reference(Type type, Entity entity, Entity target) = 0;
+    /// Unless `by_name`, through a reference that is as old as the world's first such call.
     virtual void set_clock(const Datum& datum, bool by_name) = 0;
     virtual std::size_t apply(const Batch& batch) = 0;
     virtual std::size_t truncate(const Filter& filter, std::size_t kept) = 0;
@@ -169,8 +175,7 @@ class Subject {
     /// `Likes` and `Follows` are written.
     virtual void each_pair(const Filter& filter, Type relation, const Visit& visit) = 0;
     virtual void par_each(const Filter& filter, const std::function<Job(const Row&)>& visit) = 0;
-    /// `each_target` or `each_source`. Unless the world is locked, `visit` may only try to remove
-    /// its pair.
+    /// `each_target` or `each_source`.
     virtual void each_end(Type relation, Entity entity, bool of_targets, const Visit& visit) = 0;
     virtual std::vector<Change> changes(const Filter& filter, std::size_t slot) = 0;
 

@@ -28,8 +28,8 @@ struct Scene : FourEntities {
 
     void expect_as_before() {
         CHECK(world.size() == 4);
-        CHECK((world.alive(a) && world.has<Position>(a) && world.edit<Position>(a)->y == 2));
-        CHECK((!world.has<Velocity>(a) && world.edit<Velocity>(a) == nullptr));
+        CHECK((world.alive(a) && !world.has<Frozen>(a)));
+        CHECK(world.types(a).size() == 3);
         CHECK(listed(likes.targets(a)) == Entities{b});
         CHECK(listed(likes.sources(b)) == Entities{a});
         CHECK(listed(queue.targets(a)) == Entities{b, c});
@@ -41,7 +41,8 @@ struct Scene : FourEntities {
     }
 };
 
-TEST_CASE_METHOD(Scene, "no read sees a queued change until the last lock ends", "[rule-23]") {
+TEST_CASE_METHOD(Scene, "no query, list or listener sees a queued change until the last lock ends",
+                 "[rule-23]") {
     stele::Lock outer = world.lock();
     stele::Lock inner = world.lock();
     const auto waits = [](stele::Outcome outcome) { return !outcome && outcome.queued(); };
@@ -49,6 +50,7 @@ TEST_CASE_METHOD(Scene, "no read sees a queued change until the last lock ends",
     SECTION("despawn") { CHECK(waits(world.despawn(a))); }
     SECTION("truncation") { CHECK(world.query<Position>().truncate(0) == 0); }
     SECTION("add") { CHECK(waits(world.add<Velocity>(a))); }
+    SECTION("add a tag") { CHECK(waits(world.add<Frozen>(a))); }
     SECTION("set of what is absent") { CHECK(waits(world.set(a, Velocity{}))); }
     SECTION("remove") { CHECK(waits(world.remove<Position>(a))); }
     SECTION("add a pair") { CHECK(waits(likes.add(a, c, {}))); }

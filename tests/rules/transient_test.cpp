@@ -236,16 +236,17 @@ TEST_CASE_METHOD(Screen, "local entities change no answer and block no save",
     world.check().value();
 }
 
-TEST_CASE_METHOD(Screen, "a visit to transient pairs costs a queued spawn only its pair",
+TEST_CASE_METHOD(Screen, "a loop over transient pairs takes nothing from a queued spawn",
                  "[rule-14][rule-31]") {
     follows.add(b, a);
     Entity spawned;
-    follows.each_source(a, [&](Entity) {
-        stele::Lock lock = world.lock();
+    const auto spawn_follower = [&](Entity) {
+        const stele::Lock lock = world.lock();
         spawned = world.spawn(Mesh{}, PairTo<Follows>(a));
-        CHECK_THAT(misuse([&] { lock.release(); }), mentions("Follows sources of 1v0"));
-    });
-    CHECK((world.has<Mesh>(spawned) && !follows.has(spawned, a)));
+    };
+    CHECK_THAT(misuse([&] { follows.each_source(a, spawn_follower); }),
+               mentions("Follows sources of 1v0"));
+    CHECK((world.has<Mesh>(spawned) && follows.has(spawned, a)));
     world.check().value();
 }
 

@@ -26,6 +26,8 @@ TEST_CASE("a save sees a write through a stale reference, and leaves the marks a
     World world(game_schema(), {.check_stale_writes = false});
     const Entity entity = world.spawn(Position{}, Velocity{});
     auto* stale = world.edit<Position>(entity);
+    (void)world.snapshot();
+    world.spawn();
     const Snapshot before = world.snapshot();
     stale->x = 5;
     // Neither reads nor a save mark a page, so a snapshot still does not look at it.

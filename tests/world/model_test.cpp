@@ -1,4 +1,5 @@
 #include "model/driver.hpp"
+#include "model/locking.hpp"
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 
@@ -13,4 +14,11 @@ TEST_CASE("the world agrees with a naive model after every step") {
     const std::vector<std::string> idle = totals.idle();
     CAPTURE(idle);
     CHECK(idle.empty());
+}
+
+TEST_CASE("writes under a lock give the values that the model has without one") {
+    for (std::uint32_t seed = 0; seed < 300; ++seed) {
+        const std::string failure = model::compare_locked_with_unlocked(seed);
+        if (!failure.empty()) FAIL(failure);
+    }
 }

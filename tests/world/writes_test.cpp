@@ -3,9 +3,10 @@
 
 namespace test::writes {
 
-/// Three pages of rows, each of which likes `map`. Nothing here compares a page that is not marked.
+/// Three pages of rows, each of which likes `map`. Nothing here compares a page that is not marked,
+/// and no mark outlasts a snapshot.
 struct Pages {
-    World world{game_schema(), {.check_stale_writes = false}};
+    World world{game_schema(), {.check_stale_writes = false, .snapshots_end_references = true}};
     Entity map = world.spawn(Terrain{stele::Paged<std::uint16_t>(5000)});
     Entities all = world.spawn_many(3000, Position{}, Glow{}, stele::PairTo<Likes>(map, {}));
     /// In the second page.
@@ -61,6 +62,7 @@ TEST_CASE_METHOD(Pages, "every way to write shows up in the next snapshot", "[wo
     shows("shared relation", [&] { world.shared_relation<Likes>().set(0, one, map, {1}); });
     shows("resource", [&] { world.edit_resource<Clock>().turn = 1; });
 
+    shows("Paged set", [&] { world.edit<Terrain>(map)->cells.set(3000, 1); });
     shows("Paged span", [&] { world.edit<Terrain>(map)->cells.edit(1000, 2000).back() = 1; });
     shows("Paged regrown", [&] {
         auto& cells = world.edit<Terrain>(map)->cells;
@@ -113,52 +115,6 @@ TEST_CASE_METHOD(Pages, "an edited row stays marked when another's removal moves
     world.edit<Position>(all.back())->x = 1;
     world.despawn(all[0]);
     CHECK(world.snapshot().get_field(all.back(), "Position", "x") == Value(1.0F));
-}
-
-TEST_CASE("a write through a stale reference is reported with its type and entity", "[world]") {
-    const bool checked = GENERATE(true, false);
-    World world(game_schema(), {.check_stale_writes = checked});
-    const Entity hub = world.spawn();
-    const Entity one = world.spawn_many(3000, Position{}, Terrain{}, Health{},
-                                        stele::PairTo<Likes>(hub, {}))[1500];
-    world.set(one, Terrain{stele::Paged<std::uint16_t>(5000)});
-    auto* at = world.edit<Position>(one);
-    auto* pair = world.relation<Likes>().edit(one, hub);
-    auto& clock = world.edit_resource<Clock>();
-    auto& cell = world.edit<Terrain>(one)->cells.edit(4000);
-    const Snapshot before = world.snapshot();
-
-    std::string place;
-    // clang-format off
-    SECTION("component") { at->x = 1; place = "Position of 1502v0"; }
-    SECTION("payload") { pair->amount = 1; place = "Likes of 1502v0"; }
-    SECTION("resource") { clock.turn = 1; place = "Clock"; }
-    SECTION("Paged element") { cell = 1; place = "Terrain of 1502v0"; }
-    // clang-format on
-    SECTION("Paged element of a marked row") {
-        cell = 1;
-        (void)world.edit<Terrain>(one);
-        place = "Terrain of 1502v0";
-    }
-    const auto named = mentions(place + " was written through a reference");
-    CHECK_THAT(failure(world.check()), named);
-    CHECK_THAT(failure(world.check()), named);
-    if (checked) {
-        CHECK_THAT(misuse([&] { (void)world.snapshot(); }), named);
-        CHECK(world.check());
-    }
-    CHECK((world.snapshot().hash() != before.hash()) == checked);
-}
-
-TEST_CASE("a restore reports a stale write that it would leave in place", "[world]") {
-    World world(game_schema(), {.check_stale_writes = true});
-    auto& clock = world.edit_resource<Clock>();
-    const Snapshot before = world.snapshot();
-    clock.turn = 5;
-    CHECK_THAT(misuse([&] { (void)world.restore(before); }), mentions("Clock was written"));
-    CHECK(world.resource<Clock>().turn == 5);
-    world.restore(before).value();
-    CHECK(world.resource<Clock>().turn == 0);
 }
 
 } // namespace test::writes

@@ -38,12 +38,14 @@ class Batch {
                                        IfAbsent rule = IfAbsent::fail) const;
 
     /// Returns how many entities matched. Under a lock it returns 0, and the query is run when the
-    /// batch's turn comes. A rule of `fail` that is broken is a `UsageError`, and nothing changes.
+    /// batch's turn comes, though `get` and `edit` find its values at once. A rule of `fail` that
+    /// is broken is a `UsageError`, and nothing changes.
     std::size_t apply() const;
 
   private:
     template <bool, class...> friend class BasicQuery;
     class Application;
+    class Preview;
     struct Addition {
         detail::KeptPart kept;
         IfPresent rule;

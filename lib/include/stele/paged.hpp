@@ -31,30 +31,37 @@ template <class T> class Paged {
     [[nodiscard]] const T* end() const { return data() + size(); }
     const T& operator[](std::size_t index) const { return items_[index]; }
 
-    /// The reference is valid until the next snapshot or change of size.
+    /// Hands out no reference, so only the next snapshot has to look at the element's page.
+    void set(std::size_t index, T value) {
+        detail::mark_written(marks_.of(index));
+        items_[index] = std::move(value);
+    }
+    /// The reference lives as long as one to the component or resource that holds the list, or
+    /// until the list changes size. Every snapshot meanwhile compares the element's page.
     T& edit(std::size_t index) {
-        marks_.touch(index);
+        detail::mark_referenced(marks_.of(index));
         return items_[index];
     }
     std::span<T> edit(std::size_t first, std::size_t count) {
         for (std::size_t done = 0; done < count; done += detail::page_rows) {
-            marks_.touch(first + done);
+            detail::mark_referenced(marks_.of(first + done));
         }
-        if (count != 0) marks_.touch(first + count - 1);
+        if (count != 0) detail::mark_referenced(marks_.of(first + count - 1));
         return {items_.data() + first, count};
     }
 
     void push_back(T value) {
-        marks_.touch_from(size());
         items_.push_back(std::move(value));
+        marks_.resize(size() - 1, size());
     }
     void pop_back() {
         items_.pop_back();
-        marks_.touch_from(size());
+        marks_.resize(size() + 1, size());
     }
     void resize(std::size_t count) {
-        if (count != size()) marks_.touch_from(count < size() ? count : size());
+        const std::size_t old_size = size();
         items_.resize(count);
+        marks_.resize(old_size, count);
     }
     void clear() { resize(0); }
 
@@ -63,7 +70,7 @@ template <class T> class Paged {
   private:
     friend struct detail::PagedAccess;
     std::vector<T> items_;
-    mutable detail::PageMarks marks_;
+    mutable detail::PageMarks marks_{items_.size()};
 };
 
 } // namespace stele

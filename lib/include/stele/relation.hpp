@@ -1,69 +1,15 @@
 #pragma once
 
-#include <stele/detail/pair_storage.hpp>
 #include <stele/outcome.hpp>
-
-#include <iterator>
+#include <stele/pair_lists.hpp>
 
 namespace stele {
 
 class World;
 
 namespace detail {
-class LiveRelation;
 class Queue;
 } // namespace detail
-
-/// The sources of one target, in order. The one being visited may be removed or despawned. If the
-/// next one goes, as a cascade can make it, advancing is a `UsageError`: copy the list first.
-class Sources {
-  public:
-    class Iterator {
-      public:
-        using iterator_category = std::forward_iterator_tag;
-        using value_type = Entity;
-        using difference_type = std::ptrdiff_t;
-        using pointer = const Entity*;
-        using reference = Entity;
-
-        Iterator() = default;
-        Entity operator*() const { return source_; }
-        Iterator& operator++();
-        Iterator operator++(int) {
-            const Iterator before = *this;
-            ++*this;
-            return before;
-        }
-        friend bool operator==(const Iterator& a, const Iterator& b) {
-            return a.source_ == b.source_;
-        }
-
-      private:
-        friend class Sources;
-        const detail::LiveRelation* relation_ = nullptr;
-        Entity target_;
-        Entity source_;
-        Entity next_;
-    };
-
-    [[nodiscard]] Iterator begin() const;
-    [[nodiscard]] Iterator end() const { return {}; }
-    [[nodiscard]] std::size_t size() const { return view_.sources(target_).size; }
-    [[nodiscard]] bool empty() const { return size() == 0; }
-    /// Null when there is none.
-    [[nodiscard]] Entity front() const { return *begin(); }
-    [[nodiscard]] Entity back() const;
-    /// Walks the list; null past its end.
-    Entity operator[](std::size_t position) const;
-
-  private:
-    friend class RelationView;
-    Sources(const detail::LiveRelation* relation, detail::PairView view, Entity target)
-        : relation_(relation), view_(view), target_(target) {}
-    const detail::LiveRelation* relation_;
-    detail::PairView view_;
-    Entity target_;
-};
 
 namespace detail {
 /// As the first member of a struct, it makes the others be given by name.
@@ -88,8 +34,6 @@ struct PairRequest {
     bool overwrite = false;
     const Placement* placement = nullptr;
 };
-/// Which of an entity's two lists.
-enum class Side : std::uint8_t { targets, sources };
 
 /// What can be done to any relation, whatever its payload.
 struct PairWriter {
@@ -103,7 +47,8 @@ struct PairWriter {
     [[nodiscard]] Outcome move(Entity source, Entity target, Placement placement) const;
     /// Null when there is no such pair.
     [[nodiscard]] void* edit(Entity source, Entity target) const;
-    [[nodiscard]] void* edit_all(Entity source) const;
+    /// All of the source's payloads are about to be handed out for writing.
+    void edit_all(Entity source) const;
     [[nodiscard]] bool set_field(Entity source, Entity target, std::string_view path,
                                  const Value& value) const;
 
@@ -113,17 +58,13 @@ struct PairWriter {
 };
 } // namespace detail
 
-/// What can be asked of any relation, whatever its payload. Spans and pointers are valid until the
-/// source's pairs change.
+/// What can be asked of any relation, whatever its payload.
 class RelationView {
   public:
     /// The number of pairs.
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool has(Entity source, Entity target) const;
-    [[nodiscard]] std::span<const Entity> targets(Entity source) const {
-        const detail::PairList list = view_.pairs(source);
-        return {list.targets, list.size};
-    }
+    [[nodiscard]] Targets targets(Entity source) const { return Targets(watch(source)); }
     [[nodiscard]] Sources sources(Entity target) const { return {relation_, view_, target}; }
 
     /// The target of an exclusive relation, or null.
@@ -147,12 +88,15 @@ class RelationView {
   protected:
     explicit RelationView(detail::TypeData& type);
 
-    void each_of(Entity entity, detail::Side side,
-                 detail::FunctionRef<void(Entity other, const void* payload)> visit) const;
+    [[nodiscard]] detail::WatchedTargets watch(Entity source) const {
+        return {relation_, view_.by_source, view_.by_source->changes(), source,
+                view_.pairs(source)};
+    }
 
     /// Null when there is no such pair.
     [[nodiscard]] void* payload_of(Entity source, Entity target) const;
-    [[nodiscard]] void* payloads_of(Entity source) const { return view_.pairs(source).payloads; }
+    /// Of a pair that is in the lists, whatever the queue will do to it.
+    [[nodiscard]] void* listed_payload(Entity source, Entity target) const;
     [[nodiscard]] std::optional<Value> payload_value(Entity source, Entity target) const;
 
     detail::LiveRelation* relation_;
@@ -223,22 +167,29 @@ template <class R> class Relation : public RelationView {
     }
 
     /// Aligned with `targets(source)`.
-    [[nodiscard]] std::span<const R> payloads(Entity source) const {
-        return {typed<const R>(payloads_of(source)), targets(source).size()};
+    [[nodiscard]] Payloads<const R> payloads(Entity source) const {
+        require_references();
+        return Payloads<const R>(watch(source));
     }
-    [[nodiscard]] std::span<R> edit_payloads(Entity source) {
-        return {typed<Payload>(writer().edit_all(source)), targets(source).size()};
+    [[nodiscard]] Payloads<R> edit_payloads(Entity source) {
+        require_references();
+        writer().edit_all(source);
+        return Payloads<R>(watch(source));
     }
 
-    /// Calls `visit(Entity target)` or `visit(Entity target, const R& payload)`. Meanwhile other
-    /// changes are made at once, but one that would add, remove or move one of these pairs is a
-    /// `UsageError`. Under a lock it is queued as usual.
+    /// A loop over `targets` that calls `visit(Entity target)` or
+    /// `visit(Entity target, const R& payload)`.
     template <class Visit> void each_target(Entity source, Visit&& visit) const {
-        each(source, detail::Side::targets, visit);
+        for (const Entity target : targets(source)) {
+            call<const R&>(visit, target, [&] { return listed_payload(source, target); });
+        }
     }
-    /// The payload is a copy, since adding to that source's list would move it.
+    /// The same over `sources`. The payload is a copy, since adding to that source's list would
+    /// move it.
     template <class Visit> void each_source(Entity target, Visit&& visit) const {
-        each(target, detail::Side::sources, visit);
+        for (const Entity source : sources(target)) {
+            call<const Payload>(visit, source, [&] { return listed_payload(source, target); });
+        }
     }
 
   private:
@@ -249,20 +200,18 @@ template <class R> class Relation : public RelationView {
     explicit Relation(detail::TypeData& type, detail::Queue* buffer = nullptr)
         : RelationView(type), buffer_(buffer) {}
 
-    template <class Visit> void each(Entity entity, detail::Side side, Visit& visit) const {
+    template <class Passed, class Visit, class Find>
+    static void call(Visit& visit, Entity other, [[maybe_unused]] const Find& find_payload) {
         static_assert(
             std::disjunction_v<std::is_invocable<Visit&, Entity>,
                                std::is_invocable<Visit&, Entity, const R&>>,
             "stele: each_target and each_source call (Entity) or (Entity, const payload&)");
-        each_of(entity, side, [&](Entity other, [[maybe_unused]] const void* payload) {
-            if constexpr (std::is_invocable_v<Visit&, Entity>) {
-                visit(other);
-            } else if constexpr (std::is_invocable_v<Visit&, Entity, const R&>) {
-                const R& stored = *typed<const R>(const_cast<void*>(payload));
-                side == detail::Side::targets ? void(visit(other, stored))
-                                              : void(visit(other, Payload(stored)));
-            }
-        });
+        if constexpr (std::is_invocable_v<Visit&, Entity>) {
+            visit(other);
+        } else if constexpr (std::is_invocable_v<Visit&, Entity, const R&>) {
+            Passed payload = *typed<const R>(find_payload());
+            visit(other, payload);
+        }
     }
 
     [[nodiscard]] detail::PairWriter writer() const {
@@ -270,11 +219,14 @@ template <class R> class Relation : public RelationView {
         return {relation_, buffer_};
     }
 
-    template <class T> static T* typed(void* payload) {
+    static constexpr void require_references() {
         static_assert(!tag, "stele: this relation is a tag and has no payload");
         static_assert(
             !dynamic,
             "stele: a relation reached by name has get and set, but no references to payloads");
+    }
+    template <class T> static T* typed(void* payload) {
+        require_references();
         return static_cast<T*>(payload);
     }
 

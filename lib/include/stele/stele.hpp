@@ -21,6 +21,7 @@
 #include <stele/migration.hpp>
 #include <stele/outcome.hpp>
 #include <stele/paged.hpp>
+#include <stele/pair_lists.hpp>
 #include <stele/pair_to.hpp>
 #include <stele/patch.hpp>
 #include <stele/pending.hpp>

@@ -14,6 +14,11 @@
 
 namespace stele {
 
+namespace detail {
+/// Whether the library itself was compiled without `NDEBUG`.
+bool is_debug_build();
+} // namespace detail
+
 struct WorldOptions {
     /// At most this many entities live at once, not counting local ones.
     std::size_t max_entities = SIZE_MAX;
@@ -24,26 +29,25 @@ struct WorldOptions {
     Context context{};
     /// Refuses a component or relation that names no aspect. The main one is `main_aspect`.
     bool strict_aspects = false;
-    /// Makes every snapshot compare every page, and report a write through a reference that was
-    /// kept too long. On unless `NDEBUG` is defined.
-#ifdef NDEBUG
-    bool check_stale_writes = false;
-#else
-    bool check_stale_writes = true;
-#endif
+    /// Makes every snapshot and restore compare every page, and report a write through a reference
+    /// that was kept past its life. It is on in a debug build of the library.
+    bool check_stale_writes = detail::is_debug_build();
     /// How many threads `par_each` uses, the caller's included; 0 is one for each processor. They
     /// start when first needed.
     unsigned threads = 0;
     /// If not null, `par_each` runs on this instead. It must outlive the world.
     JobSystem* jobs = nullptr;
+    /// A promise to write through no reference that was handed out before the last snapshot or
+    /// restore. Snapshots then compare only the pages that were handed out since the last one.
+    bool snapshots_end_references = false;
 };
 
 /// Entities, their components, the pairs between them, and resources.
 ///
 /// Reads of a dead or null handle give false, null or nothing, and writes to one give false. Using
-/// a type that the schema does not declare is a `UsageError`. A pointer or reference into the world
-/// is valid until the next structural change is made; one that can write, also only until the next
-/// snapshot. Any number of threads can read and query a world while none changes it, captures it,
+/// a type that the schema does not declare is a `UsageError`. A pointer or reference to a component
+/// or payload is valid until the next structural change is made, and one to a resource as long as
+/// the world. Any number of threads can read and query a world while none changes it, captures it,
 /// checks it or starts a `par_each`.
 class World {
   public:
@@ -102,7 +106,7 @@ class World {
     template <class T> [[nodiscard]] const T* get(Entity entity) const {
         return detail::object_of<const T>(component<T>(), entity);
     }
-    /// As `get`, and tells the next snapshot to look here.
+    /// As `get`, and tells snapshots to look here for as long as the pointer is valid.
     template <class T> [[nodiscard]] T* edit(Entity entity) {
         return detail::object_of<T>(component<T>(), entity);
     }
@@ -269,7 +273,7 @@ class World {
                        [call = std::move(observer)](const detail::Notice& notice) mutable {
                            if constexpr (std::is_invocable_v<Observer&, Entity, const T&>) {
                                call(notice.entity,
-                                    *detail::object_of<const T>(*notice.type, notice.entity));
+                                    *detail::object_in_table<const T>(*notice.type, notice.entity));
                            } else if constexpr (std::is_invocable_v<Observer&, Entity>) {
                                call(notice.entity);
                            }

@@ -160,6 +160,7 @@ STELE_DETAIL_APART LiveTable& Aspect::find_toggled(const LiveTable& from, LiveTy
 }
 
 std::uint32_t Aspect::append(std::span<const Entity> entities, LiveTable& to) {
+    ++changes;
     const std::uint32_t first = to.id == nowhere ? 0 : to.push(entities);
     std::uint32_t row = first;
     for (const Entity entity : entities) location(entity) = {entity.generation(), to.id, row++};

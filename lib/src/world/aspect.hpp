@@ -75,8 +75,11 @@ class Aspect : public AspectData {
     /// Empty for the main one.
     const std::string name;
     bool transient;
+    /// Grows whenever the game adds, moves or removes rows.
+    std::uint64_t changes = 0;
 
     void adopt(LiveType& type);
+    [[nodiscard]] std::span<LiveType* const> types() const { return types_; }
     /// Makes `ordered` the tables that are not shelved.
     void reorder();
     /// Whether it is the main one, or has a type that the game declares.
@@ -102,6 +105,7 @@ class Aspect : public AspectData {
     /// destroyed, and the caller must construct those that are new.
     /// `old` is what `find` gives.
     STELE_DETAIL_INLINE Location move(Entity entity, Location old, LiveTable& to) {
+        ++changes;
         const Location now{entity.generation(), to.id, to.id == nowhere ? 0 : to.push(entity)};
         location(entity) = now;
         if (old.table != nowhere) vacate(table(old.table), old.row, now.table, now.row);

@@ -1,7 +1,10 @@
 #include <stele/batch.hpp>
 
+#include "world/batch_preview.hpp"
 #include "world/core.hpp"
 #include "world/kept_parts.hpp"
+
+#include <deque>
 
 namespace stele {
 
@@ -11,8 +14,9 @@ using namespace detail;
 /// pairs.
 class Batch::Application {
   public:
-    explicit Application(const Batch& batch)
-        : batch_(batch), core_(core_of(*batch.filter_.world)) {}
+    /// `preview` is null unless the batch has waited in the queue.
+    Application(const Batch& batch, const Preview* preview)
+        : batch_(batch), preview_(preview), core_(core_of(*batch.filter_.world)) {}
 
     std::size_t run() {
         find_matches();
@@ -23,13 +27,7 @@ class Batch::Application {
         for (const Group& group : groups_) check_components(group);
         each_entity_if(has_pairs(), [&](Entity entity) { check_pairs(entity); });
 
-        for (const Removal& removal : batch_.removals_) {
-            LiveType& type = live(*removal.type);
-            if (!type.is_relation() && core_.observers.watch(Hook::remove, type)) {
-                core_.threats.note_all(type);
-            }
-        }
-        each_entity_if(!core_.observers.empty(), [&](Entity entity) { tell_removals(entity); });
+        if (!core_.observers.empty() && !batch_.removals_.empty()) tell_removals();
         for (const Group& group : groups_) change_components(group);
         each_entity_if(has_pairs(), [&](Entity entity) { change_pairs(entity); });
         return entities_.size();
@@ -95,31 +93,27 @@ class Batch::Application {
     }
 
     void check_pairs(Entity entity) const {
-        for (const Removal& removal : batch_.removals_) {
-            if (live(*removal.type).is_relation() && live(*removal.type).in_table_of(entity)) {
-                core_.pins.require_free(relation_of(*removal.type), entity, {});
-            }
-        }
         for (std::size_t i = 0; i < parts_.size(); ++i) {
             const Part& part = parts_[i];
-            if (part.target == nullptr) continue;
-            const LiveRelation& relation = relation_of(*part.type);
-            const IfPresent rule = batch_.additions_[i].rule;
-            if (has_pair(part, entity)) {
-                if (rule == IfPresent::fail) refuse_present(relation, entity);
-                if (rule == IfPresent::preserve || relation.has(entity, *part.target)) continue;
-            }
-            if (relation.may_link(entity, *part.target)) {
-                core_.pins.require_addable(relation, entity, *part.target);
+            if (part.target != nullptr && batch_.additions_[i].rule == IfPresent::fail &&
+                has_pair(part, entity)) {
+                refuse_present(live(*part.type), entity);
             }
         }
     }
 
-    void tell_removals(Entity entity) const {
+    void tell_removals() const {
+        std::vector<Entity> sorted = entities_;
+        std::ranges::sort(sorted);
+        std::vector<LiveType*> components;
+        std::deque<Leaving> leaving;
         for (const Removal& removal : batch_.removals_) {
-            const LiveType& type = live(*removal.type);
-            if (!type.is_relation() && type.in_table_of(entity)) {
-                core_.observers.tell_removal(type, entity);
+            if (live(*removal.type).is_relation()) continue;
+            leaving.emplace_back(*components.emplace_back(&live(*removal.type)), sorted);
+        }
+        for (const Entity entity : entities_) {
+            for (const LiveType* type : components) {
+                if (type->in_table_of(entity)) core_.observers.tell_removal(*type, entity);
             }
         }
     }
@@ -148,6 +142,11 @@ class Batch::Application {
                 static_cast<LiveColumn&>(*type.columns[to.id]).touch(row, count);
             }
             construct_from(parts_[i], first, type.object(to.id, row), count);
+            for (std::size_t k = 0; preview_ != nullptr && k < count; ++k) {
+                if (std::byte* own = preview_->value(i, entities_[first + k])) {
+                    type.objects.replace(type.object(to.id, row + k), own);
+                }
+            }
         }
     }
 
@@ -185,13 +184,15 @@ class Batch::Application {
                 (batch_.additions_[i].rule == IfPresent::preserve && has_pair(part, entity))) {
                 continue;
             }
+            void* own = preview_ == nullptr ? nullptr : preview_->value(i, entity);
             const Command set{Command::Op::set, &live(*part.type), entity, *part.target,
-                              part.object};
+                              own != nullptr ? own : part.object};
             if (!core_.postpone(set)) core_.run(set);
         }
     }
 
     const Batch& batch_;
+    const Preview* preview_;
     Core& core_;
     std::vector<Entity> entities_;
     std::vector<Group> groups_;
@@ -248,13 +249,13 @@ Batch Batch::remove_targets(std::string_view relation, IfAbsent rule) const {
 
 std::size_t Batch::apply() const {
     Core& core = core_of(*filter_.world);
-    const Issued issued =
-        core.issue_work([batch = *this] { return Application(batch).run(); }, "apply a batch");
-    if (issued.queued) {
-        for (const Addition& each : additions_) core.threats.note_all(live(*each.kept.part.type));
-        for (const Removal& each : removals_) core.threats.note_all(live(*each.type));
-    }
-    return issued.count;
+    if (!core.locked()) return core.operate([&] { return Application(*this, nullptr).run(); });
+    // A query that is misuse throws here, before anything is queued.
+    (void)core.matches.tables(*filter_.match, core.main_aspect());
+    const auto preview = std::make_shared<Preview>();
+    const auto work = [batch = *this, preview] { return Application(batch, preview.get()).run(); };
+    if (core.issue_work(work, "apply a batch").queued) preview->show(*this);
+    return 0;
 }
 
 } // namespace stele

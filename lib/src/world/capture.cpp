@@ -19,9 +19,17 @@ SectionRef reuse_section(SectionRef& previous, const ShapeRef& shape,
     return section;
 }
 
+Expired Core::expired_references() {
+    if (options.snapshots_end_references) return Expired::all;
+    std::uint64_t changes = 0;
+    for (const Aspect* aspect : aspects) changes += aspect->changes;
+    for (const LiveRelation* relation : relations) changes += relation->changes();
+    return std::exchange(changes_seen_, changes) == changes ? Expired::none : Expired::earlier;
+}
+
 Snapshot Core::capture(Pass pass) {
     const Closed closed(*this, Mode::adapting, "take a snapshot");
-    const Saver saver(options.context, pass);
+    const Saver saver(options.context, pass, commits(pass) ? expired_references() : Expired::none);
 
     std::vector<SectionRef> sections{slots.capture(saver)};
     std::vector<Column> columns;

@@ -25,21 +25,17 @@ std::size_t change_pairs(const Core& core, LiveRelation& relation, const Command
     case Command::Op::remove: return remove_pair(relation, source, target) ? 1 : 0;
     case Command::Op::move:
         if (!relation.has(source, target)) return 0;
-        core.pins.require_free(relation, source, target);
         relation.move(source, target, *command.placement);
         return 1;
     case Command::Op::remove_targets:
         if (relation.pairs(source).size == 0) return 0;
-        core.pins.require_free(relation, source, {});
         relation.remove_targets(source);
         break;
     case Command::Op::remove_sources:
         if (!target) return 0;
-        core.pins.require_free(relation, {}, target);
         remove_sources(core, relation, target);
         break;
     case Command::Op::clear:
-        core.pins.require_free(relation, {}, {});
         relation.each_list([&](Entity each) { relation.remove_targets(each); });
         break;
     default:
@@ -55,7 +51,7 @@ std::size_t change_pairs(const Core& core, LiveRelation& relation, const Command
 } // namespace
 
 STELE_DETAIL_APART void overwrite_component(const LiveType& type, Entity entity, void* object) {
-    const LiveType::Held held = type.find(entity);
+    const Held held = type.find(entity);
     held.touch();
     type.objects.replace(held.object, object);
 }

@@ -13,7 +13,7 @@ STELE_DETAIL_INLINE bool put_component(LiveType& type, Entity entity, void* obje
                                        bool overwrite) {
     const Location old = type.aspect->find(entity);
     if (type.columns[old.table] != nullptr ||
-        (type.staged != 0 && staged_object(type, entity) != nullptr)) {
+        (type.pending != 0 && type.core.spawner.staged_object(type, entity) != nullptr)) {
         if (overwrite) overwrite_component(type, entity, object);
         return overwrite;
     }
@@ -28,8 +28,7 @@ STELE_DETAIL_INLINE bool remove_component(LiveType& type, Entity entity) {
     const Location old = type.aspect->find(entity);
     if (type.columns[old.table] == nullptr) return false;
     if (Core& core = type.core; core.observers.watch(Hook::remove, type)) {
-        // If an observer puts it back, that has to wait until it has gone.
-        core.threats.note_all(type, entity);
+        const Leaving leaving(type, {&entity, 1});
         core.observers.tell_removal(type, entity);
     }
     aspect_of(type).toggle(entity, old, type);
@@ -45,7 +44,6 @@ STELE_DETAIL_INLINE bool put_pair(LiveRelation& relation, const PairRequest& req
         if (overwrite) relation.overwrite(source, target, pair, payload);
         return overwrite;
     }
-    if (!relation.core.pins.empty()) relation.core.pins.require_addable(relation, source, target);
     relation.add(source, target, payload);
     if (placement != nullptr) relation.move(source, target, *placement);
     return true;
@@ -55,7 +53,6 @@ STELE_DETAIL_INLINE bool remove_pair(LiveRelation& relation, Entity source, Enti
     relation.expect(target);
     const FoundPair pair = relation.find(source, target);
     if (pair.link == nullptr) return false;
-    relation.core.pins.require_free(relation, source, target);
     relation.remove(source, target, pair, Happening::removed);
     return true;
 }

@@ -14,11 +14,10 @@
 #include "world/live_resource.hpp"
 #include "world/matches.hpp"
 #include "world/observers.hpp"
-#include "world/pins.hpp"
+#include "world/pending_writes.hpp"
 #include "world/scratch.hpp"
 #include "world/slots.hpp"
 #include "world/spawner.hpp"
-#include "world/threats.hpp"
 #include "world/type_set.hpp"
 
 #include <stele/world.hpp>
@@ -83,6 +82,8 @@ class Core : public WorldData {
 
     // deferring.cpp: when commands run.
     [[nodiscard]] bool locked() const { return locks.load(std::memory_order_relaxed) != 0; }
+    /// How many of the locks are the library's own, around an operation or a callback.
+    [[nodiscard]] int holds() const { return locks.load(std::memory_order_relaxed) / one_hold; }
     /// `type` and `entity` are for the message, and may be null.
     void require_open(std::string_view action, const LiveType* type = nullptr,
                       Entity entity = {}) const;
@@ -113,13 +114,15 @@ class Core : public WorldData {
     }
     /// Moves a command of another queue to the end of the world's. There must be a lock.
     void enqueue(const Command& command);
+    /// The command buffer that holds the spawn of one of its entities, or null.
+    [[nodiscard]] Queue* buffer_for(const Command& command) const;
     /// If it names an entity that has yet to be born, puts it behind that spawn, and says so.
     bool postpone(const Command& command);
     /// Tells the observers what was posted. Then, unless the world is locked, runs the queue and
     /// throws the first exception that `guard` caught, or drops it if `quietly`.
     STELE_DETAIL_INLINE void finish(bool quietly = false) {
         observers.dispatch();
-        if ((!queue.empty() || !threats.empty() || failure_) && !locked()) settle(quietly);
+        if ((!queue.empty() || failure_) && !locked()) settle(quietly);
     }
     /// False if `action` threw.
     template <class Action> bool guard(const Action& action) {
@@ -132,6 +135,9 @@ class Core : public WorldData {
     // changes.cpp: what commands do. Returns how many things it changed.
     std::size_t run(const Command& command);
 
+    // capture.cpp
+    /// For the one snapshot or restore that is about to age the marks.
+    Expired expired_references();
     /// It does not look for local handles.
     Snapshot capture(Pass pass);
     Snapshot checked_capture(Pass pass);
@@ -169,11 +175,12 @@ class Core : public WorldData {
     std::size_t size = 0;
     std::size_t local_size = 0;
 
+    /// A `Lock` counts as 1, and a `Hold` as `one_hold`.
     std::atomic<int> locks = 0;
+    static constexpr int one_hold = 1 << 20;
     std::atomic<Mode> mode = Mode::open;
     Queue queue;
-    Threats threats;
-    Pins pins;
+    PendingWrites pending{*this};
     Spawner spawner{*this};
     Despawner despawner{*this};
     Observers observers{*this};
@@ -184,12 +191,13 @@ class Core : public WorldData {
     /// The only lock. No other thread may use a world that changes, so it need not count.
     struct Sole {
         explicit Sole(std::atomic<int>& of) : count(of) {
-            count.store(1, std::memory_order_relaxed);
+            count.store(one_hold, std::memory_order_relaxed);
         }
         Sole(const Sole&) = delete;
         Sole& operator=(const Sole&) = delete;
         ~Sole() {
-            count.store(count.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+            count.store(count.load(std::memory_order_relaxed) - one_hold,
+                        std::memory_order_relaxed);
         }
         std::atomic<int>& count;
     };
@@ -202,10 +210,10 @@ class Core : public WorldData {
     void admit(const Command& command) const;
     Issued defer(const Command& command);
     Issued defer_work(std::function<void()> work, std::string_view action);
-    /// The command buffer that holds the spawn of one of its entities, or null.
-    [[nodiscard]] Queue* buffer_for(const Command& command) const;
     void settle(bool quietly);
 
+    /// The sum of the aspects' and relations' counts of changes, at `expired_references`.
+    std::uint64_t changes_seen_ = 0;
     std::exception_ptr failure_;
     std::unique_ptr<Parallel> parallel_;
 };
@@ -213,10 +221,12 @@ class Core : public WorldData {
 /// A lock whose end runs nothing, for use inside an operation.
 class Hold {
   public:
-    explicit Hold(Core& core) : core_(core) { core.locks.fetch_add(1, std::memory_order_relaxed); }
+    explicit Hold(Core& core) : core_(core) {
+        core.locks.fetch_add(Core::one_hold, std::memory_order_relaxed);
+    }
     Hold(const Hold&) = delete;
     Hold& operator=(const Hold&) = delete;
-    ~Hold() { core_.locks.fetch_sub(1, std::memory_order_relaxed); }
+    ~Hold() { core_.locks.fetch_sub(Core::one_hold, std::memory_order_relaxed); }
 
   private:
     Core& core_;

@@ -34,11 +34,6 @@ bool hopeless(const Core& core, const Command& command) {
     return command.op != Command::Op::remove_targets && !command.target;
 }
 
-bool is_there(const Command& put) {
-    return put.type->is_relation() ? relation_of(*put.type).has(put.entity, put.target)
-                                   : put.type->find(put.entity).present;
-}
-
 } // namespace
 
 void Core::require_open(std::string_view action, const LiveType* type, Entity entity) const {
@@ -95,14 +90,14 @@ STELE_DETAIL_APART Issued Core::issue(const Command& command, Queue* buffer) {
 Issued Core::defer(const Command& command) {
     require_open(verb_of(command.op), command.type, command.entity);
     if (hopeless(*this, command)) return {};
-    const bool shared =
-        command.puts() && command.type->is_relation() && relation_of(*command.type).sharers != 0;
-    if (command.puts() && !shared && is_there(command) && !threats.against(command, queue)) {
+    pending.catch_up();
+    if (command.puts() && pending.can_run_now(command)) {
         const std::size_t count = run(command);
         observers.dispatch();
         return {count};
     }
     enqueue(command);
+    pending.catch_up();
     return {0, true};
 }
 
@@ -110,13 +105,13 @@ Issued Core::defer_work(std::function<void()> work, std::string_view action) {
     if (mode == Mode::replacing) return {};
     require_open(action);
     queue.push({.op = Command::Op::call, .object = &work});
+    pending.catch_up();
     return {0, true};
 }
 
 void Core::enqueue(const Command& command) {
     const Command& kept = queue.push(command);
     if (kept.op == Command::Op::spawn && kept.entity) spawner.moved(kept);
-    threats.note(kept);
 }
 
 Queue* Core::buffer_for(const Command& command) const {
@@ -145,14 +140,15 @@ STELE_DETAIL_APART void Core::settle(bool quietly) {
     if (!queue.empty()) {
         const Hold hold(*this);
         for (std::size_t done = 0; done != queue.commands().size(); ++done) {
+            pending.begin_turn(done);
             const Command command = queue.commands()[done];
             if (!postpone(command)) guard([&] { run(command); });
             observers.dispatch();
             queue.dispose_until(done + 1);
         }
         queue.clear();
+        pending.clear();
     }
-    threats.clear();
     const std::exception_ptr thrown = std::exchange(failure_, nullptr);
     if (thrown && !quietly) std::rethrow_exception(thrown);
 }

@@ -8,9 +8,6 @@ std::size_t Despawner::despawn(std::span<const Entity> entities) {
     victims_.clear();
     for (const Entity entity : entities) victims_.push_back({entity});
     if (core_.cascades) find_cascades();
-    if (!core_.pins.empty()) {
-        for (const Victim& victim : victims_) core_.pins.require_despawnable(victim.entity);
-    }
     if (!core_.observers.empty()) {
         for (const Victim& victim : victims_) tell_observers(victim);
     }

@@ -164,7 +164,6 @@ Result<Imported> World::import(const Snapshot& part, const ImportOptions& option
     using namespace detail;
     Core& core = core_of(*this);
     core.require_settled("import", false);
-    core.pins.require_none("import");
     Imported made;
     {
         std::optional<Closed> closed(std::in_place, core, Mode::adapting, "import");

@@ -14,21 +14,16 @@ std::vector<std::uint32_t> ranges_to_write(std::span<const Mark> marks, const Co
     Column::each_change(base, wanted, add);
     if (all) Column::each_change({}, wanted, add);
     for (std::uint32_t index = 0; index < marks.size(); ++index) {
-        if (marks[index] == Mark::dirty) ranges.push_back(index);
+        if (marks[index] != Mark::clean) ranges.push_back(index);
     }
     std::ranges::sort(ranges);
     ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
     return ranges;
 }
 
-bool LiveColumn::touched() const {
-    return !marks_.empty() &&
-           std::memchr(marks, static_cast<int>(Mark::dirty), marks_.size()) != nullptr;
-}
-
 void LiveColumn::touch_as(const LiveColumn& other) {
     for (std::size_t page = 0; page < marks_.size(); ++page) {
-        if (other.marks[page] == Mark::dirty) marks[page] = Mark::dirty;
+        if (other.marks[page] != Mark::clean) marks[page] = with_write(marks[page]);
     }
 }
 
@@ -52,8 +47,8 @@ Column LiveColumn::capture(std::size_t rows, const Saver& saver, const LiveColum
     Column column = update_column(
         base_, ranges_for(rows),
         [&](std::size_t index) {
-            return all || marks_[index] == Mark::dirty ||
-                   (ids != nullptr && ids->marks_[index] == Mark::dirty);
+            return all || marks_[index] != Mark::clean ||
+                   (ids != nullptr && ids->marks_[index] != Mark::clean);
         },
         [&](std::size_t index, const RangeRef& previous) {
             return saver.table_range(type_->plan(), at(index * page_rows),
@@ -61,7 +56,7 @@ Column LiveColumn::capture(std::size_t rows, const Saver& saver, const LiveColum
         });
     if (saver.commits()) {
         base_ = column;
-        std::ranges::fill(marks_, Mark::clean);
+        age_marks(marks_, saver.expired());
     }
     return column;
 }
@@ -88,7 +83,7 @@ LiveColumn::prepare(const Column& wanted, Loader& loader, const Rewrite* kept_id
 }
 
 void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wanted_rows,
-                       Loader& loader) {
+                       Loader& loader, Expired expired) {
     const Plan& plan = type_->plan();
     const std::size_t kept = rewrite.wanted.empty() ? 0 : std::min(rows, wanted_rows);
     type_->destroy(at(kept), rows - kept);
@@ -113,7 +108,7 @@ void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wan
         loader.range(plan, first, *range);
     }
     base_ = rewrite.wanted;
-    std::ranges::fill(marks_, Mark::clean);
+    age_marks(marks_, expired);
 }
 
 } // namespace stele::detail

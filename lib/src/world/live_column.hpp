@@ -22,17 +22,17 @@ class LiveColumn : public ColumnData {
     [[nodiscard]] const Column& base() const { return base_; }
     [[nodiscard]] std::byte* at(std::size_t row) const { return objects + row * stride_; }
     [[nodiscard]] std::size_t stride() const { return stride_; }
-    void touch(std::size_t row) { marks[row / page_rows] = Mark::dirty; }
+    void touch(std::size_t row) { marks[row / page_rows] = with_write(marks[row / page_rows]); }
     /// Of at least one row.
     void touch(std::size_t first, std::size_t count) {
         for (std::size_t page = first / page_rows; page <= (first + count - 1) / page_rows;
              ++page) {
-            marks[page] = Mark::dirty;
+            marks[page] = with_write(marks[page]);
         }
     }
     /// Marks the pages that are marked in a column of the same capacity.
     void touch_as(const LiveColumn& other);
-    [[nodiscard]] bool touched() const;
+    [[nodiscard]] bool touched() const { return any_marked(marks_); }
     /// Replaces a row's object with one moved from `from`.
     void replace(std::size_t row, void* from);
     void reallocate(std::size_t rows, std::size_t capacity);
@@ -53,7 +53,8 @@ class LiveColumn : public ColumnData {
     std::variant<Rewrite, std::size_t> prepare(const Column& wanted, Loader& loader,
                                                const Rewrite* kept_ids = nullptr);
     /// There must be capacity for `wanted_rows`. A type that is not saved has an empty `wanted`.
-    void apply(const Rewrite& rewrite, std::size_t rows, std::size_t wanted_rows, Loader& loader);
+    void apply(const Rewrite& rewrite, std::size_t rows, std::size_t wanted_rows, Loader& loader,
+               Expired expired);
 
   private:
     const ObjectType* type_;

@@ -49,7 +49,7 @@ void LiveRelation::require_editable(Entity source) const {
 }
 
 void LiveRelation::edited(Entity source, Entity target) {
-    pages_.touch_shared(source.index());
+    pages_.touch_referenced(source.index());
     for (LiveReader* reader : readers_) reader->push({this, source, target, Happening::changed});
 }
 
@@ -115,6 +115,7 @@ void LiveRelation::remove(Entity source, Entity target, const Found& pair, Happe
 }
 
 void LiveRelation::clean_up_sources(Entity target, bool lazily) {
+    lists_.count_change();
     SourceList& list = sources_[target.index()];
     if (policy_for(false) != Cleanup::release) {
         for (std::uint32_t source = std::exchange(list, {}).first; source != 0;) {
@@ -158,6 +159,8 @@ void LiveRelation::drop_pairs(Entity source, Happening why) {
 void LiveRelation::move(Entity source, Entity target, const Placement& placement) {
     const Found pair = find(source.index(), target);
     if (placement.in_sources && pair.link->previous != PairHead::detached) {
+        lists_.count_change();
+        ++source_moves_[target.index()];
         detach(source.index(), target, *pair.link);
         const SourceList list = sources_.get(target.index());
         std::uint32_t next = *placement.in_sources >= list.size ? 0 : list.first;

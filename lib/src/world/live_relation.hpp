@@ -22,6 +22,12 @@ class LiveRelation : public LiveType {
     LiveRelation(const SchemaEntry& entry, Core& owner);
     [[nodiscard]] const RelationOptions& options() const { return declared->options; }
     [[nodiscard]] std::size_t size() const { return size_; }
+    /// Grows whenever a pair is added, moved or removed.
+    [[nodiscard]] std::uint64_t changes() const { return lists_.changes(); }
+    /// Changes whenever the target's sources may have changed places.
+    [[nodiscard]] std::uint32_t reorderings(Entity target) const {
+        return rebuilds_ + source_moves_.get(target.index());
+    }
     /// What becomes of a source's pairs when their targets are despawned.
     [[nodiscard]] Cleanup policy_for(bool local_source) const {
         const Cleanup policy = options().on_target_despawn;
@@ -90,8 +96,10 @@ class LiveRelation : public LiveType {
     void forget_readers() { readers_.clear(); }
     /// A `UsageError` if payloads cannot be written just now.
     void require_editable(Entity source) const;
-    /// A payload has been or is about to be written in place.
+    /// A payload is about to be handed out for writing.
     void edited(Entity source, Entity target);
+    /// The library has written one of the source's payloads.
+    void touch(Entity source) { pages_.touch(source.index()); }
 
     // The caller has checked that these make sense.
     void add(Entity source, Entity target, const void* payload);
@@ -124,7 +132,7 @@ class LiveRelation : public LiveType {
         std::vector<Objects> payloads{};
     };
     Result<Rewrite> prepare(const Column& wanted, Loader& loader, bool keep_transient) const;
-    void apply(const Rewrite& rewrite);
+    void apply(const Rewrite& rewrite, Expired expired);
 
     /// That both sides and the markers agree.
     [[nodiscard]] Result<void> check() const;
@@ -163,6 +171,10 @@ class LiveRelation : public LiveType {
         Entity target;
         std::uint32_t next;
     };
+    /// Whether nothing but payloads differs.
+    [[nodiscard]] bool has_same_pairs(const Rewrite& rewrite) const;
+    void overwrite_payloads(const Rewrite& rewrite);
+    void rebuild(const Rewrite& rewrite);
     void unload(const Rewrite& rewrite, std::vector<Seam>& seams);
     /// `payloads` is null if they are plain.
     void load(const Range& range, const std::byte* payloads, std::vector<Seam>& seams);
@@ -170,6 +182,9 @@ class LiveRelation : public LiveType {
     const AspectData& main_;
     TargetLists lists_;
     SlotArray<SourceList, 6> sources_;
+    /// By target, how often `move` has placed one of its sources.
+    SlotArray<std::uint32_t, 6> source_moves_;
+    std::uint32_t rebuilds_ = 0;
     std::size_t size_ = 0;
     std::uint64_t bit_ = 0;
     SlotPages pages_;

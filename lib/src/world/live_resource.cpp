@@ -20,7 +20,10 @@ LiveResource::~LiveResource() {
 }
 
 SectionRef LiveResource::capture(const Saver& saver) {
-    if (saved()) return reuse_section(captured, shape, {column.capture(1, saver)}, saver.commits());
+    if (saved()) {
+        return reuse_section(captured, shape, {column.capture(1, saver.of_resources())},
+                             saver.commits());
+    }
     if (captured != nullptr) return captured;
     return reuse_section(
         captured, shape,

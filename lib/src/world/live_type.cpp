@@ -33,13 +33,13 @@ LiveType::LiveType(const SchemaEntry& entry, Core& owner)
       objects(entry.storable == nullptr ? ObjectType(*entry.declaration)
                                         : ObjectType(*entry.storable)) {}
 
-LiveType::Held LiveType::find(Entity entity) const {
+Held LiveType::find(Entity entity) const {
     const Location location = aspect->find(entity);
     if (const ColumnData* column = columns[location.table]) {
         return {true, object(location.table, location.row),
                 column->marks == nullptr ? nullptr : column->marks + location.row / page_rows};
     }
-    void* waiting = staged == 0 ? nullptr : staged_object(*this, entity);
+    void* waiting = pending == 0 ? nullptr : core.spawner.staged_object(*this, entity);
     return {waiting != nullptr, static_cast<std::byte*>(waiting)};
 }
 

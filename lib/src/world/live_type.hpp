@@ -89,8 +89,12 @@ struct LiveType : TypeData {
     std::array<ObserverList, 3> observers;
     /// Of its values; kept here since every `add` and `set` asks.
     const bool holds_entities = detail::holds_entities(declared->type);
-    /// See `Threats`.
-    bool threatened = false;
+    // For `PendingWrites`: whether it knows of changes to the type, how many commands of the queue
+    // reach up to the last batch that names it, and see `Leaving`.
+    bool has_entries = false;
+    std::size_t batches_end = 0;
+    std::span<const Entity> leaving;
+
     /// A save brought it, and the game does not see it.
     bool carried = false;
     /// It is not one of the world's types at present; see type_set.cpp.
@@ -111,15 +115,6 @@ struct LiveType : TypeData {
     }
 
     /// An entity's component, in a table or in its queued spawn.
-    struct Held {
-        bool present = false;
-        std::byte* object = nullptr;
-        Mark* page = nullptr;
-
-        void touch() const {
-            if (page != nullptr) mark(*page);
-        }
-    };
     [[nodiscard]] Held find(Entity entity) const;
 
     [[nodiscard]] Value to_value(const void* object) const;

@@ -70,7 +70,9 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
         if (from_snapshot_ && is_large(plan.type, row) && !plan.fallible) {
             return paged(plan, object, *tail.large++);
         }
-        binding.marks(object) = {};
+        PageMarks& state = binding.marks(object);
+        state.captured = nullptr;
+        for (Mark& page : state.marks) page = with_write(page);
     }
     const std::size_t stride = row_size(plan.type.element());
     std::size_t done = 0;
@@ -96,16 +98,15 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
 bool Loader::paged(const Plan& plan, void* object, const Column& elements) {
     PageMarks& state = plan.binding.marks(object);
     const Column captured(std::static_pointer_cast<const Node>(state.captured));
-    const std::size_t trusted = plan.indirect ? 0 : state.marks.size();
     elements.each_range([&](std::uint32_t index, const Range& wanted) {
-        if (index < trusted && state.marks[index] == Mark::clean &&
+        if (!plan.indirect && state.marks[index] == Mark::clean &&
             captured.range(index)->hash == wanted.hash) {
             return;
         }
         range(plan.parts[0], plan.element(object, index * page_rows), wanted);
     });
     state.captured = elements.root();
-    state.marks.assign(ranges_for(elements.rows()), Mark::clean);
+    age_marks(state.marks, Expired::none);
     return true;
 }
 

@@ -20,6 +20,9 @@ void Lock::release() {
     Core& core = core_of(*std::exchange(world_, nullptr));
     if (core.locks.fetch_sub(1, std::memory_order_relaxed) == 1) {
         core.finish(std::uncaught_exceptions() > exceptions_);
+    } else if (!core.pending.in_operation()) {
+        // A buffer, a `par_each` or a shared relation may just have added to the queue.
+        core.pending.catch_up();
     }
 }
 

@@ -54,10 +54,10 @@ bool Match::takes(FunctionRef<bool(const LiveType&)> has) const {
     return true;
 }
 
-bool Match::passes_lookups(Entity entity) const {
+bool Match::passes_lookups(FunctionRef<bool(const LiveType&)> has) const {
     for (const Match* term = this; term->looked_up_ != nullptr; term = term->before_) {
         if (term->need_ >= Need::looked_up &&
-            term->type_->in_table_of(entity) != (term->need_ == Need::looked_up)) {
+            has(*term->type_) != (term->need_ == Need::looked_up)) {
             return false;
         }
     }

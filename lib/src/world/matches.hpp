@@ -26,7 +26,7 @@ class Match {
     [[nodiscard]] bool takes(FunctionRef<bool(const LiveType&)> has) const;
     /// Null unless it has a term that goes by row.
     [[nodiscard]] const LiveType* looked_up() const { return looked_up_; }
-    [[nodiscard]] bool passes_lookups(Entity entity) const;
+    [[nodiscard]] bool passes_lookups(FunctionRef<bool(const LiveType&)> has) const;
     /// A `UsageError` that starts with `what` when the type is not in `aspect`.
     void require_within(const Aspect& aspect, const LiveType& type, std::string_view what) const;
 

@@ -33,19 +33,24 @@ void Observers::clear() {
     for (const auto& [id, home] : std::exchange(homes_, {})) home->reset();
 }
 
-void Observers::call_all(const ObserverList& list, const Notice& notice) {
+void Observers::call_all(const ObserverList& list, const Notice& notice, bool interrupts) {
     if (list == nullptr) return;
     for (const std::shared_ptr<Observer>& observer : *list) {
-        if (!observer->removed) core_.guard([&] { observer->call(notice); });
+        if (observer->removed) continue;
+        core_.guard([&] {
+            const PendingWrites::ObserverCall call(core_.pending, interrupts);
+            observer->call(notice);
+        });
     }
 }
 
 void Observers::tell(Hook hook, const Notice& notice) {
+    const bool interrupts = core_.pending.in_operation();
     const Hold hold(core_);
     // Copies, since a callback may replace the lists.
-    call_all(ObserverList(any_[index(hook)]), notice);
+    call_all(ObserverList(any_[index(hook)]), notice, interrupts);
     if (hook != Hook::despawn) {
-        call_all(ObserverList(live(*notice.type).observers[index(hook)]), notice);
+        call_all(ObserverList(live(*notice.type).observers[index(hook)]), notice, interrupts);
     }
 }
 

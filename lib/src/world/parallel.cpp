@@ -73,6 +73,7 @@ void Filter::each_in_parallel(FunctionRef<void(const Run&, JobCommands&)> visit)
         misuse(cat("par_each cannot visit parents first by ", live(*order).name(), "; use each"));
     }
     Core& core = core_of(*world);
+    core.pending.catch_up();
     Scan scan(*this);
     const Closed closed(core, Mode::parallel, "start par_each");
     if (const std::exception_ptr thrown = core.parallel().run(scan, visit)) {

@@ -3,6 +3,7 @@
 
 #include "snapshot/values.hpp"
 #include "world/payload_pool.hpp"
+#include "world/reference_life.hpp"
 
 #include <stele/schema.hpp>
 
@@ -70,21 +71,27 @@ struct Plan {
 
 /// What a capture does with the marks of pages.
 enum class Pass : std::uint8_t {
-    tracking, ///< Trusts them, and leaves them clean.
+    tracking, ///< Trusts them, and ages them.
     peeking,  ///< Trusts them, and leaves them alone.
-    healing,  ///< Compares every page, and leaves them clean.
+    healing,  ///< Compares every page, and ages them.
     full,     ///< Compares every page, and leaves them alone.
     /// The same, but pages may point into the tables: the result is void once the world changes.
     borrowing,
 };
 
+constexpr bool commits(Pass pass) { return pass == Pass::tracking || pass == Pass::healing; }
+
 /// Objects to pages.
 class Saver {
   public:
-    Saver(Context context, Pass pass) : context_(context), pass_(pass) {}
+    Saver(Context context, Pass pass, Expired expired = Expired::none)
+        : context_(context), pass_(pass), expired_(expired) {}
+
+    [[nodiscard]] Saver of_resources() const { return {context_, pass_, for_resource(expired_)}; }
+    [[nodiscard]] Expired expired() const { return expired_; }
 
     [[nodiscard]] bool trusts() const { return pass_ == Pass::tracking || pass_ == Pass::peeking; }
-    [[nodiscard]] bool commits() const { return pass_ == Pass::tracking || pass_ == Pass::healing; }
+    [[nodiscard]] bool commits() const { return detail::commits(pass_); }
     void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     /// `range`, for objects that lie in a table or a resource.
     RangeRef table_range(const Plan& plan, void* objects, std::size_t count,
@@ -100,6 +107,7 @@ class Saver {
 
     Context context_;
     Pass pass_;
+    Expired expired_;
 };
 
 /// Pages to objects that already exist. After a fault the object is valid, but of no use.

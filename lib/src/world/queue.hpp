@@ -58,6 +58,8 @@ class Queue {
 
     /// Moves or copies what the command points at, and returns it as it is kept.
     const Command& push(Command command);
+    /// Memory that lasts until `clear`.
+    void* allocate_bytes(std::size_t size, std::size_t alignment);
     /// Destroys what the first `count` commands own. Destructors may add commands.
     void dispose_until(std::size_t count);
     /// Keeps the memory.
@@ -68,7 +70,6 @@ class Queue {
         AlignedBytes memory;
         std::size_t size;
     };
-    void* allocate_bytes(std::size_t size, std::size_t alignment);
     template <class T> T* keep(T value) {
         return ::new (allocate_bytes(sizeof(T), alignof(T))) T(std::move(value));
     }

@@ -17,6 +17,18 @@ void require(bool holds, const LiveRelation& relation, std::string_view call, En
     if (!holds) misuse(cat(call, " on ", relation.name(), " of ", entity, ": ", problem));
 }
 
+/// What `has`, `get` and `edit` find: queued changes to a payload count as made.
+Held find_payload(const LiveRelation& relation, Entity source, Entity target) {
+    if (relation.pending != 0) return relation.core.pending.find(relation, source, target);
+    const FoundPair pair = relation.find(source, target);
+    return {pair.link != nullptr, pair.payload};
+}
+
+/// A pair that still waits has no page, and its first event will carry the edit.
+void note_edit(LiveRelation& relation, Entity source, Entity target) {
+    if (relation.pending == 0 || relation.has(source, target)) relation.edited(source, target);
+}
+
 /// Calls `visit` with each living target above `entity`.
 template <class Visit>
 void climb(const LiveRelation& relation, std::string_view call, Entity entity, const Visit& visit) {
@@ -33,39 +45,13 @@ void climb(const LiveRelation& relation, std::string_view call, Entity entity, c
 
 } // namespace
 
-Sources::Iterator& Sources::Iterator::operator++() {
-    const Link* link = relation_->find(next_, target_).link;
-    if (next_ && link == nullptr) {
-        misuse(cat("the ", relation_->name(), " sources of ", target_,
-                   " changed while they were being visited; copy them first"));
-    }
-    // A pair whose target has died is in no list, and has no next.
-    source_ = std::exchange(next_, link == nullptr ? Entity() : relation_->tenant(link->next));
-    return *this;
-}
-
-Sources::Iterator Sources::begin() const {
-    Iterator first;
-    first.relation_ = relation_;
-    first.target_ = target_;
-    first.next_ = relation_->tenant(relation_->sources(target_).first);
-    return ++first;
-}
-
-Entity Sources::back() const { return relation_->tenant(relation_->sources(target_).last); }
-
-Entity Sources::operator[](std::size_t position) const {
-    return position < size() ? *std::next(begin(), static_cast<std::ptrdiff_t>(position))
-                             : Entity();
-}
-
 RelationView::RelationView(TypeData& type)
     : relation_(&relation_of(type)), view_(relation_->view()) {}
 
 std::size_t RelationView::size() const { return relation_->size(); }
 
 bool RelationView::has(Entity source, Entity target) const {
-    return relation_->has(source, target);
+    return find_payload(*relation_, source, target).present;
 }
 
 void RelationView::refuse_target(Entity source) const {
@@ -102,26 +88,12 @@ std::vector<Entity> RelationView::descendants(Entity entity) const {
     return found;
 }
 
-void RelationView::each_of(Entity entity, Side side,
-                           FunctionRef<void(Entity, const void*)> visit) const {
-    // Nothing can change while par_each runs, and its threads should not wait for each other.
-    std::optional<Pins::Held> pin;
-    if (relation_->core.mode != Mode::parallel) {
-        pin.emplace(relation_->core.pins, Pins::Pin{relation_, entity, side});
-    }
-    if (side == Side::sources) {
-        return relation_->each_source(entity, [&](Entity source, const LiveRelation::Found& pair) {
-            visit(source, pair.payload);
-        });
-    }
-    const PairList list = relation_->pairs(entity);
-    for (std::uint32_t i = 0; i < list.size; ++i) {
-        visit(list.targets[i], list.payloads + i * relation_->objects.size());
-    }
+void* RelationView::listed_payload(Entity source, Entity target) const {
+    return relation_->find(source, target).payload;
 }
 
 void* RelationView::payload_of(Entity source, Entity target) const {
-    return relation_->find(source, target).payload;
+    return find_payload(*relation_, source, target).object;
 }
 
 std::optional<Value> RelationView::payload_value(Entity source, Entity target) const {
@@ -137,26 +109,28 @@ std::optional<Value> RelationView::get_field(Entity source, Entity target,
 }
 
 void* PairWriter::edit(Entity source, Entity target) const {
-    std::byte* found = relation->find(source, target).payload;
-    if (found != nullptr) begin_edit(*relation, source, target);
+    std::byte* found = find_payload(*relation, source, target).object;
+    if (found == nullptr) return nullptr;
+    relation->require_editable(source);
+    note_edit(*relation, source, target);
     return found;
 }
 
-void* PairWriter::edit_all(Entity source) const {
+void PairWriter::edit_all(Entity source) const {
     const PairList list = relation->pairs(source);
     if (list.size != 0) relation->require_editable(source);
     for (std::uint32_t i = 0; i < list.size; ++i) relation->edited(source, list.targets[i]);
-    return list.payloads;
 }
 
 bool PairWriter::set_field(Entity source, Entity target, std::string_view path,
                            const Value& value) const {
     relation->require_payload(true, "set_field", source);
     relation->require_editable(source);
-    if (!write_field(*relation, source, relation->find(source, target).payload, path, value)) {
+    if (!write_field(*relation, source, find_payload(*relation, source, target).object, path,
+                     value)) {
         return false;
     }
-    relation->edited(source, target);
+    note_edit(*relation, source, target);
     return true;
 }
 

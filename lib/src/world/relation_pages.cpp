@@ -4,6 +4,33 @@
 #include <algorithm>
 
 namespace stele::detail {
+namespace {
+
+class RowsInOrder {
+  public:
+    /// A null range has no rows.
+    explicit RowsInOrder(const Range* range) {
+        if (range != nullptr) leaves_ = range->leaves;
+    }
+
+    /// Null after the last.
+    const std::byte* next() {
+        if (leaves_.empty()) return nullptr;
+        const Page& page = *leaves_[0].page;
+        const std::byte* row = page.data.get() + row_ * page.stride;
+        if (++row_ == page.rows) {
+            leaves_ = leaves_.subspan(1);
+            row_ = 0;
+        }
+        return row;
+    }
+
+  private:
+    std::span<const Leaf> leaves_;
+    std::size_t row_ = 0;
+};
+
+} // namespace
 
 template <class Visit>
 void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
@@ -166,7 +193,9 @@ void LiveRelation::load(const Range& range, const std::byte* payloads, std::vect
     size_ += range.rows;
 }
 
-void LiveRelation::apply(const Rewrite& rewrite) {
+void LiveRelation::rebuild(const Rewrite& rewrite) {
+    ++rebuilds_;
+    lists_.count_change();
     std::vector<Seam> seams;
     unload(rewrite, seams);
     for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
@@ -181,7 +210,40 @@ void LiveRelation::apply(const Rewrite& rewrite) {
         }
         lists_.known(seams[i].source, seams[i].target).link->next = seams[i].next;
     }
-    pages_.accept(rewrite.wanted);
+}
+
+bool LiveRelation::has_same_pairs(const Rewrite& rewrite) const {
+    return std::ranges::all_of(rewrite.ranges, [&](std::uint32_t index) {
+        RowsInOrder rows(rewrite.wanted.range(index).get());
+        bool same = true;
+        each_in_range(index, [&](const PairHead& pair, const std::byte*) {
+            const std::byte* row = same ? rows.next() : nullptr;
+            const PairHead wanted = row == nullptr ? PairHead{} : load_as<PairHead>(row);
+            same = wanted.source == pair.source && wanted.target == pair.target &&
+                   wanted.previous == pair.previous;
+        });
+        return same && rows.next() == nullptr;
+    });
+}
+
+void LiveRelation::overwrite_payloads(const Rewrite& rewrite) {
+    const std::size_t size = objects.size();
+    for (std::size_t i = 0; size != 0 && i < rewrite.ranges.size(); ++i) {
+        RowsInOrder rows(rewrite.wanted.range(rewrite.ranges[i]).get());
+        const std::byte* loaded = rewrite.payloads.empty() ? nullptr : rewrite.payloads[i].data();
+        each_in_range(rewrite.ranges[i], [&](const PairHead&, std::byte* payload) {
+            copy_small(payload,
+                       loaded == nullptr ? rows.next() + sizeof(PairHead)
+                                         : std::exchange(loaded, loaded + size),
+                       size);
+        });
+    }
+}
+
+void LiveRelation::apply(const Rewrite& rewrite, Expired expired) {
+    // Rebuilding moves payloads, which only a structural change may do.
+    has_same_pairs(rewrite) ? overwrite_payloads(rewrite) : rebuild(rewrite);
+    pages_.accept(rewrite.wanted, expired);
 }
 
 } // namespace stele::detail

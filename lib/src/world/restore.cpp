@@ -53,6 +53,7 @@ class Restore {
     // program.
     void apply() noexcept {
         core_.mode = Mode::replacing;
+        expired_ = core_.expired_references();
         if (!keep_) {
             drop_transient(core_);
             return write();
@@ -77,17 +78,17 @@ class Restore {
             LiveTable& table = *rewrite.table;
             table.reserve(rewrite.rows);
             for (const LiveColumn::Rewrite& column : rewrite.columns) {
-                column.column->apply(column, table.size, rewrite.rows, loader_);
+                column.column->apply(column, table.size, rewrite.rows, loader_, expired_);
             }
             table.size = rewrite.rows;
             seat(rewrite);
         }
         core_.slots.restore(column_of(SectionKind::free_slots));
         core_.size = state_.size;
-        for (const auto& [relation, rewrite] : relations_) relation->apply(rewrite);
+        for (const auto& [relation, rewrite] : relations_) relation->apply(rewrite, expired_);
         for (const auto& [reader, rewrite] : readers_) reader->apply(rewrite);
         for (const LiveColumn::Rewrite& resource : resources_) {
-            resource.column->apply(resource, 1, 1, loader_);
+            resource.column->apply(resource, 1, 1, loader_, for_resource(expired_));
         }
     }
 
@@ -267,6 +268,7 @@ class Restore {
     const State& state_;
     bool keep_;
     Loader loader_;
+    Expired expired_ = Expired::none;
     std::vector<TableRewrite> tables_;
     std::vector<std::pair<LiveRelation*, LiveRelation::Rewrite>> relations_;
     std::vector<std::pair<LiveReader*, LiveReader::Rewrite>> readers_;
@@ -299,7 +301,6 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& o
 
 Result<void> Core::restore(const Snapshot& snapshot, const TypeSet& own, RestoreOptions how) {
     require_settled("restore", true);
-    pins.require_none("restore");
     // A restore trusts the marks, so it would leave such a write in place.
     if (options.check_stale_writes) require_no_stale_write(capture(Pass::peeking));
     STELE_TRY(put_in_place(*this, snapshot, own, how));

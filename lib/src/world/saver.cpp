@@ -85,19 +85,19 @@ STELE_DETAIL_APART void Saver::elements(RowWriter& out, std::size_t at, const Pl
 void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
     PageMarks& state = plan.binding.marks(object);
     const std::size_t count = plan.binding.count(object);
-    const std::size_t trusted = trusts() && !plan.indirect ? state.marks.size() : 0;
+    const bool all = !trusts() || plan.indirect;
     Column elements = update_column(
         state.captured == nullptr ? out.previous_large()
                                   : Column(std::static_pointer_cast<const Node>(state.captured)),
         ranges_for(count),
-        [&](std::size_t index) { return index >= trusted || state.marks[index] == Mark::dirty; },
+        [&](std::size_t index) { return all || state.marks[index] != Mark::clean; },
         [&](std::size_t index, const RangeRef& previous) {
             return range(plan.parts[0], plan.element(object, index * page_rows),
                          rows_in_range(count, index), previous);
         });
     if (commits()) {
         state.captured = elements.root();
-        state.marks.assign(ranges_for(count), Mark::clean);
+        age_marks(state.marks, expired_);
     }
     out.large_list(at, std::move(elements));
 }

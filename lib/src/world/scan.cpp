@@ -30,7 +30,8 @@ bool passes_by_row(const Filter& filter, Entity entity) {
                          relation_of(*pair.relation).has(entity, pair.target);
         if (has != pair.wanted) return false;
     }
-    return filter.match->passes_lookups(entity);
+    return filter.match->passes_lookups(
+        [&](const LiveType& type) { return type.in_table_of(entity); });
 }
 
 /// The depths of many entities in one exclusive relation, at the cost of one visit to each

@@ -2,8 +2,6 @@
 
 #include "world/live_column.hpp"
 
-#include <algorithm>
-
 namespace stele::detail {
 
 STELE_DETAIL_APART bool SlotPages::reach(std::uint32_t slot) {
@@ -15,11 +13,11 @@ STELE_DETAIL_APART bool SlotPages::reach(std::uint32_t slot) {
 SectionRef SlotPages::capture(const Saver& saver, bool indirect, std::size_t slot_end,
                               FunctionRef<RangeRef(std::size_t, const RangeRef&)> make) {
     const bool all = indirect || !saver.trusts();
-    if (!all && std::ranges::find(marks_, Mark::dirty) == marks_.end()) return captured_;
+    if (!all && !any_marked(marks_)) return captured_;
     const Column column = update_column(
         base(), std::max(marks_.size(), all ? ranges_for(slot_end) : 0),
         [&](std::size_t index) { return all || dirty(index); }, make);
-    if (saver.commits()) accept(column);
+    if (saver.commits()) accept(column, saver.expired());
     return column.root() == base().root() ? captured_ : make_section(shape_, {column});
 }
 
@@ -27,8 +25,9 @@ std::vector<std::uint32_t> SlotPages::ranges_to_write(const Column& wanted, bool
     return detail::ranges_to_write(marks_, base(), wanted, all);
 }
 
-void SlotPages::accept(const Column& column) {
-    marks_.assign(column.range_end(), Mark::clean);
+void SlotPages::accept(const Column& column, Expired expired) {
+    marks_.resize(column.range_end());
+    age_marks(marks_, expired);
     if (column.root() != base().root()) captured_ = make_section(shape_, {column});
 }
 

@@ -14,14 +14,15 @@ class SlotPages {
     [[nodiscard]] const Type& row_type() const { return shape_->columns[0].row; }
 
     void touch(std::uint32_t slot) {
-        if (slot / page_rows < marks_.size() || reach(slot)) marks_[slot / page_rows] = Mark::dirty;
+        const std::size_t range = slot / page_rows;
+        if (range < marks_.size() || reach(slot)) marks_[range] = with_write(marks_[range]);
     }
-    /// The same from any thread, for a slot that has a row.
-    void touch_shared(std::uint32_t slot) {
-        if (slot / page_rows < marks_.size()) mark(marks_[slot / page_rows]);
+    /// A reference into the slot's rows is handed out, on any thread.
+    void touch_referenced(std::uint32_t slot) {
+        if (slot / page_rows < marks_.size()) mark_referenced(marks_[slot / page_rows]);
     }
     [[nodiscard]] bool dirty(std::size_t range) const {
-        return range < marks_.size() && marks_[range] == Mark::dirty;
+        return range < marks_.size() && marks_[range] != Mark::clean;
     }
 
     /// Makes the dirty ranges again, or all those below `slot_end` if the saver does not trust
@@ -31,7 +32,7 @@ class SlotPages {
 
     [[nodiscard]] std::vector<std::uint32_t> ranges_to_write(const Column& wanted, bool all) const;
     /// The live data now equals `column`.
-    void accept(const Column& column);
+    void accept(const Column& column, Expired expired);
 
   private:
     /// Gives the slot a mark, unless it is local.

@@ -144,7 +144,7 @@ void Slots::restore(const Column& wanted) {
             set_free(next.index(), next.generation() != Entity::retired);
         });
     }
-    pages_.accept(wanted);
+    pages_.accept(wanted, Expired::all);
 }
 
 } // namespace stele::detail

@@ -17,9 +17,6 @@ void each_target(std::span<const Part> parts, std::size_t count, const Visit& vi
     }
 }
 
-/// Of a pair that a queue keeps.
-void leave_out(const Part& pair) { *const_cast<Entity*>(pair.target) = {}; }
-
 } // namespace
 
 bool Spawner::has_room(std::size_t count, Ids ids) const {
@@ -50,6 +47,7 @@ bool Spawner::spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids 
         for (std::size_t i = 0; i < spawned.size(); ++i) {
             spawned[i] = reserve(core_.queue, {parts, ids, i});
         }
+        core_.pending.catch_up();
     } else {
         core_.operate([&] {
             spawn_now(spawned, parts, ids);
@@ -59,15 +57,7 @@ bool Spawner::spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids 
     return true;
 }
 
-void Spawner::require_unpinned(std::span<const Part> parts, std::size_t count) const {
-    if (core_.pins.empty()) return;
-    each_target(parts, count, [&](const Part& part, Entity target) {
-        core_.pins.require_addable(relation_of(*part.type), {}, target);
-    });
-}
-
 void Spawner::spawn_now(std::span<Entity> spawned, std::span<const Part> parts, Ids ids) {
-    require_unpinned(parts, spawned.size());
     bool alike = true;
     if (spawned.size() > 1) {
         each_target(parts, spawned.size(),
@@ -143,7 +133,8 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
 Birth& Spawner::record(Queue& queue, Birth birth, Entity entity) const {
     Birth& kept = queue.push({Command::Op::spawn, nullptr, entity, {}, &birth}).birth();
     for (const Part& part : kept.parts) {
-        if (part.target != nullptr && !core_.alive(*part.target)) leave_out(part);
+        if (part.target != nullptr && !core_.alive(*part.target))
+            *const_cast<Entity*>(part.target) = {};
     }
     return kept;
 }
@@ -151,7 +142,7 @@ Birth& Spawner::record(Queue& queue, Birth birth, Entity entity) const {
 Entity Spawner::reserve(Queue& queue, const Birth& birth) {
     const Entity entity = take_slot(birth.ids);
     Birth& kept = record(queue, birth, entity);
-    for (const Part& part : kept.parts) part.type->staged += part.target == nullptr ? 1 : 0;
+    for (const Part& part : kept.parts) part.type->pending += part.target == nullptr ? 1 : 0;
     core_.main_aspect().location(entity) = {entity.generation(), unborn_table,
                                             static_cast<std::uint32_t>(births_.size())};
     births_.push_back({entity, &kept, &queue});
@@ -184,7 +175,7 @@ void Spawner::moved(const Command& command) {
 void Spawner::end_wait(Entity entity) {
     const Birth& birth = *std::exchange(births_[core_.main->find(entity).row].birth, nullptr);
 
-    for (const Part& part : birth.parts) part.type->staged -= part.target == nullptr ? 1 : 0;
+    for (const Part& part : birth.parts) part.type->pending -= part.target == nullptr ? 1 : 0;
     --unborn_;
     while (!births_.empty() && births_.back().birth == nullptr) births_.pop_back();
 }
@@ -208,9 +199,6 @@ void Spawner::run(const Command& command) {
         if (entity) abandon(entity);
         return;
     }
-    for (const Part& part : birth.parts) {
-        if (!core_.guard([&] { require_unpinned({&part, 1}, 1); })) leave_out(part);
-    }
     if (entity) {
         end_wait(entity);
     } else {
@@ -233,13 +221,14 @@ BareRow spawn_bare(WorldData& world, std::span<TypeData* const> components) {
     table->make_room();
     const Entity entity = core.slots.take();
     ++core.size;
+    ++core.main_aspect().changes;
     const std::uint32_t row = table->push(entity);
     core.main->locations[entity.index()] = {entity.generation(), table->id, row};
     return {entity, table->id, row};
 }
 
-void* staged_object(const TypeData& type, Entity entity) noexcept {
-    const Birth* birth = live(type).core.spawner.birth_of(entity);
+void* Spawner::staged_object(const TypeData& type, Entity entity) const {
+    const Birth* birth = birth_of(entity);
     if (birth == nullptr) return nullptr;
     const auto found = std::ranges::find(birth->parts, &type, &Part::type);
     return found == birth->parts.end() ? nullptr : found->object;

@@ -35,6 +35,8 @@ class Spawner {
     /// Null unless the entity is unborn.
     [[nodiscard]] Birth* birth_of(Entity entity) const;
     [[nodiscard]] Queue* queue_of(Entity entity) const;
+    /// The component that an entity's queued spawn holds, or null.
+    [[nodiscard]] void* staged_object(const TypeData& type, Entity entity) const;
     /// Its command has gone to the world's queue.
     void moved(const Command& command);
     /// An unborn entity dies.
@@ -48,7 +50,6 @@ class Spawner {
     };
 
     Entity take_slot(Ids ids);
-    void require_unpinned(std::span<const Part> parts, std::size_t count) const;
     [[nodiscard]] bool born(Entity entity) const;
     void link(Entity source, const Part& part, std::size_t index);
     /// Whether a target has died since the call, and would have taken the entity with it.

@@ -2,6 +2,8 @@
 
 #include "snapshot/state.hpp"
 
+#include <stele/world.hpp>
+
 #include <algorithm>
 
 namespace stele::detail {
@@ -49,8 +51,16 @@ Result<void> find_stale_write(const Snapshot& tracked, const Snapshot& compared)
             place = place_of_write(a, b);
         }
     });
-    return invalid(place, " was written through a reference from before the last snapshot; ask for "
+    return invalid(place, " was written through a reference that was kept past its life; ask for "
                           "it again with edit");
+}
+
+bool is_debug_build() {
+#ifdef NDEBUG
+    return false;
+#else
+    return true;
+#endif
 }
 
 } // namespace stele::detail

@@ -51,7 +51,8 @@ TargetLists::Block* TargetLists::make_block(std::uint32_t least) {
     } else {
         memory = pool_.take(block_bytes(capacity));
     }
-    return ::new (memory) Block{.capacity = capacity};
+    return ::new (memory)
+        Block{.capacity = capacity, .version = static_cast<std::uint32_t>(changes_ - 1)};
 }
 
 void TargetLists::release(Block* block) {
@@ -71,6 +72,7 @@ TargetLists::Block* TargetLists::grown(Block* old) {
     std::copy_n(from.links, from.size, to.links);
     copy_small(to.payloads, from.payloads, from.size * payload_size_);
     fresh->size = from.size;
+    fresh->version = from.version;
     for (std::uint32_t i = 0; fresh->capacity > short_list && i < from.size; ++i) enter(fresh, i);
     release(old);
     return fresh;
@@ -97,6 +99,8 @@ bool TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_
         clear(source);
         return true;
     }
+    count_change();
+    ++held->version;
     const std::uint32_t place = held->first + position;
     if (held->capacity > short_list) index_of(held).remove(place);
     const std::uint32_t after = --held->size - position;
@@ -121,6 +125,8 @@ bool TargetLists::erase_lazily(std::uint32_t source, std::uint32_t position) {
         clear(source);
         return true;
     }
+    count_change();
+    ++held->version;
     index_of(held).remove(held->first + position);
     arrays(held).targets[held->first + position] = {};
     if (held->holes++ == 0) unswept_.push_back(source);
@@ -143,6 +149,8 @@ void TargetLists::sweep() {
 void TargetLists::move(std::uint32_t source, std::uint32_t from, std::uint32_t to) {
     if (from == to) return;
     Block*& held = block(source);
+    count_change();
+    ++held->version;
     if (held->first + held->size == held->capacity) held = grown(held);
     const std::uint32_t spare = held->first + held->size;
     from += held->first;

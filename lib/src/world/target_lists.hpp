@@ -52,11 +52,15 @@ class TargetLists : public TargetArrays {
         if (!exclusive_) STELE_DETAIL_PREFETCH(block(source));
     }
 
+    /// The functions below call it themselves.
+    void count_change() { ++changes_; }
+
     /// Appends a pair whose link and payload the caller must write. An exclusive source must have
     /// none. If it needs a block, `coming` pairs will fit.
     STELE_DETAIL_INLINE FoundPair push(std::uint32_t source, Entity target,
                                        std::uint32_t coming = 1) {
         std::byte* record = records_.make(source);
+        count_change();
         if (exclusive_) {
             *reinterpret_cast<Entity*>(record) = target;
             return pair_at(only_pair(record), 0);
@@ -67,6 +71,7 @@ class TargetLists : public TargetArrays {
         } else if (held->first + held->size == held->capacity) {
             held = grown(held);
         }
+        ++held->version;
         const PairList pairs = pairs_in(held);
         pairs.targets[held->size++] = target;
         if (held->capacity > short_list) enter(held, held->first + pairs.size);
@@ -78,6 +83,7 @@ class TargetLists : public TargetArrays {
     STELE_DETAIL_INLINE void clear(std::uint32_t source) {
         std::byte* record = records_.find(source);
         if (record == nullptr) return;
+        count_change();
         if (exclusive_) {
             *reinterpret_cast<Entity*>(record) = {};
         } else if (Block* held = std::exchange(*reinterpret_cast<Block**>(record), nullptr)) {

@@ -105,12 +105,12 @@ Outcome World::take(Entity entity, TypeData& type) {
 }
 
 bool World::has(Entity entity, std::string_view component) const {
-    return core_of(*this).named(Role::component, component).find(entity).present;
+    return find_pending(core_of(*this).named(Role::component, component), entity).present;
 }
 
 std::optional<Value> World::get(Entity entity, std::string_view component) const {
     const LiveType& type = core_of(*this).named(Role::component, component);
-    const LiveType::Held held = type.find(entity);
+    const Held held = find_pending(type, entity);
     return held.present ? std::optional(type.to_value(held.object)) : std::nullopt;
 }
 
@@ -131,13 +131,13 @@ Outcome World::remove(Entity entity, std::string_view component) {
 std::optional<Value> World::get_field(Entity entity, std::string_view component,
                                       std::string_view path) const {
     const LiveType& type = core_of(*this).named(Role::component, component);
-    return read_field(type, entity, type.find(entity).object, path);
+    return read_field(type, entity, find_pending(type, entity).object, path);
 }
 
 bool World::set_field(Entity entity, std::string_view component, std::string_view path,
                       const Value& value) {
     const LiveType& type = core_of(*this).named(Role::component, component);
-    const LiveType::Held held = type.find(entity);
+    const Held held = find_pending(type, entity);
     held.touch();
     return write_field(type, entity, held.object, path, value);
 }

@@ -36,7 +36,7 @@ template <class T, bool Writable> class Cursor {
             if constexpr (stored && !std::is_const_v<Object>) {
                 const std::size_t last = (run.first + run.count - 1) / page_rows;
                 for (std::size_t page = run.first / page_rows; page < last;) {
-                    mark(column->marks[++page]);
+                    mark_referenced(column->marks[++page]);
                 }
             }
         }
@@ -55,9 +55,9 @@ template <class T, bool Writable> class Cursor {
     /// The same for an entity anywhere, which has the type unless that is optional.
     static Argument of(const TypeData& type, Entity entity) {
         if constexpr (Term<T>::optional) {
-            return object_of<Object>(type, entity);
+            return object_in_table<Object>(type, entity);
         } else {
-            return *object_of<Object>(type, entity);
+            return *object_in_table<Object>(type, entity);
         }
     }
 

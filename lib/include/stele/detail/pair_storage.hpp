@@ -20,6 +20,9 @@ struct PairList {
     Link* links = nullptr;
     std::byte* payloads = nullptr;
     std::uint32_t size = 0;
+    /// One more after each change to the list, and at least two more if it was emptied and begun
+    /// again. Always 0 in an exclusive relation.
+    std::uint32_t version = 0;
 };
 
 /// The ends of a target's list of sources, by slot index.
@@ -32,6 +35,8 @@ struct SourceList {
 class TargetArrays {
   public:
     [[nodiscard]] bool exclusive() const { return exclusive_; }
+    /// Grows with each change to any list of the relation, on either side.
+    [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
     [[nodiscard]] STELE_DETAIL_INLINE PairList list(std::uint32_t source) const {
         std::byte* record = records_.find(source);
@@ -48,6 +53,7 @@ class TargetArrays {
         std::uint32_t size = 0;
         std::uint32_t capacity = 0;
         std::uint32_t holes = 0;
+        std::uint32_t version = 0;
     };
 
     TargetArrays(bool exclusive, std::size_t payload_size, std::size_t payload_alignment);
@@ -74,12 +80,13 @@ class TargetArrays {
     [[nodiscard]] STELE_DETAIL_INLINE PairList pairs_in(Block* block) const {
         const PairList all = arrays(block);
         return {all.targets + block->first, all.links + block->first,
-                all.payloads + block->first * payload_size_, block->size};
+                all.payloads + block->first * payload_size_, block->size, block->version};
     }
 
     bool exclusive_;
     std::size_t payload_size_;
     std::size_t alignment_;
+    std::uint64_t changes_ = 0;
     SlotRecords<6> records_;
 };
 

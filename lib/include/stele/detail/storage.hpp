@@ -57,12 +57,24 @@ struct TypeData {
     AspectData* aspect = nullptr;
     /// By table id; null where the table lacks the type. A resource has just one.
     std::vector<ColumnData*> columns;
-    /// How many queued spawns hold one.
-    std::size_t staged = 0;
+    /// Not 0 while a value of it may be elsewhere than in its row: in a queued spawn or command.
+    std::size_t pending = 0;
 };
 
-/// The component that an entity's queued spawn holds, or null.
-STELE_DETAIL_PURE void* staged_object(const TypeData& type, Entity entity) noexcept;
+/// An entity's component or a pair's payload, in its row or in a queue.
+struct Held {
+    bool present = false;
+    std::byte* object = nullptr;
+    /// Null unless it is a component in a table.
+    Mark* page = nullptr;
+
+    void touch() const {
+        if (page != nullptr) mark_written(*page);
+    }
+};
+
+/// What `get` finds of a type that is `pending`.
+STELE_DETAIL_PURE Held find_pending(const TypeData& type, Entity entity) noexcept;
 
 template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
 
@@ -70,7 +82,7 @@ template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || 
 template <class T> T* object_at(const ColumnData& column, std::size_t row) {
     using Plain = std::remove_const_t<T>;
     if constexpr (needs_storage<Plain>) {
-        if constexpr (!std::is_const_v<T>) mark(column.marks[row / page_rows]);
+        if constexpr (!std::is_const_v<T>) mark_referenced(column.marks[row / page_rows]);
         return reinterpret_cast<T*>(column.objects) + row;
     } else {
         static Plain nothing;
@@ -78,13 +90,25 @@ template <class T> T* object_at(const ColumnData& column, std::size_t row) {
     }
 }
 
-template <class T> STELE_DETAIL_INLINE T* object_of(const TypeData& type, Entity entity) {
+/// Null unless the entity's row has it.
+template <class T> STELE_DETAIL_INLINE T* object_in_table(const TypeData& type, Entity entity) {
     const Location location = type.aspect->find(entity);
     const ColumnData* column = type.columns[location.table];
     if (column != nullptr) [[likely]] {
         return object_at<T>(*column, location.row);
     }
-    return type.staged == 0 ? nullptr : static_cast<T*>(staged_object(type, entity));
+    return nullptr;
+}
+
+/// The same, once the changes that are queued for it have been made.
+template <class T> STELE_DETAIL_INLINE T* object_of(const TypeData& type, Entity entity) {
+    if (type.pending == 0) [[likely]] {
+        return object_in_table<T>(type, entity);
+    }
+    const Held held = find_pending(type, entity);
+    Mark no_page = Mark::clean;
+    return held.present ? object_at<T>({held.object, held.page ? held.page : &no_page}, 0)
+                        : nullptr;
 }
 
 struct WorldData {

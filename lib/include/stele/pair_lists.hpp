@@ -1,0 +1,198 @@
+// The lists of one entity's pairs.
+//
+// A loop over one may remove the pair that it is at, and change any other list. After any other
+// change to its own list, its next step is a `UsageError`.
+#pragma once
+
+#include <stele/detail/pair_storage.hpp>
+
+#include <iterator>
+#include <span>
+#include <utility>
+
+namespace stele {
+
+namespace detail {
+
+class LiveRelation;
+
+/// A source's list as it was last seen.
+struct WatchedTargets {
+    const LiveRelation* relation = nullptr;
+    const TargetArrays* lists = nullptr;
+    std::uint64_t changes_seen = 0;
+    Entity source;
+    PairList list;
+
+    [[nodiscard]] bool may_have_changed() const {
+        return lists != nullptr && lists->changes() != changes_seen;
+    }
+    /// The list as it is now. A `UsageError` if it has changed, other than by losing the pair with
+    /// `current`, which may be null.
+    [[nodiscard]] WatchedTargets refreshed(Entity current) const;
+};
+
+} // namespace detail
+
+/// A span of a source's targets or payloads whose iterators and indexing notice changes to the
+/// list. Write it as `Targets` or `Payloads<R>`.
+template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
+  public:
+    class Iterator {
+      public:
+        using iterator_category = std::random_access_iterator_tag;
+        using value_type = std::remove_const_t<T>;
+        using difference_type = std::ptrdiff_t;
+        using pointer = T*;
+        using reference = T&;
+
+        Iterator() = default;
+        T& operator*() const { return items_of(watched_.list)[position_]; }
+        T* operator->() const { return &**this; }
+        T& operator[](difference_type steps) const { return *(*this + steps); }
+
+        Iterator& operator+=(difference_type steps) {
+            if (watched_.may_have_changed()) [[unlikely]] {
+                const std::uint32_t old_size = watched_.list.size;
+                watched_ = watched_.refreshed(current_);
+                // A pair that is still to come has filled the gap, in an ordered list or not.
+                if (watched_.list.size != old_size && steps > 0) --position_;
+            }
+            index_ += steps;
+            move_to(position_ + steps);
+            return *this;
+        }
+        Iterator& operator-=(difference_type steps) { return *this += -steps; }
+        Iterator& operator++() { return *this += 1; }
+        Iterator& operator--() { return *this -= 1; }
+        Iterator operator++(int) { return std::exchange(*this, *this + 1); }
+        Iterator operator--(int) { return std::exchange(*this, *this - 1); }
+        friend Iterator operator+(Iterator from, difference_type steps) { return from += steps; }
+        friend Iterator operator+(difference_type steps, Iterator from) { return from += steps; }
+        friend Iterator operator-(Iterator from, difference_type steps) { return from -= steps; }
+        friend difference_type operator-(const Iterator& a, const Iterator& b) {
+            return a.index_ - b.index_;
+        }
+        friend bool operator==(const Iterator& a, const Iterator& b) {
+            return a.index_ == b.index_;
+        }
+        friend auto operator<=>(const Iterator& a, const Iterator& b) {
+            return a.index_ <=> b.index_;
+        }
+
+      private:
+        friend class PairSpan;
+        Iterator(const detail::WatchedTargets& watched, difference_type index)
+            : watched_(watched), index_(index) {
+            move_to(index);
+        }
+        void move_to(difference_type position) {
+            position_ = position;
+            const bool inside = static_cast<std::size_t>(position) < watched_.list.size;
+            current_ = inside ? watched_.list.targets[position] : Entity();
+        }
+
+        detail::WatchedTargets watched_;
+        /// In the list as it was at the start, and as it is now.
+        difference_type index_ = 0;
+        difference_type position_ = 0;
+        Entity current_;
+    };
+    using iterator = Iterator;
+    using reverse_iterator = std::reverse_iterator<Iterator>;
+
+    PairSpan() = default;
+    explicit PairSpan(const detail::WatchedTargets& watched)
+        : std::span<T>(items_of(watched.list), watched.list.size), watched_(watched) {}
+
+    [[nodiscard]] Iterator begin() const {
+        return {watched_.may_have_changed() ? watched_.refreshed({}) : watched_, 0};
+    }
+    [[nodiscard]] Iterator end() const { return {watched_, watched_.list.size}; }
+    [[nodiscard]] reverse_iterator rbegin() const { return reverse_iterator(end()); }
+    [[nodiscard]] reverse_iterator rend() const { return reverse_iterator(begin()); }
+    T& operator[](std::size_t position) const {
+        return begin()[static_cast<std::ptrdiff_t>(position)];
+    }
+    [[nodiscard]] T& front() const { return *begin(); }
+    [[nodiscard]] T& back() const { return (*this)[this->size() - 1]; }
+
+  private:
+    static T* items_of(const detail::PairList& list) {
+        if constexpr (OfPayloads) {
+            return reinterpret_cast<T*>(list.payloads);
+        } else {
+            return list.targets;
+        }
+    }
+
+    detail::WatchedTargets watched_;
+};
+
+using Targets = PairSpan<const Entity, false>;
+template <class R> using Payloads = PairSpan<R, true>;
+
+/// The sources of one target, in order.
+class Sources {
+  public:
+    class Iterator {
+      public:
+        using iterator_category = std::forward_iterator_tag;
+        using value_type = Entity;
+        using difference_type = std::ptrdiff_t;
+        using pointer = const Entity*;
+        using reference = Entity;
+
+        Iterator() = default;
+        Entity operator*() const { return source_; }
+        Iterator& operator++();
+        Iterator operator++(int) {
+            const Iterator before = *this;
+            ++*this;
+            return before;
+        }
+        friend bool operator==(const Iterator& a, const Iterator& b) {
+            return a.source_ == b.source_;
+        }
+
+      private:
+        friend class Sources;
+        void step_to_next();
+        /// A `UsageError` if the list has changed, other than by losing `source_`.
+        void refresh();
+
+        const detail::LiveRelation* relation_ = nullptr;
+        Entity target_;
+        Entity source_;
+        // What was seen at the last step.
+        Entity next_;
+        detail::SourceList list_;
+        std::uint32_t reorderings_ = 0;
+        std::uint64_t changes_seen_ = 0;
+        /// The slot of the source before `source_`, or 0.
+        std::uint32_t previous_ = 0;
+    };
+
+    [[nodiscard]] Iterator begin() const;
+    [[nodiscard]] Iterator end() const { return {}; }
+    [[nodiscard]] std::size_t size() const { return view_.sources(target_).size; }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+    /// Null when there is none.
+    [[nodiscard]] Entity front() const { return *begin(); }
+    [[nodiscard]] Entity back() const;
+    /// Walks the list; null past its end.
+    Entity operator[](std::size_t position) const;
+
+  private:
+    friend class RelationView;
+    Sources(const detail::LiveRelation* relation, detail::PairView view, Entity target)
+        : relation_(relation), view_(view), target_(target) {}
+    const detail::LiveRelation* relation_;
+    detail::PairView view_;
+    Entity target_;
+};
+
+} // namespace stele
+
+template <class T, bool OfPayloads>
+inline constexpr bool std::ranges::enable_borrowed_range<stele::PairSpan<T, OfPayloads>> = true;

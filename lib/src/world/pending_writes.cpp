@@ -1,0 +1,225 @@
+#include "world/pending_writes.hpp"
+
+#include "world/core.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+/// In a table, a queued spawn or a relation's lists.
+Held stored(const LiveType& type, Entity entity, Entity target) {
+    if (!type.is_relation()) return type.find(entity);
+    const FoundPair pair = relation_of(type).find(entity, target);
+    return {pair.link != nullptr, pair.payload};
+}
+
+bool is_leaving(const LiveType& type, Entity entity) {
+    return std::ranges::binary_search(type.leaving, entity);
+}
+
+bool is_shared(const LiveType& type) {
+    return type.is_relation() && relation_of(type).sharers != 0;
+}
+
+} // namespace
+
+Held find_pending(const TypeData& type, Entity entity) noexcept {
+    return live(type).core.pending.find(live(type), entity);
+}
+
+std::size_t PendingWrites::cell_of(const Key& key) const {
+    auto hash = std::uint64_t{reinterpret_cast<std::uintptr_t>(key.type)};
+    for (const Entity entity : {key.entity, key.target}) {
+        hash = (hash ^ entity.index()) * 0x9E37'79B9'7F4A'7C15;
+    }
+    const std::size_t mask = cells_.size() - 1;
+    std::size_t at = static_cast<std::size_t>(hash >> 32) & mask;
+    while (cells_[at] != 0 && entries_[cells_[at] - 1].key != key) at = (at + 1) & mask;
+    return at;
+}
+
+const PendingWrites::Entry* PendingWrites::last_change(const Key& key) const {
+    if (!key.type->has_entries) return nullptr;
+    const Entry* last = nullptr;
+    const auto consider = [&](Entity entity, Entity target) {
+        const std::size_t number = cells_[cell_of({key.type, entity, target})];
+        const Entry* entry = number == 0 ? nullptr : &entries_[number - 1];
+        if (entry == nullptr || entry->place < done_) return;
+        if (last == nullptr || entry->sequence > last->sequence) last = entry;
+    };
+    consider(key.entity, key.target);
+    if (key.type->is_relation()) {
+        consider(key.entity, {});
+        consider({}, key.target);
+        consider({}, {});
+    }
+    return last;
+}
+
+Held PendingWrites::find(const LiveType& type, Entity entity, Entity target) const {
+    const Held row = stored(type, entity, target);
+    if (type.objects.size() == 0 || is_shared(type)) return row;
+    const Entry* change = last_change({&type, entity, target});
+    if (change == nullptr || (row.present && change->place < first_own_)) return row;
+    if (!change->present) return {};
+    if (row.present) return change->value == row.object ? row : Held{true, change->value};
+    const bool lives = core_.alive(entity) && (!target || core_.alive(target));
+    return lives ? Held{true, change->value} : Held{};
+}
+
+bool PendingWrites::can_run_now(const Command& put) const {
+    const LiveType& type = *put.type;
+    return stored(type, put.entity, put.target).present && !is_shared(type) &&
+           type.batches_end <= done_ && !is_leaving(type, put.entity) &&
+           last_change({&type, put.entity, put.target}) == nullptr;
+}
+
+bool PendingWrites::will_have(const LiveType& type, Entity entity, Entity target) const {
+    if (const Entry* change = last_change({&type, entity, target})) return change->present;
+    return stored(type, entity, target).present && !is_leaving(type, entity);
+}
+
+bool PendingWrites::in_operation() const { return core_.holds() != own_holds_; }
+
+void PendingWrites::catch_up() {
+    while (indexed_ < core_.queue.commands().size()) {
+        const Command command = core_.queue.commands()[indexed_];
+        const std::size_t place = indexed_++;
+        if (place >= done_) note(command, place);
+    }
+}
+
+void PendingWrites::note(const Command& command, std::size_t place) {
+    switch (command.op) {
+    case Command::Op::add:
+    case Command::Op::set: return note_put(command, place);
+    case Command::Op::remove:
+    case Command::Op::remove_targets:
+    case Command::Op::remove_sources:
+    case Command::Op::clear: record(command, place); return;
+    case Command::Op::spawn:
+        for (const Part& part : command.birth().parts) {
+            if (part.target == nullptr) continue;
+            note_put(
+                {Command::Op::add, &live(*part.type), command.entity, *part.target, part.object},
+                place);
+        }
+        return;
+    default: return;
+    }
+}
+
+void PendingWrites::note_put(const Command& put, std::size_t place) {
+    LiveType& type = *put.type;
+    const bool possible = type.is_relation() ? relation_of(type).may_link(put.entity, put.target)
+                                             : core_.alive(put.entity);
+    if (!possible || core_.buffer_for(put) != nullptr) return;
+    const bool present = will_have(type, put.entity, put.target);
+    if (present && put.op == Command::Op::add) return;
+
+    std::byte* home = nullptr;
+    if (type.objects.size() != 0 && place >= first_own_ && !in_operation() && !is_shared(type)) {
+        const Held row = stored(type, put.entity, put.target);
+        const Held seen = find(type, put.entity, put.target);
+        home = seen.present ? seen.object : row.object;
+        // The observers that are still to be told must find the value that goes.
+        if (home == row.object && is_leaving(type, put.entity)) home = nullptr;
+        if (home != nullptr && home == row.object) {
+            type.is_relation() ? relation_of(type).touch(put.entity) : row.touch();
+        }
+    }
+    if (!present && type.declared->options.exclusive) {
+        record({Command::Op::remove_targets, &type, put.entity}, place);
+    }
+    const std::size_t entry = record(put, place);
+    if (home == nullptr) return;
+    void* spare = core_.queue.allocate_bytes(type.objects.size(), type.objects.alignment());
+    const Trade trade{entry, home, entries_[entry].object, static_cast<std::byte*>(spare)};
+    trades_.push_back(trade);
+    entries_[entry].value = home;
+    swap_objects(trade);
+}
+
+std::size_t PendingWrites::record(const Command& change, std::size_t place) {
+    const Key key{change.type, change.entity, change.target};
+    flag(*change.type);
+    if (entries_.size() * 2 >= cells_.size()) {
+        cells_.assign(cells_.size() * 2, 0);
+        for (std::size_t i = 0; i < entries_.size(); ++i) {
+            cells_[entries_[i].cell = cell_of(entries_[i].key)] = i + 1;
+        }
+    }
+    const std::size_t cell = cell_of(key);
+    if (cells_[cell] == 0) {
+        entries_.emplace_back();
+        cells_[cell] = entries_.size();
+    }
+    auto* const object = static_cast<std::byte*>(change.object);
+    entries_[cells_[cell] - 1] = {key, place, ++sequence_, change.puts(), object, object, cell};
+    return cells_[cell] - 1;
+}
+
+void PendingWrites::flag(LiveType& type) {
+    if (type.has_entries) return;
+    flagged_.push_back(&type);
+    type.has_entries = true;
+    if (type.objects.size() != 0) ++type.pending;
+}
+
+void PendingWrites::note_batch(LiveType& type) {
+    flag(type);
+    type.batches_end = indexed_;
+}
+
+void PendingWrites::swap_objects(const Trade& trade) const {
+    const ObjectType& type = entries_[trade.entry].key.type->objects;
+    // Whatever the type's own functions ask of the world is then in an operation.
+    const Hold hold(core_);
+    type.relocate(trade.spare, trade.home, 1);
+    type.relocate(trade.home, trade.object, 1);
+    type.relocate(trade.object, trade.spare, 1);
+}
+
+void PendingWrites::undo_trades() {
+    for (; !trades_.empty(); trades_.pop_back()) {
+        swap_objects(trades_.back());
+        Entry& entry = entries_[trades_.back().entry];
+        entry.value = entry.object;
+    }
+}
+
+void PendingWrites::begin_turn(std::size_t place) {
+    undo_trades();
+    done_ = place + 1;
+    first_own_ = core_.queue.commands().size();
+}
+
+void PendingWrites::clear() {
+    for (LiveType* type : flagged_) {
+        type->has_entries = false;
+        type->batches_end = 0;
+        if (type->objects.size() != 0) --type->pending;
+    }
+    for (const Entry& entry : entries_) cells_[entry.cell] = 0;
+    flagged_.clear();
+    entries_.clear();
+    if (entries_by_entity_ != 0) by_entity_ = {};
+    entries_by_entity_ = indexed_ = done_ = first_own_ = 0;
+}
+
+PendingWrites::ObserverCall::ObserverCall(PendingWrites& pending, bool interrupts)
+    : pending_(pending), interrupts_(interrupts), outer_first_(pending.first_own_),
+      outer_holds_(pending.own_holds_) {
+    pending.catch_up();
+    pending.first_own_ = pending.indexed_;
+    pending.own_holds_ = pending.core_.holds();
+}
+
+PendingWrites::ObserverCall::~ObserverCall() {
+    if (interrupts_) pending_.undo_trades();
+    pending_.first_own_ = outer_first_;
+    pending_.own_holds_ = outer_holds_;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,151 @@
+// What the world's queue will do to each component and pair, so that values need not wait for it.
+//
+// Under a lock, `get` and `edit` find a value where it would be once the queue has run. If it has
+// no row yet, that is the object in its queued command. If it has a row, or an earlier queued
+// command, a later `set` trades objects with that place: so a query, `edit` and an old pointer all
+// reach one object. The trades are undone before any row moves, which takes the edits back to the
+// latest command, and each command and observer then meets the value of its own turn.
+//
+// An observer runs in the middle of the queue. So a row that exists hides from it whatever was
+// queued before it was called.
+#pragma once
+
+#include "world/queue.hpp"
+
+#include <unordered_map>
+
+namespace stele::detail {
+
+struct Filter;
+
+class PendingWrites {
+  public:
+    explicit PendingWrites(Core& core) : core_(core) {}
+
+    /// Takes in the commands that have joined the queue. It must come before the game's next read.
+    void catch_up();
+    /// Takes in a change that the queue's last command will make, such as one entity's part of a
+    /// batch. Its object must live until that command has run.
+    void foresee(const Command& change) { note(change, indexed_ - 1); }
+    /// The queue's last command may change this type in ways that cannot be foreseen.
+    void note_batch(LiveType& type);
+    /// The command at this place in the queue is about to run.
+    void begin_turn(std::size_t place);
+    /// Keeps the memory.
+    void clear();
+
+    /// What `get` and `edit` find. `target` is null for a component.
+    [[nodiscard]] Held find(const LiveType& type, Entity entity, Entity target = {}) const;
+    /// Whether this `add` or `set` can run now: what it names is there, and no command that has yet
+    /// to run concerns that.
+    [[nodiscard]] bool can_run_now(const Command& put) const;
+
+    // Once the queue has run, apart from what despawns and observers will do. See foresight.cpp.
+    [[nodiscard]] bool will_have(const LiveType& type, Entity entity, Entity target) const;
+    /// The component, or any pair of the relation. It knows of the pairs that `future_matches` did.
+    [[nodiscard]] bool will_have_any(const LiveType& type, Entity entity) const;
+    /// Ascending.
+    [[nodiscard]] std::vector<Entity> future_matches(const Filter& filter);
+
+    /// Lasts for one call of an observer.
+    class ObserverCall {
+      public:
+        /// `interrupts` says that an operation will go on to move rows afterwards.
+        ObserverCall(PendingWrites& pending, bool interrupts);
+        ObserverCall(const ObserverCall&) = delete;
+        ObserverCall& operator=(const ObserverCall&) = delete;
+        ~ObserverCall();
+
+      private:
+        PendingWrites& pending_;
+        bool interrupts_;
+        std::size_t outer_first_;
+        int outer_holds_;
+    };
+    /// Whether the library is in the middle of an operation, as when a destructor runs.
+    [[nodiscard]] bool in_operation() const;
+
+  private:
+    /// In a removal of many pairs, null stands for any entity.
+    struct Key {
+        const LiveType* type = nullptr;
+        Entity entity;
+        Entity target;
+        friend bool operator==(const Key&, const Key&) = default;
+    };
+    /// The last change that decides whether a component or pair will be there.
+    struct Entry {
+        Key key;
+        /// Its command's place in the queue.
+        std::size_t place = 0;
+        /// Orders the changes of one command too.
+        std::size_t sequence = 0;
+        bool present = false;
+        /// Its command's object, and where the value is until the trades are undone.
+        std::byte* object = nullptr;
+        std::byte* value = nullptr;
+        /// In `cells_`.
+        std::size_t cell = 0;
+    };
+    struct Trade {
+        std::size_t entry;
+        std::byte* home;
+        std::byte* object;
+        /// Room for one more object.
+        std::byte* spare;
+    };
+
+    void note(const Command& command, std::size_t place);
+    void note_put(const Command& put, std::size_t place);
+    /// Returns its place in `entries_`.
+    std::size_t record(const Command& change, std::size_t place);
+    void flag(LiveType& type);
+    void swap_objects(const Trade& trade) const;
+    void undo_trades();
+
+    /// Where the key is, or would go.
+    [[nodiscard]] std::size_t cell_of(const Key& key) const;
+    /// Null unless a command that has yet to run decides about it.
+    [[nodiscard]] const Entry* last_change(const Key& key) const;
+
+    // foresight.cpp
+    void add_candidates(const Filter& filter, std::vector<Entity>& out) const;
+    [[nodiscard]] bool will_match(const Filter& filter, Entity entity) const;
+
+    Core& core_;
+    std::vector<Entry> entries_;
+    /// Open addressing. Each is one more than a place in `entries_`, or 0.
+    std::vector<std::size_t> cells_ = std::vector<std::size_t>(16);
+    std::vector<LiveType*> flagged_;
+    std::vector<Trade> trades_;
+    /// The places in `entries_` of single pairs, by source and by target. Only a batch fills it.
+    std::unordered_multimap<Entity, std::size_t> by_entity_;
+    std::size_t entries_by_entity_ = 0;
+    std::size_t sequence_ = 0;
+
+    // Counts of commands: those taken in, those that have had their turn, and those that were
+    // queued before the game's present callback began.
+    std::size_t indexed_ = 0;
+    std::size_t done_ = 0;
+    std::size_t first_own_ = 0;
+    /// `Core::holds` as that callback began.
+    int own_holds_ = 0;
+};
+
+/// While it lasts, the observers are told that these entities lose a component. If one of them
+/// puts it back, that has to wait until it has gone.
+class Leaving {
+  public:
+    /// They must be sorted.
+    Leaving(LiveType& type, std::span<const Entity> entities) : type_(type) {
+        type.leaving = entities;
+    }
+    Leaving(const Leaving&) = delete;
+    Leaving& operator=(const Leaving&) = delete;
+    ~Leaving() { type_.leaving = {}; }
+
+  private:
+    LiveType& type_;
+};
+
+} // namespace stele::detail

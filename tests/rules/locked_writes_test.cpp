@@ -1,0 +1,149 @@
+// The model test compares random writes under a lock with the same writes under none. These are
+// the cases that it leaves out: queries, old pointers, observers and events.
+#include "world/fixture.hpp"
+
+namespace test::locked_writes {
+
+using stele::IfPresent;
+
+TEST_CASE_METHOD(FourEntities, "no edit is lost to a queued write, however it is made",
+                 "[rule-23]") {
+    auto likes = world.relation<Likes>();
+    world.add(a, Name{"old"});
+    likes.add(a, b, {1});
+    (void)world.snapshot();
+    stele::Lock lock = world.lock();
+    Name* name = world.edit<Name>(a);
+    Likes* pair = likes.edit(a, b);
+    SECTION("after a removal") {
+        world.remove<Name>(a);
+        likes.clear();
+        world.add(a, Name{"new"});
+        likes.set(a, b, {10});
+    }
+    SECTION("after a batch") {
+        world.query<Name>()
+            .batch()
+            .add(Name{"new"}, IfPresent::replace)
+            .add(stele::PairTo<Likes>(b, {10}), IfPresent::replace)
+            .apply();
+    }
+    SECTION("after a job and a shared relation") {
+        world.query<const Name>().par_each([](stele::JobCommands& job, Entity entity, const Name&) {
+            job.set(entity, Name{"new"});
+        });
+        world.shared_relation<Likes>().set(0, a, b, {10});
+    }
+    name->text += " pointer";
+    world.edit<Name>(a)->text += " edit";
+    world.query<Name>().each([](Name& row) { row.text += " query"; });
+    pair->amount += 1;
+    likes.edit_payloads(a)[0].amount += 2;
+    world.query<>().each_pair<Likes>([](Entity, Entity, Likes& row) { row.amount += 4; });
+    CHECK(world.check());
+    lock.release();
+    round_trip(world);
+    CHECK(world.get<Name>(a)->text == "new pointer edit query");
+    CHECK(likes.get(a, b)->amount == 17);
+}
+
+TEST_CASE_METHOD(FourEntities, "a query can add up values in a component that it first adds",
+                 "[rule-23]") {
+    world.query<>().each([&] {
+        if (auto* health = world.edit<Health>(a)) {
+            ++health->hp;
+        } else {
+            world.add(a, Health{false, 1});
+        }
+        CHECK(world.has(a, "Health"));
+    });
+    CHECK(world.get<Health>(a)->hp == 4);
+}
+
+TEST_CASE_METHOD(FourEntities, "a pointer to a queued value follows later writes", "[rule-23]") {
+    stele::Lock lock = world.lock();
+    world.set(a, Name{"first"});
+    Name* name = world.edit<Name>(a);
+    world.set(a, Name{"second"});
+    name->text += "!";
+    lock.release();
+    CHECK(world.get<Name>(a)->text == "second!");
+}
+
+TEST_CASE_METHOD(FourEntities, "observers meet each value of a component that came and went",
+                 "[rule-23]") {
+    world.add(a, Name{"first"});
+    std::vector<std::string> heard;
+    world.on_add<Name>([&](Entity, const Name& name) { heard.push_back("+" + name.text); });
+    world.on_remove("Name",
+                    [&](Entity entity) { heard.push_back("-" + world.get<Name>(entity)->text); });
+    {
+        const stele::Lock lock = world.lock();
+        for (const char* text : {"second", "third"}) {
+            world.remove<Name>(a);
+            CHECK(world.get<Name>(a) == nullptr);
+            world.add(a, Name{text});
+            world.edit<Name>(a)->text += "!";
+        }
+    }
+    CHECK(heard == std::vector<std::string>{"-first", "+second!", "-second!", "+third!"});
+}
+
+TEST_CASE_METHOD(FourEntities, "an observer can edit what it puts back, and what others queued",
+                 "[rule-23]") {
+    world.add(a, Name{"old"});
+    world.on_remove<Name>([&](Entity entity, const Name& last) {
+        world.set(entity, Name{"back"});
+        world.edit<Name>(entity)->text += " from " + last.text;
+    });
+    world.remove<Name>(a);
+    CHECK(world.get<Name>(a)->text == "back from old");
+
+    world.on_add<Frozen>([&](Entity) {
+        const Health* sum = world.get<Health>(d);
+        world.set(d, Health{false, sum == nullptr ? 1 : sum->hp + 1});
+    });
+    world.query<>().each([&](Entity entity) { world.add<Frozen>(entity); });
+    CHECK(world.get<Health>(d)->hp == 4);
+}
+
+TEST_CASE_METHOD(FourEntities, "a queued pair's first event has its edits", "[rule-23]") {
+    std::vector<float> added;
+    world.on_pair<Likes>([&](const stele::Event<Likes>& event) {
+        REQUIRE(event.kind == stele::PairEvent::Kind::added);
+        added.push_back(event.payload->amount);
+    });
+    auto likes = world.relation<Likes>();
+    {
+        const stele::Lock lock = world.lock();
+        likes.add(a, b, {1});
+        likes.edit(a, b)->amount += 1;
+        likes.edit(world.spawn(stele::PairTo<Likes>(b, {5})), b)->amount += 1;
+    }
+    CHECK(added == std::vector{2.0F, 6.0F});
+}
+
+TEST_CASE_METHOD(FourEntities, "a batch that will fail shows no values, and takes no edit with it",
+                 "[rule-23]") {
+    world.add(a, Health{false, 1});
+    stele::Lock lock = world.lock();
+    world.query<>().batch().add(Health{false, 50}).apply();
+    CHECK(!world.has<Health>(b));
+    ++world.edit<Health>(a)->hp;
+    CHECK_THAT(misuse([&] { lock.release(); }), mentions("has already"));
+    CHECK(world.get<Health>(a)->hp == 2);
+}
+
+TEST_CASE("a type that can only be moved is written under a lock like any other", "[rule-23]") {
+    using Box = std::unique_ptr<int>;
+    World world(stele::Schema().component<Box>("Box"));
+    const Entity one = world.spawn(std::make_unique<int>(1));
+    for (auto [entity, box] : world.query<Box>()) {
+        world.remove<Box>(entity);
+        world.set(entity, std::make_unique<int>(10));
+        *box += 5;
+    }
+    CHECK(**world.get<Box>(one) == 15);
+}
+
+} // namespace test::locked_writes
