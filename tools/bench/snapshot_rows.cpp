@@ -1,4 +1,5 @@
-// What snapshots cost a running game: pauses, hashes and rollback.
+// What snapshots cost a running game: pauses, hashes and rollback. Each tick spawns one entity,
+// which ends the references of the tick before, except in the row that says otherwise.
 #include "ours.hpp"
 #include "peer_archive.hpp"
 #include "rows.hpp"
@@ -24,6 +25,8 @@ struct Twins {
 
     void move_ours(std::size_t i) { ours.world.edit<Position>(ours.ids[i])->x += 1; }
     void move_theirs(std::size_t i) { peer.positions.get(peer.ids[i]).x += 1; }
+    void spawn_ours() { ours.world.spawn(Position{}); }
+    void spawn_theirs() { peer.positions.emplace(peer.registry.create(), Position{}); }
 
     Ours ours;
     Peer peer;
@@ -36,18 +39,24 @@ std::uint64_t digest_restored(const stele::Snapshot& snapshot) {
     return digest(world);
 }
 
-/// `pause` takes its own time, after `moved` neighbours have moved.
-Measured against_whole_save(const Setup& setup, std::size_t moved,
+enum class Spawns : std::uint8_t { one_a_tick, none };
+
+/// `pause` takes its own time, after `moved` neighbours have moved. A tick long before has handed
+/// out every `Position` for writing.
+Measured against_whole_save(const Setup& setup, std::size_t moved, Spawns spawns,
                             const std::function<Sample(stele::World&)>& pause) {
     Twins twins(setup.entities);
+    twins.ours.world.query<Position>().each([](Position&) {});
     (void)twins.ours.world.snapshot();
     return compare(
         setup,
         [&] {
+            if (spawns == Spawns::one_a_tick) twins.spawn_ours();
             for (std::size_t i = 0; i < moved; ++i) twins.move_ours(i);
             return pause(twins.ours.world);
         },
         [&] {
+            if (spawns == Spawns::one_a_tick) twins.spawn_theirs();
             for (std::size_t i = 0; i < moved; ++i) twins.move_theirs(i);
             return Sample{time([&] { twins.archive.save(twins.peer, setup.folder / "world.zst"); }),
                           digest(twins.peer)};
@@ -55,9 +64,9 @@ Measured against_whole_save(const Setup& setup, std::size_t moved,
 }
 
 /// The snapshot before is still held, as by a journal or a ring.
-Measured snapshot_pause(const Setup& setup, std::size_t moved) {
+Measured snapshot_pause(const Setup& setup, std::size_t moved, Spawns spawns = Spawns::one_a_tick) {
     stele::Snapshot held;
-    return against_whole_save(setup, moved, [&](stele::World& world) {
+    return against_whole_save(setup, moved, spawns, [&](stele::World& world) {
         stele::Snapshot taken;
         const double pause = time([&] { taken = world.snapshot(); });
         held = taken;
@@ -67,12 +76,13 @@ Measured snapshot_pause(const Setup& setup, std::size_t moved) {
 
 Measured background_pause(const Setup& setup) {
     stele::SaveSlots slots(setup.folder / "slots");
-    return against_whole_save(setup, setup.entities / 100, [&](stele::World& world) {
-        const double pause = time([&] { slots.save_in_background("auto", world); });
-        must(slots.finish());
-        const stele::Snapshot saved = must(slots.load("auto")).snapshot;
-        return Sample{pause, digest_restored(saved)};
-    });
+    return against_whole_save(
+        setup, setup.entities / 100, Spawns::one_a_tick, [&](stele::World& world) {
+            const double pause = time([&] { slots.save_in_background("auto", world); });
+            must(slots.finish());
+            const stele::Snapshot saved = must(slots.load("auto")).snapshot;
+            return Sample{pause, digest_restored(saved)};
+        });
 }
 
 Measured one_cell(const Setup& setup) {
@@ -89,6 +99,7 @@ Measured one_cell(const Setup& setup) {
         [&] {
             Sample sample;
             sample.amount = time_each(100, [&] {
+                world.spawn();
                 const std::size_t cell = below(cells, mix(++edits));
                 world.edit<Map>(level)->cells.edit(cell) = ++tiles[cell];
                 sample.result = world.snapshot().hash();
@@ -98,18 +109,21 @@ Measured one_cell(const Setup& setup) {
         [&] {
             stele::World fresh(schema);
             fresh.spawn(Map{stele::Paged(tiles)});
+            fresh.spawn_many(edits);
             std::uint64_t hash = 0;
             return Sample{time([&] { hash = fresh.snapshot().hash(); }), hash};
         });
 }
 
 /// In each tick a hundredth of the entities move, and change their vector if they have one.
-template <class Change, class Hash>
-double hash_ticks(std::size_t entities, std::size_t& tick, const Change& change, const Hash& hash) {
+template <class Spawn, class Change, class Hash>
+double hash_ticks(std::size_t entities, std::size_t& tick, const Spawn& spawn, const Change& change,
+                  const Hash& hash) {
     constexpr std::size_t ticks = 20;
     double total = 0;
     std::uint64_t last = hash();
     for (const std::size_t end = tick + ticks; tick < end; ++tick) {
+        spawn();
         for (std::size_t k = 0; k < entities / 100; ++k) change(below(entities, mix(tick, k)));
         std::uint64_t now = 0;
         total += time([&] { now = hash(); });
@@ -145,19 +159,26 @@ Measured hash_every_tick(const Setup& setup) {
     return compare(
         setup,
         [&] {
-            return Sample{hash_ticks(entities, ticks[0], change_ours, our_hash), digest(world)};
+            return Sample{
+                hash_ticks(
+                    entities, ticks[0], [&] { twins.spawn_ours(); }, change_ours, our_hash),
+                digest(world)};
         },
         [&] {
-            return Sample{hash_ticks(entities, ticks[1], change_theirs, their_hash),
-                          digest(twins.peer)};
+            return Sample{
+                hash_ticks(
+                    entities, ticks[1], [&] { twins.spawn_theirs(); }, change_theirs, their_hash),
+                digest(twins.peer)};
         });
 }
 
 /// Keeping a tick and going back to it are timed. A tick that stands comes between two that do not.
-template <class Move, class Keep, class Back>
-double roll_back(std::size_t entities, const Move& move, const Keep& keep, const Back& back) {
+template <class Spawn, class Move, class Keep, class Back>
+double roll_back(std::size_t entities, const Spawn& spawn, const Move& move, const Keep& keep,
+                 const Back& back) {
     constexpr std::size_t rounds = 20;
     const auto play = [&](std::size_t tick) {
+        spawn();
         for (std::size_t k = 0; k < entities / 10; ++k) move(below(entities, mix(tick, k)));
     };
     double total = 0;
@@ -185,13 +206,15 @@ Measured rollback(const Setup& setup) {
         setup,
         [&] {
             return Sample{roll_back(
-                              entities, [&](std::size_t i) { twins.move_ours(i); },
+                              entities, [&] { twins.spawn_ours(); },
+                              [&](std::size_t i) { twins.move_ours(i); },
                               [&] { kept = world.snapshot(); }, [&] { must(world.restore(kept)); }),
                           digest(world)};
         },
         [&] {
             return Sample{roll_back(
-                              entities, [&](std::size_t i) { twins.move_theirs(i); },
+                              entities, [&] { twins.spawn_theirs(); },
+                              [&](std::size_t i) { twins.move_theirs(i); },
                               [&] { twins.archive.write(twins.peer); }, reload),
                           digest(twins.peer)};
         });
@@ -201,16 +224,20 @@ Measured rollback(const Setup& setup) {
 
 Rows snapshot_rows() {
     return {
-        {"Snapshot, all moved", "EnTT's save", 1 / 5.0,
+        {"Snapshot, all moved", "EnTT's save", 0.02,
          [](const Setup& setup) { return snapshot_pause(setup, setup.entities); }},
-        {"Snapshot, 1% moved", "EnTT's save", 1 / 50.0,
+        {"Snapshot, 1% moved", "EnTT's save", 0.002,
          [](const Setup& setup) { return snapshot_pause(setup, setup.entities / 100); }},
-        {"Snapshot, idle", "EnTT's save", 1 / 200.0,
+        {"Snapshot, idle", "EnTT's save", 0.0005,
          [](const Setup& setup) { return snapshot_pause(setup, 0); }},
+        {"Snapshot, 1% moved, no structural change", "EnTT's save", 0,
+         [](const Setup& setup) {
+             return snapshot_pause(setup, setup.entities / 100, Spawns::none);
+         }},
         {"Pause for a background save", "EnTT's save", 1 / 3.0, background_pause},
         {"Snapshot, one cell of a map", "the whole map", 0.01, one_cell},
         {"Hash every tick", "EnTT and XXH3", 1 / 3.0, hash_every_tick},
-        {"Roll back one tick", "EnTT", 1 / 10.0, rollback},
+        {"Roll back one tick", "EnTT", 0.05, rollback},
     };
 }
 
