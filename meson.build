@@ -1,4 +1,4 @@
-project('stele', 'cpp', version: '1.0.0', license: 'MIT', meson_version: '>=1.0.0',
+project('stele', 'cpp', version: '2.0.0', license: 'MIT', meson_version: '>=1.0.0',
         default_options: ['cpp_std=c++20', 'warning_level=3', 'default_library=static', 'werror=false'])
 
 cpp = meson.get_compiler('cpp')

@@ -52,6 +52,16 @@ std::size_t Naive::issue(const Command& command, Via via) {
     }
     const std::size_t waits = command.op < Op::remove_targets ? queued : 0;
     if (names_buffered({command.entity, command.target})) {
+        const auto changes_a_component = [&](const Waiting& waiting) {
+            if (waiting.spawned || waiting.changes.empty()) return false;
+            const Command& earlier = waiting.changes[0].first;
+            return earlier.entity == command.entity && earlier.op != Op::despawn &&
+                   state_.record(earlier.entity).values[earlier.type];
+        };
+        if (command.op == Op::set && state_.record(command.entity).values[command.type] &&
+            std::ranges::none_of(buffer_, changes_a_component)) {
+            return run(command);
+        }
         record(command, buffer_);
         return hopeless(command) ? 0 : waits;
     }

@@ -96,6 +96,34 @@ TEST_CASE_METHOD(FourEntities, "a change that names a buffer's spawn joins that 
     round_trip(world);
 }
 
+TEST_CASE_METHOD(FourEntities, "a set of what a buffer's spawn holds undoes no later edit",
+                 "[rule-24]") {
+    stele::Commands commands(world);
+    const Entity ghost = commands.spawn(Health{false, 1}, Position{});
+    commands.add<Frozen>(ghost);
+    CHECK(world.set(ghost, Health{false, 10}));
+    world.edit<Health>(ghost)->hp += 5;
+    commands.remove<Position>(ghost);
+    CHECK(world.set(ghost, Position{2, 0}).queued());
+    commands.apply();
+    CHECK(world.get<Health>(ghost)->hp == 15);
+    CHECK(world.get<Position>(ghost)->x == 2);
+}
+
+TEST_CASE_METHOD(FourEntities, "a buffer from before a restore cannot be applied", "[rule-24]") {
+    const Snapshot past = world.snapshot();
+    stele::Commands commands(world);
+    commands.despawn(world.spawn());
+    world.restore(past).value();
+    const Entity same_id = world.spawn();
+    commands.add<Frozen>(a);
+    CHECK_THAT(misuse([&] { commands.apply(); }), mentions("begun before a restore"));
+    commands.clear();
+    commands.add<Frozen>(a);
+    commands.apply();
+    CHECK((world.alive(same_id) && world.has<Frozen>(a)));
+}
+
 TEST_CASE_METHOD(FourEntities, "a pair waits for a spawn that is later in the same queue",
                  "[rule-24]") {
     stele::Commands first(world);

@@ -82,6 +82,7 @@ class Commands : public JobCommands {
     }
 
     /// Moves the commands to the end of the world's queue, which runs now unless it is locked.
+    /// A `UsageError` if the first of them was recorded before a restore.
     void apply();
     /// Drops the commands. The entities that still wait to be spawned die.
     void clear();

@@ -208,8 +208,7 @@ class Packer {
             cost -= room;
             return full;
         };
-        const Column elements = update_column(
-            {}, ranges_for(array.size()), [](std::size_t) { return true; }, make);
+        const Column elements = update_column({}, ranges_for(array.size()), every_range, make);
         zero_arrays_[&array] = {elements, room_before - room};
         out.large_list(at, elements);
     }

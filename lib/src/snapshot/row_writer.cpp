@@ -63,8 +63,6 @@ class RangeMaker {
     std::vector<Leaf> leaves_;
 };
 
-constexpr auto always = [](std::size_t) { return true; };
-
 } // namespace
 
 RowWriter::RowWriter(Packed& out, const Range* previous)
@@ -109,7 +107,7 @@ void RowWriter::verbatim_list(std::size_t at, const void* elements, std::size_t 
         return verbatim_range(bytes + index * page_rows * stride, rows_in_range(count, index),
                               stride, Keying::dense, previous);
     };
-    large_list(at, update_column(previous_large(), ranges_for(count), always, make));
+    large_list(at, update_column(previous_large(), ranges_for(count), every_range, make));
 }
 
 void RowWriter::list(std::size_t at, std::size_t count, const Type& element, WriteRow write) {
@@ -201,14 +199,13 @@ RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride,
 }
 
 Column update_column(const Column& previous, std::size_t count,
-                     FunctionRef<bool(std::size_t)> stale,
+                     FunctionRef<std::size_t(std::size_t)> next_stale,
                      FunctionRef<RangeRef(std::size_t, const RangeRef&)> make) {
     std::vector<Column::Update> updates;
-    for (std::uint32_t index = 0; index < count; ++index) {
-        if (!stale(index)) continue;
+    for (std::size_t index = next_stale(0); index < count; index = next_stale(index + 1)) {
         const RangeRef& old = previous.range(index);
         if (RangeRef range = make(index, old); range != old) {
-            updates.push_back({index, std::move(range)});
+            updates.push_back({static_cast<std::uint32_t>(index), std::move(range)});
         }
     }
     const std::uint32_t end = previous.range_end();
@@ -220,7 +217,7 @@ Column update_column(const Column& previous, std::size_t count,
 
 Column write_column(std::size_t rows, const Type& type, const Column& previous, WriteRow write) {
     return update_column(
-        previous, ranges_for(rows), always, [&](std::size_t index, const RangeRef& old) {
+        previous, ranges_for(rows), every_range, [&](std::size_t index, const RangeRef& old) {
             return write_range(rows_in_range(rows, index), type, Keying::dense, old,
                                [&](RowWriter& out, std::size_t i, std::size_t at) {
                                    write(out, index * page_rows + i, at);

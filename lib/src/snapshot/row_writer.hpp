@@ -70,10 +70,12 @@ enum class Rows : std::uint8_t { copied, borrowed };
 RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride, Keying keying,
                         const RangeRef& previous, Rows how = Rows::copied);
 
-/// `previous` with its first `count` ranges made again where `stale` says so, and those after
-/// dropped.
+inline constexpr auto every_range = [](std::size_t index) { return index; };
+
+/// `previous` with its stale ranges made again, and those from `count` on dropped. `next_stale`
+/// gives the first stale one at or after an index.
 Column update_column(const Column& previous, std::size_t count,
-                     FunctionRef<bool(std::size_t index)> stale,
+                     FunctionRef<std::size_t(std::size_t index)> next_stale,
                      FunctionRef<RangeRef(std::size_t index, const RangeRef& previous)> make);
 
 Column write_column(std::size_t rows, const Type& type, const Column& previous, WriteRow write);

@@ -17,6 +17,7 @@ Entity JobCommands::record_spawn(std::span<const Part> parts, Ids ids, bool rese
     Queue& buffer = *queue();
     if (core.mode == Mode::replacing) return {};
     core.spawner.admit(parts, 1, ids);
+    core.begin_recording(buffer);
     if (!reserve) {
         core.spawner.record(buffer, {parts, ids});
         return {};
@@ -80,6 +81,10 @@ void Commands::apply() {
     Core& core = core_of(*world_);
     if (core.mode == Mode::replacing) return clear();
     core.require_open("apply a command buffer");
+    if (!queue()->empty() && queue_->begun_at != core.restores) {
+        misuse("cannot apply a command buffer that was begun before a restore, since its ids may "
+               "now be those of other entities; clear it when you restore");
+    }
     const Lock lock(core);
     for (const Command& command : queue()->commands()) core.enqueue(command);
     queue_->clear();

@@ -112,6 +112,10 @@ class Core : public WorldData {
         finish();
         return count;
     }
+    /// Must come before a command joins a command buffer.
+    void begin_recording(Queue& buffer) const {
+        if (buffer.empty()) buffer.begun_at = restores;
+    }
     /// Moves a command of another queue to the end of the world's. There must be a lock.
     void enqueue(const Command& command);
     /// The command buffer that holds the spawn of one of its entities, or null.
@@ -174,6 +178,8 @@ class Core : public WorldData {
     Slots local_slots;
     std::size_t size = 0;
     std::size_t local_size = 0;
+    /// How often the game has restored a snapshot.
+    std::uint64_t restores = 0;
 
     /// A `Lock` counts as 1, and a `Hold` as `one_hold`.
     std::atomic<int> locks = 0;

@@ -76,9 +76,15 @@ STELE_DETAIL_APART Issued Core::issue(const Command& command, Queue* buffer) {
     if (buffer == nullptr && spawner.unborn_count() != 0) {
         require_open(verb_of(command.op), command.type, command.entity);
         buffer = buffer_for(command);
+        if (buffer != nullptr && spawner.can_overwrite_staged(command)) {
+            const Lock lock(*this);
+            return {run(command)};
+        }
     }
     if (buffer != nullptr) {
         if (hopeless(*this, command)) return {};
+        begin_recording(*buffer);
+        spawner.note_buffered(command, *buffer);
         buffer->push(command);
         return {0, true};
     }
@@ -125,6 +131,7 @@ Queue* Core::buffer_for(const Command& command) const {
 bool Core::postpone(const Command& command) {
     if (spawner.unborn_count() == 0 || command.op == Command::Op::spawn) return false;
     if (Queue* buffer = buffer_for(command)) {
+        spawner.note_buffered(command, *buffer);
         buffer->push(command);
         return true;
     }

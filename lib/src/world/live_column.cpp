@@ -47,8 +47,13 @@ Column LiveColumn::capture(std::size_t rows, const Saver& saver, const LiveColum
     Column column = update_column(
         base_, ranges_for(rows),
         [&](std::size_t index) {
-            return all || marks_[index] != Mark::clean ||
-                   (ids != nullptr && ids->marks_[index] != Mark::clean);
+            if (all) return index;
+            if (ids == nullptr) return next_marked(marks_, index);
+            while (index < marks_.size() && marks_[index] == Mark::clean &&
+                   ids->marks_[index] == Mark::clean) {
+                ++index;
+            }
+            return index;
         },
         [&](std::size_t index, const RangeRef& previous) {
             return saver.table_range(type_->plan(), at(index * page_rows),

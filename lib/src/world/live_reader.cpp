@@ -25,7 +25,8 @@ SectionRef LiveReader::capture(const Saver& saver) {
         saver.write(out, at + EventRow::payload, plan, payload.data());
     };
     const Column column = update_column(
-        base_, ranges_for(rows), [&](std::size_t index) { return index >= trusted / page_rows; },
+        base_, ranges_for(rows),
+        [&](std::size_t index) { return std::max(index, trusted / page_rows); },
         [&](std::size_t index, const RangeRef& previous) {
             return write_range(rows_in_range(rows, index), declared->type, Keying::dense, previous,
                                [&](RowWriter& out, std::size_t i, std::size_t at) {

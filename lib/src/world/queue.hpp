@@ -65,6 +65,9 @@ class Queue {
     /// Keeps the memory.
     void clear();
 
+    /// Of a command buffer: `Core::restores` when its first command was recorded.
+    std::uint64_t begun_at = 0;
+
   private:
     struct Block {
         AlignedBytes memory;

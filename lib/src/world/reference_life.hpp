@@ -1,6 +1,8 @@
 // When a page's mark may go; see page_marks.hpp.
 #pragma once
 
+#include "types/support.hpp"
+
 #include <stele/detail/page_marks.hpp>
 
 #include <span>
@@ -20,18 +22,27 @@ constexpr Expired for_resource(Expired expired) {
     return expired == Expired::all ? Expired::all : Expired::none;
 }
 
+/// The first page from `from` on that has a mark, or one past the end.
+inline std::size_t next_marked(std::span<const Mark> marks, std::size_t from) {
+    constexpr std::size_t word = sizeof(std::uint64_t);
+    while (from + word <= marks.size() &&
+           load_as<std::uint64_t>(reinterpret_cast<const std::byte*>(&marks[from])) == 0) {
+        from += word;
+    }
+    while (from < marks.size() && marks[from] == Mark::clean) ++from;
+    return from;
+}
+
+inline bool any_marked(std::span<const Mark> marks) { return next_marked(marks, 0) < marks.size(); }
+
 /// For pages that a snapshot has just compared, or a restore has just written.
 inline void age_marks(std::span<Mark> marks, Expired expired) {
     const Mark lowest_kept = expired == Expired::none ? Mark::referenced_earlier : Mark::referenced;
     const Mark kept = expired == Expired::all ? Mark::clean : Mark::referenced_earlier;
-    for (Mark& page : marks) page = page >= lowest_kept ? kept : Mark::clean;
-}
-
-inline bool any_marked(std::span<const Mark> marks) {
-    // The compiler gives vector code to this loop, but not to one that stops early.
-    std::uint8_t bits = 0;
-    for (const Mark page : marks) bits |= static_cast<std::uint8_t>(page);
-    return bits != 0;
+    for (std::size_t page = next_marked(marks, 0); page < marks.size();
+         page = next_marked(marks, page + 1)) {
+        marks[page] = marks[page] >= lowest_kept ? kept : Mark::clean;
+    }
 }
 
 } // namespace stele::detail

@@ -304,6 +304,7 @@ Result<void> Core::restore(const Snapshot& snapshot, const TypeSet& own, Restore
     // A restore trusts the marks, so it would leave such a write in place.
     if (options.check_stale_writes) require_no_stale_write(capture(Pass::peeking));
     STELE_TRY(put_in_place(*this, snapshot, own, how));
+    ++restores;
     observers.tell_restore();
     return {};
 }

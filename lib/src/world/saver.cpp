@@ -90,7 +90,7 @@ void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object
         state.captured == nullptr ? out.previous_large()
                                   : Column(std::static_pointer_cast<const Node>(state.captured)),
         ranges_for(count),
-        [&](std::size_t index) { return all || state.marks[index] != Mark::clean; },
+        [&](std::size_t index) { return all ? index : next_marked(state.marks, index); },
         [&](std::size_t index, const RangeRef& previous) {
             return range(plan.parts[0], plan.element(object, index * page_rows),
                          rows_in_range(count, index), previous);

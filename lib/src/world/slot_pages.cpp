@@ -16,7 +16,7 @@ SectionRef SlotPages::capture(const Saver& saver, bool indirect, std::size_t slo
     if (!all && !any_marked(marks_)) return captured_;
     const Column column = update_column(
         base(), std::max(marks_.size(), all ? ranges_for(slot_end) : 0),
-        [&](std::size_t index) { return all || dirty(index); }, make);
+        [&](std::size_t index) { return all ? index : next_marked(marks_, index); }, make);
     if (saver.commits()) accept(column, saver.expired());
     return column.root() == base().root() ? captured_ : make_section(shape_, {column});
 }

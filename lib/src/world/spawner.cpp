@@ -167,6 +167,19 @@ Entity Spawner::any_unborn(bool locals_too) const {
     return found == births_.end() ? Entity() : found->entity;
 }
 
+bool Spawner::can_overwrite_staged(const Command& command) const {
+    return command.op == Command::Op::set && !command.type->is_relation() &&
+           staged_object(*command.type, command.entity) != nullptr &&
+           !births_[core_.main->find(command.entity).row].changed_later;
+}
+
+void Spawner::note_buffered(const Command& command, const Queue& buffer) {
+    if (unborn_ != 0 && queue_of(command.entity) == &buffer && command.type != nullptr &&
+        !command.type->is_relation() && staged_object(*command.type, command.entity) != nullptr) {
+        births_[core_.main->find(command.entity).row].changed_later = true;
+    }
+}
+
 void Spawner::moved(const Command& command) {
     births_[core_.main->find(command.entity).row] = {command.entity, &command.birth(),
                                                      &core_.queue};

@@ -37,6 +37,11 @@ class Spawner {
     [[nodiscard]] Queue* queue_of(Entity entity) const;
     /// The component that an entity's queued spawn holds, or null.
     [[nodiscard]] void* staged_object(const TypeData& type, Entity entity) const;
+    /// Whether the command is a `set` of a component that a buffer's spawn holds, and no command in
+    /// that buffer changes one of those. Then it need not wait, where it could undo a later edit.
+    [[nodiscard]] bool can_overwrite_staged(const Command& command) const;
+    /// The command is about to join a buffer.
+    void note_buffered(const Command& command, const Queue& buffer);
     /// Its command has gone to the world's queue.
     void moved(const Command& command);
     /// An unborn entity dies.
@@ -47,6 +52,8 @@ class Spawner {
         Entity entity;
         Birth* birth = nullptr;
         Queue* queue = nullptr;
+        /// Whether a later command in its buffer changes one of its components.
+        bool changed_later = false;
     };
 
     Entity take_slot(Ids ids);
