@@ -48,15 +48,19 @@ RangeRef update(const RangeRef& node, unsigned height, std::uint32_t first,
                 std::span<const Column::Update> updates) {
     if (updates.empty() && (node == nullptr || node->height == height)) return node;
     if (height == 0) return updates.back().range;
-    std::vector<RangeRef> children(fan_out);
-    for (RangeRef& slot : children) {
-        const std::uint32_t end = first + span_of(height - 1);
-        std::size_t count = 0;
-        while (count < updates.size() && updates[count].index < end) ++count;
-        const auto i = static_cast<std::size_t>(&slot - children.data());
-        slot = update(child(node, height, i), height - 1, first, updates.first(count));
+    std::vector<RangeRef> children;
+    if (node != nullptr) {
+        children = node->height == height ? node->children
+                                          : std::vector{update(node, height - 1, first, {})};
+    }
+    const std::uint32_t span = span_of(height - 1);
+    while (!updates.empty()) {
+        const std::uint32_t i = (updates[0].index - first) / span;
+        std::size_t count = 1;
+        while (count < updates.size() && updates[count].index - first < (i + 1) * span) ++count;
+        if (i >= children.size()) children.resize(i + 1);
+        children[i] = update(children[i], height - 1, first + i * span, updates.first(count));
         updates = updates.subspan(count);
-        first = end;
     }
     return make_branch(height, std::move(children));
 }
