@@ -135,6 +135,24 @@ TEST_CASE("another user's lock holds while its process lives, and no longer", "[
     CHECK(folder.names() == Texts{"a.stele"});
 }
 
+TEST_CASE("a failure in the background that nothing asked for is printed", "[store]") {
+    const Folder folder;
+    fs::create_directory(folder / "a.stele");
+    const std::string asked = GENERATE("", "wait", "finish");
+    CHECK(Child([&] {
+              if (std::freopen((folder / "err").c_str(), "w", stderr) == nullptr) return false;
+              {
+                  SaveSlots slots(folder / "");
+                  const stele::Pending<void> saving = slots.save_in_background("a", at_turn(1));
+                  if (asked == "wait" && saving.wait()) return false;
+                  if (asked == "finish" && slots.finish()) return false;
+              }
+              return std::fflush(stderr) == 0;
+          }).succeeds());
+    CHECK((folder.read("err").find("a.stele: cannot replace it") != std::string::npos) ==
+          asked.empty());
+}
+
 /// Made before anything of the library's, and so destroyed after it.
 struct LastWords {
     std::function<bool()> say;

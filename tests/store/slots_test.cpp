@@ -168,19 +168,6 @@ TEST_CASE("a slot whose long name is lost can be removed by the name that is lis
     CHECK(folder.names().empty());
 }
 
-TEST_CASE("a symbolic link does not lead a slot's save out of its folder", "[store]") {
-    const Folder folder;
-    REQUIRE(stele::save(at_turn(1), folder / "outside"));
-    fs::create_directory(folder / "saves");
-    fs::create_symlink("../outside", folder / "saves/a.stele");
-    SaveSlots slots(folder / "saves");
-    save_turns(slots, 2, 2);
-    CHECK(told(stele::load(folder / "outside")) == "turn 1");
-    fs::remove(folder / "outside");
-    CHECK(told(slots.load("a")) == "turn 2");
-    CHECK(told(slots.list()->at(0).backups) == Texts{"turn 1"});
-}
-
 TEST_CASE("slots that were moved from say so", "[store]") {
     auto slots = std::make_unique<SaveSlots>("saves");
     const SaveSlots moved = std::move(*slots);

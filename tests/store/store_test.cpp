@@ -68,6 +68,17 @@ TEST_CASE("a save replaces neither a journal nor a folder", "[store]") {
     CHECK(stele::Journal::open(folder / "run")->at(0)->size() == 3);
 }
 
+TEST_CASE("text replaces a world only if it is one", "[store]") {
+    const Folder folder;
+    REQUIRE(stele::save(at_turn(1), folder / "a.json"));
+    CHECK(code_of(stele::save_text("<html>", folder / "a.json")) == stele::ErrorCode::foreign);
+    CHECK(told(stele::load(folder / "a.json")) == "turn 1");
+    REQUIRE(stele::save_text(to_json(at_turn(2)), folder / "a.json"));
+    CHECK(told(stele::load(folder / "a.json")) == "turn 2");
+    folder.write("b.stele", "a save that has lost its signature");
+    CHECK(code_of(stele::save_text("<html>", folder / "b.stele")) == stele::ErrorCode::foreign);
+}
+
 TEST_CASE("a failed load has a code for its cause", "[store]") {
     using stele::ErrorCode;
     const Folder folder;

@@ -32,6 +32,7 @@ template <class T> class Pending {
     Result<T> wait() const {
         std::unique_lock lock(state_->mutex);
         state_->finished.wait(lock, [&] { return state_->result.has_value(); });
+        state_->seen = true;
         return *state_->result;
     }
 
@@ -41,6 +42,7 @@ template <class T> class Pending {
         std::mutex mutex;
         std::condition_variable finished;
         std::optional<Result<T>> result;
+        bool seen = false;
     };
 
     explicit Pending(std::shared_ptr<State> state) : state_(std::move(state)) {}

@@ -11,8 +11,9 @@ struct SlotOptions {
     FileOptions files{};
 };
 
-/// A slot as a load menu shows it.
+/// A slot, or another save in the folder, as a load menu shows it.
 struct SlotInfo : Summary {
+    /// What `load` and `remove` take.
     std::string name;
     std::vector<std::byte> thumbnail;
     /// What is wrong with the header of the slot's own file. If that is damage, the rest is that of
@@ -21,10 +22,12 @@ struct SlotInfo : Summary {
     /// The file that is described; empty when there is none to describe.
     std::filesystem::path file;
     std::uint64_t bytes = 0;
+    /// When it was saved. For a file that does not record that, it is the file system's time.
     std::chrono::system_clock::time_point modified{};
     /// The newest first.
     std::vector<std::filesystem::path> backups;
-    /// Saves of other versions of the game, which stay until the slot is removed.
+    /// Saves that the rotation would have lost, such as those of other versions of the game. They
+    /// stay until they or the slot are removed.
     std::vector<std::filesystem::path> kept;
 };
 
@@ -47,7 +50,8 @@ class SaveSlots {
     explicit SaveSlots(std::filesystem::path folder, const SlotOptions& options = {});
     SaveSlots(SaveSlots&&) noexcept;
     SaveSlots& operator=(SaveSlots&&) noexcept;
-    /// Finishes what waits; call `finish` to learn whether that worked.
+    /// Finishes what waits; call `finish` to learn whether that worked. A failure in the
+    /// background that nothing has asked for is printed to standard error.
     ~SaveSlots();
 
     /// Whatever fails, the slot holds the old world or the new one. Keys of metadata that start
@@ -65,7 +69,19 @@ class SaveSlots {
     /// With its backups and kept files. An empty slot is `ErrorCode::not_found`.
     Result<void> remove(std::string_view slot);
 
-    /// By name. It reads only headers, and does not wait for the background.
+    // These take one file of the folder, by a path that `list` gave: a backup or a kept file, say.
+
+    /// It has no `problem`, `backups` or `kept`.
+    Result<SlotInfo> peek_file(const std::filesystem::path& file) const;
+    /// It never falls back to another file.
+    Result<LoadedSlot> load_file(const std::filesystem::path& file);
+    Result<LoadedSlot> load_file(const std::filesystem::path& file, World& world,
+                                 RestoreOptions options = {});
+    /// It refuses a slot's own file, and a file that is no save.
+    Result<void> remove_file(const std::filesystem::path& file);
+
+    /// The slots and all other saves in the folder, by name. It reads only headers, and does not
+    /// wait for the background.
     Result<std::vector<SlotInfo>> list() const;
     /// Where the slot's own file is or would be.
     [[nodiscard]] std::filesystem::path path(std::string_view slot) const;

@@ -34,8 +34,9 @@ struct Exported {
 };
 
 /// Writes the tables that `sql` sees as a SQLite database, whole or not at all. Of SQLite's files
-/// it replaces only an earlier export.
-Result<Exported> export_world(const Snapshot& snapshot, const std::filesystem::path& to);
+/// it replaces only an earlier export, and it never replaces a world. `progress` counts tables.
+Result<Exported> export_world(const Snapshot& snapshot, const std::filesystem::path& to,
+                              const Progress& progress = {});
 
 struct ExportOptions {
     /// Only those that the journal holds count.

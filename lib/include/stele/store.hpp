@@ -19,7 +19,7 @@ struct FileOptions {
 };
 
 /// Replaces `path` whole or not at all, with JSON if it ends in `.json` and with the binary form if
-/// not. It refuses to replace a journal.
+/// not. It refuses to replace a journal, a diff or a merge.
 Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path,
                   const FileOptions& options = {});
 /// The same in this form, `binary` or `json`, whatever the file is called.
@@ -32,7 +32,8 @@ Result<void> save(const World& world, const std::filesystem::path& path, Metadat
 Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata = {},
                                         const Limits& limits = {});
 
-/// Replaces `path` as `save` does, with any text: a diff, or a page of the viewer.
+/// Replaces `path` as `save` does, with any text: a diff, or a page of the viewer. A world, a diff
+/// or a merge is replaced only by another of its kind.
 Result<void> save_text(std::string_view text, const std::filesystem::path& path,
                        const FileOptions& options = {});
 

@@ -44,20 +44,24 @@ Pieces detail::encode(Snapshot snapshot, unsigned threads) {
     Header header{state_of(snapshot).schema, snapshot.metadata(), snapshot.hash(), snapshot.size()};
     Outgoing content = write_delta(state_of(Snapshot()), state_of(snapshot));
     snapshot = {};
-    Pieces file{{Bytes(preamble_size)}};
+    Pieces file{std::vector<Bytes>(1)};
     for (Block& block : write_blocks(std::move(content), threads)) {
         header.blocks.push_back({hash_bytes(block.stored), block.stored.size(), block.raw_size});
         file.parts.push_back(std::move(block.stored));
     }
-    const Bytes encoded = write_header(header);
+    file.parts[0] = write_file_header(header);
+    return file;
+}
 
-    Bytes& start = file.parts[0];
+Bytes detail::write_file_header(const Header& header) {
+    const Bytes encoded = write_header(header);
+    Bytes start(preamble_size);
     copy_bytes(start.data(), binary_signature.data(), binary_signature.size());
     store_as(&start[version_at], format_version);
     store_as(&start[header_size_at], static_cast<std::uint32_t>(encoded.size()));
     append(start, encoded);
     store_as(&start[checksum_at], hash_bytes(ByteView(start).subspan(version_at)));
-    return file;
+    return start;
 }
 
 Result<void> detail::check_savable(const Snapshot& snapshot, const Limits& limits) {

@@ -11,6 +11,9 @@ inline constexpr std::size_t preamble_size = 24;
 /// Where the header ends, if the preamble at the start of `bytes` is to be believed.
 std::uint64_t header_end(ByteView bytes);
 
+/// The preamble and the header, which are the first of a file's `Pieces`.
+Bytes write_file_header(const Header& header);
+
 /// `start` reaches at least to the end of the header.
 Result<Header> read_file_header(ByteView start, const Limits& limits);
 

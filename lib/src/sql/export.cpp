@@ -8,6 +8,7 @@
 #include "sql/names.hpp"
 #include "sql/world_tables.hpp"
 #include "store/claim.hpp"
+#include "store/replaceable.hpp"
 #include "types/attempt.hpp"
 
 namespace stele {
@@ -20,7 +21,7 @@ namespace {
 constexpr std::uint32_t export_id = 0x5354'4558;
 
 Result<void> check_exportable(FileSystem& files, const Path& path) {
-    const Result<void> plain = check_replaceable(files, path);
+    const Result<void> plain = check_not_sqlite(files, path);
     if (failed_with(plain, ErrorCode::foreign)) {
         const Result<Bytes> start = read_start(files, path, sqlite_header_size);
         STELE_TRY(start);
@@ -30,6 +31,7 @@ Result<void> check_exportable(FileSystem& files, const Path& path) {
         }
     } else {
         STELE_TRY(plain);
+        STELE_TRY(check_same_contents(files, path, Contents::other));
     }
     if (!has_companion(path)) return {};
     return Error(ErrorCode::busy, "a -wal or -journal file is beside it, and would damage the "
@@ -140,19 +142,24 @@ class JournalExport {
 
 } // namespace
 
-Result<Exported> export_world(const Snapshot& snapshot, const Path& to) {
+Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Progress& progress) {
     if (has_ending(to, u8".csv")) {
         return in_file(to, invalid("a world is many tables, and CSV holds one; a query can give "
                                    "one as CSV"));
     }
     Exported exported;
     const auto fill = [&](Database& database) -> Result<void> {
-        for (const WorldTable& table : tables_of(snapshot)) {
+        const std::vector<WorldTable> tables = tables_of(snapshot);
+        const auto report = [&] {
+            if (progress) progress(exported.tables.size(), tables.size());
+        };
+        for (const WorldTable& table : tables) {
             STELE_TRY(table.create(database));
-            const Result<std::uint64_t> rows = table.fill(database);
+            const Result<std::uint64_t> rows = table.fill(database, report);
             STELE_TRY(rows);
             if (*rows != 0) STELE_TRY(table.index(database));
             exported.tables.push_back({table.name, *rows});
+            report();
         }
         return {};
     };

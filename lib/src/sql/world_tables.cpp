@@ -245,10 +245,14 @@ Result<void> WorldTable::create(Database& database, std::string_view collation) 
     return create_table(database, settled, collation);
 }
 
-Result<std::uint64_t> WorldTable::fill(Database& database) const {
+Result<std::uint64_t> WorldTable::fill(Database& database,
+                                       const std::function<void()>& report) const {
     Result<Inserter> inserter = Inserter::into(database, *this);
     STELE_TRY(inserter);
-    STELE_TRY(each_row([&](TableRow row) { return inserter->add(row); }));
+    STELE_TRY(each_row([&](TableRow row) {
+        if (report && inserter->count() % 1024 == 0) report();
+        return inserter->add(row);
+    }));
     return inserter->count();
 }
 

@@ -16,8 +16,8 @@ struct WorldTable : SqlTable {
 
     /// Empty. It reads the rows if it has to know whether their numbers fit.
     Result<void> create(Database& database, std::string_view collation = {}) const;
-    /// Returns the number of rows.
-    Result<std::uint64_t> fill(Database& database) const;
+    /// Returns the number of rows. It calls `report` every so many of them.
+    Result<std::uint64_t> fill(Database& database, const std::function<void()>& report = {}) const;
     Result<void> index(Database& database) const;
 };
 

@@ -1,6 +1,7 @@
 #include "store/claim.hpp"
 
 #include "snapshot/hash.hpp"
+#include "types/attempt.hpp"
 
 #include <stele/text.hpp>
 
@@ -37,8 +38,7 @@ Result<void> write_all(FileSystem::Output& file, ByteView bytes) {
 }
 
 Result<Claim> Claim::take(FileSystem& files, const Path& file, std::chrono::milliseconds wait) {
-    const std::u8string name = file.filename().u8string();
-    const std::string stem = cat(claim_prefix, to_hex(hash_bytes(std::as_bytes(std::span(name)))));
+    const std::string stem = cat(claim_prefix, to_hex(hash_bytes(bytes_of(file_name_of(file)))));
     const auto start = std::chrono::steady_clock::now();
     for (;;) {
         auto lock = files.try_lock(file.parent_path() / (stem + ".lock"));
@@ -50,41 +50,50 @@ Result<Claim> Claim::take(FileSystem& files, const Path& file, std::chrono::mill
     }
 }
 
-Result<void> Claim::write_temporary(FunctionRef<Result<void>(FileSystem::Output&)> fill) const {
-    const auto file = files_->create(temporary_, file_);
+Result<void> Claim::write_temporary(FunctionRef<Result<void>(FileSystem::Output&)> fill,
+                                    const Path& like) const {
+    const auto file = files_->create(temporary_, like);
     STELE_TRY(file);
     STELE_TRY(fill(**file));
     STELE_TRY((*file)->flush());
     return (*file)->close();
 }
 
-Result<void> Claim::settle(Result<void> written, const Path& name) const {
-    if (written) written = files_->rename(temporary_, name);
-    if (!written) clear_own();
+Result<void> Claim::settle(FunctionRef<Result<void>()> write) const {
+    // One that stayed may be a second name of another file, so it must not be written over.
+    STELE_TRY(remove_if_there(*files_, temporary_));
+    Result<void> written;
+    const std::exception_ptr thrown = attempt([&] {
+        written = write();
+        if (written) written = files_->rename(temporary_, file_);
+    });
+    if (thrown || !written) clear_own();
+    if (thrown) std::rethrow_exception(thrown);
     return written;
 }
 
-Result<void> Claim::replace(std::span<const ByteView> pieces) const {
-    // One that stayed may be a second name of the old file, so it must not be written over.
-    STELE_TRY(remove_if_there(*files_, temporary_));
+Result<void> Claim::replace(std::span<const ByteView> pieces, const Path& like) const {
     const auto fill = [&](FileSystem::Output& file) -> Result<void> {
         for (const ByteView piece : pieces) STELE_TRY(write_all(file, piece));
         return {};
     };
-    return settle(write_temporary(fill), file_);
+    return settle([&] { return write_temporary(fill, like.empty() ? file_ : like); });
 }
 
 Result<void> Claim::replace_with(FunctionRef<Result<void>(const Path&)> make) const {
-    STELE_TRY(remove_if_there(*files_, temporary_));
-    return settle(make(temporary_), file_);
+    return settle([&] { return make(temporary_); });
 }
 
-Result<void> Claim::duplicate(const Path& from, const Path& to) const {
-    STELE_TRY(remove_if_there(*files_, temporary_));
-    if (files_->link(from, temporary_)) return settle({}, to);
-    return settle(
-        write_temporary([&](FileSystem::Output& file) { return copy_into(file, *files_, from); }),
-        to);
+Result<void> Claim::replace_with_copy(const Path& from) const {
+    const auto fill = [&](FileSystem::Output& file) { return copy_into(file, *files_, from); };
+    bool linked = false;
+    STELE_TRY(settle([&] {
+        linked = files_->link(from, temporary_);
+        return linked ? Result<void>() : write_temporary(fill, from);
+    }));
+    // A rename between two names of one file leaves both.
+    if (linked) clear_own();
+    return {};
 }
 
 Result<void> Claim::flush_folder() const {
@@ -92,15 +101,16 @@ Result<void> Claim::flush_folder() const {
     return flushed ? flushed : flushed.error().within("saved, but a power cut could undo that");
 }
 
-void Claim::clear_stale(std::span<const FileSystem::Entry> entries) const {
+void clear_stale_claims(FileSystem& files, const Path& folder,
+                        std::span<const FileSystem::Entry> entries) {
     for (const FileSystem::Entry& entry : entries) {
         const std::string stem = entry.name.substr(0, claim_stem_size);
         if (!stem.starts_with(claim_prefix) ||
             (entry.name != stem + ".tmp" && entry.name != stem + ".lock")) {
             continue;
         }
-        if (const auto lock = files_->try_lock(file_.parent_path() / (stem + ".lock"))) {
-            (void)files_->remove(file_.parent_path() / (stem + ".tmp"));
+        if (const auto lock = files.try_lock(folder / (stem + ".lock"))) {
+            (void)files.remove(folder / (stem + ".tmp"));
         }
     }
 }

@@ -15,16 +15,19 @@ class Claim {
   public:
     static Result<Claim> take(FileSystem& files, const Path& file, std::chrono::milliseconds wait);
 
-    /// Replaces the file in one step, or leaves it. The folder has yet to be flushed.
-    Result<void> replace(std::span<const ByteView> pieces) const;
+    /// Replaces the file in one step, or leaves it. The folder has yet to be flushed. The new file
+    /// has the permissions of `like`, or else of the old.
+    Result<void> replace(std::span<const ByteView> pieces, const Path& like = {}) const;
     /// The same with what `make` writes, and flushes, at the path that it is given.
     Result<void> replace_with(FunctionRef<Result<void>(const Path&)> make) const;
-    /// The same for `to`, in the same folder, with a copy of `from`.
-    Result<void> duplicate(const Path& from, const Path& to) const;
+    /// The same with a copy of `from`.
+    Result<void> replace_with_copy(const Path& from) const;
     /// After `replace`.
     Result<void> flush_folder() const;
-    /// Clears what crashes left of claims on other files in the folder.
-    void clear_stale(std::span<const FileSystem::Entry> entries) const;
+    /// Judged by the paths alone.
+    [[nodiscard]] bool is_in(const Path& folder) const {
+        return file_ == folder / file_.filename();
+    }
     void clear_own() const { (void)files_->remove(temporary_); }
 
   private:
@@ -32,14 +35,21 @@ class Claim {
         : files_(&files), file_(std::move(file)), temporary_(std::move(temporary)),
           lock_(std::move(lock)) {}
 
-    Result<void> write_temporary(FunctionRef<Result<void>(FileSystem::Output&)> fill) const;
-    /// Gives the temporary file its name if it was `written`, and clears it after any failure.
-    Result<void> settle(Result<void> written, const Path& name) const;
+    /// It takes the permissions of `like`.
+    Result<void> write_temporary(FunctionRef<Result<void>(FileSystem::Output&)> fill,
+                                 const Path& like) const;
+    /// Has `write` make the temporary file, and gives that its name. It clears the file after any
+    /// failure or exception.
+    Result<void> settle(FunctionRef<Result<void>()> write) const;
 
     FileSystem* files_;
     Path file_;
     Path temporary_;
     std::unique_ptr<FileSystem::Lock> lock_;
 };
+
+/// Clears what crashes left of claims among a folder's `entries`.
+void clear_stale_claims(FileSystem& files, const Path& folder,
+                        std::span<const FileSystem::Entry> entries);
 
 } // namespace stele::detail

@@ -1,7 +1,6 @@
 #include "store/files.hpp"
 
 #include "codec/binary.hpp"
-#include "codec/signatures.hpp"
 #include "snapshot/state.hpp"
 #include "types/attempt.hpp"
 #include "types/limits.hpp"
@@ -65,6 +64,11 @@ Error in_file(const Path& path, const Error& error) {
     return error.within(printable(text_of(std::as_bytes(std::span(name)))));
 }
 
+std::string file_name_of(const Path& path) {
+    const std::u8string name = path.filename().u8string();
+    return {name.begin(), name.end()};
+}
+
 bool has_ending(const Path& path, std::u8string_view ending) {
     std::u8string name = path.filename().u8string();
     for (char8_t& letter : name) {
@@ -104,17 +108,6 @@ Result<Header> read_checked_header(ByteView bytes, const Limits& limits) {
     const Result<Snapshot> world = from_bytes(bytes, limits);
     STELE_TRY(world);
     return Header{state_of(*world).schema, world->metadata(), world->hash(), world->size()};
-}
-
-Result<void> check_replaceable(FileSystem& files, const Path& path) {
-    const Result<Bytes> start = read_start(files, path, sqlite_signature.size());
-    if (failed_with(start, ErrorCode::not_found)) return {};
-    STELE_TRY(start);
-    if (text_of(*start).starts_with(sqlite_signature) ||
-        text_of(*start).starts_with(wal_signature)) {
-        return Error(ErrorCode::foreign, "will not replace a journal, or any file of SQLite's");
-    }
-    return {};
 }
 
 } // namespace stele::detail

@@ -48,8 +48,8 @@ Result<Header> read_header_only(FileSystem& files, const Path& path, const Limit
 /// Of a world in either form, all of whose checksums hold.
 Result<Header> read_checked_header(ByteView bytes, const Limits& limits);
 
-/// An error if the file is one of SQLite's, or cannot be read.
-Result<void> check_replaceable(FileSystem& files, const Path& path);
+/// Without its folder, in UTF-8.
+std::string file_name_of(const Path& path);
 
 /// In any case. `ending` is in small letters.
 bool has_ending(const Path& path, std::u8string_view ending);

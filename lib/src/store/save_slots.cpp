@@ -18,6 +18,18 @@ Snapshot with_thumbnail(const Snapshot& snapshot, SaveSlots::Thumbnail thumbnail
     return snapshot.with_metadata(std::move(metadata));
 }
 
+Result<LoadedSlot> restored(Result<LoadedSlot> loaded, World& world,
+                            const RestoreOptions& options) {
+    if (loaded) STELE_TRY(in_file(loaded->file, world.restore(loaded->snapshot, options)));
+    return loaded;
+}
+
+/// The slot whose turn the file waits for.
+std::string slot_of_file(const Path& file) {
+    const std::string name = file_name_of(file);
+    return slot_of(stem_of_file(name)).value_or(name);
+}
+
 } // namespace
 
 struct SaveSlots::Parts {
@@ -71,9 +83,23 @@ Result<LoadedSlot> SaveSlots::load(std::string_view slot) {
 }
 
 Result<LoadedSlot> SaveSlots::load(std::string_view slot, World& world, RestoreOptions options) {
-    Result<LoadedSlot> loaded = load(slot);
-    if (loaded) STELE_TRY(in_file(loaded->file, world.restore(loaded->snapshot, options)));
-    return loaded;
+    return restored(load(slot), world, options);
+}
+
+Result<SlotInfo> SaveSlots::peek_file(const Path& file) const {
+    return parts().folder.peek_file(file);
+}
+
+Result<LoadedSlot> SaveSlots::load_file(const Path& file) {
+    return parts().now(slot_of_file(file), [&] { return parts_->folder.load_file(file); });
+}
+
+Result<LoadedSlot> SaveSlots::load_file(const Path& file, World& world, RestoreOptions options) {
+    return restored(load_file(file), world, options);
+}
+
+Result<void> SaveSlots::remove_file(const Path& file) {
+    return parts().now(slot_of_file(file), [&] { return parts_->folder.remove_file(file); });
 }
 
 Result<void> SaveSlots::remove(std::string_view slot) {

@@ -1,41 +1,16 @@
+// Loading and removing the saves of a folder.
 #include "store/slot_folder.hpp"
 
 #include <algorithm>
 
 namespace stele::detail {
-namespace {
-
-/// Takes one of the slot's own entries out of the game's.
-std::string take_note(Metadata& metadata, std::string_view key) {
-    const auto found = metadata.find(key);
-    return found == metadata.end() ? "" : std::move(metadata.extract(found).mapped());
-}
-
-Bytes take_thumbnail(Metadata& metadata) {
-    const std::string text = take_note(metadata, thumbnail_key);
-    return {bytes_of(text).begin(), bytes_of(text).end()};
-}
-
-LoadedSlot loaded_from(const Snapshot& snapshot, Path file, std::optional<Error> damage) {
-    Metadata metadata = snapshot.metadata();
-    Bytes thumbnail = take_thumbnail(metadata);
-    take_note(metadata, slot_name_key);
-    return {snapshot.with_metadata(std::move(metadata)), std::move(thumbnail), std::move(file),
-            std::move(damage)};
-}
-
-bool is_damaged_or_gone(const Error& error) {
-    return is_damage(error) || error.code() == ErrorCode::not_found;
-}
-
-} // namespace
 
 SlotFolder::SlotFolder(Path folder, const SlotOptions& options)
     : folder_(folder.empty() ? Path(".") : std::move(folder)), options_(options),
       files_(file_system_of(options.files)) {}
 
 Path SlotFolder::path(std::string_view slot) const {
-    return folder_ / own_file_name(stem_of(slot));
+    return in_folder(own_file_name(stem_of(slot)));
 }
 
 Result<std::vector<FileSystem::Entry>> SlotFolder::entries() const {
@@ -44,104 +19,113 @@ Result<std::vector<FileSystem::Entry>> SlotFolder::entries() const {
     return found;
 }
 
-Result<SlotFiles> SlotFolder::files_of(std::string_view slot) const {
+Result<FolderFiles> SlotFolder::sorted_files() const {
     const auto all = in_file(folder_, entries());
     STELE_TRY(all);
-    return std::move(sort_into_slots(*all)[stem_of(slot)]);
+    return FolderFiles(*all);
 }
 
-Result<std::optional<Claim>> SlotFolder::claim_if_possible(std::string_view slot) const {
-    Result<Claim> claim = Claim::take(files_, path(slot), options_.files.lock_wait);
-    if (failed_with(claim, ErrorCode::busy)) return in_file(path(slot), claim.error());
+Result<FileSystem::Entry> SlotFolder::entry_of_file(const Path& file) const {
+    const auto all = in_file(folder_, entries());
+    STELE_TRY(all);
+    const auto entry = std::ranges::find(*all, file_name_of(file), &FileSystem::Entry::name);
+    if (entry != all->end() &&
+        in_folder(entry->name).lexically_normal() == file.lexically_normal()) {
+        return *entry;
+    }
+    return in_file(file, Error(ErrorCode::not_found, "no such file among these slots; pass a path "
+                                                     "as their list gives it"));
+}
+
+Result<std::optional<Claim>> SlotFolder::claim_if_possible(const Path& file) const {
+    const Result<Path> target = files_.destination(file);
+    Result<Claim> claim = Claim::take(files_, target ? *target : file, options_.files.lock_wait);
+    if (failed_with(claim, ErrorCode::busy)) return in_file(file, claim.error());
     return claim ? std::optional(std::move(*claim)) : std::nullopt;
 }
 
-Result<LoadedSlot> SlotFolder::load(std::string_view slot) const {
-    const auto claim = claim_if_possible(slot);
-    STELE_TRY(claim);
-    const Result<Snapshot> own = stele::load(path(slot), options_.files);
-    if (own) return loaded_from(*own, path(slot), std::nullopt);
-    if (!is_damaged_or_gone(own.error())) return own.error();
+Result<LoadedSlot> SlotFolder::read(const Path& file) const {
+    const Result<Snapshot> snapshot = stele::load(file, options_.files);
+    STELE_TRY(snapshot);
+    Metadata metadata = snapshot->metadata();
+    Bytes thumbnail = take_slot_metadata(metadata).thumbnail;
+    return LoadedSlot{snapshot->with_metadata(std::move(metadata)), std::move(thumbnail), file, {}};
+}
 
-    const Result<SlotFiles> found = files_of(slot);
-    STELE_TRY(found);
-    for (const auto& [number, entry] : found->backups) {
-        const Result<Snapshot> backup = stele::load(folder_ / entry.name, options_.files);
-        if (backup) return loaded_from(*backup, folder_ / entry.name, own.error());
-        if (!is_damaged_or_gone(backup.error())) {
-            return backup.error().within(own.error().message() + "; and its backup");
+Result<LoadedSlot> SlotFolder::load(std::string_view slot) const {
+    const auto claim = claim_if_possible(path(slot));
+    STELE_TRY(claim);
+    Result<LoadedSlot> own = read(path(slot));
+    if (own || !is_damaged_or_gone(own.error())) return own;
+
+    const Result<FolderFiles> all = sorted_files();
+    STELE_TRY(all);
+    if (const std::optional<Path> other = other_save(*all, slot)) return read(*other);
+    const std::vector<SlotBackup> backups = backups_in_order(all->of_slot(slot));
+    for (const SlotBackup& backup : backups) {
+        Result<LoadedSlot> earlier = read(in_folder(backup.entry.name));
+        if (earlier) {
+            earlier->damage = own.error();
+            return earlier;
+        }
+        if (!is_damaged_or_gone(earlier.error())) {
+            return earlier.error().within(own.error().message() + "; and its backup");
         }
     }
-    if (!is_damage(own.error()) && found->backups.empty()) return own.error();
+    if (!is_damage(own.error()) && backups.empty()) return own;
     return Error(ErrorCode::damaged, own.error().message() + "; and it has no good backup");
 }
 
+Result<LoadedSlot> SlotFolder::load_file(const Path& file) const {
+    STELE_TRY(entry_of_file(file));
+    return read(file);
+}
+
+Result<void> SlotFolder::remove_for_good(const Path& file) const {
+    STELE_TRY(in_file(file, remove_if_there(files_, file)));
+    return in_file(file, files_.flush_folder(folder_));
+}
+
 Result<void> SlotFolder::remove(std::string_view slot) const {
-    const auto claim = claim_if_possible(slot);
+    const auto claim = claim_if_possible(path(slot));
     STELE_TRY(claim);
     if (*claim) (*claim)->clear_own();
-    const Result<SlotFiles> found = files_of(slot);
-    STELE_TRY(found);
-    std::vector<std::string> others(found->kept.begin(), found->kept.end());
-    if (found->damaged) others.push_back(damaged_file_name(stem_of(slot)));
-    const std::size_t unrotated = others.size();
-    for (const auto& [number, entry] : found->backups) others.push_back(entry.name);
-    if (!found->own && others.empty()) {
+    const auto listed = in_file(folder_, entries());
+    STELE_TRY(listed);
+    clear_stale_claims(files_, folder_, *listed);
+    const FolderFiles all(*listed);
+    if (const std::optional<Path> other = other_save(all, slot)) return remove_for_good(*other);
+
+    const SlotFiles found = all.of_slot(slot);
+    std::vector<std::string> names;
+    names.reserve(found.kept.size() + found.backups.size() + 2);
+    for (const auto& [name, entry] : found.kept) names.push_back(name);
+    if (found.damaged) names.push_back(damaged_file_name(stem_of(slot)));
+    if (!found.has_save() && names.empty()) {
         return in_file(path(slot), Error(ErrorCode::not_found, "no such file"));
     }
     // What a load would give goes last, so that a crash cannot bring an older world back.
-    std::reverse(others.begin() + static_cast<std::ptrdiff_t>(unrotated), others.end());
-    others.push_back(own_file_name(stem_of(slot)));
-    for (const std::string& name : others) {
-        STELE_TRY(in_file(folder_ / name, remove_if_there(files_, folder_ / name)));
-        STELE_TRY(in_file(folder_ / name, files_.flush_folder(folder_)));
-    }
+    std::vector<SlotBackup> backups = backups_in_order(found);
+    std::ranges::reverse(backups);
+    for (const SlotBackup& backup : backups) names.push_back(backup.entry.name);
+    names.push_back(own_file_name(stem_of(slot)));
+    for (const std::string& name : names) STELE_TRY(remove_for_good(in_folder(name)));
     return {};
 }
 
-SlotInfo SlotFolder::describe(const std::string& stem, const SlotFiles& found) const {
-    SlotInfo info;
-    info.name = slot_of(stem).value_or(stem);
-    std::vector<FileSystem::Entry> candidates{
-        found.own.value_or(FileSystem::Entry{own_file_name(stem)})};
-    for (const auto& [number, entry] : found.backups) {
-        candidates.push_back(entry);
-        info.backups.push_back(folder_ / entry.name);
+Result<void> SlotFolder::remove_file(const Path& file) const {
+    const Result<FileSystem::Entry> entry = entry_of_file(file);
+    STELE_TRY(entry);
+    const std::string stem = stem_of_file(entry->name);
+    if (stem.empty() && !describe_other(*entry)) {
+        return in_file(file, Error(ErrorCode::foreign, "will not remove it, since it is no save"));
     }
-    for (const std::string& name : found.kept) info.kept.push_back(folder_ / name);
-
-    for (const FileSystem::Entry& entry : candidates) {
-        Result<Summary> summary = peek(folder_ / entry.name, options_.files);
-        if (!summary) {
-            if (!info.problem) info.problem = summary.error();
-            if (is_damaged_or_gone(summary.error())) continue;
-            break;
-        }
-        static_cast<Summary&>(info) = std::move(*summary);
-        info.thumbnail = take_thumbnail(info.metadata);
-        std::string name = take_note(info.metadata, slot_name_key);
-        if (stem_of(name) == stem) info.name = std::move(name);
-        info.file = folder_ / entry.name;
-        info.bytes = entry.size;
-        info.modified = entry.modified;
-        break;
+    if (!stem.empty() && entry->name == own_file_name(stem)) {
+        return in_file(file, invalid("it is a slot's own file; remove the slot by its name"));
     }
-    return info;
-}
-
-Result<std::vector<SlotInfo>> SlotFolder::list() const {
-    const auto all = in_file(folder_, entries());
-    STELE_TRY(all);
-    std::vector<SlotInfo> slots;
-    for (const auto& [stem, found] : sort_into_slots(*all)) {
-        if (!found.own && found.backups.empty()) continue;
-        SlotInfo info = describe(stem, found);
-        const bool removed_meanwhile =
-            info.file.empty() && found.own && info.problem->code() == ErrorCode::not_found;
-        if (!removed_meanwhile) slots.push_back(std::move(info));
-    }
-    std::ranges::sort(slots, {}, &SlotInfo::name);
-    return slots;
+    const auto claim = claim_if_possible(stem.empty() ? file : in_folder(own_file_name(stem)));
+    STELE_TRY(claim);
+    return remove_for_good(file);
 }
 
 } // namespace stele::detail

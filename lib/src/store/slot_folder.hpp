@@ -2,20 +2,18 @@
 //
 // A slot's own file is only ever replaced, in one step, by one that is whole and flushed. What it
 // held is put somewhere else before that, and nothing is removed until after the folder has been
-// flushed. Backups are numbered upwards and never renamed.
+// flushed. Backups are never renamed, and go by the order in their stamps, since a sync client can
+// mix the names and file times of several machines. A slot's lock is the claim on the file that its
+// saves replace, which through a symbolic link is in another folder.
 #pragma once
 
 #include "store/claim.hpp"
+#include "store/slot_metadata.hpp"
 #include "store/slot_names.hpp"
 
 #include <stele/save_slots.hpp>
 
 namespace stele::detail {
-
-// The metadata that a slot keeps for itself.
-inline constexpr std::string_view thumbnail_key = "stele.thumbnail";
-/// Only where the file's name cannot hold it.
-inline constexpr std::string_view slot_name_key = "stele.slot";
 
 /// The checksum of what was last saved to each stem. That file is known to load.
 class LastWritten {
@@ -35,6 +33,16 @@ class LastWritten {
     std::map<std::string, std::uint64_t> checksums_;
 };
 
+struct SlotBackup {
+    FileSystem::Entry entry;
+    /// The one in its name.
+    std::uint64_t number = 0;
+    /// That of its stamp, or 0 if it has none.
+    std::uint64_t order = 0;
+    /// Its header could not be read but may be sound, so `order` is a guess.
+    bool unread = false;
+};
+
 class SlotFolder {
   public:
     SlotFolder(Path folder, const SlotOptions& options);
@@ -45,18 +53,42 @@ class SlotFolder {
     Result<void> save(std::string_view slot, const Snapshot& snapshot) const;
 
     Result<LoadedSlot> load(std::string_view slot) const;
+    Result<LoadedSlot> load_file(const Path& file) const;
     Result<void> remove(std::string_view slot) const;
+    Result<void> remove_file(const Path& file) const;
+
+    // slot_list.cpp
     Result<std::vector<SlotInfo>> list() const;
+    Result<SlotInfo> peek_file(const Path& file) const;
 
   private:
     class Save;
 
+    [[nodiscard]] Path in_folder(const std::string& name) const {
+        return folder_ / utf8_path(name);
+    }
     /// None when the folder is missing.
     Result<std::vector<FileSystem::Entry>> entries() const;
-    Result<SlotFiles> files_of(std::string_view slot) const;
+    Result<FolderFiles> sorted_files() const;
+    /// An error unless the file is in the folder.
+    Result<FileSystem::Entry> entry_of_file(const Path& file) const;
     /// Nothing in a folder that is missing, full or read-only, where nobody can be saving.
-    Result<std::optional<Claim>> claim_if_possible(std::string_view slot) const;
-    [[nodiscard]] SlotInfo describe(const std::string& stem, const SlotFiles& found) const;
+    Result<std::optional<Claim>> claim_if_possible(const Path& file) const;
+    Result<LoadedSlot> read(const Path& file) const;
+    Result<void> remove_for_good(const Path& file) const;
+
+    // slot_list.cpp
+    Result<std::optional<SaveStamp>> read_stamp(const Path& file) const;
+    /// The newest first.
+    [[nodiscard]] std::vector<SlotBackup> backups_in_order(const SlotFiles& found) const;
+    /// Its `name` is only what the file's metadata has.
+    [[nodiscard]] SlotInfo describe_file(const FileSystem::Entry& entry) const;
+    [[nodiscard]] SlotInfo describe_slot(const std::string& stem, const SlotFiles& found) const;
+    /// Nothing unless the file is a save.
+    [[nodiscard]] std::optional<SlotInfo> describe_other(const FileSystem::Entry& entry) const;
+    /// The save outside any slot that a list gives this name.
+    [[nodiscard]] std::optional<Path> other_save(const FolderFiles& all,
+                                                 std::string_view name) const;
 
     Path folder_;
     SlotOptions options_;
@@ -68,6 +100,10 @@ class SlotFolder {
 inline bool is_damage(const Error& error) {
     return error.code() == ErrorCode::damaged || error.code() == ErrorCode::foreign ||
            error.code() == ErrorCode::invalid;
+}
+
+inline bool is_damaged_or_gone(const Error& error) {
+    return is_damage(error) || error.code() == ErrorCode::not_found;
 }
 
 } // namespace stele::detail

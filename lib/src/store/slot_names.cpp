@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t longest_stem = 120;
 constexpr std::size_t hash_digits = 16;
+constexpr std::string_view save_ending = ".stele";
 constexpr std::string_view empty_stem = "%";
 constexpr std::string_view plain_letters = "abcdefghijklmnopqrstuvwxyz0123456789_-";
 
@@ -75,7 +76,7 @@ bool is_cut_stem(std::string_view stem) {
            stem.find_first_not_of(cat(plain_letters, "+%~")) == std::string_view::npos;
 }
 
-std::string own_file_name(std::string_view stem) { return cat(stem, ".stele"); }
+std::string own_file_name(std::string_view stem) { return cat(stem, save_ending); }
 
 std::string backup_file_name(std::string_view stem, std::uint64_t number) {
     return cat(stem, ".backup-", number, ".stele");
@@ -87,23 +88,68 @@ std::string kept_file_name(std::string_view stem, std::uint64_t checksum) {
 
 std::string damaged_file_name(std::string_view stem) { return cat(stem, ".damaged.stele"); }
 
-std::map<std::string, SlotFiles> sort_into_slots(std::span<const FileSystem::Entry> entries) {
-    std::map<std::string, SlotFiles> slots;
+std::string stem_of_file(const std::string& name) {
+    const std::string stem = name.substr(0, name.find('.'));
+    const std::uint64_t number = number_after_dash(name, 10);
+    const bool fits = name == own_file_name(stem) || name == damaged_file_name(stem) ||
+                      (name == backup_file_name(stem, number) && number <= INT64_MAX) ||
+                      name == kept_file_name(stem, number_after_dash(name, 16));
+    return fits && slot_of(stem) ? stem : "";
+}
+
+FolderFiles::FolderFiles(std::span<const FileSystem::Entry> entries) {
     for (const FileSystem::Entry& entry : entries) {
-        const std::string stem = entry.name.substr(0, entry.name.find('.'));
-        if (!slot_of(stem)) continue;
+        const std::string stem = stem_of_file(entry.name);
         const std::uint64_t number = number_after_dash(entry.name, 10);
-        if (entry.name == own_file_name(stem)) {
+        if (stem.empty()) {
+            // Hidden files are temporary ones, ours or a sync client's.
+            const bool hidden = entry.name.starts_with('.') && !entry.name.ends_with(save_ending);
+            if (!hidden) others.emplace(entry.name, entry);
+        } else if (entry.name == own_file_name(stem)) {
             slots[stem].own = entry;
-        } else if (entry.name == backup_file_name(stem, number) && number <= INT64_MAX) {
+        } else if (entry.name == backup_file_name(stem, number)) {
             slots[stem].backups.emplace(number, entry);
-        } else if (entry.name == kept_file_name(stem, number_after_dash(entry.name, 16))) {
-            slots[stem].kept.insert(entry.name);
         } else if (entry.name == damaged_file_name(stem)) {
             slots[stem].damaged = true;
+        } else {
+            slots[stem].kept.emplace(entry.name, entry);
         }
     }
-    return slots;
+    // Even to look at a database that is in use would drop this process's locks on it.
+    for (const FileSystem::Entry& entry : entries) {
+        const std::string database = entry.name.substr(0, entry.name.rfind('-'));
+        const std::string ending = entry.name.substr(database.size());
+        if (ending == "-shm" || ending == "-wal") others.erase(entry.name);
+        if (ending == "-shm" || ending == "-wal" || ending == "-journal") others.erase(database);
+    }
+    for (const auto& [stem, found] : slots) {
+        if (!found.has_save()) others.insert(found.kept.begin(), found.kept.end());
+    }
+}
+
+SlotFiles FolderFiles::of_slot(std::string_view slot) const {
+    const auto found = slots.find(stem_of(slot));
+    return found == slots.end() ? SlotFiles() : found->second;
+}
+
+bool FolderFiles::has_slot(std::string_view slot) const { return of_slot(slot).has_save(); }
+
+std::string FolderFiles::name_of_other(const std::string& file) const {
+    if (file.ends_with(save_ending)) {
+        std::string name = file.substr(0, file.size() - save_ending.size());
+        if (!has_slot(name) && !others.contains(name)) return name;
+    }
+    std::string name = file;
+    while (has_slot(name)) name.insert(0, "./");
+    return name;
+}
+
+const FileSystem::Entry* FolderFiles::other_called(std::string_view name) const {
+    if (has_slot(name)) return nullptr;
+    while (name.starts_with("./")) name.remove_prefix(2);
+    auto found = others.find(std::string(name));
+    if (found == others.end()) found = others.find(cat(name, save_ending));
+    return found == others.end() ? nullptr : &found->second;
 }
 
 } // namespace stele::detail

@@ -20,16 +20,37 @@ std::string backup_file_name(std::string_view stem, std::uint64_t number);
 std::string kept_file_name(std::string_view stem, std::uint64_t checksum);
 std::string damaged_file_name(std::string_view stem);
 
+/// The stem of the slot that has a file of this name; empty if none can.
+std::string stem_of_file(const std::string& name);
+
 /// What a folder holds of one slot.
 struct SlotFiles {
     std::optional<FileSystem::Entry> own;
-    /// The newest first.
-    std::map<std::uint64_t, FileSystem::Entry, std::greater<>> backups;
-    std::set<std::string> kept;
+    /// By the numbers in their names.
+    std::map<std::uint64_t, FileSystem::Entry> backups;
+    std::map<std::string, FileSystem::Entry> kept;
     bool damaged = false;
+
+    [[nodiscard]] bool has_save() const { return own || !backups.empty(); }
 };
 
-/// By stem. Other files are passed over.
-std::map<std::string, SlotFiles> sort_into_slots(std::span<const FileSystem::Entry> entries);
+/// A folder's files, sorted by their names alone.
+struct FolderFiles {
+    explicit FolderFiles(std::span<const FileSystem::Entry> entries);
+
+    /// By stem.
+    std::map<std::string, SlotFiles> slots;
+    /// By name, the files that no slot's list has, any of which may be a save.
+    std::map<std::string, FileSystem::Entry> others;
+
+    [[nodiscard]] SlotFiles of_slot(std::string_view slot) const;
+    /// A name for one of `others` that no slot and no other file has.
+    [[nodiscard]] std::string name_of_other(const std::string& file) const;
+    /// The reverse; null if there is no such file, or a slot has the name.
+    [[nodiscard]] const FileSystem::Entry* other_called(std::string_view name) const;
+
+  private:
+    [[nodiscard]] bool has_slot(std::string_view slot) const;
+};
 
 } // namespace stele::detail

@@ -3,6 +3,7 @@
 #include "types/attempt.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 namespace stele::detail {
@@ -14,6 +15,11 @@ SlotQueue::~SlotQueue() {
     }
     changed_.notify_all();
     if (thread_.joinable()) thread_.join();
+    for (const auto& [slot, failed] : failures_) {
+        if (PendingAccess::was_seen(failed)) continue;
+        std::fprintf(stderr, "stele: in the background: %s\n",
+                     failed.wait().error().message().c_str());
+    }
 }
 
 bool SlotQueue::has_turn(Place request) {
@@ -61,6 +67,7 @@ void SlotQueue::serve() {
         Result<void> outcome = std::exchange(next->work, nullptr)();
         lock.lock();
         if (first_failure_) first_failure_ = outcome;
+        if (!outcome) failures_.insert_or_assign(next->slot, *next->pending);
         PendingAccess::finish(*next->pending, std::move(outcome));
         requests_.erase(next);
         --in_background_;
@@ -71,6 +78,7 @@ void SlotQueue::serve() {
 Result<void> SlotQueue::finish() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return in_background_ == 0; });
+    failures_.clear();
     return std::exchange(first_failure_, {});
 }
 

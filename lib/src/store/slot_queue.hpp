@@ -10,6 +10,7 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <thread>
 
 namespace stele::detail {
@@ -23,6 +24,10 @@ struct PendingAccess {
         pending.state_->result = std::move(result);
         pending.state_->finished.notify_all();
     }
+    template <class T> static bool was_seen(const Pending<T>& pending) {
+        const std::scoped_lock lock(pending.state_->mutex);
+        return pending.state_->seen;
+    }
 };
 
 class SlotQueue {
@@ -33,7 +38,7 @@ class SlotQueue {
     SlotQueue() = default;
     SlotQueue(const SlotQueue&) = delete;
     SlotQueue& operator=(const SlotQueue&) = delete;
-    /// Runs what waits.
+    /// Runs what waits, and prints the failures that nobody has seen.
     ~SlotQueue();
 
     /// `slot` is its stem. If `collapses`, it replaces the slot's last request when that does too
@@ -62,6 +67,8 @@ class SlotQueue {
     std::list<Request> requests_;
     std::size_t in_background_ = 0;
     Result<void> first_failure_;
+    /// Each slot's last failure since `finish`.
+    std::map<std::string, Pending<void>> failures_;
     bool stopping_ = false;
     std::thread thread_;
 };

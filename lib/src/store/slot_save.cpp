@@ -1,7 +1,10 @@
 // Saving into a slot: what becomes of the file that was there, and of the backups.
 #include "codec/binary.hpp"
 #include "snapshot/hash.hpp"
+#include "store/replaceable.hpp"
 #include "store/slot_folder.hpp"
+#include "types/attempt.hpp"
+#include "types/limits.hpp"
 #include "types/schema_access.hpp"
 
 #include <algorithm>
@@ -9,17 +12,31 @@
 namespace stele::detail {
 namespace {
 
+bool is_unchanged_in(const Schema& now, const Declaration& type) {
+    const Declaration* present = now.find(type.role, type.name);
+    return present != nullptr && same_but_for_module(*present, type);
+}
+
 /// Whether all of a save under `old` would load under `now` as it is.
 bool needs_no_migration(const Schema& old, const Schema& now) {
     const auto same_version = [&](const Modules::value_type& listed) {
         return SchemaAccess::version_of(now, listed.first) == listed.second;
     };
     const auto same_type = [&](const SchemaEntry& entry) {
-        const Declaration* present = now.find(entry.declaration->role, entry.declaration->name);
-        return present != nullptr && same_but_for_module(*present, *entry.declaration);
+        return is_unchanged_in(now, *entry.declaration);
     };
     return old.version() == now.version() && std::ranges::all_of(old.modules(), same_version) &&
            std::ranges::all_of(SchemaAccess::entries(old), same_type);
+}
+
+/// Of a save's types, and of all its values whose types `now` lacks or has changed.
+std::uint64_t hash_of_changed_types(const Snapshot& old, const Schema& now) {
+    std::string listing = cat(old.schema().fingerprint());
+    for (const TypeHashes::Entry& type : old.type_hashes().types) {
+        if (is_unchanged_in(now, *old.schema().find(type.role, type.name))) continue;
+        listing += cat(" ", to_string(type.role), " ", type.name, " ", type.hash);
+    }
+    return hash_bytes(bytes_of(listing));
 }
 
 /// How a file stands to the save that is being made.
@@ -36,8 +53,10 @@ enum class Standing : std::uint8_t {
 struct Judged {
     Standing standing = Standing::missing;
     std::uint64_t checksum = 0;
-    /// What its kept file is named for.
-    std::uint64_t keepsake = checksum;
+    /// Its `unstamped_hash`, if it is current or outdated.
+    std::uint64_t contents = 0;
+    /// What its kept file is named for. Saves with the same one have the same data to keep.
+    std::uint64_t kept_hash = checksum;
 };
 
 /// Only decoding finds all damage and all limits. A backup went through that on its way in.
@@ -47,6 +66,12 @@ Standing standing_after(const Error& error) {
     return is_damage(error) ? Standing::damaged : Standing::beyond;
 }
 
+Snapshot with_stamp(const Snapshot& snapshot, const SaveStamp& stamp) {
+    Metadata metadata = snapshot.metadata();
+    set_stamp(metadata, stamp);
+    return snapshot.with_metadata(std::move(metadata));
+}
+
 } // namespace
 
 class SlotFolder::Save {
@@ -54,37 +79,95 @@ class SlotFolder::Save {
     Save(const SlotFolder& folder, const Claim& claim, std::string stem, const Schema& schema,
          SlotFiles found)
         : folder_(folder), claim_(claim), stem_(std::move(stem)), schema_(schema),
-          found_(std::move(found)) {}
+          own_(folder.in_folder(own_file_name(stem_))), found_(std::move(found)),
+          backups_(folder.backups_in_order(found_)) {}
 
-    Result<void> run(ByteView bytes) {
-        const Path own = in_folder(own_file_name(stem_));
-        const Result<Judged> old = judge(own, Depth::decoding);
+    /// The stamp in `file` gives way to one with the same `time` and the right place.
+    Result<void> run(Pieces file, std::uint64_t time) {
+        const Limits& limits = folder_.options_.files.limits;
+        Result<Header> header = read_file_header(file.parts[0], limits);
+        STELE_TRY(header);
+        const Result<Judged> old = judge(own_, Depth::decoding);
         STELE_TRY(old);
-        STELE_TRY(keep_what_matters(own, *old));
+        const auto recorded = folder_.read_stamp(own_);
+        if (failed_with(recorded, ErrorCode::io)) return recorded.error();
+        const std::optional<SaveStamp> old_stamp = recorded ? *recorded : std::nullopt;
 
-        const std::uint64_t checksum = hash_bytes(bytes);
+        SaveStamp last = old_stamp ? *old_stamp : stamp_by_file_time(time);
+        last.number = std::max(last.number, next_number());
+        const bool differs =
+            old->standing > Standing::damaged && old->contents != unstamped_hash(*header);
+        set_stamp(header->metadata, {time, std::max({time, last.order + 1, next_order()}),
+                                     last.number + (differs ? 1 : 0)});
+        STELE_TRY(check_metadata(header->metadata));
+        file.parts[0] = write_file_header(*header);
+        STELE_TRY(check_file_size(file.size(), limits));
+        const Result<Bytes> bytes =
+            within_memory([&]() -> Result<Bytes> { return std::move(file).joined(); });
+        STELE_TRY(bytes);
+
+        STELE_TRY(keep_what_matters(own_, *old));
+        if (old_stamp && old->standing > Standing::damaged) {
+            STELE_TRY(keep_later_progress(*old_stamp));
+        }
         const bool back_up =
-            (old->standing == Standing::current || old->standing == Standing::outdated) &&
-            folder_.options_.backups != 0 && old->checksum != checksum;
-        const std::uint64_t number = found_.backups.empty() ? 1 : found_.backups.begin()->first + 1;
-        const Path backup = in_folder(backup_file_name(stem_, number));
-        if (back_up) STELE_TRY(claim_.duplicate(own, backup));
-        if (Result<void> replaced = claim_.replace({&bytes, 1}); !replaced) {
+            differs && old->standing != Standing::beyond && folder_.options_.backups != 0;
+        const Path backup = folder_.in_folder(backup_file_name(stem_, last.number));
+        if (back_up) STELE_TRY(old_stamp ? copy(own_, backup) : copy_with_stamp(backup, last));
+        if (Result<void> replaced = claim_.replace(std::array{ByteView(*bytes)}); !replaced) {
             // A rename can be reported as failed and yet have happened.
-            const Result<Judged> now = judge(own, Depth::checksums);
+            const Result<Judged> now = judge(own_, Depth::checksums);
             if (back_up && now && now->checksum == old->checksum) {
                 (void)folder_.files_.remove(backup);
             }
             return replaced;
         }
-        folder_.last_written_.set(stem_, checksum);
+        folder_.last_written_.set(stem_, hash_bytes(*bytes));
         STELE_TRY(claim_.flush_folder());
-        prune(back_up ? std::set{old->checksum} : std::set<std::uint64_t>());
+        // Through a link, that flushed another folder than the new backup's.
+        if (back_up && !claim_.is_in(folder_.folder_) &&
+            !folder_.files_.flush_folder(folder_.folder_)) {
+            return {};
+        }
+        prune(back_up ? std::set{old->contents} : std::set<std::uint64_t>());
         return {};
     }
 
   private:
-    [[nodiscard]] Path in_folder(const std::string& name) const { return folder_.folder_ / name; }
+    [[nodiscard]] std::uint64_t next_number() const {
+        return found_.backups.empty() ? 1 : found_.backups.rbegin()->first + 1;
+    }
+    [[nodiscard]] std::uint64_t next_order() const {
+        return backups_.empty() ? 1 : backups_.front().order + 1;
+    }
+
+    /// For an own file that has none. It is taken to follow all of the backups.
+    [[nodiscard]] SaveStamp stamp_by_file_time(std::uint64_t now) const {
+        const std::uint64_t time = found_.own ? stamp_time(found_.own->modified) : 0;
+        return {time, std::max(std::min(time, now), next_order())};
+    }
+
+    Result<Claim> claim_on(const Path& file) const {
+        return Claim::take(folder_.files_, file, folder_.options_.files.lock_wait);
+    }
+
+    Result<void> copy(const Path& from, const Path& to) const {
+        const Result<Claim> claim = claim_on(to);
+        return claim ? claim->replace_with_copy(from) : claim.error();
+    }
+
+    /// Without a stamp, the backup would count as older than all that have one.
+    Result<void> copy_with_stamp(const Path& to, const SaveStamp& stamp) const {
+        const FileOptions& options = folder_.options_.files;
+        const Result<Snapshot> world = stele::load(own_, options);
+        STELE_TRY(world);
+        const Result<Bytes> bytes =
+            encode_whole(with_stamp(*world, stamp), options.limits, options.threads);
+        // The stamp alone can take it past a limit.
+        if (!bytes) return copy(own_, to);
+        const Result<Claim> claim = claim_on(to);
+        return claim ? claim->replace(std::array{ByteView(*bytes)}, own_) : claim.error();
+    }
 
     /// An error only if the file cannot be read.
     Result<Judged> judge(const Path& file, Depth depth) const {
@@ -103,45 +186,70 @@ class SlotFolder::Save {
         if (!check_not_newer(*header->schema, schema_) || header->entities > limits.max_entities) {
             return Judged{Standing::beyond, checksum};
         }
-        if (depth == Depth::decoding && !folder_.last_written_.is(stem_, checksum)) {
-            const Result<Snapshot> world = from_bytes(*bytes, limits);
-            if (!world) return Judged{standing_after(world.error()), checksum};
-        }
         const Schema& old = *header->schema;
-        if (needs_no_migration(old, schema_)) return Judged{Standing::current, checksum};
-        // Mods and levels can come and go for ever, so one file is kept for each set of types.
+        const bool current = needs_no_migration(old, schema_);
+        Judged judged{current ? Standing::current : Standing::outdated, checksum,
+                      unstamped_hash(*header)};
+        if (depth == Depth::checksums || (current && folder_.last_written_.is(stem_, checksum))) {
+            return judged;
+        }
+        const Result<Snapshot> world = from_bytes(*bytes, limits);
+        if (!world) return Judged{standing_after(world.error()), checksum};
+        // Mods can come and go for ever, so the same values of theirs are kept only once.
         const bool updated = !check_not_newer(schema_, old);
-        return Judged{Standing::outdated, checksum, updated ? checksum : old.fingerprint()};
+        if (!current && !updated) judged.kept_hash = hash_of_changed_types(*world, schema_);
+        return judged;
     }
 
     /// Puts aside whatever the rotation must not be trusted with.
     Result<void> keep_what_matters(Path file, Judged judged) const {
         if (judged.standing == Standing::damaged) {
-            STELE_TRY(claim_.duplicate(file, in_folder(damaged_file_name(stem_))));
+            STELE_TRY(copy(file, folder_.in_folder(damaged_file_name(stem_))));
         }
         // Then the world that is being saved may have come from a backup.
-        for (auto backup = found_.backups.begin();
-             judged.standing <= Standing::damaged && backup != found_.backups.end(); ++backup) {
-            file = in_folder(backup->second.name);
+        for (auto backup = backups_.begin();
+             judged.standing <= Standing::damaged && backup != backups_.end(); ++backup) {
+            file = folder_.in_folder(backup->entry.name);
             const Result<Judged> next = judge(file, Depth::decoding);
             if (!next) return in_file(file, next.error()).within("its backup");
             judged = *next;
         }
-        if (judged.standing < Standing::outdated) return {};
-        STELE_TRY(claim_.duplicate(file, in_folder(kept_file_name(stem_, judged.keepsake))));
+        return judged.standing < Standing::outdated ? Result<void>() : keep(file, judged);
+    }
+
+    /// A backup that is later than the slot's own file has progress that the game never loaded: an
+    /// older save was copied over the slot. The latest good one is kept.
+    Result<void> keep_later_progress(const SaveStamp& own) const {
+        for (const SlotBackup& backup : backups_) {
+            if (backup.order <= own.order) break;
+            const Path file = folder_.in_folder(backup.entry.name);
+            const Result<Judged> judged = judge(file, Depth::checksums);
+            if (!judged) return in_file(file, judged.error()).within("its backup");
+            if (judged->standing > Standing::damaged) return keep(file, *judged);
+        }
+        return {};
+    }
+
+    Result<void> keep(const Path& file, const Judged& judged) const {
+        const Path kept = folder_.in_folder(kept_file_name(stem_, judged.kept_hash));
+        const Result<Judged> present = judge(kept, Depth::checksums);
+        if (!present) return in_file(kept, present.error()).within("its kept file");
+        if (present->standing <= Standing::damaged) STELE_TRY(copy(file, kept));
         return folder_.files_.flush_folder(folder_.folder_);
     }
 
     /// Only good and distinct backups count, and one that is not understood stays. The save has
     /// succeeded by now, so a failure here only leaves more for the next.
     void prune(std::set<std::uint64_t> good) const {
-        for (const auto& [number, entry] : found_.backups) {
-            const Result<Judged> judged = judge(in_folder(entry.name), Depth::checksums);
+        for (const SlotBackup& backup : backups_) {
+            if (backup.unread) continue;
+            const Path file = folder_.in_folder(backup.entry.name);
+            const Result<Judged> judged = judge(file, Depth::checksums);
             if (!judged || judged->standing == Standing::beyond) continue;
             const bool stays = judged->standing > Standing::damaged &&
                                good.size() < folder_.options_.backups &&
-                               good.insert(judged->checksum).second;
-            if (!stays) (void)folder_.files_.remove(in_folder(entry.name));
+                               good.insert(judged->contents).second;
+            if (!stays) (void)folder_.files_.remove(file);
         }
     }
 
@@ -149,8 +257,10 @@ class SlotFolder::Save {
     const Claim& claim_;
     std::string stem_;
     const Schema& schema_;
-    /// As they were before this save.
+    Path own_;
+    // These are as they were before this save.
     SlotFiles found_;
+    std::vector<SlotBackup> backups_;
 };
 
 Result<void> SlotFolder::save(std::string_view slot, const Snapshot& snapshot) const {
@@ -159,20 +269,27 @@ Result<void> SlotFolder::save(std::string_view slot, const Snapshot& snapshot) c
     const auto write = [&]() -> Result<void> {
         Metadata metadata = snapshot.metadata();
         if (is_cut_stem(stem)) metadata[std::string(slot_name_key)] = slot;
-        const Result<Bytes> bytes = encode_whole(snapshot.with_metadata(std::move(metadata)),
-                                                 options_.files.limits, options_.files.threads);
-        STELE_TRY(bytes);
+        const std::uint64_t time = stamp_time(std::chrono::system_clock::now());
+        set_stamp(metadata, {time, time, 1});
+        Result<Pieces> file = encode_checked(snapshot.with_metadata(std::move(metadata)),
+                                             options_.files.limits, options_.files.threads);
+        STELE_TRY(file);
         STELE_TRY(files_.make_folder(folder_));
-        const Result<Claim> claim = Claim::take(files_, own, options_.files.lock_wait);
+        const Result<Path> target = files_.destination(own);
+        STELE_TRY(target);
+        if (const std::string name = file_name_of(*target);
+            !stem_of_file(name).empty() && name != own_file_name(stem_of_file(name))) {
+            return Error(ErrorCode::io, "cannot write: it is a link to a backup or a kept file; "
+                                        "put a copy of that in its place");
+        }
+        const Result<Claim> claim = Claim::take(files_, *target, options_.files.lock_wait);
         STELE_TRY(claim);
-        // Only for its checks: a symbolic link is replaced, so that a slot stays in its folder.
-        STELE_TRY(files_.destination(own));
-        STELE_TRY(check_replaceable(files_, own));
+        STELE_TRY(check_not_sqlite(files_, own));
         const auto all = entries();
         STELE_TRY(all);
-        claim->clear_stale(*all);
-        return Save(*this, *claim, stem, snapshot.schema(), sort_into_slots(*all)[stem])
-            .run(*bytes);
+        clear_stale_claims(files_, folder_, *all);
+        return Save(*this, *claim, stem, snapshot.schema(), FolderFiles(*all).of_slot(slot))
+            .run(std::move(*file), time);
     };
     return in_file(own, write());
 }

@@ -2,6 +2,7 @@
 
 #include "codec/binary.hpp"
 #include "store/claim.hpp"
+#include "store/replaceable.hpp"
 #include "types/attempt.hpp"
 #include "types/limits.hpp"
 #include "world/borrowed.hpp"
@@ -14,21 +15,22 @@ using namespace detail;
 
 namespace {
 
-Result<void> replace_with(std::span<const ByteView> pieces, const Path& path,
+Result<void> replace_with(std::span<const ByteView> pieces, Contents contents, const Path& path,
                           const FileOptions& options) {
     FileSystem& files = file_system_of(options);
     const Result<Path> target = files.destination(path);
     STELE_TRY(target);
     const Result<Claim> claim = Claim::take(files, *target, options.lock_wait);
     STELE_TRY(claim);
-    STELE_TRY(check_replaceable(files, *target));
+    STELE_TRY(check_not_sqlite(files, *target));
+    STELE_TRY(check_same_contents(files, *target, contents));
     STELE_TRY(claim->replace(pieces));
     return claim->flush_folder();
 }
 
 Result<void> replace_with(std::string_view text, const Path& path, const FileOptions& options) {
     STELE_TRY(check_file_size(text.size(), options.limits));
-    return replace_with(std::array{bytes_of(text)}, path, options);
+    return replace_with(std::array{bytes_of(text)}, contents_of(text), path, options);
 }
 
 Result<void> write_world(Snapshot snapshot, const Path& path, FileKind form,
@@ -41,8 +43,8 @@ Result<void> write_world(Snapshot snapshot, const Path& path, FileKind form,
         const Result<Pieces> file =
             encode_checked(std::move(snapshot), options.limits, options.threads);
         STELE_TRY(file);
-        return replace_with(std::vector<ByteView>(file->parts.begin(), file->parts.end()), path,
-                            options);
+        return replace_with(std::vector<ByteView>(file->parts.begin(), file->parts.end()),
+                            Contents::world, path, options);
     };
     return in_file(path, within_memory(write));
 }

@@ -326,6 +326,10 @@ class NativeFileSystem : public FileSystem {
         if (has_attribute(name, FILE_ATTRIBUTE_DIRECTORY) || name.starts_with(LR"(\\.\)")) {
             return Error(ErrorCode::io, "cannot replace it: it is not a regular file");
         }
+        if (!old && is_missing(old.error()) && has_attribute(name, FILE_ATTRIBUTE_REPARSE_POINT)) {
+            return Error(ErrorCode::io, "cannot write: it is a link to a file that is missing; "
+                                        "make that file, or remove the link");
+        }
         if (!old) return path;
         std::wstring target = asked_name([&](wchar_t* into, DWORD room) {
             return ::GetFinalPathNameByHandleW(old.get(), into, room, 0);
