@@ -88,8 +88,8 @@ TEST_CASE_METHOD(Exports, "an export is whole or not at all, and replaces nothin
     for (const auto& [command, cause] : std::vector<std::pair<std::string, std::string>>{
              {"a.stele -o run", "run: will not replace a journal"},
              {"run -o other.db", "other.db: will not replace"},
-             {"run@0 -o ./run", "its own input"},
-             {"- -o a.stele < a.stele", "its own input"},
+             {"run@0 -o ./run", "will not replace a journal"},
+             {"- -o a.stele < a.stele", "not a .stele file"},
              {"run -o a.stele", "not a .stele file"},
              {"a.stele -o out.csv", "CSV holds one"},
              {"a.stele --last 1 -o out.db", "for a whole journal"},

@@ -345,9 +345,9 @@ class Page(PageTest):
         self.assertEqual(self.text("#inputs"), "Input {dx: 1, dy: 0}")
 
     def test_refusals(self):
-        for words, reason in ((("view", "0.json", "-o", "./0.json"), "its own input"),
-                              (("view", "game.journal@1", "-o", "game.journal"), "its own input"),
-                              (("diff", "0.json", "1.json", "--html", "1.json"), "its own input"),
+        for words, reason in ((("view", "0.json", "-o", "./0.json"), "will not replace a world"),
+                              (("view", "game.journal@1", "-o", "game.journal"), "will not replace a journal"),
+                              (("diff", "0.json", "1.json", "--html", "1.json"), "will not replace a world"),
                               (("view", "0.json", "-o", "game.journal"), "journal"),
                               (("view", "0.json", "--last", "2", "-o", "-"), "need a whole journal"),
                               (("view", "game.journal", "--from", "9", "-o", "-"), "tick 9"),

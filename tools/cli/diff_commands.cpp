@@ -8,7 +8,6 @@
 
 #include <stele/merge.hpp>
 #include <stele/patch.hpp>
-#include <stele/store.hpp>
 #include <stele/text.hpp>
 
 #include <fmt/format.h>
@@ -86,8 +85,7 @@ int merge(const Arguments& arguments) {
     if (merged.world) {
         write_world({*merged.world, ours.form}, arguments.output, arguments.limits);
     } else if (arguments.conflicts) {
-        must(stele::save_text(to_json(merged), stele::utf8_path(*arguments.conflicts),
-                              {.limits = arguments.limits}));
+        write_text(to_json(merged), *arguments.conflicts, arguments.limits);
     }
     if (arguments.output == "-") {
         std::fputs(to_text(merged).c_str(), stderr);

@@ -155,8 +155,7 @@ class FileMerge {
             std::filesystem::remove(stele::utf8_path(conflicts_));
             return true;
         }
-        must(stele::save_text(to_json(merged), stele::utf8_path(conflicts_),
-                              {.limits = options_.limits}));
+        write_text(to_json(merged), conflicts_, options_.limits);
         complain(fmt::format(
             R"({0} has our side of these for now. Set each "choice" in {1} to "ours" or "theirs", then run: stele git-resolve {2}{3})",
             path_, conflicts_, path_.starts_with('-') ? "-- " : "", shell_line({path_})));

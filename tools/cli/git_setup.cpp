@@ -1,8 +1,8 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "git.hpp"
+#include "outputs.hpp"
 
-#include <stele/store.hpp>
 #include <stele/text.hpp>
 
 #include <fmt/format.h>
@@ -75,7 +75,7 @@ int git_setup(const Arguments& arguments) {
     const std::filesystem::path attributes = stele::utf8_path(top[0]) / ".gitattributes";
     const std::string before = contents_of(top[0] + "/.gitattributes");
     const std::string after = with_attributes(before, arguments.rest);
-    if (after != before) must(stele::save_text(after, attributes));
+    if (after != before) write_text(after, top[0] + "/.gitattributes");
     if (arguments.json) {
         print_json(stele::Value::object(
             {{"attributes", attributes.string()}, {"changed", after != before}}));

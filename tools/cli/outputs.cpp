@@ -1,27 +1,49 @@
 #include "outputs.hpp"
 
+#include "interrupts.hpp"
+
 #include <stele/store.hpp>
 
 #include <algorithm>
 #include <cctype>
 
 namespace cli {
+namespace {
 
-void write_world(const Source& source, const std::string& name, const stele::Limits& limits) {
-    if (name == "-") return print(stele::to_json(source.world));
+void refuse_tick(const std::string& name) {
     const std::optional<std::string> journal = journal_before_at(name);
     if (journal && is_journal(*journal)) {
         throw Trouble(name + ": a tick of a journal cannot be written; `stele record` appends one");
     }
-    std::string lower = name;
-    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) {
+}
+
+std::string in_small_letters(std::string name) {
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) {
         return static_cast<char>(std::tolower(letter));
     });
+    return name;
+}
+
+} // namespace
+
+void write_world(const Source& source, const std::string& name, const stele::Limits& limits) {
+    if (name == "-") return print(stele::to_json(source.world));
+    refuse_tick(name);
+    const std::string lower = in_small_letters(name);
     const stele::FileKind form = lower.ends_with(".json")    ? stele::FileKind::json
                                  : lower.ends_with(".stele") ? stele::FileKind::binary
                                                              : source.form;
     must(stele::save_as(source.world, stele::utf8_path(name), form,
-                        {.limits = limits, .threads = 0}));
+                        {.limits = limits, .file_system = &interruptible_files(), .threads = 0}));
+}
+
+void write_text(std::string_view text, const std::string& name, const stele::Limits& limits) {
+    refuse_tick(name);
+    if (in_small_letters(name).ends_with(".stele")) {
+        throw Trouble(name + ": this output is not a world, so its name cannot end in .stele");
+    }
+    must(stele::save_text(text, stele::utf8_path(name),
+                          {.limits = limits, .file_system = &interruptible_files()}));
 }
 
 } // namespace cli

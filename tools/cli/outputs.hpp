@@ -8,4 +8,7 @@ namespace cli {
 /// output.
 void write_world(const Source& source, const std::string& name, const stele::Limits& limits);
 
+/// To a file, which must not have the name of a save.
+void write_text(std::string_view text, const std::string& name, const stele::Limits& limits = {});
+
 } // namespace cli

@@ -2,12 +2,15 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "inputs.hpp"
+#include "interrupts.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
 #include <stele/text.hpp>
 
 #include <fmt/format.h>
+
+#include <map>
 
 namespace cli {
 namespace {
@@ -30,10 +33,26 @@ void report_ticks(const Arguments& arguments, std::string_view done, TickRange t
                    : print(fmt::format("{} {}\n", done, to_string(ticks)));
 }
 
+/// Worlds by their place among the arguments.
+using EarlyWorlds = std::map<std::size_t, stele::Snapshot>;
+
+/// The first, so that the commonest mistake, a wrong name, is found before the journal is touched.
+/// And those from pipes, since an interrupt could not end the wait for one once the journal is
+/// open.
+EarlyWorlds read_early_worlds(const Arguments& arguments) {
+    EarlyWorlds worlds;
+    for (std::size_t i = 0; i < arguments.rest.size(); ++i) {
+        const std::string& name = arguments.rest[i];
+        std::error_code ignored;
+        if (i == 0 || name == "-" || std::filesystem::is_other(stele::utf8_path(name), ignored)) {
+            worlds.emplace(i, read_world(name, arguments.limits));
+        }
+    }
+    return worlds;
+}
+
 /// All of the worlds or none.
-TickRange append_worlds(const Arguments& arguments) {
-    // So that the commonest mistake, a wrong name, is found before the journal is touched.
-    stele::Snapshot world = read_world(arguments.rest[0], arguments.limits);
+TickRange append_worlds(const Arguments& arguments, EarlyWorlds early) {
     Journal journal = must(Journal::open(stele::utf8_path(arguments.first),
                                          {.commit_every = 0, .limits = arguments.limits}));
     const stele::Progress progress = progress_of("recording worlds");
@@ -41,13 +60,15 @@ TickRange append_worlds(const Arguments& arguments) {
     stele::Tick last = 0;
     try {
         for (std::size_t i = 0; i < count; ++i) {
-            if (i != 0) world = read_world(arguments.rest[i], arguments.limits);
-            last = must(journal.record(world));
-            if (progress) progress(i + 1, count);
+            const auto read = early.extract(i);
+            last = must(journal.record(read ? read.mapped()
+                                            : read_world(arguments.rest[i], arguments.limits)));
+            progress(i + 1, count);
         }
         if (arguments.mark) must(journal.mark(*arguments.mark));
         // It waits for the ticks, and so learns of a refusal while they can still be discarded.
         must(journal.ticks());
+        stop_if_interrupted();
     } catch (...) {
         journal.discard();
         throw;
@@ -67,13 +88,15 @@ bool holds_nothing(const std::string& name) {
 int record(const Arguments& arguments) {
     require_file(arguments.first);
     check_standard_input(arguments.rest);
+    EarlyWorlds early = read_early_worlds(arguments);
+    const DeferredInterrupts deferred;
     std::error_code ignored;
     const bool is_new =
         std::filesystem::symlink_status(stele::utf8_path(arguments.first), ignored).type() ==
         std::filesystem::file_type::not_found;
     TickRange ticks;
     try {
-        ticks = append_worlds(arguments);
+        ticks = append_worlds(arguments, std::move(early));
     } catch (...) {
         // Unless another program has taken it up meanwhile.
         if (is_new && std::filesystem::exists(stele::utf8_path(arguments.first), ignored) &&
@@ -87,6 +110,7 @@ int record(const Arguments& arguments) {
 }
 
 int mark(const Arguments& arguments) {
+    const DeferredInterrupts deferred;
     Journal journal = edit_journal(arguments);
     const stele::Tick tick =
         arguments.at ? find_tick(journal, *arguments.at) : must(journal.ticks()).end - 1;
@@ -103,8 +127,11 @@ int trim(const Arguments& arguments) {
     if (!arguments.from && !arguments.to && !arguments.last) {
         throw Trouble("say which ticks to keep, with --last, --from or --to");
     }
+    const DeferredInterrupts deferred;
     Journal journal = edit_journal(arguments);
-    must(journal.trim(chosen_ticks(journal, arguments)));
+    const TickRange chosen = chosen_ticks(journal, arguments);
+    stop_if_interrupted();
+    must(journal.trim(chosen));
     const TickRange kept = must(journal.ticks());
     must(journal.close());
     report_ticks(arguments, "kept", kept);
@@ -114,6 +141,7 @@ int trim(const Arguments& arguments) {
 int copy(const Arguments& arguments) {
     require_file(arguments.output);
     const Journal journal = read_journal(arguments.first, arguments.limits);
+    const DeferredInterrupts deferred;
     must(journal.copy(chosen_ticks(journal, arguments), stele::utf8_path(arguments.output),
                       progress_of("copying ticks")));
     report_ticks(arguments, "copied",

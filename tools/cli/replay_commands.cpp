@@ -212,7 +212,7 @@ int log(const Arguments& arguments) {
     for (const stele::TickRange range : ranges) {
         for (Tick tick = range.first; tick < range.end; ++tick) {
             show_tick(tick);
-            if (progress) progress(++done, total);
+            progress(++done, total);
         }
     }
     if (arguments.json) list.finish();

@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "inputs.hpp"
+#include "interrupts.hpp"
 #include "terminal.hpp"
 
 #include <stele/sql.hpp>
@@ -19,14 +20,8 @@ int run_query(const Arguments& arguments) {
     return success;
 }
 
-void check_export_name(const std::string& input, const std::string& output) {
+void check_export_name(const std::string& output) {
     if (output == "-") throw Trouble("an export has to be a file; it cannot go to standard output");
-    const std::string source =
-        input == "-" ? "/dev/stdin" : journal_before_at(input).value_or(input);
-    std::error_code ignored;
-    if (std::filesystem::equivalent(stele::utf8_path(source), stele::utf8_path(output), ignored)) {
-        throw Trouble(output + ": an export will not replace its own input");
-    }
     if (const auto journal = journal_before_at(output); journal && is_journal(*journal)) {
         throw Trouble(output + ": a tick of a journal cannot be written");
     }
@@ -39,6 +34,7 @@ void check_export_name(const std::string& input, const std::string& output) {
 
 stele::Exported export_changes(const Arguments& arguments) {
     const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+    const DeferredInterrupts deferred;
     return must(stele::export_journal(journal, stele::utf8_path(arguments.output),
                                       {.ticks = chosen_ticks(journal, arguments),
                                        .filter = arguments.filter,
@@ -53,11 +49,13 @@ stele::Exported export_state(const Arguments& arguments) {
         throw Trouble(arguments.first + ": it is one world, but ranges, filters and --recording "
                                         "are for a whole journal");
     }
-    return must(stele::export_world(world, stele::utf8_path(arguments.output)));
+    const DeferredInterrupts deferred;
+    return must(stele::export_world(world, stele::utf8_path(arguments.output),
+                                    progress_of("exporting tables")));
 }
 
 int run_export(const Arguments& arguments) {
-    check_export_name(arguments.first, arguments.output);
+    check_export_name(arguments.output);
     const stele::Exported exported =
         is_journal(arguments.first) ? export_changes(arguments) : export_state(arguments);
     if (arguments.json) {
@@ -104,7 +102,7 @@ void declare_sql_commands(Grammar& command) {
             "A world becomes the tables that `stele sql` sees. A whole journal becomes `changes`,\n"
             "`ticks`, `marks`, `inputs` and `metadata`, for DuckDB or Spark; its first chosen\n"
             "tick is listed as changes from nothing. OUT is written whole or not at all, and\n"
-            "never replaces FILE, a journal, or a database that is not an export.",
+            "never replaces a world, a journal, or a database that is not an export.",
             "export run.journal --ignore Position -o run.csv");
 }
 

@@ -1,5 +1,6 @@
 #include "terminal.hpp"
 
+#include "interrupts.hpp"
 #include "native/system.hpp"
 
 #include <fmt/format.h>
@@ -29,9 +30,10 @@ stele::TextStyle text_style(const std::optional<std::string>& when) {
 stele::Progress progress_of(std::string work) {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds pause(200);
-    if (!is_terminal(stderr)) return {};
-    return [work = std::move(work), pause,
+    return [work = std::move(work), pause, shown = is_terminal(stderr),
             due = Clock::now() + pause](std::uint64_t done, std::uint64_t total) mutable {
+        stop_if_interrupted();
+        if (!shown) return;
         if (done >= total) return clear_progress();
         if (Clock::now() < due) return;
         due = Clock::now() + pause;

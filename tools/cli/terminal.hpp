@@ -9,7 +9,8 @@ namespace cli {
 /// For standard output, by the value of `--color`.
 stele::TextStyle text_style(const std::optional<std::string>& when);
 
-/// Shows nothing unless standard error is a terminal, nor for work that is over at once.
+/// Shows nothing unless standard error is a terminal, nor for work that is over at once. It ends
+/// the work after an interrupt.
 stele::Progress progress_of(std::string work);
 
 /// Before anything else is written to the terminal.

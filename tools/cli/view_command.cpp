@@ -1,10 +1,10 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "inputs.hpp"
+#include "outputs.hpp"
 #include "pages.hpp"
 #include "terminal.hpp"
 
-#include <stele/store.hpp>
 #include <stele/view.hpp>
 
 #include <fmt/format.h>
@@ -52,15 +52,6 @@ std::string diff_note(const Arguments& arguments) {
            (arguments.keys.empty() ? "" : ". The new world is shown with the old world's ids.");
 }
 
-void refuse_to_replace(const std::string& input, const std::string& output) {
-    std::error_code ignored;
-    if (input != "-" && output != "-" &&
-        std::filesystem::equivalent(stele::utf8_path(journal_before_at(input).value_or(input)),
-                                    stele::utf8_path(output), ignored)) {
-        throw Trouble(output + ": the page would replace its own input; give it another name");
-    }
-}
-
 void write_page(stele::Result<std::string> page, const std::string& output) {
     if (!page && page.error().message().starts_with("a page of at most")) {
         const std::string& message = page.error().message();
@@ -70,12 +61,11 @@ void write_page(stele::Result<std::string> page, const std::string& output) {
                                                 : "; raise --max-page"));
     }
     const std::string text = must(std::move(page));
-    output == "-" ? print(text) : must(stele::save_text(text, stele::utf8_path(output)));
+    output == "-" ? print(text) : write_text(text, output);
 }
 
 int view(const Arguments& arguments) {
     const std::string& input = arguments.first;
-    refuse_to_replace(input, arguments.output);
     stele::ViewOptions options = page_options(arguments, page_title(input));
     if (is_journal(input)) {
         const stele::Journal journal = read_journal(input, arguments.limits);
@@ -96,8 +86,6 @@ int view(const Arguments& arguments) {
 
 void write_diff_page(const stele::Diff& changes, const Arguments& arguments) {
     const std::string output = arguments.html.value_or("-");
-    refuse_to_replace(arguments.first, output);
-    refuse_to_replace(arguments.second, output);
     const std::string title = page_title(arguments.first) + " -> " + page_title(arguments.second);
     stele::ViewOptions options = page_options(arguments, title);
     options.note = diff_note(arguments);
