@@ -1,5 +1,6 @@
-// Stats is split in two, which takes a migration. The rest migrates by itself: items get a count,
-// there is a new kind in front of the others, the clock counts higher, and it no longer rains.
+// Stats is split in two, which takes a migration, and it no longer rains, which takes a `removed`.
+// The rest migrates by itself: items get a count, there is a new kind in front of the others, and
+// the clock counts higher.
 #include "release.hpp"
 
 namespace rpg {
@@ -9,7 +10,6 @@ void split_stats(stele::Migration& save) {
         save.set(entity, "Health", stele::Value::object({{"hp", stats["hp"]}}));
         save.set(entity, "Strength", stele::Value::object({{"level", stats["strength"]}}));
     });
-    save.drop("Stats");
 }
 
 namespace v2 {
@@ -21,12 +21,12 @@ struct Strength { int level; };                            STELE_FIELDS(Strength
 struct Position { int x, y; };                             STELE_FIELDS(Position, x, y);  // in tiles
 enum class Kind : std::uint8_t { shield, sword, potion };  STELE_ENUM(Kind, shield, sword, potion);
 struct Item { Kind kind{}; stele::Entity owner; int count = 1; };  STELE_FIELDS(Item, kind, owner, count);
-struct Clock { std::uint32_t day = 1; };                   STELE_FIELDS(Clock, day);
+struct Clock { std::uint32_t day = 1; };                   STELE_FIELDS(Clock, day, removed("rain"));
 // clang-format on
 
 stele::Schema schema() {
     stele::Schema schema;
-    schema.set_version(2).migration(2, split_stats);
+    schema.set_version(2).migration(2, split_stats).removed("Stats");
     schema.component<Name>("Name").component<Health>("Health").component<Strength>("Strength");
     schema.component<Position>("Position").component<Item>("Item").resource<Clock>("Clock");
     return schema;

@@ -13,7 +13,7 @@ struct Position { float x, y; };                           STELE_FIELDS(Position
 enum class Kind : std::uint8_t { shield, sword, elixir };  STELE_ENUM(Kind, shield, sword, was(elixir, "potion"));
 struct Item { Kind kind{}; int count = 1; };               STELE_FIELDS(Item, kind, count);
 struct HeldBy {};
-struct Clock { std::uint32_t day = 1; };                   STELE_FIELDS(Clock, day);
+struct Clock { std::uint32_t day = 1; };                   STELE_FIELDS(Clock, day, removed("rain"));
 // clang-format on
 
 void to_metres_and_pairs(stele::Migration& save) {
@@ -30,6 +30,7 @@ void to_metres_and_pairs(stele::Migration& save) {
 stele::Schema schema() {
     stele::Schema schema;
     schema.set_version(3).migration(2, split_stats).migration(3, to_metres_and_pairs);
+    schema.removed("Stats");
     schema.component<Label>("Label").was("Name");
     schema.component<Health>("Health").component<Strength>("Strength");
     schema.component<Position>("Position").component<Item>("Item").resource<Clock>("Clock");

@@ -75,7 +75,9 @@ TEST_CASE("a save from before a reader was declared leaves it nothing to read",
     world.restore(small_world()).value();
     CHECK(world.reader<Aims>("score").empty());
     CHECK(world.snapshot().hash() == small_world().hash());
-    CHECK(World(game_schema()).evolve(with_events)->unread("score") == with_events.unread("score"));
+    CHECK(World(game_schema())
+              .evolve(with_events, {.unknown = stele::Unknown::carry})
+              ->unread("score") == with_events.unread("score"));
 }
 
 TEST_CASE("a bad reader in JSON is an error that names its place", "[codec]") {

@@ -65,14 +65,18 @@ TEST_CASE_METHOD(SwitchedOff, "a despawn cleans up carried components and pairs"
           R"({source: 3v0, target: 1v0, event: target_despawned, value: {value: "worm"}})");
 }
 
-TEST_CASE("an event of a carried reader that no longer fits does not stop a load", "[evolve]") {
+TEST_CASE("an event of a carried reader that no longer fits stops a load, or is waived",
+          "[evolve]") {
     World old = world_of(release(1).relation("Owes", Kind::u16), 3);
     old.extend(Schema::for_module("bank", 1).relation("Owes", Kind::u16).reader("Log", "Owes"))
         .value();
     old.relation("Owes").add(e1, e2, plain(300));
     old.relation("Owes").add(e1, e3, plain(5));
     old.relation("Owes").remove(e1, e2);
-    World world(release(2).relation("Owes", Kind::u8));
+    Schema narrower = release(2).relation("Owes", Kind::u8);
+    CHECK_THAT(refusal(narrower, saved(old)),
+               mentions("Log.value.value is 300, which does not fit"));
+    World world(narrower.accept_drops());
     CHECK_THAT(load(world, saved(old)), mentions("dropped Log where an event no longer fits"));
     CHECK(world.snapshot().unread("Log").size() == 1);
 }
@@ -94,7 +98,7 @@ TEST_CASE("a carried reader of the game's relation keeps its events, and hears n
 
     Schema fleeting = release(1);
     fleeting.transient("view").relation("Owes");
-    World other(fleeting);
+    World other(fleeting.removed("Owes"));
     CHECK_THAT(load(other, saved(modded)), mentions("dropped Log with its relation\n"));
 }
 

@@ -49,7 +49,8 @@ TEST_CASE("extend loses no migration of the game's", "[evolve]") {
     const auto step = [](Migration&) {};
     CHECK_THAT(failure(release(2).migration(2, step).extend(Schema().migration(2, step))),
                mentions("already has a migration to version 2"));
-    World world = loaded(release(2), boxed(Kind::u8, {}));
+    World world(release(2));
+    load(world, boxed(Kind::u8, {}), {.unknown = stele::Unknown::carry});
     CHECK_THAT(failure(world.extend(Schema().component("Box", Kind::u8).migration(2, step))),
                mentions("extend the world first"));
 }
@@ -100,7 +101,10 @@ TEST_CASE("an old part's migration can link from a stand-in, and its mod can hav
                          save.link(save.find(e2, "Pet")->take("value").as_entity(), "Owns", e2);
                      }),
                  2);
-    REQUIRE(world.import(part, {.outside = stele::Outside::keep}));
+    CHECK_THAT(failure(world.import(part, {.outside = stele::Outside::keep})),
+               mentions(R"(the component "Bait" is in the save, but not in the schema)"));
+    REQUIRE(
+        world.import(part, {.outside = stele::Outside::keep, .unknown = stele::Unknown::carry}));
     CHECK(listed(world.relation("Owns").targets(e1)) == Entities{e3});
     CHECK(world.snapshot().get(e3, "Bait"));
 }

@@ -27,9 +27,12 @@ TEST_CASE("a tag gains fields, and a type loses them all", "[evolve]") {
     CHECK(text_of(world, e1, "Box") == R"({value: ""})");
     CHECK(world.relation("Knows").get(e1, e2) == plain(0));
 
-    CHECK(load(tags, saved(world)) ==
+    CHECK_THAT(refusal(tags, saved(world)), mentions("Box.value of 1v0 is in the save"));
+    const Type tag = Type::structure({}, {"value"});
+    World again(release(1).component("Box", tag).relation("Knows", tag).resource("Sky", tag));
+    CHECK(load(again, saved(world)) ==
           "dropped Box.value\ndropped Knows.value\ndropped Sky.value\n");
-    CHECK(tags.snapshot().hash() == before.hash());
+    CHECK(again.snapshot().hash() == before.hash());
 }
 
 TEST_CASE("a type moves to another aspect", "[evolve]") {
@@ -43,14 +46,18 @@ TEST_CASE("a type moves to another aspect", "[evolve]") {
     CHECK(back.snapshot().hash() == save.hash());
 }
 
-TEST_CASE("a type that moves to a transient aspect is dropped, with its readers' events",
+TEST_CASE("a type that moves to a transient aspect is dropped once it is declared as removed",
           "[evolve]") {
     World old = world_of(release(1).component("Box").relation("Sees").reader("Eye", "Sees"), 2);
     old.add(e1, "Box");
     old.relation("Sees").add(e1, e2);
     Schema schema = release(1);
     schema.transient("view").component("Box").relation("Sees");
-    World world(schema.reader("Eye", "Sees"));
+    CHECK(
+        refusal(schema.reader("Eye", "Sees"), saved(old)) ==
+        R"(the component "Box" is in the save, but is transient now. If its saved values may go, )"
+        R"(declare removed("Box"))");
+    World world(schema.removed("Box").removed("Sees"));
     CHECK(load(world, saved(old)) == "dropped Box since it is transient now\n"
                                      "dropped Eye since it is transient now\n"
                                      "dropped Sees since it is transient now\n");
@@ -71,10 +78,13 @@ TEST_CASE("a type moves between the game and a module", "[evolve]") {
     CHECK(text_of(back, e1, "Box") == "{value: 7}");
 }
 
-TEST_CASE("a removed type is carried, unless a migration drops it", "[evolve]") {
+TEST_CASE("a type that the schema lacks is carried on request, until a migration drops it",
+          "[evolve]") {
     const Snapshot save = boxed(Kind::u8, plain(7));
     World world(release(1));
-    CHECK(load(world, save) == "carried Box\n");
+    CHECK(load(world, save, {.unknown = stele::Unknown::carry}) == "carried Box\n");
+    // A rollback need not say it again.
+    CHECK(load(world, world.snapshot()) == "carried Box\n");
     CHECK(saved(world).get(e1, "Box") == plain(7));
 
     World later =
@@ -126,13 +136,22 @@ TEST_CASE_METHOD(Acquainted, "a self pair breaks a relation that no longer allow
                                            "longer allows; add a migration for version 2");
 }
 
-TEST_CASE_METHOD(Acquainted, "a pair with a dead target goes under release, and breaks a cascade",
+TEST_CASE_METHOD(Acquainted, "a pair with a dead target breaks a release and a cascade",
                  "[evolve]") {
     knows.add(e1, e3);
     knows.add(e2, e3);
     knows.add(e2, e1);
     old.despawn(e3);
-    World world(with({}));
+    CHECK(refusal(with({}), saved(old)) ==
+          "Knows of 1v0 has the dead target 3v0, but the relation now releases such pairs; add a "
+          "migration for version 2");
+    const auto unlink = [](Migration& save) {
+        save.each_pair("Knows", [&](Entity source, Entity target, Value&) {
+            if (!save.alive(target)) save.unlink(source, "Knows", target);
+        });
+    };
+    CHECK(loaded(with({}).migration(2, unlink), saved(old)).relation("Knows").size() == 1);
+    World world(with({}).accept_drops());
     CHECK_THAT(load(world, saved(old)), mentions("dropped Knows where the target is dead\n"));
     CHECK(world.query<>().with_relation("Knows").entities() == Entities{e2});
     CHECK(listed(world.relation("Knows").targets(e2)) == Entities{e1});
@@ -159,11 +178,20 @@ TEST_CASE("a misfit names a pair, a resource or a reader", "[evolve]") {
     CHECK(refusal(schema(2, Kind::u8, Kind::i32), saved(old)) == "Owes.value of 1v0 -> 2v0" + rest);
 }
 
-TEST_CASE("a reader that reads another relation now loses its unread events", "[evolve]") {
+TEST_CASE("a reader that reads another relation now loses its unread events only if told to",
+          "[evolve]") {
     const Schema both = release(1).relation("Sees").relation("Hears");
     World old = world_of(Schema(both).reader("Log", "Sees"), 2);
     old.relation("Sees").add(e1, e2);
-    World world(Schema(both).reader("Log", "Hears"));
+    Schema other = Schema(both).reader("Log", "Hears");
+    CHECK(
+        refusal(other, saved(old)) ==
+        "the reader Log has unread events of Sees, but reads Hears now; raise the version, and add "
+        "a migration for version 2");
+    const auto drop = [](Migration& save) { save.drop("Log"); };
+    CHECK(
+        loaded(Schema(other).set_version(2).migration(2, drop), saved(old)).reader("Log").empty());
+    World world(other.accept_drops());
     CHECK(load(world, saved(old)) == "dropped Log since it reads another relation now\n");
     CHECK(world.reader("Log").empty());
 }
@@ -175,10 +203,10 @@ TEST_CASE("a report has each note once, by kind and then subject", "[evolve]") {
         old.add(entity, "Sack", plain(list({{}, {}})));
         old.add(entity, "Old");
     }
-    const Type item = Type::structure({{"count", Kind::u16, {"n"}}, {"worth", Kind::u8}});
+    const Type item = Type::structure({{"count", Kind::u16, {"n"}}, {"worth", Kind::u8}}, {"rust"});
     World world(release(2).component("Bag", Type::list(item)).was("Sack").resource("Sky", {}));
     LoadReport report;
-    REQUIRE(world.restore(saved(old), {.report = &report}));
+    REQUIRE(world.restore(saved(old), {.unknown = stele::Unknown::carry, .report = &report}));
     CHECK(to_text(report) == "migrated the game from version 1 to 2\n"
                              "renamed Bag from Sack\n"
                              "renamed Bag.value[].count from n\n"

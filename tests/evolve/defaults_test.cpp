@@ -13,6 +13,12 @@ STELE_FIELDS(Gem, id, power);
 struct Cut : Gem { int cache = 1; int facets = 12; };
 STELE_FIELDS(Cut, transient(cache), base(Gem), facets);
 
+int last_id = 0;
+struct Badge { int rank = 0, id = ++last_id, twin = id; auto operator<=>(const Badge&) const = default; };
+STELE_FIELDS(Badge, rank, id, twin);
+struct Squad { std::vector<Badge> many; std::map<Badge, Badge> pairs; std::array<Badge, 2> row; std::optional<Badge> maybe; };
+STELE_FIELDS(Squad, many, pairs, row, maybe);
+
 struct Hoard {
     Gem one{0, 9};
     std::vector<Gem> many{{0, 1}};
@@ -95,6 +101,51 @@ TEST_CASE("a component that is no struct has defaults inside too", "[evolve]") {
     CHECK(text_of(empty, e1, "Box") == "{value: []}");
     const World sealed = loaded(release(2).component<Sealed>("Box"), boxed(old_gem(), gem()));
     CHECK(sealed.get<Sealed>(e1)->power == 7);
+}
+
+TEST_CASE("each value takes its new fields from a new object of its own", "[evolve]") {
+    const Type badge = Type::structure({{"rank", Kind::i32}});
+    const Type squad = Type::structure({{"many", Type::list(badge)},
+                                        {"pairs", Type::map(badge, badge)},
+                                        {"row", Type::array(badge, 1)},
+                                        {"maybe", badge}});
+    World old = world_of(
+        release(1).component("Badge", badge).component("Squad", squad).relation("Leads", badge), 2);
+    const Value first = object({{"rank", 1}});
+    const Value second = object({{"rank", 2}});
+    for (const Entity entity : {e1, e2}) {
+        old.add(entity, "Badge");
+        old.add(entity, "Squad",
+                object({{"many", list({first, first})},
+                        {"pairs", list({list({first, first}), list({second, first})})}}));
+        old.relation("Leads").add(entity, entity == e1 ? e2 : e1, first);
+    }
+    Schema schema = release(2).component<Badge>("Badge").component<Squad>("Squad");
+    schema.relation<Badge>("Leads");
+    if (GENERATE(false, true)) {
+        schema.migration(2, [](Migration& save) { (void)save.entities("Squad"); });
+    }
+    World world(schema);
+    REQUIRE(world.restore(saved(old)));
+
+    std::set<int> ids;
+    const auto note = [&](const Badge& one) {
+        CHECK(one.twin == one.id);
+        ids.insert(one.id);
+    };
+    for (const Entity entity : {e1, e2}) {
+        note(*world.get<Badge>(entity));
+        note(*world.relation<Badge>().get(entity, entity == e1 ? e2 : e1));
+        const Squad& members = *world.get<Squad>(entity);
+        for (const Badge& one : members.many) note(one);
+        for (const Badge& one : members.row) note(one);
+        for (const auto& [key, mapped] : members.pairs) {
+            note(key);
+            note(mapped);
+        }
+        note(members.maybe.value());
+    }
+    CHECK(ids.size() == 22);
 }
 
 TEST_CASE("a new resource takes its default, and so does a new field of an old one", "[evolve]") {

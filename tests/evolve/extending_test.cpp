@@ -31,17 +31,19 @@ TEST_CASE_METHOD(Carrying, "extend brings a carried mod back", "[evolve]") {
     CHECK(world.reader("Bites").next()->payload == plain("worm"));
 }
 
-TEST_CASE_METHOD(Carrying, "extend migrates a carried mod, and carries what it no longer has",
+TEST_CASE_METHOD(Carrying, "extend migrates a carried mod, and drops only what that has removed",
                  "[evolve]") {
     Schema mod = Schema::for_module("fishing", 2);
     mod.component<Rod>("Pole").was("Rod").migration(2, [](Migration& save) {
         save.each("Rod", [](Entity, Value& rod) { rod["value"] = rod["value"].as_double() / 4; });
     });
-    REQUIRE(world.extend(mod));
+    CHECK_THAT(refused(mod),
+               mentions(R"(the component "Wet" is in the save, but not in the schema)"));
+    REQUIRE(world.extend(removing(mod, {"Wet", "Baits", "Hooked", "Lost", "Tide"})));
     CHECK(world.get<Rod>(e1)->value == 0.25);
     CHECK(world.get<Rod>(e1)->line == 30);
     CHECK(saved(world).schema().modules().at("fishing") == 2);
-    CHECK(saved(world).resource("Tide") == plain("high"));
+    CHECK(saved(world).schema() == world.schema());
 }
 
 TEST_CASE_METHOD(Carrying, "extending by another mod leaves the carried one carried", "[evolve]") {
@@ -73,7 +75,8 @@ TEST_CASE("bringing a mod back keeps transient data", "[evolve]") {
 TEST_CASE_METHOD(Carrying, "a mod can come back with its aspect transient", "[evolve]") {
     Schema mod = Schema::for_module("fishing", 2);
     mod.transient("water").component("Wet").relation("Hooked");
-    REQUIRE(world.extend(mod.migration(2, [](Migration& save) { save.despawn(e2); })));
+    mod.migration(2, [](Migration& save) { save.despawn(e2); });
+    REQUIRE(world.extend(removing(mod, {"Rod", "Baits", "Lost", "Tide"})));
     CHECK(world.aspect("water").empty());
     world.add(e1, "Wet");
     CHECK(saved(world).schema().find(Role::component, "Wet") == nullptr);
@@ -84,7 +87,8 @@ TEST_CASE_METHOD(Carrying, "a mod that cannot come back stays carried", "[evolve
               save.despawn(e1);
               throw std::runtime_error("no luck");
           })) == R"(the migration of the module "fishing" to version 2: no luck)");
-    CHECK(refused(Schema::for_module("fishing", 2).component("Rod", Kind::string)) ==
+    CHECK(refused(removing(Schema::for_module("fishing", 2).component("Rod", Kind::string),
+                           {"Wet", "Baits", "Hooked", "Lost", "Tide"})) ==
           "Rod.value of 1v0 is 1, which does not fit its new type string; add a migration for "
           R"(version 2 of the module "fishing")");
     CHECK(refused(Schema::for_module("fishing", 0), ErrorCode::newer_game) ==

@@ -103,6 +103,7 @@ TEST_CASE("an extend that an adapter fails leaves the mod carried", "[evolve]") 
     World world = loaded(game_schema(), trip);
     Schema mod = Schema::for_module("fishing", 2);
     mod.component<Picky>("Rod").resource("Tide", Kind::string).transient("water").component("Wet");
+    mod = removing(mod, {"Wet", "Baits", "Hooked", "Lost"});
     CHECK_THAT(failure_in(world, ErrorCode::not_found, [&] { return world.extend(mod); }),
                mentions("of 1v0: not zero"));
     CHECK_THAT(misuse([&] { (void)world.has<Picky>(e1); }), mentions("is not declared"));

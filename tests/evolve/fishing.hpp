@@ -21,6 +21,11 @@ inline Schema with_mod(Schema game, const Schema& mod) {
     return game;
 }
 
+inline Schema removing(Schema schema, const Texts& types) {
+    for (const std::string& name : types) schema.removed(name);
+    return schema;
+}
+
 /// 1v0 has a rod and has hooked 2v0. 3v0 baits it, and 4v0 has lost it. All have a `Position`.
 inline Snapshot fishing_trip(std::uint32_t version = 1, const Schema& game = game_schema()) {
     World world(with_mod(game, fishing(version)));

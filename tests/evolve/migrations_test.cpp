@@ -84,10 +84,13 @@ TEST_CASE_METHOD(Village, "a migration reads, sets and resets resources", "[evol
     CHECK(day([](Migration& save) { save.resource("Day")["value"] = 6; }) == plain(6));
     CHECK(day([](Migration& save) { save.set_resource("Day", plain(7)); }) == plain(7));
     CHECK(day([](Migration& save) { save.drop("Day", Role::resource); }) == plain(0));
-    after([](Migration& save) {
+    const auto look = [](Migration& save) {
         CHECK(*save.find_resource("Day") == plain(5));
         CHECK(save.find_resource("Night") == nullptr);
-    });
+        CHECK(misuse([&] { (void)save.resource("Night"); }) ==
+              R"(the save has no resource "Night"; ask find_resource)");
+    };
+    loaded(types(2).resource("Night", Kind::u8).migration(2, look), saved(old));
 }
 
 TEST_CASE_METHOD(Village, "a migration sees both orders of a relation, and appends to them",
@@ -191,7 +194,7 @@ TEST_CASE_METHOD(Village, "drop empties a type that the game still declares", "[
 }
 
 TEST_CASE("values have to fit only after the last migration", "[evolve]") {
-    Schema schema = release(3).component("Size", Kind::u8);
+    Schema schema = release(3).component("Size", Kind::u8).removed("Passing");
     schema.migration(2, [](Migration& save) {
         save.set(e1, "Passing", object({{"word", "four"}}));
         save.set(e1, "Size", plain("unknown"));
@@ -206,20 +209,35 @@ TEST_CASE("values have to fit only after the last migration", "[evolve]") {
     CHECK(saved(world).schema() == schema);
 }
 
-TEST_CASE_METHOD(Village, "a misspelt type has no values, and writing to it is an error",
-                 "[evolve]") {
-    after([](Migration& save) { CHECK(save.entities("Ages").empty()); });
-    CHECK_THAT(error_of([](Migration& save) { save.set(e1, "Ages"); }),
-               mentions(R"(the migrations leave values in the component "Ages", which the schema )"
-                        "does not declare") &&
-                   mentions(R"("Age")"));
-    CHECK_THAT(error_of([](Migration& save) { save.link(e1, "Owe", e2); }),
-               mentions(R"(in the relation "Owe")"));
-    CHECK_THAT(error_of([](Migration& save) { save.set_resource("Days", {}); }),
-               mentions(R"(in the resource "Days")"));
-    CHECK(error_of([](Migration& save) { (void)save.resource("Days"); }) ==
-          "the migration of the game to version 2: the save has no "
-          R"(resource "Days"; ask find_resource)");
+TEST_CASE_METHOD(Village, "a misspelt type is an error in every call", "[evolve]") {
+    CHECK(
+        error_of([](Migration& save) { (void)save.entities("Ages"); }) ==
+        R"(the migration of the game to version 2: the component "Ages" is neither in the save )"
+        R"(nor in the schema; did you mean "Age"? If other saves have it, declare removed("Ages"))");
+    const std::vector<void (*)(Migration&)> steps{
+        [](Migration& save) { save.each("Typo", [](Entity, Value&) {}); },
+        [](Migration& save) { (void)save.find(e1, "Typo"); },
+        [](Migration& save) { save.set(e1, "Typo"); },
+        [](Migration& save) { save.remove(e1, "Typo"); },
+        [](Migration& save) { (void)save.find_resource("Typo"); },
+        [](Migration& save) { save.set_resource("Typo", {}); },
+        [](Migration& save) { save.link(e1, "Typo", e2); },
+        [](Migration& save) { save.unlink(e1, "Typo", e2); },
+        [](Migration& save) { (void)save.payload(e1, "Typo", e2); },
+        [](Migration& save) { (void)save.targets("Typo", e1); },
+        [](Migration& save) { (void)save.sources("Typo", e1); },
+        [](Migration& save) { save.each_pair("Typo", [](Entity, Entity, Value&) {}); },
+        [](Migration& save) { (void)save.unread("Typo"); },
+        [](Migration& save) { save.each_input("Typo", [](Value&) {}); },
+        [](Migration& save) { save.drop("Typo"); },
+        [](Migration& save) { save.drop("Typo", Role::reader); }};
+    for (const auto step : steps) {
+        CHECK_THAT(error_of(step), mentions(R"("Typo" is neither in the save nor in the schema)"));
+        CHECK(loaded(types(2).removed("Typo").migration(2, step), saved(old)).snapshot().hash() ==
+              old.snapshot().hash());
+    }
+    CHECK_THAT(error_of([](Migration& save) { (void)save.entities("Owes"); }),
+               mentions(R"(the component "Owes" is neither)"));
 }
 
 TEST_CASE_METHOD(Village, "what a migration leaves must be a valid world", "[evolve]") {

@@ -148,6 +148,21 @@ TEST_CASE_METHOD(Cart, "a kept link to one that is not there does not reach a co
     CHECK(empty.relation<Likes>().targets(copy[cart]).empty());
 }
 
+TEST_CASE_METHOD(Cart, "resolving two entities to one loses no payload and no entry of a map",
+                 "[evolve]") {
+    const Entity guard = world.spawn();
+    const stele::ImportOptions joining{.resolve = [&](Entity) { return driver; }};
+    world.relation<Likes>().add(cart, guard, {2});
+    CHECK_THAT(failure(world.import(part(Outside::keep), joining)),
+               mentions("Likes of 2v0 has two targets that lead to 1v0"));
+    world.relation<Likes>().remove(cart, guard);
+    world.edit<Plans>(cart)->friends.insert(guard);
+    CHECK(world.import(part(Outside::keep), joining));
+    world.edit<Plans>(cart)->routes[guard] = {};
+    CHECK_THAT(failure(world.import(part(Outside::keep), joining)),
+               mentions("Plans.routes of 2v0: the key 1v0 is given twice"));
+}
+
 TEST_CASE_METHOD(Cart, "a failed import changes nothing", "[evolve]") {
     world.extend(Schema::for_module("mod", 1).component("Paint", stele::TypeKind::u8)).value();
     world.add(left, "Paint");

@@ -93,9 +93,10 @@ TEST_CASE("a save whose types in use have not changed shares all its pages", "[e
     const Schema grown = game().set_version(9).component("New").relation("Newer");
     for (const Schema& schema : {game(), grown, Schema()}) {
         World world(schema);
-        CHECK(world.evolve(save)->pages(save).pages == 0);
-        CHECK(world.evolve(save)->metadata() == save.metadata());
-        REQUIRE(world.restore(save));
+        const stele::RestoreOptions carrying{.unknown = stele::Unknown::carry};
+        CHECK(world.evolve(save, carrying)->pages(save).pages == 0);
+        CHECK(world.evolve(save, carrying)->metadata() == save.metadata());
+        REQUIRE(world.restore(save, carrying));
         CHECK(world.snapshot().pages(save).pages == 0);
     }
     CHECK(World(game().resource("Sky", Kind::u8)).evolve(save)->pages(save).pages == 1);

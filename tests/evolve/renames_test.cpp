@@ -80,9 +80,11 @@ TEST_CASE("a migration sees today's names, and calls a type by any of its own", 
     CHECK(text_of(loaded(schema, boxed(Kind::u8, plain(7))), e2, "Crate") == "{count: 8}");
 }
 
-TEST_CASE("a migration that writes a field under its old name too is an error", "[evolve]") {
+TEST_CASE("a migration that gives a field under both of its names is an error", "[evolve]") {
     Schema schema = release(2).component("Box", Type::structure({{"count", Kind::u8, {"value"}}}));
-    schema.migration(2, [](Migration& save) { save.find(e1, "Box")->set("value", 1); });
+    schema.migration(2, [](Migration& save) {
+        save.set(e1, "Box", object({{"count", 1}, {"value", 1}}));
+    });
     CHECK(refusal(schema, boxed(Kind::u8, plain(7))) ==
           "Box of 1v0 has both count and its old name value; see to that in the migration for "
           "version 2");

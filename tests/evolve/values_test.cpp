@@ -47,7 +47,7 @@ std::string misfit(const std::string& value, const std::string& type, const char
 TEST_CASE("fields match by name, and a new one of a run-time type is zero", "[evolve]") {
     const Type old = Type::structure({{"a", Kind::i32}, {"b", Kind::string}, {"c", Kind::u8}});
     const Value value = object({{"a", 1}, {"b", "two"}, {"c", 3}});
-    CHECK(becomes(old, value, Type::structure({{"c", Kind::u8}, {"a", Kind::i32}})) ==
+    CHECK(becomes(old, value, Type::structure({{"c", Kind::u8}, {"a", Kind::i32}}, {"b"})) ==
           "{c: 3, a: 1}");
     CHECK(becomes(old, value,
                   Type::structure({{"n", Kind::f32},
@@ -55,7 +55,8 @@ TEST_CASE("fields match by name, and a new one of a run-time type is zero", "[ev
                                    {"l", Type::list(Kind::string)},
                                    {"o", Type::optional(Kind::u8)},
                                    {"e", Kind::entity},
-                                   {"r", Type::array(Kind::string, 2)}})) ==
+                                   {"r", Type::array(Kind::string, 2)}},
+                                  {"a", "c"})) ==
           R"({n: 0, b: "two", l: [], o: null, e: null, r: ["", ""]})");
 }
 
@@ -86,10 +87,12 @@ TEST_CASE("integers and floats become each other if the value stays the same", "
     CHECK(becomes(Kind::u64, UINT64_MAX, Kind::f64) == misfit("18446744073709551615", "f64"));
 }
 
-TEST_CASE("a double rounds to a float, but not to infinity", "[evolve]") {
+TEST_CASE("a double rounds to a float, but not to infinity or to zero", "[evolve]") {
     CHECK(becomes(Kind::f64, 0.1, Kind::f32) == "0.1");
     CHECK(becomes(Kind::f64, std::numeric_limits<double>::infinity(), Kind::f32) == "inf");
     CHECK(becomes(Kind::f64, 1e300, Kind::f32) == misfit("1e+300", "f32"));
+    CHECK(becomes(Kind::f64, -1e-300, Kind::f32) == misfit("-1e-300", "f32"));
+    CHECK(becomes(Kind::f64, 1e-45, Kind::f32) == "1e-45");
 }
 
 TEST_CASE("enum values match by name, and one that is gone must not be in use", "[evolve]") {
@@ -105,7 +108,7 @@ TEST_CASE("an enum value without a name loads only while the numbers stay", "[ev
     const Type flags = Type::enumeration(Kind::u8, {{"wet", 1}, {"hot", 2}});
     CHECK(becomes(flags, 3, Type::enumeration(Kind::u16, {{"hot", 2}, {"wet", 1}, {"ill", 4}})) ==
           "3");
-    CHECK(by_itself(flags, 3, Type::enumeration(Kind::u8, {{"wet", 1}, {"hot", 4}})) ==
+    CHECK(becomes(flags, 3, Type::enumeration(Kind::u8, {{"wet", 1}, {"hot", 4}})) ==
           misfit("3", "enum u8 {wet = 1, hot = 4}"));
 }
 
@@ -128,6 +131,22 @@ TEST_CASE("alternatives match by name, and one that is gone must not be in use",
     CHECK(becomes(old, object({{"walk", -4}}), now) == misfit("-4", "u8", ".walk"));
     CHECK(becomes(old, object({{"say", "hi"}}), now) ==
           misfit(R"({say: "hi"})", "variant {run: f32, walk: u8, idle: {}}"));
+}
+
+TEST_CASE("alternatives that are named by their order do not take each other's values",
+          "[evolve]") {
+    const Type whole = Type::list(Kind::i32);
+    const Type real = Type::list(Kind::f32);
+    CHECK(becomes(Type::variant({{"list", whole}, {"list_1", real}}), object({{"list", list({3})}}),
+                  Type::variant({{"list", real}, {"list_1", whole}})) ==
+          misfit("[3]", "list<f32>", ".list"));
+    CHECK(becomes(Type::variant({{"a", whole}, {"b", real}}), object({{"a", list({3})}}),
+                  Type::variant({{"a", real}, {"b", whole}})) == "{a: [3]}");
+}
+
+TEST_CASE("a was that joins two saved alternatives needs a migration", "[evolve]") {
+    CHECK(becomes(Type::variant({{"a", Kind::u8}, {"b", Kind::u8}}), object({{"a", 1}}),
+                  Type::variant({{"b", Kind::u8, {"a"}}})) == misfit("{a: 1}", "variant {b: u8}"));
 }
 
 TEST_CASE("a bool becomes an integer, an integer an enum, and enums and strings each other",
@@ -154,6 +173,7 @@ TEST_CASE("a value becomes an optional and back, unless that is empty", "[evolve
     CHECK(becomes(maybe, {}, Type::optional(Kind::i64)) == "null");
     CHECK(becomes(maybe, 5, Type::optional(maybe)) == "[5]");
     CHECK(becomes(Type::optional(maybe), list({5}), Kind::i64) == "5");
+    CHECK(becomes(Type::optional(maybe), list({Value()}), maybe) == misfit("null", "i32"));
     CHECK(becomes(Type::list(Kind::i8), list({5}), Type::optional(Type::list(Kind::i8))) == "[5]");
 }
 
@@ -194,9 +214,14 @@ TEST_CASE("any other change of a value's type needs a migration", "[evolve]") {
     CHECK(becomes(Kind::entity, e1, Kind::u64) == misfit("1v0", "u64"));
     CHECK(becomes(Type::enumeration({"axe", "bow"}), "bow", Kind::u8) == misfit("bow", "u8"));
     CHECK(becomes(Kind::u8, 1, Type::list(Kind::u8)) == misfit("1", "list<u8>"));
+    CHECK(becomes(Type::map(Kind::u8, Kind::u8), list({list({1, 2})}),
+                  Type::list(Type::array(Kind::u8, 2))) ==
+          misfit("[[1, 2]]", "list<array<u8, 2>>"));
+    CHECK(becomes(Type::variant({{"a", Kind::u8}}), object({{"a", 1}}),
+                  Type::structure({{"a", Kind::u8}})) == misfit("{a: 1}", "{a: u8}"));
     CHECK(becomes(Kind::u8, 1, Type::structure({{"a", Kind::u8}})) == misfit("1", "{a: u8}"));
-    CHECK(by_itself(Type::structure({{"a", Kind::u8}}), object({{"a", 1}}),
-                    Type::variant({{"a", Kind::u8}})) == misfit("{a: 1}", "variant {a: u8}"));
+    CHECK(becomes(Type::structure({{"a", Kind::u8}}), object({{"a", 1}}),
+                  Type::variant({{"a", Kind::u8}})) == misfit("{a: 1}", "variant {a: u8}"));
 }
 
 TEST_CASE("a misfit says which version needs the migration", "[evolve]") {

@@ -96,13 +96,35 @@ TEST_CASE_METHOD(OldRecording, "an old input that no longer fits is an error wit
     CHECK_THAT(failure(resimulate(journal, world, walk, {.ticks = {2, 5}})), place);
 }
 
+TEST_CASE_METHOD(OldRecording, "an input or a field of one is not left out unasked", "[journal]") {
+    const stele::Schema bare = stele::Schema().component<Place>("Place").set_version(2);
+    World lacking(stele::Schema(bare).input<Move>("Shove"));
+    const auto lost = mentions(R"(the input "Push" is in the save, but not in the schema)");
+    CHECK_THAT(failure(journal.cursor(2)->step(lacking)), lost);
+    CHECK_THAT(failure(resimulate(journal, lacking, walk)), lost);
+
+    World other(stele::Schema(bare).input<Spot>("Push"));
+    CHECK_THAT(failure(journal.cursor(2)->step(other)), mentions("Push.far is in the save"));
+    World misspelt(renamed().set_version(2).migration(2, [](stele::Migration& save) {
+        save.each_input("Move", [](Value& move) { (void)move.find("bye"); });
+    }));
+    CHECK_THAT(failure(journal.cursor(2)->step(misspelt)), mentions(R"("bye" is neither)"));
+}
+
 TEST_CASE_METHOD(OldRecording,
                  "inputs that the game has dropped are left out, and a newer "
                  "game's recording is refused",
                  "[journal]") {
-    World later(stele::Schema().component<Place>("Place").set_version(2));
-    journal.cursor(1)->restore(later).value();
-    CHECK(journal.cursor(2)->step(later)->inputs().empty());
+    const stele::Schema bare = stele::Schema().component<Place>("Place").set_version(2);
+    const auto drop = [](stele::Migration& save) { save.drop("Push"); };
+    for (const stele::Schema& schema :
+         {stele::Schema(bare).removed("Push"), stele::Schema(bare).accept_drops(),
+          stele::Schema(bare).migration(2, drop),
+          stele::Schema(bare).input<Push>("Push").migration(2, drop)}) {
+        World later(schema);
+        journal.cursor(1)->restore(later).value();
+        CHECK(journal.cursor(2)->step(later)->inputs().empty());
+    }
     World earlier(renamed());
     CHECK(code_of(journal.cursor(2)->step(earlier)) == ErrorCode::newer_game);
     CHECK(code_of(resimulate(journal, earlier, walk)) == ErrorCode::newer_game);

@@ -7,11 +7,14 @@
 
 namespace stele {
 
-/// What becomes of the types of a save that the schema does not declare.
+/// What becomes of the types of a save that the schema neither declares nor lists as removed.
 enum class Unknown : std::uint8_t {
     /// The world keeps them out of sight, and its saves have them at their own version.
     carry,
     drop,
+    /// Those of a module that is switched off are carried, and so are those that the world has been
+    /// told to carry. A value of any other fails the load.
+    refuse,
 };
 
 /// What a load did to a save. It is empty when the save fitted as it was.
@@ -21,7 +24,7 @@ struct LoadReport {
         renamed,   ///< By `was`.
         converted, ///< It has another type, aspect or options now.
         defaulted, ///< The save has no value for it.
-        dropped,   ///< The game has no place for it.
+        dropped,   ///< The game has no place for it, and has said so.
         carried,   ///< See `Unknown::carry`.
     };
     struct Note {
@@ -45,7 +48,7 @@ struct RestoreOptions {
     /// For rollback: entities that are alive on both sides keep their transient components, pairs
     /// and fields, and local entities stay.
     bool keep_transient = false;
-    Unknown unknown = Unknown::carry;
+    Unknown unknown = Unknown::refuse;
     /// If not null, a restore that succeeds says here what it had to change.
     LoadReport* report = nullptr;
 };

@@ -33,7 +33,7 @@ struct ImportOptions {
     Outside outside = Outside::refuse;
     /// If given, decides instead: it takes a stand-in's id, and returns an entity or null.
     std::function<Entity(Entity)> resolve{};
-    Unknown unknown = Unknown::carry;
+    Unknown unknown = Unknown::refuse;
     LoadReport* report = nullptr;
 };
 

@@ -6,10 +6,12 @@
 #include <stele/detail/listing.hpp>
 
 /// Lists a struct's fields. Those of a base are listed too, or taken from its own macro with
-/// `base(Type)`. A field that is not to be saved is listed as `transient(name)`; leaving one out of
-/// an aggregate does not compile.
+/// `base(Type)`. A field that is not to be saved is listed as `transient(name)`. Leaving one out of
+/// an aggregate does not compile, and a schema refuses any other class whose layout shows the hole,
+/// unless the list has `skip_rest()`. `removed("old")` lets a load drop a field of older saves; it
+/// takes up to four names, and can be repeated.
 ///
-///     STELE_FIELDS(Sprite, file, transient(texture));
+///     STELE_FIELDS(Sprite, file, transient(texture), removed("tint"));
 ///     template <class T> STELE_FIELDS(Range<T>, low, high);
 ///     class Wallet { int coins_ = 0; friend STELE_FIELDS(Wallet, coins_); };
 #define STELE_FIELDS(T, ...) \

@@ -12,10 +12,11 @@ class Sheets;
 ///
 /// Values are dynamic, and have to fit the schema only after the last migration. They come with
 /// today's names, but with just the fields that the save has: defaults are filled in at the end. A
-/// type can be called by any name that it has had, and one that the save lacks has no values. A
-/// pointer or reference is valid until its value is removed.
+/// type or a field can be called by any name that it has had, and a type that the save lacks has no
+/// values. A pointer or reference is valid until its value is removed.
 ///
-/// An exception, such as the `UsageError` of reading a value as what it is not, fails the load.
+/// An exception fails the load. So does the `UsageError` of reading a value as what it is not, or
+/// of naming a type or field that is not in the save, in the schema, or declared as removed.
 class Migration {
   public:
     /// That of the world.
@@ -65,8 +66,7 @@ class Migration {
     /// The inputs of this type that led to a recorded tick, when they are wanted. A save has none.
     void each_input(std::string_view input, detail::FunctionRef<void(Value&)> visit);
 
-    /// Removes all of a type's values. Those of a type that the game no longer declares would
-    /// otherwise be carried.
+    /// Removes all of a type's values.
     void drop(std::string_view type);
     /// Of one role only.
     void drop(std::string_view type, Role role);

@@ -77,6 +77,8 @@ namespace detail {
 using Migrate = std::function<Result<void>(Migration&)>;
 /// By module, and the version that each leads to.
 using Migrations = std::map<std::pair<std::string, std::uint32_t>, std::shared_ptr<const Migrate>>;
+/// With the fields that were declared for each.
+using RemovedTypes = std::map<std::pair<Role, std::string>, std::vector<std::string>>;
 
 struct SchemaEntry {
     std::shared_ptr<const Declaration> declaration;
@@ -140,12 +142,21 @@ class Schema {
     /// The same for a description that came from data: a bad one is an error, not a `UsageError`.
     Result<void> declare(Declaration declaration);
 
-    /// Adds the types, modules and migrations of `more`, all or none. What both have must be
+    /// Adds the types, modules and history of `more`, all or none. What both have must be
     /// declared the same. The game's version stays as it is.
     Result<void> extend(const Schema& more);
 
     /// Older saves have this name for the type that was declared last.
     Schema& was(std::string old_name);
+    /// The type of this name has gone on purpose, or is transient now. A load drops what the
+    /// migrations leave of it, and no saved type can have the name again. `fields` are those of its
+    /// fields that migrations ask for but some saves lack.
+    Schema& removed(const std::string& name, const std::vector<std::string>& fields = {});
+    /// Of one role only.
+    Schema& removed(std::string name, Role role, std::vector<std::string> fields = {});
+    /// For daily work on a game that has not shipped: every load drops what the schema has no place
+    /// for, as if it had been declared as removed. `extend` does not pass this on.
+    Schema& accept_drops(bool accept = true);
 
     /// `step(Migration&)` brings a save from the version before up to `version`. It returns nothing
     /// or a `Result<void>`. A version needs none if all its changes migrate by themselves.
@@ -216,6 +227,8 @@ class Schema {
     std::shared_ptr<const Declaration> last_;
     /// Each name given to `was`, and the present one.
     std::map<std::pair<Role, std::string>, std::string> renamed_;
+    detail::RemovedTypes removed_;
+    bool accepts_drops_ = false;
 };
 
 /// Declares types in a transient aspect, which can have no others. They need no description; one

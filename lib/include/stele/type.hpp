@@ -79,7 +79,9 @@ class Type {
     [[nodiscard]] static Type set(Type element);
     [[nodiscard]] static Type array(Type element, std::size_t size);
     [[nodiscard]] static Type optional(Type element);
-    [[nodiscard]] static Type structure(std::vector<Field> fields);
+    /// A load may drop the fields of older saves that are named in `removed`.
+    [[nodiscard]] static Type structure(std::vector<Field> fields,
+                                        std::vector<std::string> removed = {});
     [[nodiscard]] static Type variant(std::vector<Field> alternatives);
     [[nodiscard]] static Type map(Type key, Type value);
 
@@ -88,6 +90,8 @@ class Type {
     [[nodiscard]] std::span<const Field> fields() const;
     /// Null when there is no such field.
     [[nodiscard]] const Field* field(std::string_view name) const;
+    /// Of a struct. Like `Field::was`, they are no part of the description.
+    [[nodiscard]] std::span<const std::string> removed_fields() const;
     /// Null when the enum has no such name.
     [[nodiscard]] const Enumerator* enumerator(std::string_view name) const;
     /// The first with this value; null when it has no name.

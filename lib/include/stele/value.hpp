@@ -13,6 +13,8 @@
 namespace stele {
 
 namespace detail {
+class Origins;
+
 /// A template only so that `Value` can hold a list of them before it is complete.
 template <class V> struct Named {
     std::string name;
@@ -106,6 +108,8 @@ class Value {
     friend bool operator==(const Value& a, const Value& b);
 
   private:
+    friend class detail::Origins;
+
     struct Name {
         std::string text;
     };
@@ -114,6 +118,8 @@ class Value {
     std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double, std::string,
                  Name, Entity, std::vector<Value>, std::vector<Member>>
         data_;
+    /// Not zero if a load has given it to a migration: the key to the type that it was saved as.
+    std::uint32_t origin_ = 0;
 };
 
 /// One readable line that is safe on a terminal, such as `{x: 4, kind: sword}`.

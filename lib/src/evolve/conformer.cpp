@@ -1,45 +1,17 @@
 #include "evolve/conformer.hpp"
 
+#include "evolve/fill_defaults.hpp"
 #include "snapshot/values.hpp"
+#include "types/suggest.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace stele::detail {
 namespace {
 
 using Kind = Value::Kind;
-
-/// Values can pass only between the kinds of one family.
-TypeKind family_of(TypeKind kind) {
-    if (kind == TypeKind::array || kind == TypeKind::set) return TypeKind::list;
-    return kind <= TypeKind::enumeration ? TypeKind::boolean : kind;
-}
-
-template <class Item> bool was_called(const Item& item, std::string_view name) {
-    return std::ranges::find(item.was, name) != item.was.end();
-}
-
-/// What a saved type has for `present`, under its name or an old one.
-template <class Item> const Item* counterpart(std::span<const Item> saved, const Item& present) {
-    auto found = std::ranges::find(saved, present.name, &Item::name);
-    if (found == saved.end()) {
-        found = std::ranges::find_if(
-            saved, [&](const Item& old) { return was_called(present, old.name); });
-    }
-    return found == saved.end() ? nullptr : &*found;
-}
-
-/// Whether a name has lost its number.
-bool is_renumbered(const Type& from, const Type& to) {
-    const auto keeps_number = [&](const Enumerator& present) {
-        const Enumerator* saved = counterpart(from.enumerators(), present);
-        return saved != nullptr && saved->value == present.value;
-    };
-    const auto kept =
-        static_cast<std::size_t>(std::ranges::count_if(to.enumerators(), keeps_number));
-    return to.kind() == TypeKind::enumeration && kept != from.enumerators().size();
-}
 
 /// Without the parts, which have notes of their own.
 std::string outline(const Type& type) {
@@ -48,76 +20,69 @@ std::string outline(const Type& type) {
     return std::string(to_string(type.kind()));
 }
 
+bool is_value_of(const Type& type, const Value& value) {
+    Packed packed;
+    return !pack_value(type, value, packed) && read_value(type, packed.cell(type)) == value;
+}
+
+bool rounds_to_zero(const Value& value, const Type& to) {
+    return to.kind() == TypeKind::f32 && value.kind() == Kind::f64 && value.as_double() != 0 &&
+           std::abs(value.as_double()) <= 0x1p-150;
+}
+
+/// The problem of a saved field that `to` lacks, with both ways to mend it.
+std::string lost_field(const Type& to, const Value& owner, const std::string& field, bool cpp) {
+    std::vector<std::string_view> added;
+    for (const Field& present : to.fields()) {
+        if (owner.find(present.name) == nullptr) added.push_back(present.name);
+    }
+    const std::string likely = likely_new_name(field, added);
+    const std::string old = quote(field);
+    return cat(
+        "is in the save, but not in the schema",
+        likely.empty() ? "." : cat("; is it ", quote(likely), " now?"),
+        cpp ? cat(" If it was renamed, write was(", likely.empty() ? "new_name" : likely, ", ", old,
+                  ") in STELE_FIELDS; if it was removed on purpose, write removed(", old, ") there")
+            : cat(" If it was renamed, add ", old,
+                  " to the new field's was; if it was removed on purpose, add it to the "
+                  "removed names of Type::structure"));
+}
+
 } // namespace
 
 Conformer::Conformer(const Declaration& to, const Storable* storable, const Type* from, Mode mode,
-                     const Defaults& defaults, Notes& notes)
-    : storable_(storable), mode_(mode), defaults_(defaults), notes_(notes),
-      root_(make_rule(from, to.type, to.name, {})) {}
+                     const Evolution& how, Origins& origins, Notes& notes)
+    : storable_(storable), mode_(mode), how_(how), origins_(origins), notes_(notes),
+      root_(make_rule(from, to.type, to.name, mode == Mode::strict)) {}
 
-Conformer::Rule Conformer::make_rule(const Type* from, const Type& to, std::string subject,
-                                     std::vector<std::size_t> route) {
-    Rule rule{from, &to, std::move(subject), std::move(route)};
-    if (from != nullptr) {
-        const bool into_optional = to.kind() == TypeKind::optional;
-        rule.same = *from == to;
-        rule.unwraps = from->kind() == TypeKind::optional && !into_optional;
-        rule.alien =
-            !rule.unwraps && !into_optional && family_of(from->kind()) != family_of(to.kind());
-        rule.renumbered = is_renumbered(*from, to);
+std::optional<Misfit> Conformer::conform(Value& value) {
+    needs_defaults_ = value.is_null();
+    if ((value.is_null() || apply(root_, value)) && needs_defaults_ && mode_ == Mode::strict) {
+        fill_defaults(root_, value, storable_, how_.defaults, notes_);
     }
-    if (rule.unwraps) {
-        rule.parts.push_back(make_rule(&from->element(), to, rule.subject, rule.route));
-    } else if (!rule.same && !rule.alien) {
-        add_parts(rule);
-    }
-    return rule;
+    return std::exchange(misfit_, std::nullopt);
 }
 
-void Conformer::add_parts(Rule& rule) {
-    const Type* from = rule.from;
-    const Type& to = *rule.to;
-    const auto add = [&](const Type* saved, const Type& present, const std::string& step) {
-        std::vector<std::size_t> route = rule.route;
-        route.push_back(rule.parts.size());
-        rule.parts.push_back(make_rule(saved, present, rule.subject + step, std::move(route)));
-    };
-    for (const Field& field : to.fields()) {
-        const Field* saved = from == nullptr ? nullptr : counterpart(from->fields(), field);
-        add(saved == nullptr ? nullptr : &saved->type, field.type, field_step(field.name));
-    }
-    if (to.kind() == TypeKind::optional) {
-        const bool was_optional = from != nullptr && from->kind() == TypeKind::optional;
-        add(was_optional ? &from->element() : from, to.element(), "");
-    } else if (to.kind() == TypeKind::map) {
-        for (const std::size_t i : {0U, 1U}) {
-            add(from == nullptr ? nullptr : &from->element().fields()[i].type,
-                to.element().fields()[i].type, i == 0 ? "[key]" : "[]");
-        }
-    } else if (family_of(to.kind()) == TypeKind::list) {
-        add(from == nullptr ? nullptr : &from->element(), to.element(), "[]");
-    }
+const Type* Conformer::saved_type(const Rule& rule, const Value& value) const {
+    if (rule.from != nullptr) return rule.from;
+    const Origin* origin = origins_.of(value);
+    return origin == nullptr ? nullptr : origin->saved;
 }
 
-std::optional<Fault> Conformer::conform(Value& value) {
-    apply(root_, value);
-    return std::exchange(fault_, std::nullopt);
-}
-
-const Value& Conformer::fallback(Rule& rule) {
-    if (rule.fallback) return *rule.fallback;
-    if (storable_ != nullptr) return rule.fallback.emplace(defaults_(*storable_, rule.route));
-    Packed zero;
-    (void)pack_value(*rule.to, {}, zero);
-    return rule.fallback.emplace(read_value(*rule.to, zero.cell(*rule.to)));
+const Origin* Conformer::unmended(const Rule& rule, const Value& value) const {
+    const Origin* origin = origins_.of(value);
+    if (origin == nullptr || origin->misfit_at != rule.subject) return nullptr;
+    // A migration that converts each element in place leaves an empty list as it was.
+    if (value.kind() == Kind::list && value.items().empty()) return nullptr;
+    return is_value_of(*origin->saved, value) ? origin : nullptr;
 }
 
 void Conformer::note_conversion(Rule& rule) {
-    if (rule.from == nullptr || std::exchange(rule.noted, true)) return;
+    if (rule.from == nullptr || std::exchange(rule.conversion_noted, true)) return;
     if (outline(*rule.from) != outline(*rule.to)) {
         notes_.insert({What::converted, rule.subject,
                        cat("from ", outline(*rule.from), " to ", outline(*rule.to))});
-    } else if (rule.renumbered) {
+    } else if (is_renumbered(*rule.from, *rule.to)) {
         notes_.insert({What::converted, rule.subject, "to the enum's new numbers"});
     }
 }
@@ -133,31 +98,35 @@ const Item* Conformer::rename(std::span<const Item> items, std::string& name, co
     return &*found;
 }
 
-bool Conformer::misfit(const Rule& rule, const Value& value) {
+bool Conformer::misfit(const Type& to, const Value& value) {
     if (mode_ == Mode::lenient) return true;
-    fault_ = Fault{cat("is ", abbreviate(value), ", which does not fit its new type ",
-                       cut_short(to_string(*rule.to), 200))};
+    misfit_ = Misfit{cat("is ", abbreviate(value), ", which does not fit its new type ",
+                         cut_short(to_string(to), 200))};
     return false;
+}
+
+bool Conformer::lasting_misfit(const Rule& rule, Value& value) {
+    if (mode_ == Mode::lenient && rule.from != nullptr) {
+        origins_.mark_misfit(value, *rule.from, *rule.to, rule.subject);
+    }
+    return misfit(*rule.to, value);
 }
 
 bool Conformer::part(Rule& rule, Value& value, FunctionRef<std::string()> step) {
     if (apply(rule, value)) return true;
-    fault_->path.insert(0, step());
+    misfit_->path.insert(0, step());
     return false;
 }
 
 bool Conformer::apply(Rule& rule, Value& value) {
     if (rule.same) return true;
-    if (rule.alien) return misfit(rule, value);
+    if (rule.alien) return lasting_misfit(rule, value);
+    if (const Origin* origin = unmended(rule, value)) return misfit(*origin->present, value);
     note_conversion(rule);
     if (rule.unwraps) return unwrap(rule, value);
     const TypeKind family = family_of(rule.to->kind());
     if (family == TypeKind::optional) return optional(rule, value);
-    if (value.is_null()) {
-        if (!rule.route.empty()) return empty(rule, value);
-        value = fallback(rule);
-        return true;
-    }
+    if (value.is_null()) return empty(rule, value);
     switch (family) {
     case TypeKind::structure: return structure(rule, value);
     case TypeKind::variant: return variant(rule, value);
@@ -172,20 +141,29 @@ bool Conformer::leaf(Rule& rule, Value& value) {
     if (value.kind() == Kind::boolean && is_integer(to.kind())) value = value.as_bool() ? 1 : 0;
     if (value.kind() == Kind::name || value.kind() == Kind::string) {
         std::string name = value.as_string();
-        if (rename(to.enumerators(), name, rule) != nullptr) value = Value::name(std::move(name));
+        if (rename(to.enumerators(), name, rule) != nullptr) {
+            value = Value::name(std::move(name));
+            if (mode_ == Mode::lenient) origins_.mark_present(value, to);
+        }
     }
+    if (rule.from != nullptr && rounds_to_zero(value, to)) return lasting_misfit(rule, value);
     if (mode_ == Mode::lenient) return true;
     // A value without a name, such as a set of flags, has only its number to go by.
-    if (rule.renumbered && is_number(value)) return misfit(rule, value);
+    if (const Type* saved = saved_type(rule, value);
+        saved != nullptr && to.kind() == TypeKind::enumeration && is_number(value)) {
+        const auto [verdict, fresh] = rule.renumbered.try_emplace(saved);
+        if (fresh) verdict->second = is_renumbered(*saved, to);
+        if (verdict->second) return misfit(to, value);
+    }
     if (is_integer(to.kind()) && value.kind() == Kind::integer && fits(value, to.kind())) {
         return true;
     }
     Packed packed;
-    if (pack_value(to, value, packed)) return misfit(rule, value);
+    if (pack_value(to, value, packed)) return misfit(to, value);
     const bool to_real = to.kind() == TypeKind::f32 || to.kind() == TypeKind::f64;
     const bool from_integer = value.kind() == Kind::integer || value.kind() == Kind::big_integer;
     if (to_real && from_integer && whole_number(read_value(to, packed.cell(to))) != value) {
-        return misfit(rule, value);
+        return misfit(to, value);
     }
     return true;
 }
@@ -208,7 +186,7 @@ bool Conformer::optional(Rule& rule, Value& value) {
 }
 
 bool Conformer::empty(const Rule& rule, Value& value) {
-    if (rule.to->kind() != TypeKind::entity) return misfit(rule, value);
+    if (rule.to->kind() != TypeKind::entity) return lasting_misfit(rule, value);
     value = Entity();
     return true;
 }
@@ -220,75 +198,97 @@ bool Conformer::unwrap(Rule& rule, Value& value) {
 }
 
 bool Conformer::structure(Rule& rule, Value& value) {
-    if (value.kind() != Kind::object) return misfit(rule, value);
+    if (value.kind() != Kind::object) return misfit(*rule.to, value);
     const std::span<const Field> fields = rule.to->fields();
     std::vector<Value::Member>& members = value.edit_members();
-    members.reserve(fields.size());
+    std::size_t matched = 0;
     for (std::size_t i = 0; i < fields.size(); ++i) {
         const Field& field = fields[i];
-        Rule& inner = rule.parts[i];
         auto given = std::ranges::find(members, field.name, &Value::Member::name);
-        const auto old = std::ranges::find_if(
-            members, [&](const Value::Member& member) { return was_called(field, member.name); });
-        if (given != members.end() && old != members.end() && rule.from == nullptr) {
-            fault_ = Fault{cat("has both ", field.name, " and its old name ", old->name)};
-            return false;
-        }
-        if (given == members.end() && old != members.end()) {
-            given = old;
+        if (given == members.end()) {
+            given = std::ranges::find_if(members, [&](const Value::Member& member) {
+                return was_called(field, member.name);
+            });
+            if (given == members.end()) continue;
             rename(fields, given->name, rule);
         }
-        if (given != members.end()) {
-            if (!part(inner, given->value, [&] { return field_step(field.name); })) return false;
-            continue;
-        }
-        if (mode_ == Mode::lenient) continue;
-        members.push_back({field.name, fallback(inner)});
-        if (!std::exchange(inner.noted, true)) {
-            notes_.insert(
-                {What::defaulted, inner.subject, "to " + abbreviate(members.back().value)});
-        }
+        ++matched;
+        if (!part(rule.parts[i], given->value, [&] { return field_step(field.name); }))
+            return false;
     }
-    if (mode_ == Mode::lenient || members.size() == fields.size()) return true;
-    std::erase_if(members, [&](const Value::Member& member) {
-        if (rule.to->field(member.name) != nullptr) return false;
-        notes_.insert({What::dropped, rule.subject + field_step(member.name)});
+    if (mode_ == Mode::lenient) {
+        origins_.mark_present(value, *rule.to);
         return true;
-    });
+    }
+    needs_defaults_ = needs_defaults_ || matched != fields.size();
+    if (matched == members.size()) return true;
+    const auto lacks_place = [&](const Value::Member& member) {
+        return rule.to->field(member.name) == nullptr;
+    };
+    for (const Value::Member& member : members) {
+        if (!lacks_place(member)) continue;
+        if (!may_drop(rule, value, member.name)) return false;
+        notes_.insert({What::dropped, rule.subject + field_step(member.name)});
+    }
+    std::erase_if(members, lacks_place);
     return true;
 }
 
+bool Conformer::may_drop(const Rule& rule, const Value& owner, const std::string& field) {
+    const Type& to = *rule.to;
+    const Type* saved = saved_type(rule, owner);
+    const bool stored = saved != nullptr && saved->field(field) != nullptr;
+    if (was_removed(to, field) || (stored && how_.accepts_drops())) return true;
+    const auto renamed = std::ranges::find_if(
+        to.fields(), [&](const Field& present) { return was_called(present, field); });
+    if (renamed != to.fields().end()) {
+        misfit_ = Misfit{cat("has both ", renamed->name, " and its old name ", field)};
+    } else if (stored) {
+        misfit_ =
+            Misfit{lost_field(to, owner, field, storable_ != nullptr), field_step(field), true};
+    } else {
+        const std::string advice = suggest(field, to.fields(), &Field::name);
+        misfit_ = Misfit{cat("was written by a migration, but is not in the schema",
+                             advice.empty() ? "." : advice,
+                             " If it has gone since, declare it as removed"),
+                         field_step(field), true};
+    }
+    return false;
+}
+
 bool Conformer::variant(Rule& rule, Value& value) {
-    if (value.kind() != Kind::object || value.members().size() != 1) return misfit(rule, value);
+    if (value.kind() != Kind::object || value.members().size() != 1) return misfit(*rule.to, value);
     Value::Member& held = value.edit_members()[0];
     const std::span<const Field> alternatives = rule.to->fields();
-    const bool both_saved = rule.from != nullptr && rule.to->field(held.name) == nullptr &&
+    const Type* saved = saved_type(rule, value);
+    if (mode_ == Mode::lenient) origins_.mark_present(value, *rule.to);
+    const bool both_saved = saved != nullptr && saved->field(held.name) != nullptr &&
+                            rule.to->field(held.name) == nullptr &&
                             std::ranges::any_of(alternatives, [&](const Field& one) {
                                 return was_called(one, held.name) &&
-                                       counterpart(rule.from->fields(), one)->name != held.name;
+                                       counterpart(saved->fields(), one)->name != held.name;
                             });
     const Field* found = both_saved ? nullptr : rename(alternatives, held.name, rule);
-    if (found == nullptr) return misfit(rule, value);
+    if (found == nullptr) return misfit(*rule.to, value);
     return part(rule.parts[static_cast<std::size_t>(found - alternatives.data())], held.value,
                 [&] { return field_step(held.name); });
 }
 
 bool Conformer::sequence(Rule& rule, Value& value) {
-    if (value.kind() != Kind::list) return misfit(rule, value);
+    if (value.kind() != Kind::list) return misfit(*rule.to, value);
     std::vector<Value>& items = value.edit_items();
     for (std::size_t i = 0; i < items.size(); ++i) {
         if (!part(rule.parts[0], items[i], [&] { return cat("[", i, "]"); })) return false;
     }
-    if (rule.to->kind() != TypeKind::array || mode_ == Mode::lenient) return true;
-    if (items.size() > rule.to->size()) return misfit(rule, value);
-    while (items.size() < rule.to->size()) items.push_back(fallback(rule)[items.size()]);
-    return true;
+    if (rule.to->kind() != TypeKind::array) return true;
+    needs_defaults_ = needs_defaults_ || items.size() < rule.to->size();
+    return items.size() <= rule.to->size() || misfit(*rule.to, value);
 }
 
 bool Conformer::map(Rule& rule, Value& value) {
-    if (value.kind() != Kind::list) return misfit(rule, value);
+    if (value.kind() != Kind::list) return misfit(*rule.to, value);
     for (Value& entry : value.edit_items()) {
-        if (entry.kind() != Kind::list || entry.items().size() != 2) return misfit(rule, value);
+        if (entry.kind() != Kind::list || entry.items().size() != 2) return misfit(*rule.to, value);
         const auto step = [&] { return cat("[", to_json(entry[0]), "]"); };
         if (!part(rule.parts[0], entry[0], step) || !part(rule.parts[1], entry[1], step)) {
             return false;

@@ -1,15 +1,12 @@
 #pragma once
 
+#include "evolve/default_object.hpp"
 #include "snapshot/state.hpp"
 
 #include <stele/evolution.hpp>
 #include <stele/tick.hpp>
 
 namespace stele::detail {
-
-/// The C++ default of a part of a type. Each step of the route is the position of a field or an
-/// alternative; 0 for an element or a map's key; or 1 for a map's value.
-using Defaults = FunctionRef<Value(const Storable& type, std::span<const std::size_t> route)>;
 
 struct Evolution {
     /// With its old names, migrations and transient types.
@@ -18,12 +15,16 @@ struct Evolution {
     std::shared_ptr<const Schema> described;
     Context context;
     Defaults defaults;
-    Unknown unknown = Unknown::carry;
+    /// Whether a saved type that the schema lacks is carried even under `Unknown::refuse`.
+    FunctionRef<bool(const Declaration&)> carries;
+    Unknown unknown = Unknown::refuse;
     /// It is to be imported. The result then declares only the types in use, and has no resources,
     /// readers or `outside_tag`.
     bool part = false;
-    /// Those that led to the snapshot. They are evolved in place.
-    std::span<RecordedInput> inputs{};
+    /// Those that led to the snapshot, if they are wanted. They are evolved in place.
+    std::vector<RecordedInput>* inputs = nullptr;
+
+    [[nodiscard]] bool accepts_drops() const { return SchemaAccess::accepts_drops(schema); }
 };
 
 struct Evolved {

@@ -1,5 +1,6 @@
 #include "evolve/fill_pile.hpp"
 
+#include "evolve/load_errors.hpp"
 #include "evolve/stored.hpp"
 
 namespace stele::detail {
@@ -15,7 +16,7 @@ class PileWriter {
           value_type_(value_type),
           conformer_(value_type, typed.declared() == nullptr ? nullptr : typed.present->storable,
                      sheet.open ? nullptr : sheets.saved_values(sheet), Conformer::Mode::strict,
-                     sheets.how.defaults, sheets.notes) {}
+                     sheets.how, sheets.origins, sheets.notes) {}
 
     Result<void> write() { return sheet_.open ? write_open() : write_stored(); }
 
@@ -57,7 +58,7 @@ class PileWriter {
         const Tenants& tenants = sheets_.tenants();
         if (owner && !tenants.alive(owner)) return false;
         if (!target || tenants.alive(target) ||
-            type_.options.on_target_despawn != Cleanup::release) {
+            type_.options.on_target_despawn != Cleanup::release || !sheets_.how.accepts_drops()) {
             return true;
         }
         sheets_.notes.insert({What::dropped, type_.name, "where the target is dead"});
@@ -76,59 +77,46 @@ class PileWriter {
         if (source == target && !type_.options.allow_self) {
             return fault(" is its own target, which the relation no longer allows");
         }
-        if (type_.options.on_target_despawn == Cleanup::cascade &&
-            !sheets_.tenants().alive(target)) {
-            return fault(" has the dead target ", target, ", but the relation now cascades");
+        const Cleanup policy = type_.options.on_target_despawn;
+        if (policy != Cleanup::ignore && !sheets_.tenants().alive(target)) {
+            return fault(" has the dead target ", target, ", but the relation now ",
+                         policy == Cleanup::cascade ? "cascades" : "releases such pairs");
         }
         return {};
     }
 
-    std::optional<Fault> conform_event(Value& event) {
-        if (event.kind() != Value::Kind::object) return Fault{"has an event that is no object"};
+    std::optional<Misfit> conform_event(Value& event) {
+        if (event.kind() != Value::Kind::object) return Misfit{"has an event that is no object"};
         Value payload = event.take("value");
         const Value* happening = event.find("event");
-        if (value_type_.type.is_tag() || (happening != nullptr && *happening == Value("changed"))) {
-            return {};
-        }
+        if (happening != nullptr && *happening == Value("changed")) return {};
         if (payload.is_null()) payload = Value::object({});
-        std::optional<Fault> fault = conformer_.conform(payload);
-        if (fault) fault->path.insert(0, ".value");
-        event.set("value", std::move(payload));
-        return fault;
+        std::optional<Misfit> misfit = conformer_.conform(payload);
+        if (misfit) misfit->path.insert(0, ".value");
+        if (!value_type_.type.is_tag()) event.set("value", std::move(payload));
+        return misfit;
     }
 
     Result<void> push(Entity owner, Entity target, Value value) {
         STELE_TRY(check_pair(owner, target));
-        if (const auto fault =
+        if (const auto misfit =
                 type_.role == Role::reader ? conform_event(value) : conformer_.conform(value)) {
-            // The game cannot write a migration for the reader of a mod that it does not know.
-            if (type_.role == Role::reader && sheet_.present == nullptr) {
+            if (type_.role == Role::reader && sheet_.present == nullptr &&
+                sheets_.how.accepts_drops()) {
                 sheets_.notes.insert({What::dropped, type_.name, "where an event no longer fits"});
                 return {};
             }
-            return mismatch(type_.name, fault->path, owner ? cat(" of ", owner) : "",
-                            target ? cat(" -> ", target) : "", " ", fault->problem);
+            const std::string problem =
+                cat(type_.name, misfit->path, owner ? cat(" of ", owner) : "",
+                    target ? cat(" -> ", target) : "", " ", misfit->problem);
+            return misfit->advised ? Error(ErrorCode::schema_mismatch, problem) : mismatch(problem);
         }
         const Result<void> pushed = pile_.push(owner, target, value);
         return pushed ? pushed : mismatch(pushed.error().message());
     }
 
     template <class... Parts> Error mismatch(const Parts&... parts) const {
-        // A module runs migrations only if both the save and the game have it.
-        const bool chained = sheets_.how.schema.modules().contains(type_.module) &&
-                             sheets_.snapshot.schema().modules().contains(type_.module);
-        const std::string owner = chained ? type_.module : "";
-        const std::uint32_t version = *SchemaAccess::version_of(sheets_.how.schema, owner);
-        const bool raised = SchemaAccess::version_of(sheets_.snapshot.schema(), owner) < version;
-        const bool migrated =
-            raised && SchemaAccess::migrations(sheets_.how.schema).contains({owner, version});
-        return {ErrorCode::schema_mismatch,
-                cat(parts...,
-                    migrated ? "; see to that in the migration for version "
-                    : raised ? "; add a migration for version "
-                             : "; raise the version, and add a migration for version ",
-                    std::uint64_t{version} + (raised ? 0 : 1),
-                    owner.empty() ? "" : " of " + module_text(owner))};
+        return needs_migration(sheets_, type_, cat(parts...));
     }
 
     Sheets& sheets_;

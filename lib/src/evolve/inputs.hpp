@@ -6,11 +6,11 @@
 namespace stele::detail {
 
 /// `sheet` is that of the input's type. It does nothing unless the schema declares that.
-std::optional<Fault> conform_input(Sheets& sheets, const Sheet& sheet, Conformer::Mode mode,
-                                   RecordedInput& input);
+std::optional<Misfit> conform_input(Sheets& sheets, const Sheet& sheet, Conformer::Mode mode,
+                                    RecordedInput& input);
 
-/// After the migrations, gives each input its present name and shape. One of a type that has gone
-/// stays as it is.
+/// After the migrations, gives each input its present name and shape. One of a type that the schema
+/// lacks goes if the game has said so, or if that type is carried.
 Result<void> settle_inputs(Sheets& sheets);
 
 } // namespace stele::detail

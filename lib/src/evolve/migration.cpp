@@ -84,7 +84,7 @@ Value& Migration::resource(std::string_view name) {
 }
 
 void Migration::set_resource(std::string_view name, Value value) {
-    Sheet& sheet = sheets_.find(Role::resource, name);
+    Sheet& sheet = sheets_.named(Role::resource, name);
     sheet.open = true;
     sheet.values[{}] = sheets_.with_present_names(sheet, std::move(value));
 }
@@ -129,9 +129,10 @@ std::vector<Value>& Migration::unread(std::string_view reader) {
 }
 
 void Migration::each_input(std::string_view input, FunctionRef<void(Value&)> visit) {
-    Sheet& sheet = sheets_.find(Role::input, input);
-    for (RecordedInput& one : sheets_.how.inputs) {
-        if (&sheets_.find(Role::input, one.type) != &sheet) continue;
+    Sheet& sheet = sheets_.named(Role::input, input);
+    if (sheets_.how.inputs == nullptr) return;
+    for (RecordedInput& one : *sheets_.how.inputs) {
+        if (sheet.dropped || &sheets_.find(Role::input, one.type) != &sheet) continue;
         if (!sheet.open) (void)conform_input(sheets_, sheet, Conformer::Mode::lenient, one);
         visit(one.value);
         one.value = sheets_.with_present_names(sheet, std::move(one.value));
@@ -140,9 +141,15 @@ void Migration::each_input(std::string_view input, FunctionRef<void(Value&)> vis
 }
 
 void Migration::drop(std::string_view type) {
-    for (const Role role : roles) drop(type, role);
+    bool known = false;
+    for (const Role role : roles) {
+        if (!sheets_.find(role, type).is_known()) continue;
+        drop(type, role);
+        known = true;
+    }
+    if (!known) sheets_.refuse_name(type, roles);
 }
 
-void Migration::drop(std::string_view type, Role role) { sheets_.drop(sheets_.find(role, type)); }
+void Migration::drop(std::string_view type, Role role) { sheets_.drop(sheets_.named(role, type)); }
 
 } // namespace stele

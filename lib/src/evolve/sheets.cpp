@@ -1,6 +1,7 @@
 #include "evolve/sheets.hpp"
 
 #include "evolve/stored.hpp"
+#include "types/suggest.hpp"
 
 #include <stele/extract.hpp>
 
@@ -9,10 +10,10 @@ namespace {
 
 /// The event of a change has no payload, and that of a former tag gets one.
 void conform_payload(Conformer& conformer, const Type& payload, Value& event) {
-    if (!payload.is_tag() && event.find("value") == nullptr) {
+    if (event.members().back().name != "value") {
+        if (payload.is_tag()) return;
         event.set("value", event["event"] == Value("changed") ? Value() : Value::object({}));
     }
-    if (event.find("value") == nullptr || event["value"].is_null()) return;
     (void)conformer.conform(event["value"]);
 }
 
@@ -67,12 +68,42 @@ Sheet& Sheets::find(Role role, std::string_view name) {
     if (present != nullptr) name = present->declaration->name;
     std::pair key(role, std::string(name));
     if (const auto known = all.find(key); known != all.end()) return known->second;
-    return all.emplace(std::move(key), Sheet{role, std::string(name), nullptr, present})
-        .first->second;
+    Sheet sheet{role, std::string(name), nullptr, present};
+    sheet.removed = std::ranges::any_of(SchemaAccess::removed(how.schema), [&](const auto& gone) {
+        const auto& [its_role, its_name] = gone.first;
+        return its_role == role &&
+               (its_name == name ||
+                (present != nullptr &&
+                 SchemaAccess::find_renamed(how.schema, role, its_name) == present));
+    });
+    return all.emplace(std::move(key), std::move(sheet)).first->second;
+}
+
+Sheet& Sheets::named(Role role, std::string_view name) {
+    Sheet& sheet = find(role, name);
+    if (!sheet.is_known()) refuse_name(name, {&role, 1});
+    return sheet;
+}
+
+void Sheets::refuse_name(std::string_view name, std::span<const Role> among) const {
+    NearestName nearest(name);
+    for (const Schema* schema : {&how.schema, &snapshot.schema()}) {
+        for (const Role role : among) {
+            for (const Declaration* type : schema->declarations(role)) nearest.offer(type->name);
+        }
+    }
+    const std::string advice = nearest.advice();
+    misuse(cat("the ", among.size() == 1 ? to_string(among[0]) : "type", " ", quote(name),
+               " is neither in the save nor in the schema", advice.empty() ? "." : advice,
+               " If other saves have it, declare removed(", quote(name), ")"));
+}
+
+Conformer Sheets::conformer(const Sheet& typed, const Type* from, Conformer::Mode mode) {
+    return {*typed.declared(), typed.present->storable, from, mode, how, origins, notes};
 }
 
 Sheet& Sheets::open(Role role, std::string_view name) {
-    Sheet& sheet = find(role, name);
+    Sheet& sheet = named(role, name);
     if (!sheet.open) read_into(sheet);
     sheet.open = true;
     restructured = restructured || role == Role::relation;
@@ -84,19 +115,19 @@ void Sheets::read_into(Sheet& sheet) {
     const bool reader = sheet.role == Role::reader;
     // A reader's events hold the payloads of its relation.
     const Sheet& typed = reader ? find(Role::relation, sheet.saved->relation) : sheet;
-    std::optional<Conformer> conformer;
+    std::optional<Conformer> lenient;
     if (typed.declared() != nullptr) {
-        conformer.emplace(*typed.declared(), typed.present->storable, saved_values(sheet),
-                          Conformer::Mode::lenient, how.defaults, notes);
+        lenient.emplace(conformer(typed, saved_values(sheet), Conformer::Mode::lenient));
     }
     const Type& type = sheet.saved->type;
     (void)each_stored(
         state_of(snapshot), *sheet.saved, [&](Entity owner, Entity target, Cell cell) {
             if (owner && restructured && !tenants().alive(owner)) return Result<void>();
             Value value = read_value(type, cell);
-            if (conformer && !reader) (void)conformer->conform(value);
+            origins.mark_saved(value, type);
+            if (lenient && !reader) (void)lenient->conform(value);
             if (reader) {
-                if (conformer) conform_payload(*conformer, typed.declared()->type, value);
+                if (lenient) conform_payload(*lenient, typed.declared()->type, value);
                 sheet.events.push_back(std::move(value));
             } else if (sheet.role == Role::relation) {
                 sheet.pairs.set(owner, target, std::move(value));
@@ -118,7 +149,7 @@ Value Sheets::with_present_names(Sheet& sheet, Value value) {
     if (sheet.declared() == nullptr) return value;
     if (!sheet.renamer) {
         sheet.renamer.emplace(*sheet.declared(), sheet.present->storable, nullptr,
-                              Conformer::Mode::lenient, how.defaults, unreported_);
+                              Conformer::Mode::lenient, how, origins, unreported_);
     }
     (void)sheet.renamer->conform(value);
     return value;
@@ -145,7 +176,7 @@ void Sheets::drop(Sheet& sheet) {
 void Sheets::despawn(Entity entity) {
     restructured = true;
     for (const auto& [key, sheet] : all) {
-        if (sheet.role == Role::relation) open(sheet.role, sheet.name);
+        if (sheet.role == Role::relation && sheet.is_known()) open(sheet.role, sheet.name);
     }
     std::vector<Entity> victims{entity};
     for (std::size_t done = 0; done != victims.size(); ++done) {

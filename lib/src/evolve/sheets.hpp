@@ -23,6 +23,8 @@ struct Sheet {
     bool stored = false;
     bool open = false;
     bool dropped = false;
+    /// The schema says so.
+    bool removed = false;
 
     /// Components by entity, or a resource under null.
     std::map<Entity, Value> values{};
@@ -44,6 +46,9 @@ struct Sheet {
         return present == nullptr || present->declaration->transient ? nullptr
                                                                      : present->declaration.get();
     }
+    [[nodiscard]] bool is_known() const {
+        return saved != nullptr || present != nullptr || removed;
+    }
     [[nodiscard]] RelationOptions options() const {
         return declared() != nullptr ? declared()->options
                : saved != nullptr    ? saved->options
@@ -53,18 +58,27 @@ struct Sheet {
 
 class Sheets {
   public:
-    Sheets(const Snapshot& saved, const Evolution& evolution) : snapshot(saved), how(evolution) {}
+    Sheets(const Snapshot& saved, const Evolution& evolution)
+        : snapshot(saved), how(evolution), origins(evolution.schema) {}
 
     /// Makes a sheet for each type of the save and each resource of the schema.
     Result<void> match();
     Result<void> run(const Migrate& step) {
         Migration migration(*this);
+        const Origins::Checking checking(origins);
         return step(migration);
     }
 
     /// By any name that the type has had.
     Sheet& find(Role role, std::string_view name);
+    /// The same for a migration: a `UsageError` if neither the save nor the schema knows the name.
+    Sheet& named(Role role, std::string_view name);
+    /// `named`, with its values read.
     Sheet& open(Role role, std::string_view name);
+    /// Throws that `UsageError`, for a name that was looked for in these roles.
+    [[noreturn]] void refuse_name(std::string_view name, std::span<const Role> among) const;
+    /// For values of `typed`, which the schema must declare.
+    Conformer conformer(const Sheet& typed, const Type* from, Conformer::Mode mode);
     /// With present names, so that later migrations see it as they do saved values.
     Value with_present_names(Sheet& sheet, Value value);
     /// The type of a stored sheet's values; for a reader, that of the payloads in its events.
@@ -77,6 +91,7 @@ class Sheets {
     const Snapshot& snapshot;
     const Evolution& how;
     Notes notes;
+    Origins origins;
     /// Whether an entity, a component or a pair may have come, gone or moved, or may have to.
     bool restructured = false;
     /// What a migration is visiting, for its errors.

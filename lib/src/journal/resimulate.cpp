@@ -53,7 +53,7 @@ class Resimulation {
     }
 
     /// The recorded world, with it and the inputs under the game's schema.
-    Result<Snapshot> evolved(Tick tick, std::span<RecordedInput> inputs) {
+    Result<Snapshot> evolved(Tick tick, std::vector<RecordedInput>& inputs) {
         const Result<Snapshot> recorded = reader_.at(tick);
         STELE_TRY(recorded);
         return placed(tick, evolve_tick(world_, *recorded, inputs));

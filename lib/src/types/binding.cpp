@@ -74,6 +74,10 @@ class Describer {
 
     Type structure(const Binding& binding) {
         std::vector<Field> fields;
+        std::vector<std::string> removed;
+        for (const Member& entry : binding.removed) {
+            std::ranges::move(names_in(entry.was), std::back_inserter(removed));
+        }
         for (const Member& member : binding.members) {
             if (member.binding == nullptr) continue;
             const Type type = describe(member.binding());
@@ -81,9 +85,10 @@ class Describer {
                 fields.push_back({member.name, type, names_in(member.was)});
             } else {
                 fields.insert(fields.end(), type.fields().begin(), type.fields().end());
+                std::ranges::copy(type.removed_fields(), std::back_inserter(removed));
             }
         }
-        return Type::structure(std::move(fields));
+        return Type::structure(std::move(fields), std::move(removed));
     }
 
     Type variant(const Binding& binding) {

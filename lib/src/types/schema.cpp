@@ -6,6 +6,7 @@
 #include "types/suggest.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
+#include "types/unsaved_state.hpp"
 
 #include <algorithm>
 
@@ -76,6 +77,10 @@ Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
     const std::string place =
         detail::cat(to_string(declaration.role), " ", detail::quote(declaration.name));
     if (auto checked = check(declaration); !checked) return checked.error().within(place);
+    if (storable != nullptr && !declaration.transient) {
+        const Result<void> whole = detail::check_no_unsaved_state(storable->binding());
+        if (!whole) return whole.error().within(place);
+    }
     if (find(declaration.role, declaration.name) != nullptr) {
         return invalid(place, " is declared twice");
     }
@@ -224,6 +229,8 @@ Schema detail::SchemaAccess::unbound(Schema schema) {
     for (SchemaEntry& entry : schema.entries_) entry.storable = nullptr;
     schema.migrations_.clear();
     schema.renamed_.clear();
+    schema.removed_.clear();
+    schema.accepts_drops_ = false;
     schema.home_.clear();
     return schema;
 }

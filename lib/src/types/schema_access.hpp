@@ -28,8 +28,8 @@ Error name_taken(Role role, std::string_view name, std::string_view old_name);
 
 /// That neither the game nor a module that both have is at a higher version in `saved`.
 Result<void> check_not_newer(const Schema& saved, const Schema& known);
-/// That none leads beyond the present version.
-Result<void> check_migrations(const Schema& schema);
+/// That no migration leads beyond the present version, and no saved type has a removed one's name.
+Result<void> check_history(const Schema& schema);
 
 struct SchemaAccess {
     static std::span<const SchemaEntry> entries(const Schema& schema) { return schema.entries_; }
@@ -47,6 +47,8 @@ struct SchemaAccess {
     /// Of a module, or with an empty name of the game.
     static std::optional<std::uint32_t> version_of(const Schema& schema, std::string_view name);
     static const Migrations& migrations(const Schema& schema) { return schema.migrations_; }
+    static const RemovedTypes& removed(const Schema& schema) { return schema.removed_; }
+    static bool accepts_drops(const Schema& schema) { return schema.accepts_drops_; }
     /// As `declare`, but an empty module is the game's even in a module's schema.
     static Result<void> insert(Schema& schema, Declaration declaration) {
         return schema.insert(std::move(declaration), {}, nullptr);

@@ -1,4 +1,5 @@
-// What a schema knows of other releases: versions, modules, old names and migrations.
+// What a schema knows of other releases: versions, modules, old names, removed types and
+// migrations.
 #include "types/schema_access.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
@@ -77,6 +78,21 @@ Schema& Schema::was(std::string old_name) {
     return *this;
 }
 
+Schema& Schema::removed(const std::string& name, const std::vector<std::string>& fields) {
+    for (const Role role : roles) removed(name, role, fields);
+    return *this;
+}
+
+Schema& Schema::removed(std::string name, Role role, std::vector<std::string> fields) {
+    std::ranges::move(fields, std::back_inserter(removed_[{role, std::move(name)}]));
+    return *this;
+}
+
+Schema& Schema::accept_drops(bool accept) {
+    accepts_drops_ = accept;
+    return *this;
+}
+
 Schema& Schema::add_migration(std::uint32_t version, Migrate step) {
     if (version == 0) misuse("a migration is named for the version that it leads to, so not 0");
     if (migrations_.contains({home_, version})) {
@@ -106,6 +122,7 @@ Result<void> Schema::extend(const Schema& more) {
     for (const auto& [old, name] : more.renamed_) {
         STELE_TRY(grown.add_old_name(old.first, name, old.second));
     }
+    for (const auto& [old, fields] : more.removed_) grown.removed(old.second, old.first, fields);
     for (const auto& [key, step] : more.migrations_) {
         // A module that is added again brings the same chain.
         if (grown.migrations_.emplace(key, step).first->second != step && key.first.empty()) {
@@ -143,12 +160,19 @@ Result<void> detail::check_not_newer(const Schema& saved, const Schema& known) {
     return {};
 }
 
-Result<void> detail::check_migrations(const Schema& schema) {
+Result<void> detail::check_history(const Schema& schema) {
     for (const auto& [key, step] : SchemaAccess::migrations(schema)) {
         const std::uint32_t version = SchemaAccess::version_of(schema, key.first).value_or(0);
         if (key.second <= version) continue;
         return invalid(module_text(key.first), " has a migration to version ", key.second,
                        ", but is at version ", version, "; raise that");
+    }
+    for (const auto& [old, fields] : SchemaAccess::removed(schema)) {
+        const SchemaEntry* entry = SchemaAccess::find_renamed(schema, old.first, old.second);
+        if (entry == nullptr || entry->declaration->transient) continue;
+        return invalid("the ", to_string(old.first), " ", quote(old.second),
+                       " is declared as removed, but that name is in use; choose another, or give "
+                       "removed() the role of the type that has gone");
     }
     return {};
 }

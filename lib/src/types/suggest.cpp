@@ -59,4 +59,11 @@ std::string NearestName::advice() const {
     return best_.empty() ? "" : cat("; did you mean ", quote(best_), "?");
 }
 
+std::string likely_new_name(std::string_view old, std::span<const std::string_view> added) {
+    if (added.size() == 1) return std::string(added[0]);
+    NearestName nearest(old);
+    for (const std::string_view name : added) nearest.offer(name);
+    return nearest.name();
+}
+
 } // namespace stele::detail

@@ -13,6 +13,8 @@ class NearestName {
     void offer(std::string_view known);
     /// `; did you mean "hp"?`, or nothing when none is near.
     [[nodiscard]] std::string advice() const;
+    /// Empty when none is near.
+    [[nodiscard]] const std::string& name() const { return best_; }
 
   private:
     std::string_view given_;
@@ -31,5 +33,9 @@ std::string suggest(std::string_view given, const Items& known, const NameOf& na
 inline std::string suggest(std::string_view given, const Schema& schema, Role role) {
     return suggest(given, schema.declarations(role), &Declaration::name);
 }
+
+/// Which of the names that a save lacks has probably replaced `old`: the nearest, or the only one.
+/// Empty when there is no telling.
+std::string likely_new_name(std::string_view old, std::span<const std::string_view> added);
 
 } // namespace stele::detail

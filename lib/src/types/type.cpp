@@ -20,6 +20,7 @@ struct Type::Node {
     std::optional<Type> element{};
     std::size_t size = 0;
     std::vector<Enumerator> enumerators{};
+    std::vector<std::string> removed{};
 
     // Derived from the above. Sizes stop growing just past their limit, so they cannot overflow.
     std::size_t row_size = 0;
@@ -66,7 +67,8 @@ const Item* find_by(const std::vector<Item>& items, Key Item::*key,
 }
 
 template <class Named>
-Result<void> check_names(std::span<const Named> items, std::string_view what) {
+Result<void> check_names(std::span<const Named> items, std::string_view what,
+                         std::span<const std::string> removed = {}) {
     std::set<std::string_view> seen;
     for (const Named& item : items) {
         if (!detail::is_valid_name(item.name)) {
@@ -83,6 +85,12 @@ Result<void> check_names(std::span<const Named> items, std::string_view what) {
             return invalid("the ", what, " ", detail::quote(item.name), " was ", detail::quote(old),
                            ", but that name is taken; move the value in a migration instead");
         }
+    }
+    for (const std::string& old : removed) {
+        if (!seen.contains(old)) continue;
+        return invalid("the ", what, " ", detail::quote(old),
+                       " is declared as removed, but that name is in use; choose another, or take "
+                       "the old value in a migration instead");
     }
     return {};
 }
@@ -188,7 +196,9 @@ Type Type::optional(Type element) {
     return Type(Node{.kind = TypeKind::optional, .element = std::move(element)});
 }
 
-Type Type::structure(std::vector<Field> fields) { return Type(Node{.fields = std::move(fields)}); }
+Type Type::structure(std::vector<Field> fields, std::vector<std::string> removed) {
+    return Type(Node{.fields = std::move(fields), .removed = std::move(removed)});
+}
 
 Type Type::variant(std::vector<Field> alternatives) {
     return Type(Node{.kind = TypeKind::variant, .fields = std::move(alternatives)});
@@ -200,6 +210,7 @@ Type Type::map(Type key, Type value) {
 }
 
 std::span<const Enumerator> Type::enumerators() const { return facts_->node->enumerators; }
+std::span<const std::string> Type::removed_fields() const { return facts_->node->removed; }
 std::size_t Type::depth() const { return facts_->node->depth; }
 
 const Field* Type::field(std::string_view name) const {
@@ -243,7 +254,7 @@ Result<void> Type::check() const {
         }
         return check_names(enumerators(), "enum value");
     }
-    STELE_TRY(check_names(fields(), "field"));
+    STELE_TRY(check_names(fields(), "field", removed_fields()));
     for (const Field& field : fields()) {
         if (auto checked = field.type.check(); !checked) return checked.error().within(field.name);
     }

@@ -1,6 +1,7 @@
 #include <stele/value.hpp>
 
 #include "types/layout.hpp"
+#include "types/origins.hpp"
 #include "types/suggest.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
@@ -12,6 +13,30 @@
 namespace stele {
 
 using detail::cat;
+using detail::Origins;
+
+namespace {
+
+const Value* member_named(const Value& object, std::string_view name) {
+    if (object.kind() != Value::Kind::object) return nullptr;
+    const std::span<const Value::Member> members = object.members();
+    const auto found = std::ranges::find(members, name, &Value::Member::name);
+    return found == members.end() ? nullptr : &found->value;
+}
+
+/// In a migration, a member answers to its old names too.
+const Value* member_known_as(const Value& object, std::string_view name) {
+    if (const Value* found = member_named(object, name)) return found;
+    const std::string_view renamed = Origins::new_name(object, name);
+    return renamed.empty() ? nullptr : member_named(object, renamed);
+}
+
+bool has_old_name(const Value& named, std::string_view name) {
+    const std::string_view renamed = Origins::new_name(named, name);
+    return !renamed.empty() && renamed == named.as_string();
+}
+
+} // namespace
 
 template <class T> const T& Value::expect(std::string_view what) const {
     const T* held = std::get_if<T>(&data_);
@@ -75,10 +100,11 @@ std::span<const Value::Member> Value::members() const {
 
 const Value* Value::find(std::string_view member) const {
     if (kind() != Kind::object) return nullptr;
-    for (const Member& candidate : members()) {
-        if (candidate.name == member) return &candidate.value;
+    const Value* found = member_known_as(*this, member);
+    if (found == nullptr && Origins::new_name(*this, member).empty()) {
+        Origins::require_known(*this, member);
     }
-    return nullptr;
+    return found;
 }
 
 Value* Value::find(std::string_view member) {
@@ -86,7 +112,7 @@ Value* Value::find(std::string_view member) {
 }
 
 const Value& Value::operator[](std::string_view member) const {
-    const Value* found = find(member);
+    const Value* found = member_known_as(*this, member);
     if (found == nullptr) {
         detail::misuse(
             cat("the value ", detail::abbreviate(*this), " has no member ", detail::quote(member),
@@ -111,8 +137,11 @@ Value& Value::operator[](std::size_t index) {
 }
 
 Value& Value::set(std::string_view member, Value value) {
-    if (is_null()) data_ = std::vector<Member>();
-    if (find(member) == nullptr) edit_members().push_back({std::string(member), {}});
+    if (is_null()) *this = object({});
+    if (member_known_as(*this, member) == nullptr) {
+        const std::string_view renamed = Origins::new_name(*this, member);
+        edit_members().push_back({std::string(renamed.empty() ? member : renamed), {}});
+    }
     (*this)[member] = std::move(value);
     return *this;
 }
@@ -120,7 +149,15 @@ Value& Value::set(std::string_view member, Value value) {
 Value Value::take(std::string_view member) {
     std::vector<Member>& all = edit_members();
     const auto found = std::ranges::find(all, member, &Member::name);
-    if (found == all.end()) return {};
+    if (found == all.end()) {
+        // A migration that sets the new name and then takes the old one would lose the value.
+        if (const std::string_view renamed = Origins::new_name(*this, member); !renamed.empty()) {
+            detail::misuse(cat("the field ", detail::quote(member), " is called ",
+                               detail::quote(renamed), " now; take it by that name"));
+        }
+        Origins::require_known(*this, member);
+        return {};
+    }
     Value taken = std::move(found->value);
     all.erase(found);
     return taken;
@@ -156,10 +193,12 @@ bool operator==(const Value& a, const Value& b) {
     case Kind::object:
         return a.members().size() == b.members().size() &&
                std::ranges::all_of(a.members(), [&](const Value::Member& member) {
-                   const Value* other = b.find(member.name);
+                   const Value* other = member_named(b, member.name);
                    return other != nullptr && *other == member.value;
                });
-    default: return a.as_string() == b.as_string();
+    default:
+        return a.as_string() == b.as_string() || has_old_name(a, b.as_string()) ||
+               has_old_name(b, a.as_string());
     }
 }
 

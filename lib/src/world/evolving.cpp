@@ -1,80 +1,26 @@
 #include "world/evolving.hpp"
 
+#include "world/cpp_defaults.hpp"
+
 namespace stele {
 namespace detail {
 namespace {
 
-using Route = std::span<const std::size_t>;
-
-/// Follows a route through a default object, which it changes on the way. An element has the
-/// defaults of its own type, unless its owner's initialiser gave it others.
-class DefaultFinder {
-  public:
-    explicit DefaultFinder(Context context) : context_(context) {}
-
-    Value find(const Plan& plan, void* object, Route route) const {
-        if (route.empty()) return to_value(plan, plan.type, object, context_);
-        const Binding& binding = plan.binding;
-        const std::size_t step = route[0];
-        const Route rest = route.subspan(1);
-        Value found;
-        switch (binding.form) {
-        case Form::structure: {
-            const auto [field, address] = plan.field(object, step);
-            return find(*field, address, rest);
-        }
-        case Form::bits: return false;
-        case Form::array: return find(plan.parts[0], object, rest);
-        case Form::sequence:
-            binding.set_count(object, 0);
-            binding.set_count(object, 1);
-            return find(plan.parts[0], binding.at(object, 0), rest);
-        case Form::keyed:
-            binding.insert(object, [&](void* key, void* value) {
-                found = find(plan.parts[step], step == 0 ? key : value, rest);
-            });
-            return found;
-        case Form::adapted:
-            (void)binding.load(object, context_, [&](void* saved) {
-                found = find(plan.parts[0], saved, route);
-                return false;
-            });
-            return found;
-        default: {
-            const std::size_t held = binding.form == Form::optional ? 1 : step;
-            if (binding.count(object) != held) binding.set_count(object, held);
-            return find(plan.parts[step], binding.at(object, 0), rest);
-        }
-        }
-    }
-
-  private:
-    Context context_;
-};
-
-Value default_of(const Storable& storable, Route route, Context context) {
-    const ObjectType type(storable);
-    if (type.plan().type.is_tag()) return Value::object({});
-    const Objects specimen(type, 1);
-    const DefaultFinder finder(context);
-    if (type.plan().type.kind() == TypeKind::structure) {
-        return finder.find(type.plan(), specimen.data(), route);
-    }
-    // Its declaration has the one field `value` around it.
-    Value found =
-        finder.find(type.plan(), specimen.data(), route.empty() ? route : route.subspan(1));
-    return route.empty() ? Value::object({{"value", std::move(found)}}) : std::move(found);
-}
-
 Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const TypeSet& types,
-                             Unknown unknown, bool part, std::span<RecordedInput> inputs = {}) {
+                             const Schema& own, Unknown unknown, bool part,
+                             std::vector<RecordedInput>* inputs = nullptr) {
     const Context context = core.options.context;
-    const auto defaults = [&](const Storable& type, Route route) {
-        return default_of(type, route, context);
+    const CppDefaults defaults(context);
+    const auto carries = [&](const Declaration& saved) {
+        // Only `Unknown::carry` can have given the world a type of a module that is switched on.
+        const TypeSet& now = core.schemas;
+        const Declaration* held = now.all->find(saved.role, saved.name);
+        return !SchemaAccess::version_of(own, saved.module) ||
+               (held != nullptr && SchemaAccess::version_of(*now.own, held->module));
     };
     return within_memory([&] {
-        return evolve(snapshot,
-                      {*types.all, types.described, context, defaults, unknown, part, inputs});
+        return evolve(snapshot, {*types.all, types.described, context, defaults, carries, unknown,
+                                 part, inputs});
     });
 }
 
@@ -83,22 +29,27 @@ Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const T
 Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const TypeSet& types,
                              Unknown unknown) {
     if (state_of(snapshot).schema == types.own_described) return Evolved{snapshot, {}};
-    return evolve_under(core, snapshot, types.own_only(), unknown, false);
+    return evolve_under(core, snapshot, types.own_only(), *types.own, unknown, false);
 }
 
 Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
-                             std::span<RecordedInput> inputs) {
+                             std::vector<RecordedInput>& inputs) {
     Core& core = core_of(world);
     const Closed closed(core, Mode::adapting, "evolve a snapshot");
+    // Nothing is restored from the result, so the types that a restore would refuse can stay in it.
+    const Schema& own = *core.schemas.own;
+    const Unknown unknown = SchemaAccess::accepts_drops(own) ? Unknown::refuse : Unknown::carry;
     const Result<Evolved> evolved =
-        evolve_under(core, snapshot, core.schemas.own_only(), Unknown::carry, false, inputs);
+        evolve_under(core, snapshot, core.schemas.own_only(), own, unknown, false, &inputs);
     STELE_TRY(evolved);
     return evolved->snapshot;
 }
 
 Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown) {
     const TypeSet& types = core.schemas;
-    if (unknown == Unknown::drop) return evolve_under(core, part, types.own_only(), unknown, true);
+    if (unknown == Unknown::drop) {
+        return evolve_under(core, part, types.own_only(), *types.own, unknown, true);
+    }
     // Nothing here can migrate a module that is switched off.
     for (const SchemaEntry& entry : SchemaAccess::entries(part.schema())) {
         const std::string& owner = entry.declaration->module;
@@ -110,7 +61,7 @@ Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unkn
                          module_text(owner), ", but the world carries version ", *carried,
                          "; switch it on, or drop unknown types"));
     }
-    return evolve_under(core, part, types, unknown, true);
+    return evolve_under(core, part, types, *types.own, unknown, true);
 }
 
 } // namespace detail

@@ -11,7 +11,7 @@ Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const T
                              Unknown unknown);
 /// As `World::evolve`, and brings the inputs that led there up to date too.
 Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
-                             std::span<RecordedInput> inputs);
+                             std::vector<RecordedInput>& inputs);
 /// For an import, under the types that are carried too unless they are to be dropped.
 Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown);
 

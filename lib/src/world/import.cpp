@@ -108,8 +108,9 @@ class Import {
         const Type& described = type.declared->type;
         Packed packed;
         if (type.holds_entities) {
-            const Value value = remapped(described, read_value(described, cell),
-                                         [&](Entity handle) { return follow(handle); });
+            const Value value = remapped(
+                described, read_value(described, cell),
+                [&](Entity handle) { return follow(handle); }, SameKeys::keep_all);
             if (const auto fault = pack_value(described, value, packed)) {
                 return fault->error(type.name(), owner);
             }
@@ -124,11 +125,19 @@ class Import {
         std::byte* object =
             objects_.emplace_back(type.objects, part_.usage(declared.role, declared.name).count)
                 .data();
+        std::set<std::pair<Entity, Entity>> outward;
         STELE_TRY(each_stored(
             state_of(part_), declared, [&](Entity owner, Entity target, Cell cell) -> Result<void> {
                 // A migration can have made a stand-in the source of a pair.
                 const Entity copy = target ? follow(owner) : made[owner];
                 if (!copy || (target && !follow(target))) return {};
+                if (!declared.type.is_tag() && outside_.contains(target) &&
+                    !outward.emplace(copy, follow(target)).second) {
+                    return invalid(declared.name, " of ", owner, " has two targets that lead to ",
+                                   follow(target),
+                                   ", so a payload would be lost; resolve one of "
+                                   "them to another entity, or to null");
+                }
                 STELE_TRY(read(type, owner, cell, object));
                 (target ? pairs_ : components_).push_back({&type, copy, follow(target), object});
                 object += type.objects.size();

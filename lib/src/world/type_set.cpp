@@ -85,7 +85,7 @@ Result<void> check_declared(const Schema& schema, const WorldOptions& options) {
                            stele::main_aspect, "\"");
         }
     }
-    return check_migrations(schema);
+    return check_history(schema);
 }
 
 Result<void> Core::extend(const Schema& more) {

@@ -55,6 +55,11 @@ template <class Base> struct CoversBase : Covers<void, char> {
     template <class T> static constexpr bool part = std::is_base_of_v<Base, T>;
 };
 
+/// An entry that is no field.
+struct CoversNothing : Covers<void, char> {
+    static constexpr std::size_t size = 0;
+};
+
 template <class T, class... Listed> consteval bool lists_every_field();
 
 template <class Base, class T>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stele/detail/aggregate.hpp>
-#include <stele/detail/binding.hpp>
+#include <stele/detail/class_layout.hpp>
 #include <stele/detail/listing.hpp>
 #include <stele/entity.hpp>
 
@@ -49,30 +49,48 @@ template <class M, class C> struct MemberPointer<M C::*> {
 
 template <class T, auto Pointer, bool Transient> constexpr Member bind_field(const char* name) {
     using M = typename MemberPointer<decltype(Pointer)>::Type;
+    constexpr auto address = [](void* owner) {
+        return const_cast<void*>(
+            static_cast<const volatile void*>(std::addressof(as<T>(owner).*Pointer)));
+    };
     if constexpr (Transient && std::is_swappable_v<M>) {
-        return {.name = name, .swap = [](void* owner, void* other) {
+        return {.name = name, .address = address, .swap = [](void* owner, void* other) {
                     using std::swap;
                     swap(as<T>(owner).*Pointer, as<T>(other).*Pointer);
                 }};
     } else if constexpr (Transient) {
-        return {.name = name};
+        return {.name = name, .address = address};
     } else {
         static_assert(
             !std::is_const_v<M>,
             "stele: a const field cannot be loaded; drop the const or list it as transient(name)");
-        return {name, &binding_of<M>,
-                [](void* owner) -> void* { return &(as<T>(owner).*Pointer); }};
+        return {name, &binding_of<M>, address};
     }
 }
 
-template <class Entry> struct Listing;
+/// `removed` or `skip_rest`.
+template <class Entry> struct Listing {
+    using Cover = CoversNothing;
+    static constexpr bool is_member = false;
+    template <class T>
+    static constexpr bool allows_layout_check = !std::is_same_v<Entry, ListedRest>;
+
+    template <class T> static constexpr Member bind(Listed listed) { return {.was = listed.was}; }
+};
 
 template <auto Pointer, bool Transient> struct Listing<ListedField<Pointer, Transient>> {
-    using Cover = Covers<typename MemberPointer<decltype(Pointer)>::Owner,
-                         typename MemberPointer<decltype(Pointer)>::Type>;
+    using Owner = typename MemberPointer<decltype(Pointer)>::Owner;
+    using Held = typename MemberPointer<decltype(Pointer)>::Type;
+    using Cover = Covers<Owner, Held>;
+    static constexpr bool is_member = true;
+    template <class T> static constexpr bool allows_layout_check = AtFixedPlace<T, Owner>;
+
     template <class T> static constexpr Member bind(Listed listed) {
         Member member = bind_field<T, Pointer, Transient>(listed.name);
         member.was = listed.was;
+        member.owner = &declaring_class<Owner>;
+        member.size = Cover::size;
+        member.alignment = alignof(Held);
         return member;
     }
 };
@@ -82,22 +100,57 @@ template <class Base> struct Listing<ListedBase<Base>> {
         HasFields<Base> && !HasAdapter<Base>,
         "stele: base(Type) needs a type that has STELE_FIELDS of its own, and no Adapter");
     using Cover = CoversBase<Base>;
+    static constexpr bool is_member = true;
+    template <class T> static constexpr bool allows_layout_check = AtFixedPlace<T, Base>;
+
     template <class T> static constexpr Member bind(Listed listed) {
-        return {nullptr, &binding_of<Base>, listed.upcast};
+        return {.binding = &binding_of<Base>,
+                .address = listed.upcast,
+                .owner = &declaring_class<Base>,
+                .size = std::is_empty_v<Base> ? 0 : sizeof(Base),
+                .alignment = alignof(Base)};
     }
 };
 
+/// The fields and bases come first, in the order of the macro.
 template <class T, class... Entries> constexpr auto bind_fields(const FieldList<Entries...>& list) {
     static_assert(!std::is_aggregate_v<T> ||
                       lists_every_field<T, typename Listing<Entries>::Cover...>(),
                   "stele: STELE_FIELDS leaves out a field of this struct; list it, or list it as "
                   "transient(name)");
     [[maybe_unused]] std::size_t next = 0;
-    return std::array<Member, sizeof...(Entries)>{
+    const std::array<Member, sizeof...(Entries)> listed{
         Listing<Entries>::template bind<T>(list.fields[next++])...};
+    constexpr std::array<bool, sizeof...(Entries)> is_member{Listing<Entries>::is_member...};
+    std::array<Member, sizeof...(Entries)> bound{};
+    std::size_t front = 0;
+    std::size_t back = bound.size();
+    for (std::size_t i = 0; i != bound.size(); ++i)
+        bound[is_member[i] ? front++ : --back] = listed[i];
+    return bound;
 }
 
 template <class T> inline constexpr auto fields_of = bind_fields<T>(stele_fields(SteleTag<T>{}));
+
+template <class T, class... Entries>
+constexpr Binding bind_struct(const FieldList<Entries...>& list) {
+    constexpr std::array<bool, sizeof...(Entries)> is_member{Listing<Entries>::is_member...};
+    constexpr std::array<bool, sizeof...(Entries)> allows{
+        Listing<Entries>::template allows_layout_check<T>...};
+    std::size_t count = 0;
+    for (const bool counted : is_member) count += counted ? 1 : 0;
+    const std::span<const Member> listed = fields_of<T>;
+    Binding binding{.form = Form::structure,
+                    .name = list.type_name,
+                    .members = listed.first(count),
+                    .removed = listed.subspan(count)};
+    if constexpr (!std::is_empty_v<T>) {
+        binding.layout = class_layout<T>();
+        for (const bool allowed : allows)
+            binding.layout.checkable = binding.layout.checkable && allowed;
+    }
+    return binding;
+}
 
 template <class E>
 inline constexpr auto values_of = [] {
@@ -154,9 +207,7 @@ template <class T> struct Bind {
                     .name = stele_enum(SteleTag<T>{}).type_name,
                     .enumerators = values_of<T>};
         } else if constexpr (HasFields<T>) {
-            return {.form = Form::structure,
-                    .name = stele_fields(SteleTag<T>{}).type_name,
-                    .members = fields_of<T>};
+            return bind_struct<T>(stele_fields(SteleTag<T>{}));
         } else {
             static_assert(
                 !std::is_enum_v<T>,

@@ -33,6 +33,11 @@ enum class Form : std::uint8_t {
     pooled, ///< the same as a payload, which has to be plain bytes: a pointer into a pool
 };
 
+/// What is known of a class that declares listed fields. There is one object for each class.
+struct DeclaringClass {
+    bool aggregate = false;
+};
+
 /// A struct's field or base, or a variant's alternative.
 struct Member {
     /// Null for a base, whose fields count as the struct's own, and for an alternative that was
@@ -44,6 +49,22 @@ struct Member {
     /// Of a transient field, unless it cannot be swapped: does that between two owners.
     void (*swap)(void* owner, void* other) = nullptr;
     OldNames was{};
+    /// Of what a macro lists. A base counts as its own owner.
+    const DeclaringClass* owner = nullptr;
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+};
+
+/// What shows whether a macro has left a field out of a class.
+struct ClassLayout {
+    /// Whether its members can be located without an object, and are meant to be all of it.
+    bool checkable = false;
+    const DeclaringClass* self = nullptr;
+    bool polymorphic = false;
+    /// The compiler knows that it has no padding.
+    bool dense = false;
+    /// Finds the end of its last field, where the compiler tells.
+    void* (*data_end)(void* object) = nullptr;
 };
 
 struct NamedNumber {
@@ -67,10 +88,15 @@ struct Binding {
     bool indirect = false;
     /// A map or set that iterates in the order of the file format.
     bool sorted = false;
+    /// A map or set whose comparison is an object with data, or a pointer.
+    bool stateful_comparison = false;
     /// As written in the macro that described the type, if one did.
     const char* name = nullptr;
 
     std::span<const Member> members{};
+    /// The names given to `removed` are in the `was` of these.
+    std::span<const Member> removed{};
+    ClassLayout layout{};
     std::span<const NamedNumber> enumerators{};
     /// An element, a map's value, or what an adapter saves. Null for a set.
     BindingOf element = nullptr;

@@ -174,6 +174,7 @@ template <class C> constexpr Binding bind_keyed() {
     return {.form = Form::keyed,
             .sorted = natural_key &&
                       (std::is_same_v<Less, std::less<K>> || std::is_same_v<Less, std::less<>>),
+            .stateful_comparison = !std::is_empty_v<Less>,
             .key = &binding_of<K>,
             .set_count = [](void* object, std::size_t) { as<C>(object).clear(); }};
 }

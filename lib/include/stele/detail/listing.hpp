@@ -27,6 +27,9 @@ struct Listed {
 
 template <auto Pointer, bool Transient> struct ListedField : Listed {};
 template <class Base> struct ListedBase : Listed {};
+/// Its names are in `was`.
+struct ListedRemoved : Listed {};
+struct ListedRest : Listed {};
 
 template <class... Fields> struct FieldList {
     const char* type_name;
@@ -81,13 +84,19 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
 #define STELE_DETAIL_PASTE(a, ...) STELE_DETAIL_PASTE_NOW(a, __VA_ARGS__)
 #define STELE_DETAIL_PASTE_NOW(a, ...) a##__VA_ARGS__
 
-// A field, from `name`, `was(name, "old")`, `transient(name)` or `base(Type)`.
+// A field, from `name`, `was(name, "old")`, `transient(name)`, `base(Type)`, `removed("old")` or
+// `skip_rest()`.
 #define STELE_DETAIL_FIELD(x) STELE_DETAIL_FIELD_SPLIT(STELE_DETAIL_IF_##x, x, STELE_DETAIL_SAVED, )
 #define STELE_DETAIL_IF_was(...) , (__VA_ARGS__), STELE_DETAIL_RENAMED
 #define STELE_DETAIL_RENAMED(names) STELE_DETAIL_RENAMED_FIELD names
 #define STELE_DETAIL_RENAMED_FIELD(x, ...) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x, {__VA_ARGS__}}}
 #define STELE_DETAIL_IF_transient(x) , x, STELE_DETAIL_TRANSIENT
 #define STELE_DETAIL_IF_base(...) , (__VA_ARGS__), STELE_DETAIL_BASE
+#define STELE_DETAIL_IF_removed(...) , (__VA_ARGS__), STELE_DETAIL_REMOVED
+#define STELE_DETAIL_REMOVED(names) STELE_DETAIL_REMOVED_NAMES names
+#define STELE_DETAIL_REMOVED_NAMES(...) ::stele::detail::ListedRemoved{{nullptr, {__VA_ARGS__}}}
+#define STELE_DETAIL_IF_skip_rest() , unused, STELE_DETAIL_REST
+#define STELE_DETAIL_REST(unused) ::stele::detail::ListedRest{}
 #define STELE_DETAIL_FIELD_SPLIT(...) STELE_DETAIL_FIELD_PICK(__VA_ARGS__)
 #define STELE_DETAIL_FIELD_PICK(unused, x, F, ...) F(x)
 #define STELE_DETAIL_SAVED(x) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x}}

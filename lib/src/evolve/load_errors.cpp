@@ -1,0 +1,58 @@
+#include "evolve/load_errors.hpp"
+
+#include "types/suggest.hpp"
+
+namespace stele::detail {
+
+Error lost_type(const Sheets& sheets, const Sheet& sheet) {
+    const Schema& schema = sheets.how.schema;
+    const std::string_view role = to_string(sheet.role);
+    const std::string old = quote(sheet.saved == nullptr ? sheet.name : sheet.saved->name);
+    const bool name_in_use = std::ranges::any_of(roles, [&](Role other) {
+        const SchemaEntry* entry = SchemaAccess::find_renamed(schema, other, sheet.name);
+        return entry != nullptr && !entry->declaration->transient;
+    });
+    const std::string removal =
+        cat("declare removed(", old, name_in_use ? cat(", stele::Role::", role) : "", ")");
+    if (sheet.present != nullptr) {
+        return {ErrorCode::schema_mismatch,
+                cat("the ", role, " ", old,
+                    " is in the save, but is transient now. If its saved "
+                    "values may go, ",
+                    removal)};
+    }
+    std::vector<std::string_view> added;
+    for (const Declaration* type : schema.declarations(sheet.role)) {
+        const auto matched = sheets.all.find({sheet.role, type->name});
+        if (!type->transient && (matched == sheets.all.end() || matched->second.saved == nullptr)) {
+            added.push_back(type->name);
+        }
+    }
+    const std::string likely = likely_new_name(sheet.name, added);
+    return {ErrorCode::schema_mismatch,
+            cat("the ", role, " ", old, " is in the save, but not in the schema",
+                likely.empty() ? "." : cat("; is it ", quote(likely), " now?"),
+                " If it was renamed, add was(", old,
+                ") to the new declaration; if it was removed on purpose, ", removal)};
+}
+
+Error needs_migration(const Sheets& sheets, const Declaration& type, const std::string& problem) {
+    const Schema& schema = sheets.how.schema;
+    const Schema& saved = sheets.snapshot.schema();
+    // A module runs migrations only if both the save and the game have it.
+    const bool chained =
+        schema.modules().contains(type.module) && saved.modules().contains(type.module);
+    const std::string owner = chained ? type.module : "";
+    const std::uint32_t version = *SchemaAccess::version_of(schema, owner);
+    const bool raised = SchemaAccess::version_of(saved, owner) < version;
+    const bool migrated = raised && SchemaAccess::migrations(schema).contains({owner, version});
+    return {ErrorCode::schema_mismatch,
+            cat(problem,
+                migrated ? "; see to that in the migration for version "
+                : raised ? "; add a migration for version "
+                         : "; raise the version, and add a migration for version ",
+                std::uint64_t{version} + (raised ? 0 : 1),
+                owner.empty() ? "" : " of " + module_text(owner))};
+}
+
+} // namespace stele::detail

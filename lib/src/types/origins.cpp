@@ -1,0 +1,139 @@
+#include "types/origins.hpp"
+
+#include "types/layout.hpp"
+#include "types/schema_access.hpp"
+#include "types/suggest.hpp"
+#include "types/support.hpp"
+#include "types/text.hpp"
+
+#include <atomic>
+
+namespace stele::detail {
+namespace {
+
+thread_local const Origins* checking_origins = nullptr;
+std::atomic<std::uint32_t> last_origin_number = 0;
+
+void add_field_names(const Type& type, std::set<std::string_view>& names) {
+    names.insert(type.removed_fields().begin(), type.removed_fields().end());
+    for (const Field& field : type.fields()) {
+        names.insert(field.name);
+        names.insert(field.was.begin(), field.was.end());
+        add_field_names(field.type, names);
+    }
+    if (has_element(type.kind())) add_field_names(type.element(), names);
+}
+
+template <class Item>
+std::string_view name_after(std::span<const Item> items, std::string_view old_name) {
+    const auto found =
+        std::ranges::find_if(items, [&](const Item& item) { return was_called(item, old_name); });
+    return found == items.end() ? std::string_view() : found->name;
+}
+
+} // namespace
+
+void Origins::mark(Value& value, const Type* saved, const Type* present,
+                   const std::string& misfit_at) {
+    auto known = numbers_.find(std::tie(saved, present, misfit_at));
+    if (known == numbers_.end()) {
+        std::uint32_t number = 0;
+        while (number == 0) number = ++last_origin_number;
+        by_number_[number] = {saved, present, misfit_at};
+        known = numbers_.emplace(std::tuple(saved, present, misfit_at), number).first;
+    }
+    value.origin_ = known->second;
+}
+
+void Origins::mark_saved(Value& value, const Type& saved) {
+    if (value.is_null() || is_scalar(saved.kind())) return;
+    switch (saved.kind()) {
+    case TypeKind::optional:
+        return mark_saved(can_be_null(saved.element()) ? value[0] : value, saved.element());
+    case TypeKind::structure:
+    case TypeKind::variant:
+        for (Value::Member& member : value.edit_members()) {
+            mark_saved(member.value, saved.field(member.name)->type);
+        }
+        [[fallthrough]];
+    case TypeKind::enumeration: return mark(value, &saved, nullptr, {});
+    case TypeKind::map:
+        for (Value& entry : value.edit_items()) {
+            for (const std::size_t i : {0U, 1U}) {
+                mark_saved(entry[i], saved.element().fields()[i].type);
+            }
+        }
+        return;
+    default:
+        for (Value& item : value.edit_items()) mark_saved(item, saved.element());
+    }
+}
+
+void Origins::mark_present(Value& value, const Type& present) {
+    const Origin* known = of(value);
+    mark(value, known == nullptr ? nullptr : known->saved, &present, {});
+}
+
+void Origins::mark_misfit(Value& value, const Type& saved, const Type& present,
+                          const std::string& place) {
+    mark(value, &saved, &present, place);
+}
+
+const Origin* Origins::of(const Value& value) const {
+    if (value.origin_ == 0) return nullptr;
+    const auto found = by_number_.find(value.origin_);
+    return found == by_number_.end() ? nullptr : &found->second;
+}
+
+Origins::Checking::Checking(const Origins& origins) : outer_(checking_origins) {
+    checking_origins = &origins;
+}
+
+Origins::Checking::~Checking() { checking_origins = outer_; }
+
+const Origin* Origins::checked_origin(const Value& value) {
+    return value.origin_ == 0 || checking_origins == nullptr ? nullptr
+                                                             : checking_origins->of(value);
+}
+
+const std::set<std::string_view>& Origins::all_names() const {
+    if (all_names_) return *all_names_;
+    std::set<std::string_view>& names = all_names_.emplace();
+    for (const SchemaEntry& entry : SchemaAccess::entries(schema_)) {
+        add_field_names(entry.declaration->type, names);
+    }
+    for (const auto& [type, fields] : SchemaAccess::removed(schema_)) {
+        names.insert(fields.begin(), fields.end());
+    }
+    return names;
+}
+
+std::string_view Origins::new_name(const Value& value, std::string_view name) {
+    const Origin* origin = checked_origin(value);
+    if (origin == nullptr || origin->present == nullptr) return {};
+    return value.kind() == Value::Kind::object ? name_after(origin->present->fields(), name)
+                                               : name_after(origin->present->enumerators(), name);
+}
+
+void Origins::require_known(const Value& object, std::string_view name) {
+    const Origin* origin = checked_origin(object);
+    if (origin == nullptr) return;
+    const auto has = [&](const Type* type) {
+        return type != nullptr && (type->field(name) != nullptr || was_removed(*type, name));
+    };
+    if (has(origin->saved) || has(origin->present)) return;
+    // Any other object may be on its way to any part of the schema.
+    const bool placed = origin->present != nullptr && origin->misfit_at.empty() &&
+                        origin->present->kind() == TypeKind::structure;
+    if (!placed && checking_origins->all_names().contains(name)) return;
+    NearestName nearest(name);
+    for (const Type* type : {origin->present, origin->saved}) {
+        if (type == nullptr) continue;
+        for (const Field& field : type->fields()) nearest.offer(field.name);
+    }
+    const std::string advice = nearest.advice();
+    misuse(cat("the field ", quote(name), " is neither in the save nor in the schema",
+               advice.empty() ? "." : advice, " If other saves have it, declare it as removed"));
+}
+
+} // namespace stele::detail

@@ -1,0 +1,76 @@
+// Where the values that migrations handle come from.
+//
+// A migration can move a value anywhere, so what is known of it has to travel with it. The value
+// holds a number, which copies keep and which a newly made value lacks. The numbers of one load
+// mean nothing to another.
+#pragma once
+
+#include <stele/schema.hpp>
+
+#include <algorithm>
+
+namespace stele::detail {
+
+/// Of a field, an alternative or an enum value.
+template <class Item> bool was_called(const Item& item, std::string_view name) {
+    return std::ranges::find(item.was, name) != item.was.end();
+}
+
+inline bool was_removed(const Type& owner, std::string_view field) {
+    return std::ranges::find(owner.removed_fields(), field) != owner.removed_fields().end();
+}
+
+struct Origin {
+    /// Null for a value that a migration made.
+    const Type* saved = nullptr;
+    /// Null where the schema has no place for it.
+    const Type* present = nullptr;
+    /// If the value does not fit as it was saved: its place, such as `Bag.items[]`.
+    std::string misfit_at{};
+};
+
+class Origins {
+  public:
+    explicit Origins(const Schema& schema) : schema_(schema) {}
+
+    /// Gives each struct, variant and enum value in a value of this type its origin.
+    void mark_saved(Value& value, const Type& saved);
+    /// Says which part of the schema a struct, variant or enum value is meant for.
+    void mark_present(Value& value, const Type& present);
+    void mark_misfit(Value& value, const Type& saved, const Type& present,
+                     const std::string& place);
+    /// Null when it has none.
+    [[nodiscard]] const Origin* of(const Value& value) const;
+
+    /// While one lives, the values on this thread answer to old names and refuse unknown ones.
+    class Checking {
+      public:
+        explicit Checking(const Origins& origins);
+        Checking(const Checking&) = delete;
+        Checking& operator=(const Checking&) = delete;
+        ~Checking();
+
+      private:
+        const Origins* outer_;
+    };
+
+    /// Today's name for `name`, as a member of `value` or as its enum value. Empty unless `name` is
+    /// an old one.
+    static std::string_view new_name(const Value& value, std::string_view name);
+    /// For a member that `object` lacks: a `UsageError` unless other values could have it.
+    static void require_known(const Value& object, std::string_view name);
+
+  private:
+    static const Origin* checked_origin(const Value& value);
+    void mark(Value& value, const Type* saved, const Type* present, const std::string& misfit_at);
+    /// The names that any field or alternative of the schema has or had.
+    [[nodiscard]] const std::set<std::string_view>& all_names() const;
+
+    const Schema& schema_;
+    std::map<std::uint32_t, Origin> by_number_;
+    std::map<std::tuple<const Type*, const Type*, std::string>, std::uint32_t, std::less<>>
+        numbers_;
+    mutable std::optional<std::set<std::string_view>> all_names_;
+};
+
+} // namespace stele::detail
