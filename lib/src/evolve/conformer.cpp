@@ -213,8 +213,9 @@ bool Conformer::structure(Rule& rule, Value& value) {
             rename(fields, given->name, rule);
         }
         ++matched;
-        if (!part(rule.parts[i], given->value, [&] { return field_step(field.name); }))
+        if (!part(rule.parts[i], given->value, [&] { return field_step(field.name); })) {
             return false;
+        }
     }
     if (mode_ == Mode::lenient) {
         origins_.mark_present(value, *rule.to);

@@ -20,8 +20,8 @@ class HoleFinder {
     explicit HoleFinder(const Binding& binding) : binding_(binding), layout_(binding.layout) {
         // No constructor runs: only addresses are taken.
         const AlignedBytes memory = allocate(binding.size + binding.alignment, binding.alignment);
-        const auto offset_of = [&](void* (*find)(void*)) {
-            return static_cast<std::size_t>(static_cast<std::byte*>(find(memory.get())) -
+        const auto offset_of = [&](void* (*locate)(void*)) {
+            return static_cast<std::size_t>(static_cast<std::byte*>(locate(memory.get())) -
                                             memory.get());
         };
         for (const Member& member : binding.members) {

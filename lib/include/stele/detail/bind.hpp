@@ -125,8 +125,9 @@ template <class T, class... Entries> constexpr auto bind_fields(const FieldList<
     std::array<Member, sizeof...(Entries)> bound{};
     std::size_t front = 0;
     std::size_t back = bound.size();
-    for (std::size_t i = 0; i != bound.size(); ++i)
+    for (std::size_t i = 0; i != bound.size(); ++i) {
         bound[is_member[i] ? front++ : --back] = listed[i];
+    }
     return bound;
 }
 
@@ -146,8 +147,9 @@ constexpr Binding bind_struct(const FieldList<Entries...>& list) {
                     .removed = listed.subspan(count)};
     if constexpr (!std::is_empty_v<T>) {
         binding.layout = class_layout<T>();
-        for (const bool allowed : allows)
-            binding.layout.checkable = binding.layout.checkable && allowed;
+        for (const bool allowed : allows) {
+            if (!allowed) binding.layout.checkable = false;
+        }
     }
     return binding;
 }
