@@ -45,10 +45,10 @@ TEST_CASE_METHOD(FourEntities, "a buffer's command does not reach a slot's new t
     const Entity tenant = world.spawn(Frozen{});
     REQUIRE(tenant.index() == a.index());
     world.relation<Needs>().add(tenant, tenant);
-    round_trip(world);
     const Snapshot before = world.snapshot();
     commands.apply();
     CHECK(world.snapshot().hash() == before.hash());
+    round_trip(world);
 }
 
 TEST_CASE_METHOD(FourEntities, "a buffer's spawn bars snapshots, and dies if the buffer is dropped",

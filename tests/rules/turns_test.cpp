@@ -112,7 +112,7 @@ TEST_CASE_METHOD(FourEntities,
 TEST_CASE("each_change reads only the pages that changed", "[rule-37]") {
     World world(game_schema(), {.check_stale_writes = false});
     const Entities all = world.spawn_many(3000, Name{"old"});
-    Name* unmarked = world.edit<Name>(all[0]);
+    auto* unmarked = const_cast<Name*>(world.get<Name>(all[0]));
     const Snapshot since = world.snapshot();
     // It would find this write if it read the first page.
     unmarked->text = "hidden";
