@@ -4,7 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 checked=0
-for page in "$SOURCE"/README.md "$SOURCE"/docs/*.md; do
+for page in "$SOURCE"/{README,CHANGELOG}.md "$SOURCE"/docs/*.md; do
     [[ $page != */docs/* ]] || grep -qF "(docs/${page##*/})" "$SOURCE/README.md" || fail "the README does not list $page"
     while IFS='#' read -r file heading; do
         target=${file:+${page%/*}/$file}
