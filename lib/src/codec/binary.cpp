@@ -55,11 +55,11 @@ Pieces detail::encode(Snapshot snapshot, unsigned threads) {
 
 Bytes detail::write_file_header(const Header& header) {
     const Bytes encoded = write_header(header);
-    Bytes start(preamble_size);
+    Bytes start(preamble_size + encoded.size());
     copy_bytes(start.data(), binary_signature.data(), binary_signature.size());
     store_as(&start[version_at], format_version);
     store_as(&start[header_size_at], static_cast<std::uint32_t>(encoded.size()));
-    append(start, encoded);
+    copy_bytes(start.data() + preamble_size, encoded.data(), encoded.size());
     store_as(&start[checksum_at], hash_bytes(ByteView(start).subspan(version_at)));
     return start;
 }
