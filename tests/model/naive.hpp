@@ -131,7 +131,9 @@ class Naive final : public Subject {
     void foresee(const Batch& batch, BatchValues& values);
     void undo_trades();
     /// Only which components and pairs there will be.
-    State future() const;
+    State future();
+    void foresee_despawn(Entity entity, const State& ahead);
+    Entities future_matches(const Filter& filter, const State& ahead) const;
 
     // naive_queries.cpp
     Row row_of(const Filter& filter, Entity entity);
@@ -156,10 +158,16 @@ class Naive final : public Subject {
     Queue queue_;
     Queue buffer_;
     /// Counts of its commands: those that `effects_` knows, those that have had their turn, and
-    /// those from before the observer that is running.
+    /// those from before the present turn and the present observer.
     std::size_t seen_ = 0;
     std::size_t done_ = 0;
+    std::size_t first_of_turn_ = 0;
     std::size_t first_own_ = 0;
+    /// What that observer is told of; no type for a despawn.
+    Notice told_;
+    /// The places of the despawns, and all that they are known to take.
+    std::map<Entity, std::size_t> despawns_;
+    std::set<Entity> doomed_;
     std::map<std::tuple<Type, Entity, Entity>, Effect> effects_;
     std::size_t sequence_ = 0;
     std::vector<Trade> trades_;

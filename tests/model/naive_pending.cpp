@@ -22,8 +22,11 @@ const Naive::Effect* Naive::last_effect(Type type, Entity entity, Entity target)
 Datum* Naive::visible(Type type, Entity entity, Entity target) const {
     auto* row = const_cast<Datum*>(state_.find(type, entity, target));
     const Effect* effect = last_effect(type, entity, target);
-    if (info[type].tag || effect == nullptr || (row != nullptr && effect->place < first_own_)) {
-        return row;
+    if (info[type].tag || effect == nullptr) return row;
+    if (row != nullptr && effect->place < first_own_) {
+        const bool told = entity == told_.entity && told_.type.value_or(type) == type &&
+                          effect->place < first_of_turn_;
+        if (effect->own == nullptr || told || leaving_.contains({type, entity})) return row;
     }
     const bool lives = row != nullptr || (alive(entity) && (!target || alive(target)));
     if (effect->own == nullptr || !lives) return nullptr;
@@ -60,9 +63,12 @@ void Naive::foresee(const Command& command, const std::shared_ptr<Datum>& own, s
     const auto note = [&](Entity end, const std::shared_ptr<Datum>& value) {
         effects_[{type, entity, end}] = {place, ++sequence_, value};
     };
+    if (command.op == Op::despawn) despawns_[entity] = place;
     if (command.op == Op::despawn || command.op == Op::move) return;
     if (!command.puts()) return note(target, nullptr);
 
+    if (setup_.options[type].exclusive && despawns_.contains(target) && despawns_[target] >= done_)
+        return;
     const bool present = will_have(type, entity, target);
     if (!(info[type].relation ? may_link(command) : alive(entity)) ||
         names_buffered({entity, target}) || (present && command.op != Op::set)) {
@@ -86,7 +92,7 @@ void Naive::undo_trades() {
     }
 }
 
-State Naive::future() const {
+State Naive::future() {
     State ahead = state_;
     for (const auto& [key, effect] : effects_) {
         const auto [type, entity, target] = key;
@@ -104,22 +110,53 @@ State Naive::future() const {
             });
         }
     }
+    for (const auto& [victim, place] : despawns_) foresee_despawn(victim, ahead);
+    for (const Entity victim : doomed_) ahead.records.erase(victim);
+    for (auto& [entity, record] : ahead.records) {
+        for (const Type type : relations) {
+            if (setup_.options[type].on_target_despawn == stele::Cleanup::ignore) continue;
+            std::erase_if(record.targets[type],
+                          [&](const Part& pair) { return doomed_.contains(pair.target); });
+        }
+    }
     return ahead;
 }
 
-void Naive::foresee(const Batch& batch, BatchValues& values) {
-    const State ahead = future();
-    const Aspect aspect = batch.filter.aspect;
+void Naive::foresee_despawn(Entity entity, const State& ahead) {
+    if (!alive(entity) || !doomed_.insert(entity).second) return;
+    for (std::set<Entity> fallen{entity}; !fallen.empty();) {
+        const std::set<Entity> targets = std::exchange(fallen, {});
+        for (const auto& [source, record] : ahead.records) {
+            for (const Type type : relations) {
+                if (policy(type, source) != stele::Cleanup::cascade) continue;
+                for (const Part& pair : record.targets[type]) {
+                    if (targets.contains(pair.target) && doomed_.insert(source).second) {
+                        fallen.insert(source);
+                    }
+                }
+            }
+        }
+    }
+}
+
+Entities Naive::future_matches(const Filter& filter, const State& ahead) const {
+    const Aspect aspect = filter.aspect;
     Entities matches;
     for (const auto& [entity, record] : ahead.records) {
         bool member = aspect == primary && !entity.is_local();
         for (std::size_t type = 0; aspect != primary && type < type_count; ++type) {
             member = member || (info[type].aspect == aspect && record.has(Type(type)));
         }
-        if (member && !names_buffered({entity}) && ahead.passes(batch.filter, entity)) {
+        if (member && !names_buffered({entity}) && ahead.passes(filter, entity)) {
             matches.push_back(entity);
         }
     }
+    return matches;
+}
+
+void Naive::foresee(const Batch& batch, BatchValues& values) {
+    const State ahead = future();
+    const Entities matches = future_matches(batch.filter, ahead);
     if (breaks_a_rule(batch, matches, ahead)) return;
     const std::size_t place = queue_.size() - 1;
     for (const Entity entity : matches) {

@@ -139,6 +139,9 @@ std::size_t Naive::truncate(const Filter& filter, std::size_t kept) {
     if (locks_ != 0) {
         queue_.push_back({work});
         catch_up();
+        for (const Entity victim : kept == 0 ? future_matches(filter, future()) : Entities()) {
+            despawns_[victim] = queue_.size() - 1;
+        }
     } else {
         operate([&] { count = work(); });
     }

@@ -52,14 +52,14 @@ std::size_t Naive::issue(const Command& command, Via via) {
     }
     const std::size_t waits = command.op < Op::remove_targets ? queued : 0;
     if (names_buffered({command.entity, command.target})) {
-        const auto changes_a_component = [&](const Waiting& waiting) {
+        const auto changes_it = [&](const Waiting& waiting) {
             if (waiting.spawned || waiting.changes.empty()) return false;
             const Command& earlier = waiting.changes[0].first;
             return earlier.entity == command.entity && earlier.op != Op::despawn &&
-                   state_.record(earlier.entity).values[earlier.type];
+                   earlier.type == command.type;
         };
         if (command.op == Op::set && state_.record(command.entity).values[command.type] &&
-            std::ranges::none_of(buffer_, changes_a_component)) {
+            std::ranges::none_of(buffer_, changes_it)) {
             return run(command);
         }
         record(command, buffer_);
@@ -131,7 +131,7 @@ void Naive::finish() {
     in_operation_ = true;
     while (done_ != queue_.size()) {
         undo_trades();
-        first_own_ = queue_.size();
+        first_of_turn_ = first_own_ = queue_.size();
         const Waiting waiting = queue_[done_++];
         if (!postpone(waiting)) guard(waiting.work);
         dispatch();
@@ -139,7 +139,9 @@ void Naive::finish() {
     in_operation_ = false;
     queue_.clear();
     effects_.clear();
-    seen_ = done_ = first_own_ = 0;
+    despawns_.clear();
+    doomed_.clear();
+    seen_ = done_ = first_of_turn_ = first_own_ = 0;
 }
 
 void Naive::guard(const std::function<void()>& work) {
@@ -219,11 +221,14 @@ void Naive::tell(Hook hook, const Notice& notice) {
             }
             catch_up();
             const std::size_t outer_first = std::exchange(first_own_, seen_);
+            const Notice outer_told = std::exchange(
+                told_, {hook == Hook::despawn ? std::nullopt : notice.type, notice.entity});
             const bool interrupts = std::exchange(in_operation_, false);
             guard([&, listener = observers_.at(id).listener] { listener(told); });
             if (interrupts) undo_trades();
             in_operation_ = interrupts;
             first_own_ = outer_first;
+            told_ = outer_told;
         }
     };
     call_all({});

@@ -100,10 +100,9 @@ TEST_CASE_METHOD(FourEntities, "a set of what a buffer's spawn holds undoes no l
                  "[rule-24]") {
     stele::Commands commands(world);
     const Entity ghost = commands.spawn(Health{false, 1}, Position{});
-    commands.add<Frozen>(ghost);
+    commands.remove<Position>(ghost);
     CHECK(world.set(ghost, Health{false, 10}));
     world.edit<Health>(ghost)->hp += 5;
-    commands.remove<Position>(ghost);
     CHECK(world.set(ghost, Position{2, 0}).queued());
     commands.apply();
     CHECK(world.get<Health>(ghost)->hp == 15);

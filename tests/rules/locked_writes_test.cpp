@@ -107,6 +107,69 @@ TEST_CASE_METHOD(FourEntities, "an observer can edit what it puts back, and what
     CHECK(world.get<Health>(d)->hp == 4);
 }
 
+TEST_CASE_METHOD(FourEntities, "observers see the values that earlier observers queued",
+                 "[rule-23]") {
+    auto likes = world.relation<Likes>();
+    world.add(a, Health{});
+    likes.add(a, b, {0});
+    world.spawn_many(3, Frozen{});
+    world.on_despawn([&](const stele::DespawnEvent&) {
+        world.set(a, Health{false, world.get<Health>(a)->hp + 1});
+        const float amount = likes.get(a, b)->amount;
+        likes.remove(a, b);
+        likes.add(a, b, {amount + 1});
+    });
+    {
+        const stele::Lock lock = world.lock();
+        world.despawn_all<Frozen>();
+        // It matches nothing, but makes every `set` of `Health` wait.
+        world.query<Name>().batch().add(Health{}, IfPresent::replace).apply();
+    }
+    CHECK(world.get<Health>(a)->hp == 3);
+    CHECK(likes.get(a, b)->amount == 3);
+}
+
+TEST_CASE_METHOD(FourEntities, "a queued batch counts on the despawns before it", "[rule-23]") {
+    // `a` takes `b` along, and `c` then likes nobody.
+    world.relation<ChildOf>().add(b, a);
+    world.relation<Likes>().add(c, b, {});
+    world.add<Frozen>(a);
+    world.add<Velocity>(b);
+    world.add(c, Health{false, 1});
+    stele::Lock lock = world.lock();
+    GENERATE(false, true) ? void(world.despawn(a)) : void(world.despawn_all<Frozen>());
+    const auto heal = [](const auto& query) {
+        query.batch().add(Health{false, 10}, IfPresent::replace).add(Velocity{}).apply();
+    };
+    int expected = 15;
+    SECTION("it will match") { heal(world.query<>().without_relation<Likes>()); }
+    SECTION("it will not") {
+        heal(world.query<>().with_relation<Likes>());
+        expected = 6;
+    }
+    world.edit<Health>(c)->hp += 5;
+    lock.release();
+    CHECK(world.get<Health>(c)->hp == expected);
+}
+
+TEST_CASE_METHOD(FourEntities, "an exclusive relation's target agrees with its payload",
+                 "[rule-23]") {
+    auto aims = world.relation<Aims>();
+    aims.add(a, b, {1});
+    stele::Lock lock = world.lock();
+    world.despawn(d);
+    aims.set(a, d, {9});
+    CHECK(aims.target(a) == b);
+    aims.set(a, c, {2});
+    REQUIRE(aims.target(a) == c);
+    aims.edit(a, c)->shots += 5;
+    aims.add(b, a, {});
+    aims.remove_sources(a);
+    CHECK(!aims.target(b));
+    lock.release();
+    CHECK(aims.get(a, c)->shots == 7);
+}
+
 TEST_CASE_METHOD(FourEntities, "a queued pair's first event has its edits", "[rule-23]") {
     std::vector<float> added;
     world.on_pair<Likes>([&](const stele::Event<Likes>& event) {

@@ -163,6 +163,32 @@ TEST_CASE_METHOD(FourEntities, "a span of pairs that is kept past a change to th
     CHECK_THAT(misuse([&] { (void)targets.begin(); }), mentions("Likes targets of 1v0 changed"));
 }
 
+TEST_CASE("a target that a loop holds by reference outlasts its pair", "[rule-14]") {
+    Hub<Likes> hub("targets");
+    for (const auto& target : hub.pairs.targets(hub.a)) {
+        if (target != hub.ends[0]) continue;
+        hub.pairs.remove(hub.a, target);
+        CHECK(target == hub.ends[0]);
+    }
+    CHECK(hub.pairs.size() == 39);
+}
+
+TEST_CASE("a loop over part of a list, or over sources by index, skips nothing", "[rule-14]") {
+    Hub<Likes> hub("targets");
+    for (const Entity target : hub.pairs.targets(hub.a).subspan(3)) hub.pairs.remove(hub.a, target);
+    CHECK(std::ranges::equal(hub.pairs.targets(hub.a), std::span(hub.ends).first(3)));
+    const auto first_two = [&] {
+        for (const Entity end : hub.pairs.targets(hub.a).first(2)) hub.pairs.remove(hub.a, end);
+    };
+    CHECK_THAT(misuse(first_two), mentions("Likes targets of 1v0 changed"));
+
+    Hub<Likes> other("sources");
+    const stele::Sources sources = other.pairs.sources(other.a);
+    other.pairs.remove(sources[0], other.a);
+    CHECK_THAT(misuse([&] { (void)sources[1]; }), mentions("Likes sources of 1v0 changed"));
+    CHECK(sources[0] == other.ends[1]);
+}
+
 TEST_CASE_METHOD(FourEntities, "a loop notices a new target of an exclusive relation",
                  "[rule-14]") {
     auto aims = world.relation<Aims>();

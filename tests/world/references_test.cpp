@@ -69,6 +69,20 @@ TEST_CASE("a reference outlives snapshots and restores", "[world]") {
     CHECK(world.alive(added));
 }
 
+TEST_CASE("a restore that drops only transient data ends no reference to saved data", "[world]") {
+    Kept kept;
+    stele::Schema more;
+    more.transient("screen").component("Sprite");
+    kept.world.extend(more).value();
+    kept.world.add(kept.one, "Sprite");
+    const auto write = kept.take("component").first;
+    const Snapshot start = kept.world.snapshot();
+    kept.world.restore(start).value();
+    (void)kept.world.snapshot();
+    write(1);
+    CHECK(kept.world.snapshot().hash() != start.hash());
+}
+
 TEST_CASE("a reference into a resource outlives structural changes too", "[world]") {
     Kept kept;
     const Snapshot start = kept.world.snapshot();

@@ -37,7 +37,8 @@ template <class T> class Paged {
         items_[index] = std::move(value);
     }
     /// The reference lives as long as one to the component or resource that holds the list, or
-    /// until the list changes size. Every snapshot meanwhile compares the element's page.
+    /// until the list changes size or the world is restored. Every snapshot meanwhile compares the
+    /// element's page.
     T& edit(std::size_t index) {
         detail::mark_referenced(marks_.of(index));
         return items_[index];

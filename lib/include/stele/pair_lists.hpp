@@ -1,7 +1,7 @@
 // The lists of one entity's pairs.
 //
-// A loop over one may remove the pair that it is at, and change any other list. After any other
-// change to its own list, its next step is a `UsageError`.
+// A loop that iterates forward over one may remove the pair that it is at, and change any other
+// list. After any other change to its own list, its next step is a `UsageError`.
 #pragma once
 
 #include <stele/detail/pair_storage.hpp>
@@ -44,17 +44,20 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
         using value_type = std::remove_const_t<T>;
         using difference_type = std::ptrdiff_t;
         using pointer = T*;
-        using reference = T&;
+        /// A target is a copy, so that it stays the same when the loop removes its pair.
+        using reference = std::conditional_t<OfPayloads, T&, T>;
 
         Iterator() = default;
-        T& operator*() const { return items_of(watched_.list)[position_]; }
-        T* operator->() const { return &**this; }
-        T& operator[](difference_type steps) const { return *(*this + steps); }
+        // NOLINTBEGIN(readability-const-return-type): so that `auto&` binds to it
+        reference operator*() const { return *operator->(); }
+        reference operator[](difference_type steps) const { return *(*this + steps); }
+        // NOLINTEND(readability-const-return-type)
+        T* operator->() const { return items_of(watched_.list) + position_; }
 
         Iterator& operator+=(difference_type steps) {
             if (watched_.may_have_changed()) [[unlikely]] {
                 const std::uint32_t old_size = watched_.list.size;
-                watched_ = watched_.refreshed(current_);
+                watched_ = watched_.refreshed(may_remove_ ? current_ : Entity());
                 // A pair that is still to come has filled the gap, in an ordered list or not.
                 if (watched_.list.size != old_size && steps > 0) --position_;
             }
@@ -82,9 +85,10 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
 
       private:
         friend class PairSpan;
-        Iterator(const detail::WatchedTargets& watched, difference_type index)
-            : watched_(watched), index_(index) {
-            move_to(index);
+        Iterator(const detail::WatchedTargets& watched, std::size_t index, bool may_remove)
+            : watched_(watched), index_(static_cast<difference_type>(index)),
+              may_remove_(may_remove) {
+            move_to(index_);
         }
         void move_to(difference_type position) {
             position_ = position;
@@ -97,27 +101,41 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
         difference_type index_ = 0;
         difference_type position_ = 0;
         Entity current_;
+        /// Not in a part of the list that stops short, where a pair from outside could fill the
+        /// gap.
+        bool may_remove_ = false;
     };
     using iterator = Iterator;
     using reverse_iterator = std::reverse_iterator<Iterator>;
 
     PairSpan() = default;
     explicit PairSpan(const detail::WatchedTargets& watched)
-        : std::span<T>(items_of(watched.list), watched.list.size), watched_(watched) {}
+        : PairSpan(watched, 0, watched.list.size) {}
 
     [[nodiscard]] Iterator begin() const {
-        return {watched_.may_have_changed() ? watched_.refreshed({}) : watched_, 0};
+        return {watched_.may_have_changed() ? watched_.refreshed({}) : watched_, offset_,
+                offset_ + this->size() == watched_.list.size};
     }
-    [[nodiscard]] Iterator end() const { return {watched_, watched_.list.size}; }
+    [[nodiscard]] Iterator end() const { return {watched_, offset_ + this->size(), false}; }
     [[nodiscard]] reverse_iterator rbegin() const { return reverse_iterator(end()); }
     [[nodiscard]] reverse_iterator rend() const { return reverse_iterator(begin()); }
-    T& operator[](std::size_t position) const {
-        return begin()[static_cast<std::ptrdiff_t>(position)];
-    }
-    [[nodiscard]] T& front() const { return *begin(); }
+    T& operator[](std::size_t position) const { return begin().operator->()[position]; }
+    [[nodiscard]] T& front() const { return (*this)[0]; }
     [[nodiscard]] T& back() const { return (*this)[this->size() - 1]; }
 
+    [[nodiscard]] PairSpan subspan(std::size_t offset,
+                                   std::size_t count = std::dynamic_extent) const {
+        return {watched_, offset_ + offset,
+                count == std::dynamic_extent ? this->size() - offset : count};
+    }
+    [[nodiscard]] PairSpan first(std::size_t count) const { return subspan(0, count); }
+    [[nodiscard]] PairSpan last(std::size_t count) const { return subspan(this->size() - count); }
+
   private:
+    PairSpan(const detail::WatchedTargets& watched, std::size_t offset, std::size_t count)
+        : std::span<T>(items_of(watched.list) + offset, count), watched_(watched), offset_(offset) {
+    }
+
     static T* items_of(const detail::PairList& list) {
         if constexpr (OfPayloads) {
             return reinterpret_cast<T*>(list.payloads);
@@ -127,6 +145,7 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
     }
 
     detail::WatchedTargets watched_;
+    std::size_t offset_ = 0;
 };
 
 using Targets = PairSpan<const Entity, false>;
@@ -180,16 +199,18 @@ class Sources {
     /// Null when there is none.
     [[nodiscard]] Entity front() const { return *begin(); }
     [[nodiscard]] Entity back() const;
-    /// Walks the list; null past its end.
+    /// Walks the list; null past its end. If the list has shrunk since this range was made, any
+    /// position but 0 is a `UsageError`, since a loop by index would skip sources.
     Entity operator[](std::size_t position) const;
 
   private:
     friend class RelationView;
     Sources(const detail::LiveRelation* relation, detail::PairView view, Entity target)
-        : relation_(relation), view_(view), target_(target) {}
+        : relation_(relation), view_(view), target_(target), first_size_(size()) {}
     const detail::LiveRelation* relation_;
     detail::PairView view_;
     Entity target_;
+    std::size_t first_size_;
 };
 
 } // namespace stele

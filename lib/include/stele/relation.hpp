@@ -67,9 +67,10 @@ class RelationView {
     [[nodiscard]] Targets targets(Entity source) const { return Targets(watch(source)); }
     [[nodiscard]] Sources sources(Entity target) const { return {relation_, view_, target}; }
 
-    /// The target of an exclusive relation, or null.
+    /// The target of an exclusive relation, or null. Under a lock it agrees with `has`.
     [[nodiscard]] Entity target(Entity source) const {
         if (!view_.by_source->exclusive()) refuse_target(source);
+        if (view_.type->pending != 0) return pending_target(source);
         const detail::PairList list = view_.pairs(source);
         return list.size == 0 ? Entity() : *list.targets;
     }
@@ -103,6 +104,7 @@ class RelationView {
 
   private:
     [[noreturn]] void refuse_target(Entity source) const;
+    [[nodiscard]] STELE_DETAIL_PURE Entity pending_target(Entity source) const noexcept;
 
     detail::PairView view_;
 };

@@ -12,11 +12,11 @@ using namespace detail;
 namespace {
 
 /// Whether the entity will have what a batch adds, or another pair that this would replace.
-bool will_be_present(const PendingWrites& pending, const Part& part, Entity entity) {
+bool will_be_present(const Foresight& foresight, const Part& part, Entity entity) {
     const LiveType& type = live(*part.type);
     return part.target == nullptr || type.declared->options.exclusive
-               ? pending.will_have_any(type, entity)
-               : pending.will_have(type, entity, *part.target);
+               ? foresight.will_have(type, entity)
+               : foresight.will_have_pair(type, entity, *part.target);
 }
 
 } // namespace
@@ -43,16 +43,18 @@ std::byte* Batch::Preview::value(std::size_t addition, Entity entity) const {
 
 void Batch::Preview::show(const Batch& batch) {
     PendingWrites& pending = core_of(*batch.filter_.world).pending;
+    Foresight& foresight = core_of(*batch.filter_.world).foresight;
     for (const Addition& each : batch.additions_) pending.note_batch(live(*each.kept.part.type));
     for (const Removal& each : batch.removals_) pending.note_batch(live(*each.type));
 
-    const std::vector<Entity> matches = pending.future_matches(batch.filter_);
+    const std::vector<Entity> matches = foresight.matches(batch.filter_);
     const auto breaks_a_rule = [&](Entity entity) {
         const auto present = [&](const Addition& each) {
-            return each.rule == IfPresent::fail && will_be_present(pending, each.kept.part, entity);
+            return each.rule == IfPresent::fail &&
+                   will_be_present(foresight, each.kept.part, entity);
         };
         const auto absent = [&](const Removal& each) {
-            return each.rule == IfAbsent::fail && !pending.will_have_any(live(*each.type), entity);
+            return each.rule == IfAbsent::fail && !foresight.will_have(live(*each.type), entity);
         };
         return std::ranges::any_of(batch.additions_, present) ||
                std::ranges::any_of(batch.removals_, absent);
@@ -69,7 +71,7 @@ void Batch::Preview::show(const Batch& batch) {
         std::vector<Entity> given = matches;
         if (each.rule == IfPresent::preserve) {
             std::erase_if(given,
-                          [&](Entity entity) { return will_be_present(pending, part, entity); });
+                          [&](Entity entity) { return will_be_present(foresight, part, entity); });
         }
         const Values& values = values_.emplace_back(each.kept, std::move(given));
         for (std::size_t i = 0; i < values.entities.size(); ++i) {

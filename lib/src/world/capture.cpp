@@ -22,8 +22,9 @@ SectionRef reuse_section(SectionRef& previous, const ShapeRef& shape,
 Expired Core::expired_references() {
     if (options.snapshots_end_references) return Expired::all;
     std::uint64_t changes = 0;
-    for (const Aspect* aspect : aspects) changes += aspect->changes;
-    for (const LiveRelation* relation : relations) changes += relation->changes();
+    // Transient data does not count, since a restore drops that even if it changes nothing else.
+    for (const Aspect* aspect : aspects) changes += aspect->transient ? 0 : aspect->changes;
+    for (const LiveRelation* each : relations) changes += each->transient() ? 0 : each->changes();
     return std::exchange(changes_seen_, changes) == changes ? Expired::none : Expired::earlier;
 }
 

@@ -10,6 +10,7 @@
 
 #include "types/attempt.hpp"
 #include "world/despawner.hpp"
+#include "world/foresight.hpp"
 #include "world/involvement.hpp"
 #include "world/live_resource.hpp"
 #include "world/matches.hpp"
@@ -187,6 +188,7 @@ class Core : public WorldData {
     std::atomic<Mode> mode = Mode::open;
     Queue queue;
     PendingWrites pending{*this};
+    Foresight foresight{*this};
     Spawner spawner{*this};
     Despawner despawner{*this};
     Observers observers{*this};

@@ -155,6 +155,7 @@ STELE_DETAIL_APART void Core::settle(bool quietly) {
         }
         queue.clear();
         pending.clear();
+        foresight.clear();
     }
     const std::exception_ptr thrown = std::exchange(failure_, nullptr);
     if (thrown && !quietly) std::rethrow_exception(thrown);

@@ -106,7 +106,13 @@ std::size_t Filter::truncate(std::size_t kept) const {
         const std::span<const Entity> all = lists->entities;
         return owner.despawner.despawn(all.subspan(std::min(kept, all.size())));
     };
-    return core.issue_work(work, "despawn a query's matches").count;
+    const Issued issued = core.issue_work(work, "despawn a query's matches");
+    if (issued.queued && kept == 0) {
+        for (const Entity victim : core.foresight.matches(*this)) {
+            core.pending.foresee({Command::Op::despawn, nullptr, victim});
+        }
+    }
+    return issued.count;
 }
 
 } // namespace stele::detail

@@ -1,61 +1,134 @@
-// Which entities a query will match once the queue has run, for a batch that is applied under a
-// lock. The cost follows the query's present matches and the queue, not the world.
+#include "world/foresight.hpp"
+
 #include "world/core.hpp"
 
 #include <algorithm>
 
 namespace stele::detail {
 
-bool PendingWrites::will_have_any(const LiveType& type, Entity entity) const {
-    if (!type.is_relation()) return will_have(type, entity, {});
-    const auto stays = [&](Entity target) { return will_have(type, entity, target); };
-    const PairList list = relation_of(type).pairs(entity);
-    if (std::ranges::any_of(std::span(list.targets, list.size), stays)) return true;
-    const auto [first, last] = by_entity_.equal_range(entity);
-    return std::any_of(first, last, [&](const auto& named) {
-        const Key& key = entries_[named.second].key;
-        return key.type == &type && key.entity == entity && key.target && stays(key.target);
-    });
+void Foresight::clear() {
+    if (commands_seen_ == 0) return;
+    targets_ = {};
+    sources_ = {};
+    changing_ = {};
+    despawned_ = {};
+    keys_seen_ = commands_seen_ = 0;
 }
 
-void PendingWrites::add_candidates(const Filter& filter, std::vector<Entity>& out) const {
-    const auto add = [&](Entity entity, const auto&...) { out.push_back(entity); };
-    const auto given = std::span(filter.given).first(filter.given_count);
-    if (const auto pair = std::ranges::find_if(given, &Filter::Given::wanted);
-        pair != given.end()) {
-        relation_of(*pair->relation).each_source(pair->target, add);
-        const auto [first, last] = by_entity_.equal_range(pair->target);
-        std::for_each(first, last,
-                      [&](const auto& named) { add(entries_[named.second].key.entity); });
-        return;
+void Foresight::catch_up() {
+    for (const Command& command : core_.queue.commands().subspan(commands_seen_)) {
+        if (command.op != Command::Op::spawn || !command.entity) continue;
+        changing_[nullptr].push_back(command.entity);
+        for (const Part& part : command.birth().parts) {
+            changing_[&live(*part.type)].push_back(command.entity);
+        }
     }
-    Filter unordered = filter;
-    unordered.order = nullptr;
-    out = unordered.entities();
-    for (const Command& command : core_.queue.commands().subspan(done_)) {
-        if (command.op == Command::Op::spawn) add(command.entity);
-    }
-    for (const Entry& entry : entries_) {
-        const auto& [type, entity, target] = entry.key;
-        if (entry.place < done_) continue;
-        if (entity) {
-            add(entity);
-        } else if (target) {
-            relation_of(*type).each_source(target, add);
+    commands_seen_ = core_.queue.commands().size();
+
+    std::vector<Entity> victims;
+    for (; keys_seen_ < core_.pending.key_count(); ++keys_seen_) {
+        const PendingWrites::Key& key = core_.pending.key(keys_seen_);
+        const auto add = [&](Entity entity, const auto&...) {
+            changing_[key.type].push_back(entity);
+        };
+        if (key.type == nullptr) {
+            victims.push_back(key.entity);
+        } else if (!key.entity) {
+            const LiveRelation& relation = relation_of(*key.type);
+            key.target ? relation.each_source(key.target, add) : relation.each_list(add);
         } else {
-            relation_of(*type).each_list(add);
+            add(key.entity);
+            if (!key.target) continue;
+            targets_.emplace(key.entity, End{key.type, key.target});
+            sources_.emplace(key.target, End{key.type, key.entity});
+        }
+    }
+    for (const Entity victim : victims) note_despawn(victim);
+}
+
+void Foresight::note_despawn(Entity entity) {
+    for (std::vector<Entity> victims{entity}; !victims.empty();) {
+        const Entity victim = victims.back();
+        victims.pop_back();
+        if (!core_.alive(victim) || !despawned_.insert(victim).second) continue;
+        for (const LiveRelation* relation : core_.relations) {
+            for (const Entity source : possible_sources(*relation, victim)) {
+                changing_[relation].push_back(source);
+                if (relation->policy_for(source.is_local()) == Cleanup::cascade &&
+                    core_.pending.will_have(*relation, source, victim)) {
+                    victims.push_back(source);
+                }
+            }
         }
     }
 }
 
-bool PendingWrites::will_match(const Filter& filter, Entity entity) const {
+std::vector<Entity> Foresight::possible_sources(const LiveType& relation, Entity target) const {
+    std::vector<Entity> found;
+    relation_of(relation).each_source(target,
+                                      [&](Entity source, const auto&) { found.push_back(source); });
+    for (auto [at, end] = sources_.equal_range(target); at != end; ++at) {
+        if (at->second.relation == &relation) found.push_back(at->second.entity);
+    }
+    return found;
+}
+
+bool Foresight::will_have_pair(const LiveType& relation, Entity source, Entity target) const {
+    return core_.pending.will_have(relation, source, target) &&
+           (!despawned_.contains(target) ||
+            relation_of(relation).options().on_target_despawn == Cleanup::ignore);
+}
+
+bool Foresight::will_have(const LiveType& type, Entity entity) const {
+    if (!type.is_relation()) return core_.pending.will_have(type, entity, {});
+    const auto stays = [&](Entity target) { return will_have_pair(type, entity, target); };
+    const PairList list = relation_of(type).pairs(entity);
+    const auto [first, last] = targets_.equal_range(entity);
+    return std::ranges::any_of(std::span(list.targets, list.size), stays) ||
+           std::any_of(first, last, [&](const auto& queued) {
+               return queued.second.relation == &type && stays(queued.second.entity);
+           });
+}
+
+std::vector<Entity> Foresight::candidates(const Filter& filter) const {
+    const auto given = std::span(filter.given).first(filter.given_count);
+    if (const auto pair = std::ranges::find_if(given, &Filter::Given::wanted);
+        pair != given.end()) {
+        return possible_sources(live(*pair->relation), pair->target);
+    }
+    Filter unordered = filter;
+    unordered.order = nullptr;
+    std::vector<Entity> found = unordered.entities();
+    const auto add_changing = [&](const LiveType* type) {
+        const auto listed = changing_.find(type);
+        if (listed == changing_.end()) return;
+        found.insert(found.end(), listed->second.begin(), listed->second.end());
+    };
+    filter.match->each_type(add_changing);
+    for (const Filter::Given& pair : given) add_changing(&live(*pair.relation));
+    if (filter.match->takes([](const LiveType&) { return false; })) {
+        // It requires no type, so joining its aspect can be enough.
+        const Aspect& aspect = Matches::aspect_for(*filter.match, core_.main_aspect());
+        if (&aspect == core_.main) {
+            add_changing(nullptr);
+        } else {
+            std::ranges::for_each(aspect.types(), add_changing);
+        }
+    }
+    return found;
+}
+
+bool Foresight::will_match(const Filter& filter, Entity entity) const {
+    const auto will_live = [&](Entity one) {
+        return core_.alive(one) && !despawned_.contains(one);
+    };
     const Queue* waits_in = core_.spawner.queue_of(entity);
-    if (!core_.alive(entity) || (waits_in != nullptr && waits_in != &core_.queue)) return false;
-    const auto has = [&](const LiveType& type) { return will_have_any(type, entity); };
+    if (!will_live(entity) || (waits_in != nullptr && waits_in != &core_.queue)) return false;
+    const auto has = [&](const LiveType& type) { return will_have(type, entity); };
     if (!filter.match->takes(has) || !filter.match->passes_lookups(has)) return false;
     for (const Filter::Given& pair : std::span(filter.given).first(filter.given_count)) {
         const bool paired =
-            core_.alive(pair.target) && will_have(live(*pair.relation), entity, pair.target);
+            will_live(pair.target) && will_have_pair(live(*pair.relation), entity, pair.target);
         if (paired != pair.wanted) return false;
     }
     const Aspect& aspect = Matches::aspect_for(*filter.match, core_.main_aspect());
@@ -63,15 +136,9 @@ bool PendingWrites::will_match(const Filter& filter, Entity entity) const {
     return std::ranges::any_of(aspect.types(), [&](const LiveType* type) { return has(*type); });
 }
 
-std::vector<Entity> PendingWrites::future_matches(const Filter& filter) {
-    for (; entries_by_entity_ < entries_.size(); ++entries_by_entity_) {
-        const Key& key = entries_[entries_by_entity_].key;
-        if (!key.entity || !key.target) continue;
-        by_entity_.emplace(key.entity, entries_by_entity_);
-        by_entity_.emplace(key.target, entries_by_entity_);
-    }
-    std::vector<Entity> found;
-    add_candidates(filter, found);
+std::vector<Entity> Foresight::matches(const Filter& filter) {
+    catch_up();
+    std::vector<Entity> found = candidates(filter);
     std::ranges::sort(found);
     found.erase(std::unique(found.begin(), found.end()), found.end());
     std::erase_if(found, [&](Entity entity) { return !will_match(filter, entity); });

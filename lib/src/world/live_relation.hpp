@@ -38,7 +38,7 @@ class LiveRelation : public LiveType {
         return alive(source) && alive(target) && (source != target || options().allow_self);
     }
 
-    [[nodiscard]] PairView view() const { return {&main_, &lists_, &sources_}; }
+    [[nodiscard]] PairView view() const { return {&main_, &lists_, &sources_, this}; }
     [[nodiscard]] STELE_DETAIL_INLINE PairList pairs(Entity source) const {
         return view().pairs(source);
     }

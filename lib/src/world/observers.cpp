@@ -33,12 +33,15 @@ void Observers::clear() {
     for (const auto& [id, home] : std::exchange(homes_, {})) home->reset();
 }
 
-void Observers::call_all(const ObserverList& list, const Notice& notice, bool interrupts) {
+void Observers::call_all(Hook hook, const ObserverList& list, const Notice& notice,
+                         bool interrupts) {
     if (list == nullptr) return;
+    const PendingWrites::Key subject{
+        hook == Hook::despawn ? nullptr : &live(*notice.type), notice.entity, {}};
     for (const std::shared_ptr<Observer>& observer : *list) {
         if (observer->removed) continue;
         core_.guard([&] {
-            const PendingWrites::ObserverCall call(core_.pending, interrupts);
+            const PendingWrites::ObserverCall call(core_.pending, subject, interrupts);
             observer->call(notice);
         });
     }
@@ -48,9 +51,9 @@ void Observers::tell(Hook hook, const Notice& notice) {
     const bool interrupts = core_.pending.in_operation();
     const Hold hold(core_);
     // Copies, since a callback may replace the lists.
-    call_all(ObserverList(any_[index(hook)]), notice, interrupts);
+    call_all(hook, ObserverList(any_[index(hook)]), notice, interrupts);
     if (hook != Hook::despawn) {
-        call_all(ObserverList(live(*notice.type).observers[index(hook)]), notice, interrupts);
+        call_all(hook, ObserverList(live(*notice.type).observers[index(hook)]), notice, interrupts);
     }
 }
 

@@ -55,7 +55,7 @@ class Observers {
 
   private:
     static constexpr std::size_t index(Hook hook) { return static_cast<std::size_t>(hook); }
-    void call_all(const ObserverList& list, const Notice& notice, bool interrupts);
+    void call_all(Hook hook, const ObserverList& list, const Notice& notice, bool interrupts);
     void post_watched(const LiveType& component, Entity entity);
     void dispatch_posted();
 

@@ -12,7 +12,8 @@ namespace {
 [[noreturn]] void refuse_changed(const LiveRelation& relation, std::string_view side,
                                  Entity owner) {
     misuse(cat("the ", relation.name(), " ", side, " of ", owner,
-               " changed during a loop over them, which may only remove the pair that it is at; "
+               " changed during a loop over them; a forward loop by iterator or callback may "
+               "remove the pair that it is at, but for other changes "
                "hold world.lock() around the loop, or loop over a copy"));
 }
 
@@ -71,6 +72,7 @@ Sources::Iterator Sources::begin() const {
 Entity Sources::back() const { return relation_->tenant(relation_->sources(target_).last); }
 
 Entity Sources::operator[](std::size_t position) const {
+    if (position != 0 && size() < first_size_) refuse_changed(*relation_, "sources", target_);
     return position < size() ? *std::next(begin(), static_cast<std::ptrdiff_t>(position))
                              : Entity();
 }

@@ -39,13 +39,17 @@ std::size_t PendingWrites::cell_of(const Key& key) const {
     return at;
 }
 
+const PendingWrites::Entry* PendingWrites::waiting(const Key& key) const {
+    const std::size_t number = cells_[cell_of(key)];
+    return number == 0 || entries_[number - 1].place < done_ ? nullptr : &entries_[number - 1];
+}
+
 const PendingWrites::Entry* PendingWrites::last_change(const Key& key) const {
     if (!key.type->has_entries) return nullptr;
     const Entry* last = nullptr;
     const auto consider = [&](Entity entity, Entity target) {
-        const std::size_t number = cells_[cell_of({key.type, entity, target})];
-        const Entry* entry = number == 0 ? nullptr : &entries_[number - 1];
-        if (entry == nullptr || entry->place < done_) return;
+        const Entry* entry = waiting({key.type, entity, target});
+        if (entry == nullptr) return;
         if (last == nullptr || entry->sequence > last->sequence) last = entry;
     };
     consider(key.entity, key.target);
@@ -61,11 +65,26 @@ Held PendingWrites::find(const LiveType& type, Entity entity, Entity target) con
     const Held row = stored(type, entity, target);
     if (type.objects.size() == 0 || is_shared(type)) return row;
     const Entry* change = last_change({&type, entity, target});
-    if (change == nullptr || (row.present && change->place < first_own_)) return row;
+    if (change == nullptr) return row;
+    if (row.present && change->place < first_own_) {
+        const bool told = entity == subject_.entity && change->place < first_of_turn_ &&
+                          (subject_.type == nullptr || subject_.type == &type);
+        if (!change->present || told || is_leaving(type, entity)) return row;
+    }
     if (!change->present) return {};
     if (row.present) return change->value == row.object ? row : Held{true, change->value};
     const bool lives = core_.alive(entity) && (!target || core_.alive(target));
     return lives ? Held{true, change->value} : Held{};
+}
+
+Entity PendingWrites::target(const LiveType& relation, Entity source) const {
+    const Entry* replaced = waiting({&relation, source, {}});
+    const PairList list = relation_of(relation).pairs(source);
+    for (const Entity end : {replaced == nullptr ? Entity() : replaced->successor,
+                             list.size == 0 ? Entity() : *list.targets}) {
+        if (end && find(relation, source, end).present) return end;
+    }
+    return {};
 }
 
 bool PendingWrites::can_run_now(const Command& put) const {
@@ -94,6 +113,7 @@ void PendingWrites::note(const Command& command, std::size_t place) {
     switch (command.op) {
     case Command::Op::add:
     case Command::Op::set: return note_put(command, place);
+    case Command::Op::despawn:
     case Command::Op::remove:
     case Command::Op::remove_targets:
     case Command::Op::remove_sources:
@@ -115,6 +135,8 @@ void PendingWrites::note_put(const Command& put, std::size_t place) {
     const bool possible = type.is_relation() ? relation_of(type).may_link(put.entity, put.target)
                                              : core_.alive(put.entity);
     if (!possible || core_.buffer_for(put) != nullptr) return;
+    // An earlier despawn of its target will drop the command, so the pair before it stays.
+    if (type.declared->options.exclusive && waiting({nullptr, put.target, {}}) != nullptr) return;
     const bool present = will_have(type, put.entity, put.target);
     if (present && put.op == Command::Op::add) return;
 
@@ -130,7 +152,8 @@ void PendingWrites::note_put(const Command& put, std::size_t place) {
         }
     }
     if (!present && type.declared->options.exclusive) {
-        record({Command::Op::remove_targets, &type, put.entity}, place);
+        const std::size_t dropped = record({Command::Op::remove_targets, &type, put.entity}, place);
+        entries_[dropped].successor = put.target;
     }
     const std::size_t entry = record(put, place);
     if (home == nullptr) return;
@@ -143,7 +166,7 @@ void PendingWrites::note_put(const Command& put, std::size_t place) {
 
 std::size_t PendingWrites::record(const Command& change, std::size_t place) {
     const Key key{change.type, change.entity, change.target};
-    flag(*change.type);
+    if (change.type != nullptr) flag(*change.type);
     if (entries_.size() * 2 >= cells_.size()) {
         cells_.assign(cells_.size() * 2, 0);
         for (std::size_t i = 0; i < entries_.size(); ++i) {
@@ -192,7 +215,7 @@ void PendingWrites::undo_trades() {
 void PendingWrites::begin_turn(std::size_t place) {
     undo_trades();
     done_ = place + 1;
-    first_own_ = core_.queue.commands().size();
+    first_of_turn_ = first_own_ = core_.queue.commands().size();
 }
 
 void PendingWrites::clear() {
@@ -204,14 +227,15 @@ void PendingWrites::clear() {
     for (const Entry& entry : entries_) cells_[entry.cell] = 0;
     flagged_.clear();
     entries_.clear();
-    if (entries_by_entity_ != 0) by_entity_ = {};
-    entries_by_entity_ = indexed_ = done_ = first_own_ = 0;
+    indexed_ = done_ = first_of_turn_ = first_own_ = 0;
 }
 
-PendingWrites::ObserverCall::ObserverCall(PendingWrites& pending, bool interrupts)
+PendingWrites::ObserverCall::ObserverCall(PendingWrites& pending, const Key& subject,
+                                          bool interrupts)
     : pending_(pending), interrupts_(interrupts), outer_first_(pending.first_own_),
-      outer_holds_(pending.own_holds_) {
+      outer_holds_(pending.own_holds_), outer_subject_(pending.subject_) {
     pending.catch_up();
+    pending.subject_ = subject;
     pending.first_own_ = pending.indexed_;
     pending.own_holds_ = pending.core_.holds();
 }
@@ -220,6 +244,7 @@ PendingWrites::ObserverCall::~ObserverCall() {
     if (interrupts_) pending_.undo_trades();
     pending_.first_own_ = outer_first_;
     pending_.own_holds_ = outer_holds_;
+    pending_.subject_ = outer_subject_;
 }
 
 } // namespace stele::detail

@@ -6,17 +6,14 @@
 // reach one object. The trades are undone before any row moves, which takes the edits back to the
 // latest command, and each command and observer then meets the value of its own turn.
 //
-// An observer runs in the middle of the queue. So a row that exists hides from it whatever was
-// queued before it was called.
+// An observer runs in the middle of the queue, and must find what it is told of. So it does not see
+// the removals that were queued before its call, nor the later values of the very row in its
+// notice.
 #pragma once
 
 #include "world/queue.hpp"
 
-#include <unordered_map>
-
 namespace stele::detail {
-
-struct Filter;
 
 class PendingWrites {
   public:
@@ -40,18 +37,28 @@ class PendingWrites {
     /// to run concerns that.
     [[nodiscard]] bool can_run_now(const Command& put) const;
 
-    // Once the queue has run, apart from what despawns and observers will do. See foresight.cpp.
+    /// What `target` finds in an exclusive relation with payloads.
+    [[nodiscard]] Entity target(const LiveType& relation, Entity source) const;
+    /// Once the queue has run, apart from what despawns and observers will do.
     [[nodiscard]] bool will_have(const LiveType& type, Entity entity, Entity target) const;
-    /// The component, or any pair of the relation. It knows of the pairs that `future_matches` did.
-    [[nodiscard]] bool will_have_any(const LiveType& type, Entity entity) const;
-    /// Ascending.
-    [[nodiscard]] std::vector<Entity> future_matches(const Filter& filter);
+
+    /// In a removal of many pairs, null stands for any entity. A despawn has no type.
+    struct Key {
+        const LiveType* type = nullptr;
+        Entity entity;
+        Entity target;
+        friend bool operator==(const Key&, const Key&) = default;
+    };
+    /// All that queued commands have named, each once. New ones join the end.
+    [[nodiscard]] std::size_t key_count() const { return entries_.size(); }
+    [[nodiscard]] const Key& key(std::size_t index) const { return entries_[index].key; }
 
     /// Lasts for one call of an observer.
     class ObserverCall {
       public:
-        /// `interrupts` says that an operation will go on to move rows afterwards.
-        ObserverCall(PendingWrites& pending, bool interrupts);
+        /// It is told of `subject`, whose type is null for all of an entity. `interrupts` says that
+        /// an operation will go on to move rows afterwards.
+        ObserverCall(PendingWrites& pending, const Key& subject, bool interrupts);
         ObserverCall(const ObserverCall&) = delete;
         ObserverCall& operator=(const ObserverCall&) = delete;
         ~ObserverCall();
@@ -61,18 +68,12 @@ class PendingWrites {
         bool interrupts_;
         std::size_t outer_first_;
         int outer_holds_;
+        Key outer_subject_;
     };
     /// Whether the library is in the middle of an operation, as when a destructor runs.
     [[nodiscard]] bool in_operation() const;
 
   private:
-    /// In a removal of many pairs, null stands for any entity.
-    struct Key {
-        const LiveType* type = nullptr;
-        Entity entity;
-        Entity target;
-        friend bool operator==(const Key&, const Key&) = default;
-    };
     /// The last change that decides whether a component or pair will be there.
     struct Entry {
         Key key;
@@ -86,6 +87,8 @@ class PendingWrites {
         std::byte* value = nullptr;
         /// In `cells_`.
         std::size_t cell = 0;
+        /// If it drops the pair of an exclusive relation for another, that one's target.
+        Entity successor{};
     };
     struct Trade {
         std::size_t entry;
@@ -105,12 +108,10 @@ class PendingWrites {
 
     /// Where the key is, or would go.
     [[nodiscard]] std::size_t cell_of(const Key& key) const;
-    /// Null unless a command that has yet to run decides about it.
+    /// Null unless a command that has yet to run has this very key.
+    [[nodiscard]] const Entry* waiting(const Key& key) const;
+    /// The same, but a removal of many pairs counts too.
     [[nodiscard]] const Entry* last_change(const Key& key) const;
-
-    // foresight.cpp
-    void add_candidates(const Filter& filter, std::vector<Entity>& out) const;
-    [[nodiscard]] bool will_match(const Filter& filter, Entity entity) const;
 
     Core& core_;
     std::vector<Entry> entries_;
@@ -118,18 +119,18 @@ class PendingWrites {
     std::vector<std::size_t> cells_ = std::vector<std::size_t>(16);
     std::vector<LiveType*> flagged_;
     std::vector<Trade> trades_;
-    /// The places in `entries_` of single pairs, by source and by target. Only a batch fills it.
-    std::unordered_multimap<Entity, std::size_t> by_entity_;
-    std::size_t entries_by_entity_ = 0;
     std::size_t sequence_ = 0;
 
     // Counts of commands: those taken in, those that have had their turn, and those that were
-    // queued before the game's present callback began.
+    // queued before the present turn and before the game's present callback.
     std::size_t indexed_ = 0;
     std::size_t done_ = 0;
+    std::size_t first_of_turn_ = 0;
     std::size_t first_own_ = 0;
     /// `Core::holds` as that callback began.
     int own_holds_ = 0;
+    /// What the observer that is running is told of.
+    Key subject_;
 };
 
 /// While it lasts, the observers are told that these entities lose a component. If one of them

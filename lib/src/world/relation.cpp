@@ -54,6 +54,10 @@ bool RelationView::has(Entity source, Entity target) const {
     return find_payload(*relation_, source, target).present;
 }
 
+Entity RelationView::pending_target(Entity source) const noexcept {
+    return relation_->core.pending.target(*relation_, source);
+}
+
 void RelationView::refuse_target(Entity source) const {
     misuse(cat("target on ", relation_->name(), " of ", source,
                ": the relation is not exclusive; use targets"));

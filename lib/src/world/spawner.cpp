@@ -168,15 +168,21 @@ Entity Spawner::any_unborn(bool locals_too) const {
 }
 
 bool Spawner::can_overwrite_staged(const Command& command) const {
-    return command.op == Command::Op::set && !command.type->is_relation() &&
-           staged_object(*command.type, command.entity) != nullptr &&
-           !births_[core_.main->find(command.entity).row].changed_later;
+    return command.op == Command::Op::set && holds_unchanged(command);
+}
+
+bool Spawner::holds_unchanged(const Command& command) const {
+    if (command.type == nullptr || command.type->is_relation() ||
+        staged_object(*command.type, command.entity) == nullptr) {
+        return false;
+    }
+    const Waiting& waiting = births_[core_.main->find(command.entity).row];
+    return std::ranges::count(waiting.changed_later, command.type) == 0;
 }
 
 void Spawner::note_buffered(const Command& command, const Queue& buffer) {
-    if (unborn_ != 0 && queue_of(command.entity) == &buffer && command.type != nullptr &&
-        !command.type->is_relation() && staged_object(*command.type, command.entity) != nullptr) {
-        births_[core_.main->find(command.entity).row].changed_later = true;
+    if (unborn_ != 0 && queue_of(command.entity) == &buffer && holds_unchanged(command)) {
+        births_[core_.main->find(command.entity).row].changed_later.push_back(command.type);
     }
 }
 

@@ -38,7 +38,7 @@ class Spawner {
     /// The component that an entity's queued spawn holds, or null.
     [[nodiscard]] void* staged_object(const TypeData& type, Entity entity) const;
     /// Whether the command is a `set` of a component that a buffer's spawn holds, and no command in
-    /// that buffer changes one of those. Then it need not wait, where it could undo a later edit.
+    /// that buffer changes that one. Then it need not wait, where it could undo a later edit.
     [[nodiscard]] bool can_overwrite_staged(const Command& command) const;
     /// The command is about to join a buffer.
     void note_buffered(const Command& command, const Queue& buffer);
@@ -52,10 +52,12 @@ class Spawner {
         Entity entity;
         Birth* birth = nullptr;
         Queue* queue = nullptr;
-        /// Whether a later command in its buffer changes one of its components.
-        bool changed_later = false;
+        /// The components that it holds and that a later command in its buffer changes.
+        std::vector<const LiveType*> changed_later{};
     };
 
+    /// Whether a spawn holds the command's component, and nothing in its buffer changes that.
+    [[nodiscard]] bool holds_unchanged(const Command& command) const;
     Entity take_slot(Ids ids);
     [[nodiscard]] bool born(Entity entity) const;
     void link(Entity source, const Part& part, std::size_t index);

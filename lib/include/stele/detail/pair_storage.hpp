@@ -95,6 +95,7 @@ struct PairView {
     const AspectData* main = nullptr;
     const TargetArrays* by_source = nullptr;
     const SlotArray<SourceList, 6>* by_target = nullptr;
+    const TypeData* type = nullptr;
 
     // Empty for the dead.
     [[nodiscard]] STELE_DETAIL_INLINE PairList pairs(Entity source) const {
