@@ -25,7 +25,7 @@ Datum* Naive::visible(Type type, Entity entity, Entity target) const {
     if (info[type].tag || effect == nullptr) return row;
     if (row != nullptr && effect->place < first_own_) {
         const bool told = entity == told_.entity && told_.type.value_or(type) == type &&
-                          effect->place < first_of_turn_;
+                          (told_.kind == Kind::removed || effect->place < first_of_turn_);
         if (effect->own == nullptr || told || leaving_.contains({type, entity})) return row;
     }
     const bool lives = row != nullptr || (alive(entity) && (!target || alive(target)));

@@ -213,16 +213,21 @@ void Naive::tell(Hook hook, const Notice& notice) {
     const auto call_all = [&](std::optional<Type> type) {
         for (const std::uint64_t id : observers_of(hook, type)) {
             if (!observers_.contains(id)) continue;
+            catch_up();
+            const std::size_t outer_first = std::exchange(first_own_, seen_);
+            const bool goes = hook == Hook::despawn || hook == Hook::remove;
+            const Notice outer_told =
+                std::exchange(told_, {.type = hook == Hook::despawn ? std::nullopt : notice.type,
+                                      .entity = notice.entity,
+                                      .kind = goes ? Kind::removed : Kind::added});
             Notice told = notice;
             if (!type) {
                 told.n.reset();
             } else if (hook != Hook::pair && !info[*type].tag) {
-                told.n = *number(*type, notice.entity);
+                // Only the observer of `Bag` is given the row. The others ask for it by name.
+                told.n = *type == bag ? *number(bag, notice.entity)
+                                      : visible(*type, notice.entity, {})->n;
             }
-            catch_up();
-            const std::size_t outer_first = std::exchange(first_own_, seen_);
-            const Notice outer_told = std::exchange(
-                told_, {hook == Hook::despawn ? std::nullopt : notice.type, notice.entity});
             const bool interrupts = std::exchange(in_operation_, false);
             guard([&, listener = observers_.at(id).listener] { listener(told); });
             if (interrupts) undo_trades();

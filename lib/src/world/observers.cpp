@@ -36,8 +36,9 @@ void Observers::clear() {
 void Observers::call_all(Hook hook, const ObserverList& list, const Notice& notice,
                          bool interrupts) {
     if (list == nullptr) return;
-    const PendingWrites::Key subject{
-        hook == Hook::despawn ? nullptr : &live(*notice.type), notice.entity, {}};
+    const PendingWrites::Subject subject{hook == Hook::despawn ? nullptr : &live(*notice.type),
+                                         notice.entity,
+                                         hook == Hook::despawn || hook == Hook::remove};
     for (const std::shared_ptr<Observer>& observer : *list) {
         if (observer->removed) continue;
         core_.guard([&] {

@@ -67,7 +67,8 @@ Held PendingWrites::find(const LiveType& type, Entity entity, Entity target) con
     const Entry* change = last_change({&type, entity, target});
     if (change == nullptr) return row;
     if (row.present && change->place < first_own_) {
-        const bool told = entity == subject_.entity && change->place < first_of_turn_ &&
+        const bool told = entity == subject_.entity &&
+                          (subject_.goes || change->place < first_of_turn_) &&
                           (subject_.type == nullptr || subject_.type == &type);
         if (!change->present || told || is_leaving(type, entity)) return row;
     }
@@ -230,7 +231,7 @@ void PendingWrites::clear() {
     indexed_ = done_ = first_of_turn_ = first_own_ = 0;
 }
 
-PendingWrites::ObserverCall::ObserverCall(PendingWrites& pending, const Key& subject,
+PendingWrites::ObserverCall::ObserverCall(PendingWrites& pending, const Subject& subject,
                                           bool interrupts)
     : pending_(pending), interrupts_(interrupts), outer_first_(pending.first_own_),
       outer_holds_(pending.own_holds_), outer_subject_(pending.subject_) {

@@ -53,12 +53,19 @@ class PendingWrites {
     [[nodiscard]] std::size_t key_count() const { return entries_.size(); }
     [[nodiscard]] const Key& key(std::size_t index) const { return entries_[index].key; }
 
+    /// What an observer is told of.
+    struct Subject {
+        /// Null for all of the entity.
+        const LiveType* type = nullptr;
+        Entity entity;
+        /// Whether it is about to go.
+        bool goes = false;
+    };
     /// Lasts for one call of an observer.
     class ObserverCall {
       public:
-        /// It is told of `subject`, whose type is null for all of an entity. `interrupts` says that
-        /// an operation will go on to move rows afterwards.
-        ObserverCall(PendingWrites& pending, const Key& subject, bool interrupts);
+        /// `interrupts` says that an operation will go on to move rows afterwards.
+        ObserverCall(PendingWrites& pending, const Subject& subject, bool interrupts);
         ObserverCall(const ObserverCall&) = delete;
         ObserverCall& operator=(const ObserverCall&) = delete;
         ~ObserverCall();
@@ -68,7 +75,7 @@ class PendingWrites {
         bool interrupts_;
         std::size_t outer_first_;
         int outer_holds_;
-        Key outer_subject_;
+        Subject outer_subject_;
     };
     /// Whether the library is in the middle of an operation, as when a destructor runs.
     [[nodiscard]] bool in_operation() const;
@@ -129,8 +136,8 @@ class PendingWrites {
     std::size_t first_own_ = 0;
     /// `Core::holds` as that callback began.
     int own_holds_ = 0;
-    /// What the observer that is running is told of.
-    Key subject_;
+    /// Of the observer that is running.
+    Subject subject_;
 };
 
 /// While it lasts, the observers are told that these entities lose a component. If one of them
