@@ -67,8 +67,10 @@ void Naive::foresee(const Command& command, const std::shared_ptr<Datum>& own, s
     if (command.op == Op::despawn || command.op == Op::move) return;
     if (!command.puts()) return note(target, nullptr);
 
-    if (setup_.options[type].exclusive && despawns_.contains(target) && despawns_[target] >= done_)
+    if (setup_.options[type].exclusive && despawns_.contains(target) &&
+        despawns_[target] >= done_) {
         return;
+    }
     const bool present = will_have(type, entity, target);
     if (!(info[type].relation ? may_link(command) : alive(entity)) ||
         names_buffered({entity, target}) || (present && command.op != Op::set)) {

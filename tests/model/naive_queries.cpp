@@ -208,8 +208,9 @@ std::size_t Naive::run(const Batch& batch, const BatchValues& edited) {
         for (const auto& [part, rule] : batch.additions) {
             if (info[part.type].relation) continue;
             if (!values[part.type]) post(Hook::add, {part.type, entity});
-            if (!values[part.type] || rule == IfPresent::replace)
+            if (!values[part.type] || rule == IfPresent::replace) {
                 values[part.type] = given(part, entity).datum;
+            }
         }
         for (const auto& [type, rule] : batch.removals) values[type].reset();
         state_.seat(entity, batch.filter.aspect);

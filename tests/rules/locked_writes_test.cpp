@@ -100,7 +100,7 @@ TEST_CASE_METHOD(FourEntities, "an observer can edit what it puts back, and what
     CHECK(world.get<Name>(a)->text == "back from old");
 
     world.on_add<Frozen>([&](Entity) {
-        const Health* sum = world.get<Health>(d);
+        const auto* sum = world.get<Health>(d);
         world.set(d, Health{false, sum == nullptr ? 1 : sum->hp + 1});
     });
     world.query<>().each([&](Entity entity) { world.add<Frozen>(entity); });

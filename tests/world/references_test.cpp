@@ -18,11 +18,13 @@ struct Kept {
         const auto writer = []<class T>(T& field) -> std::function<void(int)> {
             return [&field](int n) { field = static_cast<T>(n); };
         };
-        if (kind == "component")
+        if (kind == "component") {
             return {writer(world.edit<Position>(one)->x), "Position of 1502v0"};
+        }
         if (kind == "payload") return {writer(likes.edit(one, hub)->amount), "Likes of 1502v0"};
-        if (kind == "payloads")
+        if (kind == "payloads") {
             return {writer(likes.edit_payloads(one)[0].amount), "Likes of 1502v0"};
+        }
         if (kind == "resource") return {writer(world.edit_resource<Clock>().turn), "Clock"};
         if (kind == "resource's cell") {
             return {writer(world.edit_resource<Terrain>().cells.edit(4000)), "Land"};

@@ -62,8 +62,9 @@ class FieldPlace {
             object_ = nullptr;
             return false;
         }
-        if (writing && binding.marks != nullptr)
+        if (writing && binding.marks != nullptr) {
             mark_written(binding.marks(object_).of(step.index));
+        }
         object_ = plan_->element(object_, step.index);
         plan_ = plan_->parts.data();
         return true;

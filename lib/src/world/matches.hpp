@@ -25,8 +25,9 @@ class Match {
     /// Whether rows of a table whose types are those that `has` says can match.
     [[nodiscard]] bool takes(FunctionRef<bool(const LiveType&)> has) const;
     template <class Visit> void each_type(const Visit& visit) const {
-        for (const Match* term = this; term->type_ != nullptr; term = term->before_)
+        for (const Match* term = this; term->type_ != nullptr; term = term->before_) {
             visit(term->type_);
+        }
     }
     /// Null unless it has a term that goes by row.
     [[nodiscard]] const LiveType* looked_up() const { return looked_up_; }

@@ -133,8 +133,9 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
 Birth& Spawner::record(Queue& queue, Birth birth, Entity entity) const {
     Birth& kept = queue.push({Command::Op::spawn, nullptr, entity, {}, &birth}).birth();
     for (const Part& part : kept.parts) {
-        if (part.target != nullptr && !core_.alive(*part.target))
+        if (part.target != nullptr && !core_.alive(*part.target)) {
             *const_cast<Entity*>(part.target) = {};
+        }
     }
     return kept;
 }
