@@ -21,7 +21,24 @@ struct Heir : Last { int d = 0; };                                          STEL
 struct Unions { union { int a, b; }; int c; };                              STELE_FIELDS(Unions, a, b);
 struct Virtual { virtual ~Virtual() = default; std::string a, b; };         STELE_FIELDS(Virtual, b);
 struct Holder { std::map<int, std::vector<std::optional<Last>>> deep; };    STELE_FIELDS(Holder, deep);
+struct Actor { virtual ~Actor() = default; int hp = 0, mp = 0; };
+struct Hero : Actor { std::int64_t gold = 0; int level = 0; };              STELE_FIELDS(Hero, hp, mp, level);
+struct Unit { virtual ~Unit() = default; int hp = 0; };                     STELE_FIELDS(Unit, hp);
+struct Knight : Unit { int gold = 0, level = 0; };                          STELE_FIELDS(Knight, hp, level);
+struct Squire : Unit { int gold = 0, level = 0; };                          STELE_FIELDS(Squire, base(Unit), level);
+struct Mage : Unit { double mana = 0, range = 0; };                         STELE_FIELDS(Mage, base(Unit), range);
+#pragma pack(push, 4)
+struct Tight { explicit Tight(int = 0) {} bool on = false; int n = 0; double t = 0; };  STELE_FIELDS(Tight, on, t);
+struct Packed { explicit Packed(int = 0) {} bool on = false; double t = 0; };  STELE_FIELDS(Packed, on, t);
+#pragma pack(pop)
+struct Part {};
+struct Pose : Part { float x = 0; };                                        STELE_FIELDS(Pose, x);
+struct Stray { explicit Stray(int = 0) {} float m = 0; Pose pose; };        STELE_FIELDS(Stray, pose);
 
+struct Body : Part { explicit Body(int = 0) {} Pose pose; float m = 0; };   STELE_FIELDS(Body, pose, m);
+struct Chain : Part { explicit Chain(int = 0) {} std::array<Pose, 2> links; };  STELE_FIELDS(Chain, links);
+struct OnPacked : Packed { double u = 0; };                                 STELE_FIELDS(OnPacked, on, t, u);
+struct Archer : Unit { int arrows = 0; double range = 0; };                 STELE_FIELDS(Archer, base(Unit), arrows, range);
 struct Padded { explicit Padded(int = 0) {} char a = 0; double b = 0; bool c = false; void* d = nullptr; char e[3]{}; };
 STELE_FIELDS(Padded, e, b, a, c, transient(d));
 struct Aligned { explicit Aligned(int = 0) {} char a = 0; alignas(16) float b = 0; };  STELE_FIELDS(Aligned, a, b);
@@ -31,6 +48,7 @@ struct OnlyPlain : Plain { explicit OnlyPlain(int = 0) : Plain{} {} };      STEL
 struct Left { virtual ~Left() = default; char a = 0; };                     STELE_FIELDS(Left, a);
 struct Right { virtual ~Right() = default; int b = 0; };
 struct Both final : Left, Right { char c = 0; };                            STELE_FIELDS(Both, base(Left), b, c);
+struct Twice final : Left, Unit { char c = 0; };                            STELE_FIELDS(Twice, a, base(Unit), c);
 struct Shared : virtual Right { int c = 0; };                               STELE_FIELDS(Shared, b, c);
 struct Known : std::enable_shared_from_this<Known> { explicit Known(int = 0) {} int a = 0; };
 STELE_FIELDS(Known, a, skip_rest());
@@ -61,7 +79,13 @@ TEST_CASE("a class whose layout shows a field that its macro leaves out is refus
     CHECK_THAT(declaring<Unions>(), mentions("of Unions, after"));
     CHECK_THAT(declaring<Virtual>(), mentions("of Virtual, before b"));
     CHECK_THAT(declaring<Holder>(), mentions("deep: STELE_FIELDS leaves out a field of Last"));
+    CHECK_THAT(declaring<Hero>(), mentions("of Hero, before level"));
+    CHECK_THAT(declaring<Mage>(), mentions("of Mage, before range"));
+    CHECK_THAT(declaring<Tight>(), mentions("of Tight, before t"));
+    CHECK_THAT(declaring<Stray>(), mentions("of Stray, before pose"));
 #ifndef _MSC_VER
+    CHECK_THAT(declaring<Knight>(), mentions("of Knight, before level"));
+    CHECK_THAT(declaring<Squire>(), mentions("of Squire, before level"));
     CHECK_THAT(declaring<InTail>(), mentions("of InTail, after b"));
 #endif
 }
@@ -74,6 +98,12 @@ TEST_CASE("padding, alignment, bases and virtual functions are no holes", "[type
     CHECK(is_accepted<Both>());
     CHECK(is_accepted<Shared>());
     CHECK(is_accepted<Known>());
+    CHECK(is_accepted<Twice>());
+    CHECK(is_accepted<Archer>());
+    CHECK(is_accepted<Packed>());
+    CHECK(is_accepted<OnPacked>());
+    CHECK(is_accepted<Body>());
+    CHECK(is_accepted<Chain>());
 }
 
 TEST_CASE("a container whose comparison has state is refused", "[types]") {

@@ -91,6 +91,11 @@ template <auto Pointer, bool Transient> struct Listing<ListedField<Pointer, Tran
         member.owner = &declaring_class<Owner>;
         member.size = Cover::size;
         member.alignment = alignof(Held);
+        member.owner_address = &address_of_owner<T, Owner>;
+        if constexpr (!std::is_aggregate_v<T> || !std::is_aggregate_v<Owner>) {
+            member.repeats_empty_base =
+                StartsWithEmptyBaseOf<std::remove_all_extents_t<Held>, Owner>;
+        }
         return member;
     }
 };
@@ -107,6 +112,7 @@ template <class Base> struct Listing<ListedBase<Base>> {
         return {.binding = &binding_of<Base>,
                 .address = listed.upcast,
                 .owner = &declaring_class<Base>,
+                .owner_address = listed.upcast,
                 .size = std::is_empty_v<Base> ? 0 : sizeof(Base),
                 .alignment = alignof(Base)};
     }

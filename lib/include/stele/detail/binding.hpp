@@ -36,6 +36,8 @@ enum class Form : std::uint8_t {
 /// What is known of a class that declares listed fields. There is one object for each class.
 struct DeclaringClass {
     bool aggregate = false;
+    bool polymorphic = false;
+    std::size_t alignment = 1;
 };
 
 /// A struct's field or base, or a variant's alternative.
@@ -51,8 +53,12 @@ struct Member {
     OldNames was{};
     /// Of what a macro lists. A base counts as its own owner.
     const DeclaringClass* owner = nullptr;
+    /// Where that owner starts.
+    void* (*owner_address)(void* object) = nullptr;
     std::size_t size = 0;
     std::size_t alignment = 1;
+    /// It starts with an empty base of its owner, so it cannot lie where the owner starts.
+    bool repeats_empty_base = false;
 };
 
 /// What shows whether a macro has left a field out of a class.
@@ -60,7 +66,6 @@ struct ClassLayout {
     /// Whether its members can be located without an object, and are meant to be all of it.
     bool checkable = false;
     const DeclaringClass* self = nullptr;
-    bool polymorphic = false;
     /// The compiler knows that it has no padding.
     bool dense = false;
     /// Finds the end of its last field, where the compiler tells.

@@ -6,7 +6,24 @@
 namespace stele::detail {
 
 /// Not const, so that no linker merges two of them.
-template <class T> inline constinit DeclaringClass declaring_class{std::is_aggregate_v<T>};
+template <class T>
+inline constinit DeclaringClass declaring_class{std::is_aggregate_v<T>, std::is_polymorphic_v<T>,
+                                                alignof(T)};
+
+template <class T, class Owner> void* address_of_owner(void* object) {
+    return static_cast<Owner*>(static_cast<T*>(object));
+}
+
+template <class T> struct AnyEmptyBaseOf {
+    template <class Base>
+        requires(std::is_base_of_v<Base, T> && std::is_empty_v<Base>)
+    operator Base() const; // NOLINT(google-explicit-constructor)
+};
+
+/// Only an aggregate shows what it starts with.
+template <class Held, class Owner>
+concept StartsWithEmptyBaseOf =
+    std::is_aggregate_v<Held> && requires { Held{AnyEmptyBaseOf<Owner>{}}; };
 
 template <class T> using PointerTo = T*;
 
@@ -43,7 +60,6 @@ template <class T> constexpr auto data_end_of() -> void* (*)(void*) { return nul
 template <class T> constexpr ClassLayout class_layout() {
     return {.checkable = true,
             .self = &declaring_class<T>,
-            .polymorphic = std::is_polymorphic_v<T>,
             .dense = std::has_unique_object_representations_v<T>,
             .data_end = data_end_of<T>()};
 }
