@@ -101,7 +101,11 @@ TEST_CASE("processes that save one slot at once wait for each other", "[store]")
     CHECK(two.succeeds());
     CHECK_THAT(told(SaveSlots(folder / "new/deep").load("a")),
                mentions("turn 129") || mentions("turn 229"));
-    CHECK(std::distance(fs::directory_iterator(folder / "new/deep"), {}) == 3);
+    // Each keeps the saves of the other that it meets, and leaves nothing else behind.
+    const stele::SlotInfo slot = SaveSlots(folder / "new/deep").list()->at(0);
+    CHECK(slot.backups.size() == 2);
+    CHECK(std::distance(fs::directory_iterator(folder / "new/deep"), {}) ==
+          3 + std::ssize(slot.kept));
 }
 
 TEST_CASE("a read-only folder can be listed and loaded, and refuses the rest", "[store]") {

@@ -1,5 +1,6 @@
 // Slots in a folder that sync clients, players and other machines also write.
 #include "support/folder.hpp"
+#include "support/memory_files.hpp"
 #include "support/saves.hpp"
 
 #include <random>
@@ -241,6 +242,121 @@ TEST_CASE_METHOD(Machine, "a save does not go through a link into a backup", "[s
     fs::create_symlink("a.backup-1.stele", slots.path("a"));
     CHECK_THAT(failure(slots.save("a", at_turn(3))), mentions("a link to a backup"));
     CHECK(backups() == Texts{"turn 1"});
+}
+
+TEST_CASE_METHOD(Machine, "later progress is kept when a file without a stamp is put over the slot",
+                 "[store]") {
+    if (GENERATE(false, true)) {
+        save_turns(slots, 100, 102);
+    } else {
+        write_unstamped("a.backup-1.stele", 100);
+        write_unstamped("a.backup-2.stele", 101);
+    }
+    write_unstamped("a.stele", 1);
+    fs::last_write_time(slots.path("a"),
+                        fs::last_write_time(slots.path("a")) - std::chrono::hours(99));
+    slots = SaveSlots(*this / "");
+    save_turns(slots, 2, 5);
+    CHECK(told(info().kept) == Texts{"turn 101"});
+}
+
+TEST_CASE("progress that arrives while the game runs is kept", "[store]") {
+    Machine desktop;
+    Machine laptop;
+    const int before = GENERATE(0, 1, 2, 3);
+    CAPTURE(before);
+    if (before == 0) {
+        REQUIRE(told(desktop.slots.load("a")) == "nothing");
+    } else {
+        save_turns(desktop.slots, 1, 1);
+        desktop.copy_to(laptop);
+    }
+    if (before == 2) {
+        desktop.slots = SaveSlots(desktop / "");
+        REQUIRE(desktop.slots.load("a"));
+    }
+    save_turns(laptop.slots, 100, 101);
+    // The laptop was offline, so its save is the earlier by the clocks.
+    if (before == 3) save_turns(desktop.slots, 2, 2);
+    desktop.write("a.stele", laptop.read("a.stele"));
+    save_turns(desktop.slots, 3, 6);
+    CHECK(told(desktop.info().kept) == Texts{"turn 101"});
+}
+
+TEST_CASE("progress that the game has loaded rotates as its own does", "[store]") {
+    Machine desktop;
+    Machine laptop;
+    save_turns(desktop.slots, 1, 1);
+    save_turns(laptop.slots, 100, 101);
+    laptop.copy_to(desktop);
+    REQUIRE((GENERATE(false, true) ? desktop.slots.load("a")
+                                   : desktop.slots.load_file(desktop.slots.path("a"))));
+    save_turns(desktop.slots, 102, 105);
+    CHECK(desktop.info().kept.empty());
+}
+
+TEST_CASE_METHOD(Machine, "a save is listed even if it is named as another kind of file",
+                 "[store]") {
+    std::uint32_t turn = 0;
+    for (const char* name : {"best", "best-journal", "my-shm", "my-wal", "x.damaged.stele"}) {
+        write_unstamped(name, ++turn);
+    }
+    write("y.damaged.stele", read("best") + "x");
+    CHECK(menu() == Texts{"best: turn 1", "best-journal: turn 2", "my-shm: turn 3",
+                          "my-wal: turn 4", "x.damaged: turn 5"});
+    CHECK(code_of(slots.remove("x")) == ErrorCode::not_found);
+    write("x.stele", "damaged");
+    REQUIRE(slots.save("x", at_turn(6)));
+    CHECK(told(slots.list()->back().kept) == Texts{"turn 5"});
+}
+
+TEST_CASE_METHOD(Machine, "a conflicted copy is listed under its slot's name", "[store]") {
+    REQUIRE(slots.save("Quick Save", at_turn(1)));
+    write_unstamped("+quick%20+save (Bob's conflicted copy).stele", 2);
+    write_unstamped("+quick%20+save 2.stele", 3);
+    write_unstamped("Quick Save 2.stele", 4);
+    CHECK(menu() == Texts{"+quick%20+save 2: turn 3", "Quick Save: turn 1",
+                          "Quick Save (Bob's conflicted copy): turn 2", "Quick Save 2: turn 4"});
+    const SlotInfo copy = slots.list()->at(2);
+    CHECK(slots.peek_file(copy.file)->name == copy.name);
+    REQUIRE(slots.remove(copy.name));
+    CHECK(!fs::exists(copy.file));
+}
+
+TEST_CASE_METHOD(Machine, "a listed file can be given by any path to it", "[store]") {
+    save_turns(slots, 1, 3);
+    SaveSlots relative(fs::relative(*this / ""));
+    const fs::path file = fs::absolute(relative.list()->at(0).backups.at(0));
+    CHECK(relative.peek_file(file)->name == "a");
+    CHECK(told(relative.load_file(file)) == "turn 2");
+    CHECK(told(slots.load_file(fs::relative(file))) == "turn 2");
+    REQUIRE(relative.remove_file(file));
+    CHECK(backups() == Texts{"turn 1"});
+}
+
+TEST_CASE("a menu reads little of other files, and lists the folder once", "[store]") {
+    struct Files : MemoryFiles {
+        using MemoryFiles::MemoryFiles;
+        Result<Entry> examine(const Path& file) override {
+            const auto opened = open(file);
+            if (!opened) return opened.error();
+            return Entry{file.filename().string(), (*opened)->size()};
+        }
+    };
+    Files files(Disk{{"saves/log.json", "{\"text\": \"" + std::string(2'000'000, 'x') + "\"}"}});
+    SaveSlots slots("saves", {.files = {.file_system = &files}});
+    save_turns(slots, 1, 1, clock_schema(1));
+    save_turns(slots, 2, 4, clock_schema(2));
+    int lists = 0;
+    files.before = [&](std::string_view operation, const fs::path&) {
+        lists += operation == "list" ? 1 : 0;
+    };
+    const std::vector<SlotInfo> listed = slots.list().value();
+    REQUIRE(listed.size() == 1);
+    CHECK(slots.peek_file(listed[0].backups.at(1))->name == "a");
+    CHECK(slots.peek_file(listed[0].kept.at(0))->name == "a");
+    CHECK(lists == 1);
+    CHECK(files.bytes_read() < 200'000);
 }
 
 } // namespace test::synced

@@ -256,7 +256,10 @@ TEST_CASE("threads can share slots, and a folder", "[threads]") {
     for (std::uint32_t player = 0; player < 4; ++player) threads.emplace_back(play, player);
     for (std::thread& thread : threads) thread.join();
     CHECK(wrong == 0);
-    CHECK(folder.names().size() == 15);
+    // Each of the two keeps the saves of the other that it meets.
+    std::size_t kept = 0;
+    for (const stele::SlotInfo& slot : both[0].list().value()) kept += slot.kept.size();
+    CHECK(folder.names().size() == 15 + kept);
 }
 
 } // namespace test::background

@@ -77,6 +77,8 @@ class FileSystem {
     /// `ErrorCode::busy` while someone else holds the lock of this name. This one keeps out only
     /// the other users of the same object.
     virtual Result<std::unique_ptr<Lock>> try_lock(const Path& name);
+    /// What `list` has for one file. This one lists the file's folder.
+    virtual Result<Entry> examine(const Path& file);
     /// Gives a file a second name, if that is cheaper than a copy. This one says no.
     virtual bool link(const Path& from, const Path& to);
     /// The file that a save to `path` should replace, or why it must not. This one gives `path`.

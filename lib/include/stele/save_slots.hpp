@@ -69,7 +69,8 @@ class SaveSlots {
     /// With its backups and kept files. An empty slot is `ErrorCode::not_found`.
     Result<void> remove(std::string_view slot);
 
-    // These take one file of the folder, by a path that `list` gave: a backup or a kept file, say.
+    // These take one file of the folder, such as a backup or a kept file that `list` gave. Its
+    // path can be relative or absolute.
 
     /// It has no `problem`, `backups` or `kept`.
     Result<SlotInfo> peek_file(const std::filesystem::path& file) const;

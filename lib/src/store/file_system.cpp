@@ -1,6 +1,8 @@
 // What a file system does unless it says otherwise.
 #include "store/files.hpp"
 
+#include <algorithm>
+
 namespace stele {
 
 class FileSystem::OwnLock : public Lock {
@@ -23,6 +25,14 @@ Result<std::unique_ptr<FileSystem::Lock>> FileSystem::try_lock(const Path& name)
     const auto [at, taken] = locked_.insert(name.lexically_normal());
     if (!taken) return detail::in_use();
     return std::make_unique<OwnLock>(*this, *at);
+}
+
+Result<FileSystem::Entry> FileSystem::examine(const Path& file) {
+    const Result<std::vector<Entry>> entries = list(detail::folder_of(file));
+    STELE_TRY(entries);
+    const auto found = std::ranges::find(*entries, detail::file_name_of(file), &Entry::name);
+    if (found == entries->end()) return Error(ErrorCode::not_found, "no such file");
+    return *found;
 }
 
 bool FileSystem::link(const Path&, const Path&) { return false; }

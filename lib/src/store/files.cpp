@@ -12,9 +12,6 @@
 namespace stele::detail {
 namespace {
 
-/// Enough to tell what a file is.
-constexpr std::size_t glance = 65536;
-
 /// Appends until `bytes` has `size` or the file ends. It takes memory only for what is there.
 Result<void> read_up_to(FileSystem::Input& file, Bytes& bytes, std::uint64_t size) {
     const std::uint64_t expected = file.size();

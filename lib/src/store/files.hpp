@@ -10,6 +10,9 @@ namespace stele::detail {
 
 using Path = std::filesystem::path;
 
+/// Enough to tell what a file is.
+inline constexpr std::size_t glance = 65536;
+
 Error in_file(const Path& path, const Error& error);
 
 template <class T> Result<T> in_file(const Path& path, Result<T> result) {

@@ -26,12 +26,15 @@ Result<FolderFiles> SlotFolder::sorted_files() const {
 }
 
 Result<FileSystem::Entry> SlotFolder::entry_of_file(const Path& file) const {
-    const auto all = in_file(folder_, entries());
-    STELE_TRY(all);
-    const auto entry = std::ranges::find(*all, file_name_of(file), &FileSystem::Entry::name);
-    if (entry != all->end() &&
-        in_folder(entry->name).lexically_normal() == file.lexically_normal()) {
-        return *entry;
+    std::error_code ignored;
+    const auto whole = [&](const Path& folder) {
+        return (absolute(folder, ignored) / "").lexically_normal();
+    };
+    const Path folder = folder_of(file);
+    if (whole(folder) == whole(folder_) ||
+        (&files_ == &native_file_system() && equivalent(folder, folder_, ignored))) {
+        Result<FileSystem::Entry> entry = files_.examine(folder_ / file.filename());
+        if (!failed_with(entry, ErrorCode::not_found)) return in_file(file, std::move(entry));
     }
     return in_file(file, Error(ErrorCode::not_found, "no such file among these slots; pass a path "
                                                      "as their list gives it"));
@@ -52,9 +55,22 @@ Result<LoadedSlot> SlotFolder::read(const Path& file) const {
     return LoadedSlot{snapshot->with_metadata(std::move(metadata)), std::move(thumbnail), file, {}};
 }
 
+void SlotFolder::note_loaded(const std::string& stem, const Snapshot& snapshot) const {
+    KnownSave known = known_.find(stem).value_or(KnownSave());
+    known.world = snapshot.hash();
+    known_.set(stem, known);
+}
+
 Result<LoadedSlot> SlotFolder::load(std::string_view slot) const {
     const auto claim = claim_if_possible(path(slot));
     STELE_TRY(claim);
+    Result<LoadedSlot> loaded = read_slot(slot);
+    if (loaded) note_loaded(stem_of(slot), loaded->snapshot);
+    if (failed_with(loaded, ErrorCode::not_found)) known_.set(stem_of(slot), {});
+    return loaded;
+}
+
+Result<LoadedSlot> SlotFolder::read_slot(std::string_view slot) const {
     Result<LoadedSlot> own = read(path(slot));
     if (own || !is_damaged_or_gone(own.error())) return own;
 
@@ -77,8 +93,14 @@ Result<LoadedSlot> SlotFolder::load(std::string_view slot) const {
 }
 
 Result<LoadedSlot> SlotFolder::load_file(const Path& file) const {
-    STELE_TRY(entry_of_file(file));
-    return read(file);
+    const Result<FileSystem::Entry> entry = entry_of_file(file);
+    STELE_TRY(entry);
+    Result<LoadedSlot> loaded = read(in_folder(entry->name));
+    if (const std::string stem = stem_of_file(entry->name);
+        loaded && entry->name == own_file_name(stem)) {
+        note_loaded(stem, loaded->snapshot);
+    }
+    return loaded;
 }
 
 Result<void> SlotFolder::remove_for_good(const Path& file) const {
@@ -100,7 +122,8 @@ Result<void> SlotFolder::remove(std::string_view slot) const {
     std::vector<std::string> names;
     names.reserve(found.kept.size() + found.backups.size() + 2);
     for (const auto& [name, entry] : found.kept) names.push_back(name);
-    if (found.damaged) names.push_back(damaged_file_name(stem_of(slot)));
+    const std::string damaged = damaged_file_name(stem_of(slot));
+    if (found.damaged && !describe_other(all, damaged)) names.push_back(damaged);
     if (!found.has_save() && names.empty()) {
         return in_file(path(slot), Error(ErrorCode::not_found, "no such file"));
     }
@@ -110,6 +133,7 @@ Result<void> SlotFolder::remove(std::string_view slot) const {
     for (const SlotBackup& backup : backups) names.push_back(backup.entry.name);
     names.push_back(own_file_name(stem_of(slot)));
     for (const std::string& name : names) STELE_TRY(remove_for_good(in_folder(name)));
+    known_.set(stem_of(slot), {});
     return {};
 }
 
@@ -117,15 +141,20 @@ Result<void> SlotFolder::remove_file(const Path& file) const {
     const Result<FileSystem::Entry> entry = entry_of_file(file);
     STELE_TRY(entry);
     const std::string stem = stem_of_file(entry->name);
-    if (stem.empty() && !describe_other(*entry)) {
-        return in_file(file, Error(ErrorCode::foreign, "will not remove it, since it is no save"));
-    }
-    if (!stem.empty() && entry->name == own_file_name(stem)) {
+    if (stem.empty()) {
+        const Result<FolderFiles> all = sorted_files();
+        STELE_TRY(all);
+        if (!describe_other(*all, entry->name)) {
+            return in_file(file,
+                           Error(ErrorCode::foreign, "will not remove it, since it is no save"));
+        }
+    } else if (entry->name == own_file_name(stem)) {
         return in_file(file, invalid("it is a slot's own file; remove the slot by its name"));
     }
-    const auto claim = claim_if_possible(stem.empty() ? file : in_folder(own_file_name(stem)));
+    const auto claim =
+        claim_if_possible(in_folder(stem.empty() ? entry->name : own_file_name(stem)));
     STELE_TRY(claim);
-    return remove_for_good(file);
+    return remove_for_good(in_folder(entry->name));
 }
 
 } // namespace stele::detail

@@ -15,22 +15,30 @@
 
 namespace stele::detail {
 
-/// The checksum of what was last saved to each stem. That file is known to load.
-class LastWritten {
+/// What was last loaded from a slot or saved to it through this folder.
+struct KnownSave {
+    /// The world's hash; nothing if the slot was empty.
+    std::optional<std::uint64_t> world{};
+    /// Of the file, if it was saved. That file is known to load.
+    std::optional<std::uint64_t> checksum{};
+};
+
+/// By stem.
+class KnownSaves {
   public:
-    void set(const std::string& stem, std::uint64_t checksum) {
+    void set(const std::string& stem, const KnownSave& save) {
         const std::scoped_lock lock(mutex_);
-        checksums_[stem] = checksum;
+        saves_[stem] = save;
     }
-    [[nodiscard]] bool is(const std::string& stem, std::uint64_t checksum) {
+    [[nodiscard]] std::optional<KnownSave> find(const std::string& stem) {
         const std::scoped_lock lock(mutex_);
-        const auto found = checksums_.find(stem);
-        return found != checksums_.end() && found->second == checksum;
+        const auto found = saves_.find(stem);
+        return found == saves_.end() ? std::nullopt : std::optional(found->second);
     }
 
   private:
     std::mutex mutex_;
-    std::map<std::string, std::uint64_t> checksums_;
+    std::map<std::string, KnownSave> saves_;
 };
 
 struct SlotBackup {
@@ -75,6 +83,8 @@ class SlotFolder {
     /// Nothing in a folder that is missing, full or read-only, where nobody can be saving.
     Result<std::optional<Claim>> claim_if_possible(const Path& file) const;
     Result<LoadedSlot> read(const Path& file) const;
+    Result<LoadedSlot> read_slot(std::string_view slot) const;
+    void note_loaded(const std::string& stem, const Snapshot& snapshot) const;
     Result<void> remove_for_good(const Path& file) const;
 
     // slot_list.cpp
@@ -84,8 +94,11 @@ class SlotFolder {
     /// Its `name` is only what the file's metadata has.
     [[nodiscard]] SlotInfo describe_file(const FileSystem::Entry& entry) const;
     [[nodiscard]] SlotInfo describe_slot(const std::string& stem, const SlotFiles& found) const;
-    /// Nothing unless the file is a save.
-    [[nodiscard]] std::optional<SlotInfo> describe_other(const FileSystem::Entry& entry) const;
+    /// Nothing unless the file is among the `others`, and is a save.
+    [[nodiscard]] std::optional<SlotInfo> describe_other(const FolderFiles& all,
+                                                         const std::string& name) const;
+    /// Even to look at a database that is in use would drop this process's locks on it.
+    [[nodiscard]] bool may_be_locked(const FolderFiles& all, const std::string& name) const;
     /// The save outside any slot that a list gives this name.
     [[nodiscard]] std::optional<Path> other_save(const FolderFiles& all,
                                                  std::string_view name) const;
@@ -93,7 +106,7 @@ class SlotFolder {
     Path folder_;
     SlotOptions options_;
     FileSystem& files_;
-    mutable LastWritten last_written_;
+    mutable KnownSaves known_;
 };
 
 /// Whether the file is known to hold no world. It may hold one after any other error.

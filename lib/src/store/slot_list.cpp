@@ -1,6 +1,8 @@
 // What the headers of a folder's files say of its saves.
 #include "store/slot_folder.hpp"
 
+#include "store/replaceable.hpp"
+
 #include <algorithm>
 
 namespace stele::detail {
@@ -64,13 +66,33 @@ SlotInfo SlotFolder::describe_slot(const std::string& stem, const SlotFiles& fou
     return info;
 }
 
-std::optional<SlotInfo> SlotFolder::describe_other(const FileSystem::Entry& entry) const {
-    SlotInfo info = describe_file(entry);
+bool SlotFolder::may_be_locked(const FolderFiles& all, const std::string& name) const {
+    // SQLite locks a database and its -shm file, but not these two.
+    const auto has_companion = [&](const std::string& companion) {
+        return all.names.contains(companion) && !describe_other(all, companion);
+    };
+    return has_companion(name + "-wal") || has_companion(name + "-journal") ||
+           (name.ends_with("-shm") && has_companion(name.substr(0, name.rfind('-')) + "-wal"));
+}
+
+std::optional<SlotInfo> SlotFolder::describe_other(const FolderFiles& all,
+                                                   const std::string& name) const {
+    const auto found = all.others.find(name);
+    if (found == all.others.end() || may_be_locked(all, name)) return std::nullopt;
+    const Path file = in_folder(name);
+    const bool named_as_save = has_ending(file, u8".stele");
+    if (!named_as_save) {
+        // JSON has no header, and the folder may hold a lot of it that is no world.
+        const Result<Bytes> start = read_start(files_, file, glance);
+        if (!start || contents_of(text_of(*start)) != Contents::world) return std::nullopt;
+    }
+    // What a slot has put aside as damaged can have a good header.
+    if (name == damaged_file_name(stem_of_file(name)) && !read(file)) return std::nullopt;
+    SlotInfo info = describe_file(found->second);
     if (!info.problem || info.problem->code() == ErrorCode::newer_format) return info;
     // A file that cannot be read has only its name to show that it is a save.
     const ErrorCode code = info.problem->code();
-    if (code == ErrorCode::foreign || code == ErrorCode::not_found ||
-        !has_ending(in_folder(entry.name), u8".stele")) {
+    if (code == ErrorCode::foreign || code == ErrorCode::not_found || !named_as_save) {
         return std::nullopt;
     }
     return info;
@@ -78,7 +100,7 @@ std::optional<SlotInfo> SlotFolder::describe_other(const FileSystem::Entry& entr
 
 std::optional<Path> SlotFolder::other_save(const FolderFiles& all, std::string_view name) const {
     const FileSystem::Entry* entry = all.other_called(name);
-    if (entry == nullptr || !describe_other(*entry)) return std::nullopt;
+    if (entry == nullptr || !describe_other(all, entry->name)) return std::nullopt;
     return in_folder(entry->name);
 }
 
@@ -94,7 +116,7 @@ Result<std::vector<SlotInfo>> SlotFolder::list() const {
         if (!removed_meanwhile) slots.push_back(std::move(info));
     }
     for (const auto& [name, entry] : all->others) {
-        std::optional<SlotInfo> info = describe_other(entry);
+        std::optional<SlotInfo> info = describe_other(*all, name);
         if (!info) continue;
         info->name = all->name_of_other(name);
         slots.push_back(std::move(*info));
@@ -108,14 +130,18 @@ Result<SlotInfo> SlotFolder::peek_file(const Path& file) const {
     STELE_TRY(entry);
     SlotInfo info = describe_file(*entry);
     if (info.problem) return *info.problem;
-    const Result<FolderFiles> all = sorted_files();
-    STELE_TRY(all);
     const std::string stem = stem_of_file(entry->name);
-    if (all->others.contains(entry->name)) {
-        info.name = all->name_of_other(entry->name);
-    } else if (info.name.empty() || stem_of(info.name) != stem) {
-        info.name = slot_of(stem).value_or(stem);
+    // A menu asks this of every backup and kept file, so those do not cost a list of the folder.
+    if (stem.empty() || entry->name == damaged_file_name(stem) ||
+        !files_.examine(in_folder(own_file_name(stem)))) {
+        const Result<FolderFiles> all = sorted_files();
+        STELE_TRY(all);
+        if (all->others.contains(entry->name)) {
+            info.name = all->name_of_other(entry->name);
+            return info;
+        }
     }
+    if (info.name.empty() || stem_of(info.name) != stem) info.name = slot_of(stem).value_or(stem);
     return info;
 }
 

@@ -31,6 +31,13 @@ std::uint64_t number_after_dash(std::string_view name, int base) {
     return number;
 }
 
+/// A name that starts with a stem, such as a sync client makes, with the slot's name in its place.
+std::string with_slot_name(const std::string& name) {
+    const std::size_t end = std::min(name.find_first_not_of(cat(plain_letters, "+%")), name.size());
+    const std::optional<std::string> slot = slot_of(std::string_view(name).substr(0, end));
+    return slot ? *slot + name.substr(end) : name;
+}
+
 } // namespace
 
 std::string stem_of(std::string_view slot) {
@@ -101,6 +108,7 @@ FolderFiles::FolderFiles(std::span<const FileSystem::Entry> entries) {
     for (const FileSystem::Entry& entry : entries) {
         const std::string stem = stem_of_file(entry.name);
         const std::uint64_t number = number_after_dash(entry.name, 10);
+        names.insert(entry.name);
         if (stem.empty()) {
             // Hidden files are temporary ones, ours or a sync client's.
             const bool hidden = entry.name.starts_with('.') && !entry.name.ends_with(save_ending);
@@ -111,19 +119,20 @@ FolderFiles::FolderFiles(std::span<const FileSystem::Entry> entries) {
             slots[stem].backups.emplace(number, entry);
         } else if (entry.name == damaged_file_name(stem)) {
             slots[stem].damaged = true;
+            others.emplace(entry.name, entry);
         } else {
             slots[stem].kept.emplace(entry.name, entry);
         }
     }
-    // Even to look at a database that is in use would drop this process's locks on it.
-    for (const FileSystem::Entry& entry : entries) {
-        const std::string database = entry.name.substr(0, entry.name.rfind('-'));
-        const std::string ending = entry.name.substr(database.size());
-        if (ending == "-shm" || ending == "-wal") others.erase(entry.name);
-        if (ending == "-shm" || ending == "-wal" || ending == "-journal") others.erase(database);
-    }
     for (const auto& [stem, found] : slots) {
         if (!found.has_save()) others.insert(found.kept.begin(), found.kept.end());
+    }
+    for (const auto& [file, entry] : others) {
+        if (!file.ends_with(save_ending)) continue;
+        std::string name = with_slot_name(file.substr(0, file.size() - save_ending.size()));
+        if (!name.starts_with("./") && other_called(name) == nullptr && !has_slot(name)) {
+            readable_names_.emplace(std::move(name), file);
+        }
     }
 }
 
@@ -137,6 +146,8 @@ bool FolderFiles::has_slot(std::string_view slot) const { return of_slot(slot).h
 std::string FolderFiles::name_of_other(const std::string& file) const {
     if (file.ends_with(save_ending)) {
         std::string name = file.substr(0, file.size() - save_ending.size());
+        const auto readable = readable_names_.find(with_slot_name(name));
+        if (readable != readable_names_.end() && readable->second == file) return readable->first;
         if (!has_slot(name) && !others.contains(name)) return name;
     }
     std::string name = file;
@@ -146,6 +157,9 @@ std::string FolderFiles::name_of_other(const std::string& file) const {
 
 const FileSystem::Entry* FolderFiles::other_called(std::string_view name) const {
     if (has_slot(name)) return nullptr;
+    if (const auto readable = readable_names_.find(name); readable != readable_names_.end()) {
+        name = readable->second;
+    }
     while (name.starts_with("./")) name.remove_prefix(2);
     auto found = others.find(std::string(name));
     if (found == others.end()) found = others.find(cat(name, save_ending));

@@ -42,6 +42,8 @@ struct FolderFiles {
     std::map<std::string, SlotFiles> slots;
     /// By name, the files that no slot's list has, any of which may be a save.
     std::map<std::string, FileSystem::Entry> others;
+    /// Of all its files.
+    std::set<std::string> names;
 
     [[nodiscard]] SlotFiles of_slot(std::string_view slot) const;
     /// A name for one of `others` that no slot and no other file has.
@@ -51,6 +53,9 @@ struct FolderFiles {
 
   private:
     [[nodiscard]] bool has_slot(std::string_view slot) const;
+
+    /// The files of `others` whose names have a stem's escapes, by their names without those.
+    std::map<std::string, std::string, std::less<>> readable_names_;
 };
 
 } // namespace stele::detail

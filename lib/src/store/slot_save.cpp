@@ -29,6 +29,15 @@ bool needs_no_migration(const Schema& old, const Schema& now) {
            std::ranges::all_of(SchemaAccess::entries(old), same_type);
 }
 
+/// Whether all that `now` lacks or has changed of `old` belongs to modules that it does not have.
+bool differs_by_whole_modules(const Schema& old, const Schema& now) {
+    return check_not_newer(now, old) &&
+           std::ranges::all_of(SchemaAccess::entries(old), [&](const SchemaEntry& entry) {
+               return is_unchanged_in(now, *entry.declaration) ||
+                      !SchemaAccess::version_of(now, entry.declaration->module);
+           });
+}
+
 /// Of a save's types, and of all its values whose types `now` lacks or has changed.
 std::uint64_t hash_of_changed_types(const Snapshot& old, const Schema& now) {
     std::string listing = cat(old.schema().fingerprint());
@@ -55,7 +64,10 @@ struct Judged {
     std::uint64_t checksum = 0;
     /// Its `unstamped_hash`, if it is current or outdated.
     std::uint64_t contents = 0;
-    /// What its kept file is named for. Saves with the same one have the same data to keep.
+    /// Its world's hash, likewise.
+    std::uint64_t world = 0;
+    /// What its kept file is named for, if it is kept for its types. Saves with the same one have
+    /// the same data to keep.
     std::uint64_t kept_hash = checksum;
 };
 
@@ -80,7 +92,7 @@ class SlotFolder::Save {
          SlotFiles found)
         : folder_(folder), claim_(claim), stem_(std::move(stem)), schema_(schema),
           own_(folder.in_folder(own_file_name(stem_))), found_(std::move(found)),
-          backups_(folder.backups_in_order(found_)) {}
+          backups_(folder.backups_in_order(found_)), known_(folder.known_.find(stem_)) {}
 
     /// The stamp in `file` gives way to one with the same `time` and the right place.
     Result<void> run(Pieces file, std::uint64_t time) {
@@ -106,10 +118,10 @@ class SlotFolder::Save {
             within_memory([&]() -> Result<Bytes> { return std::move(file).joined(); });
         STELE_TRY(bytes);
 
-        STELE_TRY(keep_what_matters(own_, *old));
-        if (old_stamp && old->standing > Standing::damaged) {
-            STELE_TRY(keep_later_progress(*old_stamp));
-        }
+        const KnownSave saved{header->state_hash, hash_bytes(*bytes)};
+        STELE_TRY(is_unseen(*old, *header) ? keep(own_, old->checksum)
+                                           : keep_what_matters(own_, *old));
+        if (old->standing > Standing::damaged) STELE_TRY(keep_later_progress(*old, old_stamp));
         const bool back_up =
             differs && old->standing != Standing::beyond && folder_.options_.backups != 0;
         const Path backup = folder_.in_folder(backup_file_name(stem_, last.number));
@@ -120,9 +132,10 @@ class SlotFolder::Save {
             if (back_up && now && now->checksum == old->checksum) {
                 (void)folder_.files_.remove(backup);
             }
+            if (now && now->checksum == saved.checksum) folder_.known_.set(stem_, saved);
             return replaced;
         }
-        folder_.last_written_.set(stem_, hash_bytes(*bytes));
+        folder_.known_.set(stem_, saved);
         STELE_TRY(claim_.flush_folder());
         // Through a link, that flushed another folder than the new backup's.
         if (back_up && !claim_.is_in(folder_.folder_) &&
@@ -189,22 +202,35 @@ class SlotFolder::Save {
         const Schema& old = *header->schema;
         const bool current = needs_no_migration(old, schema_);
         Judged judged{current ? Standing::current : Standing::outdated, checksum,
-                      unstamped_hash(*header)};
-        if (depth == Depth::checksums || (current && folder_.last_written_.is(stem_, checksum))) {
+                      unstamped_hash(*header), header->state_hash};
+        if (depth == Depth::checksums || (current && known_ && known_->checksum == checksum)) {
             return judged;
         }
         const Result<Snapshot> world = from_bytes(*bytes, limits);
         if (!world) return Judged{standing_after(world.error()), checksum};
         // Mods can come and go for ever, so the same values of theirs are kept only once.
-        const bool updated = !check_not_newer(schema_, old);
-        if (!current && !updated) judged.kept_hash = hash_of_changed_types(*world, schema_);
+        if (!current && differs_by_whole_modules(old, schema_)) {
+            judged.kept_hash = hash_of_changed_types(*world, schema_);
+        }
         return judged;
+    }
+
+    /// Whether another machine or program has put a world into the slot since this one last loaded
+    /// or saved it. Its order does not matter: progress that was made offline arrives late.
+    [[nodiscard]] bool is_unseen(const Judged& own, const Header& next) const {
+        return own.standing > Standing::damaged && known_ && known_->world != own.world &&
+               own.world != next.state_hash;
     }
 
     /// Puts aside whatever the rotation must not be trusted with.
     Result<void> keep_what_matters(Path file, Judged judged) const {
         if (judged.standing == Standing::damaged) {
-            STELE_TRY(copy(file, folder_.in_folder(damaged_file_name(stem_))));
+            const Path damaged = folder_.in_folder(damaged_file_name(stem_));
+            // A player can have given a good save that name.
+            const Result<Judged> present = judge(damaged, Depth::decoding);
+            if (!present) return in_file(damaged, present.error()).within("its damaged file");
+            if (present->standing > Standing::damaged) STELE_TRY(keep(damaged, present->checksum));
+            STELE_TRY(copy(file, damaged));
         }
         // Then the world that is being saved may have come from a backup.
         for (auto backup = backups_.begin();
@@ -214,24 +240,35 @@ class SlotFolder::Save {
             if (!next) return in_file(file, next.error()).within("its backup");
             judged = *next;
         }
-        return judged.standing < Standing::outdated ? Result<void>() : keep(file, judged);
+        return judged.standing < Standing::outdated ? Result<void>() : keep(file, judged.kept_hash);
     }
 
     /// A backup that is later than the slot's own file has progress that the game never loaded: an
     /// older save was copied over the slot. The latest good one is kept.
-    Result<void> keep_later_progress(const SaveStamp& own) const {
+    Result<void> keep_later_progress(const Judged& own,
+                                     const std::optional<SaveStamp>& stamp) const {
         for (const SlotBackup& backup : backups_) {
-            if (backup.order <= own.order) break;
+            if (!may_be_later(backup, stamp)) break;
             const Path file = folder_.in_folder(backup.entry.name);
             const Result<Judged> judged = judge(file, Depth::checksums);
             if (!judged) return in_file(file, judged.error()).within("its backup");
-            if (judged->standing > Standing::damaged) return keep(file, *judged);
+            // A save that failed can have left a backup of the slot's own file.
+            const bool same =
+                judged->standing != Standing::beyond && judged->contents == own.contents;
+            if (judged->standing > Standing::damaged && !same) return keep(file, judged->checksum);
         }
         return {};
     }
 
-    Result<void> keep(const Path& file, const Judged& judged) const {
-        const Path kept = folder_.in_folder(kept_file_name(stem_, judged.kept_hash));
+    /// A file without a stamp can be of any age, so only between two such do the file times decide.
+    [[nodiscard]] bool may_be_later(const SlotBackup& backup,
+                                    const std::optional<SaveStamp>& own) const {
+        if (own) return backup.order > own->order;
+        return backup.order != 0 || (found_.own && backup.entry.modified > found_.own->modified);
+    }
+
+    Result<void> keep(const Path& file, std::uint64_t named_for) const {
+        const Path kept = folder_.in_folder(kept_file_name(stem_, named_for));
         const Result<Judged> present = judge(kept, Depth::checksums);
         if (!present) return in_file(kept, present.error()).within("its kept file");
         if (present->standing <= Standing::damaged) STELE_TRY(copy(file, kept));
@@ -261,6 +298,7 @@ class SlotFolder::Save {
     // These are as they were before this save.
     SlotFiles found_;
     std::vector<SlotBackup> backups_;
+    std::optional<KnownSave> known_;
 };
 
 Result<void> SlotFolder::save(std::string_view slot, const Snapshot& snapshot) const {

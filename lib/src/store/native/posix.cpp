@@ -117,6 +117,26 @@ bool is_named(const Descriptor& file, const fs::path& name) {
            held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
+std::chrono::system_clock::time_point modified(const struct stat& status) {
+#ifdef __APPLE__
+    const timespec& time = status.st_mtimespec;
+#else
+    const timespec& time = status.st_mtim;
+#endif
+    using Clock = std::chrono::system_clock;
+    return Clock::from_time_t(time.tv_sec) +
+           std::chrono::duration_cast<Clock::duration>(std::chrono::nanoseconds(time.tv_nsec));
+}
+
+/// Nothing for a folder, a pipe or a device. A file that cannot be examined has an entry all the
+/// same, and fails when it is read.
+std::optional<FileSystem::Entry> entry_of(const fs::path& file) {
+    struct stat status {};
+    if (::stat(file.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) return std::nullopt;
+    return FileSystem::Entry{file.filename().native(), static_cast<std::uint64_t>(status.st_size),
+                             modified(status)};
+}
+
 class NativeFileSystem : public FileSystem {
   public:
     Result<std::unique_ptr<Input>> open(const Path& file) override {
@@ -150,14 +170,18 @@ class NativeFileSystem : public FileSystem {
         std::error_code error;
         for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
              at.increment(error)) {
-            struct stat status {};
-            // One that cannot be examined is listed all the same, and fails when it is read.
-            if (::stat(at->path().c_str(), &status) == 0 && !S_ISREG(status.st_mode)) continue;
-            entries.push_back({at->path().filename().native(),
-                               static_cast<std::uint64_t>(status.st_size), modified(status)});
+            if (std::optional<Entry> entry = entry_of(at->path()))
+                entries.push_back(std::move(*entry));
         }
         if (error) return missing_or("list it", error.value());
         return entries;
+    }
+
+    Result<Entry> examine(const Path& file) override {
+        struct stat status {};
+        if (::lstat(file.c_str(), &status) != 0) return missing_or("examine it", errno);
+        if (std::optional<Entry> entry = entry_of(file)) return std::move(*entry);
+        return Error(ErrorCode::not_found, "no such file");
     }
 
     Result<void> make_folder(const Path& folder) override {
@@ -214,18 +238,6 @@ class NativeFileSystem : public FileSystem {
             if (error) return system_error("write", error.value());
         }
         return target;
-    }
-
-  private:
-    static std::chrono::system_clock::time_point modified(const struct stat& status) {
-#ifdef __APPLE__
-        const timespec& time = status.st_mtimespec;
-#else
-        const timespec& time = status.st_mtim;
-#endif
-        using Clock = std::chrono::system_clock;
-        return Clock::from_time_t(time.tv_sec) +
-               std::chrono::duration_cast<Clock::duration>(std::chrono::nanoseconds(time.tv_nsec));
     }
 };
 

@@ -278,6 +278,19 @@ class NativeFileSystem : public FileSystem {
         return entries;
     }
 
+    Result<Entry> examine(const Path& file) override {
+        WIN32_FIND_DATAW found{};
+        HANDLE search = ::FindFirstFileW(full_name(file).c_str(), &found);
+        if (search == INVALID_HANDLE_VALUE) return missing_or("examine it");
+        ::FindClose(search);
+        // The search also matches wildcards, short names and other cases.
+        if ((found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ||
+            file.filename().native() != found.cFileName) {
+            return Error(ErrorCode::not_found, "no such file");
+        }
+        return entry_of(found);
+    }
+
     Result<void> make_folder(const Path& folder) override {
         const std::wstring name = full_name(folder);
         if (has_attribute(name, FILE_ATTRIBUTE_DIRECTORY)) return {};
