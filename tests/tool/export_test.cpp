@@ -106,4 +106,18 @@ TEST_CASE_METHOD(Exports, "an export is whole or not at all, and replaces nothin
                                               "out.db-wal", "run"});
 }
 
+TEST_CASE_METHOD(Exports, "an export reports its progress within a large tick", "[sql]") {
+    stele::World world(game_schema());
+    world.spawn_many(5000);
+    stele::Journal journal = *stele::Journal::open(*this / "large");
+    journal.record(world.snapshot()).value();
+    int unfinished = 0;
+    const auto count = [&](std::uint64_t done, std::uint64_t total) {
+        unfinished += done < total ? 1 : 0;
+    };
+    REQUIRE(
+        stele::export_journal(journal, *this / GENERATE("out.csv", "out.db"), {.progress = count}));
+    CHECK(unfinished >= 5);
+}
+
 } // namespace test::tool::exports

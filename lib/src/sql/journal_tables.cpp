@@ -137,10 +137,21 @@ Result<void> each_journal_row(const Journal& journal, const ExportOptions& optio
     const Result<Extent> all = extent_to_scan(reader, options.ticks, options.filter);
     STELE_TRY(all);
     const Extent chosen = all->within(options.ticks);
+    // One tick can have millions of rows, and progress is where a caller can stop.
+    constexpr std::uint64_t rows_between_reports = 1024;
+    const std::uint64_t total = chosen.count();
+    std::uint64_t ticks_done = 0;
+    std::uint64_t rows_done = 0;
+    const auto take_and_report = [&](JournalTable table, TableRow row) {
+        if (++rows_done % rows_between_reports == 0 && options.progress) {
+            options.progress(ticks_done, total);
+        }
+        return take(table, row);
+    };
     const std::u8string path = reader.file().path.generic_u8string();
     JournalRows rows(as_text(options.recording.empty() ? text_of(std::as_bytes(std::span(path)))
                                                        : options.recording),
-                     options.filter, take);
+                     options.filter, take_and_report);
     const Result<std::vector<TickMark>> marks = reader.marks();
     STELE_TRY(marks);
     for (const TickMark& mark : *marks) {
@@ -152,6 +163,7 @@ Result<void> each_journal_row(const Journal& journal, const ExportOptions& optio
         Result<Snapshot> world = reader.at(tick);
         STELE_TRY(world);
         STELE_TRY(rows.add_tick(*info, std::move(*world)));
+        ++ticks_done;
         return true;
     });
 }
