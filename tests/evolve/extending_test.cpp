@@ -100,4 +100,39 @@ TEST_CASE_METHOD(Carrying, "a mod that cannot come back stays carried", "[evolve
     CHECK(saved(world).hash() == trip.hash());
 }
 
+TEST_CASE_METHOD(Carrying, "a mod can come back in several parts", "[evolve]") {
+    REQUIRE(world.extend(Schema::for_module("fishing", 1).resource("Tide", Kind::string)));
+    CHECK(saved(world).hash() == trip.hash());
+    REQUIRE(world.restore(saved(world)));
+    REQUIRE(world.extend(Schema::for_module("fishing", 1).component("Rod", Kind::u8)));
+    CHECK(world.get(e1, "Rod") == plain(1));
+    REQUIRE(world.extend(fishing()));
+    CHECK(saved(world).hash() == trip.hash());
+    CHECK(world.schema() == trip.schema());
+}
+
+TEST_CASE("a part of a mod can declare a type that the save has no value of", "[evolve]") {
+    const auto part = [](const char* name) {
+        return Schema::for_module("fish", 1).component(name);
+    };
+    World old =
+        world_of(with_mod(with_mod(with_mod({}, part("Rod")), part("Bait")), part("Net")), 1);
+    old.add(e1, "Rod");
+    World world = loaded({}, saved(old));
+    for (const char* name : {"Bait", "Net", "Rod"}) REQUIRE(world.extend(part(name)));
+    CHECK(world.get(e1, "Rod"));
+}
+
+TEST_CASE_METHOD(Carrying, "no part of a mod can hide a type by renaming it", "[evolve]") {
+    if (GENERATE(false, true))
+        REQUIRE(world.extend(
+            Schema::for_module("fishing", 1).component("Wet", {}, {.aspect = "water"})));
+    Schema mod = Schema::for_module("fishing", 1);
+    mod.component("Pole", Kind::u8);
+    CHECK_THAT(refused(mod), mentions(R"(the component "Rod" is in the save)") &&
+                                 mentions("join the two with Schema::extend"));
+    REQUIRE(world.extend(mod.was("Rod")));
+    CHECK(world.get(e1, "Pole") == plain(1));
+}
+
 } // namespace test::releases::extending

@@ -131,4 +131,64 @@ TEST_CASE("a migration mends a change of kind by reshaping or rebuilding the val
           plain(list({list({4, 1})})));
 }
 
+// clang-format off
+struct Health { int points = 0, most = 100; };   STELE_FIELDS(Health, was(points, "hp"), most, removed("luck"));
+struct Party { std::vector<Health> all; int seats = 4; };  STELE_FIELDS(Party, all, seats);
+enum class Wet : std::uint8_t { rain = 2, snow = 4 };  STELE_ENUM(Wet, rain, snow);
+// clang-format on
+
+template <class T> Schema through_cpp() {
+    Schema schema = release(2).component<T>("Box");
+    return schema.migration(2, [](Migration& save) {
+        save.each("Box", [](Entity, Value& box) {
+            box = stele::to_value(stele::from_value<T>(box).value());
+        });
+    });
+}
+
+TEST_CASE("a value that a migration takes through its C++ type gets that type's defaults",
+          "[evolve]") {
+    const Snapshot save = boxed(Type::structure({{"all", Type::list(numbers({"hp"}))}}),
+                                object({{"all", list({object({{"hp", 7}})})}}));
+    CHECK(text_of(loaded(through_cpp<Party>(), save), e1, "Box") ==
+          "{all: [{points: 7, most: 100}], seats: 4}");
+}
+
+TEST_CASE("from_value in a migration drops and reinterprets nothing", "[evolve]") {
+    const auto with = [](const char* field) {
+        return boxed(numbers({"hp", field}), object({{field, 3}}));
+    };
+    CHECK_THAT(refusal(through_cpp<Health>(), with("pet")), mentions("Health.pet"));
+    CHECK_THAT(refusal(through_cpp<Health>(), with("luck")),
+               mentions("Health.luck") && mentions("take it"));
+    const Type flags = Type::enumeration(Kind::u8, {{"rain", 1}, {"snow", 2}});
+    CHECK_THAT(refusal(through_cpp<Wet>(), boxed(flags, plain(3))),
+               mentions("is 3, which does not fit"));
+}
+
+TEST_CASE("a number without a name does not take a new one unless a migration says so",
+          "[evolve]") {
+    const Snapshot save = boxed(Type::enumeration(Kind::u8, {{"a", 1}, {"b", 2}}), plain(3));
+    const auto with_boss = [](std::int64_t number) {
+        return Type::enumeration(Kind::u8, {{"a", 1}, {"b", 2}, {"boss", number}});
+    };
+    const auto refused =
+        mentions("is 3, which had no name when it was saved and would now mean boss");
+    CHECK_THAT(refusal(release(2).component("Box", with_boss(3)), save), refused);
+    CHECK_THAT(refusal(changing(with_boss(3), [](Value&) {}), save), refused);
+    CHECK(
+        loaded(changing(with_boss(3), [](Value& box) { box["value"] = Value::name("boss"); }), save)
+            .get(e1, "Box") == plain(Value::name("boss")));
+    CHECK(loaded(release(2).component("Box", with_boss(4)), save).get(e1, "Box") == plain(3));
+}
+
+TEST_CASE("an alternative that nothing knows is an error whose fix a variant allows", "[evolve]") {
+    const Type shape = Type::variant({{"circle", Kind::i32}, {"box", Kind::i32}});
+    const Snapshot save = boxed(shape, plain(object({{"box", 1}})));
+    CHECK_THAT(
+        refusal(changing(shape, [](Value& box) { (void)box["value"].find("triangle"); }), save),
+        mentions(R"(the alternative "triangle")") && mentions("members()[0].name") &&
+            !mentions("removed"));
+}
+
 } // namespace test::releases::migrated_values

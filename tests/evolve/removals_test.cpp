@@ -122,4 +122,46 @@ TEST_CASE("a mod cannot make the game accept drops", "[evolve]") {
                mentions(R"(the component "Box" is in the save)"));
 }
 
+TEST_CASE("a mod can accept drops from its own types", "[evolve]") {
+    Schema mod = Schema::for_module("fishing", 2);
+    mod.accept_drops().component("Rod");
+    World world(with_mod(game_schema(), mod));
+    CHECK_THAT(load(world, fishing_trip()),
+               mentions("dropped Rod.value\n") && mentions("dropped Tide"));
+    CHECK(loaded(game_schema(), fishing_trip()).extend(mod));
+}
+
+TEST_CASE("a game retires a mod with a module that removes its types", "[evolve]") {
+    World world(
+        with_mod(game_schema(), removing(Schema::for_module("fishing", 2),
+                                         {"Rod", "Wet", "Baits", "Hooked", "Lost", "Tide"})));
+    CHECK_THAT(load(world, fishing_trip()), mentions("dropped Rod since it was removed"));
+    CHECK(saved(world).schema() == world.schema());
+}
+
+TEST_CASE("the only new name is suggested only if its type is much the same", "[evolve]") {
+    const auto with_title = [](const Type& type) {
+        return release(1).component("Box", Type::structure({{"title", type}}));
+    };
+    CHECK_THAT(refusal(with_title(Kind::string), with_field("hp")), !mentions("title"));
+    CHECK_THAT(refusal(with_title(Type::optional(Kind::f32)), with_field("hp")),
+               mentions(R"(is it "title" now?)"));
+    CHECK_THAT(refusal(release(1).component<Armour>("Mail"), with_field("hp")), !mentions("Mail"));
+    CHECK_THAT(refusal(release(1).component<Armour>("Mail"), with_field("weight")),
+               mentions(R"(is it "Mail" now?)"));
+}
+
+TEST_CASE("a struct that has become a plain value is told to migrate", "[evolve]") {
+    Schema schema = release(2).component<int>("Box");
+    CHECK_THAT(refusal(schema, with_field("hp")), mentions(R"(set("value", take("hp")))") &&
+                                                      mentions("add a migration for version 2") &&
+                                                      !mentions("STELE_FIELDS"));
+    CHECK_THAT(refusal(release(2).component<std::pair<int, int>>("Box"), with_field("hp")),
+               !mentions("STELE_FIELDS"));
+    schema.migration(2, [](Migration& save) {
+        save.each("Box", [](Entity, Value& box) { box.set("value", box.take("hp")); });
+    });
+    CHECK(*loaded(schema, with_field("hp")).get<int>(e1) == 37);
+}
+
 } // namespace test::releases::removals

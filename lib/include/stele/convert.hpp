@@ -15,6 +15,9 @@ template <class T> [[nodiscard]] Value to_value(const T& object, Context context
     return detail::to_value(detail::binding_of<T>(), &object, context);
 }
 
+/// In a migration, a field that the value lacks keeps its C++ default, and a value that a load
+/// would refuse is an error. Elsewhere such a field is zero. A field that `T` lacks is always an
+/// error.
 template <class T> Result<T> from_value(const Value& value, Context context = {}) {
     T object{};
     if (auto read = detail::from_value(detail::binding_of<T>(), &object, value, context); !read) {

@@ -150,12 +150,15 @@ class Schema {
     Schema& was(std::string old_name);
     /// The type of this name has gone on purpose, or is transient now. A load drops what the
     /// migrations leave of it, and no saved type can have the name again. `fields` are those of its
-    /// fields that migrations ask for but some saves lack.
+    /// fields that migrations ask for but some saves lack. The types of a module that is switched
+    /// off are carried all the same: to retire those, extend the schema by a module that removes
+    /// them.
     Schema& removed(const std::string& name, const std::vector<std::string>& fields = {});
     /// Of one role only.
     Schema& removed(std::string name, Role role, std::vector<std::string> fields = {});
     /// For daily work on a game that has not shipped: every load drops what the schema has no place
-    /// for, as if it had been declared as removed. `extend` does not pass this on.
+    /// for, as if it had been declared as removed. On a module's schema, it covers only the types
+    /// of that module.
     Schema& accept_drops(bool accept = true);
 
     /// `step(Migration&)` brings a save from the version before up to `version`. It returns nothing
@@ -228,7 +231,8 @@ class Schema {
     /// Each name given to `was`, and the present one.
     std::map<std::pair<Role, std::string>, std::string> renamed_;
     detail::RemovedTypes removed_;
-    bool accepts_drops_ = false;
+    /// The modules that accept drops. The game's empty name stands for all.
+    std::vector<std::string> accepting_drops_;
 };
 
 /// Declares types in a transient aspect, which can have no others. They need no description; one

@@ -30,14 +30,33 @@ bool rounds_to_zero(const Value& value, const Type& to) {
            std::abs(value.as_double()) <= 0x1p-150;
 }
 
+/// The name that `to` has for a number which had none in the enum `saved`; otherwise null.
+const Enumerator* newly_named(const Type& saved, const Type& to, const Value& number) {
+    if (saved.kind() != TypeKind::enumeration || !fits(number, to.element().kind())) return nullptr;
+    const auto found =
+        std::ranges::find(to.enumerators(), integer_bits(number), &Enumerator::value);
+    return found == to.enumerators().end() ? nullptr : &*found;
+}
+
+/// Whether `to`, the whole or a part of a C++ type, stands for something that has no `STELE_FIELDS`
+/// and can get none: a `std::pair`, or a value that is wrapped to make a struct of it.
+bool lacks_macro(const Type& to, const Storable& storable, bool whole) {
+    const std::span<const Field> fields = to.fields();
+    if (fields.size() == 2 && fields[0].name == "first" && fields[1].name == "second") return true;
+    if (!whole || storable.binding == nullptr) return false;
+    const Binding* binding = &storable.binding();
+    while (binding->form == Form::adapted) binding = &binding->element();
+    return binding->form != Form::structure;
+}
+
 /// The problem of a saved field that `to` lacks, with both ways to mend it.
-std::string lost_field(const Type& to, const Value& owner, const std::string& field, bool cpp) {
-    std::vector<std::string_view> added;
+std::string lost_field(const Type& to, const Value& owner, const Field& field, bool cpp) {
+    std::vector<Field> added;
     for (const Field& present : to.fields()) {
-        if (owner.find(present.name) == nullptr) added.push_back(present.name);
+        if (owner.find(present.name) == nullptr) added.push_back(present);
     }
     const std::string likely = likely_new_name(field, added);
-    const std::string old = quote(field);
+    const std::string old = quote(field.name);
     return cat(
         "is in the save, but not in the schema",
         likely.empty() ? "." : cat("; is it ", quote(likely), " now?"),
@@ -53,6 +72,7 @@ std::string lost_field(const Type& to, const Value& owner, const std::string& fi
 Conformer::Conformer(const Declaration& to, const Storable* storable, const Type* from, Mode mode,
                      const Evolution& how, Origins& origins, Notes& notes)
     : storable_(storable), mode_(mode), how_(how), origins_(origins), notes_(notes),
+      accepts_drops_(how.accepts_drops(to.module)),
       root_(make_rule(from, to.type, to.name, mode == Mode::strict)) {}
 
 std::optional<Misfit> Conformer::conform(Value& value) {
@@ -71,7 +91,8 @@ const Type* Conformer::saved_type(const Rule& rule, const Value& value) const {
 
 const Origin* Conformer::unmended(const Rule& rule, const Value& value) const {
     const Origin* origin = origins_.of(value);
-    if (origin == nullptr || origin->misfit_at != rule.subject) return nullptr;
+    if (origin == nullptr || origin->misfit_at.empty() || origin->misfit_at != rule.subject)
+        return nullptr;
     // A migration that converts each element in place leaves an empty list as it was.
     if (value.kind() == Kind::list && value.items().empty()) return nullptr;
     return is_value_of(*origin->saved, value) ? origin : nullptr;
@@ -154,6 +175,12 @@ bool Conformer::leaf(Rule& rule, Value& value) {
         const auto [verdict, fresh] = rule.renumbered.try_emplace(saved);
         if (fresh) verdict->second = is_renumbered(*saved, to);
         if (verdict->second) return misfit(to, value);
+        if (const Enumerator* named = newly_named(*saved, to, value)) {
+            misfit_ = Misfit{cat("is ", abbreviate(value),
+                                 ", which had no name when it was saved and would now mean ",
+                                 named->name)};
+            return false;
+        }
     }
     if (is_integer(to.kind()) && value.kind() == Kind::integer && fits(value, to.kind())) {
         return true;
@@ -239,14 +266,19 @@ bool Conformer::may_drop(const Rule& rule, const Value& owner, const std::string
     const Type& to = *rule.to;
     const Type* saved = saved_type(rule, owner);
     const bool stored = saved != nullptr && saved->field(field) != nullptr;
-    if (was_removed(to, field) || (stored && how_.accepts_drops())) return true;
+    if (was_removed(to, field) || (stored && accepts_drops_)) return true;
     const auto renamed = std::ranges::find_if(
         to.fields(), [&](const Field& present) { return was_called(present, field); });
     if (renamed != to.fields().end()) {
         misfit_ = Misfit{cat("has both ", renamed->name, " and its old name ", field)};
+    } else if (stored && storable_ != nullptr && lacks_macro(to, *storable_, &rule == &root_)) {
+        misfit_ = Misfit{cat("is in the save, but the new type is ", cut_short(to_string(to), 200),
+                             ". Move the value with set(", quote(to.fields()[0].name), ", take(",
+                             quote(field), ")), or drop it with take"),
+                         field_step(field)};
     } else if (stored) {
-        misfit_ =
-            Misfit{lost_field(to, owner, field, storable_ != nullptr), field_step(field), true};
+        misfit_ = Misfit{lost_field(to, owner, *saved->field(field), storable_ != nullptr),
+                         field_step(field), true};
     } else {
         const std::string advice = suggest(field, to.fields(), &Field::name);
         misfit_ = Misfit{cat("was written by a migration, but is not in the schema",

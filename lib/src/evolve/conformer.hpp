@@ -66,6 +66,7 @@ class Conformer {
     const Evolution& how_;
     Origins& origins_;
     Notes& notes_;
+    bool accepts_drops_;
     Rule root_;
     std::optional<Misfit> misfit_;
     bool needs_defaults_ = false;

@@ -24,7 +24,9 @@ struct Evolution {
     /// Those that led to the snapshot, if they are wanted. They are evolved in place.
     std::vector<RecordedInput>* inputs = nullptr;
 
-    [[nodiscard]] bool accepts_drops() const { return SchemaAccess::accepts_drops(schema); }
+    [[nodiscard]] bool accepts_drops(std::string_view owner) const {
+        return SchemaAccess::accepts_drops(schema, owner);
+    }
 };
 
 struct Evolved {

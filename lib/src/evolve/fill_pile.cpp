@@ -58,7 +58,8 @@ class PileWriter {
         const Tenants& tenants = sheets_.tenants();
         if (owner && !tenants.alive(owner)) return false;
         if (!target || tenants.alive(target) ||
-            type_.options.on_target_despawn != Cleanup::release || !sheets_.how.accepts_drops()) {
+            type_.options.on_target_despawn != Cleanup::release ||
+            !sheets_.how.accepts_drops(sheet_.owner())) {
             return true;
         }
         sheets_.notes.insert({What::dropped, type_.name, "where the target is dead"});
@@ -102,7 +103,7 @@ class PileWriter {
         if (const auto misfit =
                 type_.role == Role::reader ? conform_event(value) : conformer_.conform(value)) {
             if (type_.role == Role::reader && sheet_.present == nullptr &&
-                sheets_.how.accepts_drops()) {
+                sheets_.how.accepts_drops(sheet_.owner())) {
                 sheets_.notes.insert({What::dropped, type_.name, "where an event no longer fits"});
                 return {};
             }

@@ -23,7 +23,7 @@ Result<void> settle_inputs(Sheets& sheets) {
     std::erase_if(*how.inputs, [&](const RecordedInput& input) {
         const Sheet& sheet = sheets.find(Role::input, input.type);
         return sheet.dropped || (sheet.declared() == nullptr &&
-                                 (sheet.removed || how.accepts_drops() ||
+                                 (sheet.removed || how.accepts_drops(sheet.owner()) ||
                                   (sheet.saved != nullptr && how.carries(*sheet.saved))));
     });
     for (RecordedInput& input : *how.inputs) {

@@ -21,19 +21,24 @@ Error lost_type(const Sheets& sheets, const Sheet& sheet) {
                     "values may go, ",
                     removal)};
     }
-    std::vector<std::string_view> added;
+    std::vector<Field> added;
     for (const Declaration* type : schema.declarations(sheet.role)) {
         const auto matched = sheets.all.find({sheet.role, type->name});
         if (!type->transient && (matched == sheets.all.end() || matched->second.saved == nullptr)) {
-            added.push_back(type->name);
+            added.push_back({type->name, type->type});
         }
     }
-    const std::string likely = likely_new_name(sheet.name, added);
+    const std::string likely =
+        sheet.saved == nullptr ? "" : likely_new_name({sheet.name, sheet.saved->type}, added);
+    const bool of_module = sheet.saved != nullptr && !sheet.saved->module.empty();
     return {ErrorCode::schema_mismatch,
             cat("the ", role, " ", old, " is in the save, but not in the schema",
                 likely.empty() ? "." : cat("; is it ", quote(likely), " now?"),
                 " If it was renamed, add was(", old,
-                ") to the new declaration; if it was removed on purpose, ", removal)};
+                ") to the new declaration; if it was removed on purpose, ", removal,
+                of_module ? ". If another schema of its module declares it, join the two with "
+                            "Schema::extend first"
+                          : "")};
 }
 
 Error needs_migration(const Sheets& sheets, const Declaration& type, const std::string& problem) {

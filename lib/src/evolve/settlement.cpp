@@ -65,7 +65,8 @@ class Settlement {
     Result<void> known(Sheet& sheet) {
         const Declaration* present = sheet.declared();
         if (present == nullptr) {
-            if (sheet.removed || how_.accepts_drops() || reads_dropped_relation(sheet)) {
+            if (sheet.removed || how_.accepts_drops(sheet.owner()) ||
+                reads_dropped_relation(sheet)) {
                 drop(sheet, "since it is transient now");
             }
             return require_empty(sheet);
@@ -81,7 +82,8 @@ class Settlement {
         const Declaration& saved = *sheet.saved;
         if (sheet.role == Role::reader &&
             sheets_.find(Role::relation, saved.relation).name != present->relation) {
-            if (sheet.in_use() && !how_.accepts_drops() && !reads_dropped_relation(sheet)) {
+            if (sheet.in_use() && !how_.accepts_drops(sheet.owner()) &&
+                !reads_dropped_relation(sheet)) {
                 return needs_migration(sheets_, *present,
                                        cat("the reader ", sheet.name, " has unread events of ",
                                            saved.relation, ", but reads ", present->relation,
@@ -118,8 +120,10 @@ class Settlement {
             drop(sheet, "with its relation");
         } else if (how_.unknown == Unknown::carry ||
                    (how_.unknown == Unknown::refuse && how_.carries(*sheet.saved))) {
-            if (sheet.in_use() || (switched_off && !sheet.dropped)) return carry(sheet);
-        } else if (how_.unknown == Unknown::drop || how_.accepts_drops()) {
+            // A module's unused types stay too, so that they are not taken for new ones later.
+            const bool of_module = !sheet.saved->module.empty() && how_.carries(*sheet.saved);
+            if (sheet.in_use() || (of_module && !sheet.dropped)) return carry(sheet);
+        } else if (how_.unknown == Unknown::drop || how_.accepts_drops(sheet.owner())) {
             drop(sheet, "since the schema does not declare it");
         } else {
             return require_empty(sheet);

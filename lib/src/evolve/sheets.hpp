@@ -46,6 +46,11 @@ struct Sheet {
         return present == nullptr || present->declaration->transient ? nullptr
                                                                      : present->declaration.get();
     }
+    /// The module that saved it, or else the one that declares it. Empty for the game.
+    [[nodiscard]] std::string_view owner() const {
+        if (saved != nullptr) return saved->module;
+        return present == nullptr ? std::string_view() : present->declaration->module;
+    }
     [[nodiscard]] bool is_known() const {
         return saved != nullptr || present != nullptr || removed;
     }

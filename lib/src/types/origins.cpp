@@ -11,7 +11,7 @@
 namespace stele::detail {
 namespace {
 
-thread_local const Origins* checking_origins = nullptr;
+thread_local Origins* checking_origins = nullptr;
 std::atomic<std::uint32_t> last_origin_number = 0;
 
 void add_field_names(const Type& type, std::set<std::string_view>& names) {
@@ -85,11 +85,13 @@ const Origin* Origins::of(const Value& value) const {
     return found == by_number_.end() ? nullptr : &found->second;
 }
 
-Origins::Checking::Checking(const Origins& origins) : outer_(checking_origins) {
+Origins::Checking::Checking(Origins& origins) : outer_(checking_origins) {
     checking_origins = &origins;
 }
 
 Origins::Checking::~Checking() { checking_origins = outer_; }
+
+Origins* Origins::checking() { return checking_origins; }
 
 const Origin* Origins::checked_origin(const Value& value) {
     return value.origin_ == 0 || checking_origins == nullptr ? nullptr
@@ -132,8 +134,12 @@ void Origins::require_known(const Value& object, std::string_view name) {
         for (const Field& field : type->fields()) nearest.offer(field.name);
     }
     const std::string advice = nearest.advice();
-    misuse(cat("the field ", quote(name), " is neither in the save nor in the schema",
-               advice.empty() ? "." : advice, " If other saves have it, declare it as removed"));
+    const bool variant =
+        (origin->saved != nullptr ? origin->saved : origin->present)->kind() == TypeKind::variant;
+    misuse(cat(variant ? "the alternative " : "the field ", quote(name),
+               " is neither in the save nor in the schema", advice.empty() ? "." : advice,
+               " If other saves have it, ",
+               variant ? "compare members()[0].name with it instead" : "declare it as removed"));
 }
 
 } // namespace stele::detail

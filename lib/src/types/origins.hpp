@@ -45,14 +45,16 @@ class Origins {
     /// While one lives, the values on this thread answer to old names and refuse unknown ones.
     class Checking {
       public:
-        explicit Checking(const Origins& origins);
+        explicit Checking(Origins& origins);
         Checking(const Checking&) = delete;
         Checking& operator=(const Checking&) = delete;
         ~Checking();
 
       private:
-        const Origins* outer_;
+        Origins* outer_;
     };
+    /// Those of the migration that is running on this thread; otherwise null.
+    static Origins* checking();
 
     /// Today's name for `name`, as a member of `value` or as its enum value. Empty unless `name` is
     /// an old one.

@@ -230,7 +230,7 @@ Schema detail::SchemaAccess::unbound(Schema schema) {
     schema.migrations_.clear();
     schema.renamed_.clear();
     schema.removed_.clear();
-    schema.accepts_drops_ = false;
+    schema.accepting_drops_.clear();
     schema.home_.clear();
     return schema;
 }

@@ -48,7 +48,12 @@ struct SchemaAccess {
     static std::optional<std::uint32_t> version_of(const Schema& schema, std::string_view name);
     static const Migrations& migrations(const Schema& schema) { return schema.migrations_; }
     static const RemovedTypes& removed(const Schema& schema) { return schema.removed_; }
-    static bool accepts_drops(const Schema& schema) { return schema.accepts_drops_; }
+    /// From the types of a module, or with an empty name from the game's.
+    static bool accepts_drops(const Schema& schema, std::string_view owner) {
+        return std::ranges::any_of(schema.accepting_drops_, [&](const std::string& accepting) {
+            return accepting.empty() || accepting == owner;
+        });
+    }
     /// As `declare`, but an empty module is the game's even in a module's schema.
     static Result<void> insert(Schema& schema, Declaration declaration) {
         return schema.insert(std::move(declaration), {}, nullptr);

@@ -89,7 +89,8 @@ Schema& Schema::removed(std::string name, Role role, std::vector<std::string> fi
 }
 
 Schema& Schema::accept_drops(bool accept) {
-    accepts_drops_ = accept;
+    std::erase(accepting_drops_, home_);
+    if (accept) accepting_drops_.push_back(home_);
     return *this;
 }
 
@@ -123,6 +124,11 @@ Result<void> Schema::extend(const Schema& more) {
         STELE_TRY(grown.add_old_name(old.first, name, old.second));
     }
     for (const auto& [old, fields] : more.removed_) grown.removed(old.second, old.first, fields);
+    for (const std::string& owner : more.accepting_drops_) {
+        if (!owner.empty() && !SchemaAccess::accepts_drops(grown, owner)) {
+            grown.accepting_drops_.push_back(owner);
+        }
+    }
     for (const auto& [key, step] : more.migrations_) {
         // A module that is added again brings the same chain.
         if (grown.migrations_.emplace(key, step).first->second != step && key.first.empty()) {

@@ -1,5 +1,6 @@
 #include "types/suggest.hpp"
 
+#include "types/layout.hpp"
 #include "types/support.hpp"
 #include "types/text.hpp"
 
@@ -41,6 +42,21 @@ std::size_t count_slips(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+bool is_much_the_same(const Type& old, const Type& now) {
+    if (old == now) return true;
+    if (old.kind() == TypeKind::optional) return is_much_the_same(old.element(), now);
+    if (now.kind() == TypeKind::optional) return is_much_the_same(old, now.element());
+    const auto is_numeric = [](TypeKind kind) {
+        return is_integer(kind) || kind == TypeKind::f32 || kind == TypeKind::f64;
+    };
+    if (old.kind() != now.kind()) return is_numeric(old.kind()) && is_numeric(now.kind());
+    if (has_element(old.kind())) return is_much_the_same(old.element(), now.element());
+    return std::ranges::any_of(old.fields(), [&](const Field& field) {
+        const Field* kept = now.field(field.name);
+        return kept != nullptr && is_much_the_same(field.type, kept->type);
+    });
+}
+
 } // namespace
 
 NearestName::NearestName(std::string_view given)
@@ -59,10 +75,10 @@ std::string NearestName::advice() const {
     return best_.empty() ? "" : cat("; did you mean ", quote(best_), "?");
 }
 
-std::string likely_new_name(std::string_view old, std::span<const std::string_view> added) {
-    if (added.size() == 1) return std::string(added[0]);
-    NearestName nearest(old);
-    for (const std::string_view name : added) nearest.offer(name);
+std::string likely_new_name(const Field& old, std::span<const Field> added) {
+    if (added.size() == 1 && is_much_the_same(old.type, added[0].type)) return added[0].name;
+    NearestName nearest(old.name);
+    for (const Field& field : added) nearest.offer(field.name);
     return nearest.name();
 }
 

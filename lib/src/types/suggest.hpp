@@ -34,8 +34,8 @@ inline std::string suggest(std::string_view given, const Schema& schema, Role ro
     return suggest(given, schema.declarations(role), &Declaration::name);
 }
 
-/// Which of the names that a save lacks has probably replaced `old`: the nearest, or the only one.
-/// Empty when there is no telling.
-std::string likely_new_name(std::string_view old, std::span<const std::string_view> added);
+/// Which of the fields or types that a save lacks has probably replaced `old`: the nearest by name,
+/// or the only one if its type is much the same. Empty when there is no telling.
+std::string likely_new_name(const Field& old, std::span<const Field> added);
 
 } // namespace stele::detail

@@ -74,12 +74,16 @@ class WrappedObject final : public DefaultObject {
 
 } // namespace
 
+void use_as_default(const Plan& plan, void* object, Context context, DefaultObject::Use use) {
+    const CppObject whole(plan, object, context);
+    if (plan.type.kind() == TypeKind::structure) return use(whole);
+    use(WrappedObject(whole));
+}
+
 void CppDefaults::operator()(const Storable& storable, DefaultObject::Use use) const {
     const ObjectType& type = types_.try_emplace(&storable, storable).first->second;
     const Objects one(type, 1);
-    const CppObject object(type.plan(), one.data(), context_);
-    if (type.plan().type.kind() == TypeKind::structure) return use(object);
-    use(WrappedObject(object));
+    use_as_default(type.plan(), one.data(), context_, use);
 }
 
 } // namespace stele::detail

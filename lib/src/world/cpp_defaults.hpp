@@ -5,6 +5,9 @@
 
 namespace stele::detail {
 
+/// Offers a newly constructed object as the source of defaults, which may change it.
+void use_as_default(const Plan& plan, void* object, Context context, DefaultObject::Use use);
+
 /// The `Defaults` of one load.
 class CppDefaults {
   public:

@@ -12,11 +12,8 @@ Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const T
     const Context context = core.options.context;
     const CppDefaults defaults(context);
     const auto carries = [&](const Declaration& saved) {
-        // Only `Unknown::carry` can have given the world a type of a module that is switched on.
-        const TypeSet& now = core.schemas;
-        const Declaration* held = now.all->find(saved.role, saved.name);
         return !SchemaAccess::version_of(own, saved.module) ||
-               (held != nullptr && SchemaAccess::version_of(*now.own, held->module));
+               core.schemas.goes_on_carrying(saved, own);
     };
     return within_memory([&] {
         return evolve(snapshot, {*types.all, types.described, context, defaults, carries, unknown,
@@ -38,7 +35,7 @@ Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
     const Closed closed(core, Mode::adapting, "evolve a snapshot");
     // Nothing is restored from the result, so the types that a restore would refuse can stay in it.
     const Schema& own = *core.schemas.own;
-    const Unknown unknown = SchemaAccess::accepts_drops(own) ? Unknown::refuse : Unknown::carry;
+    const Unknown unknown = SchemaAccess::accepts_drops(own, "") ? Unknown::refuse : Unknown::carry;
     const Result<Evolved> evolved =
         evolve_under(core, snapshot, core.schemas.own_only(), own, unknown, false, &inputs);
     STELE_TRY(evolved);

@@ -2,8 +2,6 @@
 
 #include <stele/detail/memory.hpp>
 
-#include <stele/convert.hpp>
-
 #include <algorithm>
 
 namespace stele::detail {
@@ -162,18 +160,6 @@ std::optional<Fault> from_value(const Plan& plan, const Type& type, void* object
         if (!loader.read(plan, object, cell.row, cell.tail)) return loader.fault();
     }
     return std::nullopt;
-}
-
-Value to_value(const Binding& binding, const void* object, Context context) {
-    const Plan plan = Plan::of(binding);
-    return to_value(plan, as_struct(plan.type), object, context);
-}
-
-Result<void> from_value(const Binding& binding, void* object, const Value& value, Context context) {
-    const Plan plan = Plan::of(binding);
-    const auto fault = from_value(plan, as_struct(plan.type), object, value, context);
-    if (fault) return fault->error(binding.name == nullptr ? "value" : binding.name);
-    return {};
 }
 
 } // namespace stele::detail

@@ -20,8 +20,22 @@ std::unique_ptr<LiveType> make_type(const SchemaEntry& entry, Core& core) {
     }
 }
 
-/// Whether `grown` declares a type or a module that `present` only carries, or makes the aspect of
-/// such a type transient.
+/// Whether `grown` gives the module of `type` another of its role, which `known` has by no name.
+bool may_rename(const Schema& known, const Schema& grown, const Declaration& type) {
+    if (type.module.empty()) return false;
+    const auto is_new = [&](const Declaration* added) {
+        if (added->module != type.module || added->transient) return false;
+        if (known.find(type.role, added->name) != nullptr) return false;
+        return std::ranges::none_of(known.declarations(type.role), [&](const Declaration* old) {
+            const SchemaEntry* now = SchemaAccess::find_renamed(grown, type.role, old->name);
+            return now != nullptr && now->declaration->name == added->name;
+        });
+    };
+    return std::ranges::any_of(grown.declarations(type.role), is_new);
+}
+
+/// Whether `grown` declares a type or a module that `present` only carries, may have renamed such a
+/// type, or makes its aspect transient.
 bool claims_carried(const TypeSet& present, const Schema& grown) {
     const auto claimed_module = [&](const Modules::value_type& listed) {
         return !present.own->modules().contains(listed.first) &&
@@ -31,7 +45,8 @@ bool claims_carried(const TypeSet& present, const Schema& grown) {
         const Declaration& type = *entry.declaration;
         return present.own->find(type.role, type.name) == nullptr &&
                (SchemaAccess::find_renamed(grown, type.role, type.name) != nullptr ||
-                SchemaAccess::is_transient_aspect(grown, type.options.aspect));
+                SchemaAccess::is_transient_aspect(grown, type.options.aspect) ||
+                may_rename(*present.all, grown, type));
     };
     return std::ranges::any_of(present.all->modules(), claimed_module) ||
            std::ranges::any_of(SchemaAccess::entries(*present.all), claimed_type);
@@ -53,6 +68,14 @@ TypeSet TypeSet::of(Schema declared) {
     const auto described = std::make_shared<const Schema>(SchemaAccess::unbound(declared));
     const auto own = std::make_shared<const Schema>(std::move(declared));
     return {own, own, described, described};
+}
+
+bool TypeSet::goes_on_carrying(const Declaration& type, const Schema& grown) const {
+    const Declaration* held = all->find(type.role, type.name);
+    if (held == nullptr) return false;
+    const auto version = SchemaAccess::version_of(grown, held->module);
+    return version && version == SchemaAccess::version_of(*all, held->module) &&
+           !may_rename(*all, grown, *held);
 }
 
 Result<TypeSet> TypeSet::carrying(const Schema& evolved) const {

@@ -14,6 +14,10 @@ struct TypeSet {
     [[nodiscard]] Result<TypeSet> carrying_too(const Schema& evolved) const;
     [[nodiscard]] TypeSet own_only() const { return {own, own, own_described, own_described}; }
     [[nodiscard]] bool carries() const { return all != own; }
+    /// Whether the world has this type, and may carry it once the game declares `grown`. That is
+    /// not so if `grown` brings another version of its module, or a type that may be it by a new
+    /// name.
+    [[nodiscard]] bool goes_on_carrying(const Declaration& type, const Schema& grown) const;
 
     /// What the game declares.
     std::shared_ptr<const Schema> own;
