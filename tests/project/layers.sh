@@ -14,7 +14,8 @@ layer_of() {
     stele/evolution.hpp | stele/migration.hpp | stele/extract.hpp) echo evolve ;;
     stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
         stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
-        stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/step.hpp | stele/template.hpp | stele/terms.hpp | stele/detail/cursor.hpp | \
+        stele/pair_lists.hpp | stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/step.hpp | stele/template.hpp | \
+        stele/terms.hpp | stele/detail/cursor.hpp | \
         stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/pair_storage.hpp | stele/detail/parts.hpp | \
         stele/detail/storage.hpp) echo world ;;
     stele/diff.hpp | stele/show.hpp) echo diff ;;
