@@ -124,9 +124,10 @@ TEST_CASE("a part of a mod can declare a type that the save has no value of", "[
 }
 
 TEST_CASE_METHOD(Carrying, "no part of a mod can hide a type by renaming it", "[evolve]") {
-    if (GENERATE(false, true))
+    if (GENERATE(false, true)) {
         REQUIRE(world.extend(
             Schema::for_module("fishing", 1).component("Wet", {}, {.aspect = "water"})));
+    }
     Schema mod = Schema::for_module("fishing", 1);
     mod.component("Pole", Kind::u8);
     CHECK_THAT(refused(mod), mentions(R"(the component "Rod" is in the save)") &&

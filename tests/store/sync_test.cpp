@@ -343,7 +343,7 @@ TEST_CASE("a menu reads little of other files, and lists the folder once", "[sto
             return Entry{file.filename().string(), (*opened)->size()};
         }
     };
-    Files files(Disk{{"saves/log.json", "{\"text\": \"" + std::string(2'000'000, 'x') + "\"}"}});
+    Files files(Disk{{"saves/log.json", R"({"text": ")" + std::string(2'000'000, 'x') + "\"}"}});
     SaveSlots slots("saves", {.files = {.file_system = &files}});
     save_turns(slots, 1, 1, clock_schema(1));
     save_turns(slots, 2, 4, clock_schema(2));

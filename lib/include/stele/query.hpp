@@ -12,7 +12,7 @@ namespace stele {
 class World;
 
 /// The entities that have all of `Ts`; write it as `Query` or `ConstQuery`. A type that is not
-/// const counts as written in every row visited, which the next snapshot has to compare.
+/// const counts as written in every row visited, which snapshots then have to compare.
 ///
 /// A query is a small value, valid as long as its world. The world remembers which tables each one
 /// matches, so neither making nor running it again allocates. While one runs, the world is locked:

@@ -91,8 +91,9 @@ const Type* Conformer::saved_type(const Rule& rule, const Value& value) const {
 
 const Origin* Conformer::unmended(const Rule& rule, const Value& value) const {
     const Origin* origin = origins_.of(value);
-    if (origin == nullptr || origin->misfit_at.empty() || origin->misfit_at != rule.subject)
+    if (origin == nullptr || origin->misfit_at.empty() || origin->misfit_at != rule.subject) {
         return nullptr;
+    }
     // A migration that converts each element in place leaves an empty list as it was.
     if (value.kind() == Kind::list && value.items().empty()) return nullptr;
     return is_value_of(*origin->saved, value) ? origin : nullptr;

@@ -170,8 +170,9 @@ class NativeFileSystem : public FileSystem {
         std::error_code error;
         for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
              at.increment(error)) {
-            if (std::optional<Entry> entry = entry_of(at->path()))
+            if (std::optional<Entry> entry = entry_of(at->path())) {
                 entries.push_back(std::move(*entry));
+            }
         }
         if (error) return missing_or("list it", error.value());
         return entries;
