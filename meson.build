@@ -24,6 +24,7 @@ wanted = [
   ['flatbuffers', 'flatbuffers/flatbuffers.h', '', 'libflatbuffers-dev'],
   ['libxxhash', 'xxhash.h', '', 'libxxhash-dev'],
   ['RapidJSON', 'rapidjson/reader.h', '', 'rapidjson-dev'],
+  ['fast_float', 'fast_float/fast_float.h', '', 'libfast-float-dev'],
   ['libzstd', 'zstd.h', 'zstd', 'libzstd-dev'],
 ]
 if with_sqlite

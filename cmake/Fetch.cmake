@@ -11,6 +11,8 @@ set(stele_XXHASH_pin https://github.com/Cyan4973/xxHash/archive/v0.8.3.tar.gz
   aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80 .)
 set(stele_RAPIDJSON_pin https://github.com/Tencent/rapidjson/archive/24b5e7a8b27f42fa16b96fc70aade9106cf7102f.tar.gz
   2d2601a82d2d3b7e143a3c8d43ef616671391034bc46891a9816b79cf2d3e7a8 include)
+set(stele_FAST_FLOAT_pin https://github.com/fastfloat/fast_float/archive/refs/tags/v8.2.10.tar.gz
+  76f958dd97b1cf4d8862d1f0986a47d4bdfa8845252bae15ef0f40de3b95961f include)
 set(stele_ZSTD_pin https://github.com/facebook/zstd/archive/v1.5.7.tar.gz
   37d7284556b20954e56e1ca85b80226768902e2edabd3b649e9e72c0c9012ee3 lib)
 set(stele_SQLITE_pin https://www.sqlite.org/2026/sqlite-autoconf-3540100.tar.gz

@@ -22,12 +22,17 @@ function(stele_own_flags target)
   endif()
 endfunction()
 
-# Most of a source file's compile time goes into the headers that its neighbours include too.
+# Most of a source file's compile time goes into the headers that its neighbours include too. So each
+# folder is one unit, and a folder with a file one_unit.txt takes its subfolders in.
 function(stele_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${STELE_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder PARENT_PATH parent)
+    if(EXISTS ${parent}/one_unit.txt)
+      set(folder ${parent})
+    endif()
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})

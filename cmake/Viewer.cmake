@@ -1,56 +1,16 @@
-# Joins the files of viewer/ into one page, and writes that as C++.
-
-# How a Content-Security-Policy names a text: by its SHA-256 in base 64.
-function(stele_policy_hash text result)
-  set(alphabet ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
-  string(SHA256 hex "${text}")
-  set(digits "")
-  foreach(at RANGE 0 63 3)
-    string(SUBSTRING ${hex}00 ${at} 3 twelve_bits)
-    foreach(shift 6 0)
-      math(EXPR six_bits "(0x${twelve_bits} >> ${shift}) & 63")
-      string(SUBSTRING ${alphabet} ${six_bits} 1 digit)
-      string(APPEND digits ${digit})
-    endforeach()
-  endforeach()
-  string(SUBSTRING ${digits} 0 43 digits)
-  set(${result} "sha256-${digits}=" PARENT_SCOPE)
-endfunction()
-
-# As numbers, since MSVC takes no string literal above 16 KB.
-function(stele_byte_list text result)
-  string(HEX "${text}" hex)
-  string(REPEAT .. 24 line)
-  string(REGEX REPLACE "(${line})" "\\1\n" hex "${hex}")
-  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
-  set(${result} "${bytes}" PARENT_SCOPE)
-endfunction()
-
+# Writes the files of the viewer as C++. The library joins them into a page.
 function(stele_embed_viewer folder output)
-  file(GLOB modules CONFIGURE_DEPENDS ${folder}/*.js)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-    ${modules} ${folder}/page.html ${folder}/style.css)
-
-  # A page on disk cannot import, so the modules share one scope. Only main.js runs anything.
-  list(REMOVE_ITEM modules ${folder}/main.js)
-  set(script "")
-  foreach(module IN LISTS modules ITEMS ${folder}/main.js)
-    file(READ ${module} text)
-    string(APPEND script "\n${text}")
-  endforeach()
-  string(REGEX REPLACE "\nimport [^;]*;" "" script "${script}")
-  string(REPLACE "\nexport " "\n" script "${script}")
-  file(READ ${folder}/style.css style)
-  stele_policy_hash("${script}" script_hash)
-  stele_policy_hash("${style}" style_hash)
-
-  file(READ ${folder}/page.html page)
-  string(REGEX MATCH "^(.*)@data@(.*)$" page "${page}")
-  set(opening "${CMAKE_MATCH_1}")
-  set(closing "${CMAKE_MATCH_2}")
-  foreach(part opening closing)
-    string(CONFIGURE "${${part}}" text @ONLY)
-    stele_byte_list("${text}" ${part})
+  file(GLOB names CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.css ${folder}/*.html ${folder}/*.js)
+  string(REPEAT .. 24 line)
+  set(files "")
+  foreach(name IN LISTS names)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+    # As numbers, since MSVC takes no string literal above 16 KB.
+    file(READ ${folder}/${name} hex HEX)
+    string(REGEX REPLACE "(${line})" "\\1\n" hex "${hex}")
+    string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
+    string(APPEND files "{ static constexpr unsigned char bytes[] = {\n${bytes}};\n"
+      "files[\"${name}\"].assign(std::begin(bytes), std::end(bytes)); }\n")
   endforeach()
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/viewer.cpp.in ${output} @ONLY)
 endfunction()

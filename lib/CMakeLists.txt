@@ -55,11 +55,11 @@ target_compile_options(stele PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:prepro
 target_compile_options(stele PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 if(STELE_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # RapidJSON 1.1.0 adds to a null pointer to learn that its stack has no room yet.
-  set_source_files_properties(src/codec/json_tree.cpp PROPERTIES
+  set_source_files_properties(src/format/json/tree.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 target_include_directories(stele PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(stele SYSTEM PRIVATE
   ${generated} ${STELE_FLATBUFFERS_INCLUDE} ${STELE_XXHASH_INCLUDE} ${STELE_RAPIDJSON_INCLUDE}
-  ${STELE_ZSTD_INCLUDE})
+  ${STELE_FAST_FLOAT_INCLUDE} ${STELE_ZSTD_INCLUDE})
 target_link_libraries(stele PRIVATE stele::linked_libraries)

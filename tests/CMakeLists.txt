@@ -117,7 +117,7 @@ if(NOT STELE_SANITIZE)
   target_sources(stele_upgrade_tests PRIVATE support/folder.cpp journal/faulty_disk.cpp)
 
   foreach(check compile_errors docs commands dependencies getting_started installed_package json_schemas layers level_history
-      links many_recordings real_worlds)
+      links many_recordings real_worlds viewer_policy)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"

@@ -29,7 +29,9 @@ cross_root() {
     local root=$matrix_root/$1 header
     [[ -d $root/conda-meta ]] || conda_forge "$root" --platform "$1" --no-deps "${@:2}"
     mkdir -p "$root/include"
-    for header in flatbuffers rapidjson xxhash.h CLI fmt catch2 glm; do ln -sf "/usr/include/$header" "$root/include"; done
+    for header in flatbuffers rapidjson fast_float xxhash.h CLI fmt catch2 glm; do
+        ln -sf "/usr/include/$header" "$root/include"
+    done
 }
 
 # Sets `options` for CMake, and what runs the platform's programs.
@@ -44,7 +46,8 @@ prepare() {
         ;;
     conda)
         root=$matrix_root/linux-64
-        [[ -d $root/conda-meta ]] || conda_forge "$root" zstd libsqlite xxhash flatbuffers rapidjson cli11 fmt catch2 duckdb-cli
+        [[ -d $root/conda-meta ]] ||
+            conda_forge "$root" zstd libsqlite xxhash flatbuffers rapidjson fast_float cli11 fmt catch2 duckdb-cli
         export DUCKDB=$root/bin/duckdb
         # Its Catch2 needs its own libstdc++.
         options=(-DCMAKE_PREFIX_PATH="$root" -DCMAKE_EXE_LINKER_FLAGS="-L$root/lib -Wl,-rpath,$root/lib")
@@ -59,7 +62,10 @@ prepare() {
         export WINEPREFIX=$matrix_root/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
         WINEPATH=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")
         export WINEPATH="$WINEPATH;/usr/x86_64-w64-mingw32/lib;$root/Library/bin"
-        [[ -d $WINEPREFIX ]] || wineboot --init
+        # A program that starts while Wine's server is shutting down fails, so the server stays
+        # between programs. It refuses to start if it is running already.
+        mkdir -p "$WINEPREFIX"
+        if wineserver --persistent=120 &>/dev/null; then wineboot &>/dev/null; fi
         ;;
     arm64)
         need g++-aarch64-linux-gnu qemu-user

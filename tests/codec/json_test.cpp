@@ -168,6 +168,16 @@ TEST_CASE("JSON reads the same as editors save it", "[codec]") {
         wide += letter == '@' ? std::string("\x3D\xD8\x00\xDE", 4) : std::string{letter, '\0'};
     }
     CHECK(stele::from_json(wide)->hash() == hash);
+
+    std::string wider("\xFF\xFE\0\0", 4);
+    for (const char letter : plain) wider += {letter, '\0', '\0', '\0'};
+    CHECK(stele::from_bytes(std::as_bytes(std::span(wider)))->hash() == hash);
+
+    for (const std::string& half : {std::string("\x3D\xD8"), std::string("\x00\xDE", 2)}) {
+        std::string broken = wide;
+        replace(broken, half, std::string("x\0", 2));
+        CHECK_THAT(failure(stele::from_json(broken)), mentions("Name.text): not valid JSON"));
+    }
 }
 
 /// A world with a type of every kind, and numbers wherever the form has them.

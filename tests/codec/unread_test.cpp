@@ -38,7 +38,7 @@ std::string error_in(const std::string& readers, const std::string& unread) {
         readers + "}, \"layout\": {\"unread\":\n" + unread + "}}"));
 }
 
-TEST_CASE("unread events survive binary and JSON with the same hash", "[codec][rule-20]") {
+TEST_CASE("unread events survive binary and JSON with the same hash", "[codec][readers]") {
     World world(read_schema());
     const Entities e = world.spawn_many(3);
     world.relation<Aims>().add(e[0], e[1], {1});
@@ -68,7 +68,7 @@ TEST_CASE("unread events survive binary and JSON with the same hash", "[codec][r
 }
 
 TEST_CASE("a save from before a reader was declared leaves it nothing to read",
-          "[codec][rule-20]") {
+          "[codec][readers]") {
     World world(read_schema());
     world.spawn(stele::PairTo<Aims>(world.spawn(), {}));
     const Snapshot with_events = world.snapshot();
@@ -132,7 +132,7 @@ struct Dismissed {
 
 TEST_CASE_METHOD(Dismissed,
                  "an unread payload goes through its adapter, without its transient fields",
-                 "[codec][rule-20]") {
+                 "[codec][readers]") {
     const Snapshot saved = *stele::from_json(stele::to_json(world.snapshot()));
     CHECK(to_string(saved.unread("staff").at(1)["value"]) == R"({title: "groom", witness: 1v0})");
     CHECK(world.reader<Serves>("staff").next()->payload->cached == 5);
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(Dismissed,
 }
 
 TEST_CASE_METHOD(Dismissed, "an unread payload that names a local entity cannot be saved",
-                 "[codec][rule-20]") {
+                 "[codec][readers]") {
     auto serves = world.relation<Serves>();
     serves.add(servant, lord, {{titles.data()}, {}});
     (void)world.snapshot();

@@ -16,7 +16,7 @@ struct Read {
 };
 
 TEST_CASE_METHOD(Read, "a diff lists unread events from the first that differs",
-                 "[diff][rule-20]") {
+                 "[diff][readers]") {
     for (int i = 0; i < 600; ++i) aim(i);
     const Snapshot before = world.snapshot();
     aim(7);
@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Read, "a diff lists unread events from the first that differs",
 }
 
 TEST_CASE_METHOD(Read, "with unread events, a diff is empty exactly when the hashes are equal",
-                 "[diff][rule-20]") {
+                 "[diff][readers]") {
     // States with the same number have the same events.
     std::vector<std::pair<int, Snapshot>> states;
     const auto keep = [&](int number) { states.emplace_back(number, world.snapshot()); };

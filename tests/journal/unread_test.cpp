@@ -3,7 +3,7 @@
 
 namespace test::unread_journal {
 
-TEST_CASE("a journal has each tick's unread events", "[journal][rule-20]") {
+TEST_CASE("a journal has each tick's unread events", "[journal][readers]") {
     const Folder folder;
     World world(game_schema().reader<Aims>("score"));
     const Entity target = world.spawn();

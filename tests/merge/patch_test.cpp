@@ -112,6 +112,18 @@ TEST_CASE("a patch that does not match says where", "[patch]") {
     }
 }
 
+TEST_CASE("a patch converts only what a diff leaves out, which is less than a load", "[patch]") {
+    const auto with_hp = [](stele::TypeKind kind, const char* hp) {
+        stele::Schema schema;
+        schema.component("Name", stele::TypeKind::string).component("hp", kind);
+        return sketch(std::string("1v0 Cat hp=") + hp, schema);
+    };
+    const Snapshot flag = with_hp(stele::TypeKind::boolean, "true");
+    auto changes = stele::diff(flag, with_hp(stele::TypeKind::u8, "1")).changes();
+    CHECK(std::erase_if(changes, [](const stele::Change& one) { return one.is_leaf(); }) == 1);
+    CHECK(failure(stele::patch(flag, changes)) == "hp.value of 1v0: true would not fit its type");
+}
+
 TEST_CASE("a patch does not revive a handle that the world knows as dead", "[patch]") {
     const auto spawn = stele::diff(sketch("1v0 Cat"), sketch("1v0 Cat | 2v0 Rat")).changes();
     CHECK_THAT(failure(stele::patch(sketch(R"(1v0 Cat aim="2v0")"), spawn)),

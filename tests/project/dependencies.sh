@@ -16,6 +16,7 @@ done <<'END'
 flatbuffers/flatbuffers.h libflatbuffers-dev
 xxhash.h libxxhash-dev
 rapidjson/reader.h rapidjson-dev
+fast_float/fast_float.h libfast-float-dev
 zstd.h libzstd-dev
 sqlite3.h libsqlite3-dev
 CLI/CLI.hpp libcli11-dev

@@ -1,65 +1,98 @@
 #!/usr/bin/env bash
-# Each layer includes only itself, the layers before it, and its own third parties.
+# Each folder includes only itself, the folders before it, and its own third parties.
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
-layers=(types snapshot evolve world diff codec merge store journal sql view tool)
-declare -A rank
-for i in "${!layers[@]}"; do rank[${layers[$i]}]=$i; done
+# Every folder of lib/src, in order. Its first part is its layer.
+folders=(
+    base schema
+    snapshot/{pages,index,validate,edit}
+    format format/{binary,json}
+    transform/{retype,diff,migrate,extract,patch,merge}
+    world/{binding,storage,events,relations,registry,commands,core,query,capture,api}
+    store journal sql view tool
+)
+# These are apart only for the sake of the build, and count as the folder above.
+declare -A part_of=([snapshot/pages/avx2]=snapshot/pages [store/native]=store [view/journal]=view)
 
-# The layer of a header, as it is included. Nothing for the standard library and the system.
-layer_of() {
-    case $1 in
-    stele/snapshot.hpp | stele/builder.hpp) echo snapshot ;;
-    stele/evolution.hpp | stele/migration.hpp | stele/extract.hpp) echo evolve ;;
-    stele/world.hpp | stele/query.hpp | stele/relation.hpp | stele/convert.hpp | stele/batch.hpp | stele/commands.hpp | \
-        stele/events.hpp | stele/jobs.hpp | stele/lock.hpp | stele/outcome.hpp | stele/pair_to.hpp | stele/reader.hpp | \
-        stele/pair_lists.hpp | stele/shared_relation.hpp | stele/snapshot_ring.hpp | stele/step.hpp | stele/template.hpp | \
-        stele/terms.hpp | stele/detail/cursor.hpp | \
-        stele/detail/filter.hpp | stele/detail/notice.hpp | stele/detail/pair_storage.hpp | stele/detail/parts.hpp | \
-        stele/detail/storage.hpp) echo world ;;
-    stele/diff.hpp | stele/show.hpp) echo diff ;;
-    stele/patch.hpp | stele/merge.hpp) echo merge ;;
-    stele/codec.hpp) echo codec ;;
-    stele/store.hpp | stele/file_system.hpp | stele/save_slots.hpp) echo store ;;
-    stele/journal.hpp | stele/journal_cursor.hpp | stele/replay.hpp) echo journal ;;
-    stele/sql.hpp) echo sql ;;
-    stele/view.hpp | stele/stele.hpp) echo view ;;
-    stele/*) echo types ;;
-    */*.hpp) [[ -v rank[${1%%/*}] ]] && echo "${1%%/*}" ;;
-    esac
-    return 0
-}
+# The public headers of each layer. Any of its folders may include them.
+declare -A public=(
+    [base]="entity jobs result text version detail/function_ref detail/hints detail/memory detail/slot_array"
+    [schema]="adapter fields limits paged schema tick type value detail/aggregate detail/bind detail/binding
+        detail/class_layout detail/containers detail/listing detail/page_marks detail/type_key"
+    [snapshot]="builder snapshot"
+    [format]="codec diff"
+    [transform]="evolution extract merge migration patch show"
+    [world]="batch commands convert events lock outcome pair_lists pair_to query reader relation shared_relation
+        snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts
+        detail/raw_event detail/storage"
+    [store]="file_system pending save_slots store"
+    [journal]="journal journal_cursor replay"
+    [sql]="sql"
+    [view]="stele view"
+)
 
-# The one layer that may use a third party's header.
-owner_of() {
-    case $1 in
-    xxhash.h) echo snapshot ;;
-    zstd.h | rapidjson/* | flatbuffers/* | *_generated.h) echo codec ;;
-    sqlite3.h) echo journal ;;
-    CLI/* | fmt/*) echo tool ;;
-    unistd.h | fcntl.h | windows.h | sys/* | fstream) echo store ;;
+# By the name that a file is included by: its folder, or for a public header its layer's first.
+declare -A folder_of rank first_in
+for i in "${!folders[@]}"; do
+    rank[${folders[$i]}]=$i
+    : "${first_in[${folders[$i]%%/*}]:=${folders[$i]}}"
+done
+for layer in "${!public[@]}"; do
+    for name in ${public[$layer]}; do
+        [[ -f $SOURCE/lib/include/stele/$name.hpp ]] || fail "there is no stele/$name.hpp"
+        folder_of[stele/$name.hpp]=${first_in[$layer]}
+    done
+done
+while read -r file; do
+    name=${file#*/}
+    folder=${name%/*}
+    [[ $file == include/* ]] || folder_of[$name]=${part_of[$folder]:-$folder}
+    [[ -v rank[${folder_of[$name]:-none}] ]] || fail "lib/$file has no place in tests/project/layers.sh"
+done < <(cd "$SOURCE/lib" && find include src -name '*pp')
+
+# Whether a file, of this layer, may include a header that is not stele's.
+may_use() {
+    case $3:$1 in
+    # The library has no business with terminals, or with git's files.
+    *.h:tools/cli/native/* | fstream:tools/cli/git.cpp | sys/mman.h:lib/src/base/memory.cpp) return 0 ;;
     esac
+    local owners
+    case $3 in
+    xxhash.h) owners=snapshot ;;
+    zstd.h | flatbuffers/* | *_generated.h) owners=format ;;
+    rapidjson/*) owners="base format" ;;
+    fast_float/*) owners=base ;;
+    sqlite3.h) owners="journal sql" ;;
+    CLI/* | fmt/*) owners=tool ;;
+    unistd.h | fcntl.h | windows.h | sys/* | fstream) owners=store ;;
+    *) return 0 ;;
+    esac
+    [[ $1 != lib/include/* && " $owners " == *" $2 "* ]]
 }
 
 checked=0
+faults=()
 while IFS=: read -r file header; do
-    case $file in
-    lib/include/*) layer=$(layer_of "${file#lib/include/}") ;;
-    lib/src/*) layer=$(layer_of "${file#lib/src/}.hpp") ;;
-    *) layer=tool ;;
-    esac
-    [[ $layer ]] || fail "$file is in no layer"
-    used=$(layer_of "$header")
-    owner=$(owner_of "$header")
-    # The library has no business with terminals, or with git's files.
-    case $file:$header in tools/cli/native/*.h | tools/cli/git.cpp:fstream) owner=tool ;; esac
-    [[ $file:$header != lib/src/types/memory.cpp:sys/mman.h ]] || owner=types
-    [[ $layer:$header != sql:sqlite3.h ]] || owner=sql
-    if [[ $used ]] && ((rank[$used] > rank[$layer])); then fail "$file includes $header, of a later layer"; fi
-    if [[ $used && $header != stele/* && $file != lib/src/* ]]; then fail "$file includes the private $header"; fi
-    if [[ $owner && ($owner != "$layer" || $file == lib/include/*) ]]; then fail "$file includes $header"; fi
+    folder=${folder_of[${file#lib/*/}]:-tool}
+    used=${folder_of[$header]:-}
+    if [[ ! $used ]]; then
+        may_use "$file" "${folder%%/*}" "$header" || faults+=("$file includes $header, of another layer's third party")
+    elif ((rank[$used] > rank[$folder])); then
+        faults+=("$file includes $header, which comes later")
+    elif [[ $header != stele/* && $file != lib/src/* ]]; then
+        faults+=("$file includes the private $header")
+    fi
     checked=$((checked + 1))
 done < <(cd "$SOURCE" && grep -r --include='*pp' '^#include' lib tools/cli | sed -E 's/#include [<"]([^>"]*)[>"].*/\1/')
+((${#faults[@]} == 0)) || fail "$(printf '%s\n' "${faults[@]}")"
 ((checked > 100)) || fail "found only $checked includes"
+
+# The architecture page lists the same folders in the same order, and names only files that exist.
+page=$SOURCE/docs/architecture.md
+listed=$(sed -nE 's/^\| \x60([a-z/]+)\x60 \|.*/\1/p' "$page" | xargs)
+[[ "$listed tool" == "${folders[*]}" ]] || fail "docs/architecture.md lists these folders: $listed"
+while read -r name; do
+    [[ -v folder_of[$name] ]] || fail "docs/architecture.md names $name, which is not there"
+done < <(grep -oE '[a-z_/]+\.[ch]pp' "$page")
 echo "$checked includes respect the layers"

@@ -6,7 +6,7 @@ namespace test::aspects {
 using stele::Lookup;
 using stele::Schema;
 
-TEST_CASE_METHOD(FourEntities, "an aspect has its own tables over the same entities", "[rule-26]") {
+TEST_CASE_METHOD(FourEntities, "an aspect has its own tables over the same entities", "[aspects]") {
     const Entity lamp = world.spawn(Position{}, Glow{1});
     round_trip(world);
     CHECK(world.aspects() == std::vector<std::string>{"main", "render"});
@@ -19,7 +19,7 @@ TEST_CASE_METHOD(FourEntities, "an aspect has its own tables over the same entit
     CHECK(homes == std::vector<std::string>{":Position", "render:Glow"});
 }
 
-TEST_CASE_METHOD(FourEntities, "a type has one owner, fixed once the world exists", "[rule-26]") {
+TEST_CASE_METHOD(FourEntities, "a type has one owner, fixed once the world exists", "[aspects]") {
     CHECK_THAT(misuse([] { game_schema().component<Glow>("Glow", {.aspect = "audio"}); }),
                mentions("Glow"));
     CHECK_THAT(misuse([] { game_schema().transient("render").component("Halo"); }),
@@ -29,7 +29,7 @@ TEST_CASE_METHOD(FourEntities, "a type has one owner, fixed once the world exist
     CHECK(world.schema().find(stele::Role::component, "Glow")->options.aspect == "render");
 }
 
-TEST_CASE("strict aspects make an unowned type an error", "[rule-26]") {
+TEST_CASE("strict aspects make an unowned type an error", "[aspects]") {
     Schema owned;
     owned.component<Position>("Position", {.aspect = stele::main_aspect}).resource<Clock>("Clock");
     owned.transient("render").component<Glow>("Glow");
@@ -46,7 +46,7 @@ TEST_CASE("strict aspects make an unowned type an error", "[rule-26]") {
 
 TEST_CASE_METHOD(FourEntities,
                  "an entity joins an aspect with its first type and leaves with its last",
-                 "[rule-27]") {
+                 "[aspects]") {
     const auto members = [&] {
         round_trip(world);
         CHECK(visited(world.aspect("main")) == Entities{a, b, c, d});
@@ -64,7 +64,7 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(members() == Entities{a});
 }
 
-TEST_CASE_METHOD(FourEntities, "a change in one aspect moves no row in another", "[rule-28]") {
+TEST_CASE_METHOD(FourEntities, "a change in one aspect moves no row in another", "[aspects]") {
     const Entities lamps = world.spawn_many(3, Position{}, Glow{1});
     round_trip(world);
     const auto* at = world.get<Position>(lamps[0]);
@@ -79,7 +79,7 @@ TEST_CASE_METHOD(FourEntities, "a change in one aspect moves no row in another",
     CHECK(visited(world.query<Glow>()) == Entities{lamps[2], lamps[1]});
 }
 
-TEST_CASE_METHOD(FourEntities, "despawn and cleanup reach every aspect", "[rule-28]") {
+TEST_CASE_METHOD(FourEntities, "despawn and cleanup reach every aspect", "[aspects]") {
     world
         .extend(Schema().relation(
             "Feeds", {}, {.on_target_despawn = stele::Cleanup::cascade, .aspect = "power"}))
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(FourEntities, "despawn and cleanup reach every aspect", "[rule-
 
 TEST_CASE_METHOD(FourEntities,
                  "an aspect is counted and enumerated, and an entity dumped across aspects",
-                 "[rule-29]") {
+                 "[aspects]") {
     const Entity lamp = world.spawn(Position{1, 2}, Glow{0.5F}, Frozen{}, stele::PairTo<Lights>(a));
     world.set(b, Glow{});
     world.relation<Likes>().add(c, lamp, {});
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(FourEntities,
 
 TEST_CASE_METHOD(FourEntities,
                  "a query, filter or batch that mixes aspects names both types and aspects",
-                 "[rule-30]") {
+                 "[aspects]") {
     world.set(a, Position{});
     const auto placed = world.query<Position>();
     const auto both = mentions("Position (in the main aspect) and Glow (in aspect render)");
@@ -141,7 +141,7 @@ TEST_CASE_METHOD(FourEntities,
 }
 
 TEST_CASE_METHOD(FourEntities, "a look-up term reads or filters on another aspect's type",
-                 "[rule-30]") {
+                 "[aspects]") {
     for (const Entity entity : {a, b, c}) world.set(entity, Glow{});
     for (const Entity entity : {d, c, a}) world.set(entity, Position{3, 0});
     world.relation<Likes>().add(b, d, {});

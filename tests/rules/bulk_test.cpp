@@ -10,7 +10,7 @@ using stele::PairTo;
 
 TEST_CASE_METHOD(FourEntities,
                  "a template spawns components and pairs of any aspects, again and again",
-                 "[rule-32]") {
+                 "[templates]") {
     stele::Template goblin(world);
     goblin.set(Health{false, 30}, Glow{1}, PairTo<ChildOf>(b), PairTo<Likes>(a, {1}),
                PairTo<Lights>(d));
@@ -32,7 +32,7 @@ TEST_CASE_METHOD(FourEntities,
 }
 
 TEST_CASE_METHOD(FourEntities, "a template spawns n with per-index values, locked or not",
-                 "[rule-32]") {
+                 "[templates]") {
     world.despawn(d);
     const Entities parents{a, Entity(), d, b};
     stele::Template rank(world);
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(FourEntities, "a template spawns n with per-index values, locke
     CHECK(targets == Entities{a, {}, {}, b});
 }
 
-TEST_CASE("a template spawns straight into the final table", "[rule-32]") {
+TEST_CASE("a template spawns straight into the final table", "[templates]") {
     struct Moves {
         int count = 0;
         Moves() = default;
@@ -78,7 +78,7 @@ TEST_CASE("a template spawns straight into the final table", "[rule-32]") {
     CHECK(moves(wide.set(Frozen{}, PairTo<Needs>(world.spawn()))) == alone);
 }
 
-TEST_CASE("a template that is refused, or whose maker throws, spawns nothing", "[rule-32]") {
+TEST_CASE("a template that is refused, or whose maker throws, spawns nothing", "[templates]") {
     World world(game_schema(), {.max_entities = 3});
     stele::Template plain(world);
     CHECK(plain.spawn_many(4).empty());
@@ -109,7 +109,7 @@ struct Crowd : FourEntities {
     }
 };
 
-TEST_CASE_METHOD(Crowd, "a batch's add is strict, preserving or replacing", "[rule-33]") {
+TEST_CASE_METHOD(Crowd, "a batch's add is strict, preserving or replacing", "[batches]") {
     CHECK_THAT(misuse_in(world, [&] { all.batch().add(Frozen{}).add(Velocity{}).apply(); }),
                mentions("adds Velocity, which 8v0 has already"));
     CHECK(all.batch().add(Velocity{2, 0}, IfPresent::preserve).apply() == 5);
@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Crowd, "a batch's add is strict, preserving or replacing", "[ru
     CHECK(speeds() == std::vector<float>(5, 3));
 }
 
-TEST_CASE_METHOD(Crowd, "a batch's remove is strict or lenient", "[rule-33]") {
+TEST_CASE_METHOD(Crowd, "a batch's remove is strict or lenient", "[batches]") {
     CHECK_THAT(misuse_in(world, [&] { all.batch().remove<Velocity>().apply(); }),
                mentions("removes Velocity, which 5v0 lacks"));
     CHECK_THAT(misuse_in(world, [&] { all.batch().remove_targets("Likes").apply(); }),
@@ -132,7 +132,7 @@ TEST_CASE_METHOD(Crowd, "a batch's remove is strict or lenient", "[rule-33]") {
     CHECK(told == moving);
 }
 
-TEST_CASE_METHOD(Crowd, "a batch names each type once", "[rule-33]") {
+TEST_CASE_METHOD(Crowd, "a batch names each type once", "[batches]") {
     CHECK_THAT(misuse_in(world, [&] { (void)all.batch().add(Frozen{}).remove<Frozen>(); }),
                mentions("both add and remove Frozen"));
     CHECK_THAT(
@@ -142,7 +142,7 @@ TEST_CASE_METHOD(Crowd, "a batch names each type once", "[rule-33]") {
                mentions("add Frozen twice"));
 }
 
-TEST_CASE_METHOD(Crowd, "a batch adds and removes pairs by the same rules", "[rule-33]") {
+TEST_CASE_METHOD(Crowd, "a batch adds and removes pairs by the same rules", "[batches]") {
     auto aims = world.relation<Aims>();
     aims.add(still[1], a, {1});
     CHECK_THAT(
@@ -158,7 +158,7 @@ TEST_CASE_METHOD(Crowd, "a batch adds and removes pairs by the same rules", "[ru
     round_trip(world);
 }
 
-TEST_CASE_METHOD(Crowd, "a batch whose filter goes by row changes only those rows", "[rule-33]") {
+TEST_CASE_METHOD(Crowd, "a batch whose filter goes by row changes only those rows", "[batches]") {
     for (const Entity entity : {still[0], still[2], moving[1]}) world.set(entity, Glow{});
     Entities told;
     world.on_add<Velocity>([&](Entity entity) { told.push_back(entity); });
@@ -170,7 +170,7 @@ TEST_CASE_METHOD(Crowd, "a batch whose filter goes by row changes only those row
 
 TEST_CASE_METHOD(FourEntities,
                  "a batch that takes an aspect's last type evicts those entities from it",
-                 "[rule-33]") {
+                 "[batches]") {
     for (const Entity entity : {a, b, c}) world.set(entity, Glow{});
     world.relation<Lights>().add(b, d);
     CHECK(world.query<Glow>().batch().remove<Glow>().apply() == 3);
@@ -182,7 +182,7 @@ TEST_CASE_METHOD(FourEntities,
 }
 
 TEST_CASE_METHOD(Crowd, "a query is truncated or despawned, and so is a type, with normal cleanup",
-                 "[rule-34]") {
+                 "[batches]") {
     world.relation<ChildOf>().add(a, moving[0]);
     world.relation<Likes>().add(b, moving[1], {});
     world.relation<Remembers>().add(c, moving[1]);
@@ -201,7 +201,7 @@ TEST_CASE_METHOD(Crowd, "a query is truncated or despawned, and so is a type, wi
 }
 
 TEST_CASE("a truncation's cascade can reach rows still to be visited, and rows to be kept",
-          "[rule-34]") {
+          "[batches]") {
     World world(game_schema());
     const Entities row = world.spawn_many(6, Position{});
     for (const Entity entity : row) world.relation<Needs>().add(entity, entity);

@@ -4,7 +4,7 @@
 namespace test::buffers {
 
 TEST_CASE_METHOD(FourEntities, "a command buffer queues by hand, overwrites included",
-                 "[rule-23]") {
+                 "[deferring]") {
     world.set(a, Position{1, 1});
     world.set(b, Frozen{});
     stele::Commands commands(world);
@@ -33,7 +33,7 @@ TEST_CASE_METHOD(FourEntities, "a command buffer queues by hand, overwrites incl
 }
 
 TEST_CASE_METHOD(FourEntities, "a buffer's command does not reach a slot's new tenant",
-                 "[rule-24]") {
+                 "[commands]") {
     stele::Commands commands(world);
     commands.set(a, Position{});
     commands.remove<Frozen>(a);
@@ -52,7 +52,7 @@ TEST_CASE_METHOD(FourEntities, "a buffer's command does not reach a slot's new t
 }
 
 TEST_CASE_METHOD(FourEntities, "a buffer's spawn bars snapshots, and dies if the buffer is dropped",
-                 "[rule-24]") {
+                 "[commands]") {
     const Snapshot past = world.snapshot();
     Entity ghost;
     {
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(FourEntities, "a buffer's spawn bars snapshots, and dies if the
 }
 
 TEST_CASE_METHOD(FourEntities, "a change that names a buffer's spawn joins that buffer",
-                 "[rule-24]") {
+                 "[commands]") {
     world.set(a, Position{});
     const auto children = world.relation<ChildOf>();
     stele::Commands commands(world);
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(FourEntities, "a change that names a buffer's spawn joins that 
 }
 
 TEST_CASE_METHOD(FourEntities, "a set of what a buffer's spawn holds undoes no later edit",
-                 "[rule-24]") {
+                 "[commands]") {
     stele::Commands commands(world);
     const Entity ghost = commands.spawn(Health{false, 1}, Position{});
     commands.remove<Position>(ghost);
@@ -109,7 +109,7 @@ TEST_CASE_METHOD(FourEntities, "a set of what a buffer's spawn holds undoes no l
     CHECK(world.get<Position>(ghost)->x == 2);
 }
 
-TEST_CASE_METHOD(FourEntities, "a buffer from before a restore cannot be applied", "[rule-24]") {
+TEST_CASE_METHOD(FourEntities, "a buffer from before a restore cannot be applied", "[commands]") {
     const Snapshot past = world.snapshot();
     stele::Commands commands(world);
     commands.despawn(world.spawn());
@@ -124,7 +124,7 @@ TEST_CASE_METHOD(FourEntities, "a buffer from before a restore cannot be applied
 }
 
 TEST_CASE_METHOD(FourEntities, "a pair waits for a spawn that is later in the same queue",
-                 "[rule-24]") {
+                 "[commands]") {
     stele::Commands first(world);
     stele::Commands second(world);
     const Entity parent = second.spawn();
@@ -183,7 +183,7 @@ struct Census {
 };
 
 TEST_CASE_METHOD(Census, "queues move and destroy move-only, over-aligned components exactly once",
-                 "[rule-23]") {
+                 "[deferring]") {
     const Entities bare = world.spawn_many(3, Frozen{});
     {
         const stele::Lock lock = world.lock();
@@ -212,7 +212,7 @@ TEST_CASE_METHOD(Census, "queues move and destroy move-only, over-aligned compon
 }
 
 TEST_CASE_METHOD(Census, "a template copies its components and moves per-index ones, exactly once",
-                 "[rule-32]") {
+                 "[templates]") {
     {
         stele::Template both(world);
         both.set(Common(0)).set(Common(7)).set_value("Unique", Value::object({{"number", 9}}));
@@ -229,7 +229,7 @@ TEST_CASE_METHOD(Census, "a template copies its components and moves per-index o
 }
 
 TEST_CASE_METHOD(Census, "a batch constructs, moves and destroys each component exactly once",
-                 "[rule-33]") {
+                 "[batches]") {
     world.spawn(Unique(1));
     world.spawn(Unique(2), Common(2));
     world.query<Unique>().batch().add(Common(5), stele::IfPresent::preserve).apply();
@@ -251,7 +251,7 @@ TEST_CASE_METHOD(Census, "a batch constructs, moves and destroys each component 
 }
 
 TEST_CASE_METHOD(FourEntities, "a queued spawn whose cascading target has died leaves no orphan",
-                 "[rule-17][rule-24]") {
+                 "[despawning][commands]") {
     using stele::PairTo;
     world.despawn(d);
     world.set(b, Position{});

@@ -42,7 +42,7 @@ struct Scene : FourEntities {
 };
 
 TEST_CASE_METHOD(Scene, "no query, list or listener sees a queued change until the last lock ends",
-                 "[rule-23]") {
+                 "[deferring]") {
     stele::Lock outer = world.lock();
     stele::Lock inner = world.lock();
     const auto waits = [](stele::Outcome outcome) { return !outcome && outcome.queued(); };
@@ -75,7 +75,7 @@ TEST_CASE_METHOD(Scene, "no query, list or listener sees a queued change until t
 
 TEST_CASE_METHOD(Scene,
                  "a query queues changes, but edits, overwrites and nested queries are immediate",
-                 "[rule-23]") {
+                 "[deferring]") {
     world.query<const Position>().each([&](Entity entity, const Position& at) {
         CHECK(world.remove<Frozen>(b).queued());
         world.edit<Position>(entity)->x = 5;
@@ -93,7 +93,8 @@ TEST_CASE_METHOD(Scene,
     CHECK(world.get<Position>(a)->x == 6);
 }
 
-TEST_CASE_METHOD(Scene, "a call that is known to do nothing is refused, not queued", "[rule-23]") {
+TEST_CASE_METHOD(Scene, "a call that is known to do nothing is refused, not queued",
+                 "[deferring]") {
     const Entity dead = world.spawn();
     world.despawn(dead);
     const stele::Lock lock = world.lock();
@@ -106,7 +107,7 @@ TEST_CASE_METHOD(Scene, "a call that is known to do nothing is refused, not queu
 }
 
 TEST_CASE_METHOD(FourEntities, "one queue runs all kinds of change in the order of issue",
-                 "[rule-23]") {
+                 "[deferring]") {
     const auto play = [&] {
         const Entity child = world.spawn(Position{}, stele::PairTo<ChildOf>(a));
         world.add(b, Position{1, 1});
@@ -131,7 +132,7 @@ TEST_CASE_METHOD(FourEntities, "one queue runs all kinds of change in the order 
     CHECK(to_text(diff(at_once, world.snapshot())).empty());
 }
 
-TEST_CASE_METHOD(Scene, "under a lock the last call wins", "[rule-23]") {
+TEST_CASE_METHOD(Scene, "under a lock the last call wins", "[deferring]") {
     stele::Lock lock = world.lock();
     SECTION("after a removal") {
         world.remove<Position>(a);
@@ -164,7 +165,7 @@ TEST_CASE_METHOD(Scene, "under a lock the last call wins", "[rule-23]") {
 
 TEST_CASE_METHOD(FourEntities,
                  "an exclusive relation that is re-targeted and back ends where it began",
-                 "[rule-23]") {
+                 "[deferring]") {
     auto aims = world.relation<Aims>();
     aims.add(a, b, {1});
     world.query<>().with_relation<Aims>().each([&] {
@@ -177,7 +178,7 @@ TEST_CASE_METHOD(FourEntities,
 
 TEST_CASE_METHOD(Scene,
                  "a deferred spawn has its handle and components at once, and the rest later",
-                 "[rule-24]") {
+                 "[commands]") {
     stele::Lock lock = world.lock();
     const Entity imp = world.spawn(Name{"imp"}, Frozen{}, Glow{1}, stele::PairTo<Likes>(b, {4}));
     CHECK((world.alive(imp) && world.has<Frozen>(imp) && !world.has<Position>(imp)));
@@ -199,7 +200,7 @@ TEST_CASE_METHOD(Scene,
     CHECK((likes.has(imp, b) && likes.has(c, imp)));
 }
 
-TEST_CASE_METHOD(Scene, "no read sees a spawn of par_each until the queue runs", "[rule-25]") {
+TEST_CASE_METHOD(Scene, "no read sees a spawn of par_each until the queue runs", "[par-each]") {
     stele::Lock lock = world.lock();
     world.query<const Position>().par_each([&](stele::JobCommands& job, const Position&) {
         job.spawn(Velocity{3, 0}, stele::PairTo<Likes>(b, {}));
@@ -211,7 +212,7 @@ TEST_CASE_METHOD(Scene, "no read sees a spawn of par_each until the queue runs",
     CHECK(world.get<Velocity>(next)->x == 3);
 }
 
-TEST_CASE_METHOD(FourEntities, "a command whose entity has since died is dropped", "[rule-24]") {
+TEST_CASE_METHOD(FourEntities, "a command whose entity has since died is dropped", "[commands]") {
     world.relation<ChildOf>().add(b, a);
     round_trip(world);
     Entity late;
@@ -238,7 +239,7 @@ TEST_CASE_METHOD(FourEntities, "a command whose entity has since died is dropped
 }
 
 TEST_CASE_METHOD(FourEntities, "commands queued during a flush run in that flush, after the rest",
-                 "[rule-24]") {
+                 "[commands]") {
     world.on_add<Health>([&](Entity, const Health& health) {
         if (health.hp % 10 != 0) world.spawn(Health{false, health.hp - 1});
     });
@@ -254,7 +255,7 @@ TEST_CASE_METHOD(FourEntities, "commands queued during a flush run in that flush
 
 TEST_CASE_METHOD(FourEntities,
                  "a queued command that throws stops no other, and the lock's end throws",
-                 "[rule-24]") {
+                 "[commands]") {
     world.on_add<Frozen>([](Entity) { throw std::runtime_error("second"); });
     CHECK_THAT(misuse([&] {
                    const stele::Lock lock = world.lock();
@@ -268,7 +269,7 @@ TEST_CASE_METHOD(FourEntities,
 }
 
 TEST_CASE_METHOD(FourEntities, "a snapshot under a lock is misuse, as are a restore and extend",
-                 "[rule-24]") {
+                 "[commands]") {
     const Snapshot past = small_world();
     const auto locked = [&](const auto& action) {
         return misuse_in(world, [&] { world.query<>().each([&] { (void)action(); }); });

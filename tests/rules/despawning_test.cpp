@@ -12,7 +12,7 @@ using stele::PairTo;
 constexpr std::size_t many = 100'000;
 
 TEST_CASE_METHOD(FourEntities, "a despawned entity's own pairs go, and their targets live",
-                 "[rule-16]") {
+                 "[despawning]") {
     world.relation<ChildOf>().add(a, b);
     world.relation<Remembers>().add(a, c);
     round_trip(world);
@@ -22,7 +22,7 @@ TEST_CASE_METHOD(FourEntities, "a despawned entity's own pairs go, and their tar
     CHECK(world.relation<Remembers>().size() == 0);
 }
 
-TEST_CASE_METHOD(FourEntities, "under release the pair goes and the source lives", "[rule-17]") {
+TEST_CASE_METHOD(FourEntities, "under release the pair goes and the source lives", "[despawning]") {
     world.relation<Likes>().add(a, b, {});
     round_trip(world);
     world.despawn(b);
@@ -33,7 +33,7 @@ TEST_CASE_METHOD(FourEntities, "under release the pair goes and the source lives
 
 TEST_CASE_METHOD(FourEntities,
                  "a cascade takes each entity once, through diamonds, cycles and mixed policies",
-                 "[rule-17]") {
+                 "[despawning]") {
     const Entity mourner = world.spawn();
     world.relation<ChildOf>().add(b, a);
     for (const auto& [source, target] : {std::pair(c, a), {d, b}, {d, c}, {a, d}, {d, d}}) {
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(FourEntities,
 
 TEST_CASE_METHOD(FourEntities,
                  "under ignore the pair stays, and the slot's new tenant has no sources",
-                 "[rule-17]") {
+                 "[despawning]") {
     auto remembers = world.relation<Remembers>();
     remembers.add(a, b);
     remembers.add(c, b);
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(FourEntities,
 }
 
 TEST_CASE_METHOD(FourEntities, "under ignore a slot's next despawn leaves the older pairs alone",
-                 "[rule-17]") {
+                 "[despawning]") {
     auto remembers = world.relation<Remembers>();
     for (std::uint32_t generation = 0; generation < 40; ++generation) {
         REQUIRE(remembers.add(a, {b.index(), generation}));
@@ -92,7 +92,8 @@ TEST_CASE_METHOD(FourEntities, "under ignore a slot's next despawn leaves the ol
     world.check().value();
 }
 
-TEST_CASE("a chain 100,000 deep is measured, sorted and cascaded", "[rule-10][rule-12][rule-17]") {
+TEST_CASE("a chain 100,000 deep is measured, sorted and cascaded",
+          "[hierarchies][relation-queries][despawning]") {
     World world(game_schema());
     auto parent = world.relation<ChildOf>();
     Entities chain = world.spawn_many(many + 1);
@@ -109,7 +110,8 @@ TEST_CASE("a chain 100,000 deep is measured, sorted and cascaded", "[rule-10][ru
     world.check().value();
 }
 
-TEST_CASE_METHOD(FourEntities, "a target with 100,000 sources is emptied", "[rule-7][rule-17]") {
+TEST_CASE_METHOD(FourEntities, "a target with 100,000 sources is emptied",
+                 "[relations][despawning]") {
     world.spawn_many(many, PairTo<Queue>(a, {}), PairTo<Likes>(b, {}), PairTo<ChildOf>(c));
     round_trip(world);
     CHECK(world.relation<Queue>().remove_sources(a) == many);
@@ -124,7 +126,7 @@ TEST_CASE_METHOD(FourEntities, "a target with 100,000 sources is emptied", "[rul
 
 TEST_CASE_METHOD(FourEntities,
                  "of 100,000 ordered targets, those that outlive a despawn keep their order",
-                 "[rule-11][rule-17]") {
+                 "[relations][despawning]") {
     const bool cascade = GENERATE(true, false);
     const std::size_t kept = cascade ? 1000 : 10;
     auto queue = world.relation<Queue>();
@@ -155,7 +157,7 @@ TEST_CASE_METHOD(FourEntities,
 
 TEST_CASE_METHOD(FourEntities,
                  "a despawn observer is told each victim's cause, while all are still whole",
-                 "[rule-18]") {
+                 "[despawning]") {
     world.set(a, Name{"root"});
     world.relation<Needs>().add(b, a);
     world.relation<ChildOf>().add(c, a);
@@ -177,7 +179,7 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(told == "1v0 direct null, 3v0 ChildOf 1v0, 2v0 Needs 1v0, 4v0 Needs 3v0, ");
 }
 
-TEST_CASE_METHOD(FourEntities, "a despawn observer cannot veto", "[rule-18]") {
+TEST_CASE_METHOD(FourEntities, "a despawn observer cannot veto", "[despawning]") {
     world.relation<ChildOf>().add(b, a);
     Entities victims;
     world.on_despawn([&](const DespawnEvent& event) {
@@ -193,7 +195,7 @@ TEST_CASE_METHOD(FourEntities, "a despawn observer cannot veto", "[rule-18]") {
     world.check().value();
 }
 
-TEST_CASE("a world with no relation types despawns without allocating", "[rule-19]") {
+TEST_CASE("a world with no relation types despawns without allocating", "[despawning]") {
     World world(stele::Schema().component<Position>("Position"));
     Entities all;
     REQUIRE(allocations_in([&] { all = world.spawn_many(5000, Position{}); }) > 0);

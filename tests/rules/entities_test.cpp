@@ -11,7 +11,7 @@ STELE_FIELDS(Tracked, number, transient(counter));
 
 TEST_CASE_METHOD(FourEntities,
                  "a dead or null handle reads as nothing, and cannot be written or despawned",
-                 "[rule-1]") {
+                 "[entities]") {
     world.set(a, Position{1, 2});
     world.relation<Likes>().add(a, b, {1});
     world.relation<Likes>().add(b, a, {1});
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(FourEntities,
     }
 }
 
-TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[rule-2]") {
+TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[entities]") {
     world.set(b, Position{1, 2});
     world.set(b, Glow{1});
     world.relation<Likes>().add(b, a, {1});
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(FourEntities, "a slot's new tenant inherits nothing", "[rule-2]
 }
 
 TEST_CASE_METHOD(FourEntities, "an entity lives until despawned, even with no components",
-                 "[rule-3]") {
+                 "[entities]") {
     world.set(a, Position{});
     world.remove<Position>(a);
     round_trip(world);
@@ -86,7 +86,7 @@ TEST_CASE("a slot whose generation would wrap is retired", "[world]") {
     CHECK(other.spawn() == Entity(2, 0));
 }
 
-TEST_CASE("max_entities is a cap, and a bulk spawn over it spawns nothing", "[rule-4]") {
+TEST_CASE("max_entities is a cap, and a bulk spawn over it spawns nothing", "[entities]") {
     World world(game_schema(), {.max_entities = 2});
     CHECK(world.spawn_many(3, Position{}).empty());
     CHECK(world.spawn_many(2, Position{}).size() == 2);

@@ -53,7 +53,7 @@ struct Spark : FourEntities {
     }
 };
 
-TEST_CASE_METHOD(Spark, "another world's local entity is refused as well", "[rule-35]") {
+TEST_CASE_METHOD(Spark, "another world's local entity is refused as well", "[local-entities]") {
     World other(world.schema());
     const Entity owner = other.spawn(Via{});
     CHECK_THAT(misuse_in(other, [&] { other.set(owner, Via{spark}); }), mentions(id));
@@ -61,7 +61,7 @@ TEST_CASE_METHOD(Spark, "another world's local entity is refused as well", "[rul
     CHECK_THAT(misuse([&] { (void)other.snapshot(); }), mentions("Via of 1v0") && mentions(id));
 }
 
-TEST_CASE_METHOD(Spark, "a local entity has only transient types", "[rule-35]") {
+TEST_CASE_METHOD(Spark, "a local entity has only transient types", "[local-entities]") {
     refuses("Frozen", [&] { world.add<Frozen>(spark); });
     refuses("Glow", [&] { world.set(spark, "Glow", {}); });
     refuses("Likes", [&] { world.relation<Likes>().add(spark, a, {}); });
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Spark, "a local entity has only transient types", "[rule-35]") 
     CHECK(world.local_size() == 1);
 }
 
-TEST_CASE_METHOD(Spark, "a saved relation cannot target a local entity", "[rule-35]") {
+TEST_CASE_METHOD(Spark, "a saved relation cannot target a local entity", "[local-entities]") {
     const PairTo<ChildOf> pair(spark);
     refuses("ChildOf of 1v0", [&] { world.relation<ChildOf>().add(a, spark); });
     refuses("Remembers", [&] { world.relation("Remembers").set(a, spark); });
@@ -87,7 +87,8 @@ TEST_CASE_METHOD(Spark, "a saved relation cannot target a local entity", "[rule-
             [&] { world.query<>().par_each([&](stele::JobCommands& job) { job.spawn(pair); }); });
 }
 
-TEST_CASE_METHOD(Spark, "a saved value that names a local entity is refused at once", "[rule-35]") {
+TEST_CASE_METHOD(Spark, "a saved value that names a local entity is refused at once",
+                 "[local-entities]") {
     const Via via{spark};
     refuses("Via", [&] { world.spawn(via); });
     refuses("Via", [&] { world.spawn_many(2, via); });
@@ -119,7 +120,7 @@ TEST_CASE_METHOD(Spark, "a saved value that names a local entity is refused at o
 }
 
 TEST_CASE_METHOD(Spark, "an edit or an adapter that names a local entity fails the next snapshot",
-                 "[rule-35]") {
+                 "[local-entities]") {
     const Snapshot past = world.snapshot();
     std::string place = "Via of 1v0";
     // clang-format off
@@ -150,7 +151,7 @@ TEST_CASE_METHOD(Spark, "an edit or an adapter that names a local entity fails t
     CHECK(world.full_snapshot().hash() == past.hash());
 }
 
-TEST_CASE_METHOD(Spark, "a large list made from a value is searched too", "[rule-35]") {
+TEST_CASE_METHOD(Spark, "a large list made from a value is searched too", "[local-entities]") {
     Nest nest{.many = stele::Paged<Entity>(3000)};
     nest.many.edit(2000) = spark;
     *world.edit<Nest>(a) = *stele::from_value<Nest>(stele::to_value(nest));

@@ -7,7 +7,7 @@ namespace test::locked_writes {
 using stele::IfPresent;
 
 TEST_CASE_METHOD(FourEntities, "no edit is lost to a queued write, however it is made",
-                 "[rule-23]") {
+                 "[deferring]") {
     auto likes = world.relation<Likes>();
     world.add(a, Name{"old"});
     likes.add(a, b, {1});
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(FourEntities, "no edit is lost to a queued write, however it is
 }
 
 TEST_CASE_METHOD(FourEntities, "a query can add up values in a component that it first adds",
-                 "[rule-23]") {
+                 "[deferring]") {
     world.query<>().each([&] {
         if (auto* health = world.edit<Health>(a)) {
             ++health->hp;
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(FourEntities, "a query can add up values in a component that it
     CHECK(world.get<Health>(a)->hp == 4);
 }
 
-TEST_CASE_METHOD(FourEntities, "a pointer to a queued value follows later writes", "[rule-23]") {
+TEST_CASE_METHOD(FourEntities, "a pointer to a queued value follows later writes", "[deferring]") {
     stele::Lock lock = world.lock();
     world.set(a, Name{"first"});
     Name* name = world.edit<Name>(a);
@@ -71,7 +71,7 @@ TEST_CASE_METHOD(FourEntities, "a pointer to a queued value follows later writes
 }
 
 TEST_CASE_METHOD(FourEntities, "observers meet each value of a component that came and went",
-                 "[rule-23]") {
+                 "[deferring]") {
     world.add(a, Name{"first"});
     std::vector<std::string> heard;
     world.on_add<Name>([&](Entity, const Name& name) { heard.push_back("+" + name.text); });
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(FourEntities, "observers meet each value of a component that ca
 }
 
 TEST_CASE_METHOD(FourEntities, "an observer can edit what it puts back, and what others queued",
-                 "[rule-23]") {
+                 "[deferring]") {
     world.add(a, Name{"old"});
     world.on_remove<Name>([&](Entity entity, const Name& last) {
         world.set(entity, Name{"back"});
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(FourEntities, "an observer can edit what it puts back, and what
 }
 
 TEST_CASE_METHOD(FourEntities, "observers see the values that earlier observers queued",
-                 "[rule-23]") {
+                 "[deferring]") {
     auto likes = world.relation<Likes>();
     world.add(a, Health{});
     likes.add(a, b, {0});
@@ -129,7 +129,7 @@ TEST_CASE_METHOD(FourEntities, "observers see the values that earlier observers 
     CHECK(likes.get(a, b)->amount == 3);
 }
 
-TEST_CASE_METHOD(FourEntities, "a queued batch counts on the despawns before it", "[rule-23]") {
+TEST_CASE_METHOD(FourEntities, "a queued batch counts on the despawns before it", "[deferring]") {
     // `a` takes `b` along, and `c` then likes nobody.
     world.relation<ChildOf>().add(b, a);
     world.relation<Likes>().add(c, b, {});
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(FourEntities, "a queued batch counts on the despawns before it"
 }
 
 TEST_CASE_METHOD(FourEntities, "an exclusive relation's target agrees with its payload",
-                 "[rule-23]") {
+                 "[deferring]") {
     auto aims = world.relation<Aims>();
     aims.add(a, b, {1});
     stele::Lock lock = world.lock();
@@ -170,7 +170,7 @@ TEST_CASE_METHOD(FourEntities, "an exclusive relation's target agrees with its p
     CHECK(aims.get(a, c)->shots == 7);
 }
 
-TEST_CASE_METHOD(FourEntities, "a queued pair's first event has its edits", "[rule-23]") {
+TEST_CASE_METHOD(FourEntities, "a queued pair's first event has its edits", "[deferring]") {
     std::vector<float> added;
     world.on_pair<Likes>([&](const stele::Event<Likes>& event) {
         REQUIRE(event.kind == stele::PairEvent::Kind::added);
@@ -187,7 +187,7 @@ TEST_CASE_METHOD(FourEntities, "a queued pair's first event has its edits", "[ru
 }
 
 TEST_CASE_METHOD(FourEntities, "a batch that will fail shows no values, and takes no edit with it",
-                 "[rule-23]") {
+                 "[deferring]") {
     world.add(a, Health{false, 1});
     stele::Lock lock = world.lock();
     world.query<>().batch().add(Health{false, 50}).apply();
@@ -197,7 +197,7 @@ TEST_CASE_METHOD(FourEntities, "a batch that will fail shows no values, and take
     CHECK(world.get<Health>(a)->hp == 2);
 }
 
-TEST_CASE("a type that can only be moved is written under a lock like any other", "[rule-23]") {
+TEST_CASE("a type that can only be moved is written under a lock like any other", "[deferring]") {
     using Box = std::unique_ptr<int>;
     World world(stele::Schema().component<Box>("Box"));
     const Entity one = world.spawn(std::make_unique<int>(1));

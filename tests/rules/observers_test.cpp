@@ -33,7 +33,7 @@ struct Observed : FourEntities {
     }
 };
 
-TEST_CASE_METHOD(Observed, "observers hear of components and pairs by every route", "[rule-21]") {
+TEST_CASE_METHOD(Observed, "observers hear of components and pairs by every route", "[observers]") {
     observe_all();
     round_trip(world);
     const Entity e = world.spawn(Health{}, PairTo<Aims>(a, {}), Glow{});
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Observed, "observers hear of components and pairs by every rout
 
 TEST_CASE_METHOD(Observed,
                  "a new target is a removal and then an addition, told when both are done",
-                 "[rule-9][rule-21]") {
+                 "[relations][observers]") {
     world.relation<Aims>().add(a, b, {1});
     round_trip(world);
     world.on_pair<Aims>([&](const Event<Aims>& event) {
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Observed,
 }
 
 TEST_CASE_METHOD(Observed, "observers of any type run first, and the rest in the order of adding",
-                 "[rule-21]") {
+                 "[observers]") {
     world.on_add<Health>(
         [&](Entity, const Health& first) { lines.push_back(std::to_string(first.hp)); });
     world.on_add("Health", saying("named"));
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Observed, "observers of any type run first, and the rest in the
 
 TEST_CASE_METHOD(Observed,
                  "observers are not state, and are silent for failures, edits and restores",
-                 "[rule-21]") {
+                 "[observers]") {
     world.set(a, Frozen{});
     world.relation<Likes>().add(a, b, {});
     world.despawn(d);
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Observed,
 }
 
 TEST_CASE_METHOD(Observed, "what an observer changes is queued until the operation ends",
-                 "[rule-21]") {
+                 "[observers]") {
     world.on_add<Health>([&](Entity entity) {
         CHECK(world.add<Frozen>(entity).queued());
         CHECK(world.despawn(entity).queued());
@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Observed, "what an observer changes is queued until the operati
 }
 
 TEST_CASE_METHOD(Observed, "an observer can put back the component that is being removed",
-                 "[rule-21]") {
+                 "[observers]") {
     world.set(a, Health{false, 1});
     world.on_remove<Health>([&](Entity entity, const Health& last) {
         CHECK(world.set(entity, Health{true, last.hp + 1}).queued());
@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Observed, "an observer can put back the component that is being
 }
 
 TEST_CASE_METHOD(Observed, "a removal that observers have heard of delays no later overwrite",
-                 "[rule-21]") {
+                 "[observers]") {
     world.on_remove<Health>(saying("removed"));
     world.set(a, Health{});
     world.remove<Health>(a);
@@ -143,7 +143,7 @@ TEST_CASE_METHOD(Observed, "a removal that observers have heard of delays no lat
 }
 
 TEST_CASE_METHOD(Observed, "an observer that causes its own event is never called inside itself",
-                 "[rule-21]") {
+                 "[observers]") {
     auto aims = world.relation<Aims>();
     int depth = 0;
     int deepest = 0;
@@ -166,7 +166,7 @@ TEST_CASE_METHOD(Observed, "an observer that causes its own event is never calle
 
 TEST_CASE_METHOD(Observed,
                  "an observer can remove itself and others, and add some for later events",
-                 "[rule-21]") {
+                 "[observers]") {
     stele::ObserverId first{};
     stele::ObserverId second{};
     first = world.on_add<Frozen>([&, line = std::string(40, '1')](Entity) {
@@ -186,7 +186,7 @@ TEST_CASE_METHOD(Observed,
 
 TEST_CASE_METHOD(Observed,
                  "after an observer throws, the others, the operation and the queue still run",
-                 "[rule-21]") {
+                 "[observers]") {
     world.set(a, Health{});
     world.relation<ChildOf>().add(b, a);
     world.on_remove<Health>([&](Entity) {
@@ -209,7 +209,7 @@ TEST_CASE_METHOD(Observed,
 }
 
 TEST_CASE_METHOD(Observed, "restore hooks run in the order added, with the whole world in place",
-                 "[rule-22]") {
+                 "[restore-hooks]") {
     world.on_restore([&] {
         const Entity hero = world.relation<ChildOf>().target(c);
         lines.push_back(world.get<Name>(hero)->text + std::to_string(world.resource<Clock>().turn));
@@ -223,7 +223,8 @@ TEST_CASE_METHOD(Observed, "restore hooks run in the order added, with the whole
     CHECK(heard() == Lines{"Hero7", "glows", "last"});
 }
 
-TEST_CASE("restore hooks do not run after a failure, and all run though one throws", "[rule-22]") {
+TEST_CASE("restore hooks do not run after a failure, and all run though one throws",
+          "[restore-hooks]") {
     World world(game_schema(), {.max_entities = 3});
     World crowd(game_schema());
     crowd.spawn_many(4);

@@ -49,7 +49,7 @@ auto ways() {
 }
 
 TEMPLATE_TEST_CASE("a loop may remove the pair that it is at, and still visits each once",
-                   "[rule-14]", Likes, Queue) {
+                   "[pair-loops]", Likes, Queue) {
     Hub<TestType> hub(GENERATE(ways()));
     const std::uint32_t every = GENERATE(1U, 2U, 3U);
     const bool by_despawn = GENERATE(false, true);
@@ -70,7 +70,7 @@ TEMPLATE_TEST_CASE("a loop may remove the pair that it is at, and still visits e
     round_trip(hub.world);
 }
 
-TEST_CASE("after any other change to its list, a loop's next step is misuse", "[rule-14]") {
+TEST_CASE("after any other change to its list, a loop's next step is misuse", "[pair-loops]") {
     Hub<Queue> hub(GENERATE(ways()));
     CAPTURE(hub.way);
     World& world = hub.world;
@@ -116,7 +116,7 @@ TEST_CASE("after any other change to its list, a loop's next step is misuse", "[
     round_trip(world);
 }
 
-TEST_CASE("under a lock a loop may change its list in any way", "[rule-14]") {
+TEST_CASE("under a lock a loop may change its list in any way", "[pair-loops]") {
     Hub<Queue> hub(GENERATE(ways()));
     int steps = 0;
     stele::Lock lock = hub.world.lock();
@@ -126,7 +126,7 @@ TEST_CASE("under a lock a loop may change its list in any way", "[rule-14]") {
     CHECK(hub.pairs.size() == 0);
 }
 
-TEST_CASE("a loop may edit its payloads, and change everything else at once", "[rule-14]") {
+TEST_CASE("a loop may edit its payloads, and change everything else at once", "[pair-loops]") {
     Hub<Queue> hub(GENERATE(ways()));
     auto& queue = hub.pairs;
     queue.add(hub.c, hub.d, {});
@@ -145,7 +145,7 @@ TEST_CASE("a loop may edit its payloads, and change everything else at once", "[
 }
 
 TEST_CASE_METHOD(FourEntities, "a span of pairs that is kept past a change to them is misuse",
-                 "[rule-14]") {
+                 "[pair-loops]") {
     auto likes = world.relation<Likes>();
     for (const Entity target : {b, c, d}) likes.add(a, target, {});
     const stele::Targets targets = likes.targets(a);
@@ -163,7 +163,7 @@ TEST_CASE_METHOD(FourEntities, "a span of pairs that is kept past a change to th
     CHECK_THAT(misuse([&] { (void)targets.begin(); }), mentions("Likes targets of 1v0 changed"));
 }
 
-TEST_CASE("a target that a loop holds by reference outlasts its pair", "[rule-14]") {
+TEST_CASE("a target that a loop holds by reference outlasts its pair", "[pair-loops]") {
     Hub<Likes> hub("targets");
     for (const auto& target : hub.pairs.targets(hub.a)) {
         if (target != hub.ends[0]) continue;
@@ -173,7 +173,7 @@ TEST_CASE("a target that a loop holds by reference outlasts its pair", "[rule-14
     CHECK(hub.pairs.size() == 39);
 }
 
-TEST_CASE("a loop over part of a list, or over sources by index, skips nothing", "[rule-14]") {
+TEST_CASE("a loop over part of a list, or over sources by index, skips nothing", "[pair-loops]") {
     Hub<Likes> hub("targets");
     for (const Entity target : hub.pairs.targets(hub.a).subspan(3)) hub.pairs.remove(hub.a, target);
     CHECK(std::ranges::equal(hub.pairs.targets(hub.a), std::span(hub.ends).first(3)));
@@ -190,7 +190,7 @@ TEST_CASE("a loop over part of a list, or over sources by index, skips nothing",
 }
 
 TEST_CASE_METHOD(FourEntities, "a loop notices a new target of an exclusive relation",
-                 "[rule-14]") {
+                 "[pair-loops]") {
     auto aims = world.relation<Aims>();
     aims.add(a, b, {});
     CHECK_THAT(misuse([&] { aims.each_target(a, [&](Entity) { aims.add(a, c, {}); }); }),
@@ -201,7 +201,7 @@ TEST_CASE_METHOD(FourEntities, "a loop notices a new target of an exclusive rela
 }
 
 TEST_CASE_METHOD(FourEntities, "despawning a target under ignore leaves a loop over targets alone",
-                 "[rule-14]") {
+                 "[pair-loops]") {
     auto remembers = world.relation<Remembers>();
     for (const Entity target : {b, c, d}) remembers.add(a, target);
     int steps = 0;

@@ -32,7 +32,7 @@ struct Read {
 
 TEST_CASE_METHOD(Read,
                  "a reader sees each event once and in order, and a removal's payload and cause",
-                 "[rule-20]") {
+                 "[readers]") {
     aims.add(a, b, {1});
     aims.set(a, b, {2});
     aims.add(a, c, {3});
@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Read,
 }
 
 TEST_CASE_METHOD(Read, "every way to write a payload is a change for each of its pairs",
-                 "[rule-20]") {
+                 "[readers]") {
     queue.add(a, b, {});
     queue.add(a, c, {});
     drained("line");
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Read, "every way to write a payload is a change for each of its
     CHECK(drained("line") == both);
 }
 
-TEST_CASE_METHOD(Read, "reads, moves, failures and captures are no events", "[rule-20]") {
+TEST_CASE_METHOD(Read, "reads, moves, failures and captures are no events", "[readers]") {
     queue.add(a, b, {});
     queue.add(a, c, {});
     world.relation<ChildOf>().add(a, b);
@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Read, "reads, moves, failures and captures are no events", "[ru
     CHECK(world.reader<ChildOf>("family").size() == 1);
 }
 
-TEST_CASE_METHOD(Read, "bulk changes and cascades report each pair", "[rule-20]") {
+TEST_CASE_METHOD(Read, "bulk changes and cascades report each pair", "[readers]") {
     const auto adopt = [&] { world.query<>().batch().add(PairTo<ChildOf>(a)).apply(); };
     adopt();
     world.relation<ChildOf>().clear();
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(Read, "bulk changes and cascades report each pair", "[rule-20]"
 
 TEST_CASE_METHOD(Read,
                  "an event is kept until the slowest reader has it, and without readers never",
-                 "[rule-20]") {
+                 "[readers]") {
     const std::uint64_t quiet = world.snapshot().hash();
     world.relation<Likes>().add(a, b, {});
     world.relation<Likes>().clear();
@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Read,
 }
 
 TEST_CASE_METHOD(Read, "a reader that lags by pages loses nothing to captures and rollbacks",
-                 "[rule-20]") {
+                 "[readers]") {
     auto line = world.reader<Queue>("line");
     int written = 0;
     int read = 0;
@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Read, "a reader that lags by pages loses nothing to captures an
     }
 }
 
-TEST_CASE_METHOD(Read, "the events that a drain causes wait for the next", "[rule-20]") {
+TEST_CASE_METHOD(Read, "the events that a drain causes wait for the next", "[readers]") {
     aims.add(a, b, {1});
     aims.add(b, c, {2});
     world.reader<Aims>("score").drain([&](const Event<Aims>& event) {
@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Read, "the events that a drain causes wait for the next", "[rul
     CHECK(drained("score") == Lines{"1v0>2v0 removed {shots: 1}", "2v0>3v0 removed {shots: 2}"});
 }
 
-TEST_CASE_METHOD(Read, "a reader must be declared, and of its relation", "[rule-20]") {
+TEST_CASE_METHOD(Read, "a reader must be declared, and of its relation", "[readers]") {
     aims.add(a, b, {});
     CHECK_THAT(misuse_in(world, [&] { (void)world.reader<Aims>("music"); }),
                mentions("no reader named \"music\""));
@@ -160,7 +160,7 @@ TEST_CASE_METHOD(Read, "a reader must be declared, and of its relation", "[rule-
                mentions("Aims as a relation before its readers"));
 }
 
-TEST_CASE("a restore puts back a log of several pages, however far it was read", "[rule-20]") {
+TEST_CASE("a restore puts back a log of several pages, however far it was read", "[readers]") {
     World world(game_schema().reader<Likes>("fans"));
     const Entity idol = world.spawn();
     const Entities fans = world.spawn_many(3000, stele::PairTo<Likes>(idol, {1}));

@@ -31,7 +31,7 @@ struct Fans : FourEntities {
 };
 
 TEST_CASE_METHOD(Fans, "a query filters on any target, or on given ones in their sources' order",
-                 "[rule-12]") {
+                 "[relation-queries]") {
     const auto all = world.query<>();
     CHECK(all.with_relation<Likes>().entities() == Entities{d, c, b});
     CHECK(all.without_relation<Likes>().entities() == Entities{a});
@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Fans, "a query filters on any target, or on given ones in their
 }
 
 TEST_CASE_METHOD(Fans, "each_pair visits each payload with the components of both ends",
-                 "[rule-12]") {
+                 "[relation-queries]") {
     world.query<Position>().each_pair<Likes, const Position>(
         [](Entity, Entity, Likes& pair, Position& fan, const Position& idol) {
             fan.y += idol.x * pair.amount;
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(Fans, "each_pair visits each payload with the components of bot
           Pairs{{d, a}, {c, a}, {c, b}, {b, a}});
 }
 
-TEST_CASE_METHOD(Fans, "each_pair on given targets visits only their pairs", "[rule-12]") {
+TEST_CASE_METHOD(Fans, "each_pair on given targets visits only their pairs", "[relation-queries]") {
     likes.add(c, d, {});
     world.relation<ChildOf>().add(c, a);
     const auto of_b = world.query<>().with_relation<Likes>(b);
@@ -83,7 +83,7 @@ TEST_CASE_METHOD(Fans, "each_pair on given targets visits only their pairs", "[r
 }
 
 TEST_CASE_METHOD(FourEntities, "a dead target has no sources to query, but its pairs are visited",
-                 "[rule-12]") {
+                 "[relation-queries]") {
     world.relation<Remembers>().add(a, b);
     world.despawn(b);
     world.spawn(Position{});
@@ -93,7 +93,8 @@ TEST_CASE_METHOD(FourEntities, "a dead target has no sources to query, but its p
     CHECK(pairs_of<Remembers, const Position>(world.query<>()).empty());
 }
 
-TEST_CASE_METHOD(FourEntities, "parents_first visits parents before their children", "[rule-12]") {
+TEST_CASE_METHOD(FourEntities, "parents_first visits parents before their children",
+                 "[relation-queries]") {
     for (const Entity entity : {a, b, c, d}) world.set(entity, Position{1, 0});
     for (const auto& [child, parent] : {std::pair(a, b), {b, c}, {c, d}}) {
         world.relation<ChildOf>().add(child, parent);
@@ -117,7 +118,7 @@ TEST_CASE_METHOD(FourEntities, "parents_first visits parents before their childr
 }
 
 TEST_CASE_METHOD(Fans, "the sources of an entity through any relation are listed once each",
-                 "[rule-13]") {
+                 "[relation-queries]") {
     const Entity lamp = world.spawn(PairTo<Lights>(a));
     world.relation<Aims>().add(b, a, {});
     world.relation<Needs>().add(a, a);

@@ -6,7 +6,7 @@
 
 namespace test::relations {
 
-TEST_CASE("one struct can be a component and a relation, independently", "[rule-5]") {
+TEST_CASE("one struct can be a component and a relation, independently", "[relations]") {
     World world(stele::Schema().component<Likes>("Likes").relation<Likes>("Likes"));
     const Entity fan = world.spawn(Likes{1});
     const Entity idol = world.spawn();
@@ -20,7 +20,7 @@ TEST_CASE("one struct can be a component and a relation, independently", "[rule-
 
 TEST_CASE(
     "a relation can be declared at run time, and a tag cannot be used as a payload or the reverse",
-    "[rule-5][rule-6]") {
+    "[relations]") {
     World world(stele::Schema().relation("Knows").relation(
         "Owes", stele::Type::structure({{"gold", stele::TypeKind::u8}})));
     const Entities two = world.spawn_many(2);
@@ -47,7 +47,7 @@ TEST_CASE(
 
 TEST_CASE_METHOD(FourEntities,
                  "add refuses a dead end, a pair that exists and a self pair; set overwrites",
-                 "[rule-7]") {
+                 "[relations]") {
     auto likes = world.relation<Likes>();
     world.despawn(d);
     REQUIRE(likes.add(a, b, {1}));
@@ -64,7 +64,7 @@ TEST_CASE_METHOD(FourEntities,
 }
 
 TEST_CASE_METHOD(FourEntities, "remove drops one pair, a source's, a target's, or all",
-                 "[rule-7]") {
+                 "[relations]") {
     auto likes = world.relation<Likes>();
     for (const Entity source : {a, b, c, d}) {
         for (const Entity target : {a, b, c, d}) likes.add(source, target, {});
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(FourEntities, "remove drops one pair, a source's, a target's, o
 }
 
 TEST_CASE_METHOD(FourEntities, "targets and payloads are aligned, and edits in place are saved",
-                 "[rule-8]") {
+                 "[relations]") {
     auto likes = world.relation<Likes>();
     likes.add(a, b, {1});
     likes.add(a, c, {2});
@@ -99,7 +99,8 @@ TEST_CASE_METHOD(FourEntities, "targets and payloads are aligned, and edits in p
     CHECK(likes.edit(a, b) == nullptr);
 }
 
-TEST_CASE_METHOD(FourEntities, "a payload edited in place is diffed and journalled", "[rule-8]") {
+TEST_CASE_METHOD(FourEntities, "a payload edited in place is diffed and journalled",
+                 "[relations]") {
     auto likes = world.relation<Likes>();
     likes.add(a, b, {1});
     likes.add(a, c, {2});
@@ -120,7 +121,7 @@ TEST_CASE_METHOD(FourEntities, "a payload edited in place is diffed and journall
 }
 
 TEST_CASE_METHOD(FourEntities, "an exclusive relation re-targets in place, without the old payload",
-                 "[rule-9]") {
+                 "[relations]") {
     auto aims = world.relation<Aims>();
     aims.add(a, c, {1});
     aims.add(b, c, {2});
@@ -133,7 +134,7 @@ TEST_CASE_METHOD(FourEntities, "an exclusive relation re-targets in place, witho
     CHECK(aims.size() == 2);
 }
 
-TEST_CASE("depth counts living targets, and a cycle is an error", "[rule-10]") {
+TEST_CASE("depth counts living targets, and a cycle is an error", "[hierarchies]") {
     World world(stele::Schema()
                     .relation<ChildOf>(
                         "ChildOf", {.exclusive = true, .on_target_despawn = stele::Cleanup::ignore})
@@ -156,7 +157,7 @@ TEST_CASE("depth counts living targets, and a cycle is an error", "[rule-10]") {
                mentions("Needs of 2v0: the relation is not exclusive"));
 }
 
-TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once", "[rule-10]") {
+TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once", "[hierarchies]") {
     auto needs = world.relation<Needs>();
     for (const auto& [source, target] : {std::pair(b, a), {c, a}, {d, b}, {d, c}, {a, d}}) {
         needs.add(source, target);
@@ -167,7 +168,7 @@ TEST_CASE_METHOD(FourEntities, "descendants lists each entity of a diamond once"
 
 TEST_CASE_METHOD(FourEntities,
                  "an ordered relation keeps both lists in order, and places and moves pairs",
-                 "[rule-11]") {
+                 "[relations]") {
     auto queue = world.relation<Queue>();
     const Entity e = world.spawn();
     for (const Entity other : {b, c, d}) {
@@ -194,7 +195,7 @@ TEST_CASE_METHOD(FourEntities,
                mentions("Likes of 1v0: the relation is not ordered"));
 }
 
-TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[rule-11]") {
+TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[relations]") {
     auto queue = world.relation<Queue>();
     const Entities pool = world.spawn_many(200);
     Entities model;
@@ -218,7 +219,7 @@ TEST_CASE_METHOD(FourEntities, "a long list of targets agrees with a vector", "[
     }
 }
 
-TEST_CASE_METHOD(FourEntities, "the source being visited can be despawned", "[rule-8]") {
+TEST_CASE_METHOD(FourEntities, "the source being visited can be despawned", "[relations]") {
     auto likes = world.relation<Likes>();
     for (const Entity fan : {b, c, d}) likes.add(fan, a, {});
     for (const Entity fan : likes.sources(a)) world.despawn(fan);

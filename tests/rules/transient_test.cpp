@@ -59,7 +59,8 @@ struct Screen {
     stele::Relation<Follows> follows = world.relation<Follows>();
 };
 
-TEST_CASE_METHOD(Screen, "a transient aspect is left out of saves, hashes and diffs", "[rule-31]") {
+TEST_CASE_METHOD(Screen, "a transient aspect is left out of saves, hashes and diffs",
+                 "[transient]") {
     const Snapshot before = world.snapshot();
     world.edit<Sprite>(a)->frame = 5;
     world.remove<Sprite>(b);
@@ -73,7 +74,7 @@ TEST_CASE_METHOD(Screen, "a transient aspect is left out of saves, hashes and di
 }
 
 TEST_CASE("play in a transient aspect leaves the hash of a world without it",
-          "[rule-31][rule-35]") {
+          "[transient][local-entities]") {
     const auto play = [](bool drawn) {
         World world(drawn ? with_screen() : without_screen());
         std::vector<std::uint64_t> hashes;
@@ -107,7 +108,7 @@ TEST_CASE("play in a transient aspect leaves the hash of a world without it",
 }
 
 TEST_CASE_METHOD(Screen, "a transient change cannot bring a buffer's saved spawn ahead of its turn",
-                 "[rule-31]") {
+                 "[transient]") {
     stele::Commands commands(world);
     const Entity first = commands.spawn(Position{});
     const Entity second = commands.spawn(Position{});
@@ -120,7 +121,7 @@ TEST_CASE_METHOD(Screen, "a transient change cannot bring a buffer's saved spawn
     CHECK(listed(follows.sources(second)) == Entities{a, spark});
 }
 
-TEST_CASE_METHOD(Screen, "a transient relation cascades only to local entities", "[rule-31]") {
+TEST_CASE_METHOD(Screen, "a transient relation cascades only to local entities", "[transient]") {
     const Entity spark = world.spawn_local(PairTo<Follows>(a));
     const Entity ember = world.spawn_local(PairTo<Follows>(spark));
     follows.add(b, a);
@@ -132,7 +133,7 @@ TEST_CASE_METHOD(Screen, "a transient relation cascades only to local entities",
 
 TEST_CASE_METHOD(Screen,
                  "a restore drops transient data, and rollback keeps it for those on both sides",
-                 "[rule-31]") {
+                 "[transient]") {
     const Entity revived = world.spawn(Mesh{3, 30}, Sprite{});
     const Entity idle = world.spawn(Mesh{4, 40}, Frozen{});
     world.set(idle, Wardrobe{{{1, {5, 50}}}});
@@ -189,7 +190,7 @@ TEST_CASE_METHOD(Screen,
 
 TEST_CASE_METHOD(Screen,
                  "rollback drops an ignored pair whose target vanished, lives again or has yet to",
-                 "[rule-31]") {
+                 "[transient]") {
     const Entity long_dead = world.spawn();
     auto haunts = world.relation<Haunts>();
     haunts.add(a, long_dead);
@@ -205,7 +206,8 @@ TEST_CASE_METHOD(Screen,
     CHECK(world.check());
 }
 
-TEST_CASE("local entities have their own ids, and change no saved id and no hash", "[rule-35]") {
+TEST_CASE("local entities have their own ids, and change no saved id and no hash",
+          "[local-entities]") {
     World world(with_screen(), {.max_entities = 2});
     const Entity hero = world.spawn(Sprite{});
     const Snapshot before = world.snapshot();
@@ -227,7 +229,7 @@ TEST_CASE("local entities have their own ids, and change no saved id and no hash
 }
 
 TEST_CASE_METHOD(Screen, "local entities change no answer and block no save",
-                 "[rule-31][rule-35]") {
+                 "[transient][local-entities]") {
     world.spawn_local(PairTo<Follows>(a));
     stele::Commands particles(world);
     particles.spawn_local(Sprite{});
@@ -237,7 +239,7 @@ TEST_CASE_METHOD(Screen, "local entities change no answer and block no save",
 }
 
 TEST_CASE_METHOD(Screen, "a loop over transient pairs takes nothing from a queued spawn",
-                 "[rule-14][rule-31]") {
+                 "[pair-loops][transient]") {
     follows.add(b, a);
     Entity spawned;
     const auto spawn_follower = [&](Entity) {
@@ -251,7 +253,7 @@ TEST_CASE_METHOD(Screen, "a loop over transient pairs takes nothing from a queue
 }
 
 TEST_CASE("a rollback loads each adapted value once, and keeps nested transient fields",
-          "[rule-31]") {
+          "[transient]") {
     int loads = 0;
     World world(stele::Schema().component<Rig>("Rig"), {.context = &loads});
     const Entity entity = world.spawn(Rig{{5}, {1}, {{1, 10}, {2, 20}}, Mesh{3, 30}});

@@ -7,7 +7,7 @@ using stele::Delta;
 using Lines = std::vector<std::string>;
 
 TEST_CASE("each_immediate visits those that matched at its start and still do, and changes at once",
-          "[rule-36]") {
+          "[each-immediate]") {
     World world(game_schema());
     const Entities all = world.spawn_many(6, Health{false, 9});
     round_trip(world);
@@ -31,7 +31,7 @@ TEST_CASE("each_immediate visits those that matched at its start and still do, a
 
 TEST_CASE_METHOD(FourEntities,
                  "each_immediate nests and allows snapshots, but is misuse under a lock",
-                 "[rule-36]") {
+                 "[each-immediate]") {
     std::vector<std::size_t> sizes;
     world.query<>().each_immediate([&](Entity actor) {
         world.query<>().each_immediate([&](Entity other) {
@@ -60,7 +60,8 @@ template <class Query> Lines changes(const Query& query, const Snapshot& since) 
     return lines;
 }
 
-TEST_CASE("a query visits what was added, changed or removed since a snapshot", "[rule-37]") {
+TEST_CASE("a query visits what was added, changed or removed since a snapshot",
+          "[change-queries]") {
     World world(game_schema());
     const Entities all = world.spawn_many(3000, Name{"old"});
     const Snapshot since = *stele::from_bytes(*to_bytes(world.snapshot()));
@@ -88,7 +89,7 @@ TEST_CASE("a query visits what was added, changed or removed since a snapshot", 
 
 TEST_CASE_METHOD(FourEntities,
                  "each_change follows optional terms, tags, aspects and names, under a lock",
-                 "[rule-37]") {
+                 "[change-queries]") {
     for (const Entity entity : {a, b}) world.set(entity, Name{"x"});
     world.set(c, Glow{1});
     const Snapshot since = world.snapshot();
@@ -109,7 +110,7 @@ TEST_CASE_METHOD(FourEntities,
     CHECK(!world.alive(b));
 }
 
-TEST_CASE("each_change reads only the pages that changed", "[rule-37]") {
+TEST_CASE("each_change reads only the pages that changed", "[change-queries]") {
     World world(game_schema(), {.check_stale_writes = false});
     const Entities all = world.spawn_many(3000, Name{"old"});
     auto* unmarked = const_cast<Name*>(world.get<Name>(all[0]));
@@ -121,7 +122,8 @@ TEST_CASE("each_change reads only the pages that changed", "[rule-37]") {
     CHECK(world.snapshot().pages(since).pages == 1);
 }
 
-TEST_CASE_METHOD(FourEntities, "each_change refuses what a snapshot cannot answer", "[rule-37]") {
+TEST_CASE_METHOD(FourEntities, "each_change refuses what a snapshot cannot answer",
+                 "[change-queries]") {
     stele::Schema more;
     more.transient("screen").component("Sprite");
     world.extend(more).value();
@@ -139,7 +141,8 @@ TEST_CASE_METHOD(FourEntities, "each_change refuses what a snapshot cannot answe
                mentions("the snapshot has Name as"));
 }
 
-TEST_CASE_METHOD(FourEntities, "a delta says whether its own component changed", "[rule-37]") {
+TEST_CASE_METHOD(FourEntities, "a delta says whether its own component changed",
+                 "[change-queries]") {
     world.set(a, Position{});
     world.set(a, Health{});
     const Snapshot before = world.snapshot();

@@ -1,3 +1,4 @@
+#include "store/child.hpp"
 #include "support/folder.hpp"
 #include "support/saves.hpp"
 
@@ -146,5 +147,24 @@ TEST_CASE("a save past a limit is refused, and touches nothing", "[store]") {
     CHECK(folder.names() == Names{"a.stele", "b.json"});
     CHECK(folder.read("a.stele") + folder.read("b.json") == "oldold");
 }
+
+#ifdef __linux__
+TEST_CASE("a save's threads serve the next, and a forked process starts its own", "[store]") {
+    const Folder folder;
+    stele::World world(game_schema());
+    world.spawn_many(200'000, Position{});
+    const auto threads_after_save = [&] {
+        stele::save(world, folder / "a.stele", {}, {.threads = 2}).value();
+        const std::filesystem::directory_iterator threads("/proc/self/task");
+        return std::set<std::filesystem::path>(begin(threads), end(threads));
+    };
+    REQUIRE(threads_after_save().size() >= 2);
+    Child child([&] {
+        const auto first = threads_after_save();
+        return first.size() == 2 && threads_after_save() == first;
+    });
+    CHECK(child.succeeds());
+}
+#endif
 
 } // namespace test::store

@@ -5,12 +5,20 @@
 
 namespace {
 thread_local std::size_t allocations_made = 0;
+thread_local std::size_t largest_allocation = 0;
+
+void note_allocation(std::size_t size) {
+    ++allocations_made;
+    if (size > largest_allocation) largest_allocation = size;
 }
+} // namespace
 
 #ifdef STELE_SANITIZED
 
 // A sanitizer keeps its own operators, and with them its checks, and calls this.
-extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++allocations_made; }
+extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t size) {
+    note_allocation(size);
+}
 
 #else
 
@@ -25,13 +33,13 @@ extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++a
 
 // The standard library's array and nothrow forms call these.
 void* operator new(std::size_t size, std::align_val_t alignment) {
-    ++allocations_made;
+    note_allocation(size);
     const auto unit = static_cast<std::size_t>(alignment);
     if (void* memory = ALLOCATE_ALIGNED(unit, (size / unit + 1) * unit)) return memory;
     throw std::bad_alloc();
 }
 void* operator new(std::size_t size) {
-    ++allocations_made;
+    note_allocation(size);
     if (void* memory = std::malloc(size == 0 ? 1 : size)) return memory;
     throw std::bad_alloc();
 }
@@ -48,4 +56,10 @@ std::size_t test::allocations_in(stele::detail::FunctionRef<void()> action) {
     const std::size_t before = allocations_made;
     action();
     return allocations_made - before;
+}
+
+std::size_t test::largest_allocation_in(stele::detail::FunctionRef<void()> action) {
+    largest_allocation = 0;
+    action();
+    return largest_allocation;
 }

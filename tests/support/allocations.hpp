@@ -8,5 +8,7 @@ namespace test {
 
 /// How many times this thread allocates while `action` runs.
 std::size_t allocations_in(stele::detail::FunctionRef<void()> action);
+/// The bytes of the largest of them.
+std::size_t largest_allocation_in(stele::detail::FunctionRef<void()> action);
 
 } // namespace test

@@ -7,10 +7,12 @@
 #include <xxhash.h>
 #include <zstd.h>
 
+#include <thread>
+
 namespace test::big_files {
 
-stele::World three_blocks() {
-    stele::World world(game_schema());
+stele::World three_blocks(stele::JobSystem* jobs = nullptr) {
+    stele::World world(game_schema(), {.jobs = jobs});
     std::vector<stele::Entity> all(250'000);
     for (std::size_t i = 0; i < all.size(); ++i) {
         all[i] = world.spawn(Position{static_cast<float>(i % 1009), static_cast<float>(i) / 7});
@@ -71,6 +73,75 @@ TEST_CASE("damage in several blocks is reported alike on any number of threads",
     const stele::Result<stele::Snapshot> alone = stele::load(folder / "a.stele");
     CHECK(code_of(alone) == stele::ErrorCode::damaged);
     CHECK(failure(stele::load(folder / "a.stele", {.threads = 4})) == failure(alone));
+}
+
+/// Runs the jobs last first, half of them on a second thread.
+struct CountedJobs : stele::JobSystem {
+    std::atomic<int> calls = 0;
+
+    void run(std::size_t count, Task task) override {
+        ++calls;
+        std::thread second([&] {
+            for (std::size_t job = count / 2; job-- > 0;) task(job);
+        });
+        for (std::size_t job = count; job-- > count / 2;) task(job);
+        second.join();
+    }
+    bool was_used() { return calls.exchange(0) != 0; }
+};
+
+TEST_CASE("saves and loads run on the job system of their options, or else of their world",
+          "[threads]") {
+    const Folder folder;
+    CountedJobs of_world;
+    CountedJobs given;
+    const stele::World world = three_blocks(&of_world);
+    const stele::Snapshot snapshot = world.full_snapshot();
+    const std::vector<std::byte> bytes = *stele::to_bytes(snapshot);
+    CHECK(!of_world.was_used());
+    CHECK((*stele::to_bytes(world) == bytes));
+    CHECK(of_world.was_used());
+    stele::save(world, folder / "a.stele").value();
+    CHECK(of_world.was_used());
+    stele::save(world, folder / "a.stele", {}, {.jobs = &given}).value();
+    CHECK(given.was_used());
+    CHECK(stele::load(folder / "a.stele", {.jobs = &given})->hash() == snapshot.hash());
+    CHECK(given.was_used());
+    CHECK(!of_world.was_used());
+}
+
+TEST_CASE("slots use a job system, but never in the background", "[threads]") {
+    const Folder folder;
+    CountedJobs jobs;
+    stele::World world = three_blocks(&jobs);
+    const std::uint64_t hash = world.snapshot().hash();
+    stele::SaveSlots plain(folder / "plain");
+    plain.save("a", world).value();
+    CHECK(jobs.was_used());
+    plain.load("a", world).value();
+    CHECK(jobs.was_used());
+    plain.load_file(plain.path("a"), world).value();
+    CHECK(jobs.was_used());
+
+    stele::SaveSlots given(folder / "given", {.files = {.threads = 2, .jobs = &jobs}});
+    given.save_in_background("a", world).wait().value();
+    CHECK(given.load_in_background("a").wait()->snapshot.hash() == hash);
+    CHECK(!jobs.was_used());
+    CHECK(given.load("a")->snapshot.hash() == hash);
+    CHECK(jobs.was_used());
+}
+
+TEST_CASE("loads on several threads can overlap", "[threads]") {
+    const Folder folder;
+    const stele::Snapshot snapshot = three_blocks().snapshot();
+    stele::save(snapshot, folder / "a.stele", {.threads = 3}).value();
+    const auto load = [&] { return stele::load(folder / "a.stele", {.threads = 3})->hash(); };
+    std::uint64_t other = 0;
+    std::thread second([&] { other = load(); });
+    const std::uint64_t own = load();
+    second.join();
+    CHECK(own == snapshot.hash());
+    CHECK(other == snapshot.hash());
 }
 
 } // namespace test::big_files

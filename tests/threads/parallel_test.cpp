@@ -65,7 +65,7 @@ void expect_one_hash(stele::detail::FunctionRef<void(World&, const Entities&)> p
 }
 
 TEST_CASE("par_each gives one hash on any number of threads, spawns, despawns and pairs included",
-          "[rule-25]") {
+          "[par-each]") {
     expect_one_hash([](World& world, const Entities& all) {
         for (int tick = 0; tick < 2; ++tick) {
             world.query<Health>().par_each([&](JobCommands& job, Entity entity, Health& health) {
@@ -87,7 +87,7 @@ TEST_CASE("par_each gives one hash on any number of threads, spawns, despawns an
     });
 }
 
-TEST_CASE("par_each gives its spawns their ids at the flush, in row order", "[rule-25]") {
+TEST_CASE("par_each gives its spawns their ids at the flush, in row order", "[par-each]") {
     expect_one_hash([](World& world, const Entities&) {
         const Entities rows = visited(world.query<Health>());
         world.query<const Health>().par_each([](JobCommands& job, Entity entity, const Health&) {
@@ -101,7 +101,7 @@ TEST_CASE("par_each gives its spawns their ids at the flush, in row order", "[ru
     });
 }
 
-TEST_CASE("a job can run nested queries, and its edits are saved", "[rule-25]") {
+TEST_CASE("a job can run nested queries, and its edits are saved", "[par-each]") {
     expect_one_hash([](World& world, const Entities& all) {
         auto queue = world.relation<Queue>();
         world.query<const Health, stele::Lookup<Glow>>().par_each([&](Entity entity, const Health&,
@@ -121,7 +121,7 @@ TEST_CASE("a job can run nested queries, and its edits are saved", "[rule-25]") 
 }
 
 TEST_CASE("when jobs throw, the others finish and the earliest row's exception goes on",
-          "[rule-25]") {
+          "[par-each]") {
     expect_one_hash([](World& world, const Entities&) {
         const Entities rows = visited(world.query<Health>());
         const auto fail = [&](JobCommands& job, Entity entity, const Health&) {
@@ -136,7 +136,7 @@ TEST_CASE("when jobs throw, the others finish and the earliest row's exception g
     });
 }
 
-TEST_CASE("a job that changes the world directly is misuse", "[rule-25]") {
+TEST_CASE("a job that changes the world directly is misuse", "[par-each]") {
     World world(game_schema().reader<Queue>("line"), {.threads = 4});
     populate(world);
     const auto in_jobs = [&](const auto& action) {
@@ -158,7 +158,7 @@ TEST_CASE("a job that changes the world directly is misuse", "[rule-25]") {
                mentions("parents first by ChildOf"));
 }
 
-TEST_CASE("a shared relation gives one hash on any number of threads", "[rule-15]") {
+TEST_CASE("a shared relation gives one hash on any number of threads", "[shared-relations]") {
     expect_one_hash([](World& world, const Entities& all) {
         auto queue = world.shared_relation<Queue>();
         world.query<const Health>().par_each([&](Entity entity, const Health& health) {
@@ -179,7 +179,7 @@ TEST_CASE("a shared relation gives one hash on any number of threads", "[rule-15
 TEST_CASE_METHOD(
     FourEntities,
     "a shared relation reads its opening state, and writes by job and then in issue order",
-    "[rule-15]") {
+    "[shared-relations]") {
     world.relation<Queue>().add(a, b, {-1});
     const Entities workers = world.spawn_many(30);
     round_trip(world);
@@ -207,7 +207,7 @@ TEST_CASE_METHOD(
 }
 
 TEST_CASE_METHOD(FourEntities, "editing a shared relation, or writing to a closed one, is misuse",
-                 "[rule-15]") {
+                 "[shared-relations]") {
     world.relation<Likes>().add(a, b, {});
     const auto shared = [&](const auto& action) {
         return misuse_in(world, [&] {

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <random>
+
 namespace test::tool::exports {
 
 struct Exports : Files {
@@ -119,5 +121,68 @@ TEST_CASE_METHOD(Exports, "an export reports its progress within a large tick", 
         stele::export_journal(journal, *this / GENERATE("out.csv", "out.db"), {.progress = count}));
     CHECK(unfinished >= 5);
 }
+
+/// Changes some of everything, all over the world.
+void churn(stele::World& world, const std::vector<stele::Entity>& all, std::mt19937& random) {
+    const auto any = [&] { return all[random() % all.size()]; };
+    for (int i = 0; i < 300; ++i) {
+        world.relation<Likes>().set(all[random() % 40 * 150], all[random() % 9 * 700],
+                                    {static_cast<float>(i)});
+        world.relation<Queue>().set(any(), all[random() % 20 * 300], {i});
+        world.relation<Remembers>().add(any(), any());
+        world.set(any(), Health{false, i});
+        world.remove<Glow>(any());
+        if (i % 2 == 0) world.despawn(any());
+        if (i % 5 == 0) world.spawn(Position{});
+    }
+    ++world.edit_resource<Clock>().turn;
+}
+
+TEST_CASE_METHOD(Exports,
+                 "a tick that is exported in parts has the changes of its diff, in their order",
+                 "[sql]") {
+    stele::World world(game_schema().reader<Queue>("line"));
+    // The long names make it heavy enough for several parts.
+    const auto all = world.spawn_many(6000, Name{std::string(1200, 'n')}, Glow{});
+    stele::Journal journal = *stele::Journal::open(*this / "big");
+    std::mt19937 random(1);
+    std::vector<stele::Snapshot> worlds(1);
+    for (int tick = 0; tick < 3; ++tick) {
+        churn(world, all, random);
+        journal.record(worlds.emplace_back(world.snapshot())).value();
+    }
+    const stele::DiffFilter some{.entities = {all[700], all[4200], {}}, .incoming = true};
+    for (const stele::DiffFilter& filter : {stele::DiffFilter(), some}) {
+        std::string expected;
+        for (std::size_t i = 1; i < worlds.size(); ++i) {
+            for (const stele::Change& change : stele::diff(worlds[i - 1], worlds[i], filter)) {
+                expected += std::string(to_string(change.op)) + '|' +
+                            (change.entity ? to_string(change.entity) : "") + '|' + change.type +
+                            '|' + (change.target ? to_string(change.target) : "") + '|' +
+                            change.field + '|' + (change.before ? to_json(*change.before) : "") +
+                            '|' + (change.after ? to_json(*change.after) : "") + '\n';
+            }
+        }
+        stele::export_journal(journal, *this / "out.db", {.filter = filter}).value();
+        CHECK((select("out.db", "SELECT op, entity, type, target, field, old, new FROM changes "
+                                "ORDER BY tick, position") == expected));
+    }
+}
+
+// A sanitizer cannot start under the cap.
+#ifndef STELE_SANITIZED
+TEST_CASE_METHOD(Exports, "a journal is exported in 64 MB and four times the size of its world",
+                 "[sql]") {
+    constexpr std::size_t count = 200'000;
+    stele::World world(game_schema());
+    // A despawn puts the rows out of order, so that one change lists them all.
+    world.despawn(world.spawn_many(count, Position{}).front());
+    stele::Journal::open(*this / "big")->record(world.snapshot()).value();
+    const std::size_t cap = 64'000'000 + 4 * count * (sizeof(stele::Entity) + sizeof(Position));
+    CHECK_THAT(
+        output("ulimit -d " + std::to_string(cap / 1024) + " && stele export big -o out.csv"),
+        mentions("changes"));
+}
+#endif
 
 } // namespace test::tool::exports

@@ -16,7 +16,8 @@ struct Interrupted : Files {
     /// that ended it, or else 0 for success and -1 for failure.
     [[nodiscard]] int ended_by(const std::string& words, int signal, int event,
                                void (*handler)(int) = SIG_DFL) const {
-        const std::string line = "exec '" STELE_PROGRAMS "/stele' " + words + " >/dev/null";
+        const std::string line =
+            "PATH='" STELE_PROGRAMS "':$PATH; exec stele " + words + " >/dev/null";
         const std::filesystem::path folder = *this / "";
         const pid_t child = fork();
         REQUIRE(child >= 0);

@@ -264,6 +264,29 @@ TEST_CASE_METHOD(Capped, "zeros that JSON leaves out are shared, or weighed firs
     refuses("wide-list.json", listed(wide, 1000), refusal);
 }
 
+TEST_CASE_METHOD(Capped, "what a patch or merge would widen is weighed first", "[tool]") {
+    const string refusal = "the limit max_bytes";
+    const auto listed = [](const string& more_fields, std::size_t count) {
+        return world(one_type("resources", R"({"list": {"struct": [{"name": "a", "type": "u8"})" +
+                                               more_fields + "]}}"),
+                     R"("resources": {"T": {"v": [)" + repeat(count, "{}") + "]}}");
+    };
+    const string wide =
+        "," + repeat(1000, R"({"name": "f#", "type": {"array": "u8", "size": 4096}})");
+    write("narrow.json", listed("", 0));
+    write("long.json", listed("", 1000));
+    write("wide.json", listed(wide, 0));
+    expect("stele diff narrow.json wide.json --json > widen.json", 1, "");
+    expect("stele patch long.json widen.json -o out.stele", 2, refusal);
+    expect("stele diff narrow.json long.json --json > lengthen.json", 1, "");
+    expect("stele patch wide.json lengthen.json -o out.stele", 2, refusal);
+    expect("stele merge narrow.json wide.json long.json -o out.stele", 2, refusal);
+
+    // A list that the diff replaces is never widened.
+    expect("stele diff long.json wide.json --json > both.json", 1, "");
+    expect("stele patch long.json both.json -o out.stele && stele diff out.stele wide.json", 0, "");
+}
+
 TEST_CASE_METHOD(Capped, "deep nesting is refused", "[tool]") {
     const auto nested = [](std::size_t depth) {
         string opening;

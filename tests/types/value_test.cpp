@@ -16,6 +16,15 @@ TEST_CASE("an entity's text form reads back, and nothing else does", "[types]") 
     }
 }
 
+TEST_CASE("a value can be given one of its own parts", "[types]") {
+    const stele::Value parts = stele::Value::list({std::string(100, 'a'), 7});
+    stele::Value value = stele::Value::object({{"parts", parts}});
+    value = std::move(value["parts"]);
+    CHECK(value == parts);
+    value = value[0];
+    CHECK(value.as_string() == std::string(100, 'a'));
+}
+
 TEST_CASE("floats are equal by their bits", "[types]") {
     const float nan = std::numeric_limits<float>::quiet_NaN();
     CHECK(Value(nan) == Value(nan));

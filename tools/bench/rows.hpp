@@ -26,6 +26,7 @@ Rows pair_rows();
 Rows hunt_rows();
 Rows file_rows();
 Rows snapshot_rows();
+Rows edit_rows();
 Rows journal_rows();
 Rows memory_rows();
 Rows compile_rows();

@@ -5,14 +5,14 @@
 
 namespace cli {
 
-void declare_world_commands(Grammar& command);
-void declare_diff_commands(Grammar& command);
-void declare_git_setup(Grammar& command);
-void declare_git_commands(Grammar& command);
-void declare_record_commands(Grammar& command);
-void declare_replay_commands(Grammar& command);
-void declare_sql_commands(Grammar& command);
-void declare_view_command(Grammar& command);
-void declare_complete_command(Grammar& command);
+void declare_world_commands(Grammar& grammar);
+void declare_diff_commands(Grammar& grammar);
+void declare_git_setup(Grammar& grammar);
+void declare_git_commands(Grammar& grammar);
+void declare_record_commands(Grammar& grammar);
+void declare_replay_commands(Grammar& grammar);
+void declare_sql_commands(Grammar& grammar);
+void declare_view_command(Grammar& grammar);
+void declare_complete_command(Grammar& grammar);
 
 } // namespace cli

@@ -4,16 +4,31 @@
 
 #include <fmt/format.h>
 
-void cli::declare_complete_command(Grammar& command) {
-    command("complete", "What shell completion calls",
-            [&command](const Arguments& arguments) {
-                for (const auto& [word, meaning] :
-                     command.choices(arguments.rest.empty() ? "" : arguments.rest[0])) {
-                    print(fmt::format("{}\t{}\n", word, meaning));
-                }
-                return success;
-            })
-        .words("WORD", "The command line so far", false)
-        .help("Lists the commands, or the flags of one, each with a tab and what it does.",
-              "complete diff", false);
+namespace cli {
+namespace {
+
+struct CompleteArguments : CommonArguments {
+    std::vector<std::string> words;
+
+    void declare(Command& command) {
+        command.words("WORD", words, "The command line so far", false)
+            .help("Lists the commands, or the flags of one, each with a tab and what it does.",
+                  "complete diff", false);
+    }
+};
+
+int complete(const CompleteArguments& arguments) {
+    for (const auto& [word, meaning] :
+         arguments.grammar->choices(arguments.words.empty() ? "" : arguments.words[0])) {
+        print(fmt::format("{}\t{}\n", word, meaning));
+    }
+    return success;
 }
+
+} // namespace
+
+void declare_complete_command(Grammar& grammar) {
+    grammar.add("complete", "What shell completion calls", complete);
+}
+
+} // namespace cli

@@ -2,6 +2,7 @@
 
 #include "terminal.hpp"
 
+#include <stele/codec.hpp>
 #include <stele/text.hpp>
 
 #include <fmt/format.h>
@@ -24,7 +25,10 @@ void print(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_failed();
 }
 
-void print_json(const stele::Value& value) { print(stele::to_json(value) + '\n'); }
+void print_json(const stele::Value& value) {
+    stele::stream_json(value, print);
+    print("\n");
+}
 
 void complain(std::string_view message) {
     clear_progress();

@@ -20,47 +20,123 @@ namespace {
 using stele::Snapshot;
 using stele::Value;
 
-int diff(const Arguments& arguments) {
-    check_standard_input({arguments.first, arguments.second});
-    const Snapshot before = read_world(arguments.first, arguments.limits);
-    const Snapshot after = read_world(arguments.second, arguments.limits);
-    const stele::Diff changes = compare_worlds(before, after, arguments);
+struct DiffArguments : CommonArguments {
+    std::string old_world;
+    std::string new_world;
+    CompareArguments compare;
+    std::optional<std::string> html;
+    std::optional<std::string> max_page;
+    std::optional<std::string> color;
+    bool json = false;
+    bool stat = false;
+
+    void declare(Command& command) {
+        command.word("OLD", old_world, "The WORLD before")
+            .word("NEW", new_world, "The WORLD after")
+            .json(json)
+            .stat(stat)
+            .option("--html", html, "FILE", "Write a web page of both worlds and the changes")
+            .option("--max-page", max_page, "MIB", max_page_help)
+            .either("--html", "--json")
+            .either("--html", "--stat")
+            .color(color)
+            .keys(compare.keys)
+            .filter(compare.filter)
+            .only(compare.filter)
+            .options("--entity", compare.entities, "ENTITY",
+                     "Only this id, name, or the word `resources`, once for each")
+            .flag("--incoming", compare.filter.incoming,
+                  "With --entity, also the pairs that point at it")
+            .help("Without --key, entities are matched by full id. Exits with 0 for no difference "
+                  "and 1 for a difference.",
+                  "diff run.journal@99 run.journal@100");
+    }
+};
+
+/// The options that decide which changes a diff has, as they were given.
+std::string diff_note(const CompareArguments& arguments) {
+    const stele::DiffFilter& filter = arguments.filter;
+    std::string words;
+    const auto add = [&](const char* option, const std::vector<std::string>& values) {
+        for (const std::string& value : values) words += fmt::format(" {} {}", option, value);
+    };
+    add("--key", arguments.keys);
+    add("--ignore", filter.ignore);
+    add("--type", filter.only);
+    add("--entity", arguments.entities);
+    if (filter.incoming) words += " --incoming";
+    if (filter.tolerance) words += fmt::format(" --tolerance {}", *filter.tolerance);
+    if (filter.ignore_layout) words += " --ignore-layout";
+    if (words.empty()) return "";
+    return "Compared with" + words +
+           (arguments.keys.empty() ? "" : ". The new world is shown with the old world's ids.");
+}
+
+int diff(const DiffArguments& arguments) {
+    check_standard_input({arguments.old_world, arguments.new_world});
+    const Snapshot before = read_world(arguments.old_world, arguments.limits);
+    const Snapshot after = read_world(arguments.new_world, arguments.limits);
+    const stele::Diff changes = compare_worlds(before, after, arguments.compare);
     if (arguments.html) {
-        write_diff_page(changes, arguments);
+        stele::ViewOptions options =
+            page_options(arguments.max_page, page_title(arguments.old_world) + " -> " +
+                                                 page_title(arguments.new_world));
+        options.note = diff_note(arguments.compare);
+        write_page(to_html(changes, options), *arguments.html);
     } else if (arguments.stat) {
         const stele::DiffStat stat = summarize(changes);
         arguments.json ? print_json(stat_value(stat)) : print(stat_text(stat));
+    } else if (arguments.json) {
+        stele::stream_json(changes, print);
     } else {
-        print(arguments.json ? stele::to_json(changes)
-                             : stele::to_text(changes, text_style(arguments.color)));
+        print(stele::to_text(changes, text_style(arguments.color)));
     }
     return changes.empty() ? success : different;
 }
 
-void check_standard_output(const Arguments& arguments) {
-    if (arguments.json && arguments.output == "-") {
+void check_standard_output(bool json, const std::string& output) {
+    if (json && output == "-") {
         throw Trouble("--json and -o - cannot share standard output");
     }
 }
 
-int patch(const Arguments& arguments) {
-    check_standard_input({arguments.first, arguments.second});
-    check_standard_output(arguments);
-    const Source source = read_source(arguments.first, arguments.limits);
+struct PatchArguments : CommonArguments {
+    std::string world;
+    std::string diff;
+    std::string output;
+    bool reverse = false;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("WORLD", world, "The world to start from")
+            .word("DIFF", diff, "What `stele diff --json` printed, or - for standard input")
+            .output(output, "Keeps the form of WORLD unless it ends in .json or .stele")
+            .flag("-R,--reverse", reverse, "Undo the changes")
+            .json(json)
+            .help("If the world lacks an old value that the diff expects, it exits with 1 and "
+                  "writes nothing.",
+                  "patch level.stele fix.json -o level.stele");
+    }
+};
+
+int patch(const PatchArguments& arguments) {
+    check_standard_input({arguments.world, arguments.diff});
+    check_standard_output(arguments.json, arguments.output);
+    const Source source = read_source(arguments.world, arguments.limits);
     const std::vector<stele::Change> changes = must_in(
-        arguments.second,
-        stele::changes_from_json(read_text(arguments.second, arguments.limits), arguments.limits));
+        arguments.diff,
+        stele::changes_from_json(read_text(arguments.diff, arguments.limits), arguments.limits));
     const stele::Result<Snapshot> patched =
         stele::patch(source.world, changes, {arguments.reverse, arguments.limits});
     if (!patched && patched.error().code() == stele::ErrorCode::conflict) {
-        complain(fmt::format("{} does not apply to {}: {}", shown_name(arguments.second),
-                             shown_name(arguments.first), patched.error().message()));
+        complain(fmt::format("{} does not apply to {}: {}", shown_name(arguments.diff),
+                             shown_name(arguments.world), patched.error().message()));
         if (arguments.json) {
             print_json(Value::object({{"applied", false}, {"error", patched.error().message()}}));
         }
         return different;
     }
-    write_world({must_in(arguments.second, patched), source.form}, arguments.output,
+    write_world({must_in(arguments.diff, patched), source.form}, arguments.output,
                 arguments.limits);
     if (arguments.json) {
         print_json(Value::object({{"applied", true}, {"hash", stele::to_hex(patched->hash())}}));
@@ -68,16 +144,48 @@ int patch(const Arguments& arguments) {
     return success;
 }
 
-int merge(const Arguments& arguments) {
-    check_standard_input({arguments.first, arguments.second, arguments.third});
-    check_standard_output(arguments);
+struct MergeArguments : CommonArguments {
+    std::string base;
+    std::string ours;
+    std::string theirs;
+    std::string output;
+    std::optional<std::string> conflicts;
+    SideArguments prefer;
+    std::vector<std::string> keys;
+    bool follow = false;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("BASE", base, "The WORLD that both started from")
+            .word("OURS", ours, "One WORLD; the result has its metadata")
+            .word("THEIRS", theirs, "The other WORLD")
+            .output(output, "Keeps the form of OURS unless it ends in .json or .stele")
+            .option("--conflicts", conflicts, "FILE",
+                    "Write the conflicts here, and take the choices that it holds already")
+            .sides(prefer)
+            .keys(keys)
+            .flag("--follow", follow,
+                  "Look for entities that an earlier merge renumbered, as git's merges do")
+            .json(json)
+            .help("While any conflict is undecided, it lists them, exits with 1 and does not write "
+                  "OUT.",
+                  "merge base.stele mine.stele yours.stele -o merged.stele --conflicts "
+                  "conflicts.json");
+    }
+};
+
+int merge(const MergeArguments& arguments) {
+    check_standard_input({arguments.base, arguments.ours, arguments.theirs});
+    check_standard_output(arguments.json, arguments.output);
     if (arguments.conflicts == "-" || arguments.conflicts == arguments.output) {
         throw Trouble("--conflicts needs a file of its own");
     }
-    const Snapshot base = read_world(arguments.first, arguments.limits);
-    const Source ours = read_source(arguments.second, arguments.limits);
-    const Snapshot theirs = read_world(arguments.third, arguments.limits);
-    stele::MergeOptions options = merge_options(arguments);
+    const Snapshot base = read_world(arguments.base, arguments.limits);
+    const Source ours = read_source(arguments.ours, arguments.limits);
+    const Snapshot theirs = read_world(arguments.theirs, arguments.limits);
+    stele::MergeOptions options{
+        .keys = arguments.keys, .follow_renumbered = arguments.follow, .limits = arguments.limits};
+    options.prefer = preferred_side(arguments.prefer);
     if (arguments.conflicts) {
         options.decisions = read_choices(*arguments.conflicts, arguments.limits);
     }
@@ -90,7 +198,7 @@ int merge(const Arguments& arguments) {
     if (arguments.output == "-") {
         std::fputs(to_text(merged).c_str(), stderr);
     } else {
-        print(arguments.json ? to_json(merged) : to_text(merged));
+        arguments.json ? stream_json(merged, print) : print(to_text(merged));
     }
     if (merged.world) return success;
     complain(arguments.conflicts ? fmt::format("nothing was merged; set each \"choice\" in {} to "
@@ -104,7 +212,7 @@ int merge(const Arguments& arguments) {
 } // namespace
 
 stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
-                           const Arguments& arguments) {
+                           const CompareArguments& arguments) {
     stele::DiffFilter filter = arguments.filter;
     const auto compare = [&] {
         return arguments.keys.empty()
@@ -122,13 +230,9 @@ stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
     return compare();
 }
 
-stele::MergeOptions merge_options(const Arguments& arguments) {
-    stele::MergeOptions options{
-        .keys = arguments.keys, .follow_renumbered = arguments.follow, .limits = arguments.limits};
-    if (arguments.ours || arguments.theirs) {
-        options.prefer = arguments.ours ? stele::Side::ours : stele::Side::theirs;
-    }
-    return options;
+std::optional<stele::Side> preferred_side(SideArguments sides) {
+    if (!sides.ours && !sides.theirs) return std::nullopt;
+    return sides.ours ? stele::Side::ours : stele::Side::theirs;
 }
 
 stele::Decisions read_choices(const std::string& file, const stele::Limits& limits) {
@@ -138,52 +242,10 @@ stele::Decisions read_choices(const std::string& file, const stele::Limits& limi
                         : must_in(file, stele::decisions_from_json(text, limits));
 }
 
-void declare_diff_commands(Grammar& command) {
-    Arguments& given = command.arguments();
-
-    command("diff", "List what changed between two worlds", diff)
-        .word("OLD", given.first, "The WORLD before")
-        .word("NEW", given.second, "The WORLD after")
-        .json()
-        .stat()
-        .option("--html", given.html, "FILE", "Write a web page of both worlds and the changes")
-        .option("--max-page", given.max_page, "MIB", max_page_help)
-        .either("--html", "--json")
-        .either("--html", "--stat")
-        .color()
-        .keys()
-        .filter()
-        .only()
-        .options("--entity", given.entities, "ENTITY",
-                 "Only this id, name, or the word `resources`, once for each")
-        .flag("--incoming", given.filter.incoming, "With --entity, also the pairs that point at it")
-        .help("Without --key, entities are matched by full id. Exits with 0 for no difference and "
-              "1 for a difference.",
-              "diff run.journal@99 run.journal@100");
-    command("patch", "Apply a JSON diff to a world, or undo one", patch)
-        .word("WORLD", given.first, "The world to start from")
-        .word("DIFF", given.second, "What `stele diff --json` printed, or - for standard input")
-        .output("Keeps the form of WORLD unless it ends in .json or .stele")
-        .flag("-R,--reverse", given.reverse, "Undo the changes")
-        .json()
-        .help("If the world lacks an old value that the diff expects, it exits with 1 and writes "
-              "nothing.",
-              "patch level.stele fix.json -o level.stele");
-    command("merge", "Combine what two worlds changed since a common one", merge)
-        .word("BASE", given.first, "The WORLD that both started from")
-        .word("OURS", given.second, "One WORLD; the result has its metadata")
-        .word("THEIRS", given.third, "The other WORLD")
-        .output("Keeps the form of OURS unless it ends in .json or .stele")
-        .option("--conflicts", given.conflicts, "FILE",
-                "Write the conflicts here, and take the choices that it holds already")
-        .sides()
-        .keys()
-        .flag("--follow", given.follow,
-              "Look for entities that an earlier merge renumbered, as git's merges do")
-        .json()
-        .help(
-            "While any conflict is undecided, it lists them, exits with 1 and does not write OUT.",
-            "merge base.stele mine.stele yours.stele -o merged.stele --conflicts conflicts.json");
+void declare_diff_commands(Grammar& grammar) {
+    grammar.add("diff", "List what changed between two worlds", diff);
+    grammar.add("patch", "Apply a JSON diff to a world, or undo one", patch);
+    grammar.add("merge", "Combine what two worlds changed since a common one", merge);
 }
 
 } // namespace cli

@@ -7,12 +7,17 @@
 
 namespace cli {
 
-/// With the keys and filters of the command line.
-stele::Diff compare_worlds(const stele::Snapshot& before, const stele::Snapshot& after,
-                           const Arguments& arguments);
+/// The flags that decide which changes a diff has.
+struct CompareArguments {
+    std::vector<std::string> keys;
+    std::vector<std::string> entities;
+    stele::DiffFilter filter;
+};
 
-/// As the command line has them, without any choices.
-stele::MergeOptions merge_options(const Arguments& arguments);
+stele::Diff compare_worlds(const stele::Snapshot& before, const stele::Snapshot& after,
+                           const CompareArguments& arguments);
+
+std::optional<stele::Side> preferred_side(SideArguments sides);
 /// None if the file is not there.
 stele::Decisions read_choices(const std::string& file, const stele::Limits& limits);
 

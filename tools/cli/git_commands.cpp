@@ -16,9 +16,8 @@ namespace {
 
 using stele::Snapshot;
 
-Arguments with_keys(Arguments arguments) {
-    arguments.keys = git_lines({"config", "--get-all", git_key_setting});
-    return arguments;
+std::vector<std::string> configured_keys() {
+    return git_lines({"config", "--get-all", git_key_setting});
 }
 
 /// Git hands over every JSON file, and most are not worlds. One that says it is, but is broken, is.
@@ -32,7 +31,7 @@ bool is_world(const std::string& file, const stele::Limits& limits) {
 }
 
 /// Everything that a world has, for git to compare line by line.
-std::string listing_of(const Snapshot& world) {
+void print_listing(const Snapshot& world) {
     std::string text = fmt::format("hash {}\n", stele::to_hex(world.hash()));
     for (const auto& [key, value] : world.metadata()) {
         text += fmt::format("metadata {} = {}\n", stele::printable(key),
@@ -47,24 +46,27 @@ std::string listing_of(const Snapshot& world) {
             text += fmt::format("    {} {}  {}\n", to_string(role), type->name, to_string(*type));
         }
     }
-    return text + to_text(world);
+    print(text);
+    stream_text(world, print);
 }
 
 /// A failure would end `git log`, so a file that cannot be read is shown as it is, or by its error.
-int git_text(const std::string& file, const Arguments& arguments) {
+int git_text(const std::string& file, const stele::Limits& limits) {
     const std::string text = contents_of(file);
     const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
-    const stele::Result<Snapshot> world = stele::from_bytes(bytes, arguments.limits);
-    print(world ? listing_of(*world)
-          : stele::identify(bytes) == stele::FileKind::binary
-              ? stele::printable(world.error().message()) + '\n'
-              : text);
+    const stele::Result<Snapshot> world = stele::from_bytes(bytes, limits);
+    if (world) {
+        print_listing(*world);
+    } else {
+        const bool binary = stele::identify(bytes) == stele::FileKind::binary;
+        print(binary ? stele::printable(world.error().message()) + '\n' : text);
+    }
     return success;
 }
 
 /// The words are a path; unless that is unmerged, a file, hash and mode for each side; and after a
 /// rename, the new path.
-int git_diff(std::span<const std::string> words, const Arguments& arguments) {
+int git_diff(std::span<const std::string> words, const stele::Limits& limits) {
     const std::string path = stele::printable(words[0]);
     if (words.size() < 7) {
         print(fmt::format("* Unmerged path {}\n", path));
@@ -75,11 +77,11 @@ int git_diff(std::span<const std::string> words, const Arguments& arguments) {
     try {
         // A side that is not there has a dot for its hash. What it has for a name varies.
         const auto read = [&](std::size_t side) {
-            return words[side + 1] == "." ? Snapshot() : read_world(words[side], arguments.limits);
+            return words[side + 1] == "." ? Snapshot() : read_world(words[side], limits);
         };
         const Snapshot before = read(1);
         const Snapshot after = read(4);
-        const stele::Diff changes = compare_worlds(before, after, arguments);
+        const stele::Diff changes = compare_worlds(before, after, {configured_keys(), {}, {}});
         const bool color = git({"config", "--get-colorbool", "color.diff",
                                 text_style({}).color ? "true" : "false"}) == "true\n";
         print(to_text(changes, {color}));
@@ -96,10 +98,10 @@ class FileMerge {
     /// The texts are those of the base, which is empty if both sides added the file, ours and
     /// theirs.
     FileMerge(const std::string& path, const std::array<std::string, 3>& texts,
-              const Arguments& arguments)
+              const stele::Limits& limits, SideArguments prefer = {})
         : path_(path), conflicts_(path + ".conflicts"),
-          options_(merge_options(with_keys(arguments))) {
-        options_.follow_renumbered = true;
+          options_{.keys = configured_keys(), .follow_renumbered = true, .limits = limits} {
+        options_.prefer = preferred_side(prefer);
         if (texts[0].empty() && options_.keys.empty()) {
             throw Trouble(
                 fmt::format("{}: both branches added it, so there is nothing to merge from; keep "
@@ -172,29 +174,56 @@ class FileMerge {
 
 /// The words are the files of the base, ours and theirs, the size of conflict markers, and the
 /// path.
-bool git_merge(std::span<const std::string> words, const Arguments& arguments) {
-    if (!is_world(words[1], arguments.limits) && !is_world(words[2], arguments.limits)) {
+bool git_merge(std::span<const std::string> words, const stele::Limits& limits) {
+    if (!is_world(words[1], limits) && !is_world(words[2], limits)) {
         return git({"merge-file", "--marker-size", words[3], "-L", "ours", "-L", "base", "-L",
                     "theirs", "--", words[1], words[0], words[2]})
             .has_value();
     }
     return FileMerge(words[4],
-                     {contents_of(words[0]), contents_of(words[1]), contents_of(words[2])},
-                     arguments)
+                     {contents_of(words[0]), contents_of(words[1]), contents_of(words[2])}, limits)
         .start(words[1]);
 }
 
-int git_driver(const Arguments& arguments) {
-    const std::vector<std::string>& words = arguments.rest;
-    if (arguments.first == "text" && words.size() == 1) return git_text(words[0], arguments);
-    if (arguments.first == "diff") return git_diff(words, with_keys(arguments));
-    if (arguments.first == "merge" && words.size() == 5) {
-        return git_merge(words, arguments) ? success : different;
+struct GitDriverArguments : CommonArguments {
+    std::string job;
+    std::vector<std::string> words;
+
+    void declare(Command& command) {
+        command.word("JOB", job, "text, diff or merge")
+            .words("WORD", words,
+                   "As git passes them to a textconv, a diff command, or a merge driver with %O %A "
+                   "%B %L %P")
+            .help("`text` prints a world for git to compare line by line, and any other file as it "
+                  "is.",
+                  "git-driver text level.stele", false);
+    }
+};
+
+int git_driver(const GitDriverArguments& arguments) {
+    const std::vector<std::string>& words = arguments.words;
+    if (arguments.job == "text" && words.size() == 1) return git_text(words[0], arguments.limits);
+    if (arguments.job == "diff") return git_diff(words, arguments.limits);
+    if (arguments.job == "merge" && words.size() == 5) {
+        return git_merge(words, arguments.limits) ? success : different;
     }
     throw Trouble("git-driver is for git to call; run `stele git-setup`");
 }
 
-bool resolve_file(const std::string& path, const Arguments& arguments) {
+struct GitResolveArguments : CommonArguments {
+    std::vector<std::string> files;
+    SideArguments prefer;
+
+    void declare(Command& command) {
+        command.words("FILE", files, "Each has its choices in FILE.conflicts")
+            .sides(prefer)
+            .help("Once every conflict of a file is decided, it writes the file, adds it, and "
+                  "removes FILE.conflicts.",
+                  "git-resolve level.stele", false);
+    }
+};
+
+bool resolve_file(const std::string& path, const GitResolveArguments& arguments) {
     std::array<std::string, 3> texts;
     // Each line is a mode, a hash, the number of a side from 1, a tab and the path.
     for (const std::string& line :
@@ -209,7 +238,7 @@ bool resolve_file(const std::string& path, const Arguments& arguments) {
     if (texts[1].empty() || texts[2].empty()) {
         throw Trouble(path + ": git has no unmerged versions of it from both sides");
     }
-    if (!FileMerge(path, texts, arguments).finish()) return false;
+    if (!FileMerge(path, texts, arguments.limits, arguments.prefer).finish()) return false;
     if (!git({"--literal-pathspecs", "add", "--", path})) {
         throw Trouble(path + ": it is merged, but git could not add it");
     }
@@ -218,9 +247,9 @@ bool resolve_file(const std::string& path, const Arguments& arguments) {
     return true;
 }
 
-int git_resolve(const Arguments& arguments) {
+int git_resolve(const GitResolveArguments& arguments) {
     int status = success;
-    for (const std::string& path : arguments.rest) {
+    for (const std::string& path : arguments.files) {
         if (!resolve_file(path, arguments)) status = different;
     }
     return status;
@@ -228,20 +257,9 @@ int git_resolve(const Arguments& arguments) {
 
 } // namespace
 
-void declare_git_commands(Grammar& command) {
-    Arguments& given = command.arguments();
-    command("git-resolve", "Finish git's merge of worlds that had conflicts", git_resolve)
-        .words("FILE", "Each has its choices in FILE.conflicts")
-        .sides()
-        .help("Once every conflict of a file is decided, it writes the file, adds it, and removes "
-              "FILE.conflicts.",
-              "git-resolve level.stele", false);
-    command("git-driver", "What git calls after git-setup", git_driver)
-        .word("JOB", given.first, "text, diff or merge")
-        .words("WORD", "As git passes them to a textconv, a diff command, or a merge driver with "
-                       "%O %A %B %L %P")
-        .help("`text` prints a world for git to compare line by line, and any other file as it is.",
-              "git-driver text level.stele", false);
+void declare_git_commands(Grammar& grammar) {
+    grammar.add("git-resolve", "Finish git's merge of worlds that had conflicts", git_resolve);
+    grammar.add("git-driver", "What git calls after git-setup", git_driver);
 }
 
 } // namespace cli

@@ -33,12 +33,31 @@ std::string with_attributes(std::string text, const std::vector<std::string>& pa
     return text;
 }
 
-void configure(const Arguments& arguments) {
-    const std::filesystem::path called = stele::utf8_path(arguments.program);
+struct GitSetupArguments : CommonArguments {
+    std::vector<std::string> patterns;
+    std::vector<std::string> keys;
+    bool json = false;
+
+    void declare(Command& command) {
+        command
+            .words("PATTERN", patterns,
+                   "Where the JSON worlds are, from the top; by default any *.json may be one",
+                   false)
+            .keys(keys)
+            .json(json)
+            .help("It changes .gitattributes and this clone's configuration. *.stele is always "
+                  "included, and JSON\n"
+                  "that is not a world is still compared and merged as text.",
+                  "git-setup 'levels/*.json'", false);
+    }
+};
+
+void configure(const GitSetupArguments& arguments) {
+    const std::filesystem::path called = stele::utf8_path(arguments.grammar->program());
     const std::string tool =
         shell_line({called.has_parent_path()
                         ? std::filesystem::absolute(called).lexically_normal().generic_string()
-                        : arguments.program});
+                        : arguments.grammar->program()});
     std::string tool_for_merges;
     for (const char letter : tool) tool_for_merges.append(letter == '%' ? 2 : 1, letter);
     const auto set = [](const char* how, const std::string& name, const std::string& value) {
@@ -61,8 +80,8 @@ void configure(const Arguments& arguments) {
     for (const std::string& key : arguments.keys) set("--add", git_key_setting, key);
 }
 
-int git_setup(const Arguments& arguments) {
-    for (const std::string& word : arguments.rest) {
+int git_setup(const GitSetupArguments& arguments) {
+    for (const std::string& word : arguments.patterns) {
         if (word.empty() || stele::printable(word) != word) {
             throw Trouble(fmt::format("\"{}\" cannot be a pattern of git's", word));
         }
@@ -74,7 +93,7 @@ int git_setup(const Arguments& arguments) {
     configure(arguments);
     const std::filesystem::path attributes = stele::utf8_path(top[0]) / ".gitattributes";
     const std::string before = contents_of(top[0] + "/.gitattributes");
-    const std::string after = with_attributes(before, arguments.rest);
+    const std::string after = with_attributes(before, arguments.patterns);
     if (after != before) write_text(after, top[0] + "/.gitattributes");
     if (arguments.json) {
         print_json(stele::Value::object(
@@ -89,17 +108,9 @@ int git_setup(const Arguments& arguments) {
 
 } // namespace
 
-void declare_git_setup(Grammar& command) {
-    command("git-setup", "Make git diff, log -p and merge work on this repository's worlds",
-            git_setup)
-        .words("PATTERN",
-               "Where the JSON worlds are, from the top; by default any *.json may be one", false)
-        .keys()
-        .json()
-        .help("It changes .gitattributes and this clone's configuration. *.stele is always "
-              "included, and JSON\n"
-              "that is not a world is still compared and merged as text.",
-              "git-setup 'levels/*.json'", false);
+void declare_git_setup(Grammar& grammar) {
+    grammar.add("git-setup", "Make git diff, log -p and merge work on this repository's worlds",
+                git_setup);
 }
 
 } // namespace cli

@@ -72,8 +72,9 @@ Command& Command::word(const char* name, std::string& into, const char* help) {
     return *this;
 }
 
-Command& Command::words(const char* name, const char* help, bool required) {
-    app_->add_option(name, arguments_.rest, help)->required(required)->type_name("");
+Command& Command::words(const char* name, std::vector<std::string>& into, const char* help,
+                        bool required) {
+    app_->add_option(name, into, help)->required(required)->type_name("");
     return *this;
 }
 
@@ -101,59 +102,56 @@ Command& Command::either(const char* one, const char* other) {
     return *this;
 }
 
-Command& Command::output(const char* help) {
-    app_->add_option("-o,--output", arguments_.output, help)->required()->type_name("OUT");
+Command& Command::output(std::string& into, const char* help) {
+    app_->add_option("-o,--output", into, help)->required()->type_name("OUT");
     return *this;
 }
 
-Command& Command::json() { return flag("--json", arguments_.json, "Print JSON"); }
+Command& Command::json(bool& into) { return flag("--json", into, "Print JSON"); }
 
-Command& Command::stat() {
-    return flag("--stat", arguments_.stat, "Count the changes by type instead of listing them");
+Command& Command::stat(bool& into) {
+    return flag("--stat", into, "Count the changes by type instead of listing them");
 }
 
-Command& Command::color() {
-    option("--color", arguments_.color, "WHEN",
+Command& Command::color(std::optional<std::string>& into) {
+    option("--color", into, "WHEN",
            "always, never, or auto: on a terminal, unless NO_COLOR is set");
     app_->get_option("--color")->check(CLI::IsMember({"auto", "always", "never"}).description(""));
     return *this;
 }
 
-Command& Command::keys() {
+Command& Command::keys(std::vector<std::string>& into) {
     return options(
-        "--key", arguments_.keys, "TYPE.FIELD",
+        "--key", into, "TYPE.FIELD",
         "Match entities by this field and not by id; with several, by the first that each has");
 }
 
-Command& Command::only() {
-    return options("--type", arguments_.filter.only, "TYPE[.FIELD]",
-                   "Only this type or field, once for each");
+Command& Command::only(stele::DiffFilter& into) {
+    return options("--type", into.only, "TYPE[.FIELD]", "Only this type or field, once for each");
 }
 
-Command& Command::sides() {
-    flag("--ours", arguments_.ours, "Take our side in every conflict that has no choice yet");
-    flag("--theirs", arguments_.theirs, "Take their side in those");
+Command& Command::sides(SideArguments& into) {
+    flag("--ours", into.ours, "Take our side in every conflict that has no choice yet");
+    flag("--theirs", into.theirs, "Take their side in those");
     return either("--ours", "--theirs");
 }
 
-Command& Command::range() {
-    option("--from", arguments_.from, "TICK", "The first tick, by its number or a mark");
-    option("--to", arguments_.to, "TICK", "The last tick, by its number or a mark");
-    option("--last", arguments_.last, "N", "The last N ticks");
+Command& Command::range(RangeArguments& into) {
+    option("--from", into.from, "TICK", "The first tick, by its number or a mark");
+    option("--to", into.to, "TICK", "The last tick, by its number or a mark");
+    option("--last", into.last, "N", "The last N ticks");
     return either("--last", "--from").either("--last", "--to");
 }
 
-Command& Command::filter(bool layout) {
-    stele::DiffFilter& filter = arguments_.filter;
-    options("--ignore", filter.ignore, "TYPE[.FIELD]",
-            "Leave out a type or a field, once for each");
+Command& Command::filter(stele::DiffFilter& into, bool layout) {
+    options("--ignore", into.ignore, "TYPE[.FIELD]", "Leave out a type or a field, once for each");
     app_->add_option_function<std::string>(
             "--tolerance",
-            [&filter](const std::string& text) { filter.tolerance = parse_tolerance(text); },
+            [&into](const std::string& text) { into.tolerance = parse_tolerance(text); },
             "Floats that are at most this far apart are the same")
         ->type_name("X");
     if (!layout) return *this;
-    return flag("--ignore-layout", filter.ignore_layout,
+    return flag("--ignore-layout", into.ignore_layout,
                 "Leave out the order of rows, free slots and unread events");
 }
 
@@ -178,19 +176,21 @@ Grammar::Grammar()
 
 Grammar::~Grammar() = default;
 
-Command Grammar::operator()(const char* name, const char* summary, Run work) {
+Command Grammar::add_command(const char* name, const char* summary, CommonArguments& common,
+                             std::function<int()> work) {
+    common.grammar = this;
     CLI::App* command = app_->add_subcommand(name, summary);
-    command->callback([this, work = std::move(work)] { status_ = work(arguments_); });
+    command->callback([this, work = std::move(work)] { status_ = work(); });
     command
         ->add_option_function<std::vector<std::string>>(
             "--limit",
-            [this](const std::vector<std::string>& settings) {
-                arguments_.limits = parse_limits(settings);
+            [&common](const std::vector<std::string>& settings) {
+                common.limits = parse_limits(settings);
             },
             "Change a limit, once for each: " + limit_names())
         ->allow_extra_args(false)
         ->type_name("NAME=VALUE");
-    return {*command, arguments_};
+    return Command(*command);
 }
 
 std::vector<std::pair<std::string, std::string>>
@@ -211,7 +211,7 @@ Grammar::choices(const std::string& command) const {
 }
 
 int Grammar::run(int argc, char** argv) {
-    if (argc > 0) arguments_.program = argv[0];
+    if (argc > 0) program_ = argv[0];
     try {
         if (argc > 1 && argv[1][0] != '-' &&
             app_->get_subcommands([&](const CLI::App* known) { return known->check_name(argv[1]); })

@@ -5,6 +5,7 @@
 #include <stele/limits.hpp>
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,48 +19,38 @@ inline constexpr int success = 0;
 inline constexpr int different = 1;
 inline constexpr int trouble = 2;
 
-/// What was on the command line; each command reads its own part.
-struct Arguments {
-    /// How the tool itself was called.
-    std::string program;
-    std::string first;
-    std::string second;
-    std::string third;
-    std::vector<std::string> rest;
-    std::string output;
+class Grammar;
 
+/// What every command takes. Each command derives a struct of its own arguments from this.
+struct CommonArguments {
+    /// What parsed them.
+    const Grammar* grammar = nullptr;
+    stele::Limits limits;
+};
+
+/// `--from`, `--to` and `--last`.
+struct RangeArguments {
     std::optional<std::string> from;
     std::optional<std::string> to;
     std::optional<std::string> last;
-    std::optional<std::string> mark;
-    std::optional<std::string> at;
-    std::optional<std::string> color;
-    std::optional<std::string> conflicts;
-    std::vector<std::string> keys;
-    std::vector<std::string> entities;
-    std::optional<std::string> recording;
-    stele::DiffFilter filter;
-    stele::Limits limits;
-    bool json = false;
-    bool csv = false;
-    bool stat = false;
-    bool checkpoints = false;
-    bool marks_only = false;
-    bool reverse = false;
+
+    [[nodiscard]] bool given() const { return from || to || last; }
+};
+
+/// `--ours` and `--theirs`.
+struct SideArguments {
     bool ours = false;
     bool theirs = false;
-    bool follow = false;
-    std::optional<std::string> html;
-    std::optional<std::string> max_page;
 };
 
 /// Declares one command's words and flags. `help` comes last.
 class Command {
   public:
-    Command(CLI::App& app, Arguments& arguments) : app_(&app), arguments_(arguments) {}
+    explicit Command(CLI::App& app) : app_(&app) {}
 
     Command& word(const char* name, std::string& into, const char* help);
-    Command& words(const char* name, const char* help, bool required = true);
+    Command& words(const char* name, std::vector<std::string>& into, const char* help,
+                   bool required = true);
     Command& option(const char* name, std::optional<std::string>& into, const char* value,
                     const char* help);
     /// One that can be given several times.
@@ -69,32 +60,37 @@ class Command {
     /// Two that have been declared cannot be given together.
     Command& either(const char* one, const char* other);
 
-    Command& output(const char* help);
-    Command& json();
-    Command& stat();
-    Command& color();
-    Command& keys();
-    Command& sides();
-    Command& only();
-    Command& range();
-    Command& filter(bool layout = true);
+    Command& output(std::string& into, const char* help);
+    Command& json(bool& into);
+    Command& stat(bool& into);
+    Command& color(std::optional<std::string>& into);
+    Command& keys(std::vector<std::string>& into);
+    Command& sides(SideArguments& into);
+    Command& only(stele::DiffFilter& into);
+    Command& range(RangeArguments& into);
+    Command& filter(stele::DiffFilter& into, bool layout = true);
     void help(const std::string& details, const std::string& example, bool takes_worlds = true);
 
   private:
     CLI::App* app_;
-    Arguments& arguments_;
 };
 
 class Grammar {
   public:
-    /// Returns the exit status, or throws `Trouble`.
-    using Run = std::function<int(const Arguments&)>;
-
     Grammar();
     ~Grammar();
 
-    Command operator()(const char* name, const char* summary, Run work);
-    Arguments& arguments() { return arguments_; }
+    /// Adds a command. `Arguments::declare(Command&)` binds its words and flags to members. `work`
+    /// returns the exit status, or throws `Trouble`.
+    template <class Arguments>
+    void add(const char* name, const char* summary, int (*work)(const Arguments&)) {
+        const auto arguments = std::make_shared<Arguments>();
+        Command command = add_command(name, summary, *arguments, [=] { return work(*arguments); });
+        arguments->declare(command);
+    }
+
+    /// How the tool itself was called.
+    [[nodiscard]] const std::string& program() const { return program_; }
 
     /// The flags of a command, or with any other word the commands: each with what it does.
     [[nodiscard]] std::vector<std::pair<std::string, std::string>>
@@ -104,8 +100,11 @@ class Grammar {
     int run(int argc, char** argv);
 
   private:
+    Command add_command(const char* name, const char* summary, CommonArguments& common,
+                        std::function<int()> work);
+
     std::unique_ptr<CLI::App> app_;
-    Arguments arguments_;
+    std::string program_;
     int status_ = trouble;
 };
 

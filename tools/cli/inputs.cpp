@@ -108,14 +108,13 @@ stele::Tick find_tick(const stele::Journal& journal, std::string_view text) {
     return must(journal.tick_of(text));
 }
 
-stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& arguments,
+stele::TickRange chosen_ticks(const stele::Journal& journal, const RangeArguments& range,
                               bool strict) {
     stele::TickRange ticks{0, UINT64_MAX};
-    if (arguments.last) {
-        const auto count = parse_number(*arguments.last);
+    if (range.last) {
+        const auto count = parse_number(*range.last);
         if (!count || *count == 0) {
-            throw Trouble(
-                fmt::format("--last takes a number from 1 up, not \"{}\"", *arguments.last));
+            throw Trouble(fmt::format("--last takes a number from 1 up, not \"{}\"", *range.last));
         }
         ticks.first = must(journal.last(*count)).first;
     }
@@ -124,8 +123,8 @@ stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& ar
         if (strict) require_tick(journal, tick);
         return std::min(tick, UINT64_MAX - 1);
     };
-    if (arguments.from) ticks.first = named(*arguments.from);
-    if (arguments.to) ticks.end = named(*arguments.to) + 1;
+    if (range.from) ticks.first = named(*range.from);
+    if (range.to) ticks.end = named(*range.to) + 1;
     if (ticks.empty()) throw Trouble("--from is after --to");
     return ticks;
 }

@@ -54,7 +54,7 @@ std::optional<std::uint64_t> parse_number(std::string_view text);
 /// A number, which the journal need not hold, or a mark.
 stele::Tick find_tick(const stele::Journal& journal, std::string_view text);
 /// What `--from`, `--to` and `--last` choose. A tick that they name must be there if `strict`.
-stele::TickRange chosen_ticks(const stele::Journal& journal, const Arguments& arguments,
+stele::TickRange chosen_ticks(const stele::Journal& journal, const RangeArguments& range,
                               bool strict = true);
 
 /// Damage to them does not stop a command, but makes its exit status 2.

@@ -27,7 +27,7 @@ std::string in_small_letters(std::string name) {
 } // namespace
 
 void write_world(const Source& source, const std::string& name, const stele::Limits& limits) {
-    if (name == "-") return print(stele::to_json(source.world));
+    if (name == "-") return stele::stream_json(source.world, print);
     refuse_tick(name);
     const std::string lower = in_small_letters(name);
     const stele::FileKind form = lower.ends_with(".json")    ? stele::FileKind::json

@@ -23,15 +23,30 @@ void require_file(const std::string& name) {
 }
 
 /// One that is there already.
-Journal edit_journal(const Arguments& arguments) {
-    (void)read_journal(arguments.first, arguments.limits);
-    return must(Journal::open(stele::utf8_path(arguments.first), {.limits = arguments.limits}));
+Journal edit_journal(const std::string& name, const stele::Limits& limits) {
+    (void)read_journal(name, limits);
+    return must(Journal::open(stele::utf8_path(name), {.limits = limits}));
 }
 
-void report_ticks(const Arguments& arguments, std::string_view done, TickRange ticks) {
-    arguments.json ? print_json(range_value(ticks))
-                   : print(fmt::format("{} {}\n", done, to_string(ticks)));
+void report_ticks(std::string_view done, TickRange ticks, bool json) {
+    json ? print_json(range_value(ticks)) : print(fmt::format("{} {}\n", done, to_string(ticks)));
 }
+
+struct RecordArguments : CommonArguments {
+    std::string journal;
+    std::vector<std::string> worlds;
+    std::optional<std::string> mark;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "Made if it is missing; its first tick is 0")
+            .words("WORLD", worlds, "In the order of their ticks")
+            .option("--mark", mark, "NAME", "Give the last of them this mark")
+            .json(json)
+            .help("Either all of the worlds are recorded or none is.",
+                  "record history.journal levels/*.json");
+    }
+};
 
 /// Worlds by their place among the arguments.
 using EarlyWorlds = std::map<std::size_t, stele::Snapshot>;
@@ -39,10 +54,10 @@ using EarlyWorlds = std::map<std::size_t, stele::Snapshot>;
 /// The first, so that the commonest mistake, a wrong name, is found before the journal is touched.
 /// And those from pipes, since an interrupt could not end the wait for one once the journal is
 /// open.
-EarlyWorlds read_early_worlds(const Arguments& arguments) {
+EarlyWorlds read_early_worlds(const RecordArguments& arguments) {
     EarlyWorlds worlds;
-    for (std::size_t i = 0; i < arguments.rest.size(); ++i) {
-        const std::string& name = arguments.rest[i];
+    for (std::size_t i = 0; i < arguments.worlds.size(); ++i) {
+        const std::string& name = arguments.worlds[i];
         std::error_code ignored;
         if (i == 0 || name == "-" || std::filesystem::is_other(stele::utf8_path(name), ignored)) {
             worlds.emplace(i, read_world(name, arguments.limits));
@@ -52,17 +67,17 @@ EarlyWorlds read_early_worlds(const Arguments& arguments) {
 }
 
 /// All of the worlds or none.
-TickRange append_worlds(const Arguments& arguments, EarlyWorlds early) {
-    Journal journal = must(Journal::open(stele::utf8_path(arguments.first),
+TickRange append_worlds(const RecordArguments& arguments, EarlyWorlds early) {
+    Journal journal = must(Journal::open(stele::utf8_path(arguments.journal),
                                          {.commit_every = 0, .limits = arguments.limits}));
     const stele::Progress progress = progress_of("recording worlds");
-    const std::size_t count = arguments.rest.size();
+    const std::size_t count = arguments.worlds.size();
     stele::Tick last = 0;
     try {
         for (std::size_t i = 0; i < count; ++i) {
             const auto read = early.extract(i);
             last = must(journal.record(read ? read.mapped()
-                                            : read_world(arguments.rest[i], arguments.limits)));
+                                            : read_world(arguments.worlds[i], arguments.limits)));
             progress(i + 1, count);
         }
         if (arguments.mark) must(journal.mark(*arguments.mark));
@@ -85,102 +100,124 @@ bool holds_nothing(const std::string& name) {
     return ticks && ticks->empty();
 }
 
-int record(const Arguments& arguments) {
-    require_file(arguments.first);
-    check_standard_input(arguments.rest);
+int record(const RecordArguments& arguments) {
+    require_file(arguments.journal);
+    check_standard_input(arguments.worlds);
     EarlyWorlds early = read_early_worlds(arguments);
     const DeferredInterrupts deferred;
     std::error_code ignored;
     const bool is_new =
-        std::filesystem::symlink_status(stele::utf8_path(arguments.first), ignored).type() ==
+        std::filesystem::symlink_status(stele::utf8_path(arguments.journal), ignored).type() ==
         std::filesystem::file_type::not_found;
     TickRange ticks;
     try {
         ticks = append_worlds(arguments, std::move(early));
     } catch (...) {
         // Unless another program has taken it up meanwhile.
-        if (is_new && std::filesystem::exists(stele::utf8_path(arguments.first), ignored) &&
-            holds_nothing(arguments.first)) {
-            std::filesystem::remove(stele::utf8_path(arguments.first), ignored);
+        if (is_new && std::filesystem::exists(stele::utf8_path(arguments.journal), ignored) &&
+            holds_nothing(arguments.journal)) {
+            std::filesystem::remove(stele::utf8_path(arguments.journal), ignored);
         }
         throw;
     }
-    report_ticks(arguments, "recorded", ticks);
+    report_ticks("recorded", ticks, arguments.json);
     return success;
 }
 
-int mark(const Arguments& arguments) {
+struct MarkArguments : CommonArguments {
+    std::string journal;
+    std::string name;
+    std::optional<std::string> at;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "The journal to change")
+            .word("NAME", name, "Any text but a number")
+            .option("--at", at, "TICK", "Which tick; by default the last")
+            .json(json)
+            .help("A name that several ticks have stands for the highest of them.",
+                  "mark run.journal 'door sticks' --at 4200", false);
+    }
+};
+
+int mark(const MarkArguments& arguments) {
     const DeferredInterrupts deferred;
-    Journal journal = edit_journal(arguments);
+    Journal journal = edit_journal(arguments.journal, arguments.limits);
     const stele::Tick tick =
         arguments.at ? find_tick(journal, *arguments.at) : must(journal.ticks()).end - 1;
-    must(arguments.at ? journal.mark(arguments.second, tick) : journal.mark(arguments.second));
+    must(arguments.at ? journal.mark(arguments.name, tick) : journal.mark(arguments.name));
     must(journal.close());
     stele::Value made;
-    made.set("name", arguments.second);
+    made.set("name", arguments.name);
     made.set("tick", tick);
     arguments.json ? print_json(made) : print(fmt::format("marked tick {}\n", tick));
     return success;
 }
 
-int trim(const Arguments& arguments) {
-    if (!arguments.from && !arguments.to && !arguments.last) {
+struct TrimArguments : CommonArguments {
+    std::string journal;
+    RangeArguments range;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "The journal to change")
+            .range(range)
+            .json(json)
+            .help("The ticks that are chosen stay, with their numbers and marks. `copy` leaves the "
+                  "journal as it is.",
+                  "trim run.journal --last 3600", false);
+    }
+};
+
+int trim(const TrimArguments& arguments) {
+    if (!arguments.range.given()) {
         throw Trouble("say which ticks to keep, with --last, --from or --to");
     }
     const DeferredInterrupts deferred;
-    Journal journal = edit_journal(arguments);
-    const TickRange chosen = chosen_ticks(journal, arguments);
+    Journal journal = edit_journal(arguments.journal, arguments.limits);
+    const TickRange chosen = chosen_ticks(journal, arguments.range);
     stop_if_interrupted();
     must(journal.trim(chosen));
     const TickRange kept = must(journal.ticks());
     must(journal.close());
-    report_ticks(arguments, "kept", kept);
+    report_ticks("kept", kept, arguments.json);
     return success;
 }
 
-int copy(const Arguments& arguments) {
+struct CopyArguments : CommonArguments {
+    std::string journal;
+    std::string output;
+    RangeArguments range;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "The journal to read; it may still be recording")
+            .output(output, "The new journal, which must not exist yet")
+            .range(range)
+            .json(json)
+            .help("The copy is one plain file, and its ticks keep their numbers and marks.",
+                  "copy run.journal --from 4000 --to 'door sticks' -o bug.journal", false);
+    }
+};
+
+int copy(const CopyArguments& arguments) {
     require_file(arguments.output);
-    const Journal journal = read_journal(arguments.first, arguments.limits);
+    const Journal journal = read_journal(arguments.journal, arguments.limits);
     const DeferredInterrupts deferred;
-    must(journal.copy(chosen_ticks(journal, arguments), stele::utf8_path(arguments.output),
+    must(journal.copy(chosen_ticks(journal, arguments.range), stele::utf8_path(arguments.output),
                       progress_of("copying ticks")));
-    report_ticks(arguments, "copied",
-                 must(read_journal(arguments.output, arguments.limits).ticks()));
+    report_ticks("copied", must(read_journal(arguments.output, arguments.limits).ticks()),
+                 arguments.json);
     return marks_or_complaint(journal) ? success : trouble;
 }
 
 } // namespace
 
-void declare_record_commands(Grammar& command) {
-    Arguments& given = command.arguments();
-    command("record", "Append worlds to a journal, one tick each", record)
-        .word("JOURNAL", given.first, "Made if it is missing; its first tick is 0")
-        .words("WORLD", "In the order of their ticks")
-        .option("--mark", given.mark, "NAME", "Give the last of them this mark")
-        .json()
-        .help("Either all of the worlds are recorded or none is.",
-              "record history.journal levels/*.json");
-    command("mark", "Give a tick a name, for JOURNAL@NAME", mark)
-        .word("JOURNAL", given.first, "The journal to change")
-        .word("NAME", given.second, "Any text but a number")
-        .option("--at", given.at, "TICK", "Which tick; by default the last")
-        .json()
-        .help("A name that several ticks have stands for the highest of them.",
-              "mark run.journal 'door sticks' --at 4200", false);
-    command("trim", "Drop all but some ticks of a journal, for good", trim)
-        .word("JOURNAL", given.first, "The journal to change")
-        .range()
-        .json()
-        .help("The ticks that are chosen stay, with their numbers and marks. `copy` leaves the "
-              "journal as it is.",
-              "trim run.journal --last 3600", false);
-    command("copy", "Write some ticks of a journal as a new one", copy)
-        .word("JOURNAL", given.first, "The journal to read; it may still be recording")
-        .output("The new journal, which must not exist yet")
-        .range()
-        .json()
-        .help("The copy is one plain file, and its ticks keep their numbers and marks.",
-              "copy run.journal --from 4000 --to 'door sticks' -o bug.journal", false);
+void declare_record_commands(Grammar& grammar) {
+    grammar.add("record", "Append worlds to a journal, one tick each", record);
+    grammar.add("mark", "Give a tick a name, for JOURNAL@NAME", mark);
+    grammar.add("trim", "Drop all but some ticks of a journal, for good", trim);
+    grammar.add("copy", "Write some ticks of a journal as a new one", copy);
 }
 
 } // namespace cli

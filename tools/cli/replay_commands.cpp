@@ -98,59 +98,6 @@ void print_row(const TickInfo& row, const TickNotes& notes, bool with_checkpoint
     }
 }
 
-class HistoryPrinter {
-  public:
-    HistoryPrinter(const Arguments& arguments, const stele::DiffFilter& filter)
-        : arguments_(arguments), filter_(filter), lived_(!filter.entities[0]) {}
-
-    void add(const stele::ReplayedTick& replayed) {
-        const auto& [tick, changes, is_start] = replayed;
-        const stele::Entity entity = filter_.entities[0];
-        lived_ = lived_ || changes.before().alive(entity) || changes.after().alive(entity);
-        if (is_start) return start(tick.tick, stele::diff({}, changes.after(), filter_));
-        if (changes.empty()) return;
-        if (arguments_.json) {
-            list().add(Value::object(
-                {{"tick", tick.tick}, {"gap", tick.gap}, {"changes", changes_value(changes)}}));
-        } else {
-            print(fmt::format("{}== tick {}\n{}", gap_text(tick), tick.tick,
-                              to_text(changes, style_)));
-        }
-    }
-
-    void finish(bool whole_journal) {
-        if (!lived_ && !list_) {
-            throw Trouble(fmt::format("{}: {} is not alive at any {}", arguments_.first,
-                                      arguments_.second,
-                                      whole_journal ? "tick" : "of those ticks"));
-        }
-        if (arguments_.json) list().finish();
-    }
-
-  private:
-    void start(Tick tick, const Diff& state) {
-        if (state.empty()) return;
-        if (arguments_.json) {
-            start_ = Value::object({{"tick", tick}, {"changes", changes_value(state)}});
-        } else {
-            print(fmt::format("== at the start\n{}", to_text(state, style_)));
-        }
-    }
-
-    JsonList& list() {
-        if (!list_) list_.emplace("ticks", std::vector<Value::Member>{{"start", start_}});
-        return *list_;
-    }
-
-    const Arguments& arguments_;
-    const stele::DiffFilter& filter_;
-    stele::TextStyle style_ = text_style(arguments_.color);
-
-    bool lived_;
-    Value start_;
-    std::optional<JsonList> list_;
-};
-
 Value comparison_value(const stele::Comparison& found) {
     const auto label = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
     const auto& mismatch = found.mismatch;
@@ -175,9 +122,27 @@ Value comparison_value(const stele::Comparison& found) {
          {"changes", mismatch ? changes_value(mismatch->changes) : Value::list({})}});
 }
 
-int log(const Arguments& arguments) {
-    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
-    const stele::TickRange chosen = chosen_ticks(journal, arguments);
+struct LogArguments : CommonArguments {
+    std::string journal;
+    RangeArguments range;
+    bool marks_only = false;
+    bool checkpoints = false;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "The journal to read")
+            .range(range)
+            .flag("--marks", marks_only, "Only the ticks that have a mark")
+            .flag("--checkpoints", checkpoints, "List each tick's checkpoints under it")
+            .json(json)
+            .help("A keyframe holds the whole world; a delta, what changed since the tick before.",
+                  "log run.journal --from 100", false);
+    }
+};
+
+int log(const LogArguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.journal, arguments.limits);
+    const stele::TickRange chosen = chosen_ticks(journal, arguments.range);
     const TickNotes notes(journal);
     const stele::Progress progress = progress_of("listing ticks");
     JsonList list("ticks");
@@ -219,8 +184,30 @@ int log(const Arguments& arguments) {
     return notes.status();
 }
 
-int replay(const Arguments& arguments) {
-    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+struct ReplayArguments : CommonArguments {
+    std::string journal;
+    RangeArguments range;
+    stele::DiffFilter filter;
+    std::optional<std::string> color;
+    bool json = false;
+    bool stat = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "The journal to read")
+            .range(range)
+            .json(json)
+            .stat(stat)
+            .color(color)
+            .filter(filter)
+            .only(filter)
+            .help("A tick's changes are those since the tick before it, so the journal's first has "
+                  "none.",
+                  "replay run.journal --from 100 --to 110", false);
+    }
+};
+
+int replay(const ReplayArguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.journal, arguments.limits);
     const TickNotes notes(journal);
 
     JsonList list("ticks");
@@ -243,46 +230,150 @@ int replay(const Arguments& arguments) {
     must(stele::replay(
         journal,
         [&](const stele::ReplayedTick& tick) { arguments.json ? as_json(tick) : as_text(tick); },
-        {chosen_ticks(journal, arguments), arguments.filter, progress_of("replaying ticks")}));
+        {chosen_ticks(journal, arguments.range), arguments.filter,
+         progress_of("replaying ticks")}));
     if (arguments.json) list.finish();
     return notes.status();
 }
 
+struct HistoryArguments : CommonArguments {
+    std::string journal;
+    std::string entity;
+    std::vector<std::string> types;
+    RangeArguments range;
+    stele::DiffFilter filter;
+    std::optional<std::string> color;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("JOURNAL", journal, "The journal to read")
+            .word("ENTITY", entity,
+                  "An id such as 12v0, a name at either end of the range, or the word `resources`")
+            .words("TYPE[.FIELD]", types, "Only these, such as Health or Position.x", false)
+            .range(range)
+            .flag("--incoming", filter.incoming, "Also the pairs that point at it")
+            .filter(filter, false)
+            .json(json)
+            .color(color)
+            .help("If the entity is in the journal's first tick, it starts with what it had then.",
+                  "history run.journal 12v0 Health.hp", false);
+    }
+};
+
+class HistoryPrinter {
+  public:
+    HistoryPrinter(const HistoryArguments& arguments, const stele::DiffFilter& filter)
+        : arguments_(arguments), filter_(filter), lived_(!filter.entities[0]) {}
+
+    void add(const stele::ReplayedTick& replayed) {
+        const auto& [tick, changes, is_start] = replayed;
+        const stele::Entity entity = filter_.entities[0];
+        lived_ = lived_ || changes.before().alive(entity) || changes.after().alive(entity);
+        if (is_start) return start(tick.tick, stele::diff({}, changes.after(), filter_));
+        if (changes.empty()) return;
+        if (arguments_.json) {
+            list().add(Value::object(
+                {{"tick", tick.tick}, {"gap", tick.gap}, {"changes", changes_value(changes)}}));
+        } else {
+            print(fmt::format("{}== tick {}\n{}", gap_text(tick), tick.tick,
+                              to_text(changes, style_)));
+        }
+    }
+
+    void finish(bool whole_journal) {
+        if (!lived_ && !list_) {
+            throw Trouble(fmt::format("{}: {} is not alive at any {}", arguments_.journal,
+                                      arguments_.entity,
+                                      whole_journal ? "tick" : "of those ticks"));
+        }
+        if (arguments_.json) list().finish();
+    }
+
+  private:
+    void start(Tick tick, const Diff& state) {
+        if (state.empty()) return;
+        if (arguments_.json) {
+            start_ = Value::object({{"tick", tick}, {"changes", changes_value(state)}});
+        } else {
+            print(fmt::format("== at the start\n{}", to_text(state, style_)));
+        }
+    }
+
+    JsonList& list() {
+        if (!list_) list_.emplace("ticks", std::vector<Value::Member>{{"start", start_}});
+        return *list_;
+    }
+
+    const HistoryArguments& arguments_;
+    const stele::DiffFilter& filter_;
+    stele::TextStyle style_ = text_style(arguments_.color);
+
+    bool lived_;
+    Value start_;
+    std::optional<JsonList> list_;
+};
+
 /// An id need not be alive at either end, but a name has to be there.
 std::vector<stele::Entity> history_subjects(const stele::Journal& journal,
-                                            const Arguments& arguments) {
-    if (arguments.second == "resources") return {stele::Entity()};
-    if (const auto id = stele::Entity::parse(arguments.second)) return {*id};
+                                            const HistoryArguments& arguments) {
+    if (arguments.entity == "resources") return {stele::Entity()};
+    if (const auto id = stele::Entity::parse(arguments.entity)) return {*id};
     const stele::TickRange held = must(journal.ticks());
-    const stele::TickRange chosen = chosen_ticks(journal, arguments);
+    const stele::TickRange chosen = chosen_ticks(journal, arguments.range);
     const stele::Snapshot first = must(journal.at(std::max(held.first, chosen.first)));
     const stele::Snapshot last = must(journal.at(std::min(held.end, chosen.end) - 1));
     std::vector<stele::Entity> found =
-        must_in(arguments.first, find_entities(arguments.second, {&first, &last}));
+        must_in(arguments.journal, find_entities(arguments.entity, {&first, &last}));
     if (found.size() == 1) return found;
     throw Trouble(fmt::format("both {} and {} are called \"{}\"; give one's id",
-                              to_string(found[0]), to_string(found[1]), arguments.second));
+                              to_string(found[0]), to_string(found[1]), arguments.entity));
 }
 
-int history(const Arguments& arguments) {
-    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+int history(const HistoryArguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.journal, arguments.limits);
     stele::DiffFilter filter = arguments.filter;
     filter.entities = history_subjects(journal, arguments);
     filter.ignore_layout = true;
-    filter.only = arguments.rest;
+    filter.only = arguments.types;
     HistoryPrinter printer(arguments, filter);
-    must(stele::replay(journal, [&](const stele::ReplayedTick& tick) { printer.add(tick); },
-                       {chosen_ticks(journal, arguments), filter, progress_of("reading ticks")}));
-    printer.finish(!arguments.from && !arguments.to && !arguments.last);
+    must(stele::replay(
+        journal, [&](const stele::ReplayedTick& tick) { printer.add(tick); },
+        {chosen_ticks(journal, arguments.range), filter, progress_of("reading ticks")}));
+    printer.finish(!arguments.range.given());
     return success;
 }
 
-int diverge(const Arguments& arguments) {
-    const stele::Journal first = read_journal(arguments.first, arguments.limits);
-    const stele::Journal second = read_journal(arguments.second, arguments.limits);
-    const stele::Comparison found = must(stele::diverge(
-        first, second,
-        {chosen_ticks(first, arguments, false), arguments.filter, progress_of("comparing ticks")}));
+struct DivergeArguments : CommonArguments {
+    std::string old_journal;
+    std::string new_journal;
+    RangeArguments range;
+    stele::DiffFilter filter;
+    std::optional<std::string> color;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("OLD", old_journal, "A journal; --last and marks go by this one")
+            .word("NEW", new_journal, "A journal of another run")
+            .range(range)
+            .filter(filter)
+            .json(json)
+            .color(color)
+            .help("Compares every tick and checkpoint that both hold, and says whether the inputs "
+                  "differed\n"
+                  "first. Exits with 0 if the worlds never differ, 1 if they do, and 2 if the "
+                  "journals have\n"
+                  "no tick in common or one cannot be read.",
+                  "diverge host.journal guest.journal --ignore Camera", false);
+    }
+};
+
+int diverge(const DivergeArguments& arguments) {
+    const stele::Journal first = read_journal(arguments.old_journal, arguments.limits);
+    const stele::Journal second = read_journal(arguments.new_journal, arguments.limits);
+    const stele::Comparison found =
+        must(stele::diverge(first, second,
+                            {chosen_ticks(first, arguments.range, false), arguments.filter,
+                             progress_of("comparing ticks")}));
     arguments.json ? print_json(comparison_value(found))
                    : print(to_text(found, text_style(arguments.color)));
     return found.mismatch ? different : success;
@@ -290,52 +381,11 @@ int diverge(const Arguments& arguments) {
 
 } // namespace
 
-void declare_replay_commands(Grammar& command) {
-    Arguments& given = command.arguments();
-    command("log", "List a journal's ticks, with their hashes, sizes, marks and inputs", log)
-        .word("JOURNAL", given.first, "The journal to read")
-        .range()
-        .flag("--marks", given.marks_only, "Only the ticks that have a mark")
-        .flag("--checkpoints", given.checkpoints, "List each tick's checkpoints under it")
-        .json()
-        .help("A keyframe holds the whole world; a delta, what changed since the tick before.",
-              "log run.journal --from 100", false);
-    command("replay", "Print each tick's changes, checked against its hash", replay)
-        .word("JOURNAL", given.first, "The journal to read")
-        .range()
-        .json()
-        .stat()
-        .color()
-        .filter()
-        .only()
-        .help(
-            "A tick's changes are those since the tick before it, so the journal's first has none.",
-            "replay run.journal --from 100 --to 110", false);
-    command("history", "Print each tick at which an entity changed, and how", history)
-        .word("JOURNAL", given.first, "The journal to read")
-        .word("ENTITY", given.second,
-              "An id such as 12v0, a name at either end of the range, or the word `resources`")
-        .words("TYPE[.FIELD]", "Only these, such as Health or Position.x", false)
-        .range()
-        .flag("--incoming", given.filter.incoming, "Also the pairs that point at it")
-        .filter(false)
-        .json()
-        .color()
-        .help("If the entity is in the journal's first tick, it starts with what it had then.",
-              "history run.journal 12v0 Health.hp", false);
-    command("diverge", "Find the first tick at which two journals differ, and how", diverge)
-        .word("OLD", given.first, "A journal; --last and marks go by this one")
-        .word("NEW", given.second, "A journal of another run")
-        .range()
-        .filter()
-        .json()
-        .color()
-        .help("Compares every tick and checkpoint that both hold, and says whether the inputs "
-              "differed\n"
-              "first. Exits with 0 if the worlds never differ, 1 if they do, and 2 if the journals "
-              "have\n"
-              "no tick in common or one cannot be read.",
-              "diverge host.journal guest.journal --ignore Camera", false);
+void declare_replay_commands(Grammar& grammar) {
+    grammar.add("log", "List a journal's ticks, with their hashes, sizes, marks and inputs", log);
+    grammar.add("replay", "Print each tick's changes, checked against its hash", replay);
+    grammar.add("history", "Print each tick at which an entity changed, and how", history);
+    grammar.add("diverge", "Find the first tick at which two journals differ, and how", diverge);
 }
 
 } // namespace cli

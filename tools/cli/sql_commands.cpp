@@ -13,12 +13,61 @@
 namespace cli {
 namespace {
 
-int run_query(const Arguments& arguments) {
-    const stele::SqlRows rows = must(stele::sql(read_world(arguments.first, arguments.limits),
-                                                arguments.second, arguments.limits));
+struct SqlArguments : CommonArguments {
+    std::string world;
+    std::string query;
+    bool json = false;
+    bool csv = false;
+
+    void declare(Command& command) {
+        command.word("WORLD", world, "The world to read")
+            .word("QUERY", query, "One statement of SQLite's, which can only read")
+            .json(json)
+            .flag("--csv", csv, "Print CSV that is safe to open in a spreadsheet")
+            .either("--json", "--csv")
+            .help("Each type is a table: a component with `entity`, a relation with `source` and\n"
+                  "`target`, a resource with one row. Each field is a column, a nested one as\n"
+                  "\"cargo.wood\", and a list or map is JSON for json_each. Ids are text, such as\n"
+                  "'12v0', and `entities` has the living with their names. `SELECT * FROM tables`\n"
+                  "lists every table and its columns. --json prints an array with an object for\n"
+                  "each row.",
+                  "sql run.journal@120 'SELECT name, hp FROM entities JOIN Health USING (entity)'");
+    }
+};
+
+int run_query(const SqlArguments& arguments) {
+    const stele::SqlRows rows = must(stele::sql(read_world(arguments.world, arguments.limits),
+                                                arguments.query, arguments.limits));
     print(arguments.json ? to_json(rows) : arguments.csv ? to_csv(rows) : to_text(rows));
     return success;
 }
+
+struct ExportArguments : CommonArguments {
+    std::string file;
+    std::string output;
+    RangeArguments range;
+    stele::DiffFilter filter;
+    std::optional<std::string> recording;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("FILE", file, "A whole journal, or any WORLD")
+            .output(output, "A SQLite database; or, ending in .csv, a journal's changes alone")
+            .range(range)
+            .filter(filter)
+            .only(filter)
+            .option("--recording", recording, "NAME",
+                    "What the column `recording` holds; by default FILE")
+            .json(json)
+            .help(
+                "A world becomes the tables that `stele sql` sees. A whole journal becomes "
+                "`changes`,\n"
+                "`ticks`, `marks`, `inputs` and `metadata`, for DuckDB or Spark; its first chosen\n"
+                "tick is listed as changes from nothing. OUT is written whole or not at all, and\n"
+                "never replaces a world, a journal, or a database that is not an export.",
+                "export run.journal --ignore Position -o run.csv");
+    }
+};
 
 void check_export_name(const std::string& output) {
     if (output == "-") throw Trouble("an export has to be a file; it cannot go to standard output");
@@ -32,32 +81,31 @@ void check_export_name(const std::string& output) {
     }
 }
 
-stele::Exported export_changes(const Arguments& arguments) {
-    const stele::Journal journal = read_journal(arguments.first, arguments.limits);
+stele::Exported export_changes(const ExportArguments& arguments) {
+    const stele::Journal journal = read_journal(arguments.file, arguments.limits);
     const DeferredInterrupts deferred;
     return must(stele::export_journal(journal, stele::utf8_path(arguments.output),
-                                      {.ticks = chosen_ticks(journal, arguments),
+                                      {.ticks = chosen_ticks(journal, arguments.range),
                                        .filter = arguments.filter,
                                        .recording = arguments.recording.value_or(""),
                                        .progress = progress_of("exporting ticks")}));
 }
 
-stele::Exported export_state(const Arguments& arguments) {
-    const stele::Snapshot world = read_world(arguments.first, arguments.limits);
-    if (arguments.from || arguments.to || arguments.last || arguments.recording ||
-        !arguments.filter.empty()) {
-        throw Trouble(arguments.first + ": it is one world, but ranges, filters and --recording "
-                                        "are for a whole journal");
+stele::Exported export_state(const ExportArguments& arguments) {
+    const stele::Snapshot world = read_world(arguments.file, arguments.limits);
+    if (arguments.range.given() || arguments.recording || !arguments.filter.empty()) {
+        throw Trouble(arguments.file + ": it is one world, but ranges, filters and --recording "
+                                       "are for a whole journal");
     }
     const DeferredInterrupts deferred;
     return must(stele::export_world(world, stele::utf8_path(arguments.output),
                                     progress_of("exporting tables")));
 }
 
-int run_export(const Arguments& arguments) {
+int run_export(const ExportArguments& arguments) {
     check_export_name(arguments.output);
     const stele::Exported exported =
-        is_journal(arguments.first) ? export_changes(arguments) : export_state(arguments);
+        is_journal(arguments.file) ? export_changes(arguments) : export_state(arguments);
     if (arguments.json) {
         JsonList list("tables");
         for (const auto& [name, rows] : exported.tables) {
@@ -74,36 +122,9 @@ int run_export(const Arguments& arguments) {
 
 } // namespace
 
-void declare_sql_commands(Grammar& command) {
-    Arguments& given = command.arguments();
-    command("sql", "Ask a world a question in SQL", run_query)
-        .word("WORLD", given.first, "The world to read")
-        .word("QUERY", given.second, "One statement of SQLite's, which can only read")
-        .json()
-        .flag("--csv", given.csv, "Print CSV that is safe to open in a spreadsheet")
-        .either("--json", "--csv")
-        .help("Each type is a table: a component with `entity`, a relation with `source` and\n"
-              "`target`, a resource with one row. Each field is a column, a nested one as\n"
-              "\"cargo.wood\", and a list or map is JSON for json_each. Ids are text, such as\n"
-              "'12v0', and `entities` has the living with their names. `SELECT * FROM tables`\n"
-              "lists every table and its columns. --json prints an array with an object for\n"
-              "each row.",
-              "sql run.journal@120 'SELECT name, hp FROM entities JOIN Health USING (entity)'");
-    command("export", "Write a world, or a journal's changes, for other SQL tools", run_export)
-        .word("FILE", given.first, "A whole journal, or any WORLD")
-        .output("A SQLite database; or, ending in .csv, a journal's changes alone")
-        .range()
-        .filter()
-        .only()
-        .option("--recording", given.recording, "NAME",
-                "What the column `recording` holds; by default FILE")
-        .json()
-        .help(
-            "A world becomes the tables that `stele sql` sees. A whole journal becomes `changes`,\n"
-            "`ticks`, `marks`, `inputs` and `metadata`, for DuckDB or Spark; its first chosen\n"
-            "tick is listed as changes from nothing. OUT is written whole or not at all, and\n"
-            "never replaces a world, a journal, or a database that is not an export.",
-            "export run.journal --ignore Position -o run.csv");
+void declare_sql_commands(Grammar& grammar) {
+    grammar.add("sql", "Ask a world a question in SQL", run_query);
+    grammar.add("export", "Write a world, or a journal's changes, for other SQL tools", run_export);
 }
 
 } // namespace cli

@@ -114,14 +114,39 @@ std::string verify_one(const std::string& name, const stele::Limits& limits,
                        gaps.empty() ? "" : fmt::format(" ({} not recorded)", to_string(gaps)));
 }
 
-int convert(const Arguments& arguments) {
-    write_world({read_world(arguments.first, arguments.limits), stele::FileKind::binary},
-                arguments.second, arguments.limits);
+struct ConvertArguments : CommonArguments {
+    std::string world;
+    std::string output;
+
+    void declare(Command& command) {
+        command.word("WORLD", world, "The world to read")
+            .word("OUT", output, "JSON if it ends in .json or is -, otherwise binary")
+            .help("OUT is replaced whole or not at all, and never if it is a journal. The hash "
+                  "stays the same.",
+                  "convert slot1.stele slot1.json");
+    }
+};
+
+int convert(const ConvertArguments& arguments) {
+    write_world({read_world(arguments.world, arguments.limits), stele::FileKind::binary},
+                arguments.output, arguments.limits);
     return success;
 }
 
-int info(const Arguments& arguments) {
-    const std::string& name = arguments.first;
+struct InfoArguments : CommonArguments {
+    std::string file;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("FILE", file, "A world or a journal")
+            .json(json)
+            .help("Bytes by type are before compression. A journal is described by its last tick.",
+                  "info slot1.stele");
+    }
+};
+
+int info(const InfoArguments& arguments) {
+    const std::string& name = arguments.file;
     std::optional<Snapshot> world;
     if (!is_journal(name) || !must(read_journal(name, arguments.limits).ticks()).empty()) {
         world = read_world(name, arguments.limits);
@@ -144,34 +169,74 @@ int info(const Arguments& arguments) {
     return success;
 }
 
-int show(const Arguments& arguments) {
-    const Snapshot world = read_world(arguments.first, arguments.limits);
+struct ShowArguments : CommonArguments {
+    std::string world;
+    std::vector<std::string> entities;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("WORLD", world, "The world to read")
+            .words("ENTITY", entities, "Only these: an id such as 12v0, or a name", false)
+            .json(json)
+            .help("`Likes -> 7v0` is a pair of the entity's own; `Likes <- 7v0` is one that points "
+                  "at it.",
+                  "show run.journal@120 12v0");
+    }
+};
+
+int show(const ShowArguments& arguments) {
+    const Snapshot world = read_world(arguments.world, arguments.limits);
     std::vector<stele::Entity> entities;
-    for (const std::string& text : arguments.rest) {
-        std::ranges::copy(must_in(arguments.first, find_entities(text, {&world})),
+    for (const std::string& text : arguments.entities) {
+        std::ranges::copy(must_in(arguments.world, find_entities(text, {&world})),
                           std::back_inserter(entities));
     }
     if (entities.empty()) {
-        print(arguments.json ? stele::to_json(world) : stele::to_text(world));
+        arguments.json ? stele::stream_json(world, print) : stele::stream_text(world, print);
     } else if (arguments.json) {
         print_json(Value::object({{"entities", describe(world, entities)}}));
     } else {
-        print(stele::to_text(world, entities));
+        stele::stream_text(world, entities, print);
     }
     return success;
 }
 
-int hash(const Arguments& arguments) {
-    const std::string digits = stele::to_hex(read_world(arguments.first, arguments.limits).hash());
+struct HashArguments : CommonArguments {
+    std::string world;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.word("WORLD", world, "The world to read")
+            .json(json)
+            .help("Two worlds have the same hash when they will behave the same, whatever form "
+                  "they are in.",
+                  "hash slot1.stele");
+    }
+};
+
+int hash(const HashArguments& arguments) {
+    const std::string digits = stele::to_hex(read_world(arguments.world, arguments.limits).hash());
     arguments.json ? print_json(Value::object({{"hash", digits}})) : print(digits + '\n');
     return success;
 }
 
-int verify(const Arguments& arguments) {
-    check_standard_input(arguments.rest);
+struct VerifyArguments : CommonArguments {
+    std::vector<std::string> files;
+    bool json = false;
+
+    void declare(Command& command) {
+        command.words("FILE", files, "Worlds or journals")
+            .json(json)
+            .help("Goes on after a bad file, and exits with 2 if there was any.",
+                  "verify saves/*.stele");
+    }
+};
+
+int verify(const VerifyArguments& arguments) {
+    check_standard_input(arguments.files);
     int status = success;
     std::vector<Value> files;
-    for (const std::string& name : arguments.rest) {
+    for (const std::string& name : arguments.files) {
         std::string found;
         std::vector<stele::TickRange> unreadable;
         try {
@@ -193,37 +258,13 @@ int verify(const Arguments& arguments) {
 
 } // namespace
 
-void declare_world_commands(Grammar& command) {
-    Arguments& given = command.arguments();
-    command("convert", "Write a world as JSON or as a .stele file", convert)
-        .word("WORLD", given.first, "The world to read")
-        .word("OUT", given.second, "JSON if it ends in .json or is -, otherwise binary")
-        .help("OUT is replaced whole or not at all, and never if it is a journal. The hash stays "
-              "the same.",
-              "convert slot1.stele slot1.json");
-    command("info", "Print a file's metadata, schema, counts and bytes by type", info)
-        .word("FILE", given.first, "A world or a journal")
-        .json()
-        .help("Bytes by type are before compression. A journal is described by its last tick.",
-              "info slot1.stele");
-    command("show", "Print a world, or some of its entities, as readable text", show)
-        .word("WORLD", given.first, "The world to read")
-        .words("ENTITY", "Only these: an id such as 12v0, or a name", false)
-        .json()
-        .help("`Likes -> 7v0` is a pair of the entity's own; `Likes <- 7v0` is one that points at "
-              "it.",
-              "show run.journal@120 12v0");
-    command("hash", "Print a world's hash", hash)
-        .word("WORLD", given.first, "The world to read")
-        .json()
-        .help("Two worlds have the same hash when they will behave the same, whatever form they "
-              "are in.",
-              "hash slot1.stele");
-    command("verify", "Check every checksum and invariant, and every tick of a journal", verify)
-        .words("FILE", "Worlds or journals")
-        .json()
-        .help("Goes on after a bad file, and exits with 2 if there was any.",
-              "verify saves/*.stele");
+void declare_world_commands(Grammar& grammar) {
+    grammar.add("convert", "Write a world as JSON or as a .stele file", convert);
+    grammar.add("info", "Print a file's metadata, schema, counts and bytes by type", info);
+    grammar.add("show", "Print a world, or some of its entities, as readable text", show);
+    grammar.add("hash", "Print a world's hash", hash);
+    grammar.add("verify", "Check every checksum and invariant, and every tick of a journal",
+                verify);
 }
 
 } // namespace cli

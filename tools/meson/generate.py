@@ -1,12 +1,10 @@
 """Writes the sources that the Meson build needs, as the files of cmake/ do for CMake.
 
-usage: generate.py folders FOLDER           list it and those under it that have C++ sources
+usage: generate.py folders FOLDER           list the units of it and of the folders under it
        generate.py unit OUT FOLDER...       include their sources, to be compiled as one
        generate.py migrations OUT
        generate.py viewer OUT
 """
-import base64
-import hashlib
 import re
 import sys
 from pathlib import Path
@@ -28,8 +26,15 @@ def filled(template: str, values: "dict[str, str]") -> str:
     return re.sub(r"@(\w+)@", lambda name: values[name[1]], template)
 
 
+def unit_of(source: Path) -> Path:
+    """Its folder, or the one above if that has a file one_unit.txt."""
+    above = source.parents[1]
+    return above if (above / "one_unit.txt").exists() else source.parent
+
+
 def unit(folders: "list[str]") -> str:
-    sources = [path for folder in folders for path in in_order(ROOT / folder, "*.cpp")]
+    sources = [path for folder in folders for path in in_order(ROOT / folder, "**/*.cpp")
+               if unit_of(path) == ROOT / folder]
     return "".join(f'#include "{path.as_posix()}"\n' for path in sources if path != APART)
 
 
@@ -38,29 +43,20 @@ def migrations() -> str:
     return filled(read(ROOT / "cmake/migrations.cpp.in"), {"migrations": steps})
 
 
-def policy_hash(text: str) -> str:
-    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
-
-
-def byte_list(text: str) -> str:
-    numbers = "".join(f"0x{byte:02x}," for byte in text.encode())
-    return re.sub(r"(.{120})", "\\1\n", numbers)
+def embedded(path: Path) -> str:
+    numbers = re.sub(r"(.{120})", "\\1\n", "".join(f"0x{byte:02x}," for byte in path.read_bytes()))
+    return (f"{{ static constexpr unsigned char bytes[] = {{\n{numbers}}};\n"
+            f'files["{path.name}"].assign(std::begin(bytes), std::end(bytes)); }}\n')
 
 
 def viewer() -> str:
-    folder = ROOT / "viewer"
-    modules = sorted(in_order(folder, "*.js"), key=lambda path: path.name == "main.js")
-    script = "".join("\n" + read(path) for path in modules)
-    script = re.sub(r"\nimport [^;]*;", "", script).replace("\nexport ", "\n")
-    style = read(folder / "style.css")
-    parts = {"script": script, "style": style, "script_hash": policy_hash(script), "style_hash": policy_hash(style)}
-    opening, closing = (byte_list(filled(half, parts)) for half in read(folder / "page.html").split("@data@"))
-    return filled(read(ROOT / "cmake/viewer.cpp.in"), {"opening": opening, "closing": closing})
+    paths = [path for path in in_order(ROOT / "viewer", "*") if path.suffix in (".css", ".html", ".js")]
+    return filled(read(ROOT / "cmake/viewer.cpp.in"), {"files": "".join(map(embedded, paths))})
 
 
 def main(job: str, name: str, *folders: str) -> None:
     if job == "folders":
-        found = {path.parent.relative_to(ROOT).as_posix() for path in (ROOT / name).rglob("*.cpp")}
+        found = {unit_of(path).relative_to(ROOT).as_posix() for path in (ROOT / name).rglob("*.cpp")}
         print("\n".join(sorted(found)))
         return
     text = unit(list(folders)) if job == "unit" else {"migrations": migrations, "viewer": viewer}[job]()

@@ -17,7 +17,7 @@ class Batch {
   public:
     /// A component or a `PairTo`, copied for each entity.
     template <class T> [[nodiscard]] Batch add(T value, IfPresent rule = IfPresent::fail) const {
-        return with({detail::kept_part(*filter_.world, std::move(value)), rule});
+        return with({detail::owned_part(*filter_.world, std::move(value)), rule});
     }
     template <class T> [[nodiscard]] Batch remove(IfAbsent rule = IfAbsent::fail) const {
         return with(Removal{&filter_.world->type<T>(Role::component), rule});
@@ -47,7 +47,7 @@ class Batch {
     class Application;
     class Preview;
     struct Addition {
-        detail::KeptPart kept;
+        detail::OwnedPart owned;
         IfPresent rule;
     };
     struct Removal {
@@ -58,7 +58,7 @@ class Batch {
     explicit Batch(const detail::Filter& filter) : filter_(filter) {}
     [[nodiscard]] Batch with(Addition addition) const;
     [[nodiscard]] Batch with(Removal removal) const;
-    void admit(const detail::TypeData& type, bool adding) const;
+    void validate(const detail::TypeData& type, bool adding) const;
 
     detail::Filter filter_;
 

@@ -5,10 +5,6 @@
 
 namespace stele {
 
-namespace detail {
-struct Draft;
-}
-
 /// Makes a snapshot from names and dynamic values. A call that fails changes nothing. Rules that
 /// span entities, such as that a target must live, are checked by `build`.
 ///
@@ -48,7 +44,8 @@ class SnapshotBuilder {
     Result<Snapshot> build() const;
 
   private:
-    std::unique_ptr<detail::Draft> draft_;
+    struct Impl;
+    std::unique_ptr<Impl> impl_;
 };
 
 } // namespace stele

@@ -3,6 +3,7 @@
 
 #include <stele/diff.hpp>
 #include <stele/limits.hpp>
+#include <stele/text.hpp>
 
 namespace stele {
 
@@ -25,6 +26,11 @@ Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limi
 /// The reverse. The text does not say what types its values have, so they keep the shape that it
 /// gives them: an entity or an enum's value is a string, and a number that is not whole an `f64`.
 Result<std::vector<Change>> changes_from_json(std::string_view text, const Limits& limits = {});
+
+/// The text of `to_json`, in pieces.
+void stream_json(const Snapshot& snapshot, const TextSink& sink);
+void stream_json(const Diff& changes, const TextSink& sink);
+void stream_json(const Value& value, const TextSink& sink);
 
 /// One element of the `changes` of a diff's JSON form.
 [[nodiscard]] Value describe(const Change& change);

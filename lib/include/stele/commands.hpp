@@ -32,7 +32,7 @@ class JobCommands {
     }
     /// Its changes are recorded here. Its reads and edits go to the world.
     template <class R> [[nodiscard]] Relation<R> relation() {
-        return Relation<R>(world_->type<R>(Role::relation), queue());
+        return Relation<R>(*world_, world_->type<R>(Role::relation), queue());
     }
 
     // The same by name.

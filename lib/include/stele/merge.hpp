@@ -3,6 +3,7 @@
 
 #include <stele/limits.hpp>
 #include <stele/snapshot.hpp>
+#include <stele/text.hpp>
 
 #include <variant>
 
@@ -95,6 +96,7 @@ Result<Merge> merge(const Snapshot& base, const Snapshot& ours, const Snapshot& 
 [[nodiscard]] std::string to_text(const Merge& merge);
 /// The same as JSON, with a `choice` in each conflict for someone to fill in.
 [[nodiscard]] std::string to_json(const Merge& merge);
+void stream_json(const Merge& merge, const TextSink& sink);
 /// The choices that were filled in.
 Result<Decisions> decisions_from_json(std::string_view text, const Limits& limits = {});
 

@@ -5,7 +5,7 @@
 namespace stele {
 
 namespace detail {
-class Sheets;
+class Migrator;
 }
 
 /// A whole save on its way to the present version; see `Schema::migration`.
@@ -72,10 +72,10 @@ class Migration {
     void drop(std::string_view type, Role role);
 
   private:
-    friend class detail::Sheets;
-    explicit Migration(detail::Sheets& sheets) : sheets_(sheets) {}
+    friend class detail::Migrator;
+    explicit Migration(detail::Migrator& migrator) : migrator_(migrator) {}
 
-    detail::Sheets& sheets_;
+    detail::Migrator& migrator_;
 };
 
 } // namespace stele

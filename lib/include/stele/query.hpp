@@ -355,7 +355,7 @@ template <bool Writable, class... Ts> class BasicQuery {
                           Cursor<Us>::of(*theirs[J], target, places[J])...);
                 } else {
                     if constexpr (!std::is_const_v<Payload>) {
-                        detail::begin_edit(relation, source, target);
+                        detail::begin_edit(*filter_.world, relation, source, target);
                     }
                     visit(Entity(source), Entity(target),
                           reinterpret_cast<Payload*>(list.payloads)[at], columns[row]...,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stele/detail/notice.hpp>
+#include <stele/detail/raw_event.hpp>
 
 namespace stele {
 
@@ -9,7 +9,7 @@ class World;
 namespace detail {
 std::size_t count_unread(const TypeData& reader);
 /// False when there is nothing to read.
-bool read_next(TypeData& reader, Notice& notice);
+bool read_next(WorldData& world, TypeData& reader, RawEvent& raw);
 } // namespace detail
 
 /// A handle to one of the schema's readers, valid as long as its world. It sees every added,
@@ -22,9 +22,9 @@ template <class R> class Reader {
 
     /// Reads the oldest event.
     std::optional<Event<R>> next() {
-        detail::Notice notice;
-        if (!detail::read_next(*reader_, notice)) return std::nullopt;
-        return detail::event_of<R>(notice);
+        detail::RawEvent raw;
+        if (!detail::read_next(*world_, *reader_, raw)) return std::nullopt;
+        return detail::event_of<R>(raw);
     }
 
     /// Reads the events that are unread now. `visit` may change the world; the events that this
@@ -41,8 +41,10 @@ template <class R> class Reader {
 
   private:
     friend class World;
-    explicit Reader(detail::TypeData& reader) : reader_(&reader) {}
+    explicit Reader(detail::WorldData& world, detail::TypeData& reader)
+        : world_(&world), reader_(&reader) {}
 
+    detail::WorldData* world_;
     detail::TypeData* reader_;
 };
 

@@ -9,9 +9,7 @@ class World;
 
 namespace detail {
 class Queue;
-} // namespace detail
 
-namespace detail {
 /// As the first member of a struct, it makes the others be given by name.
 struct NameTheMembers {
     constexpr explicit NameTheMembers() = default;
@@ -52,6 +50,7 @@ struct PairWriter {
     [[nodiscard]] bool set_field(Entity source, Entity target, std::string_view path,
                                  const Value& value) const;
 
+    WorldData* world;
     LiveRelation* relation;
     /// Where changes are recorded; null if they go to the world.
     Queue* buffer;
@@ -70,7 +69,7 @@ class RelationView {
     /// The target of an exclusive relation, or null. Under a lock it agrees with `has`.
     [[nodiscard]] Entity target(Entity source) const {
         if (!view_.by_source->exclusive()) refuse_target(source);
-        if (view_.type->pending != 0) return pending_target(source);
+        if (*view_.pending != 0) return pending_target(source);
         const detail::PairList list = view_.pairs(source);
         return list.size == 0 ? Entity() : *list.targets;
     }
@@ -87,7 +86,7 @@ class RelationView {
                                                  std::string_view path) const;
 
   protected:
-    explicit RelationView(detail::TypeData& type);
+    RelationView(detail::WorldData& world, detail::TypeData& type);
 
     [[nodiscard]] detail::WatchedTargets watch(Entity source) const {
         return {relation_, view_.by_source, view_.by_source->changes(), source,
@@ -100,6 +99,7 @@ class RelationView {
     [[nodiscard]] void* listed_payload(Entity source, Entity target) const;
     [[nodiscard]] std::optional<Value> payload_value(Entity source, Entity target) const;
 
+    detail::WorldData* world_;
     detail::LiveRelation* relation_;
 
   private:
@@ -199,8 +199,9 @@ template <class R> class Relation : public RelationView {
     friend class JobCommands;
     template <class> friend class SharedRelation;
 
-    explicit Relation(detail::TypeData& type, detail::Queue* buffer = nullptr)
-        : RelationView(type), buffer_(buffer) {}
+    explicit Relation(detail::WorldData& world, detail::TypeData& type,
+                      detail::Queue* buffer = nullptr)
+        : RelationView(world, type), buffer_(buffer) {}
 
     template <class Passed, class Visit, class Find>
     static void call(Visit& visit, Entity other, [[maybe_unused]] const Find& find_payload) {
@@ -218,7 +219,7 @@ template <class R> class Relation : public RelationView {
 
     [[nodiscard]] detail::PairWriter writer() const {
         static_assert(!std::is_const_v<R>, "stele: a relation of a const world cannot be changed");
-        return {relation_, buffer_};
+        return {world_, relation_, buffer_};
     }
 
     static constexpr void require_references() {

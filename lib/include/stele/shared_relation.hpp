@@ -10,7 +10,7 @@ namespace detail {
 /// The writes of several threads, and the lock that they are made under.
 class SharedWrites {
   public:
-    explicit SharedWrites(TypeData& relation);
+    SharedWrites(WorldData& world, TypeData& relation);
     SharedWrites(SharedWrites&& other) noexcept;
     SharedWrites& operator=(SharedWrites&&) = delete;
     ~SharedWrites() noexcept(false);
@@ -21,6 +21,7 @@ class SharedWrites {
   private:
     struct Shards;
     Lock lock_;
+    WorldData* world_;
     TypeData* relation_;
     std::unique_ptr<Shards> shards_;
 };
@@ -50,11 +51,12 @@ template <class R> class SharedRelation : public Relation<const R> {
 
   private:
     friend class World;
-    explicit SharedRelation(detail::TypeData& type) : Relation<const R>(type), writes_(type) {}
+    explicit SharedRelation(detail::WorldData& world, detail::TypeData& type)
+        : Relation<const R>(world, type), writes_(world, type) {}
 
     template <class Record> void write(std::uint64_t job, const Record& record) {
         writes_.write(job, [&](detail::TypeData& type, detail::Queue& queue) {
-            record(Relation<R>(type, &queue));
+            record(Relation<R>(*this->world_, type, &queue));
         });
     }
 

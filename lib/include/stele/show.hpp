@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stele/snapshot.hpp>
+#include <stele/text.hpp>
 
 namespace stele {
 
@@ -14,5 +15,9 @@ namespace stele {
 [[nodiscard]] std::string to_text(const Snapshot& snapshot);
 /// Only these entities.
 [[nodiscard]] std::string to_text(const Snapshot& snapshot, std::span<const Entity> entities);
+
+/// The same texts, in pieces.
+void stream_text(const Snapshot& snapshot, const TextSink& sink);
+void stream_text(const Snapshot& snapshot, std::span<const Entity> entities, const TextSink& sink);
 
 } // namespace stele

@@ -17,7 +17,7 @@ class Template {
     /// Components and `PairTo`s. Each replaces what the template has of the same component, the
     /// same pair or the same exclusive relation.
     template <class... Ts> Template& set(Ts... parts) {
-        (keep(detail::kept_part(*world_, std::move(parts))), ...);
+        (keep(detail::owned_part(*world_, std::move(parts))), ...);
         return *this;
     }
     Template& set_value(std::string_view component, const Value& value = {});
@@ -68,12 +68,12 @@ class Template {
         return spawned;
     }
 
-    void keep(detail::KeptPart part);
+    void keep(detail::OwnedPart part);
     [[nodiscard]] bool has_room(std::size_t count) const;
     bool spawn_into(std::span<Entity> spawned, std::span<const detail::Part> more) const;
 
     detail::WorldData* world_;
-    std::vector<detail::KeptPart> parts_;
+    std::vector<detail::OwnedPart> parts_;
     detail::Ids ids_ = detail::Ids::saved;
 };
 

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,8 +13,23 @@
 
 namespace stele {
 
+class Value;
+
 namespace detail {
 class Origins;
+struct Packing;
+
+/// The elements of a list. If it has a `packing`, `items` is empty until they are asked for.
+struct ListData {
+    explicit ListData(std::vector<Value> plain);
+    ListData(const ListData& other);
+    ListData(ListData&& other) noexcept;
+    ListData& operator=(ListData other) noexcept;
+    ~ListData();
+
+    mutable std::vector<Value> items;
+    std::unique_ptr<Packing> packing;
+};
 
 /// A template only so that `Value` can hold a list of them before it is complete.
 template <class V> struct Named {
@@ -48,6 +64,12 @@ class Value {
     using Member = detail::Named<Value>;
 
     Value() = default;
+    Value(const Value&) = default;
+    Value(Value&&) noexcept = default;
+    /// `other` can be a part of this value, as in `value = value["hp"]`.
+    Value& operator=(Value other) noexcept;
+    ~Value() = default;
+
     template <std::integral T> Value(T number) {
         if constexpr (std::is_same_v<T, bool>) {
             data_ = number;
@@ -84,6 +106,11 @@ class Value {
     [[nodiscard]] const std::string& as_string() const;
     [[nodiscard]] Entity as_entity() const;
 
+    /// The length of a list, and a copy of one element. A long list from a snapshot is packed, and
+    /// these leave it so. `items`, `edit_items` and `[index]` make a `Value` of every element.
+    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] Value item(std::size_t index) const;
+
     [[nodiscard]] std::span<const Value> items() const;
     [[nodiscard]] std::span<const Member> members() const;
     /// Null when this is not an object with such a member.
@@ -109,6 +136,7 @@ class Value {
 
   private:
     friend class detail::Origins;
+    friend struct detail::Packing;
 
     struct Name {
         std::string text;
@@ -116,7 +144,7 @@ class Value {
     template <class T> const T& expect(std::string_view what) const;
 
     std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double, std::string,
-                 Name, Entity, std::vector<Value>, std::vector<Member>>
+                 Name, Entity, detail::ListData, std::vector<Member>>
         data_;
     /// Not zero if a load has given it to a migration: the key to the type that it was saved as.
     std::uint32_t origin_ = 0;

@@ -35,7 +35,8 @@ struct WorldOptions {
     /// How many threads `par_each` uses, the caller's included; 0 is one for each processor. They
     /// start when first needed.
     unsigned threads = 0;
-    /// If not null, `par_each` runs on this instead. It must outlive the world.
+    /// If not null, `par_each` runs on this instead, and so do saves and loads that are given the
+    /// world. It must outlive the world.
     JobSystem* jobs = nullptr;
     /// A promise to write through no reference that was handed out before the last snapshot or
     /// restore. Snapshots then compare only the pages that were handed out since the last one.
@@ -70,9 +71,10 @@ class World {
     template <class... Ts> Entity spawn(Ts... parts) {
         if constexpr (((std::is_trivially_copyable_v<Ts> && !detail::is_pair<Ts>)&&...)) {
             const std::array<detail::TypeData*, sizeof...(Ts)> types{&component<Ts>()...};
-            if (const detail::BareRow place = detail::spawn_bare(*data_, types); place.entity) {
+            if (const detail::UninitializedRow place = detail::spawn_uninitialized(*data_, types);
+                place.entity) {
                 [[maybe_unused]] std::size_t next = 0;
-                (detail::write_bare(*types[next++], place, parts), ...);
+                (detail::initialize_component(*types[next++], place, parts), ...);
                 return place.entity;
             }
         }
@@ -104,11 +106,11 @@ class World {
         return get<T>(entity) != nullptr;
     }
     template <class T> [[nodiscard]] const T* get(Entity entity) const {
-        return detail::object_of<const T>(component<T>(), entity);
+        return detail::object_of<const T>(*data_, component<T>(), entity);
     }
     /// As `get`, and tells snapshots to look here for as long as the pointer is valid.
     template <class T> [[nodiscard]] T* edit(Entity entity) {
-        return detail::object_of<T>(component<T>(), entity);
+        return detail::object_of<T>(*data_, component<T>(), entity);
     }
     /// False, changing nothing, when the entity has one already.
     template <class T> Outcome add(Entity entity, T value = {}) {
@@ -128,17 +130,17 @@ class World {
     }
 
     template <class R> [[nodiscard]] Relation<R> relation() {
-        return Relation<R>(data_->type<R>(Role::relation));
+        return Relation<R>(*data_, data_->type<R>(Role::relation));
     }
     template <class R> [[nodiscard]] Relation<const R> relation() const {
-        return Relation<const R>(data_->type<R>(Role::relation));
+        return Relation<const R>(*data_, data_->type<R>(Role::relation));
     }
     template <class R> [[nodiscard]] SharedRelation<R> shared_relation() {
-        return SharedRelation<R>(data_->type<R>(Role::relation));
+        return SharedRelation<R>(*data_, data_->type<R>(Role::relation));
     }
     /// A `UsageError` unless the schema has this reader, of `R`.
     template <class R> [[nodiscard]] Reader<R> reader(std::string_view name) {
-        return Reader<R>(reader_of(name, data_->type<R>(Role::relation)));
+        return Reader<R>(*data_, reader_of(name, data_->type<R>(Role::relation)));
     }
     /// Those of any relation, each once: by the relations' names, the transient ones last.
     [[nodiscard]] std::vector<Entity> sources(Entity target) const;
@@ -213,8 +215,8 @@ class World {
         constexpr bool fits = std::is_invocable_v<Observer&, const Event<R>&>;
         static_assert(fits, "stele: an observer of a relation takes (const stele::Event<R>&)");
         return observe(detail::Hook::pair, &data_->type<R>(Role::relation),
-                       [call = std::move(observer)](const detail::Notice& notice) mutable {
-                           const Event<R> event = detail::event_of<R>(notice);
+                       [call = std::move(observer)](const detail::RawEvent& raw) mutable {
+                           const Event<R> event = detail::event_of<R>(raw);
                            if constexpr (fits) call(event);
                        });
     }
@@ -270,12 +272,12 @@ class World {
                           std::is_invocable_v<Observer&, Entity>,
                       "stele: an observer of a component takes (Entity, const T&) or (Entity)");
         return observe(hook, &component<T>(),
-                       [call = std::move(observer)](const detail::Notice& notice) mutable {
+                       [call = std::move(observer)](const detail::RawEvent& raw) mutable {
                            if constexpr (std::is_invocable_v<Observer&, Entity, const T&>) {
-                               call(notice.entity,
-                                    *detail::object_in_table<const T>(*notice.type, notice.entity));
+                               call(raw.entity,
+                                    *detail::object_in_table<const T>(*raw.type, raw.entity));
                            } else if constexpr (std::is_invocable_v<Observer&, Entity>) {
-                               call(notice.entity);
+                               call(raw.entity);
                            }
                        });
     }
@@ -286,7 +288,7 @@ class World {
     Outcome take(Entity entity, detail::TypeData& type);
     detail::TypeData& reader_of(std::string_view name, const detail::TypeData& relation);
     ObserverId observe(detail::Hook hook, detail::TypeData* type,
-                       std::function<void(const detail::Notice&)> observer);
+                       std::function<void(const detail::RawEvent&)> observer);
 
     detail::WorldData* data_;
 };

@@ -1,8 +1,8 @@
-#include "journal/checkpoints.hpp"
+#include "journal/tables.hpp"
 
-#include "codec/wire.hpp"
-#include "snapshot/hash.hpp"
-#include "types/text.hpp"
+#include "base/text.hpp"
+#include "format/binary/wire.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <array>
 
@@ -36,16 +36,15 @@ Result<CheckpointList> read_list(const CheckpointRow& row) {
 
 /// All of a tick's are in memory at once. What they changed may come to 16 times `max_bytes`, so
 /// that a few bytes of a file cannot ask for any amount.
-class CheckpointRoom {
+class CheckpointBudget {
   public:
-    explicit CheckpointRoom(const Limits& limits) : limits_(limits) {}
+    explicit CheckpointBudget(const Limits& limits) : limits_(limits) {}
 
     Result<void> add(const Snapshot& world, const Snapshot& base) {
         const State& state = state_of(world);
         each_section(state_of(base), state, [&](const Section* before, const Section* after) {
             for (std::size_t i = 0; after != nullptr && i < after->columns.size(); ++i) {
-                Column::each_change(before == nullptr ? Column() : before->columns[i],
-                                    after->columns[i],
+                Column::each_change(column_of(before, i), after->columns[i],
                                     [&](std::uint32_t, const Range*, const Range* range) {
                                         if (range != nullptr) used_ += range->weight;
                                     });
@@ -65,16 +64,14 @@ class CheckpointRoom {
 Result<PackedCheckpoints> pack_checkpoints(std::span<const Checkpoint> checkpoints,
                                            const Snapshot& end, Footprint& footprint) {
     std::vector<Bytes> worlds(checkpoints.size());
-    CheckpointRoom room(footprint.limits());
+    CheckpointBudget room(footprint.limits());
     const Snapshot* base = &end;
     for (std::size_t i = checkpoints.size(); i-- > 0;) {
         const std::optional<Snapshot>& world = checkpoints[i].world;
         if (!world || world->schema() != end.schema()) continue;
         STELE_TRY(footprint.check(*world));
         STELE_TRY(room.add(*world, *base));
-        Result<Bytes> delta = pack_delta(*base, *world, footprint.limits());
-        STELE_TRY(delta);
-        worlds[i] = std::move(*delta);
+        STELE_LET(worlds[i], pack_delta(*base, *world, footprint.limits()));
         base = &*world;
     }
     PackedCheckpoints packed;
@@ -117,33 +114,31 @@ Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, 
 }
 
 Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row) {
-    Result<CheckpointList> listed = read_list(row);
-    STELE_TRY(listed);
-    return std::move(listed->checkpoints);
+    STELE_LET(CheckpointList listed, read_list(row));
+    return std::move(listed.checkpoints);
 }
 
 Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const CheckpointRow& row,
                                                  const Snapshot& end, Checks& checks) {
-    Result<CheckpointList> listed = read_list(row);
-    STELE_TRY(listed);
+    STELE_LET(CheckpointList listed, read_list(row));
     STELE_TRY(check_tick_size(row.data_size, checks.footprint.limits()));
     STELE_TRY(with_checkpoint_data(database, row, [&](ByteView data) -> Result<void> {
-        CheckpointRoom room(checks.footprint.limits());
+        CheckpointBudget room(checks.footprint.limits());
         const Snapshot* base = &end;
-        for (std::size_t i = listed->sizes.size(); i-- > 0;) {
-            if (listed->sizes[i] == 0) continue;
-            Checkpoint& checkpoint = listed->checkpoints[i];
+        for (std::size_t i = listed.sizes.size(); i-- > 0;) {
+            if (listed.sizes[i] == 0) continue;
+            Checkpoint& checkpoint = listed.checkpoints[i];
             DeltaChain chain(*base, state_of(end).schema, checks);
-            const Result<void> applied = chain.apply(blocks_in(data.last(listed->sizes[i])));
+            const Result<void> applied = chain.apply(blocks_in(data.last(listed.sizes[i])));
             Result<Snapshot> world = applied ? chain.finish(checkpoint.hash) : applied.error();
             if (!world) return world.error().within("checkpoint " + quote(checkpoint.label));
             STELE_TRY(room.add(*world, *base));
             base = &checkpoint.world.emplace(world->with_metadata(end.metadata()));
-            data = data.first(data.size() - listed->sizes[i]);
+            data = data.first(data.size() - listed.sizes[i]);
         }
         return {};
     }));
-    return std::move(listed->checkpoints);
+    return std::move(listed.checkpoints);
 }
 
 } // namespace stele::detail

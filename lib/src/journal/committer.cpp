@@ -1,8 +1,7 @@
 #include "journal/committer.hpp"
 
+#include "base/attempt.hpp"
 #include "journal/cut.hpp"
-#include "journal/marks.hpp"
-#include "types/attempt.hpp"
 
 namespace stele::detail {
 namespace {
@@ -55,7 +54,7 @@ Result<void> Committer::begin() {
     }
     if (open_) return {};
     STELE_TRY(enter_wal());
-    STELE_TRY(recorder_.look_back());
+    STELE_TRY(recorder_.load_last_tick());
     STELE_TRY(database_.run("BEGIN IMMEDIATE"));
     open_ = true;
     return {};
@@ -63,22 +62,19 @@ Result<void> Committer::begin() {
 
 Result<void> Committer::write(NewTick tick) {
     const Tick number = tick.tick;
-    auto prepared = at_tick(number, recorder_.prepare(std::move(tick)));
-    STELE_TRY(prepared);
+    STELE_LET(auto prepared, at_tick(number, recorder_.prepare(std::move(tick))));
     torn_ = true;
-    return recorder_.append(std::move(*prepared));
+    return recorder_.append(std::move(prepared));
 }
 
 Result<void> Committer::write(const TickMark& mark) {
-    Result<Extent> extent = read_extent(database_);
-    STELE_TRY(extent);
-    STELE_TRY(extent->require(mark.tick));
-    const Result<bool> known = has_mark(database_, mark);
-    STELE_TRY(known);
-    if (*known) return {};
+    STELE_LET(Extent extent, read_extent(database_));
+    STELE_TRY(extent.require(mark.tick));
+    STELE_LET(const bool known, has_mark(database_, mark));
+    if (known) return {};
     torn_ = true;
-    STELE_TRY(add_mark(database_, *extent, mark));
-    return write_extent(database_, *extent);
+    STELE_TRY(add_mark(database_, extent, mark));
+    return write_extent(database_, extent);
 }
 
 void Committer::run(WriteQueue::Job job, bool commit_follows) {
@@ -99,12 +95,11 @@ void Committer::run(WriteQueue::Job job, bool commit_follows) {
 
 Result<void> Committer::finish_transaction() {
     STELE_TRY(begin());
-    const Result<Extent> extent = read_extent(database_);
-    STELE_TRY(extent);
+    STELE_LET(const Extent extent, read_extent(database_));
     STELE_TRY(database_.run("COMMIT"));
     open_ = false;
     last_commit_ = std::chrono::steady_clock::now();
-    set_durable(*extent);
+    set_durable(extent);
     return {};
 }
 
@@ -145,9 +140,7 @@ Result<void> Committer::edit(FunctionRef<Result<void>()> work) {
     Extent edited;
     STELE_TRY(database_.writing([&]() -> Result<void> {
         STELE_TRY(within_memory(work));
-        Result<Extent> extent = read_extent(database_);
-        STELE_TRY(extent);
-        edited = std::move(*extent);
+        STELE_LET(edited, read_extent(database_));
         return {};
     }));
     set_durable(edited);

@@ -1,6 +1,5 @@
 // A range of ticks as a journal of its own.
 #include "journal/cut.hpp"
-#include "journal/marks.hpp"
 #include "journal/reader.hpp"
 
 namespace stele {
@@ -16,18 +15,15 @@ class Copier {
 
     /// One transaction on each side, so the copy is of one moment.
     Result<void> copy(const Extent& all, Extent kept, const Progress& progress) {
-        const auto first = as_keyframe(from_, source_.player(), all, kept.span().first);
-        STELE_TRY(first);
-        STELE_TRY(add(first->first, first->second));
+        STELE_LET(const auto first, as_keyframe(from_, source_.player(), all, kept.span().first));
+        STELE_TRY(add(first.first, first.second));
         const std::uint64_t total = kept.count();
         std::uint64_t done = 1;
         for (auto tick = kept.from(kept.span().first + 1); tick; tick = kept.from(*tick + 1)) {
             if (progress) progress(done++, total);
-            const Result<TickRow> row = read_tick(from_, kept, *tick);
-            STELE_TRY(row);
-            STELE_TRY(at_tick(*tick, with_tick_data(from_, *row, [&](ByteView data) {
-                return add(*row, data);
-            })));
+            STELE_LET(const TickRow row, read_tick(from_, kept, *tick));
+            STELE_TRY(at_tick(
+                *tick, with_tick_data(from_, row, [&](ByteView data) { return add(row, data); })));
         }
         std::vector<TickMark> marks;
         const Result<void> read = salvage_marks(from_, all, marks);
@@ -56,10 +52,9 @@ class Copier {
         }
         STELE_TRY(written(write_tick(to_, row, data)));
         if (!row.has_checkpoints) return {};
-        const Result<CheckpointRow> checkpoints = read_checkpoint_row(from_, row.tick);
-        STELE_TRY(checkpoints);
-        return with_checkpoint_data(from_, *checkpoints, [&](ByteView worlds) {
-            return written(write_checkpoints(to_, row.tick, checkpoints->list, worlds));
+        STELE_LET(const CheckpointRow checkpoints, read_checkpoint_row(from_, row.tick));
+        return with_checkpoint_data(from_, checkpoints, [&](ByteView worlds) {
+            return written(write_checkpoints(to_, row.tick, checkpoints.list, worlds));
         });
     }
 
@@ -85,16 +80,15 @@ Result<void> require_free(const Path& path) {
 
 Result<void> Journal::copy(TickRange range, const std::filesystem::path& to,
                            const Progress& progress) const {
-    if (file().writer) STELE_TRY(file().named(file().writer->settle()));
+    if (file().writer) STELE_TRY(file().named(file().writer->drain()));
     STELE_TRY(in_file(to, require_free(to)));
-    const Result<Claim> claim = in_file(to, Claim::take(native_file_system(), to, {}));
-    STELE_TRY(claim);
+    STELE_LET(const WriteLock write_lock,
+              in_file(to, WriteLock::take(native_file_system(), to, {})));
     std::optional<Error> named;
-    const Result<void> placed = claim->replace_with([&](const Path& temporary) -> Result<void> {
-        Result<Database> database = make_private_journal(temporary);
-        STELE_TRY(database);
-        STELE_TRY(database->writing([&] {
-            Copier copier(reader(), *database, to);
+    const Result<void> placed = write_lock.replace_with([&](const Path& temporary) -> Result<void> {
+        STELE_LET(Database database, make_private_journal(temporary));
+        STELE_TRY(database.writing([&] {
+            Copier copier(reader(), database, to);
             Result<void> copied = reader().read([&](const Extent& all) -> Result<void> {
                 const Result<Extent> kept = all.require_some(range);
                 return kept ? copier.copy(all, *kept, progress) : kept.error();
@@ -105,7 +99,7 @@ Result<void> Journal::copy(TickRange range, const std::filesystem::path& to,
         return require_free(to);
     });
     if (named) return *named;
-    return in_file(to, placed ? claim->flush_folder() : placed);
+    return in_file(to, placed ? write_lock.flush_folder() : placed);
 }
 
 } // namespace stele

@@ -1,7 +1,5 @@
 #include "journal/cut.hpp"
 
-#include "journal/marks.hpp"
-
 namespace stele::detail {
 namespace {
 
@@ -15,11 +13,10 @@ Result<void> drop_outside(Database& database, const Extent& all, Extent kept,
         STELE_TRY(database.run("DELETE FROM headers WHERE id < ?", {first.header}));
     }
     if (end != all.span().end) {
-        const Result<TickRow> last = read_tick(database, kept, end - 1);
-        STELE_TRY(last);
+        STELE_LET(const TickRow last, read_tick(database, kept, end - 1));
         STELE_TRY(database.run("DELETE FROM ticks WHERE tick >= ?", {end}));
         STELE_TRY(database.run("DELETE FROM checkpoints WHERE tick >= ?", {end}));
-        STELE_TRY(database.run("DELETE FROM headers WHERE id > ?", {last->header}));
+        STELE_TRY(database.run("DELETE FROM headers WHERE id > ?", {last.header}));
     }
     kept.marks = all.marks;
     STELE_TRY(drop_marks(database, kept));
@@ -30,32 +27,26 @@ Result<void> drop_outside(Database& database, const Extent& all, Extent kept,
 
 Result<std::pair<TickRow, Bytes>> as_keyframe(Database& database, Player& player,
                                               const Extent& extent, Tick tick) {
-    const Result<Snapshot> world = player.at(extent, tick);
-    STELE_TRY(world);
-    Result<TickRow> row = read_tick(database, extent, tick);
-    STELE_TRY(row);
-    Result<Bytes> data = at_tick(tick, pack_delta({}, *world, player.limits()));
-    STELE_TRY(data);
-    row->keyframe = tick;
-    return std::pair(std::move(*row), std::move(*data));
+    STELE_LET(const Snapshot world, player.at(extent, tick));
+    STELE_LET(TickRow row, read_tick(database, extent, tick));
+    STELE_LET(Bytes data, at_tick(tick, pack_delta({}, world, player.limits())));
+    row.keyframe = tick;
+    return std::pair(std::move(row), std::move(data));
 }
 
 Result<void> cut_to(Database& database, const Limits& limits, TickRange keep) {
-    const Result<Extent> all = read_extent(database);
-    STELE_TRY(all);
-    const Result<Extent> kept = all->require_some(keep);
-    STELE_TRY(kept);
-    const Tick start = kept->span().first;
+    STELE_LET(const Extent all, read_extent(database));
+    STELE_LET(const Extent kept, all.require_some(keep));
+    const Tick start = kept.span().first;
     // A start that stays is not read, so damage there does not stop a rewind.
     TickRow first{start};
-    if (start != all->span().first) {
+    if (start != all.span().first) {
         Player player(database, limits);
-        const auto keyframe = as_keyframe(database, player, *all, start);
-        STELE_TRY(keyframe);
-        first = keyframe->first;
-        STELE_TRY(write_tick(database, first, keyframe->second));
+        STELE_LET(const auto keyframe, as_keyframe(database, player, all, start));
+        first = keyframe.first;
+        STELE_TRY(write_tick(database, first, keyframe.second));
     }
-    STELE_TRY(drop_outside(database, *all, *kept, first));
+    STELE_TRY(drop_outside(database, all, kept, first));
     return database.run("PRAGMA incremental_vacuum");
 }
 
@@ -65,15 +56,13 @@ Result<void> drop_all(Database& database) {
 }
 
 Result<void> drop_old_chains(Database& database, std::uint64_t count) {
-    const Result<Extent> all = read_extent(database);
-    STELE_TRY(all);
-    if (all->count() <= count) return {};
-    Result<TickRow> row = read_tick(database, *all, all->last(count).first);
-    if (row) row = read_tick(database, *all, row->keyframe);
-
+    STELE_LET(const Extent all, read_extent(database));
+    if (all.count() <= count) return {};
+    Result<TickRow> row = read_tick(database, all, all.last(count).first);
+    if (row) row = read_tick(database, all, row->keyframe);
     STELE_TRY(row);
-    if (row->tick == all->span().first) return {};
-    return drop_outside(database, *all, all->within(TickRange{row->tick, end_of_ticks}), *row);
+    if (row->tick == all.span().first) return {};
+    return drop_outside(database, all, all.within(TickRange{row->tick, end_of_ticks}), *row);
 }
 
 } // namespace stele::detail

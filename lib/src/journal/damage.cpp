@@ -1,8 +1,6 @@
 // Finding what cannot be read. Each tick is a transaction of its own, so that a recorder is not
 // held up; those that it trims meanwhile are passed over.
-#include "journal/damage.hpp"
-
-#include "journal/marks.hpp"
+#include "journal/scan.hpp"
 
 namespace stele {
 namespace detail {
@@ -20,17 +18,15 @@ Result<void> read_whole_tick(JournalReader& reader, Tick tick) {
 
 /// So that a false extent cannot make a scan endless.
 Result<void> check_count(Database& database, const Extent& extent) {
-    const Result<std::uint64_t> pages = database.number("PRAGMA page_count");
-    STELE_TRY(pages);
-    const Result<std::uint64_t> size = database.number("PRAGMA page_size");
-    STELE_TRY(size);
-    if (extent.count() <= *pages * *size / 16) return {};
+    STELE_LET(const std::uint64_t pages, database.number("PRAGMA page_count"));
+    STELE_LET(const std::uint64_t size, database.number("PRAGMA page_size"));
+    if (extent.count() <= pages * size / 16) return {};
     return damaged("it claims ", extent.count(), " ticks, which cannot fit in it");
 }
 
 } // namespace
 
-Damage stretch_from(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
+Damage damage_from(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
     Damage damage{{tick, tick + 1}, std::move(cause)};
     Database& database = reader.file().database;
     if (!check_count(database, extent)) return damage;
@@ -55,20 +51,19 @@ std::string to_string(const Damage& damage) {
 Result<std::vector<Damage>> Journal::damage(const Progress& progress) const {
     JournalReader scan = JournalAccess::new_reader(*this);
     Database& database = file().database;
-    const Result<Extent> extent = scan.extent();
-    STELE_TRY(extent);
-    STELE_TRY(file().named(check_count(database, *extent)));
+    STELE_LET(const Extent extent, scan.extent());
+    STELE_TRY(file().named(check_count(database, extent)));
     std::vector<Damage> found;
-    const std::uint64_t total = extent->count();
+    const std::uint64_t total = extent.count();
     std::uint64_t done = 0;
-    for (auto tick = extent->from(0); tick; tick = extent->from(*tick + 1)) {
+    for (auto tick = extent.from(0); tick; tick = extent.from(*tick + 1)) {
         if (progress) progress(done, total);
         ++done;
         const Result<void> read = read_whole_tick(scan, *tick);
         if (read) continue;
         if (read.error().code() != ErrorCode::damaged) return file().named(read).error();
         const TickRange lost =
-            found.emplace_back(stretch_from(scan, *extent, *tick, read.error())).ticks;
+            found.emplace_back(damage_from(scan, extent, *tick, read.error())).ticks;
         done += lost.size() - 1;
         tick = lost.end - 1;
     }
@@ -84,15 +79,14 @@ Result<std::vector<Damage>> Journal::damage(const Progress& progress) const {
 }
 
 Result<void> Journal::verify(const Progress& progress) const {
-    const Result<std::vector<Damage>> found = damage(progress);
-    STELE_TRY(found);
-    if (found->empty()) return {};
+    STELE_LET(const std::vector<Damage> found, damage(progress));
+    if (found.empty()) return {};
     constexpr std::size_t most_told = 5;
     std::string message;
-    for (const Damage& one : std::span(*found).first(std::min(found->size(), most_told))) {
+    for (const Damage& one : std::span(found).first(std::min(found.size(), most_told))) {
         message += cat(message.empty() ? "" : "; ", to_string(one));
     }
-    if (found->size() > most_told) message += cat("; and ", found->size() - most_told, " more");
+    if (found.size() > most_told) message += cat("; and ", found.size() - most_told, " more");
     return in_file(file().path, Error(ErrorCode::damaged, message));
 }
 

@@ -65,7 +65,7 @@ ByteView SqlRow::bytes(int column) const {
 }
 
 void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
-void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+void FinalizeStatement::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Result<Database> Database::open(const std::filesystem::path& path, Access access) {
     std::string name = access == Access::memory ? ":memory:" : "";
@@ -135,17 +135,17 @@ Error Database::last_error() const {
     }
 }
 
+Statement Database::prepare(const char* sql, const char** rest) {
+    sqlite3_stmt* prepared = nullptr;
+    sqlite3_prepare_v2(connection_.get(), sql, -1, &prepared, rest);
+    return Statement(prepared);
+}
+
 Result<void> Database::query(std::string_view sql, std::initializer_list<Argument> arguments,
                              FunctionRef<void(const SqlRow&)> visit) {
     auto& kept = statements_[sql];
-    if (kept == nullptr) {
-        sqlite3_stmt* prepared = nullptr;
-        if (sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()),
-                               &prepared, nullptr) != SQLITE_OK) {
-            return last_error();
-        }
-        kept.reset(prepared);
-    }
+    if (kept == nullptr) kept = prepare(std::string(sql).c_str());
+    if (kept == nullptr) return last_error();
     // A statement that is not reset holds a lock.
     const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(kept.get(),
                                                                             sqlite3_reset);
@@ -205,7 +205,7 @@ Result<void> Database::copy_from(const Database& source) {
     return status == SQLITE_DONE ? Result<void>() : Error(ErrorCode::io, sqlite3_errstr(status));
 }
 
-void Database::allow_folding() {
+void Database::allow_wal_checkpoint() {
     sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }
 

@@ -1,7 +1,7 @@
 // The little of SQLite that a journal uses, with results in place of codes.
 #pragma once
 
-#include "types/support.hpp"
+#include "base/support.hpp"
 
 #include <stele/detail/function_ref.hpp>
 
@@ -14,6 +14,11 @@ struct sqlite3;
 struct sqlite3_stmt;
 
 namespace stele::detail {
+
+struct FinalizeStatement {
+    void operator()(sqlite3_stmt* statement) const;
+};
+using Statement = std::unique_ptr<sqlite3_stmt, FinalizeStatement>;
 
 /// A row of a query's result, valid during the visit.
 class SqlRow {
@@ -84,10 +89,12 @@ class Database {
     /// Becomes a copy of `source`.
     Result<void> copy_from(const Database& source);
     /// Whether closing may fold in the write-ahead log. At first it may not.
-    void allow_folding();
+    void allow_wal_checkpoint();
     /// Folds the write-ahead log into the file, and removes it unless another connection is open.
     Result<void> leave_wal();
 
+    /// Null if it fails, or if `sql` has no statement. `rest` gets what follows the first.
+    Statement prepare(const char* sql, const char** rest = nullptr);
     /// For what this class does not wrap.
     [[nodiscard]] sqlite3* connection() const { return connection_.get(); }
     [[nodiscard]] Error last_error() const;
@@ -95,14 +102,13 @@ class Database {
   private:
     struct Close {
         void operator()(sqlite3* connection) const;
-        void operator()(sqlite3_stmt* statement) const;
     };
     struct RollBack {
         void operator()(Database* database) const { database->roll_back(); }
     };
 
     std::unique_ptr<sqlite3, Close> connection_;
-    std::map<std::string_view, std::unique_ptr<sqlite3_stmt, Close>> statements_;
+    std::map<std::string_view, Statement> statements_;
 };
 
 } // namespace stele::detail

@@ -1,6 +1,5 @@
 // Two recordings side by side. Worlds are decoded only where hashes differ, but every blob's
 // checksum is checked, so that damage is never taken for agreement.
-#include "journal/damage.hpp"
 #include "journal/mismatch.hpp"
 #include "journal/scan.hpp"
 
@@ -23,28 +22,23 @@ class Recording {
         });
         if (failed_with(info, ErrorCode::damaged)) {
             info = Error(ErrorCode::damaged,
-                         to_string(stretch_from(reader, extent, tick, info.error())));
+                         to_string(damage_from(reader, extent, tick, info.error())));
         }
         return reader.file().named(std::move(info));
     }
 
     /// The result is valid until the next call.
     Result<RunOfTick> run(Tick tick, bool with_checkpoints) {
-        const Result<Snapshot> end = reader.at(tick);
-        STELE_TRY(end);
+        STELE_LET(const Snapshot end, reader.at(tick));
         checkpoints_.clear();
         if (with_checkpoints) {
-            auto read = reader.checkpoints(tick);
-            STELE_TRY(read);
-            checkpoints_ = std::move(*read);
+            STELE_LET(checkpoints_, reader.checkpoints(tick));
         }
-        return RunOfTick{*end, checkpoints_};
+        return RunOfTick{end, checkpoints_};
     }
 
     Result<void> start(FilterCheck& names) {
-        Result<Extent> read = reader.extent();
-        STELE_TRY(read);
-        extent = std::move(*read);
+        STELE_LET(extent, reader.extent());
         return offer_schemas(reader, names);
     }
 
@@ -89,27 +83,23 @@ class Divergence {
 
   private:
     Result<bool> compare(Tick tick, bool continued) {
-        Result<TickInfo> a = first_.checked_info(tick, continued);
-        STELE_TRY(a);
-        Result<TickInfo> b = second_.checked_info(tick, continued);
-        STELE_TRY(b);
+        STELE_LET(TickInfo a, first_.checked_info(tick, continued));
+        STELE_LET(TickInfo b, second_.checked_info(tick, continued));
         if (found_.mismatch) {
-            if (!found_.healed && a->hash == b->hash) found_.healed = tick;
+            if (!found_.healed && a.hash == b.hash) found_.healed = tick;
             return true;
         }
-        if (!found_.inputs && a->inputs != b->inputs &&
-            !same_inputs(options_.filter, a->inputs, b->inputs)) {
-            found_.inputs = {tick, std::move(a->inputs), std::move(b->inputs)};
+        if (!found_.inputs && a.inputs != b.inputs &&
+            !same_inputs(options_.filter, a.inputs, b.inputs)) {
+            found_.inputs = {tick, std::move(a.inputs), std::move(b.inputs)};
         }
-        if (a->hash == b->hash && same_checkpoints(a->checkpoints, b->checkpoints)) return true;
-        const bool checkpoints = !a->checkpoints.empty() && !b->checkpoints.empty();
-        const Result<RunOfTick> first = first_.run(tick, checkpoints);
-        STELE_TRY(first);
-        const Result<RunOfTick> second = second_.run(tick, checkpoints);
-        STELE_TRY(second);
-        compare_runs(tick, *first, *second, options_.filter, found_);
+        if (a.hash == b.hash && same_checkpoints(a.checkpoints, b.checkpoints)) return true;
+        const bool checkpoints = !a.checkpoints.empty() && !b.checkpoints.empty();
+        STELE_LET(const RunOfTick first, first_.run(tick, checkpoints));
+        STELE_LET(const RunOfTick second, second_.run(tick, checkpoints));
+        compare_runs(tick, first, second, options_.filter, found_);
         if (!found_.mismatch) return true;
-        if (a->hash == b->hash) found_.healed = tick;
+        if (a.hash == b.hash) found_.healed = tick;
         found_.mismatch->may_be_earlier =
             !continued && found_.mismatch->agreed.empty() && !same_hash_before(tick);
         return true;

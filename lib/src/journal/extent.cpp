@@ -1,8 +1,8 @@
 #include "journal/extent.hpp"
 
-#include "codec/wire.hpp"
-#include "snapshot/hash.hpp"
-#include "types/text.hpp"
+#include "base/text.hpp"
+#include "format/binary/wire.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
 #include <array>
@@ -114,9 +114,9 @@ Result<Extent> read_extent(Database& database) {
             found = sound ? Result<Extent>(Extent{std::move(*ranges), row.number(3)}) : wrong();
         }));
     if (found) return std::move(*found);
-    const Result<std::uint64_t> has_ticks = database.number("SELECT EXISTS (SELECT 1 FROM ticks)");
-    STELE_TRY(has_ticks);
-    if (*has_ticks != 0) return damaged("the record of which ticks it holds is missing");
+    STELE_LET(const std::uint64_t has_ticks,
+              database.number("SELECT EXISTS (SELECT 1 FROM ticks)"));
+    if (has_ticks != 0) return damaged("the record of which ticks it holds is missing");
     return Extent();
 }
 

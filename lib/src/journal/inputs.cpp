@@ -1,8 +1,8 @@
-#include "journal/inputs.hpp"
+#include "journal/tables.hpp"
 
-#include "codec/json_read.hpp"
-#include "snapshot/values.hpp"
-#include "world/step.hpp"
+#include "format/json/read.hpp"
+#include "snapshot/pages/values.hpp"
+#include "world/api/step.hpp"
 
 #include <charconv>
 
@@ -20,18 +20,15 @@ std::string write_inputs(const Schema& schema, std::span<const RecordedInput> in
 
 Result<std::vector<RecordedInput>> read_inputs(const Schema& schema, std::string_view text) {
     JsonTree tree(text);
-    const Result<Json> root = tree.parse();
-    STELE_TRY(root);
+    STELE_LET(const Json root, tree.parse());
     std::vector<RecordedInput> inputs;
-    for (const Json item : root->items()) {
+    for (const Json item : root.items()) {
         const std::optional<Json> type = item.find("type");
         const std::optional<Json> given = item.find("value");
         const Declaration* declared = type ? schema.find(Role::input, type->text()) : nullptr;
         if (declared == nullptr || !given) return invalid("an input is of no declared type");
-        Result<Value> value = read_json_value(*given, declared->type, declared->name);
-        STELE_TRY(value);
-        RecordedInput& input =
-            inputs.emplace_back(RecordedInput{declared->name, std::move(*value)});
+        STELE_LET(Value value, read_json_value(*given, declared->type, declared->name));
+        RecordedInput& input = inputs.emplace_back(RecordedInput{declared->name, std::move(value)});
         if (const std::optional<Json> player = item.find("player")) {
             const std::string_view digits = player->text();
             const char* const end = digits.data() + digits.size();

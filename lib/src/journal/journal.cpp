@@ -1,9 +1,8 @@
 // The public journal, on top of its reader and writer.
 #include <stele/journal.hpp>
 
-#include "journal/inputs.hpp"
+#include "base/attempt.hpp"
 #include "journal/reader.hpp"
-#include "types/attempt.hpp"
 
 namespace stele {
 
@@ -12,18 +11,15 @@ using namespace detail;
 Result<Journal> Journal::open(const std::filesystem::path& path, JournalOptions options) {
     STELE_TRY(in_file(path, check_tick_number(options.first_tick)));
     STELE_TRY(in_file(path, check_metadata(options.metadata)));
-    Result<OpenJournal> opened = in_file(path, open_journal(path, options.read_only));
-    STELE_TRY(opened);
-    auto file =
-        std::make_shared<JournalFile>(path, std::move(options), std::move(opened->database));
+    STELE_LET(OpenJournal opened, in_file(path, open_journal(path, options.read_only)));
+    auto file = std::make_shared<JournalFile>(path, std::move(options), std::move(opened.database));
     auto reader = std::make_unique<JournalReader>(file);
-    if (opened->claim) {
-        const Result<Extent> extent = reader->extent();
-        STELE_TRY(extent);
-        file->writer.emplace(file->database, file->lock, std::move(*opened->claim), file->options,
-                             *extent);
+    if (opened.write_lock) {
+        STELE_LET(const Extent extent, reader->extent());
+        file->writer.emplace(file->database, file->lock, std::move(*opened.write_lock),
+                             file->options, extent);
     } else {
-        file->unwritable = opened->claim.error();
+        file->unwritable = opened.write_lock.error();
     }
     return Journal(std::move(reader));
 }
@@ -113,9 +109,8 @@ Result<void> Journal::trim(TickRange keep) {
 
 Result<void> Journal::trim_to_last(std::uint64_t count) {
     if (count == 0) return file().named<void>(invalid("a trim has to keep at least one tick"));
-    const Result<TickRange> keep = last(count);
-    STELE_TRY(keep);
-    return keep->empty() ? Result<void>() : trim(*keep);
+    STELE_LET(const TickRange keep, last(count));
+    return keep.empty() ? Result<void>() : trim(keep);
 }
 
 Result<void> Journal::clear() {
@@ -125,14 +120,13 @@ Result<void> Journal::clear() {
 Result<TickRange> Journal::ticks() const { return last(UINT64_MAX); }
 
 Result<std::vector<TickRange>> Journal::ranges() const {
-    Result<Extent> extent = reader().extent();
-    STELE_TRY(extent);
-    return std::move(extent->ranges);
+    STELE_LET(Extent extent, reader().extent());
+    return std::move(extent.ranges);
 }
 
 Result<TickRange> Journal::last(std::uint64_t count) const {
-    return reader().read(
-        [&](const Extent& extent) { return Result<TickRange>(extent.last(count)); });
+    STELE_LET(const Extent extent, reader().extent());
+    return extent.last(count);
 }
 
 Result<std::vector<TickMark>> Journal::marks() const { return reader().marks(); }
@@ -145,16 +139,14 @@ Result<std::vector<Checkpoint>> Journal::checkpoints(Tick tick) const {
 }
 
 Result<JournalCursor> Journal::cursor() const {
-    const Result<Extent> all = reader().read([](const Extent& extent) {
-        return extent.require_some({0, end_of_ticks});
-    });
-    STELE_TRY(all);
-    return cursor(all->span().first);
+    STELE_LET(const Extent all, reader().extent());
+    STELE_TRY(file().named(all.require_some({0, end_of_ticks})));
+    return cursor(all.span().first);
 }
 
 Result<JournalCursor> Journal::cursor(Tick tick) const {
     JournalCursor made(
-        std::make_unique<JournalReader>(reader().shared_file(), Player::Keep::trail));
+        std::make_unique<JournalReader>(reader().shared_file(), Player::Keep::several));
     STELE_TRY(made.seek(tick));
     return made;
 }

@@ -1,8 +1,8 @@
 #include <stele/journal_cursor.hpp>
 
 #include "journal/reader.hpp"
-#include "world/evolving.hpp"
-#include "world/step.hpp"
+#include "world/api/step.hpp"
+#include "world/capture/capture.hpp"
 
 namespace stele {
 
@@ -13,12 +13,10 @@ namespace {
 /// Sets both or neither.
 Result<void> read_place(Player& player, const Extent& extent, Tick tick, TickInfo& info,
                         Snapshot& snapshot) {
-    Result<TickInfo> found = player.info(extent, tick);
-    STELE_TRY(found);
-    Result<Snapshot> world = player.at(extent, tick);
-    STELE_TRY(world);
-    info = std::move(*found);
-    snapshot = std::move(*world);
+    STELE_LET(TickInfo found, player.info(extent, tick));
+    STELE_LET(Snapshot world, player.at(extent, tick));
+    info = std::move(found);
+    snapshot = std::move(world);
     return {};
 }
 
@@ -30,9 +28,8 @@ Result<void> check_current(Database& database, const Extent& extent, const TickI
     };
     if (here.tick < extent.span().first) return stale("trim");
     if (!extent.holds(here.tick)) return stale("rewind");
-    const Result<TickRow> row = read_tick(database, extent, here.tick);
-    STELE_TRY(row);
-    return row->hash == here.hash ? Result<void>() : stale("rewind");
+    STELE_LET(const TickRow row, read_tick(database, extent, here.tick));
+    return row.hash == here.hash ? Result<void>() : stale("rewind");
 }
 
 } // namespace
@@ -66,9 +63,8 @@ Result<void> JournalCursor::seek(Tick tick) {
 }
 
 Result<void> JournalCursor::seek(std::string_view mark) {
-    const Result<Tick> marked = reader().tick_of(mark);
-    STELE_TRY(marked);
-    return seek(*marked);
+    STELE_LET(const Tick marked, reader().tick_of(mark));
+    return seek(marked);
 }
 
 Result<void> JournalCursor::restore(World& world) const { return restore(world, {}); }
@@ -79,7 +75,7 @@ Result<void> JournalCursor::restore(World& world, const RestoreOptions& options)
 
 Result<Step> JournalCursor::step(World& world, Checkpoints keep) const {
     std::vector<RecordedInput> inputs = info_.inputs;
-    if (!inputs.empty() && snapshot_.schema() != *core_of(world).schemas.described) {
+    if (!inputs.empty() && snapshot_.schema() != *core_of(world).types.schemas.described) {
         STELE_TRY(reader().file().named(at_tick(tick(), evolve_tick(world, snapshot_, inputs))));
     }
     return StepAccess::recorded(world, std::move(inputs), keep);

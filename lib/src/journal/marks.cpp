@@ -1,8 +1,8 @@
-#include "journal/marks.hpp"
+#include "journal/tables.hpp"
 
-#include "snapshot/hash.hpp"
-#include "types/suggest.hpp"
-#include "types/text.hpp"
+#include "base/text.hpp"
+#include "schema/suggest.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
 
@@ -62,12 +62,12 @@ Result<Tick> find_mark(std::span<const TickMark> marks, std::string_view name) {
 }
 
 Result<bool> has_mark(Database& database, const TickMark& mark) {
-    const Result<std::uint64_t> found =
+    STELE_LET(
+        const std::uint64_t found,
         database.number("SELECT 1 FROM (SELECT tick, name FROM marks ORDER BY id DESC LIMIT 100) "
                         "WHERE tick = ? AND name = ?",
-                        {mark.tick, mark.name});
-    STELE_TRY(found);
-    return *found != 0;
+                        {mark.tick, mark.name}));
+    return found != 0;
 }
 
 Result<void> add_mark(Database& database, Extent& extent, const TickMark& mark) {

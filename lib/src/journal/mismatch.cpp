@@ -1,7 +1,7 @@
 #include "journal/mismatch.hpp"
 
-#include "types/support.hpp"
-#include "types/text.hpp"
+#include "base/support.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "journal/open.hpp"
 
-#include "codec/signatures.hpp"
+#include "format/signatures.hpp"
 #include "journal/migrations.hpp"
 
 #include <stele/codec.hpp>
@@ -35,10 +35,9 @@ Result<void> check_start(Database& database, const fs::path& path, bool may_be_e
     const std::uint64_t size = fs::file_size(path, error);
     if (error) return Error(ErrorCode::io, "cannot read: " + error.message());
     if (size == 0 && may_be_empty) return {};
-    const Result<Bytes> read =
-        database.first_bytes(std::min<std::uint64_t>(size, sqlite_header_size));
-    STELE_TRY(read);
-    const ByteView start = *read;
+    STELE_LET(const Bytes read,
+              database.first_bytes(std::min<std::uint64_t>(size, sqlite_header_size)));
+    const ByteView start = read;
     if (identify(start) != FileKind::journal) return wrong_kind(start, "a journal");
     if (size < sqlite_header_size) return damaged("the file is cut short");
     const std::uint64_t version = big_endian(start.subspan(60, 4));
@@ -46,9 +45,7 @@ Result<void> check_start(Database& database, const fs::path& path, bool may_be_e
     // SQLite would read the missing end of a file as zeros.
     const std::uint64_t page = big_endian(start.subspan(16, 2));
     const std::uint64_t needed = big_endian(start.subspan(28, 4)) * (page == 1 ? 65536 : page);
-    if (size >= needed || has_companion(path) || fs::file_size(path, error) != size) {
-        return {};
-    }
+    if (size >= needed || has_companion(path) || fs::file_size(path, error) != size) return {};
     return damaged("the file is cut short: it has ", size, " bytes and needs ", needed);
 }
 
@@ -60,9 +57,7 @@ Result<void> prepare_to_read(Database& database, const fs::path& path) {
         Result<Database> writer = Database::open(path, Access::write);
         if (writer && writer->run("PRAGMA user_version")) return {};
     } else if (!has_file_beside(path, "-wal")) {
-        Result<Database> frozen = Database::open(path, Access::read_immutable);
-        STELE_TRY(frozen);
-        database = std::move(*frozen);
+        STELE_LET(database, Database::open(path, Access::read_immutable));
         return {};
     }
     return Error(ErrorCode::io,
@@ -97,14 +92,11 @@ Result<void> migrate(Database& database, std::size_t from, std::size_t to, int p
 
 /// Our tables must be just as the migrations make them. Others may be there too.
 Result<void> check_tables(Database& database, std::size_t version) {
-    Result<Database> model = Database::open({}, Access::scratch);
-    STELE_TRY(model);
-    STELE_TRY(migrate(*model, 0, version, small_pages));
-    const auto expected = tables_of(*model);
-    STELE_TRY(expected);
-    const auto found = tables_of(database);
-    STELE_TRY(found);
-    if (!std::ranges::includes(*found, *expected)) {
+    STELE_LET(Database model, Database::open({}, Access::scratch));
+    STELE_TRY(migrate(model, 0, version, small_pages));
+    STELE_LET(const auto expected, tables_of(model));
+    STELE_LET(const auto found, tables_of(database));
+    if (!std::ranges::includes(found, expected)) {
         return damaged("its tables are not those of a journal");
     }
     return {};
@@ -112,15 +104,13 @@ Result<void> check_tables(Database& database, std::size_t version) {
 
 /// 0 for an empty file.
 Result<std::size_t> checked_version(Database& database) {
-    const Result<std::uint64_t> version = database.number("PRAGMA user_version");
-    STELE_TRY(version);
-    if (*version > migrations().size()) return newer_format(*version, migrations().size());
+    STELE_LET(const std::uint64_t version, database.number("PRAGMA user_version"));
+    if (version > migrations().size()) return newer_format(version, migrations().size());
     // Asked only now, because undoing a first write that was cut off leaves the file empty.
-    const Result<std::uint64_t> pages = database.number("PRAGMA page_count");
-    STELE_TRY(pages);
-    if (*pages != 0 && *version == 0) return damaged("there is no format version 0");
-    if (*pages != 0) STELE_TRY(check_tables(database, static_cast<std::size_t>(*version)));
-    return static_cast<std::size_t>(*version);
+    STELE_LET(const std::uint64_t pages, database.number("PRAGMA page_count"));
+    if (pages != 0 && version == 0) return damaged("there is no format version 0");
+    if (pages != 0) STELE_TRY(check_tables(database, static_cast<std::size_t>(version)));
+    return static_cast<std::size_t>(version);
 }
 
 Result<Database> open_file(const fs::path& path, bool read_only) {
@@ -140,19 +130,17 @@ Result<Database> open_file(const fs::path& path, bool read_only) {
 
 /// `why` it cannot be written.
 Result<OpenJournal> open_to_read(const Path& path, Error why) {
-    Result<Database> database = open_file(path, true);
-    STELE_TRY(database);
-    STELE_TRY(check_start(*database, path, false));
-    STELE_TRY(prepare_to_read(*database, path));
-    const auto version = database->reading([&] { return checked_version(*database); });
+    STELE_LET(Database database, open_file(path, true));
+    STELE_TRY(check_start(database, path, false));
+    STELE_TRY(prepare_to_read(database, path));
+    const auto version = database.reading([&] { return checked_version(database); });
     STELE_TRY(version);
     if (*version == 0) return wrong_kind({}, "a journal");
-    if (*version == migrations().size()) return OpenJournal{std::move(*database), std::move(why)};
-    Result<Database> copy = Database::open({}, Access::scratch);
-    STELE_TRY(copy);
-    STELE_TRY(copy->copy_from(*database));
-    STELE_TRY(migrate(*copy, *version, migrations().size(), small_pages));
-    return OpenJournal{std::move(*copy), std::move(why)};
+    if (*version == migrations().size()) return OpenJournal{std::move(database), std::move(why)};
+    STELE_LET(Database copy, Database::open({}, Access::scratch));
+    STELE_TRY(copy.copy_from(database));
+    STELE_TRY(migrate(copy, *version, migrations().size(), small_pages));
+    return OpenJournal{std::move(copy), std::move(why)};
 }
 
 } // namespace
@@ -160,38 +148,36 @@ Result<OpenJournal> open_to_read(const Path& path, Error why) {
 Result<OpenJournal> open_journal(const Path& path, bool read_only) {
     const Error unwritable(ErrorCode::io, "cannot write: the file or its folder is read-only");
     if (read_only) return open_to_read(path, unwritable);
-    Result<Database> database = open_file(path, false);
-    STELE_TRY(database);
-    STELE_TRY(check_start(*database, path, true));
-    if (database->is_read_only()) return open_to_read(path, unwritable);
+    STELE_LET(Database database, open_file(path, false));
+    STELE_TRY(check_start(database, path, true));
+    if (database.is_read_only()) return open_to_read(path, unwritable);
     // Where case does not count, this is the one spelling that all writers agree on.
-    const Result<Path> name = native_file_system().destination(database->file_name());
-    Result<Claim> claim = name ? Claim::take(native_file_system(), *name, {}) : name.error();
-    if (failed_with(claim, ErrorCode::busy)) {
+    const Result<Path> name = native_file_system().destination(database.file_name());
+    Result<WriteLock> write_lock =
+        name ? WriteLock::take(native_file_system(), *name, {}) : name.error();
+    if (failed_with(write_lock, ErrorCode::busy)) {
         return Error(ErrorCode::busy,
                      "it is open for writing already, in this program or another; a journal has "
                      "one writer at a time, and any number of readers");
     }
-    if (!claim) {
-        Result<OpenJournal> opened = open_to_read(path, claim.error());
-        return opened ? std::move(opened) : claim.error();
+    if (!write_lock) {
+        Result<OpenJournal> opened = open_to_read(path, write_lock.error());
+        return opened ? std::move(opened) : write_lock.error();
     }
-    const Result<std::size_t> version = checked_version(*database);
-    STELE_TRY(version);
-    STELE_TRY(database->script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
-    if (*version != migrations().size()) {
-        STELE_TRY(migrate(*database, *version, migrations().size(), recording_pages));
+    STELE_LET(const std::size_t version, checked_version(database));
+    STELE_TRY(database.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
+    if (version != migrations().size()) {
+        STELE_TRY(migrate(database, version, migrations().size(), recording_pages));
     }
-    database->allow_folding();
-    return OpenJournal{std::move(*database), std::move(claim)};
+    database.allow_wal_checkpoint();
+    return OpenJournal{std::move(database), std::move(write_lock)};
 }
 
 Result<Database> make_private_journal(const Path& path) {
-    Result<Database> database = open_file(path, false);
-    STELE_TRY(database);
-    STELE_TRY(database->script(
+    STELE_LET(Database database, open_file(path, false));
+    STELE_TRY(database.script(
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
-    STELE_TRY(migrate(*database, 0, migrations().size(), small_pages));
+    STELE_TRY(migrate(database, 0, migrations().size(), small_pages));
     return database;
 }
 

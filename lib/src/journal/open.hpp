@@ -1,14 +1,14 @@
 #pragma once
 
 #include "journal/database.hpp"
-#include "store/claim.hpp"
+#include "store/write_lock.hpp"
 
 namespace stele::detail {
 
 struct OpenJournal {
     Database database;
     /// What keeps a second writer out; or why this one can only read.
-    Result<Claim> claim;
+    Result<WriteLock> write_lock;
 };
 
 /// A database that is a journal of this version. A writer makes it, or brings it up to date; a

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "journal/checkpoints.hpp"
+#include "journal/tables.hpp"
 
 #include <stele/journal_cursor.hpp>
 
@@ -9,12 +9,12 @@ namespace stele::detail {
 /// Reads ticks, within the caller's transaction; `extent` is of that transaction too.
 ///
 /// It keeps the world that it read last, so a later tick of the same chain costs only the deltas
-/// between. With a trail it also keeps a few earlier ones, ever further apart, so that stepping
-/// back costs little more than stepping forward. Whatever it has kept is compared with its row
-/// before it is used, so a rewind needs no telling.
+/// between. With `Keep::several` it also keeps a few earlier ones, ever further apart, so that
+/// stepping back costs little more than stepping forward. Whatever it has kept is compared with its
+/// row before it is used, so a rewind needs no telling.
 class Player {
   public:
-    enum class Keep : std::uint8_t { last, trail };
+    enum class Keep : std::uint8_t { last, several };
 
     Player(Database& database, const Limits& limits, Keep keep = Keep::last)
         : database_(database), checks_(limits), keep_(keep) {}
@@ -31,30 +31,30 @@ class Player {
     Result<std::shared_ptr<const Schema>> schema_at(const Extent& extent, Tick tick);
 
   private:
-    struct Held {
+    struct CachedTick {
         Tick tick = 0;
         Snapshot snapshot;
     };
-    struct HeldHeader {
+    struct CachedHeader {
         std::uint64_t checksum = 0;
         Header header;
     };
 
     /// Of a tick that the caller asked for, and that may not exist.
     Result<TickRow> row_of(const Extent& extent, Tick tick);
-    /// Leaves last in the trail what `wanted` is best reached from, if anything.
-    void back_up(const Extent& extent, const TickRow& wanted);
-    /// Adds `stop`, a tick of the chain of `wanted`, to the trail.
+    /// Leaves last in the cache what `wanted` is best reached from, if anything.
+    void drop_unusable(const Extent& extent, const TickRow& wanted);
+    /// Adds `stop`, a tick of the chain of `wanted`, to the cache.
     Result<void> advance(const Extent& extent, const TickRow& wanted, Tick stop);
     Result<void> apply(std::optional<DeltaChain>& chain, const TickRow& row, const Snapshot* base);
-    void hold(Held held, Tick keyframe);
+    void add_to_cache(CachedTick cached, Tick keyframe);
 
     Database& database_;
     Checks checks_;
     Keep keep_;
     /// By ascending tick.
-    std::vector<Held> trail_;
-    std::optional<HeldHeader> header_;
+    std::vector<CachedTick> cache_;
+    std::optional<CachedHeader> header_;
     /// Of the chain that is being applied.
     std::shared_ptr<const Schema> schema_;
 };

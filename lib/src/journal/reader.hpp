@@ -24,7 +24,12 @@ class JournalFile {
     }
 
     /// Cursors can go on reading. `last`, if not null, gets the final status of a recording.
-    Result<void> close(RecordingStatus* last = nullptr);
+    Result<void> close(RecordingStatus* last = nullptr) {
+        Result<void> closed = writer ? writer->close() : Result<void>();
+        if (writer && last != nullptr) *last = writer->status();
+        writer.reset();
+        return named(std::move(closed));
+    }
 
     const Path path;
     const JournalOptions options;
@@ -47,23 +52,33 @@ class JournalReader {
 
     /// Calls `work(const Extent&)`. Its errors are left unnamed.
     template <class Work> auto read_unnamed(const Work& work) -> decltype(work(Extent())) {
-        if (file_->writer) STELE_TRY(file_->writer->settle());
+        if (file_->writer) STELE_TRY(file_->writer->drain());
         return file_->database.reading([&]() -> decltype(work(Extent())) {
-            const Result<Extent> extent = read_extent(file_->database);
-            STELE_TRY(extent);
-            return work(*extent);
+            STELE_LET(const Extent extent, read_extent(file_->database));
+            return work(extent);
         });
     }
     template <class Work> auto read(const Work& work) { return file_->named(read_unnamed(work)); }
 
-    Result<Extent> extent();
-    Result<TickInfo> info(Tick tick);
-    Result<Snapshot> at(Tick tick);
-    Result<std::vector<Checkpoint>> checkpoints(Tick tick);
-    Result<std::vector<TickMark>> marks();
-    Result<Tick> tick_of(std::string_view mark);
-    /// Of each header that can be read, while `visit` returns true.
-    Result<void> each_schema(FunctionRef<bool(const Schema&)> visit);
+    Result<Extent> extent() {
+        return read([](const Extent& extent) { return Result<Extent>(extent); });
+    }
+    Result<TickInfo> info(Tick tick) {
+        return read([&](const Extent& extent) { return player_.info(extent, tick); });
+    }
+    Result<Snapshot> at(Tick tick) {
+        return read([&](const Extent& extent) { return player_.at(extent, tick); });
+    }
+    Result<std::vector<Checkpoint>> checkpoints(Tick tick) {
+        return read([&](const Extent& extent) { return player_.checkpoints(extent, tick); });
+    }
+    Result<std::vector<TickMark>> marks() {
+        return read([&](const Extent& extent) { return read_marks(file_->database, extent); });
+    }
+    Result<Tick> tick_of(std::string_view mark) {
+        STELE_LET(const std::vector<TickMark> all, marks());
+        return file_->named(find_mark(all, mark));
+    }
 
   private:
     std::shared_ptr<JournalFile> file_;

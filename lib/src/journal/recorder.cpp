@@ -18,17 +18,13 @@ std::uint64_t weight_of_tick(ByteView data) {
 
 Result<Recorder::Last> Recorder::read_last(const Extent& extent) {
     const Tick tick = extent.span().end - 1;
-    const Result<Snapshot> snapshot = Player(database_, footprint_.limits()).at(extent, tick);
-    STELE_TRY(snapshot);
-    const Result<TickRow> row = read_tick(database_, extent, tick);
-    STELE_TRY(row);
-    Last last{*row, *snapshot};
-    for (Tick earlier = row->keyframe; earlier <= tick; ++earlier) {
-        const Result<TickRow> link = read_tick(database_, extent, earlier);
-        STELE_TRY(link);
-        STELE_TRY(with_tick_data(database_, *link, [&](ByteView data) {
-            (link->is_keyframe() ? last.keyframe_weight : last.delta_weight) +=
-                weight_of_tick(data);
+    STELE_LET(const Snapshot snapshot, Player(database_, footprint_.limits()).at(extent, tick));
+    STELE_LET(const TickRow row, read_tick(database_, extent, tick));
+    Last last{row, snapshot};
+    for (Tick earlier = row.keyframe; earlier <= tick; ++earlier) {
+        STELE_LET(const TickRow link, read_tick(database_, extent, earlier));
+        STELE_TRY(with_tick_data(database_, link, [&](ByteView data) {
+            (link.is_keyframe() ? last.keyframe_weight : last.delta_weight) += weight_of_tick(data);
             return Result<void>();
         }));
     }
@@ -48,12 +44,11 @@ Result<void> Recorder::find_base(const Extent& extent, Tick tick) {
     return {};
 }
 
-Result<void> Recorder::look_back() {
+Result<void> Recorder::load_last_tick() {
     if (last_ || restart_) return {};
     return database_.reading([&]() -> Result<void> {
-        const Result<Extent> extent = read_extent(database_);
-        STELE_TRY(extent);
-        STELE_TRY(find_base(*extent, extent->span().end));
+        STELE_LET(const Extent extent, read_extent(database_));
+        STELE_TRY(find_base(extent, extent.span().end));
         restart_ = !last_;
         return {};
     });
@@ -69,44 +64,39 @@ Snapshot Recorder::with_all_metadata(const Snapshot& snapshot) const {
 Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
     const Limits& limits = footprint_.limits();
     const Snapshot snapshot = with_all_metadata(tick.snapshot);
-    Result<Extent> extent = read_extent(database_);
-    STELE_TRY(extent);
-    if (tick.tick < extent->span().end) {
+    STELE_LET(Extent extent, read_extent(database_));
+    if (tick.tick < extent.span().end) {
         return Error(ErrorCode::busy, "another program has recorded into it meanwhile");
     }
     if (tick.tick >= end_of_ticks) return Error(ErrorCode::limit, "its number is too high");
-    STELE_TRY(find_base(*extent, tick.tick));
+    STELE_TRY(find_base(extent, tick.tick));
 
     const bool same_schema = last_ && snapshot.schema() == last_->snapshot.schema();
     const bool keyframe = !same_schema || last_->delta_weight > last_->keyframe_weight;
     if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), limits));
     STELE_TRY(footprint_.check(snapshot));
-    Result<Bytes> data = pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits);
-    STELE_TRY(data);
+    STELE_LET(Bytes data, pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits));
     TickRow row{tick.tick,
                 keyframe ? tick.tick : last_->row.keyframe,
                 last_ ? last_->row.header : 0,
                 snapshot.hash(),
                 std::move(tick.inputs),
                 !tick.checkpoints.empty()};
-    Prepared prepared{std::move(*extent), std::move(row), snapshot, std::move(*data)};
+    Prepared prepared{std::move(extent), std::move(row), snapshot, std::move(data)};
     if (!same_schema || snapshot.metadata() != last_->snapshot.metadata()) {
         STELE_TRY(check_metadata(snapshot.metadata()));
         prepared.header = write_header({state_of(snapshot).schema, snapshot.metadata()});
     }
-    auto checkpoints = pack_checkpoints(tick.checkpoints, snapshot, footprint_);
-    STELE_TRY(checkpoints);
-    prepared.checkpoints = std::move(*checkpoints);
+    STELE_LET(prepared.checkpoints, pack_checkpoints(tick.checkpoints, snapshot, footprint_));
     return prepared;
 }
 
 Result<void> Recorder::append(Prepared tick) {
     if (!tick.header.empty()) {
         // They ascend with the ticks, so that a trim can tell which to drop.
-        const auto id = database_.number("SELECT coalesce(max(id), 0) + 1 FROM headers");
-        STELE_TRY(id);
-        STELE_TRY(write_header_row(database_, *id, tick.header));
-        tick.row.header = *id;
+        STELE_LET(const auto id, database_.number("SELECT coalesce(max(id), 0) + 1 FROM headers"));
+        STELE_TRY(write_header_row(database_, id, tick.header));
+        tick.row.header = id;
     }
     STELE_TRY(write_tick(database_, tick.row, tick.data));
     if (tick.row.has_checkpoints) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "journal/checkpoints.hpp"
+#include "journal/tables.hpp"
 
 namespace stele::detail {
 
@@ -35,7 +35,7 @@ class Recorder {
 
     /// To be called before a transaction begins: SQLite refuses to commit one that has met a
     /// damaged page, even in a read.
-    Result<void> look_back();
+    Result<void> load_last_tick();
     /// Writes nothing, so a refusal leaves the transaction as it was.
     Result<Prepared> prepare(NewTick tick);
     /// Takes what `prepare` has just given.

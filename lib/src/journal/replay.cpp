@@ -9,22 +9,19 @@ using namespace detail;
 Result<void> replay(const Journal& journal, const std::function<void(const ReplayedTick&)>& visit,
                     const ReplayOptions& options) {
     JournalReader reader = JournalAccess::new_reader(journal);
-    const Result<Extent> all = extent_to_scan(reader, options.ticks, options.filter);
-    STELE_TRY(all);
-    const Extent chosen = all->within(options.ticks);
+    STELE_LET(const Extent all, extent_to_scan(reader, options.ticks, options.filter));
+    const Extent chosen = all.within(options.ticks);
     std::optional<Snapshot> before;
-    if (const std::optional<Tick> earlier = all->before(chosen.span().first)) {
-        Result<Snapshot> world = overtaken(reader.at(*earlier));
+    if (const std::optional<Tick> earlier = all.before(chosen.span().first)) {
+        Result<Snapshot> world = stale_if_gone(reader.at(*earlier));
         if (!world && world.error().code() != ErrorCode::damaged) return world.error();
         if (world) before = std::move(*world);
     }
     return each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
-        const Result<TickInfo> info = reader.info(tick);
-        STELE_TRY(info);
-        Result<Snapshot> world = reader.at(tick);
-        STELE_TRY(world);
-        visit({*info, diff(before ? *before : *world, *world, options.filter), !before});
-        before = std::move(*world);
+        STELE_LET(const TickInfo info, reader.info(tick));
+        STELE_LET(Snapshot world, reader.at(tick));
+        visit({info, diff(before ? *before : world, world, options.filter), !before});
+        before = std::move(world);
         return true;
     });
 }

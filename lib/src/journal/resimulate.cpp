@@ -1,10 +1,10 @@
-// A recording against the game. A recorded world is decoded only to start from, to be migrated, or
-// to show how it differs, but every blob's checksum is checked, so a damaged recording never
-// passes.
+// The game against a recording, or against itself. A recorded world is decoded only to start from,
+// to be migrated, or to show how it differs, but every blob's checksum is checked, so a damaged
+// recording never passes.
 #include "journal/mismatch.hpp"
 #include "journal/scan.hpp"
-#include "world/evolving.hpp"
-#include "world/step.hpp"
+#include "world/api/step.hpp"
+#include "world/capture/capture.hpp"
 
 namespace stele {
 
@@ -20,14 +20,13 @@ class Resimulation {
           options_(options) {}
 
     Result<Comparison> run() {
-        const Result<Extent> all = reader_.extent();
-        STELE_TRY(all);
-        const Extent chosen = all->within(options_.ticks);
+        STELE_LET(const Extent all, reader_.extent());
+        const Extent chosen = all.within(options_.ticks);
         if (chosen.count() == chosen.ranges.size()) {
             return in_file(reader_.file().path,
                            Error(ErrorCode::not_found, "the range has no two ticks in a row, to "
                                                        "play from one to the other; the journal " +
-                                                           all->contents()));
+                                                           all.contents()));
         }
         FilterCheck names(options_.filter);
         names.offer(world_.schema());
@@ -47,24 +46,15 @@ class Resimulation {
     }
 
     Result<void> start_from(Tick tick) {
-        const Result<Snapshot> recorded = reader_.at(tick);
-        STELE_TRY(recorded);
-        return placed(tick, world_.restore(*recorded));
-    }
-
-    /// The recorded world, with it and the inputs under the game's schema.
-    Result<Snapshot> evolved(Tick tick, std::vector<RecordedInput>& inputs) {
-        const Result<Snapshot> recorded = reader_.at(tick);
-        STELE_TRY(recorded);
-        return placed(tick, evolve_tick(world_, *recorded, inputs));
+        STELE_LET(const Snapshot recorded, reader_.at(tick));
+        return placed(tick, world_.restore(recorded));
     }
 
     Result<void> evolve_checkpoints(Tick tick, std::vector<Checkpoint>& checkpoints) {
         for (Checkpoint& checkpoint : checkpoints) {
             if (!checkpoint.world) continue;
-            const Result<Snapshot> world = placed(tick, world_.evolve(*checkpoint.world));
-            STELE_TRY(world);
-            checkpoint = {checkpoint.label, world->hash(), *world};
+            STELE_LET(const Snapshot world, placed(tick, world_.evolve(*checkpoint.world)));
+            checkpoint = {checkpoint.label, world.hash(), world};
         }
         return {};
     }
@@ -72,16 +62,17 @@ class Resimulation {
     Result<void> play(Tick tick) {
         std::shared_ptr<const Schema> schema;
         Result<TickInfo> info = reader_.read([&](const Extent& extent) -> Result<TickInfo> {
-            const auto found = reader_.player().schema_at(extent, tick);
-            STELE_TRY(found);
-            schema = *found;
+            STELE_LET(schema, reader_.player().schema_at(extent, tick));
             STELE_TRY(reader_.player().check_blobs(extent, tick));
             return reader_.player().info(extent, tick);
         });
         STELE_TRY(info);
-        const bool old = *schema != *core_of(world_).schemas.described;
-        Result<Snapshot> expected = old ? evolved(tick, info->inputs) : Snapshot();
-        STELE_TRY(expected);
+        const bool old = *schema != *core_of(world_).types.schemas.described;
+        Snapshot expected;
+        if (old) {
+            STELE_LET(const Snapshot recorded, reader_.at(tick));
+            STELE_LET(expected, placed(tick, evolve_tick(world_, recorded, info->inputs)));
+        }
 
         Step step = StepAccess::recorded(world_, std::move(info->inputs),
                                          info->checkpoints.empty() ? Checkpoints::off
@@ -89,17 +80,17 @@ class Resimulation {
         play_(world_, step);
         const RunOfTick played{world_.snapshot(), step.checkpoints()};
         played_.add(tick);
-        if (played.end.hash() == (old ? expected->hash() : info->hash) &&
+        if (played.end.hash() == (old ? expected.hash() : info->hash) &&
             same_checkpoints(info->checkpoints, played.checkpoints)) {
             return {};
         }
-        if (!old) expected = reader_.at(tick);
-        STELE_TRY(expected);
-        Result<std::vector<Checkpoint>> checkpoints = reader_.checkpoints(tick);
-        STELE_TRY(checkpoints);
-        if (old) STELE_TRY(evolve_checkpoints(tick, *checkpoints));
-        compare_runs(tick, {*expected, *checkpoints}, played, options_.filter, found_,
-                     expected->hash() == info->hash);
+        if (!old) {
+            STELE_LET(expected, reader_.at(tick));
+        }
+        STELE_LET(std::vector<Checkpoint> checkpoints, reader_.checkpoints(tick));
+        if (old) STELE_TRY(evolve_checkpoints(tick, checkpoints));
+        compare_runs(tick, {expected, checkpoints}, played, options_.filter, found_,
+                     expected.hash() == info->hash);
         return {};
     }
 
@@ -116,6 +107,21 @@ class Resimulation {
 Result<Comparison> resimulate(const Journal& journal, World& world, const Play& play,
                               const ReplayOptions& options) {
     return Resimulation(journal, world, play, options).run();
+}
+
+Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick tick,
+                             const DiffFilter& filter) {
+    if (&StepAccess::world(step) != &world) misuse("the step is of another world");
+    STELE_TRY(filter.check(world.schema(), world.schema()));
+    const Snapshot start = world.snapshot();
+    Step trial = step;
+    play(world, trial);
+    const RunOfTick first{world.snapshot(), trial.checkpoints()};
+    STELE_TRY(world.restore(start, {.keep_transient = true}));
+    play(world, step);
+    Comparison found{{{tick, tick + 1}}};
+    compare_runs(tick, first, {world.snapshot(), step.checkpoints()}, filter, found);
+    return found;
 }
 
 } // namespace stele

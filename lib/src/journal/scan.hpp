@@ -1,18 +1,22 @@
 // For the work that goes through a journal tick by tick.
 #pragma once
 
-#include "diff/filter.hpp"
 #include "journal/reader.hpp"
+#include "transform/diff/filter.hpp"
 
 namespace stele::detail {
 
 /// For a tick that was there when the scan began.
-template <class T> Result<T> overtaken(Result<T> read) {
+template <class T> Result<T> stale_if_gone(Result<T> read) {
     if (!failed_with(read, ErrorCode::not_found)) return read;
     return Error(ErrorCode::stale,
                  read.error().message() +
                      ", since it was trimmed or rewound meanwhile; work on a copy");
 }
+
+/// For a tick that cannot be read because of `cause`: the ticks that are lost with it, up to the
+/// next that can be read.
+Damage damage_from(JournalReader& reader, const Extent& extent, Tick tick, Error cause);
 
 /// Goes on while `visit` gives true.
 inline Result<void> each_tick(const Extent& ticks, const Progress& progress,
@@ -21,20 +25,22 @@ inline Result<void> each_tick(const Extent& ticks, const Progress& progress,
     std::uint64_t done = 0;
     for (auto tick = ticks.from(0); tick; tick = ticks.from(*tick + 1)) {
         if (progress) progress(done++, total);
-        const Result<bool> going = overtaken(visit(*tick));
-        STELE_TRY(going);
-        if (!*going) break;
+        STELE_LET(const bool going, stale_if_gone(visit(*tick)));
+        if (!going) break;
     }
     if (progress) progress(total, total);
     return {};
 }
 
-/// As many as it takes.
+/// Those of the headers that can be read, as many as it takes.
 inline Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
     if (names.done()) return {};
-    return reader.each_schema([&](const Schema& schema) {
-        names.offer(schema);
-        return !names.done();
+    return reader.read([&](const Extent&) {
+        return reader.file().database.query("SELECT id FROM headers", {}, [&](const SqlRow& row) {
+            if (names.done()) return;
+            const Result<const Header*> header = reader.player().header(row.number(0));
+            if (header) names.offer(*(*header)->schema);
+        });
     });
 }
 
@@ -42,12 +48,11 @@ inline Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
 /// unless it is empty.
 inline Result<Extent> extent_to_scan(JournalReader& reader, TickRange ticks,
                                      const DiffFilter& filter) {
-    Result<Extent> all = reader.extent();
-    STELE_TRY(all);
+    STELE_LET(Extent all, reader.extent());
     FilterCheck names(filter);
     STELE_TRY(offer_schemas(reader, names));
     STELE_TRY(reader.file().named(names.outcome()));
-    if (!all->empty()) STELE_TRY(reader.file().named(all->require_some(ticks)));
+    if (!all.empty()) STELE_TRY(reader.file().named(all.require_some(ticks)));
     return all;
 }
 

@@ -1,8 +1,8 @@
 #include "journal/tables.hpp"
 
-#include "codec/wire.hpp"
-#include "snapshot/hash.hpp"
-#include "types/attempt.hpp"
+#include "base/attempt.hpp"
+#include "format/binary/wire.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <stele/text.hpp>
 
@@ -66,14 +66,11 @@ Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick) {
         "SELECT keyframe, header, hash, inputs, checkpoints, length(data), data_checksum, checksum "
         "FROM ticks WHERE tick = ?",
         {tick}, [&](const SqlRow& row) {
-            found = TickRow{tick,
-                            row.number(0),
-                            row.number(1),
-                            row.number(2),
-                            std::string(text_of(row.bytes(3))),
-                            row.number(4) != 0,
-                            row.number(5),
-                            row.number(6)};
+            found = TickRow{tick, row.number(0), row.number(1), row.number(2)};
+            found->inputs = text_of(row.bytes(3));
+            found->has_checkpoints = row.number(4) != 0;
+            found->data_size = row.number(5);
+            found->data_checksum = row.number(6);
             checksum = row.number(7);
         });
     if (!read) return read.error().within(cat("tick ", tick));
@@ -116,9 +113,8 @@ Result<std::uint64_t> header_checksum(Database& database, std::uint64_t id) {
 }
 
 Result<void> with_header_data(Database& database, std::uint64_t id, UseBytes use) {
-    const Result<std::uint64_t> checksum = header_checksum(database, id);
-    STELE_TRY(checksum);
-    return with_blob(database, "SELECT data FROM headers WHERE id = ?", id, *checksum, id,
+    STELE_LET(const std::uint64_t checksum, header_checksum(database, id));
+    return with_blob(database, "SELECT data FROM headers WHERE id = ?", id, checksum, id,
                      "its schema is missing or fails its checksum", use);
 }
 

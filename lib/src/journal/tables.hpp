@@ -1,10 +1,13 @@
-// The rows of ticks and headers. SQLite's pages have no checksums, so each row has its own, and
-// nothing leaves here unchecked.
+// The rows of ticks, headers, checkpoints and marks. SQLite's pages have no checksums, so each row
+// has its own, and nothing leaves here unchecked.
 #pragma once
 
-#include "codec/delta.hpp"
-#include "codec/header.hpp"
+#include "format/binary/delta.hpp"
+#include "format/binary/header.hpp"
 #include "journal/extent.hpp"
+
+#include <stele/journal.hpp>
+#include <stele/step.hpp>
 
 namespace stele::detail {
 
@@ -48,5 +51,53 @@ Result<void> write_header_row(Database& database, std::uint64_t id, ByteView dat
 
 /// SQLite's own check of its structure, and that no row is of a tick that the extent lacks.
 Result<void> check_database(Database& database, const Extent& extent);
+
+// inputs.cpp
+
+/// As the `inputs` column holds them. They are checked first.
+std::string write_inputs(const Schema& schema, std::span<const RecordedInput> inputs);
+Result<std::vector<RecordedInput>> read_inputs(const Schema& schema, std::string_view text);
+
+// checkpoints.cpp. Their worlds are deltas that lead back from their own tick's end, so they need
+// no other tick and no other tick needs them.
+
+struct CheckpointRow {
+    Tick tick = 0;
+    Bytes list{};
+    std::uint64_t data_size = 0;
+    std::uint64_t data_checksum = 0;
+};
+
+struct PackedCheckpoints {
+    Bytes list;
+    Bytes data;
+};
+
+/// A world of another schema than `end` is kept only as its hash.
+Result<PackedCheckpoints> pack_checkpoints(std::span<const Checkpoint> checkpoints,
+                                           const Snapshot& end, Footprint& footprint);
+Result<void> write_checkpoints(Database& database, Tick tick, ByteView list, ByteView data);
+
+Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick);
+Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, UseBytes use);
+/// Without their worlds.
+Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row);
+Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const CheckpointRow& row,
+                                                 const Snapshot& end, Checks& checks);
+
+// marks.cpp. Whatever changes them changes `Extent::marks`, which the caller then writes.
+
+Result<void> check_mark_name(std::string_view name);
+
+Result<std::vector<TickMark>> read_marks(Database& database, const Extent& extent);
+/// After an error too, `marks` has those that are sound.
+Result<void> salvage_marks(Database& database, const Extent& extent, std::vector<TickMark>& marks);
+Result<Tick> find_mark(std::span<const TickMark> marks, std::string_view name);
+
+/// Only the latest are looked at, so that marking stays quick however many there are.
+Result<bool> has_mark(Database& database, const TickMark& mark);
+Result<void> add_mark(Database& database, Extent& extent, const TickMark& mark);
+/// Those outside the extent's span.
+Result<void> drop_marks(Database& database, Extent& extent);
 
 } // namespace stele::detail

@@ -1,41 +1,41 @@
 #include "journal/writer.hpp"
 
+#include "base/attempt.hpp"
 #include "journal/cut.hpp"
-#include "journal/marks.hpp"
-#include "snapshot/unshared.hpp"
-#include "types/attempt.hpp"
+#include "snapshot/pages/state.hpp"
 
 namespace stele::detail {
 
-JournalWriter::JournalWriter(Database& database, LastingLock& lock, Claim claim,
+JournalWriter::JournalWriter(Database& database, LastingLock& lock, WriteLock write_lock,
                              const JournalOptions& options, const Extent& extent)
-    : database_(database), options_(options), claim_(std::move(claim)),
+    : database_(database), options_(options), write_lock_(std::move(write_lock)),
       committer_(database, lock, options, extent),
       queue_(options.queue_bytes, [this](WriteQueue::Job job, bool commit_follows) {
           committer_.run(std::move(job), commit_follows);
       }) {
-    go_on_from(extent.empty() ? options.first_tick : extent.span().end);
+    continue_at(extent.empty() ? options.first_tick : extent.span().end);
 }
 
-void JournalWriter::go_on_from(Tick next) {
+void JournalWriter::continue_at(Tick next) {
     next_ = start_ = next;
     last_ = committer_.state().durable;
     if (last_ && *last_ + 1 != next) last_.reset();
     since_commit_ = 0;
+    failure_reported_ = false;
 }
 
 Result<void> JournalWriter::stopped() {
     const auto [durable, failure] = committer_.state();
     if (!failure) return {};
-    told_ = true;
+    failure_reported_ = true;
     return Error(failure->code(),
                  cat(failure->message(), "; recording has stopped, and ",
                      durable ? cat("the last durable tick is ", *durable) : "no tick is durable"));
 }
 
-Result<void> JournalWriter::settle() {
+Result<void> JournalWriter::drain() {
     queue_.wait();
-    return told_ ? Result<void>() : stopped();
+    return failure_reported_ ? Result<void>() : stopped();
 }
 
 Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
@@ -78,9 +78,8 @@ Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick
     if (tick) queue_.wait();
     STELE_TRY(stopped());
     if (tick) {
-        const Result<Extent> extent = read_extent(database_);
-        STELE_TRY(extent);
-        STELE_TRY(extent->require(*tick));
+        STELE_LET(const Extent extent, read_extent(database_));
+        STELE_TRY(extent.require(*tick));
     } else if (!last_) {
         return Error(ErrorCode::not_found, "there is no tick to mark yet; record one first");
     }
@@ -91,9 +90,9 @@ Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick
 
 Result<void> JournalWriter::commit_rest() {
     queue_.wait();
-    if (!committer_.commit()) told_ = false;
+    if (!committer_.commit()) failure_reported_ = false;
     since_commit_ = 0;
-    return settle();
+    return drain();
 }
 
 Result<void> JournalWriter::flush() {
@@ -106,7 +105,7 @@ void JournalWriter::discard() {
     queue_.wait();
     committer_.discard();
     const auto [durable, failure] = committer_.state();
-    if (!failure) go_on_from(std::max(start_, durable ? *durable + 1 : 0));
+    if (!failure) continue_at(std::max(start_, durable ? *durable + 1 : 0));
 }
 
 Result<void> JournalWriter::resume(std::optional<Tick> next) {
@@ -119,8 +118,7 @@ Result<void> JournalWriter::resume(std::optional<Tick> next) {
     }
     STELE_TRY(check_tick_number(first));
     committer_.restart();
-    told_ = false;
-    go_on_from(first);
+    continue_at(first);
     return {};
 }
 
@@ -137,8 +135,7 @@ Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
     const auto [last, failure] = committer_.state();
     if (!rewinds && last == old_last) return {};
     if (failure) committer_.restart();
-    told_ = false;
-    go_on_from(*last + 1);
+    continue_at(*last + 1);
     return {};
 }
 
@@ -146,8 +143,7 @@ Result<void> JournalWriter::clear() {
     STELE_TRY(commit_rest());
     STELE_TRY(committer_.edit([&] { return drop_all(database_); }));
     committer_.restart();
-    told_ = false;
-    go_on_from(options_.first_tick);
+    continue_at(options_.first_tick);
     return {};
 }
 

@@ -3,18 +3,18 @@
 #pragma once
 
 #include "journal/committer.hpp"
-#include "store/claim.hpp"
+#include "store/write_lock.hpp"
 
 namespace stele::detail {
 
 class JournalWriter {
   public:
-    JournalWriter(Database& database, LastingLock& lock, Claim claim, const JournalOptions& options,
-                  const Extent& extent);
+    JournalWriter(Database& database, LastingLock& lock, WriteLock write_lock,
+                  const JournalOptions& options, const Extent& extent);
 
     /// Waits for the queue, after which the database can be used. It returns a failure that no call
     /// has returned yet.
-    Result<void> settle();
+    Result<void> drain();
 
     Result<Tick> record(const Snapshot& snapshot, std::string inputs,
                         std::span<const Checkpoint> checkpoints);
@@ -35,12 +35,12 @@ class JournalWriter {
     Result<void> stopped();
     /// Leaves nothing uncommitted. Only a failure that is news is returned.
     Result<void> commit_rest();
-    /// The journal's last tick is the last that is durable, and this one is next.
-    void go_on_from(Tick next);
+    /// There is no failure, the journal's last tick is durable, and this one is next.
+    void continue_at(Tick next);
 
     Database& database_;
     const JournalOptions& options_;
-    Claim claim_;
+    WriteLock write_lock_;
     Committer committer_;
     /// After what its jobs use, so that it stops first.
     WriteQueue queue_;
@@ -52,7 +52,7 @@ class JournalWriter {
     std::optional<Tick> last_;
     Snapshot last_snapshot_;
     std::size_t since_commit_ = 0;
-    bool told_ = false;
+    bool failure_reported_ = false;
 };
 
 } // namespace stele::detail

@@ -1,8 +1,7 @@
-#include "sql/advice.hpp"
+#include "sql/world_tables.hpp"
 
-#include "sql/names.hpp"
-#include "types/suggest.hpp"
-#include "types/text.hpp"
+#include "base/text.hpp"
+#include "schema/suggest.hpp"
 
 #include <sqlite3.h>
 

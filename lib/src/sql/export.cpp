@@ -1,15 +1,13 @@
 // Tables into files, whole or not at all.
 #include <stele/sql.hpp>
 
-#include "codec/signatures.hpp"
+#include "base/attempt.hpp"
+#include "format/signatures.hpp"
 #include "journal/reader.hpp"
-#include "sql/csv.hpp"
 #include "sql/journal_tables.hpp"
-#include "sql/names.hpp"
 #include "sql/world_tables.hpp"
-#include "store/claim.hpp"
 #include "store/replaceable.hpp"
-#include "types/attempt.hpp"
+#include "store/write_lock.hpp"
 
 namespace stele {
 
@@ -23,9 +21,8 @@ constexpr std::uint32_t export_id = 0x5354'4558;
 Result<void> check_exportable(FileSystem& files, const Path& path) {
     const Result<void> plain = check_not_sqlite(files, path);
     if (failed_with(plain, ErrorCode::foreign)) {
-        const Result<Bytes> start = read_start(files, path, sqlite_header_size);
-        STELE_TRY(start);
-        if (!is_export(text_of(*start))) {
+        STELE_LET(const Bytes start, read_start(files, path, sqlite_header_size));
+        if (!is_export(text_of(start))) {
             return Error(ErrorCode::foreign,
                          "will not replace a journal, or any file of SQLite's but an export");
         }
@@ -42,32 +39,28 @@ Result<void> check_exportable(FileSystem& files, const Path& path) {
 Result<void> replace_export(const Path& to,
                             FunctionRef<Result<void>(FileSystem::Output&, const Path&)> fill) {
     FileSystem& files = native_file_system();
-    const Result<Path> target = files.destination(to);
-    STELE_TRY(target);
-    const Result<Claim> claim = Claim::take(files, *target, FileOptions().lock_wait);
-    STELE_TRY(claim);
-    STELE_TRY(check_exportable(files, *target));
-    STELE_TRY(claim->replace_with([&](const Path& temporary) -> Result<void> {
-        const auto file = files.create(temporary, *target);
-        STELE_TRY(file);
-        STELE_TRY(within_memory([&] { return fill(**file, temporary); }));
-        STELE_TRY((*file)->flush());
-        STELE_TRY((*file)->close());
+    STELE_LET(const Path target, files.destination(to));
+    STELE_LET(const WriteLock write_lock, WriteLock::take(files, target, FileOptions().lock_wait));
+    STELE_TRY(check_exportable(files, target));
+    STELE_TRY(write_lock.replace_with([&](const Path& temporary) -> Result<void> {
+        STELE_LET(const auto file, files.create(temporary, target));
+        STELE_TRY(within_memory([&] { return fill(*file, temporary); }));
+        STELE_TRY(file->flush());
+        STELE_TRY(file->close());
         // An export can take long enough for a recording to have started there.
-        return check_exportable(files, *target);
+        return check_exportable(files, target);
     }));
-    return claim->flush_folder();
+    return write_lock.flush_folder();
 }
 
 Result<void> replace_database(const Path& to, FunctionRef<Result<void>(Database&)> fill) {
     return replace_export(to, [&](FileSystem::Output&, const Path& temporary) -> Result<void> {
-        Result<Database> database = Database::open(temporary, Database::Access::write);
-        STELE_TRY(database);
+        STELE_LET(Database database, Database::open(temporary, Database::Access::write));
         // The file is flushed once it is whole, and thrown away after any failure.
-        STELE_TRY(database->script(
+        STELE_TRY(database.script(
             cat("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA application_id = ",
                 export_id)));
-        return database->writing([&] { return fill(*database); });
+        return database.writing([&] { return fill(database); });
     });
 }
 
@@ -78,7 +71,7 @@ class JournalExport {
 
     Result<Exported> write(const Path& to) {
         const Result<void> written =
-            has_ending(to, u8".csv")
+            has_ending(to, ".csv")
                 ? replace_export(
                       to, [&](FileSystem::Output& file, const Path&) { return write_csv(file); })
                 : replace_database(to, [&](Database& database) { return write_tables(database); });
@@ -103,9 +96,8 @@ class JournalExport {
         std::vector<Inserter> inserters;
         for (const SqlTable& table : tables_) {
             STELE_TRY(create_table(database, table));
-            Result<Inserter> inserter = Inserter::into(database, table);
-            STELE_TRY(inserter);
-            inserters.push_back(std::move(*inserter));
+            STELE_LET(Inserter inserter, Inserter::into(database, table));
+            inserters.push_back(std::move(inserter));
         }
         STELE_TRY(each_row([&](JournalTable table, TableRow row) {
             return inserters[static_cast<std::size_t>(table)].add(row);
@@ -143,7 +135,7 @@ class JournalExport {
 } // namespace
 
 Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Progress& progress) {
-    if (has_ending(to, u8".csv")) {
+    if (has_ending(to, ".csv")) {
         return in_file(to, invalid("a world is many tables, and CSV holds one; a query can give "
                                    "one as CSV"));
     }
@@ -155,10 +147,9 @@ Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Pr
         };
         for (const WorldTable& table : tables) {
             STELE_TRY(table.create(database));
-            const Result<std::uint64_t> rows = table.fill(database, report);
-            STELE_TRY(rows);
-            if (*rows != 0) STELE_TRY(table.index(database));
-            exported.tables.push_back({table.name, *rows});
+            STELE_LET(const std::uint64_t rows, table.fill(database, report));
+            if (rows != 0) STELE_TRY(table.index(database));
+            exported.tables.push_back({table.name, rows});
             report();
         }
         return {};

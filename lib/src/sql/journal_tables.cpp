@@ -1,7 +1,8 @@
 #include "sql/journal_tables.hpp"
 
 #include "journal/scan.hpp"
-#include "types/layout.hpp"
+#include "schema/layout.hpp"
+#include "transform/diff/compare.hpp"
 
 #include <stele/text.hpp>
 
@@ -40,11 +41,12 @@ class JournalRows {
         : recording_(std::move(recording)), filter_(filter), take_(take) {}
 
     Result<void> add_tick(const TickInfo& info, Snapshot world) {
-        const Diff changes = diff(before_, world, filter_);
         std::size_t position = 0;
-        for (const Change& change : changes) STELE_TRY(add_change(info.tick, position++, change));
-        STELE_TRY(add(JournalTable::ticks, info.tick, to_hex(info.hash), world.size(),
-                      changes.size(), info.gap, info.keyframe, info.bytes));
+        STELE_TRY(stream_diff(before_, world, filter_, [&](const Change& change) {
+            return add_change(info.tick, position++, change);
+        }));
+        STELE_TRY(add(JournalTable::ticks, info.tick, to_hex(info.hash), world.size(), position,
+                      info.gap, info.keyframe, info.bytes));
         position = 0;
         for (const RecordedInput& input : info.inputs) {
             STELE_TRY(add(JournalTable::inputs, info.tick, position++, input.player, input.type,
@@ -134,11 +136,8 @@ std::vector<SqlTable> journal_tables() {
 Result<void> each_journal_row(const Journal& journal, const ExportOptions& options,
                               TakeJournalRow take) {
     JournalReader reader = JournalAccess::new_reader(journal);
-    const Result<Extent> all = extent_to_scan(reader, options.ticks, options.filter);
-    STELE_TRY(all);
-    const Extent chosen = all->within(options.ticks);
-    // One tick can have millions of rows, and progress is where a caller can stop.
-    constexpr std::uint64_t rows_between_reports = 1024;
+    STELE_LET(const Extent all, extent_to_scan(reader, options.ticks, options.filter));
+    const Extent chosen = all.within(options.ticks);
     const std::uint64_t total = chosen.count();
     std::uint64_t ticks_done = 0;
     std::uint64_t rows_done = 0;
@@ -152,17 +151,14 @@ Result<void> each_journal_row(const Journal& journal, const ExportOptions& optio
     JournalRows rows(as_text(options.recording.empty() ? text_of(std::as_bytes(std::span(path)))
                                                        : options.recording),
                      options.filter, take_and_report);
-    const Result<std::vector<TickMark>> marks = reader.marks();
-    STELE_TRY(marks);
-    for (const TickMark& mark : *marks) {
+    STELE_LET(const std::vector<TickMark> marks, reader.marks());
+    for (const TickMark& mark : marks) {
         if (chosen.holds(mark.tick)) STELE_TRY(rows.add_mark(mark));
     }
     return each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
-        const Result<TickInfo> info = reader.info(tick);
-        STELE_TRY(info);
-        Result<Snapshot> world = reader.at(tick);
-        STELE_TRY(world);
-        STELE_TRY(rows.add_tick(*info, std::move(*world)));
+        STELE_LET(const TickInfo info, reader.info(tick));
+        STELE_LET(Snapshot world, reader.at(tick));
+        STELE_TRY(rows.add_tick(info, std::move(world)));
         ++ticks_done;
         return true;
     });

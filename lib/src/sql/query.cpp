@@ -2,12 +2,13 @@
 //
 // The database starts empty, and gets a table each time that SQLite misses one. So a table that the
 // query reads is never left unfilled, as it would be by asking the authorizer, which is not told of
-// one that is used only in `USING`. The user's text is only ever compiled or run under a `Guard`.
+// one that is used only in `USING`. The user's text is only ever compiled or run under a
+// `ReadOnlyGuard`.
 #include <stele/sql.hpp>
 
-#include "sql/advice.hpp"
-#include "sql/names.hpp"
-#include "types/attempt.hpp"
+#include "base/attempt.hpp"
+#include "base/text.hpp"
+#include "sql/world_tables.hpp"
 
 #include <sqlite3.h>
 
@@ -41,14 +42,14 @@ int authorize(void*, int action, const char* first, const char* second, const ch
 }
 
 /// While it lives, the connection can only read.
-class Guard {
+class ReadOnlyGuard {
   public:
-    explicit Guard(sqlite3* connection) : connection_(connection) {
+    explicit ReadOnlyGuard(sqlite3* connection) : connection_(connection) {
         sqlite3_set_authorizer(connection_, authorize, nullptr);
     }
-    Guard(const Guard&) = delete;
-    Guard& operator=(const Guard&) = delete;
-    ~Guard() { sqlite3_set_authorizer(connection_, nullptr, nullptr); }
+    ReadOnlyGuard(const ReadOnlyGuard&) = delete;
+    ReadOnlyGuard& operator=(const ReadOnlyGuard&) = delete;
+    ~ReadOnlyGuard() { sqlite3_set_authorizer(connection_, nullptr, nullptr); }
 
   private:
     sqlite3* connection_;
@@ -65,17 +66,17 @@ Value result_value(sqlite3_stmt* statement, int column) {
     }
 }
 
-class Asking {
+class QueryRunner {
   public:
-    Asking(Database& database, const Snapshot& snapshot, std::string_view query)
+    QueryRunner(Database& database, const Snapshot& snapshot, std::string_view query)
         : database_(database), connection_(database.connection()), tables_(tables_of(snapshot)),
           query_(query) {}
 
     Result<SqlRows> answer(const Limits& limits) {
         STELE_TRY(configure());
         STELE_TRY(database_.writing([&] { return load(); }));
-        const Guard guard(connection_);
-        const Statement statement = compile(query_.c_str());
+        const ReadOnlyGuard guard(connection_);
+        const Statement statement = database_.prepare(query_.c_str());
         if (statement == nullptr) return failure();
         return collect(statement.get(), limits);
     }
@@ -93,13 +94,6 @@ class Asking {
         return database_.script("PRAGMA temp_store = MEMORY");
     }
 
-    /// Null if it fails, or if there is no statement.
-    Statement compile(const char* text, const char** rest = nullptr) {
-        sqlite3_stmt* prepared = nullptr;
-        sqlite3_prepare_v2(connection_, text, -1, &prepared, rest);
-        return Statement(prepared);
-    }
-
     [[nodiscard]] bool failed() const { return sqlite3_errcode(connection_) != SQLITE_OK; }
 
     [[nodiscard]] Error failure() const {
@@ -115,9 +109,9 @@ class Asking {
 
     /// The table that the query needs next, or null once it compiles.
     Result<const WorldTable*> check() {
-        const Guard guard(connection_);
+        const ReadOnlyGuard guard(connection_);
         const char* rest = nullptr;
-        const Statement statement = compile(query_.c_str(), &rest);
+        const Statement statement = database_.prepare(query_.c_str(), &rest);
         if (failed()) {
             const WorldTable* table = missing_table(sqlite3_errmsg(connection_), tables_);
             if (table == nullptr || is_named(*table)) return failure();
@@ -133,14 +127,16 @@ class Asking {
         if (sqlite3_bind_parameter_count(statement.get()) != 0) {
             return invalid("the query has a parameter, but nothing gives it a value");
         }
-        if (compile(rest) != nullptr || failed()) return invalid("a query is one statement only");
+        if (database_.prepare(rest) != nullptr || failed()) {
+            return invalid("a query is one statement only");
+        }
         return nullptr;
     }
 
     /// Whether it is one pass over one table, for which an index costs more than it saves.
     bool is_one_scan() {
-        const Guard guard(connection_);
-        const Statement plan = compile(cat("EXPLAIN QUERY PLAN ", query_).c_str());
+        const ReadOnlyGuard guard(connection_);
+        const Statement plan = database_.prepare(cat("EXPLAIN QUERY PLAN ", query_).c_str());
         int loops = 0;
         while (plan != nullptr && sqlite3_step(plan.get()) == SQLITE_ROW) {
             const std::string_view step = text_of(SqlRow(plan.get()).bytes(3));
@@ -151,11 +147,10 @@ class Asking {
 
     Result<void> load() {
         for (;;) {
-            const Result<const WorldTable*> needed = check();
-            STELE_TRY(needed);
-            if (*needed == nullptr) break;
-            STELE_TRY((*needed)->create(database_, digits_collation));
-            named_.push_back(*needed);
+            STELE_LET(const WorldTable* needed, check());
+            if (needed == nullptr) break;
+            STELE_TRY(needed->create(database_, digits_collation));
+            named_.push_back(needed);
         }
         const bool indexed = !is_one_scan();
         for (const WorldTable* table : named_) {
@@ -214,9 +209,8 @@ class Asking {
 Result<SqlRows> sql(const Snapshot& snapshot, std::string_view query, const Limits& limits) {
     if (query.find('\0') != std::string_view::npos) return invalid("the query has a zero byte");
     return within_memory([&]() -> Result<SqlRows> {
-        Result<Database> database = Database::open({}, Database::Access::memory);
-        STELE_TRY(database);
-        return Asking(*database, snapshot, query).answer(limits);
+        STELE_LET(Database database, Database::open({}, Database::Access::memory));
+        return QueryRunner(database, snapshot, query).answer(limits);
     });
 }
 

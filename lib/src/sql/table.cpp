@@ -1,8 +1,7 @@
 #include "sql/table.hpp"
 
-#include "sql/names.hpp"
-#include "types/real.hpp"
-#include "types/text.hpp"
+#include "base/real.hpp"
+#include "base/text.hpp"
 
 #include <sqlite3.h>
 
@@ -52,8 +51,6 @@ int bind_value(sqlite3_stmt* statement, int place, const Value& value) {
 
 } // namespace
 
-void FinalizeStatement::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
-
 double decimal_double(const Value& number) {
     double wide = number.as_double();
     if (number.kind() != Value::Kind::f32 || !std::isfinite(wide)) return wide;
@@ -63,12 +60,33 @@ double decimal_double(const Value& number) {
     const char* end = std::to_chars(text.data(), text.data() + text.size(), number.as_float(),
                                     std::chars_format::scientific)
                           .ptr;
-    return parse_real<double>({text.data(), static_cast<std::size_t>(end - text.data())})
-        .value_or(wide);
+    return parse_real<double>({text.data(), static_cast<std::size_t>(end - text.data())});
 }
 
 bool is_plain_text(std::string_view text) {
     return text.find('\0') == std::string_view::npos && is_utf8(text);
+}
+
+std::string sql_name(std::string_view name) {
+    std::string out = "\"";
+    for (const char letter : name) out.append(letter == '"' ? 2 : 1, letter);
+    return out + '"';
+}
+
+void make_distinct(const std::vector<std::string*>& names) {
+    // For each name in use, the last number that was tried after it.
+    std::map<std::string, std::size_t> taken;
+    std::vector<std::string*> repeated;
+    for (std::string* name : names) {
+        if (!taken.emplace(folded(*name), 1).second) repeated.push_back(name);
+    }
+    for (std::string* name : repeated) {
+        const std::string stem = *name;
+        std::size_t& number = taken[folded(stem)];
+        do {
+            *name = cat(stem, "_", ++number);
+        } while (!taken.emplace(folded(*name), 1).second);
+    }
 }
 
 Result<void> create_table(Database& database, const SqlTable& table, std::string_view collation) {
@@ -83,13 +101,9 @@ Result<void> create_table(Database& database, const SqlTable& table, std::string
 Result<Inserter> Inserter::into(Database& database, const SqlTable& table) {
     std::string text = cat("INSERT INTO ", sql_name(table.name), " VALUES (?");
     for (std::size_t i = 1; i < table.columns.size(); ++i) text += ", ?";
-    text += ')';
-    sqlite3_stmt* prepared = nullptr;
-    if (sqlite3_prepare_v2(database.connection(), text.c_str(), -1, &prepared, nullptr) !=
-        SQLITE_OK) {
-        return database.last_error();
-    }
-    return Inserter(database, Statement(prepared));
+    Statement statement = database.prepare(cat(text, ")").c_str());
+    if (statement == nullptr) return database.last_error();
+    return Inserter(database, std::move(statement));
 }
 
 Result<void> Inserter::add(TableRow row) {

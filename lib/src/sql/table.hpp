@@ -1,4 +1,4 @@
-// Making and filling a table of SQLite's.
+// Tables and their rows, as SQLite and CSV take them.
 #pragma once
 
 #include "journal/database.hpp"
@@ -33,16 +33,21 @@ struct SqlTable {
 using TableRow = std::span<const Value>;
 using TakeRow = FunctionRef<Result<void>(TableRow)>;
 
-struct FinalizeStatement {
-    void operator()(sqlite3_stmt* statement) const;
-};
-using Statement = std::unique_ptr<sqlite3_stmt, FinalizeStatement>;
+/// A table or a tick can have millions of rows, and progress is where a caller can stop.
+inline constexpr std::uint64_t rows_between_reports = 1024;
 
 /// The double that a float's shortest decimal reads as, so that 0.1 stays 0.1.
 double decimal_double(const Value& number);
 
 /// Whether SQLite's functions of text would see all of it, and as it is.
 bool is_plain_text(std::string_view text);
+
+/// In double quotes, so that it can be anything.
+std::string sql_name(std::string_view name);
+
+/// Of names that differ only in the case of ASCII letters, which SQL ignores, the first stays. The
+/// others get `_2`, `_3` and so on, but never a name that is in the list already.
+void make_distinct(const std::vector<std::string*>& names);
 
 /// `collation`, unless it is empty, is that of the `mixed` columns.
 Result<void> create_table(Database& database, const SqlTable& table,
@@ -64,5 +69,11 @@ class Inserter {
     Statement statement_;
     std::uint64_t count_ = 0;
 };
+
+// rows_text.cpp. CSV is as RFC 4180 has it, and safe to open in a spreadsheet.
+
+void append_csv_header(std::string& out, std::span<const SqlColumn> columns);
+/// Null is an empty field, and empty text `""`.
+void append_csv_row(std::string& out, std::span<const SqlColumn> columns, TableRow row);
 
 } // namespace stele::detail

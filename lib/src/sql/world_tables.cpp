@@ -1,8 +1,8 @@
 #include "sql/world_tables.hpp"
 
-#include "snapshot/state.hpp"
-#include "sql/field_columns.hpp"
-#include "sql/names.hpp"
+#include "base/text.hpp"
+#include "snapshot/index/stored.hpp"
+#include "snapshot/pages/values.hpp"
 
 #include <stele/show.hpp>
 #include <stele/text.hpp>
@@ -14,24 +14,98 @@ namespace {
 
 using Holds = SqlColumn::Holds;
 
-std::vector<Cell> all_cells(const Section& section, std::size_t column) {
-    std::vector<Cell> all;
-    section.columns[column].each_range([&](std::uint32_t, const Range& range) {
-        const std::vector<Cell> cells = cells_of(&range, section.shape->columns[column].row);
-        all.insert(all.end(), cells.begin(), cells.end());
-    });
-    return all;
+bool is_flattened(const Type& type) { return type.kind() == TypeKind::structure && !type.is_tag(); }
+
+std::size_t count_columns(const Type& type) {
+    if (!is_flattened(type)) return 1;
+    std::size_t count = 0;
+    for (const Field& field : type.fields()) count += count_columns(field.type);
+    return count;
 }
+
+Holds holds_of(const Type& type) {
+    switch ((type.kind() == TypeKind::optional ? type.element() : type).kind()) {
+    case TypeKind::boolean:
+    case TypeKind::i8:
+    case TypeKind::i16:
+    case TypeKind::i32:
+    case TypeKind::i64:
+    case TypeKind::u8:
+    case TypeKind::u16:
+    case TypeKind::u32: return Holds::integer;
+    case TypeKind::u64: return Holds::u64;
+    case TypeKind::f32:
+    case TypeKind::f64: return Holds::real;
+    case TypeKind::string:
+    case TypeKind::entity:
+    case TypeKind::enumeration: return Holds::text;
+    default: return Holds::json;
+    }
+}
+
+Value column_value(Holds holds, Value value) {
+    if (value.is_null()) return value;
+    if (holds == Holds::json) return to_json(value);
+    // An optional handle is in a list of one.
+    if (value.kind() == Value::Kind::list) return value[0];
+    return value;
+}
+
+/// A struct's fields as columns.
+class FieldColumns {
+  public:
+    /// SQLite allows 2,000 columns, and a table has a few of its own. The first field that would
+    /// pass this and all after it share one more column, as a JSON object.
+    static constexpr std::size_t most = 1990;
+
+    /// The type must outlive this.
+    explicit FieldColumns(const Type& type) : overflow_(type.fields()) {
+        while (!overflow_.empty() && columns_.size() + count_columns(overflow_[0].type) <= most) {
+            add(overflow_[0].name, overflow_[0].type);
+            overflow_ = overflow_.subspan(1);
+        }
+        if (!overflow_.empty()) columns_.push_back({"more", Holds::json});
+    }
+
+    /// Their names may not be distinct.
+    [[nodiscard]] const std::vector<SqlColumn>& columns() const { return columns_; }
+    /// Appends a value for each column.
+    void read(Cell cell, std::vector<Value>& row) const {
+        const auto next = [&](const Type& type) {
+            return read_value(type, std::exchange(cell, next_field(type, cell)));
+        };
+        for (std::size_t i = 0; i < types_.size(); ++i) {
+            row.push_back(column_value(columns_[i].holds, next(*types_[i])));
+        }
+        if (overflow_.empty()) return;
+        std::vector<Value::Member> more;
+        for (const Field& field : overflow_) more.push_back({field.name, next(field.type)});
+        row.emplace_back(to_json(Value::object(std::move(more))));
+    }
+
+  private:
+    void add(const std::string& name, const Type& type) {
+        if (is_flattened(type)) {
+            for (const Field& field : type.fields()) add(cat(name, ".", field.name), field.type);
+        } else {
+            columns_.push_back({name, holds_of(type)});
+            types_.push_back(&type);
+        }
+    }
+
+    std::vector<SqlColumn> columns_;
+    /// Of the columns but the shared one. A struct's row is those of its fields, so these follow
+    /// one another in a page however they nest.
+    std::vector<const Type*> types_;
+    std::span<const Field> overflow_;
+};
 
 Result<void> component_rows(const Snapshot& snapshot, const Declaration& type, TakeRow take) {
     std::vector<std::pair<Entity, Cell>> owners;
-    for (const SectionRef& section : state_of(snapshot).sections) {
-        if (section->shape->kind != SectionKind::table || !section->shape->has(type)) continue;
-        const std::vector<Entity> ids = heads_of<Entity>(section->columns[0]);
-        // A tag has no column, and gets the cells of the ids, which nothing reads.
-        const std::vector<Cell> cells = all_cells(*section, section->shape->column_of(type));
-        for (std::size_t i = 0; i < ids.size(); ++i) owners.emplace_back(ids[i], cells[i]);
-    }
+    STELE_TRY(each_stored(state_of(snapshot), type, [&](Entity owner, Entity, Cell cell) {
+        owners.emplace_back(owner, cell);
+        return Result<void>();
+    }));
     // Each table's rows mostly ascend already, which suits a merge.
     std::ranges::stable_sort(owners, {}, &std::pair<Entity, Cell>::first);
     const FieldColumns fields(type.type);
@@ -44,61 +118,50 @@ Result<void> component_rows(const Snapshot& snapshot, const Declaration& type, T
     return {};
 }
 
-/// Where each pair is among its target's sources.
-class SourcePositions {
-  public:
-    SourcePositions(const Snapshot& snapshot, std::string_view relation) {
-        for (const Entity target : snapshot.all_targets(relation)) {
-            std::size_t position = 0;
-            for (const Entity source : snapshot.sources(relation, target)) {
-                entries_.push_back({{source, target}, position++});
-            }
-        }
-        std::ranges::stable_sort(entries_, {}, &Entry::ends);
-    }
-
-    /// Null if the target is dead.
-    Value of(const PairHead& pair) const {
-        if (pair.previous == PairHead::detached) return {};
-        return std::ranges::lower_bound(entries_, std::pair(pair.source, pair.target), {},
-                                        &Entry::ends)
-            ->position;
-    }
-
-  private:
-    struct Entry {
-        std::pair<Entity, Entity> ends;
-        std::size_t position = 0;
-    };
-    std::vector<Entry> entries_;
+/// Where a pair is among its target's sources.
+struct SourcePosition {
+    std::pair<Entity, Entity> ends;
+    std::size_t position = 0;
 };
 
+/// By their ends. A pair whose target is dead has none.
+std::vector<SourcePosition> source_positions(const Snapshot& snapshot, std::string_view relation) {
+    std::vector<SourcePosition> all;
+    for (const Entity target : snapshot.all_targets(relation)) {
+        std::size_t position = 0;
+        for (const Entity source : snapshot.sources(relation, target)) {
+            all.push_back({{source, target}, position++});
+        }
+    }
+    std::ranges::stable_sort(all, {}, &SourcePosition::ends);
+    return all;
+}
+
 Result<void> relation_rows(const Snapshot& snapshot, const Declaration& type, TakeRow take) {
-    const Section* pairs = state_of(snapshot).find(SectionKind::pairs, type.name);
-    if (pairs == nullptr) return {};
-    const SourcePositions among_sources(snapshot, type.name);
+    const std::vector<SourcePosition> positions = source_positions(snapshot, type.name);
     const FieldColumns fields(type.type);
     std::vector<Value> row;
-    Entity source;
+    Entity last_source;
     std::size_t among_targets = 0;
-    for (const Cell cell : all_cells(*pairs, 0)) {
-        const auto pair = load_as<PairHead>(cell.row);
-        if (std::exchange(source, pair.source) != pair.source) among_targets = 0;
-        row = {pair.source, pair.target};
-        fields.read(payload_of(cell), row);
-        row.push_back(among_sources.of(pair));
+    return each_stored(state_of(snapshot), type, [&](Entity source, Entity target, Cell payload) {
+        if (std::exchange(last_source, source) != source) among_targets = 0;
+        row = {source, target};
+        fields.read(payload, row);
+        const std::pair ends(source, target);
+        const auto at = std::ranges::lower_bound(positions, ends, {}, &SourcePosition::ends);
+        row.push_back(at != positions.end() && at->ends == ends ? at->position : Value());
         row.emplace_back(among_targets++);
-        STELE_TRY(take(row));
-    }
-    return {};
+        return take(row);
+    });
 }
 
 Result<void> resource_rows(const Snapshot& snapshot, const Declaration& type, TakeRow take) {
-    std::vector<Value> row;
-    const Section& resource = *state_of(snapshot).find(SectionKind::resource, type.name);
-    FieldColumns(type.type).read(all_cells(resource, 0)[0], row);
-    if (row.empty()) row.emplace_back("{}");
-    return take(row);
+    return each_stored(state_of(snapshot), type, [&](Entity, Entity, Cell cell) {
+        std::vector<Value> row;
+        FieldColumns(type.type).read(cell, row);
+        if (row.empty()) row.emplace_back("{}");
+        return take(row);
+    });
 }
 
 bool is_reserved(std::string_view table) {
@@ -247,13 +310,12 @@ Result<void> WorldTable::create(Database& database, std::string_view collation) 
 
 Result<std::uint64_t> WorldTable::fill(Database& database,
                                        const std::function<void()>& report) const {
-    Result<Inserter> inserter = Inserter::into(database, *this);
-    STELE_TRY(inserter);
+    STELE_LET(Inserter inserter, Inserter::into(database, *this));
     STELE_TRY(each_row([&](TableRow row) {
-        if (report && inserter->count() % 1024 == 0) report();
-        return inserter->add(row);
+        if (report && inserter.count() % rows_between_reports == 0) report();
+        return inserter.add(row);
     }));
-    return inserter->count();
+    return inserter.count();
 }
 
 Result<void> WorldTable::index(Database& database) const {

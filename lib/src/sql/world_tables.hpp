@@ -28,4 +28,14 @@ std::vector<WorldTable> tables_of(const Snapshot& snapshot);
 inline constexpr std::array<const char*, 5> table_functions{"json_each", "json_tree", "jsonb_each",
                                                             "jsonb_tree", nullptr};
 
+// advice.cpp: what SQLite says of a query, and what to do about it.
+
+/// The table that the message misses, if it is one of these.
+const WorldTable* missing_table(std::string_view message, const std::vector<WorldTable>& tables);
+
+/// The message, with the name that was probably meant or those that there are. `named` are the
+/// tables that the query is known to read.
+std::string with_advice(std::string_view message, const std::vector<WorldTable>& tables,
+                        const std::vector<const WorldTable*>& named);
+
 } // namespace stele::detail

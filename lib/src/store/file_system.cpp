@@ -28,10 +28,9 @@ Result<std::unique_ptr<FileSystem::Lock>> FileSystem::try_lock(const Path& name)
 }
 
 Result<FileSystem::Entry> FileSystem::examine(const Path& file) {
-    const Result<std::vector<Entry>> entries = list(detail::folder_of(file));
-    STELE_TRY(entries);
-    const auto found = std::ranges::find(*entries, detail::file_name_of(file), &Entry::name);
-    if (found == entries->end()) return Error(ErrorCode::not_found, "no such file");
+    STELE_LET(const std::vector<Entry> entries, list(detail::folder_of(file)));
+    const auto found = std::ranges::find(entries, detail::file_name_of(file), &Entry::name);
+    if (found == entries.end()) return Error(ErrorCode::not_found, "no such file");
     return *found;
 }
 

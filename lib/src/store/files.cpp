@@ -1,9 +1,10 @@
 #include "store/files.hpp"
 
-#include "codec/binary.hpp"
-#include "snapshot/state.hpp"
-#include "types/attempt.hpp"
-#include "types/limits.hpp"
+#include "base/attempt.hpp"
+#include "base/text.hpp"
+#include "format/binary/binary.hpp"
+#include "schema/limits.hpp"
+#include "snapshot/pages/state.hpp"
 
 #include <stele/text.hpp>
 
@@ -19,13 +20,12 @@ Result<void> read_up_to(FileSystem::Input& file, Bytes& bytes, std::uint64_t siz
     while (done < size) {
         if (done == bytes.size()) {
             const std::uint64_t next =
-                expected >= done ? expected + 1 : std::max<std::uint64_t>(done * 2, glance);
+                expected >= done ? expected + 1 : std::max<std::uint64_t>(done * 2, identify_bytes);
             bytes.resize(static_cast<std::size_t>(std::min(size, next)));
         }
-        const Result<std::size_t> got = file.read(std::span(bytes).subspan(done));
-        STELE_TRY(got);
-        if (*got == 0) break;
-        done += *got;
+        STELE_LET(const std::size_t got, file.read(std::span(bytes).subspan(done)));
+        if (got == 0) break;
+        done += got;
     }
     bytes.resize(done);
     return {};
@@ -40,17 +40,16 @@ Result<void> read_within(FileSystem::Input& file, Bytes& bytes, std::uint64_t si
 }
 
 Result<void> read_rest_of_world(FileSystem::Input& file, Bytes& bytes, const Limits& limits) {
-    STELE_TRY(read_up_to(file, bytes, glance));
-    if (bytes.size() < glance || identify(bytes) > FileKind::json) return {};
+    STELE_TRY(read_up_to(file, bytes, identify_bytes));
+    if (bytes.size() < identify_bytes || identify(bytes) > FileKind::json) return {};
     return read_within(file, bytes, UINT64_MAX, limits);
 }
 
 Result<Bytes> read_with(FileSystem& files, const Path& path,
                         FunctionRef<Result<void>(FileSystem::Input&, Bytes&)> read) {
-    const auto file = files.open(path);
-    STELE_TRY(file);
+    STELE_LET(const auto file, files.open(path));
     Bytes bytes;
-    STELE_TRY(within_memory([&] { return read(**file, bytes); }));
+    STELE_TRY(within_memory([&] { return read(*file, bytes); }));
     return bytes;
 }
 
@@ -66,12 +65,8 @@ std::string file_name_of(const Path& path) {
     return {name.begin(), name.end()};
 }
 
-bool has_ending(const Path& path, std::u8string_view ending) {
-    std::u8string name = path.filename().u8string();
-    for (char8_t& letter : name) {
-        if (letter >= 'A' && letter <= 'Z') letter |= 0x20;
-    }
-    return name.ends_with(ending);
+bool has_ending(const Path& path, std::string_view ending) {
+    return folded(file_name_of(path)).ends_with(ending);
 }
 
 Result<Bytes> read_start(FileSystem& files, const Path& path, std::size_t size) {
@@ -102,9 +97,8 @@ Result<Header> read_checked_header(ByteView bytes, const Limits& limits) {
     if (identify(bytes) == FileKind::binary) {
         return within_memory([&] { return check_file(bytes, limits); });
     }
-    const Result<Snapshot> world = from_bytes(bytes, limits);
-    STELE_TRY(world);
-    return Header{state_of(*world).schema, world->metadata(), world->hash(), world->size()};
+    STELE_LET(const Snapshot world, from_bytes(bytes, limits));
+    return Header{state_of(world).schema, world.metadata(), world.hash(), world.size()};
 }
 
 } // namespace stele::detail

@@ -2,7 +2,7 @@
 // `in_file`.
 #pragma once
 
-#include "codec/header.hpp"
+#include "format/binary/header.hpp"
 
 #include <stele/store.hpp>
 
@@ -11,7 +11,7 @@ namespace stele::detail {
 using Path = std::filesystem::path;
 
 /// Enough to tell what a file is.
-inline constexpr std::size_t glance = 65536;
+inline constexpr std::size_t identify_bytes = 65536;
 
 Error in_file(const Path& path, const Error& error);
 
@@ -55,6 +55,6 @@ Result<Header> read_checked_header(ByteView bytes, const Limits& limits);
 std::string file_name_of(const Path& path);
 
 /// In any case. `ending` is in small letters.
-bool has_ending(const Path& path, std::u8string_view ending);
+bool has_ending(const Path& path, std::string_view ending);
 
 } // namespace stele::detail

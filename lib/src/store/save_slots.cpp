@@ -1,9 +1,10 @@
 // The public slots: each call takes its turn, and then goes to the folder.
 #include <stele/save_slots.hpp>
 
+#include "base/attempt.hpp"
 #include "store/slot_folder.hpp"
 #include "store/slot_queue.hpp"
-#include "types/attempt.hpp"
+#include "world/capture/capture.hpp"
 
 namespace stele {
 
@@ -33,7 +34,12 @@ std::string slot_of_file(const Path& file) {
 } // namespace
 
 struct SaveSlots::Parts {
-    Parts(Path path, const SlotOptions& options) : folder(std::move(path), options) {}
+    Parts(Path path, const SlotOptions& options)
+        : jobs(options.files.jobs), folder(std::move(path), options) {}
+
+    [[nodiscard]] SlotFolder folder_for(const World& world) const {
+        return folder.with_jobs(jobs != nullptr ? jobs : jobs_of(world));
+    }
 
     template <class Work> auto now(std::string_view slot, const Work& work) {
         std::optional<decltype(work())> outcome;
@@ -52,8 +58,11 @@ struct SaveSlots::Parts {
         return std::move(*outcome);
     }
 
+    JobSystem* jobs;
     SlotFolder folder;
-    /// After the folder, so that it is drained first.
+    /// The game's job system may not take calls from our thread, and may be gone before it is.
+    SlotFolder background = folder.with_jobs(nullptr);
+    /// After the folders, so that it is drained first.
     SlotQueue queue;
 };
 
@@ -70,7 +79,9 @@ SaveSlots::Parts& SaveSlots::parts() const {
 
 Result<void> SaveSlots::save(std::string_view slot, const World& world, Metadata metadata,
                              Thumbnail thumbnail) {
-    return save(slot, world.full_snapshot().with_metadata(std::move(metadata)), thumbnail);
+    const Snapshot snapshot =
+        with_thumbnail(world.full_snapshot().with_metadata(std::move(metadata)), thumbnail);
+    return parts().now(slot, [&] { return parts_->folder_for(world).save(slot, snapshot); });
 }
 
 Result<void> SaveSlots::save(std::string_view slot, const Snapshot& snapshot, Thumbnail thumbnail) {
@@ -83,7 +94,8 @@ Result<LoadedSlot> SaveSlots::load(std::string_view slot) {
 }
 
 Result<LoadedSlot> SaveSlots::load(std::string_view slot, World& world, RestoreOptions options) {
-    return restored(load(slot), world, options);
+    const auto read = [&] { return parts_->folder_for(world).load(slot); };
+    return restored(parts().now(slot, read), world, options);
 }
 
 Result<SlotInfo> SaveSlots::peek_file(const Path& file) const {
@@ -95,7 +107,8 @@ Result<LoadedSlot> SaveSlots::load_file(const Path& file) {
 }
 
 Result<LoadedSlot> SaveSlots::load_file(const Path& file, World& world, RestoreOptions options) {
-    return restored(load_file(file), world, options);
+    const auto read = [&] { return parts_->folder_for(world).load_file(file); };
+    return restored(parts().now(slot_of_file(file), read), world, options);
 }
 
 Result<void> SaveSlots::remove_file(const Path& file) {
@@ -122,7 +135,7 @@ Pending<void> SaveSlots::save_in_background(std::string_view slot, const Snapsho
                                             Thumbnail thumbnail) {
     const auto work = [self = &parts(), name = std::string(slot),
                        saved = with_thumbnail(snapshot, thumbnail)] {
-        return self->unthrowing(name, [&] { return self->folder.save(name, saved); });
+        return self->unthrowing(name, [&] { return self->background.save(name, saved); });
     };
     return parts_->queue.post(stem_of(slot), work, true);
 }
@@ -131,7 +144,7 @@ Pending<LoadedSlot> SaveSlots::load_in_background(std::string_view slot) {
     Pending<LoadedSlot> pending = PendingAccess::make<LoadedSlot>();
     const auto work = [self = &parts(), name = std::string(slot), pending] {
         PendingAccess::finish(pending,
-                              self->unthrowing(name, [&] { return self->folder.load(name); }));
+                              self->unthrowing(name, [&] { return self->background.load(name); }));
         return Result<void>();
     };
     parts_->queue.post(stem_of(slot), work, false);
@@ -140,7 +153,7 @@ Pending<LoadedSlot> SaveSlots::load_in_background(std::string_view slot) {
 
 Pending<void> SaveSlots::remove_in_background(std::string_view slot) {
     const auto work = [self = &parts(), name = std::string(slot)] {
-        return self->unthrowing(name, [&] { return self->folder.remove(name); });
+        return self->unthrowing(name, [&] { return self->background.remove(name); });
     };
     return parts_->queue.post(stem_of(slot), work, false);
 }

@@ -9,6 +9,12 @@ SlotFolder::SlotFolder(Path folder, const SlotOptions& options)
     : folder_(folder.empty() ? Path(".") : std::move(folder)), options_(options),
       files_(file_system_of(options.files)) {}
 
+SlotFolder SlotFolder::with_jobs(JobSystem* jobs) const {
+    SlotFolder same = *this;
+    same.options_.files.jobs = jobs;
+    return same;
+}
+
 Path SlotFolder::path(std::string_view slot) const {
     return in_folder(own_file_name(stem_of(slot)));
 }
@@ -20,9 +26,8 @@ Result<std::vector<FileSystem::Entry>> SlotFolder::entries() const {
 }
 
 Result<FolderFiles> SlotFolder::sorted_files() const {
-    const auto all = in_file(folder_, entries());
-    STELE_TRY(all);
-    return FolderFiles(*all);
+    STELE_LET(const auto all, in_file(folder_, entries()));
+    return FolderFiles(all);
 }
 
 Result<FileSystem::Entry> SlotFolder::entry_of_file(const Path& file) const {
@@ -40,33 +45,32 @@ Result<FileSystem::Entry> SlotFolder::entry_of_file(const Path& file) const {
                                                      "as their list gives it"));
 }
 
-Result<std::optional<Claim>> SlotFolder::claim_if_possible(const Path& file) const {
+Result<std::optional<WriteLock>> SlotFolder::lock_if_possible(const Path& file) const {
     const Result<Path> target = files_.destination(file);
-    Result<Claim> claim = Claim::take(files_, target ? *target : file, options_.files.lock_wait);
-    if (failed_with(claim, ErrorCode::busy)) return in_file(file, claim.error());
-    return claim ? std::optional(std::move(*claim)) : std::nullopt;
+    Result<WriteLock> write_lock =
+        WriteLock::take(files_, target ? *target : file, options_.files.lock_wait);
+    if (failed_with(write_lock, ErrorCode::busy)) return in_file(file, write_lock.error());
+    return write_lock ? std::optional(std::move(*write_lock)) : std::nullopt;
 }
 
 Result<LoadedSlot> SlotFolder::read(const Path& file) const {
-    const Result<Snapshot> snapshot = stele::load(file, options_.files);
-    STELE_TRY(snapshot);
-    Metadata metadata = snapshot->metadata();
+    STELE_LET(const Snapshot snapshot, stele::load(file, options_.files));
+    Metadata metadata = snapshot.metadata();
     Bytes thumbnail = take_slot_metadata(metadata).thumbnail;
-    return LoadedSlot{snapshot->with_metadata(std::move(metadata)), std::move(thumbnail), file, {}};
+    return LoadedSlot{snapshot.with_metadata(std::move(metadata)), std::move(thumbnail), file, {}};
 }
 
 void SlotFolder::note_loaded(const std::string& stem, const Snapshot& snapshot) const {
-    KnownSave known = known_.find(stem).value_or(KnownSave());
+    KnownSave known = known_->find(stem).value_or(KnownSave());
     known.world = snapshot.hash();
-    known_.set(stem, known);
+    known_->set(stem, known);
 }
 
 Result<LoadedSlot> SlotFolder::load(std::string_view slot) const {
-    const auto claim = claim_if_possible(path(slot));
-    STELE_TRY(claim);
+    STELE_LET(const auto write_lock, lock_if_possible(path(slot)));
     Result<LoadedSlot> loaded = read_slot(slot);
     if (loaded) note_loaded(stem_of(slot), loaded->snapshot);
-    if (failed_with(loaded, ErrorCode::not_found)) known_.set(stem_of(slot), {});
+    if (failed_with(loaded, ErrorCode::not_found)) known_->set(stem_of(slot), {});
     return loaded;
 }
 
@@ -74,10 +78,9 @@ Result<LoadedSlot> SlotFolder::read_slot(std::string_view slot) const {
     Result<LoadedSlot> own = read(path(slot));
     if (own || !is_damaged_or_gone(own.error())) return own;
 
-    const Result<FolderFiles> all = sorted_files();
-    STELE_TRY(all);
-    if (const std::optional<Path> other = other_save(*all, slot)) return read(*other);
-    const std::vector<SlotBackup> backups = backups_in_order(all->of_slot(slot));
+    STELE_LET(const FolderFiles all, sorted_files());
+    if (const std::optional<Path> other = other_save(all, slot)) return read(*other);
+    const std::vector<SlotBackup> backups = backups_in_order(all.of_slot(slot));
     for (const SlotBackup& backup : backups) {
         Result<LoadedSlot> earlier = read(in_folder(backup.entry.name));
         if (earlier) {
@@ -93,11 +96,10 @@ Result<LoadedSlot> SlotFolder::read_slot(std::string_view slot) const {
 }
 
 Result<LoadedSlot> SlotFolder::load_file(const Path& file) const {
-    const Result<FileSystem::Entry> entry = entry_of_file(file);
-    STELE_TRY(entry);
-    Result<LoadedSlot> loaded = read(in_folder(entry->name));
-    if (const std::string stem = stem_of_file(entry->name);
-        loaded && entry->name == own_file_name(stem)) {
+    STELE_LET(const FileSystem::Entry entry, entry_of_file(file));
+    Result<LoadedSlot> loaded = read(in_folder(entry.name));
+    if (const std::string stem = stem_of_file(entry.name);
+        loaded && entry.name == own_file_name(stem)) {
         note_loaded(stem, loaded->snapshot);
     }
     return loaded;
@@ -109,13 +111,11 @@ Result<void> SlotFolder::remove_for_good(const Path& file) const {
 }
 
 Result<void> SlotFolder::remove(std::string_view slot) const {
-    const auto claim = claim_if_possible(path(slot));
-    STELE_TRY(claim);
-    if (*claim) (*claim)->clear_own();
-    const auto listed = in_file(folder_, entries());
-    STELE_TRY(listed);
-    clear_stale_claims(files_, folder_, *listed);
-    const FolderFiles all(*listed);
+    STELE_LET(const auto write_lock, lock_if_possible(path(slot)));
+    if (write_lock) write_lock->remove_temporary();
+    STELE_LET(const auto listed, in_file(folder_, entries()));
+    clear_stale_locks(files_, folder_, listed);
+    const FolderFiles all(listed);
     if (const std::optional<Path> other = other_save(all, slot)) return remove_for_good(*other);
 
     const SlotFiles found = all.of_slot(slot);
@@ -133,28 +133,25 @@ Result<void> SlotFolder::remove(std::string_view slot) const {
     for (const SlotBackup& backup : backups) names.push_back(backup.entry.name);
     names.push_back(own_file_name(stem_of(slot)));
     for (const std::string& name : names) STELE_TRY(remove_for_good(in_folder(name)));
-    known_.set(stem_of(slot), {});
+    known_->set(stem_of(slot), {});
     return {};
 }
 
 Result<void> SlotFolder::remove_file(const Path& file) const {
-    const Result<FileSystem::Entry> entry = entry_of_file(file);
-    STELE_TRY(entry);
-    const std::string stem = stem_of_file(entry->name);
+    STELE_LET(const FileSystem::Entry entry, entry_of_file(file));
+    const std::string stem = stem_of_file(entry.name);
     if (stem.empty()) {
-        const Result<FolderFiles> all = sorted_files();
-        STELE_TRY(all);
-        if (!describe_other(*all, entry->name)) {
+        STELE_LET(const FolderFiles all, sorted_files());
+        if (!describe_other(all, entry.name)) {
             return in_file(file,
                            Error(ErrorCode::foreign, "will not remove it, since it is no save"));
         }
-    } else if (entry->name == own_file_name(stem)) {
+    } else if (entry.name == own_file_name(stem)) {
         return in_file(file, invalid("it is a slot's own file; remove the slot by its name"));
     }
-    const auto claim =
-        claim_if_possible(in_folder(stem.empty() ? entry->name : own_file_name(stem)));
-    STELE_TRY(claim);
-    return remove_for_good(in_folder(entry->name));
+    STELE_LET(const auto write_lock,
+              lock_if_possible(in_folder(stem.empty() ? entry.name : own_file_name(stem))));
+    return remove_for_good(in_folder(entry.name));
 }
 
 } // namespace stele::detail

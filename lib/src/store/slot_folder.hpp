@@ -3,13 +3,13 @@
 // A slot's own file is only ever replaced, in one step, by one that is whole and flushed. What it
 // held is put somewhere else before that, and nothing is removed until after the folder has been
 // flushed. Backups are never renamed, and go by the order in their stamps, since a sync client can
-// mix the names and file times of several machines. A slot's lock is the claim on the file that its
-// saves replace, which through a symbolic link is in another folder.
+// mix the names and file times of several machines. A slot's lock is the write lock of the file
+// that its saves replace, which through a symbolic link is in another folder.
 #pragma once
 
-#include "store/claim.hpp"
 #include "store/slot_metadata.hpp"
 #include "store/slot_names.hpp"
+#include "store/write_lock.hpp"
 
 #include <stele/save_slots.hpp>
 
@@ -55,6 +55,8 @@ class SlotFolder {
   public:
     SlotFolder(Path folder, const SlotOptions& options);
 
+    /// The same folder, with `jobs` in place of `FileOptions::jobs`.
+    [[nodiscard]] SlotFolder with_jobs(JobSystem* jobs) const;
     [[nodiscard]] Path path(std::string_view slot) const;
 
     // slot_save.cpp. The snapshot's metadata has the thumbnail.
@@ -81,7 +83,7 @@ class SlotFolder {
     /// An error unless the file is in the folder.
     Result<FileSystem::Entry> entry_of_file(const Path& file) const;
     /// Nothing in a folder that is missing, full or read-only, where nobody can be saving.
-    Result<std::optional<Claim>> claim_if_possible(const Path& file) const;
+    Result<std::optional<WriteLock>> lock_if_possible(const Path& file) const;
     Result<LoadedSlot> read(const Path& file) const;
     Result<LoadedSlot> read_slot(std::string_view slot) const;
     void note_loaded(const std::string& stem, const Snapshot& snapshot) const;
@@ -106,7 +108,8 @@ class SlotFolder {
     Path folder_;
     SlotOptions options_;
     FileSystem& files_;
-    mutable KnownSaves known_;
+    /// Shared by copies.
+    std::shared_ptr<KnownSaves> known_ = std::make_shared<KnownSaves>();
 };
 
 /// Whether the file is known to hold no world. It may hold one after any other error.

@@ -6,11 +6,18 @@
 #include <algorithm>
 
 namespace stele::detail {
+namespace {
+
+/// The name that a file records counts only if it is that of the file's slot.
+std::string slot_name(const std::string& stem, const std::string& recorded) {
+    return !recorded.empty() && stem_of(recorded) == stem ? recorded : slot_of(stem).value_or(stem);
+}
+
+} // namespace
 
 Result<std::optional<SaveStamp>> SlotFolder::read_stamp(const Path& file) const {
-    const Result<Header> header = read_header_only(files_, file, options_.files.limits);
-    STELE_TRY(header);
-    return stamp_in(header->metadata);
+    STELE_LET(const Header header, read_header_only(files_, file, options_.files.limits));
+    return stamp_in(header.metadata);
 }
 
 std::vector<SlotBackup> SlotFolder::backups_in_order(const SlotFiles& found) const {
@@ -60,7 +67,7 @@ SlotInfo SlotFolder::describe_slot(const std::string& stem, const SlotFiles& fou
         info = describe_file(backup);
     }
     info.problem = problem;
-    if (info.name.empty() || stem_of(info.name) != stem) info.name = slot_of(stem).value_or(stem);
+    info.name = slot_name(stem, info.name);
     for (const FileSystem::Entry& backup : backups) info.backups.push_back(in_folder(backup.name));
     for (const auto& [name, entry] : found.kept) info.kept.push_back(in_folder(name));
     return info;
@@ -80,10 +87,10 @@ std::optional<SlotInfo> SlotFolder::describe_other(const FolderFiles& all,
     const auto found = all.others.find(name);
     if (found == all.others.end() || may_be_locked(all, name)) return std::nullopt;
     const Path file = in_folder(name);
-    const bool named_as_save = has_ending(file, u8".stele");
+    const bool named_as_save = has_ending(file, ".stele");
     if (!named_as_save) {
         // JSON has no header, and the folder may hold a lot of it that is no world.
-        const Result<Bytes> start = read_start(files_, file, glance);
+        const Result<Bytes> start = read_start(files_, file, identify_bytes);
         if (!start || contents_of(text_of(*start)) != Contents::world) return std::nullopt;
     }
     // What a slot has put aside as damaged can have a good header.
@@ -105,20 +112,19 @@ std::optional<Path> SlotFolder::other_save(const FolderFiles& all, std::string_v
 }
 
 Result<std::vector<SlotInfo>> SlotFolder::list() const {
-    const Result<FolderFiles> all = sorted_files();
-    STELE_TRY(all);
+    STELE_LET(const FolderFiles all, sorted_files());
     std::vector<SlotInfo> slots;
-    for (const auto& [stem, found] : all->slots) {
+    for (const auto& [stem, found] : all.slots) {
         if (!found.has_save()) continue;
         SlotInfo info = describe_slot(stem, found);
         const bool removed_meanwhile =
             info.file.empty() && found.own && info.problem->code() == ErrorCode::not_found;
         if (!removed_meanwhile) slots.push_back(std::move(info));
     }
-    for (const auto& [name, entry] : all->others) {
-        std::optional<SlotInfo> info = describe_other(*all, name);
+    for (const auto& [name, entry] : all.others) {
+        std::optional<SlotInfo> info = describe_other(all, name);
         if (!info) continue;
-        info->name = all->name_of_other(name);
+        info->name = all.name_of_other(name);
         slots.push_back(std::move(*info));
     }
     std::ranges::sort(slots, {}, &SlotInfo::name);
@@ -126,22 +132,20 @@ Result<std::vector<SlotInfo>> SlotFolder::list() const {
 }
 
 Result<SlotInfo> SlotFolder::peek_file(const Path& file) const {
-    const Result<FileSystem::Entry> entry = entry_of_file(file);
-    STELE_TRY(entry);
-    SlotInfo info = describe_file(*entry);
+    STELE_LET(const FileSystem::Entry entry, entry_of_file(file));
+    SlotInfo info = describe_file(entry);
     if (info.problem) return *info.problem;
-    const std::string stem = stem_of_file(entry->name);
+    const std::string stem = stem_of_file(entry.name);
     // A menu asks this of every backup and kept file, so those do not cost a list of the folder.
-    if (stem.empty() || entry->name == damaged_file_name(stem) ||
+    if (stem.empty() || entry.name == damaged_file_name(stem) ||
         !files_.examine(in_folder(own_file_name(stem)))) {
-        const Result<FolderFiles> all = sorted_files();
-        STELE_TRY(all);
-        if (all->others.contains(entry->name)) {
-            info.name = all->name_of_other(entry->name);
+        STELE_LET(const FolderFiles all, sorted_files());
+        if (all.others.contains(entry.name)) {
+            info.name = all.name_of_other(entry.name);
             return info;
         }
     }
-    if (info.name.empty() || stem_of(info.name) != stem) info.name = slot_of(stem).value_or(stem);
+    info.name = slot_name(stem, info.name);
     return info;
 }
 

@@ -1,6 +1,6 @@
 #include "store/slot_metadata.hpp"
 
-#include "snapshot/hash.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
 #include <array>

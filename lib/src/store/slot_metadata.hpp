@@ -1,7 +1,7 @@
 // The metadata that a slot keeps for itself. docs/binary-formats.md defines it.
 #pragma once
 
-#include "codec/header.hpp"
+#include "format/binary/header.hpp"
 
 #include <chrono>
 

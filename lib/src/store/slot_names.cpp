@@ -1,6 +1,6 @@
 #include "store/slot_names.hpp"
 
-#include "snapshot/hash.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <stele/text.hpp>
 

@@ -1,6 +1,6 @@
 #include "store/slot_queue.hpp"
 
-#include "types/attempt.hpp"
+#include "base/attempt.hpp"
 
 #include <algorithm>
 #include <cstdio>

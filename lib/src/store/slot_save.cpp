@@ -1,11 +1,10 @@
 // Saving into a slot: what becomes of the file that was there, and of the backups.
-#include "codec/binary.hpp"
-#include "snapshot/hash.hpp"
+#include "format/binary/binary.hpp"
+#include "schema/limits.hpp"
+#include "schema/schema_access.hpp"
+#include "snapshot/pages/hash.hpp"
 #include "store/replaceable.hpp"
 #include "store/slot_folder.hpp"
-#include "types/attempt.hpp"
-#include "types/limits.hpp"
-#include "types/schema_access.hpp"
 
 #include <algorithm>
 
@@ -48,24 +47,26 @@ std::uint64_t hash_of_changed_types(const Snapshot& old, const Schema& now) {
     return hash_bytes(bytes_of(listing));
 }
 
-/// How a file stands to the save that is being made.
-enum class Standing : std::uint8_t {
+/// How a file compares with the save that is being made.
+enum class FileStatus : std::uint8_t {
     missing,
     damaged,
     current,
     /// It had to be migrated, or would have to be.
     outdated,
     /// Of a newer game or format, or past the limits.
-    beyond,
+    unsupported,
 };
 
-struct Judged {
-    Standing standing = Standing::missing;
+struct CheckedFile {
+    FileStatus status = FileStatus::missing;
     std::uint64_t checksum = 0;
     /// Its `unstamped_hash`, if it is current or outdated.
     std::uint64_t contents = 0;
     /// Its world's hash, likewise.
     std::uint64_t world = 0;
+    /// Likewise, if it has one.
+    std::optional<SaveStamp> stamp{};
     /// What its kept file is named for, if it is kept for its types. Saves with the same one have
     /// the same data to keep.
     std::uint64_t kept_hash = checksum;
@@ -74,75 +75,65 @@ struct Judged {
 /// Only decoding finds all damage and all limits. A backup went through that on its way in.
 enum class Depth : std::uint8_t { checksums, decoding };
 
-Standing standing_after(const Error& error) {
-    return is_damage(error) ? Standing::damaged : Standing::beyond;
-}
-
-Snapshot with_stamp(const Snapshot& snapshot, const SaveStamp& stamp) {
-    Metadata metadata = snapshot.metadata();
-    set_stamp(metadata, stamp);
-    return snapshot.with_metadata(std::move(metadata));
+FileStatus status_after(const Error& error) {
+    return is_damage(error) ? FileStatus::damaged : FileStatus::unsupported;
 }
 
 } // namespace
 
 class SlotFolder::Save {
   public:
-    Save(const SlotFolder& folder, const Claim& claim, std::string stem, const Schema& schema,
-         SlotFiles found)
-        : folder_(folder), claim_(claim), stem_(std::move(stem)), schema_(schema),
+    Save(const SlotFolder& folder, const WriteLock& write_lock, std::string stem,
+         const Schema& schema, SlotFiles found)
+        : folder_(folder), write_lock_(write_lock), stem_(std::move(stem)), schema_(schema),
           own_(folder.in_folder(own_file_name(stem_))), found_(std::move(found)),
-          backups_(folder.backups_in_order(found_)), known_(folder.known_.find(stem_)) {}
+          backups_(folder.backups_in_order(found_)), known_(folder.known_->find(stem_)) {}
 
     /// The stamp in `file` gives way to one with the same `time` and the right place.
     Result<void> run(Pieces file, std::uint64_t time) {
         const Limits& limits = folder_.options_.files.limits;
-        Result<Header> header = read_file_header(file.parts[0], limits);
-        STELE_TRY(header);
-        const Result<Judged> old = judge(own_, Depth::decoding);
-        STELE_TRY(old);
-        const auto recorded = folder_.read_stamp(own_);
+        STELE_LET(Header header, read_file_header(file.parts[0], limits));
+        STELE_LET(const CheckedFile old, inspect(own_, Depth::decoding));
+        // A file that does not load can still have a good header.
+        const auto recorded = old.stamp ? old.stamp : folder_.read_stamp(own_);
         if (failed_with(recorded, ErrorCode::io)) return recorded.error();
         const std::optional<SaveStamp> old_stamp = recorded ? *recorded : std::nullopt;
 
         SaveStamp last = old_stamp ? *old_stamp : stamp_by_file_time(time);
         last.number = std::max(last.number, next_number());
         const bool differs =
-            old->standing > Standing::damaged && old->contents != unstamped_hash(*header);
-        set_stamp(header->metadata, {time, std::max({time, last.order + 1, next_order()}),
-                                     last.number + (differs ? 1 : 0)});
-        STELE_TRY(check_metadata(header->metadata));
-        file.parts[0] = write_file_header(*header);
+            old.status > FileStatus::damaged && old.contents != unstamped_hash(header);
+        set_stamp(header.metadata, {time, std::max({time, last.order + 1, next_order()}),
+                                    last.number + (differs ? 1 : 0)});
+        STELE_TRY(check_metadata(header.metadata));
+        file.parts[0] = write_file_header(header);
         STELE_TRY(check_file_size(file.size(), limits));
-        const Result<Bytes> bytes =
-            within_memory([&]() -> Result<Bytes> { return std::move(file).joined(); });
-        STELE_TRY(bytes);
+        STELE_LET(const Bytes bytes, std::move(file).joined());
 
-        const KnownSave saved{header->state_hash, hash_bytes(*bytes)};
-        STELE_TRY(is_unseen(*old, *header) ? keep(own_, old->checksum)
-                                           : keep_what_matters(own_, *old));
-        if (old->standing > Standing::damaged) STELE_TRY(keep_later_progress(*old, old_stamp));
+        const KnownSave saved{header.state_hash, hash_bytes(bytes)};
+        STELE_TRY(is_unseen(old, header) ? keep(own_, old.checksum) : keep_what_matters(own_, old));
+        if (old.status > FileStatus::damaged) STELE_TRY(keep_later_progress(old, old_stamp));
         const bool back_up =
-            differs && old->standing != Standing::beyond && folder_.options_.backups != 0;
+            differs && old.status != FileStatus::unsupported && folder_.options_.backups != 0;
         const Path backup = folder_.in_folder(backup_file_name(stem_, last.number));
         if (back_up) STELE_TRY(old_stamp ? copy(own_, backup) : copy_with_stamp(backup, last));
-        if (Result<void> replaced = claim_.replace(std::array{ByteView(*bytes)}); !replaced) {
+        if (Result<void> replaced = write_lock_.replace(std::array{ByteView(bytes)}); !replaced) {
             // A rename can be reported as failed and yet have happened.
-            const Result<Judged> now = judge(own_, Depth::checksums);
-            if (back_up && now && now->checksum == old->checksum) {
+            const Result<CheckedFile> now = inspect(own_, Depth::checksums);
+            if (back_up && now && now->checksum == old.checksum) {
                 (void)folder_.files_.remove(backup);
             }
-            if (now && now->checksum == saved.checksum) folder_.known_.set(stem_, saved);
+            if (now && now->checksum == saved.checksum) folder_.known_->set(stem_, saved);
             return replaced;
         }
-        folder_.known_.set(stem_, saved);
-        STELE_TRY(claim_.flush_folder());
+        folder_.known_->set(stem_, saved);
+        STELE_TRY(write_lock_.flush_folder());
         // Through a link, that flushed another folder than the new backup's.
-        if (back_up && !claim_.is_in(folder_.folder_) &&
+        if (back_up && !write_lock_.is_in(folder_.folder_) &&
             !folder_.files_.flush_folder(folder_.folder_)) {
             return {};
         }
-        prune(back_up ? std::set{old->contents} : std::set<std::uint64_t>());
+        prune(back_up ? std::set{old.contents} : std::set<std::uint64_t>());
         return {};
     }
 
@@ -160,102 +151,107 @@ class SlotFolder::Save {
         return {time, std::max(std::min(time, now), next_order())};
     }
 
-    Result<Claim> claim_on(const Path& file) const {
-        return Claim::take(folder_.files_, file, folder_.options_.files.lock_wait);
+    Result<WriteLock> lock_file(const Path& file) const {
+        return WriteLock::take(folder_.files_, file, folder_.options_.files.lock_wait);
     }
 
     Result<void> copy(const Path& from, const Path& to) const {
-        const Result<Claim> claim = claim_on(to);
-        return claim ? claim->replace_with_copy(from) : claim.error();
+        STELE_LET(const WriteLock write_lock, lock_file(to));
+        return write_lock.replace_with_copy(from);
     }
 
     /// Without a stamp, the backup would count as older than all that have one.
     Result<void> copy_with_stamp(const Path& to, const SaveStamp& stamp) const {
         const FileOptions& options = folder_.options_.files;
-        const Result<Snapshot> world = stele::load(own_, options);
-        STELE_TRY(world);
-        const Result<Bytes> bytes =
-            encode_whole(with_stamp(*world, stamp), options.limits, options.threads);
+        STELE_LET(const Snapshot world, stele::load(own_, options));
+        Metadata metadata = world.metadata();
+        set_stamp(metadata, stamp);
+        const Result<Bytes> bytes = encode_whole(world.with_metadata(std::move(metadata)),
+                                                 options.limits, {options.threads, options.jobs});
         // The stamp alone can take it past a limit.
         if (!bytes) return copy(own_, to);
-        const Result<Claim> claim = claim_on(to);
-        return claim ? claim->replace(std::array{ByteView(*bytes)}, own_) : claim.error();
+        STELE_LET(const WriteLock write_lock, lock_file(to));
+        return write_lock.replace(std::array{ByteView(*bytes)}, own_);
     }
 
     /// An error only if the file cannot be read.
-    Result<Judged> judge(const Path& file, Depth depth) const {
+    Result<CheckedFile> inspect(const Path& file, Depth depth) const {
         const Limits& limits = folder_.options_.files.limits;
         Result<Bytes> bytes = read_world_file(folder_.files_, file, limits);
-        if (failed_with(bytes, ErrorCode::not_found)) return Judged{};
+        if (failed_with(bytes, ErrorCode::not_found)) return CheckedFile{};
         const bool too_big = failed_with(bytes, ErrorCode::limit);
         // The start of a file has a checksum that covers the rest.
         if (too_big) bytes = read_start(folder_.files_, file, 4096);
         STELE_TRY(bytes);
         const std::uint64_t checksum = hash_bytes(*bytes);
-        if (too_big) return Judged{Standing::beyond, checksum};
+        if (too_big) return CheckedFile{FileStatus::unsupported, checksum};
 
         const Result<Header> header = read_checked_header(*bytes, limits);
-        if (!header) return Judged{standing_after(header.error()), checksum};
+        if (!header) return CheckedFile{status_after(header.error()), checksum};
         if (!check_not_newer(*header->schema, schema_) || header->entities > limits.max_entities) {
-            return Judged{Standing::beyond, checksum};
+            return CheckedFile{FileStatus::unsupported, checksum};
         }
         const Schema& old = *header->schema;
         const bool current = needs_no_migration(old, schema_);
-        Judged judged{current ? Standing::current : Standing::outdated, checksum,
-                      unstamped_hash(*header), header->state_hash};
+        CheckedFile checked{current ? FileStatus::current : FileStatus::outdated, checksum,
+                            unstamped_hash(*header), header->state_hash,
+                            stamp_in(header->metadata)};
         if (depth == Depth::checksums || (current && known_ && known_->checksum == checksum)) {
-            return judged;
+            return checked;
         }
         const Result<Snapshot> world = from_bytes(*bytes, limits);
-        if (!world) return Judged{standing_after(world.error()), checksum};
+        if (!world) return CheckedFile{status_after(world.error()), checksum};
         // Mods can come and go for ever, so the same values of theirs are kept only once.
         if (!current && differs_by_whole_modules(old, schema_)) {
-            judged.kept_hash = hash_of_changed_types(*world, schema_);
+            checked.kept_hash = hash_of_changed_types(*world, schema_);
         }
-        return judged;
+        return checked;
     }
 
     /// Whether another machine or program has put a world into the slot since this one last loaded
     /// or saved it. Its order does not matter: progress that was made offline arrives late.
-    [[nodiscard]] bool is_unseen(const Judged& own, const Header& next) const {
-        return own.standing > Standing::damaged && known_ && known_->world != own.world &&
+    [[nodiscard]] bool is_unseen(const CheckedFile& own, const Header& next) const {
+        return own.status > FileStatus::damaged && known_ && known_->world != own.world &&
                own.world != next.state_hash;
     }
 
     /// Puts aside whatever the rotation must not be trusted with.
-    Result<void> keep_what_matters(Path file, Judged judged) const {
-        if (judged.standing == Standing::damaged) {
+    Result<void> keep_what_matters(Path file, CheckedFile checked) const {
+        if (checked.status == FileStatus::damaged) {
             const Path damaged = folder_.in_folder(damaged_file_name(stem_));
             // A player can have given a good save that name.
-            const Result<Judged> present = judge(damaged, Depth::decoding);
+            const Result<CheckedFile> present = inspect(damaged, Depth::decoding);
             if (!present) return in_file(damaged, present.error()).within("its damaged file");
-            if (present->standing > Standing::damaged) STELE_TRY(keep(damaged, present->checksum));
+            if (present->status > FileStatus::damaged) STELE_TRY(keep(damaged, present->checksum));
             STELE_TRY(copy(file, damaged));
         }
         // Then the world that is being saved may have come from a backup.
         for (auto backup = backups_.begin();
-             judged.standing <= Standing::damaged && backup != backups_.end(); ++backup) {
+             checked.status <= FileStatus::damaged && backup != backups_.end(); ++backup) {
             file = folder_.in_folder(backup->entry.name);
-            const Result<Judged> next = judge(file, Depth::decoding);
+            const Result<CheckedFile> next = inspect(file, Depth::decoding);
             if (!next) return in_file(file, next.error()).within("its backup");
-            judged = *next;
+            checked = *next;
         }
-        return judged.standing < Standing::outdated ? Result<void>() : keep(file, judged.kept_hash);
+        return checked.status < FileStatus::outdated ? Result<void>()
+                                                     : keep(file, checked.kept_hash);
     }
 
     /// A backup that is later than the slot's own file has progress that the game never loaded: an
     /// older save was copied over the slot. The latest good one is kept.
-    Result<void> keep_later_progress(const Judged& own,
+    Result<void> keep_later_progress(const CheckedFile& own,
                                      const std::optional<SaveStamp>& stamp) const {
         for (const SlotBackup& backup : backups_) {
             if (!may_be_later(backup, stamp)) break;
             const Path file = folder_.in_folder(backup.entry.name);
-            const Result<Judged> judged = judge(file, Depth::checksums);
-            if (!judged) return in_file(file, judged.error()).within("its backup");
+            const Result<CheckedFile> checked = inspect(file, Depth::checksums);
+            if (!checked) return in_file(file, checked.error()).within("its backup");
             // A save that failed can have left a backup of the slot's own file.
             const bool same =
-                judged->standing != Standing::beyond && judged->contents == own.contents;
-            if (judged->standing > Standing::damaged && !same) return keep(file, judged->checksum);
+                checked->status != FileStatus::unsupported && checked->contents == own.contents;
+            if (checked->status > FileStatus::damaged && !same) {
+                return keep(file, checked->checksum);
+            }
         }
         return {};
     }
@@ -269,9 +265,9 @@ class SlotFolder::Save {
 
     Result<void> keep(const Path& file, std::uint64_t named_for) const {
         const Path kept = folder_.in_folder(kept_file_name(stem_, named_for));
-        const Result<Judged> present = judge(kept, Depth::checksums);
+        const Result<CheckedFile> present = inspect(kept, Depth::checksums);
         if (!present) return in_file(kept, present.error()).within("its kept file");
-        if (present->standing <= Standing::damaged) STELE_TRY(copy(file, kept));
+        if (present->status <= FileStatus::damaged) STELE_TRY(copy(file, kept));
         return folder_.files_.flush_folder(folder_.folder_);
     }
 
@@ -281,17 +277,17 @@ class SlotFolder::Save {
         for (const SlotBackup& backup : backups_) {
             if (backup.unread) continue;
             const Path file = folder_.in_folder(backup.entry.name);
-            const Result<Judged> judged = judge(file, Depth::checksums);
-            if (!judged || judged->standing == Standing::beyond) continue;
-            const bool stays = judged->standing > Standing::damaged &&
+            const Result<CheckedFile> checked = inspect(file, Depth::checksums);
+            if (!checked || checked->status == FileStatus::unsupported) continue;
+            const bool stays = checked->status > FileStatus::damaged &&
                                good.size() < folder_.options_.backups &&
-                               good.insert(judged->contents).second;
+                               good.insert(checked->contents).second;
             if (!stays) (void)folder_.files_.remove(file);
         }
     }
 
     const SlotFolder& folder_;
-    const Claim& claim_;
+    const WriteLock& write_lock_;
     std::string stem_;
     const Schema& schema_;
     Path own_;
@@ -309,25 +305,23 @@ Result<void> SlotFolder::save(std::string_view slot, const Snapshot& snapshot) c
         if (is_cut_stem(stem)) metadata[std::string(slot_name_key)] = slot;
         const std::uint64_t time = stamp_time(std::chrono::system_clock::now());
         set_stamp(metadata, {time, time, 1});
-        Result<Pieces> file = encode_checked(snapshot.with_metadata(std::move(metadata)),
-                                             options_.files.limits, options_.files.threads);
-        STELE_TRY(file);
+        STELE_LET(Pieces file,
+                  encode(snapshot.with_metadata(std::move(metadata)), options_.files.limits,
+                         {options_.files.threads, options_.files.jobs}));
         STELE_TRY(files_.make_folder(folder_));
-        const Result<Path> target = files_.destination(own);
-        STELE_TRY(target);
-        if (const std::string name = file_name_of(*target);
+        STELE_LET(const Path target, files_.destination(own));
+        if (const std::string name = file_name_of(target);
             !stem_of_file(name).empty() && name != own_file_name(stem_of_file(name))) {
             return Error(ErrorCode::io, "cannot write: it is a link to a backup or a kept file; "
                                         "put a copy of that in its place");
         }
-        const Result<Claim> claim = Claim::take(files_, *target, options_.files.lock_wait);
-        STELE_TRY(claim);
+        STELE_LET(const WriteLock write_lock,
+                  WriteLock::take(files_, target, options_.files.lock_wait));
         STELE_TRY(check_not_sqlite(files_, own));
-        const auto all = entries();
-        STELE_TRY(all);
-        clear_stale_claims(files_, folder_, *all);
-        return Save(*this, *claim, stem, snapshot.schema(), FolderFiles(*all).of_slot(slot))
-            .run(std::move(*file), time);
+        STELE_LET(const auto all, entries());
+        clear_stale_locks(files_, folder_, all);
+        return Save(*this, write_lock, stem, snapshot.schema(), FolderFiles(all).of_slot(slot))
+            .run(std::move(file), time);
     };
     return in_file(own, write());
 }

@@ -1,13 +1,11 @@
 #include <stele/store.hpp>
 
-#include "codec/binary.hpp"
-#include "store/claim.hpp"
+#include "base/attempt.hpp"
+#include "format/binary/binary.hpp"
+#include "schema/limits.hpp"
 #include "store/replaceable.hpp"
-#include "types/attempt.hpp"
-#include "types/limits.hpp"
-#include "world/borrowed.hpp"
-
-#include <algorithm>
+#include "store/write_lock.hpp"
+#include "world/capture/capture.hpp"
 
 namespace stele {
 
@@ -18,14 +16,12 @@ namespace {
 Result<void> replace_with(std::span<const ByteView> pieces, Contents contents, const Path& path,
                           const FileOptions& options) {
     FileSystem& files = file_system_of(options);
-    const Result<Path> target = files.destination(path);
-    STELE_TRY(target);
-    const Result<Claim> claim = Claim::take(files, *target, options.lock_wait);
-    STELE_TRY(claim);
-    STELE_TRY(check_not_sqlite(files, *target));
-    STELE_TRY(check_same_contents(files, *target, contents));
-    STELE_TRY(claim->replace(pieces));
-    return claim->flush_folder();
+    STELE_LET(const Path target, files.destination(path));
+    STELE_LET(const WriteLock write_lock, WriteLock::take(files, target, options.lock_wait));
+    STELE_TRY(check_not_sqlite(files, target));
+    STELE_TRY(check_same_contents(files, target, contents));
+    STELE_TRY(write_lock.replace(pieces));
+    return write_lock.flush_folder();
 }
 
 Result<void> replace_with(std::string_view text, const Path& path, const FileOptions& options) {
@@ -40,17 +36,16 @@ Result<void> write_world(Snapshot snapshot, const Path& path, FileKind form,
             STELE_TRY(check_savable(snapshot, options.limits));
             return replace_with(to_json(snapshot), path, options);
         }
-        const Result<Pieces> file =
-            encode_checked(std::move(snapshot), options.limits, options.threads);
-        STELE_TRY(file);
-        return replace_with(std::vector<ByteView>(file->parts.begin(), file->parts.end()),
+        STELE_LET(const Pieces file,
+                  encode(std::move(snapshot), options.limits, {options.threads, options.jobs}));
+        return replace_with(std::vector<ByteView>(file.parts.begin(), file.parts.end()),
                             Contents::world, path, options);
     };
     return in_file(path, within_memory(write));
 }
 
 FileKind form_for(const Path& path) {
-    return has_ending(path, u8".json") ? FileKind::json : FileKind::binary;
+    return has_ending(path, ".json") ? FileKind::json : FileKind::binary;
 }
 
 /// It is encoded before anything else can run.
@@ -76,19 +71,21 @@ Result<void> save_text(std::string_view text, const Path& path, const FileOption
 
 Result<void> save(const World& world, const Path& path, Metadata metadata,
                   const FileOptions& options) {
-    return write_world(to_encode(world, std::move(metadata)), path, form_for(path), options);
+    FileOptions chosen = options;
+    if (chosen.jobs == nullptr) chosen.jobs = jobs_of(world);
+    return write_world(to_encode(world, std::move(metadata)), path, form_for(path), chosen);
 }
 
 Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata,
                                         const Limits& limits) {
-    return encode_whole(to_encode(world, std::move(metadata)), limits, 1);
+    return encode_whole(to_encode(world, std::move(metadata)), limits, {.jobs = jobs_of(world)});
 }
 
 Result<Snapshot> load(const Path& path, const FileOptions& options) {
     const Result<Bytes> bytes = read_world_file(file_system_of(options), path, options.limits);
     if (!bytes) return in_file(path, bytes.error());
     return in_file(path, identify(*bytes) == FileKind::binary
-                             ? decode(*bytes, options.limits, options.threads)
+                             ? decode(*bytes, options.limits, {options.threads, options.jobs})
                              : from_bytes(*bytes, options.limits));
 }
 
@@ -100,9 +97,8 @@ Result<Summary> peek(const Path& path, const FileOptions& options) {
 }
 
 Result<FileKind> identify_file(const Path& path, const FileOptions& options) {
-    const Result<Bytes> start = read_start(file_system_of(options), path, 4096);
-    if (!start) return in_file(path, start.error());
-    return identify(*start);
+    STELE_LET(const Bytes start, in_file(path, read_start(file_system_of(options), path, 4096)));
+    return identify(start);
 }
 
 } // namespace stele

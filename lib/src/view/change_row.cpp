@@ -1,6 +1,6 @@
-#include "view/change_row.hpp"
+#include "view/page.hpp"
 
-#include "types/text.hpp"
+#include "schema/value_text.hpp"
 
 #include <algorithm>
 

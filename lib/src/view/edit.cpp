@@ -1,11 +1,11 @@
 #include "view/edit.hpp"
 
+#include "schema/list.hpp"
+
 #include <algorithm>
 
 namespace stele::detail {
 namespace {
-
-using Items = std::span<const Value>;
 
 Value edit_of_members(const Value& before, const Value& after) {
     std::vector<Value::Member> edits;
@@ -21,35 +21,38 @@ Value edit_of_members(const Value& before, const Value& after) {
 }
 
 /// Short for what games do to long lists: one insertion, or removals anywhere and then appends.
-Value edit_by_splices(Items before, Items after) {
-    while (!before.empty() && !after.empty() && before.back() == after.back()) {
-        before = before.first(before.size() - 1);
-        after = after.first(after.size() - 1);
+Value edit_by_splices(const ListView& before, const ListView& after) {
+    std::size_t old_end = before.size();
+    std::size_t new_end = after.size();
+    for (; std::min(old_end, new_end) > 0 && before[old_end - 1] == after[new_end - 1]; --new_end) {
+        --old_end;
     }
     std::vector<Value> splices;
     std::size_t kept = 0;
     std::size_t dropped = 0;
-    const auto splice = [&](Items items) {
-        if (dropped == 0 && items.empty()) return;
-        splices.push_back(Value::list({kept, dropped, Value::list({items.begin(), items.end()})}));
+    const auto splice = [&](std::size_t end) {
+        if (dropped == 0 && kept == end) return;
+        std::vector<Value> items;
+        for (const Value& item : after.part(kept, end)) items.push_back(item);
+        splices.push_back(Value::list({kept, dropped, Value::list(std::move(items))}));
         dropped = 0;
     };
-    for (const Value& item : before) {
-        if (kept < after.size() && item == after[kept]) {
-            splice({});
+    for (const Value& item : before.part(0, old_end)) {
+        if (kept < new_end && item == after[kept]) {
+            splice(kept);
             ++kept;
         } else {
             ++dropped;
         }
     }
-    splice(after.subspan(kept));
+    splice(new_end);
     return Value::list({Value(), Value::list(std::move(splices))});
 }
 
-Value edit_of_items(Items before, Items after) {
+Value edit_of_items(const ListView& before, const ListView& after) {
     if (before.size() != after.size()) return edit_by_splices(before, after);
     std::vector<Value::Member> edits;
-    for (std::size_t i = 0; i < after.size(); ++i) {
+    for (std::size_t i = 0; (i = before.mismatch(after, i)) < after.size(); ++i) {
         if (auto edit = edit_between(&before[i], &after[i])) {
             edits.push_back({std::to_string(i), std::move(*edit)});
         }
@@ -68,7 +71,7 @@ std::optional<Value> edit_between(const Value* before, const Value* after) {
         if (*before == *after) return std::nullopt;
         if (after->kind() == Value::Kind::object) return edit_of_members(*before, *after);
         if (after->kind() == Value::Kind::list) {
-            return edit_of_items(before->items(), after->items());
+            return edit_of_items(ListView(*before), ListView(*after));
         }
     }
     return Value::list(std::vector<Value>(1, *after));

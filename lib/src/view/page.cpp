@@ -1,19 +1,39 @@
 #include "view/page.hpp"
 
-#include "types/support.hpp"
-#include "types/text.hpp"
-#include "view/assets.hpp"
-#include "view/change_row.hpp"
+#include "base/attempt.hpp"
+#include "base/support.hpp"
+#include "base/text.hpp"
 #include "view/edit.hpp"
 
 #include <stele/codec.hpp>
 
 #include <algorithm>
 
-namespace stele::detail {
+namespace stele {
+
+using namespace detail;
+
 namespace {
 
-constexpr std::string_view end_of_frames = "]}";
+/// page.html with its style sheet and script. Its Content-Security-Policy has the hashes of both.
+std::string bundled_viewer() {
+    std::map<std::string, std::string> files = viewer_files();
+    // A page on disk cannot import, so the modules share one scope. Only main.js runs anything.
+    std::string script;
+    for (const auto& [name, text] : files) {
+        if (name.ends_with(".js") && name != "main.js") script += '\n' + text;
+    }
+    script += '\n' + files["main.js"];
+    for (std::size_t at = 0; (at = script.find("\nimport ", at)) != std::string::npos;) {
+        script.erase(at, script.find(';', at) + 1 - at);
+    }
+    for (std::size_t at = 0; (at = script.find("\nexport ", at)) != std::string::npos;) {
+        script.erase(at + 1, 7);
+    }
+    std::string page = files["page.html"];
+    page.replace(page.find("@script@"), 8, script);
+    return page.replace(page.find("@style@"), 7, files["style.css"]);
+}
 
 Value globals_of(const Snapshot& world) {
     std::vector<Value::Member> resources;
@@ -50,7 +70,10 @@ std::vector<Entity> touched_by(const Diff& step) {
 } // namespace
 
 ViewerPage::ViewerPage(std::string_view kind, const ViewOptions& options)
-    : max_bytes_(options.max_page_bytes), out_(viewer_opening()) {
+    : max_bytes_(options.max_page_bytes), out_(bundled_viewer()) {
+    const std::size_t data = out_.find("@data@");
+    closing_ = cat("]}", out_.substr(data + 6));
+    out_.resize(data);
     out_ += '{';
     put("kind", kind);
     put("title", printable(options.title));
@@ -73,12 +96,6 @@ Error ViewerPage::too_big(std::string_view what) const {
                                   max_bytes_ % mebibyte == 0 ? cat(max_bytes_ / mebibyte, " MiB")
                                                              : cat(max_bytes_, " bytes"),
                                   " cannot hold ", what)};
-}
-
-std::string ViewerPage::finish() {
-    out_ += end_of_frames;
-    out_ += viewer_closing();
-    return std::move(out_);
 }
 
 bool ViewerPage::add_frame(const Snapshot& world, std::span<const Entity> touched,
@@ -147,8 +164,27 @@ void ViewerPage::separate() {
     if (out_.back() != '{' && out_.back() != '[') out_ += ',';
 }
 
-bool ViewerPage::fits() const {
-    return out_.size() + end_of_frames.size() + viewer_closing().size() <= max_bytes_;
+Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options) {
+    return within_memory([&]() -> Result<std::string> {
+        ViewerPage page("world", options);
+        if (page.start(snapshot, std::vector{hash_note(snapshot)})) return page.finish();
+        return page.too_big(cat("this world of ", snapshot.size(), " entities"));
+    });
 }
 
-} // namespace stele::detail
+Result<std::string> to_html(const Diff& changes, const ViewOptions& options) {
+    return within_memory([&]() -> Result<std::string> {
+        ViewerPage page("diff", options);
+        std::vector<Value::Member> new_notes;
+        if (!changes.by_key()) new_notes.push_back(hash_note(changes.after()));
+        if (page.start(changes.before(), std::vector{hash_note(changes.before())}) &&
+            page.add(diff(changes.before(), changes.after()), changes.changes(), new_notes)) {
+            return page.finish();
+        }
+        return page.too_big(cat("these worlds of ", changes.before().size(), " and ",
+                                changes.after().size(), " entities with their ", changes.size(),
+                                " changes"));
+    });
+}
+
+} // namespace stele

@@ -5,10 +5,20 @@
 // Edits are made from the worlds themselves; a diff only says which entities to look at.
 #pragma once
 
+#include <stele/diff.hpp>
 #include <stele/text.hpp>
 #include <stele/view.hpp>
 
+#include <map>
+
 namespace stele::detail {
+
+/// The HTML, CSS and JavaScript of viewer/, by file name. The build embeds them.
+std::map<std::string, std::string> viewer_files();
+
+/// A change as the page lists it: `Change` in viewer/types.d.ts. Long values are cut short, since
+/// the page has both worlds.
+Value change_row(const Change& change);
 
 /// The note that gives a frame its hash.
 inline Value::Member hash_note(const Snapshot& world) { return {"hash", to_hex(world.hash())}; }
@@ -29,7 +39,7 @@ class ViewerPage {
 
     /// `what` did not fit.
     [[nodiscard]] Error too_big(std::string_view what) const;
-    std::string finish();
+    std::string finish() { return std::move(out_) + closing_; }
 
   private:
     bool add_frame(const Snapshot& world, std::span<const Entity> touched,
@@ -38,10 +48,12 @@ class ViewerPage {
     void put(const Value& value);
     void put(std::string_view key, const Value& value);
     void separate();
-    [[nodiscard]] bool fits() const;
+    [[nodiscard]] bool fits() const { return out_.size() + closing_.size() <= max_bytes_; }
 
     std::uint64_t max_bytes_;
     std::string out_;
+    /// What follows the last frame.
+    std::string closing_;
     Snapshot world_;
     /// All of `world_` but its entities.
     Value globals_ = Value::object({});

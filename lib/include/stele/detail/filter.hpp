@@ -55,6 +55,11 @@ struct Filter {
     void add_any(std::span<const std::string_view> components);
     void order_by(const TypeData& relation);
 
+    [[nodiscard]] std::span<const Given> pairs() const { return {given.data(), given_count}; }
+    /// The first pair that rows must have; its relation is null if there is none.
+    [[nodiscard]] Given driver() const;
+    [[nodiscard]] Filter unordered() const;
+
     [[nodiscard]] std::size_t count() const;
     [[nodiscard]] Entity first() const;
     [[nodiscard]] std::vector<Entity> entities() const;
@@ -85,11 +90,11 @@ struct Filter {
 };
 
 struct Scratch;
-struct GiveBack {
+struct ScratchRelease {
     void operator()(Scratch* scratch) const;
 };
 /// Memory that the world lends, so that a query need not allocate.
-using Borrowed = std::unique_ptr<Scratch, GiveBack>;
+using ScratchRef = std::unique_ptr<Scratch, ScratchRelease>;
 
 /// One pass over a filter's rows, under a lock.
 class Scan {
@@ -109,7 +114,7 @@ class Scan {
     /// The pair whose target's sources are walked in place of the tables; its relation may be null.
     Filter::Given driver_;
     /// If not null, it lists the entities to visit.
-    Borrowed sorted_;
+    ScratchRef sorted_;
     /// A row of the first table, a source's slot, or a place in `sorted_`.
     std::size_t position_ = 0;
 };

@@ -5,12 +5,12 @@
 /// The function writes nothing, so a loop that calls it can keep what it has loaded.
 #define STELE_DETAIL_PURE [[gnu::pure]]
 #define STELE_DETAIL_INLINE [[gnu::always_inline]] inline
-#define STELE_DETAIL_APART [[gnu::noinline]]
+#define STELE_DETAIL_NOINLINE [[gnu::noinline]]
 /// The address may be null.
 #define STELE_DETAIL_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define STELE_DETAIL_PURE
 #define STELE_DETAIL_INLINE inline
-#define STELE_DETAIL_APART
+#define STELE_DETAIL_NOINLINE
 #define STELE_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif

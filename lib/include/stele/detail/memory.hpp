@@ -58,7 +58,7 @@ template <class T> class BigArray {
     }
 
   private:
-    STELE_DETAIL_APART void reallocate(std::size_t capacity) {
+    STELE_DETAIL_NOINLINE void reallocate(std::size_t capacity) {
         AlignedBytes memory = allocate(capacity * sizeof(T), alignof(T));
         if (size_ != 0) std::memcpy(memory.get(), memory_.get(), size_ * sizeof(T));
         memory_ = std::move(memory);

@@ -95,7 +95,8 @@ struct PairView {
     const AspectData* main = nullptr;
     const TargetArrays* by_source = nullptr;
     const SlotArray<SourceList, 6>* by_target = nullptr;
-    const TypeData* type = nullptr;
+    /// See `TypeData::pending`.
+    const std::size_t* pending = nullptr;
 
     // Empty for the dead.
     [[nodiscard]] STELE_DETAIL_INLINE PairList pairs(Entity source) const {
@@ -110,6 +111,6 @@ PairView view_of(const TypeData& relation);
 /// Among the source's pairs, of which it must be one.
 std::uint32_t position_of(const TypeData& relation, Entity source, Entity target);
 /// A payload is about to be handed out for writing. A `UsageError` if it cannot be just now.
-void begin_edit(TypeData& relation, Entity source, Entity target);
+void begin_edit(WorldData& world, TypeData& relation, Entity source, Entity target);
 
 } // namespace stele::detail

@@ -62,7 +62,7 @@ std::array<Part, sizeof...(Ts)> moved_parts([[maybe_unused]] const WorldData& wo
     return {moved_part(world, values)...};
 }
 
-struct BareRow {
+struct UninitializedRow {
     Entity entity;
     std::uint32_t table = 0;
     std::uint32_t row = 0;
@@ -70,16 +70,17 @@ struct BareRow {
 
 /// Spawns an entity whose components, which are plain bytes, the caller must write at once. If the
 /// spawn needs any more than a row, it does nothing and the entity is null.
-BareRow spawn_bare(WorldData& world, std::span<TypeData* const> components);
+UninitializedRow spawn_uninitialized(WorldData& world, std::span<TypeData* const> components);
 
-template <class T> void write_bare(const TypeData& type, BareRow place, const T& value) {
+template <class T>
+void initialize_component(const TypeData& type, UninitializedRow place, const T& value) {
     if constexpr (needs_storage<T>) {
         std::memcpy(type.columns[place.table]->objects + place.row * sizeof(T), &value, sizeof(T));
     }
 }
 
 /// A part that a template or a batch keeps. It can be destroyed after its world.
-struct KeptPart {
+struct OwnedPart {
     Part part;
     /// What `part` points into.
     std::shared_ptr<void> owner;
@@ -87,7 +88,7 @@ struct KeptPart {
     const Value* value = nullptr;
 };
 
-template <class T> KeptPart kept_part(const WorldData& world, T value) {
+template <class T> OwnedPart owned_part(const WorldData& world, T value) {
     auto owner = std::make_shared<T>(std::move(value));
     const Part part = copied_part(world, *owner);
     return {part, std::move(owner)};

@@ -54,7 +54,7 @@ template <unsigned Shift> class SlotRecords {
         return local < chunks_[1].size() ? chunks_[1][local] : nullptr;
     }
 
-    STELE_DETAIL_APART std::byte* add_chunk(std::uint32_t index) {
+    STELE_DETAIL_NOINLINE std::byte* add_chunk(std::uint32_t index) {
         const bool local = index >= Entity::first_local_index;
         const std::size_t chunk = (local ? index - Entity::first_local_index : index) >> Shift;
         if (chunk >= chunks_[local].size()) chunks_[local].resize(chunk + 1);

@@ -8,8 +8,9 @@
 namespace stele::detail {
 
 struct WorldAccess;
+struct WorldData;
 
-/// Table 0 is nowhere: it has no columns.
+/// Table 0 stands for no table: it has no columns.
 struct Location {
     std::uint32_t generation = 0;
     std::uint32_t table = 0;
@@ -62,7 +63,7 @@ struct TypeData {
 };
 
 /// An entity's component or a pair's payload, in its row or in a queue.
-struct Held {
+struct ValueRef {
     bool present = false;
     std::byte* object = nullptr;
     /// Null unless it is a component in a table.
@@ -74,7 +75,8 @@ struct Held {
 };
 
 /// What `get` finds of a type that is `pending`.
-STELE_DETAIL_PURE Held find_pending(const TypeData& type, Entity entity) noexcept;
+STELE_DETAIL_PURE ValueRef find_pending(const WorldData& world, const TypeData& type,
+                                        Entity entity) noexcept;
 
 template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
 
@@ -101,11 +103,12 @@ template <class T> STELE_DETAIL_INLINE T* object_in_table(const TypeData& type, 
 }
 
 /// The same, once the changes that are queued for it have been made.
-template <class T> STELE_DETAIL_INLINE T* object_of(const TypeData& type, Entity entity) {
+template <class T>
+STELE_DETAIL_INLINE T* object_of(const WorldData& world, const TypeData& type, Entity entity) {
     if (type.pending == 0) [[likely]] {
         return object_in_table<T>(type, entity);
     }
-    const Held held = find_pending(type, entity);
+    const ValueRef held = find_pending(world, type, entity);
     Mark no_page = Mark::clean;
     return held.present ? object_at<T>({held.object, held.page ? held.page : &no_page}, 0)
                         : nullptr;

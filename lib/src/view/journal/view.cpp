@@ -1,8 +1,9 @@
 #include <stele/view.hpp>
 
-#include "types/attempt.hpp"
-#include "types/support.hpp"
-#include "types/text.hpp"
+#include "base/attempt.hpp"
+#include "base/support.hpp"
+#include "base/text.hpp"
+#include "journal/extent.hpp"
 #include "view/page.hpp"
 
 #include <stele/journal.hpp>
@@ -14,21 +15,6 @@ namespace stele {
 using namespace detail;
 
 namespace {
-
-Result<std::vector<TickRange>> ticks_to_view(const Journal& journal, TickRange wanted) {
-    const Result<std::vector<TickRange>> held = journal.ranges();
-    STELE_TRY(held);
-    std::vector<TickRange> chosen;
-    for (const TickRange range : *held) {
-        const TickRange both{std::max(range.first, wanted.first), std::min(range.end, wanted.end)};
-        if (!both.empty()) chosen.push_back(both);
-    }
-    if (chosen.empty() && !held->empty()) {
-        return Error(ErrorCode::not_found,
-                     cat("the journal has none of the ticks asked for; it has ", to_string(*held)));
-    }
-    return chosen;
-}
 
 /// Ticks are text, since not all of them fit a double.
 std::vector<Value::Member> notes_of(const TickInfo& tick, const Snapshot& world,
@@ -69,8 +55,12 @@ bool add_first_tick(ViewerPage& page, const Journal& journal, Tick tick, const S
 }
 
 Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
-    const Result<std::vector<TickRange>> ranges = ticks_to_view(journal, options.ticks);
-    STELE_TRY(ranges);
+    STELE_LET(const std::vector<TickRange> held, journal.ranges());
+    const Extent chosen = Extent{held}.within(options.ticks);
+    if (chosen.empty() && !held.empty()) {
+        return Error(ErrorCode::not_found,
+                     cat("the journal has none of the ticks asked for; it has ", to_string(held)));
+    }
     Result<std::vector<TickMark>> marks = journal.marks();
     if (!marks && marks.error().code() == ErrorCode::damaged) {
         options.note +=
@@ -78,30 +68,25 @@ Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
         marks = std::vector<TickMark>();
     }
     STELE_TRY(marks);
-    std::uint64_t total = 0;
-    for (const TickRange range : *ranges) total += range.size();
+    const std::uint64_t total = chosen.count();
 
     ViewerPage page("journal", options);
     std::uint64_t done = 0;
     TickRange added;
-    for (const TickRange range : *ranges) {
-        for (Tick tick = range.first; tick < range.end; ++tick) {
-            const Result<TickInfo> info = journal.info(tick);
-            STELE_TRY(info);
-            const Result<Snapshot> world = journal.at(tick);
-            STELE_TRY(world);
-            const std::vector<Value::Member> notes = notes_of(*info, *world, *marks);
-            if (done == 0 && !add_first_tick(page, journal, tick, *world, notes)) {
-                return page.too_big(cat("even tick ", tick, ", of ", world->size(), " entities"));
-            }
-            if (done != 0 && !add_tick(page, *world, notes)) {
-                return page.too_big(
-                    cat("all ", total, " ticks, only the first ", done, ": ", to_string(added)));
-            }
-            added = {ranges->front().first, tick + 1};
-            ++done;
-            if (options.progress) options.progress(done, total);
+    for (auto tick = chosen.from(0); tick; tick = chosen.from(*tick + 1)) {
+        STELE_LET(const TickInfo info, journal.info(*tick));
+        STELE_LET(const Snapshot world, journal.at(*tick));
+        const std::vector<Value::Member> notes = notes_of(info, world, *marks);
+        if (done == 0 && !add_first_tick(page, journal, *tick, world, notes)) {
+            return page.too_big(cat("even tick ", *tick, ", of ", world.size(), " entities"));
         }
+        if (done != 0 && !add_tick(page, world, notes)) {
+            return page.too_big(
+                cat("all ", total, " ticks, only the first ", done, ": ", to_string(added)));
+        }
+        added = {chosen.span().first, *tick + 1};
+        ++done;
+        if (options.progress) options.progress(done, total);
     }
     return page.finish();
 }

@@ -1,0 +1,157 @@
+#include "format/binary/group.hpp"
+#include "format/binary/wire.hpp"
+
+#include <zstd.h>
+
+namespace stele::detail {
+namespace {
+
+constexpr int zstd_level = 1;
+/// A plane at least this long is worth entropy tables of its own.
+constexpr std::size_t long_plane = 4096;
+/// The most bytes that the sizes of a page and of its group can take.
+constexpr std::size_t size_bytes = 32;
+
+void to_distances(std::byte* rows, std::size_t count, std::size_t stride, std::uint32_t words) {
+    each_index_word(words, [&](std::size_t offset) {
+        std::uint32_t last = 0;
+        for (std::byte* at = rows + offset; at < rows + count * stride; at += stride) {
+            const auto index = load_as<std::uint32_t>(at);
+            const std::uint32_t distance = index - last;
+            store_as(at, (distance << 1) ^ (0U - (distance >> 31)));
+            last = index;
+        }
+    });
+}
+
+/// What goes into one block.
+struct BlockPlan {
+    ByteView directory;
+    std::span<OutgoingPage> pages;
+    /// At least its size before compression.
+    std::size_t room = 0;
+};
+
+std::vector<BlockPlan> divide(ByteView directory, std::span<OutgoingPage> pages) {
+    std::vector<BlockPlan> plans;
+    do {
+        BlockPlan& plan = plans.emplace_back(
+            BlockPlan{directory.first(std::min(directory.size(), block_goal)), {}});
+        plan.room = plan.directory.size() + size_bytes;
+        std::size_t count = 0;
+        while (count < pages.size() && plan.room < block_goal) {
+            plan.room += pages[count++].page->size + size_bytes;
+        }
+        plan.pages = pages.first(count);
+        directory = directory.subspan(plan.directory.size());
+        pages = pages.subspan(count);
+    } while (!directory.empty() || !pages.empty());
+    return plans;
+}
+
+class BlockWriter {
+  public:
+    BlockWriter() {
+        if (context_ == nullptr) out_of_memory();
+    }
+
+    /// It lets go of the pages.
+    Block write(const BlockPlan& plan) {
+        raw_.make_room(plan.room);
+        size_ = 0;
+        breaks_.clear();
+        put_sizes({plan.directory.size()});
+        put(plan.directory);
+        for (std::span<OutgoingPage> rest = plan.pages; !rest.empty();) {
+            const auto end = std::ranges::find_if(rest, [&](const OutgoingPage& next) {
+                return next.page->stride != rest[0].page->stride ||
+                       next.index_words != rest[0].index_words;
+            });
+            add_group({rest.begin(), end});
+            rest = {end, rest.end()};
+        }
+        for (OutgoingPage& done : plan.pages) done.page = nullptr;
+        return compress();
+    }
+
+  private:
+    void put(ByteView bytes) {
+        copy_bytes(raw_.data() + size_, bytes.data(), bytes.size());
+        size_ += bytes.size();
+    }
+
+    void put_sizes(std::initializer_list<std::size_t> sizes) {
+        scratch_.clear();
+        for (const std::size_t size : sizes) put_number(scratch_, size);
+        put(scratch_);
+    }
+
+    void add_group(std::span<const OutgoingPage> group) {
+        const std::size_t stride = group[0].page->stride;
+        const std::uint32_t words = group[0].index_words;
+        put_sizes({stride, words, group.size()});
+        std::size_t rows = 0;
+        for (const OutgoingPage& part : group) {
+            put_sizes({part.page->rows, part.page->heap().size()});
+            rows += part.page->rows;
+        }
+        const std::size_t start = std::exchange(size_, size_ + rows * stride);
+        std::size_t done = 0;
+        for (const OutgoingPage& part : group) {
+            ByteView fixed = part.page->fixed();
+            if (words != 0) {
+                scratch_.assign(fixed.begin(), fixed.end());
+                to_distances(scratch_.data(), part.page->rows, stride, words);
+                fixed = scratch_;
+            }
+            if (has_planes(stride)) {
+                to_planes(raw_.data() + start + done, fixed.data(),
+                          {part.page->rows, stride, rows});
+            } else {
+                copy_bytes(raw_.data() + start + done * stride, fixed.data(), fixed.size());
+            }
+            done += part.page->rows;
+        }
+        if ((stride == 1 || has_planes(stride)) && rows >= long_plane) {
+            for (std::size_t b = 0; b <= stride; ++b) breaks_.push_back(start + b * rows);
+        }
+        for (const OutgoingPage& part : group) put(part.page->heap());
+    }
+
+    Block compress() {
+        const std::size_t most = ZSTD_compressBound(size_) + breaks_.size() * 16;
+        stored_.make_room(most);
+        ZSTD_outBuffer out{stored_.data(), most, 0};
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, zstd_level);
+        ZSTD_CCtx_setPledgedSrcSize(context_.get(), size_);
+        ZSTD_inBuffer in{raw_.data(), 0, 0};
+        const auto feed = [&](std::size_t end, ZSTD_EndDirective directive) {
+            in.size = end;
+            // With room for the worst case, only a lack of memory leaves anything over.
+            if (ZSTD_compressStream2(context_.get(), &out, &in, directive) != 0) out_of_memory();
+        };
+        for (const std::size_t end : breaks_) feed(end, ZSTD_e_flush);
+        feed(size_, ZSTD_e_end);
+        return {size_, Bytes(stored_.data(), stored_.data() + out.pos)};
+    }
+
+    std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+    Buffer raw_;
+    std::size_t size_ = 0;
+    Buffer stored_;
+    Bytes scratch_;
+    std::vector<std::size_t> breaks_;
+};
+
+} // namespace
+
+std::vector<Block> write_blocks(Outgoing content, Threads threads) {
+    const std::vector<BlockPlan> plans = divide(content.directory, content.pages);
+    std::vector<Block> blocks(plans.size());
+    parallel_for<BlockWriter>(plans.size(), threads, [&](BlockWriter& writer, std::size_t i) {
+        blocks[i] = writer.write(plans[i]);
+    });
+    return blocks;
+}
+
+} // namespace stele::detail

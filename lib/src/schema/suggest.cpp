@@ -1,0 +1,85 @@
+#include "schema/suggest.hpp"
+
+#include "base/support.hpp"
+#include "base/text.hpp"
+#include "schema/layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace stele::detail {
+namespace {
+
+/// Nobody mistypes a longer one by hand, and the comparison is quadratic.
+constexpr std::size_t longest_typed_name = 64;
+
+bool same_letter(char a, char b) {
+    const auto lower = [](char letter) {
+        return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter;
+    };
+    return lower(a) == lower(b);
+}
+
+/// Letters added, left out, changed or swapped; case is free.
+std::size_t count_slips(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> older(b.size() + 1);
+    std::vector<std::size_t> old(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        older.swap(old);
+        old.swap(row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({old[j] + 1, row[j - 1] + 1,
+                               old[j - 1] + (same_letter(a[i - 1], b[j - 1]) ? 0 : 1)});
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1])) {
+                row[j] = std::min(row[j], older[j - 2] + 1);
+            }
+        }
+    }
+    return row.back();
+}
+
+bool is_much_the_same(const Type& old, const Type& now) {
+    if (old == now) return true;
+    if (old.kind() == TypeKind::optional) return is_much_the_same(old.element(), now);
+    if (now.kind() == TypeKind::optional) return is_much_the_same(old, now.element());
+    const auto is_numeric = [](TypeKind kind) {
+        return is_integer(kind) || kind == TypeKind::f32 || kind == TypeKind::f64;
+    };
+    if (old.kind() != now.kind()) return is_numeric(old.kind()) && is_numeric(now.kind());
+    if (has_element(old.kind())) return is_much_the_same(old.element(), now.element());
+    return std::ranges::any_of(old.fields(), [&](const Field& field) {
+        const Field* kept = now.field(field.name);
+        return kept != nullptr && is_much_the_same(field.type, kept->type);
+    });
+}
+
+} // namespace
+
+NearestName::NearestName(std::string_view given)
+    : given_(given), distance_(std::min<std::size_t>((given.size() + 1) / 3, 3) + 1) {}
+
+void NearestName::offer(std::string_view known) {
+    const auto [shorter, longer] = std::minmax({given_.size(), known.size()});
+    if (longer > longest_typed_name || longer - shorter >= distance_) return;
+    if (const std::size_t slips = count_slips(given_, known); slips < distance_) {
+        distance_ = slips;
+        best_ = known;
+    }
+}
+
+std::string NearestName::advice() const {
+    return best_.empty() ? "" : cat("; did you mean ", quote(best_), "?");
+}
+
+std::string likely_new_name(const Field& old, std::span<const Field> added) {
+    if (added.size() == 1 && is_much_the_same(old.type, added[0].type)) return added[0].name;
+    NearestName nearest(old.name);
+    for (const Field& field : added) nearest.offer(field.name);
+    return nearest.name();
+}
+
+} // namespace stele::detail

@@ -1,0 +1,74 @@
+#include "snapshot/index/source_lists.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+Result<SourceLists> SourceLists::of(std::vector<PairHead> heads, const std::string& name) {
+    // Sort each source's pairs by target, so that a predecessor can be looked up.
+    struct Run {
+        std::uint32_t first = 0;
+        std::uint32_t size = 0;
+    };
+    SlotMap<Run> runs;
+    for (std::uint32_t first = 0, end = 0; first < heads.size(); first = end) {
+        while (end < heads.size() && heads[end].source.index() == heads[first].source.index()) {
+            ++end;
+        }
+        runs[heads[first].source.index()] = {first, end - first};
+        if (end - first == 1) continue;
+        const auto run = std::span(heads).subspan(first, end - first);
+        std::ranges::sort(run, {}, &PairHead::target);
+        if (const auto twice = std::ranges::adjacent_find(run, {}, &PairHead::target);
+            twice != run.end()) {
+            return invalid(name, " of ", twice->source, " lists the target ", twice->target,
+                           " twice");
+        }
+    }
+
+    SourceLists lists;
+    lists.links_.resize(heads.size() + 1);
+    std::size_t attached = 0;
+    for (std::uint32_t i = 0; i < heads.size(); ++i) {
+        const PairHead& head = heads[i];
+        lists.links_[i + 1].source = head.source;
+        if (head.previous == PairHead::detached) continue;
+        ++attached;
+        std::uint32_t* incoming = nullptr;
+        if (head.previous == 0) {
+            incoming = &lists.first_[head.target.index()];
+        } else {
+            const Run run = runs.get(head.previous);
+            const auto candidates = std::span(heads).subspan(run.first, run.size);
+            const auto found =
+                std::ranges::lower_bound(candidates, head.target, {}, &PairHead::target);
+            if (found != candidates.end() && found->target == head.target) {
+                incoming = &lists.links_[static_cast<std::size_t>(&*found - heads.data()) + 1].next;
+            }
+        }
+        if (incoming == nullptr || *incoming != 0) {
+            return invalid(name, " of ", head.source, " has no place among the sources of ",
+                           head.target);
+        }
+        *incoming = i + 1;
+    }
+    // Each pair has one way in, so a walk from a first pair ends; what no walk reaches is a loop.
+    for (std::uint32_t i = 0; i < heads.size(); ++i) {
+        for (std::uint32_t at = heads[i].previous == 0 ? i + 1 : 0; at != 0;
+             at = lists.links_[at].next) {
+            --attached;
+        }
+    }
+    if (attached != 0) return invalid("a list of sources of ", name, " runs in a circle");
+    return lists;
+}
+
+std::vector<Entity> SourceLists::sources(Entity target) const {
+    std::vector<Entity> found;
+    for (std::uint32_t at = first_.get(target.index()); at != 0; at = links_[at].next) {
+        found.push_back(links_[at].source);
+    }
+    return found;
+}
+
+} // namespace stele::detail

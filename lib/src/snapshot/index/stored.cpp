@@ -1,0 +1,56 @@
+#include "snapshot/index/stored.hpp"
+
+namespace stele::detail {
+namespace {
+
+Result<void> each_cell(const Section& section, std::size_t column,
+                       FunctionRef<Result<void>(Cell)> visit) {
+    Result<void> outcome;
+    section.columns[column].each_range([&](std::uint32_t, const Range& range) {
+        if (!outcome) return;
+        for (const Cell cell : cells_of(&range, section.shape->columns[column].row)) {
+            if (outcome) outcome = visit(cell);
+        }
+    });
+    return outcome;
+}
+
+Result<void> each_in_table(const Section& table, const Declaration& component, VisitStored visit) {
+    const std::vector<Entity> ids = heads_of<Entity>(table.columns[0]);
+    auto id = ids.begin();
+    // For a tag, that is the column of entities.
+    return each_cell(table, table.shape->column_of(component), [&](Cell cell) {
+        return visit(*id++, {}, component.type.is_tag() ? Cell{} : cell);
+    });
+}
+
+} // namespace
+
+Result<void> each_stored(const State& state, const Declaration& type, VisitStored visit) {
+    if (type.role == Role::component) {
+        for (const SectionRef& section : state.sections) {
+            if (section->shape->has(type)) STELE_TRY(each_in_table(*section, type, visit));
+        }
+        return {};
+    }
+    const Section* section = state.find(type);
+    if (section == nullptr) return {};
+    return each_cell(*section, 0, [&](Cell cell) {
+        if (type.role != Role::relation) return visit({}, {}, cell);
+        const auto pair = load_as<PairHead>(cell.row);
+        return visit(pair.source, pair.target, payload_of(cell));
+    });
+}
+
+Entities holders_of(const Snapshot& snapshot, const Declaration& type) {
+    if (type.role > Role::relation) return Entities(type.role == Role::resource ? 1 : 0);
+    Entities holders;
+    for (const SectionRef& section : state_of(snapshot).sections) {
+        if (section->shape->kind != SectionKind::table || !section->shape->has(type)) continue;
+        const Entities ids = heads_of<Entity>(section->columns[0]);
+        holders.insert(holders.end(), ids.begin(), ids.end());
+    }
+    return holders;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,19 @@
+// A snapshot's values by type, where they lie.
+#pragma once
+
+#include "snapshot/pages/state.hpp"
+
+namespace stele::detail {
+
+using Entities = std::vector<Entity>;
+
+/// The target is null except for a pair, and the owner is null for a resource or an unread event.
+using VisitStored = FunctionRef<Result<void>(Entity owner, Entity target, Cell value)>;
+
+/// In the order of the snapshot, until `visit` fails. A tag's cell points nowhere.
+Result<void> each_stored(const State& state, const Declaration& type, VisitStored visit);
+
+/// Those that have a component or are sources of a relation; for a resource, null.
+Entities holders_of(const Snapshot& snapshot, const Declaration& type);
+
+} // namespace stele::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "snapshot/validate/graph_tracker.hpp"
+#include "snapshot/validate/validate.hpp"
+
+namespace stele::detail {
+
+/// Validates one snapshot after another, in any order, at the cost of what differs from the last
+/// that passed.
+class Validator {
+  public:
+    Result<void> check(const Snapshot& snapshot);
+
+  private:
+    /// Whether the graph of `state` is certain to pass. If so, `tracker_` has moved on to it.
+    bool track(const State& state, GraphRows rows);
+
+    Snapshot last_;
+    /// Null, or at `last_`.
+    std::unique_ptr<GraphTracker> tracker_;
+    /// How many in a row have gone without a tracker.
+    unsigned small_steps_ = 0;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,201 @@
+#include "transform/diff/keys.hpp"
+
+#include "schema/field_path.hpp"
+#include "schema/suggest.hpp"
+#include "snapshot/index/snapshot_index.hpp"
+
+#include <stele/diff.hpp>
+#include <stele/show.hpp>
+
+#include <algorithm>
+
+namespace stele {
+namespace detail {
+namespace {
+
+struct KeyField {
+    const Declaration* component;
+    std::vector<PathStep> steps;
+};
+
+Result<KeyField> find_key(const Schema& schema, std::string_view key) {
+    const std::string_view first_step = key.substr(0, key.find_first_of(".["));
+    Error problem = invalid("there is no component ", quote(first_step),
+                            suggest(first_step, schema, Role::component));
+    // A type's name can have a dot of its own.
+    for (const Declaration* type : schema.declarations(Role::component)) {
+        if (!key.starts_with(type->name)) continue;
+        const std::string_view path = key.substr(type->name.size());
+        if (path.empty()) {
+            problem =
+                invalid("name one of its fields too: it is ", cut_short(to_string(*type), 120));
+        } else if (path[0] == '.' || path[0] == '[') {
+            auto steps = parse_path(type->type, path.substr(path[0] == '.' ? 1 : 0));
+            if (steps.index() == 0) return KeyField{type, std::get<0>(std::move(steps))};
+            problem = std::get<Fault>(steps).error(type->name);
+        }
+    }
+    return problem.within("the key " + quote(key));
+}
+
+class Matcher {
+  public:
+    Matcher(const KeyedWorld& world, const KeyedWorld& known, const Adoption& how)
+        : world_(world), known_(known), how_(how) {}
+
+    IdMap run() {
+        const KeyedWorld& sibling = how_.sibling == nullptr ? known_ : *how_.sibling;
+        for (const KeyedWorld* other : {&known_, &sibling}) {
+            for (const auto& [key, entity] : world_.by_key) {
+                const auto found = other->by_key.find(key);
+                if (found != other->by_key.end()) match(entity, found->second);
+            }
+        }
+        match_keyless();
+
+        const SlotIndex& own = index_of(world_.snapshot).slots;
+        const SlotIndex& known = index_of(known_.snapshot).slots;
+        FreshIds fresh({world_.snapshot, known_.snapshot, sibling.snapshot});
+        for (const Entity entity : world_.snapshot.entities()) {
+            const Entity holder = known.entity_in(entity.index());
+            const bool is_known =
+                holder == entity ||
+                past_dead_handles(known_.snapshot, entity.index()) > entity.generation();
+            const bool clashes =
+                (how_.own_slots ? bool(holder) : is_known) || sibling.keyed.contains(entity);
+            if (!clashes) match(entity, entity);
+            if (!ids_.contains(entity)) match(entity, fresh.take());
+        }
+        // A dead handle must stay dead.
+        each_handle(world_.snapshot, [&](Entity handle) {
+            const Entity holder = taken_.get(handle.index());
+            if (holder && holder != own.entity_in(handle.index()) &&
+                holder.generation() <= handle.generation() && !ids_.contains(handle)) {
+                ids_.emplace(handle, fresh.take());
+            }
+        });
+        return std::move(ids_);
+    }
+
+  private:
+    using Likenesses = std::map<Entity, std::string>;
+
+    /// Unless either is spoken for.
+    void match(Entity entity, Entity id) {
+        if (!taken_.get(id.index()) && ids_.emplace(entity, id).second) taken_[id.index()] = id;
+    }
+
+    /// For each entity without a key: its types, name, and the parents that have keys.
+    static Likenesses likenesses(const KeyedWorld& world, const IdMap& ids) {
+        Likenesses found;
+        for (const Entity entity : world.snapshot.entities()) {
+            if (world.keyed.contains(entity)) continue;
+            std::string& text = found[entity] = name_of(world.snapshot, entity);
+            for (const Declaration* type : world.snapshot.types(entity)) {
+                text += '\n' + type->name;
+                if (!type->options.exclusive) continue;
+                const Entity parent = world.snapshot.pairs(type->name, entity)[0].target;
+                if (world.keyed.contains(parent)) text += cat("\t", mapped(ids, parent));
+            }
+        }
+        return found;
+    }
+
+    void match_keyless() {
+        const Likenesses own = likenesses(world_, ids_);
+        const Likenesses theirs = likenesses(known_, {});
+        std::map<std::string_view, std::array<Entities, 2>> alike;
+        for (const auto& [entity, likeness] : own) alike[likeness][0].push_back(entity);
+        for (const auto& [entity, likeness] : theirs) alike[likeness][1].push_back(entity);
+        for (const auto& [likeness, sides] : alike) {
+            if (sides[0].size() == 1 && sides[1].size() == 1) match(sides[0][0], sides[1][0]);
+        }
+        for (const auto& entry : own) {
+            // By the id that the other has in its file.
+            const bool listed = known_.adopted.empty() || known_.adopted.contains(entry.first);
+            const Entity id = mapped(known_.adopted, entry.first);
+            if (listed && theirs.contains(id)) match(entry.first, id);
+        }
+    }
+
+    const KeyedWorld& world_;
+    const KeyedWorld& known_;
+    const Adoption& how_;
+    IdMap ids_;
+    SlotMap<Entity> taken_;
+};
+
+} // namespace
+
+Result<void> check_keys(const std::vector<std::string>& keys,
+                        std::initializer_list<const Snapshot*> worlds) {
+    for (const std::string& key : keys) {
+        const auto has_it = [&](const Snapshot* world) {
+            return bool(find_key(world->schema(), key));
+        };
+        if (std::ranges::none_of(worlds, has_it)) {
+            return find_key(std::data(worlds)[worlds.size() - 1]->schema(), key).error();
+        }
+    }
+    return {};
+}
+
+Result<KeyedWorld> read_keys(const Snapshot& snapshot, const std::vector<std::string>& keys,
+                             std::string_view role) {
+    KeyedWorld world{snapshot};
+    for (const std::string& key : keys) {
+        const Result<KeyField> field = find_key(snapshot.schema(), key);
+        if (!field) continue;
+        const Declaration& component = *field->component;
+        for (const Entity entity : holders_of(snapshot, component)) {
+            const std::optional<Value> value =
+                value_at(component.type, *snapshot.get(entity, component.name), field->steps);
+            if (!value || value->is_null() || !world.keyed.insert(entity).second) {
+                continue;
+            }
+            const auto [first, fresh] =
+                world.by_key.emplace(cat(key, "\n", to_json(*value)), entity);
+            if (fresh) continue;
+            return invalid("the key ", key, " does not tell ", label(snapshot, first->second),
+                           " from ", label(snapshot, entity), " in ", role, ": both have ",
+                           abbreviate(*value));
+        }
+    }
+    return world;
+}
+
+bool is_dead_handle(const std::optional<Value>& value, const Snapshot& world) {
+    return value && value->kind() == Value::Kind::entity && value->as_entity() &&
+           !world.alive(value->as_entity());
+}
+
+Result<KeyedWorld> adopt_ids(KeyedWorld world, const KeyedWorld& known, const Adoption& how) {
+    world.adopted = Matcher(world, known, how).run();
+    STELE_TRY(renumber(world.snapshot, world.adopted));
+    world.keyed.clear();
+    for (auto& [key, entity] : world.by_key) world.keyed.insert(entity = world.adopted.at(entity));
+    return world;
+}
+
+} // namespace detail
+
+Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
+                         const std::vector<std::string>& keys, DiffFilter filter) {
+    using namespace detail;
+    STELE_TRY(check_keys(keys, {&before, &after}));
+    STELE_LET(const KeyedWorld known, read_keys(before, keys, "the old world"));
+    Result<KeyedWorld> other = read_keys(after, keys, "the new world");
+    STELE_TRY(other);
+    other = adopt_ids(std::move(*other), known);
+    STELE_TRY(other);
+    filter.ignore_layout = true;
+    Diff changes = diff(before, other->snapshot, filter);
+    changes.by_key_ = true;
+    std::erase_if(changes.changes_, [&](const Change& change) {
+        return is_dead_handle(change.before, before) &&
+               is_dead_handle(change.after, other->snapshot);
+    });
+    return changes;
+}
+
+} // namespace stele

@@ -1,0 +1,119 @@
+#include "transform/merge/steps.hpp"
+
+#include "schema/schema_access.hpp"
+
+namespace stele::detail {
+namespace {
+
+/// A spawn goes with a target whose despawn stands, if its relation says so.
+void follow_cascades(MergeState& state, Side side, Entities gone) {
+    const Snapshot& world = state.worlds[side];
+    std::vector<const Declaration*> relations = state.editor.schema().declarations(Role::relation);
+    std::erase_if(relations, [](const Declaration* type) {
+        return type->options.on_target_despawn != Cleanup::cascade;
+    });
+    while (!gone.empty()) {
+        const Entity target = gone.back();
+        gone.pop_back();
+        for (const Declaration* relation : relations) {
+            for (const Entity source : sources_as(world, *relation, target)) {
+                if (state.worlds.base.alive(source) ||
+                    state.worlds[other_than(side)].alive(source) || !state.stays(source)) {
+                    continue;
+                }
+                state.editor.slots.despawn(source);
+                state.conflicts.notice(cat(state.conflicts.name(source, side), ", which ",
+                                           to_string(side), " spawned, goes with ",
+                                           state.conflicts.name(target, side)));
+                gone.push_back(source);
+            }
+        }
+    }
+}
+
+Result<void> merge_entities(MergeState& state, const std::array<Diff, 2>& diffs) {
+    SlotEdits& slots = state.editor.slots;
+    Three<Entities> lost;
+    Entities arrivals;
+    for (const Side side : both_sides) {
+        for (const Change& change : diffs.at(static_cast<std::size_t>(side))) {
+            if (change.op != Change::Op::spawn && change.op != Change::Op::despawn) continue;
+            if (change.op == Change::Op::spawn || state.spared.contains(change.entity)) {
+                arrivals.push_back(change.entity);
+                continue;
+            }
+            if (slots.alive(change.entity)) slots.despawn(change.entity);
+            lost[other_than(side)].push_back(change.entity);
+        }
+    }
+    for (const Entity entity : arrivals) {
+        if (!slots.alive(entity)) STELE_TRY(slots.spawn(entity));
+    }
+    for (const Side side : both_sides) follow_cascades(state, side, std::move(lost[side]));
+    return {};
+}
+
+/// The entities whose value of each type may not be that of ours.
+std::map<const Declaration*, std::set<Entity>> candidates(const MergeState& state,
+                                                          const std::array<Diff, 2>& diffs) {
+    const Schema& schema = state.editor.schema();
+    std::map<const Declaration*, std::set<Entity>> found;
+    for (const Side side : both_sides) {
+        for (const Change& change : diffs.at(static_cast<std::size_t>(side))) {
+            const Declaration* type = schema.find(change.role, change.type);
+            if (type == nullptr || !change.entity) continue;
+            const bool stands = side == Side::ours && type->role == Role::component &&
+                                !state.types.overruled(side, *type) &&
+                                !state.spared.contains(change.entity);
+            if (!stands) found[type].insert(change.entity);
+        }
+    }
+    for (const SchemaEntry& entry : SchemaAccess::entries(schema)) {
+        const Declaration& type = *entry.declaration;
+        for (const Side side : both_sides) {
+            const Declaration* own = state.worlds[side].schema().find(type.role, type.name);
+            if (own == nullptr || *own == type) continue;
+            for (const Entity entity : holders_of(state.worlds[side], *own)) {
+                found[&type].insert(entity);
+            }
+        }
+    }
+    return found;
+}
+
+Result<void> merge_value(MergeState& state, const Declaration& type, Entity entity) {
+    const Values values = state.versions_of(type, entity).map([&](const Snapshot* world) {
+        return value_as(*world, type, entity);
+    });
+    const std::optional<Value> merged =
+        merge_values(type.type, values, {.entity = entity, .role = type.role, .type = type.name},
+                     state.conflicts);
+    if (merged) return state.editor.set(type, entity, *merged);
+    state.editor.remove(type, entity);
+    return {};
+}
+
+} // namespace
+
+Result<void> merge_contents(MergeState& state, const std::array<Diff, 2>& diffs) {
+    STELE_TRY(merge_entities(state, diffs));
+    const Schema& schema = state.editor.schema();
+    for (const Declaration* type : schema.declarations(Role::resource)) {
+        if (!state.keeps_ours(*type)) STELE_TRY(merge_value(state, *type, {}));
+    }
+    auto all = candidates(state, diffs);
+    for (const Role role : {Role::component, Role::relation}) {
+        for (const Declaration* type : schema.declarations(role)) {
+            std::set<Entity>& entities = all[type];
+            std::erase_if(entities, [&](Entity entity) { return !state.stays(entity); });
+            if (role == Role::relation) {
+                STELE_TRY(merge_pairs(state, *type, entities));
+                continue;
+            }
+            for (const Entity entity : entities) STELE_TRY(merge_value(state, *type, entity));
+        }
+    }
+    return {};
+}
+
+} // namespace stele::detail

@@ -1,0 +1,97 @@
+#include "transform/retype/conversion.hpp"
+
+#include "base/support.hpp"
+#include "schema/layout.hpp"
+#include "schema/value_text.hpp"
+
+namespace stele::detail {
+namespace {
+
+/// An alternative's name without the position that tells it from others of that name.
+std::string_view unnumbered(const Type& variant, const Field& alternative) {
+    const std::string_view name = alternative.name;
+    const std::string suffix = cat("_", position_of(variant, alternative));
+    const std::string_view stem =
+        name.substr(0, name.size() - std::min(name.size(), suffix.size()));
+    return name.ends_with(suffix) && variant.field(stem) != nullptr ? stem : name;
+}
+
+/// Alternatives such as two lists are told apart only by their order, so a name can pass to
+/// another.
+bool has_lost_its_name(const Field& saved, const Type& variant, const Field& present) {
+    return saved.type != present.type &&
+           std::ranges::any_of(variant.fields(), [&](const Field& other) {
+               return other.type == saved.type &&
+                      unnumbered(variant, other) == unnumbered(variant, present);
+           });
+}
+
+void add_parts(Conversion& plan, bool as_diff) {
+    const Type* from = plan.from;
+    const Type& to = *plan.to;
+    const auto add = [&](const Type* saved, const Type& present, const std::string& step) {
+        plan.parts.push_back(plan_conversion(saved, present, plan.subject + step, as_diff));
+    };
+    for (const Field& field : to.fields()) {
+        const Field* saved = from == nullptr ? nullptr : counterpart(from->fields(), field);
+        add(saved == nullptr ? nullptr : &saved->type, field.type, field_step(field.name));
+        if (!as_diff && to.kind() == TypeKind::variant && saved != nullptr &&
+            has_lost_its_name(*saved, to, field)) {
+            plan.parts.back().incompatible = true;
+        }
+    }
+    if (to.kind() == TypeKind::optional) {
+        const bool was_optional = from != nullptr && from->kind() == TypeKind::optional;
+        add(was_optional ? &from->element() : from, to.element(), "");
+    } else if (to.kind() == TypeKind::map) {
+        for (const std::size_t i : {0U, 1U}) {
+            add(from == nullptr ? nullptr : &from->element().fields()[i].type,
+                to.element().fields()[i].type, i == 0 ? "[key]" : "[]");
+        }
+    } else if (family_of(to.kind()) == TypeKind::list) {
+        add(from == nullptr ? nullptr : &from->element(), to.element(), "[]");
+    }
+}
+
+} // namespace
+
+Conversion plan_conversion(const Type* from, const Type& to, std::string subject, bool as_diff) {
+    Conversion plan{from, &to, std::move(subject)};
+    if (from != nullptr && *from == to) {
+        plan.identical = true;
+    } else if (from != nullptr && as_diff) {
+        plan.incompatible = !have_common_parts(*from, to);
+    } else if (from != nullptr && to.kind() != TypeKind::optional) {
+        plan.unwraps = from->kind() == TypeKind::optional;
+        plan.incompatible = !plan.unwraps && family_of(from->kind()) != family_of(to.kind());
+    }
+    if (plan.unwraps) {
+        plan.parts.push_back(plan_conversion(&from->element(), to, plan.subject, as_diff));
+    } else if (!plan.identical && !plan.incompatible) {
+        add_parts(plan, as_diff);
+    }
+    return plan;
+}
+
+bool have_common_parts(const Type& from, const Type& to) {
+    if (is_sequence(from)) return is_sequence(to);
+    if (from.kind() != to.kind() || to.kind() <= TypeKind::enumeration) return false;
+    return to.kind() != TypeKind::optional || have_common_parts(from.element(), to.element());
+}
+
+TypeKind family_of(TypeKind kind) {
+    if (kind == TypeKind::array || kind == TypeKind::set) return TypeKind::list;
+    return kind <= TypeKind::enumeration && kind != TypeKind::entity ? TypeKind::boolean : kind;
+}
+
+bool is_renumbered(const Type& from, const Type& to) {
+    const auto keeps_number = [&](const Enumerator& present) {
+        const Enumerator* saved = counterpart(from.enumerators(), present);
+        return saved != nullptr && saved->value == present.value;
+    };
+    const auto kept =
+        static_cast<std::size_t>(std::ranges::count_if(to.enumerators(), keeps_number));
+    return to.kind() == TypeKind::enumeration && kept != from.enumerators().size();
+}
+
+} // namespace stele::detail

@@ -1,0 +1,55 @@
+// The plan for taking values from one type to another, which is made once for all of them.
+#pragma once
+
+#include "schema/origins.hpp"
+
+namespace stele::detail {
+
+/// The plan for one part of the new type.
+struct Conversion {
+    /// Null where the save lacks it, or once a migration has had the values.
+    const Type* from = nullptr;
+    const Type* to = nullptr;
+    /// As in a `LoadReport`.
+    std::string subject;
+    /// Fields, alternatives, the element, or a key and a value. Where an optional has become a
+    /// plain value, just the plan for what it held.
+    std::vector<Conversion> parts{};
+    /// The types are equal. It has no parts.
+    bool identical = false;
+    bool unwraps = false;
+    /// Nothing converts the one to the other. It has no parts.
+    bool incompatible = false;
+    /// See `is_renumbered`, for each saved enum that has been met here.
+    std::map<const Type*, bool> renumbered{};
+    bool conversion_noted = false;
+    bool default_noted = false;
+};
+
+/// With `as_diff`, only the types that `have_common_parts` are compatible.
+Conversion plan_conversion(const Type* from, const Type& to, std::string subject, bool as_diff);
+
+/// Whether a diff compares values of the two part by part. See diff/compare_values.cpp.
+bool have_common_parts(const Type& from, const Type& to);
+
+/// A load converts only between the kinds of one family, which this names by its first.
+TypeKind family_of(TypeKind kind);
+
+/// Whether `to` is an enum in which a name of `from` has lost its number.
+bool is_renumbered(const Type& from, const Type& to);
+
+inline std::size_t position_of(const Type& owner, const Field& field) {
+    return static_cast<std::size_t>(&field - owner.fields().data());
+}
+
+/// What a saved type has for `present`, under its name or an old one.
+template <class Item> const Item* counterpart(std::span<const Item> saved, const Item& present) {
+    auto found = std::ranges::find(saved, present.name, &Item::name);
+    if (found == saved.end()) {
+        found = std::ranges::find_if(
+            saved, [&](const Item& old) { return was_called(present, old.name); });
+    }
+    return found == saved.end() ? nullptr : &*found;
+}
+
+} // namespace stele::detail

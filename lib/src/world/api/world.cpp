@@ -1,0 +1,253 @@
+#include <stele/world.hpp>
+
+#include "world/capture/capture.hpp"
+#include "world/storage/local_handles.hpp"
+
+#include <utility>
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+LiveResource& resource_named(const World& world, std::string_view name) {
+    return static_cast<LiveResource&>(core_of(world).types.named(Role::resource, name));
+}
+
+/// Whether this row can move with none of the game's code running, and so needs no lock.
+STELE_DETAIL_INLINE bool only_moves_bytes(const Core& core, const TypeData& type, Location row) {
+    return core.observers.empty() && aspect_of(type).table(row.table).plain;
+}
+
+STELE_DETAIL_NOINLINE Outcome put_slow(CommandRunner& commands, Entity entity, LiveType& type,
+                                       void* object, bool overwrite) {
+    const auto put = [&] { return commands.put_component(type, entity, object, overwrite); };
+    if (commands.runs_at_once(type, entity)) return Outcome(commands.run_operation(put));
+    const auto op = overwrite ? Command::Op::set : Command::Op::add;
+    return commands.issue({op, &type, entity, {}, object}).outcome();
+}
+
+STELE_DETAIL_NOINLINE Outcome take_slow(CommandRunner& commands, Entity entity, LiveType& type) {
+    const auto remove = [&] { return commands.remove_component(type, entity); };
+    if (commands.runs_at_once()) return Outcome(commands.run_operation(remove));
+    return commands.issue({Command::Op::remove, &type, entity}).outcome();
+}
+
+} // namespace
+
+World::World(const Schema& schema, WorldOptions options) : data_(new Core(schema, options)) {}
+
+World::World(World&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
+
+World& World::operator=(World&& other) noexcept {
+    World taken(std::move(other));
+    std::swap(data_, taken.data_);
+    return *this;
+}
+
+World::~World() { delete static_cast<Core*>(data_); }
+
+const Schema& World::schema() const { return core_of(*this).types.public_schema; }
+std::size_t World::size() const { return core_of(*this).storage.size; }
+std::size_t World::local_size() const { return core_of(*this).storage.local_size; }
+bool World::locked() const { return commands_of(*data_).lock.locked(); }
+
+Result<void> World::extend(const Schema& more) {
+    Core& core = core_of(*this);
+    const TypeSet& schemas = core.types.schemas;
+    core.commands.lock.require_unlocked("add types");
+    Schema grown = *schemas.own;
+    STELE_TRY(grown.extend(more));
+    STELE_TRY(check_declared(grown, core.options));
+    TypeSet next = TypeSet::of(std::move(grown));
+    if (schemas.carries()) {
+        STELE_TRY(schemas.check_no_late_migration(*next.own));
+        if (schemas.is_claimed_by(*next.own)) {
+            return restore_world(core, checked_capture(core, CaptureMode::full), next,
+                                 {.keep_transient = true});
+        }
+        STELE_LET(next, next.carrying_too(*schemas.described));
+    }
+    core.types.switch_to(std::move(next));
+    return {};
+}
+
+UninitializedRow detail::spawn_uninitialized(WorldData& world,
+                                             std::span<TypeData* const> components) {
+    Core& core = core_of(world);
+    Storage& storage = core.storage;
+    if (core.commands.lock.locked() || !core.observers.empty()) return {};
+    if (!storage.has_room(1, Ids::saved)) return {};
+    LiveTable* table = &storage.main.table(first_table);
+    for (const TypeData* component : components) {
+        const LiveType& type = live(*component);
+        if (type.aspect != &storage.main || type.holds_entities) return {};
+        table = type.toggled[table->id];
+        if (table == nullptr) return {};
+    }
+    // First, so that no slot is lost if memory runs out.
+    table->make_room();
+    const Entity entity = storage.take_slot(Ids::saved);
+    ++storage.main.changes;
+    const std::uint32_t row = table->push(entity);
+    storage.main.locations[entity.index()] = {entity.generation(), table->id, row};
+    return {entity, table->id, row};
+}
+
+Entity World::spawn_one(std::span<const Part> parts, Ids ids) {
+    Entity spawned;
+    commands_of(*data_).issue_spawn({&spawned, 1}, parts, ids);
+    return spawned;
+}
+
+std::vector<Entity> World::spawn_copies(std::size_t count, std::span<const Part> parts) {
+    Core& core = core_of(*this);
+    std::vector<Entity> spawned(core.storage.has_room(count, Ids::saved) ? count : 0);
+    if (!core.commands.issue_spawn(spawned, parts, Ids::saved)) spawned.clear();
+    return spawned;
+}
+
+Outcome World::despawn(Entity entity) {
+    return commands_of(*data_).issue({Command::Op::despawn, nullptr, entity}).outcome();
+}
+
+std::size_t World::despawn_all(std::string_view component) {
+    return query<>().with(component).despawn_all();
+}
+
+Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) {
+    Core& core = core_of(*this);
+    LiveType& added = live(type);
+    const Location old = type.aspect->find(entity);
+    if (!core.commands.runs_at_once(added, entity) || !added.objects.plain() ||
+        !only_moves_bytes(core, type, old) || type.columns[old.table] != nullptr) {
+        return put_slow(core.commands, entity, added, object, overwrite);
+    }
+    if (old.table == no_table && !core.storage.alive(entity)) return Outcome(false);
+    const Location now = aspect_of(type).toggle(entity, old, added);
+    copy_small(added.object(now.table, now.row), object, added.objects.size());
+    return Outcome(true);
+}
+
+Outcome World::take(Entity entity, TypeData& type) {
+    Core& core = core_of(*this);
+    const Location old = type.aspect->find(entity);
+    if (!core.commands.runs_at_once() || !only_moves_bytes(core, type, old)) {
+        return take_slow(core.commands, entity, live(type));
+    }
+    if (type.columns[old.table] == nullptr) return Outcome(false);
+    aspect_of(type).toggle(entity, old, live(type));
+    return Outcome(true);
+}
+
+bool World::has(Entity entity, std::string_view component) const {
+    return find_pending(*data_, data_->named_type(Role::component, component), entity).present;
+}
+
+std::optional<Value> World::get(Entity entity, std::string_view component) const {
+    const LiveType& type = core_of(*this).types.named(Role::component, component);
+    const ValueRef held = find_pending(*data_, type, entity);
+    return held.present ? std::optional(type.to_value(held.object)) : std::nullopt;
+}
+
+Outcome World::add(Entity entity, std::string_view component, const Value& value) {
+    LiveType& type = core_of(*this).types.named(Role::component, component);
+    return put(entity, type, type.from_value(value, entity).data(), false);
+}
+
+Outcome World::set(Entity entity, std::string_view component, const Value& value) {
+    LiveType& type = core_of(*this).types.named(Role::component, component);
+    return put(entity, type, type.from_value(value, entity).data(), true);
+}
+
+Outcome World::remove(Entity entity, std::string_view component) {
+    return take(entity, data_->named_type(Role::component, component));
+}
+
+std::optional<Value> World::get_field(Entity entity, std::string_view component,
+                                      std::string_view path) const {
+    const LiveType& type = core_of(*this).types.named(Role::component, component);
+    return read_field(type, entity, find_pending(*data_, type, entity).object, path);
+}
+
+bool World::set_field(Entity entity, std::string_view component, std::string_view path,
+                      const Value& value) {
+    const LiveType& type = core_of(*this).types.named(Role::component, component);
+    const ValueRef held = find_pending(*data_, type, entity);
+    held.touch();
+    return write_field(type, entity, held.object, path, value);
+}
+
+Value World::resource(std::string_view name) const {
+    const LiveResource& resource = resource_named(*this, name);
+    return resource.to_value(resource.column.at(0));
+}
+
+void World::set_resource(std::string_view name, const Value& value) {
+    LiveResource& resource = resource_named(*this, name);
+    require_no_local(resource, {}, value);
+    resource.objects.replace(resource.column.at(0), resource.from_value(value, {}).data());
+    resource.column.touch(0);
+}
+
+std::optional<Value> World::resource_field(std::string_view name, std::string_view path) const {
+    const LiveResource& resource = resource_named(*this, name);
+    return read_field(resource, {}, resource.column.at(0), path);
+}
+
+bool World::set_resource_field(std::string_view name, std::string_view path, const Value& value) {
+    LiveResource& resource = resource_named(*this, name);
+    resource.column.touch(0);
+    return write_field(resource, {}, resource.column.at(0), path, value);
+}
+
+Relation<Value> World::relation(std::string_view name) {
+    return Relation<Value>(*data_, data_->named_type(Role::relation, name));
+}
+
+Relation<const Value> World::relation(std::string_view name) const {
+    return Relation<const Value>(*data_, data_->named_type(Role::relation, name));
+}
+
+SharedRelation<Value> World::shared_relation(std::string_view name) {
+    return SharedRelation<Value>(*data_, data_->named_type(Role::relation, name));
+}
+
+Reader<Value> World::reader(std::string_view name) {
+    return Reader<Value>(*data_, data_->named_type(Role::reader, name));
+}
+
+TypeData& World::reader_of(std::string_view name, const TypeData& relation) {
+    auto& reader = static_cast<LiveReader&>(data_->named_type(Role::reader, name));
+    if (reader.relation != &relation) {
+        misuse(cat("the reader ", reader.name(), " reads ", reader.relation->name(), ", not ",
+                   live(relation).name()));
+    }
+    return reader;
+}
+
+Snapshot World::snapshot() { return checked_capture(core_of(*this), CaptureMode::tracking); }
+
+Snapshot World::full_snapshot() const { return checked_capture(core_of(*this), CaptureMode::full); }
+
+Result<void> World::restore(const Snapshot& snapshot, RestoreOptions options) {
+    Core& core = core_of(*this);
+    return restore_world(core, snapshot, core.types.schemas, options);
+}
+
+Result<void> World::check() const {
+    Core& core = core_of(*this);
+    const CommandRunner& commands = core.commands;
+    commands.lock.require_mutable("check the world");
+    STELE_TRY(core.storage.check(commands.spawner.reserved_count()));
+    for (const LiveRelation* relation : core.types.relations) STELE_TRY(relation->check());
+    if (!locked() && !commands.queue.empty()) return invalid("commands wait, but there is no lock");
+    STELE_TRY(check_no_locals(core, false));
+    const Snapshot compared = capture(core, CaptureMode::full);
+    STELE_TRY(find_stale_write(capture(core, CaptureMode::peeking), compared));
+    // The slot of an entity that waits to be spawned is neither free nor in a table.
+    return commands.spawner.any_reserved(false) ? Result<void>() : verify(compared);
+}
+
+} // namespace stele

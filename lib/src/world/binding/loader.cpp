@@ -1,0 +1,164 @@
+#include "world/binding/plan.hpp"
+
+namespace stele::detail {
+
+bool Loader::step(bool succeeded, FunctionRef<std::string()> path) {
+    if (!succeeded) fault_.path.insert(0, path());
+    return succeeded;
+}
+
+bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    if (!plan.runs.empty()) {
+        for (const Plan::Run& run : plan.runs) {
+            std::memcpy(static_cast<std::byte*>(object) + run.in_object, row + run.in_row,
+                        run.size);
+        }
+        return true;
+    }
+    switch (plan.binding.form) {
+    case Form::structure: return structure(plan, object, row, tail);
+    case Form::optional:
+    case Form::variant: return choice(plan, object, row, tail);
+    case Form::keyed: return keyed(plan, object, row, tail);
+    case Form::adapted: return adapted(plan, object, row, tail);
+    case Form::packed: {
+        RowWriter out(*static_cast<Packed*>(object) = {});
+        out.copy(out.append(row_size(plan.type)), plan.type, {row, tail});
+        skip(plan.type, row, tail);
+        return true;
+    }
+    case Form::pooled:
+        plan.pool->put(object, {row, tail});
+        skip(plan.type, row, tail);
+        return true;
+    default: return elements(plan, object, row, tail);
+    }
+}
+
+bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    for (const Plan& field : plan.parts) {
+        if (!step(read(field, field.address(object), row, tail), [&] { return field.step; })) {
+            return false;
+        }
+        row += row_size(field.type);
+    }
+    return true;
+}
+
+bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    const Binding& binding = plan.binding;
+    const auto held = load_as<std::uint8_t>(row);
+    if (binding.count(object) != held) binding.set_count(object, held);
+    if (binding.form == Form::optional) {
+        return held == 0 || read(plan.parts[0], binding.at(object, 0), row + 1, tail);
+    }
+    return step(read(plan.parts[held], binding.at(object, 0), row + 1, tail),
+                [&] { return field_step(plan.type.fields()[held].name); });
+}
+
+bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    const Binding& binding = plan.binding;
+    if (binding.set_count != nullptr) binding.set_count(object, count_of(plan.type, row));
+    if (plan.block_stride != 0 && !is_large(plan.type, row)) {
+        const std::size_t size = load_as<std::uint32_t>(row) * plan.block_stride;
+        if (size != 0) {
+            std::memcpy(binding.at(object, 0), std::exchange(tail.heap, tail.heap + size), size);
+        }
+        return true;
+    }
+    if (binding.marks != nullptr) {
+        if (from_snapshot_ && is_large(plan.type, row) && !plan.fallible) {
+            return paged(plan, object, *tail.large++);
+        }
+        PageMarks& state = binding.marks(object);
+        state.captured = nullptr;
+        for (Mark& page : state.marks) page = with_write(page);
+    }
+    const std::size_t stride = row_size(plan.type.element());
+    std::size_t done = 0;
+    bool ok = true;
+    each_run(plan.type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
+        if (count != 0 && plan.verbatim_elements()) {
+            std::memcpy(plan.element(object, done), rows, count * stride);
+            done += count;
+            return;
+        }
+        for (std::size_t i = 0; ok && i < count; ++i, ++done) {
+            if (binding.form == Form::bits) {
+                binding.set_bit(object, done, rows[i] != std::byte{0});
+            } else {
+                ok = step(read(plan.parts[0], plan.element(object, done), rows + i * stride, rest),
+                          [&] { return cat("[", done, "]"); });
+            }
+        }
+    });
+    return ok;
+}
+
+bool Loader::paged(const Plan& plan, void* object, const Column& elements) {
+    PageMarks& state = plan.binding.marks(object);
+    const Column captured(std::static_pointer_cast<const Node>(state.captured));
+    elements.each_range([&](std::uint32_t index, const Range& wanted) {
+        if (!plan.indirect && state.marks[index] == Mark::clean &&
+            captured.range(index)->hash == wanted.hash) {
+            return;
+        }
+        range(plan.parts[0], plan.element(object, index * page_rows), wanted);
+    });
+    state.captured = elements.root();
+    age_marks(state.marks, Expired::none);
+    return true;
+}
+
+bool Loader::keyed(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    plan.binding.set_count(object, 0);
+    const Plan& key = plan.parts[0];
+    const std::vector<Cell> entries = elements_of(plan.type, {row, tail});
+    skip(plan.type, row, tail);
+    for (const Cell entry : entries) {
+        bool ok = true;
+        const bool inserted = plan.binding.insert(object, [&](void* to_key, void* to_value) {
+            Tail rest = entry.tail;
+            ok = read(key, to_key, entry.row, rest) &&
+                 (to_value == nullptr ||
+                  read(plan.parts[1], to_value, entry.row + row_size(key.type), rest));
+        });
+        if (ok && !inserted) fault_ = {"the container takes this key for one that it already has"};
+        if (!step(ok && inserted,
+                  [&] { return cat("[", to_json(read_value(key.type, entry)), "]"); })) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool Loader::adapted(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    bool ok = true;
+    const Result<void> loaded = plan.binding.load(object, context_, [&](void* saved) {
+        ok = read(plan.parts[0], saved, row, tail);
+        return ok;
+    });
+    if (!loaded) fault_ = {loaded.error().message(), {}, loaded.error().code()};
+    return ok && loaded;
+}
+
+std::size_t Loader::range(const Plan& plan, void* objects, const Range& range) {
+    std::size_t done = 0;
+    bool ok = true;
+    const auto next = [&] { return static_cast<std::byte*>(objects) + done * plan.binding.size; };
+    each_run(range, [&](const std::byte* rows, std::size_t count, Tail& tail) {
+        const std::size_t stride = row_size(plan.type);
+        if (plan.verbatim()) {
+            std::memcpy(next(), rows, count * stride);
+            done += count;
+            return;
+        }
+        for (std::size_t i = 0; ok && i < count; ++i) {
+            ok = read(plan, next(), rows + i * stride, tail);
+            done += ok ? 1 : 0;
+        }
+    });
+    return done;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,165 @@
+#include "world/binding/plan.hpp"
+
+#include <stele/detail/memory.hpp>
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+void add_run(std::vector<Plan::Run>& runs, const Plan::Run& run) {
+    if (!runs.empty() && !run.boolean) {
+        Plan::Run& last = runs.back();
+        if (!last.boolean && last.in_object + last.size == run.in_object &&
+            last.in_row + last.size == run.in_row) {
+            last.size += run.size;
+            return;
+        }
+    }
+    runs.push_back(run);
+}
+
+std::vector<Plan::Run> struct_runs(const Plan& plan) {
+    const auto has_runs = [](const Plan& part) { return !part.runs.empty(); };
+    if (!plan.binding.trivially_copyable || !std::ranges::all_of(plan.parts, has_runs)) return {};
+    // Such a type has no virtual base, so its fields can be located in bare memory.
+    const AlignedBytes sample = allocate(plan.binding.size, plan.binding.alignment);
+    std::vector<Plan::Run> runs;
+    std::size_t in_row = 0;
+    for (const Plan& part : plan.parts) {
+        const auto offset = static_cast<std::size_t>(
+            static_cast<std::byte*>(part.address(sample.get())) - sample.get());
+        for (const Plan::Run& run : part.runs) {
+            add_run(runs, {offset + run.in_object, in_row + run.in_row, run.size, run.boolean});
+        }
+        in_row += row_size(part.type);
+    }
+    return runs;
+}
+
+Plan make_plan(const Binding& binding, const Type& type);
+
+/// A base is planned as a nested struct, which has the same bytes as its fields.
+void plan_fields(Plan& plan) {
+    std::span<const Field> fields = plan.type.fields();
+    for (const Member& member : plan.binding.members) {
+        const bool base = member.name == nullptr;
+        const std::size_t count = member.binding == nullptr ? 0
+                                  : base ? describe(member.binding()).fields().size()
+                                         : 1;
+        if (count == 0) {
+            plan.unsaved.push_back(member);
+            plan.transient = plan.transient || !base || !member.binding().members.empty();
+            continue;
+        }
+        Plan& part = plan.parts.emplace_back(make_plan(
+            member.binding(),
+            base ? Type::structure({fields.data(), fields.data() + count}) : fields[0].type));
+        part.address = member.address;
+        if (!base) part.step = field_step(member.name);
+        fields = fields.subspan(count);
+    }
+    plan.runs = struct_runs(plan);
+}
+
+Plan make_plan(const Binding& binding, const Type& type) {
+    Plan plan{binding, type};
+    const auto add = [&](BindingOf part, const Type& of) -> Plan& {
+        return plan.parts.emplace_back(make_plan(part(), of));
+    };
+    switch (binding.form) {
+    case Form::scalar:
+    case Form::enumeration:
+        plan.runs = {{0, 0, binding.size, type.kind() == TypeKind::boolean}};
+        break;
+    case Form::structure: plan_fields(plan); break;
+    case Form::variant:
+        for (const Member& member : binding.members) {
+            add(member.binding, type.fields()[plan.parts.size()].type);
+        }
+        break;
+    case Form::array:
+        if (add(binding.element, type.element()).verbatim() && is_flat(type)) {
+            plan.runs = {{0, 0, row_size(type), false}};
+        }
+        break;
+    case Form::sequence:
+    case Form::optional: add(binding.element, type.element()); break;
+    case Form::keyed:
+        add(binding.key, key_of(type));
+        if (binding.element != nullptr) add(binding.element, type.element().fields()[1].type);
+        break;
+    case Form::adapted: add(binding.element, type); break;
+    default: break;
+    }
+    if (binding.contiguous && binding.marks == nullptr && plan.verbatim_elements()) {
+        plan.block_stride = row_size(type.element());
+    }
+    plan.indirect = binding.indirect;
+    plan.paged = binding.marks != nullptr;
+    plan.adapted = binding.form == Form::adapted;
+    // A comparison of the game's own may take two different keys for one.
+    plan.fallible = plan.adapted || (binding.form == Form::keyed && !binding.sorted);
+    for (const Plan& part : plan.parts) {
+        plan.transient = plan.transient || part.transient;
+        plan.indirect = plan.indirect || part.indirect;
+        plan.paged = plan.paged || part.paged;
+        plan.adapted = plan.adapted || part.adapted;
+        plan.fallible = plan.fallible || part.fallible;
+    }
+    return plan;
+}
+
+} // namespace
+
+Plan Plan::of(const Binding& binding) { return make_plan(binding, describe(binding)); }
+
+std::pair<const Plan*, void*> Plan::field(void* object, std::size_t index) const {
+    for (const Plan* part = parts.data();; ++part) {
+        const bool base = part->step.empty();
+        const std::size_t fields = base ? part->type.fields().size() : 1;
+        if (index < fields) {
+            void* inner = part->address(object);
+            return base ? part->field(inner, index) : std::pair(part, inner);
+        }
+        index -= fields;
+    }
+}
+
+Plan Plan::of(const Declaration& declared) {
+    const Type& type = declared.type;
+    if (!is_flat(type) && declared.role == Role::relation) {
+        Plan plan{{.form = Form::pooled, .size = sizeof(void*), .alignment = alignof(void*)}, type};
+        plan.pool = std::make_shared<PayloadPool>(type);
+        return plan;
+    }
+    if (!is_flat(type)) {
+        return {{.form = Form::packed, .size = sizeof(Packed), .alignment = alignof(Packed)}, type};
+    }
+    return {.binding = {.form = Form::row, .size = row_size(type)},
+            .type = type,
+            .runs = {{0, 0, row_size(type), false}}};
+}
+
+Value to_value(const Plan& plan, const Type& type, const void* object, Context context) {
+    Packed packed;
+    RowWriter out(packed);
+    Saver(context, CaptureMode::full)
+        .write(out, out.append(row_size(type)), plan, const_cast<void*>(object));
+    return read_value(type, packed.cell(type));
+}
+
+std::optional<Fault> from_value(const Plan& plan, const Type& type, void* objects,
+                                const Value& value, Context context, std::size_t count) {
+    Packed packed;
+    if (auto fault = pack_value(type, value, packed)) return fault;
+    Loader loader(context, false);
+    for (std::size_t i = 0; i < count; ++i) {
+        Cell cell = packed.cell(type);
+        std::byte* object = static_cast<std::byte*>(objects) + i * plan.binding.size;
+        if (!loader.read(plan, object, cell.row, cell.tail)) return loader.fault();
+    }
+    return std::nullopt;
+}
+
+} // namespace stele::detail

@@ -1,0 +1,152 @@
+// A C++ type's binding, paired with its description and with the shortcuts that the two allow.
+#pragma once
+
+#include "snapshot/pages/values.hpp"
+#include "transform/retype/default_object.hpp"
+#include "world/binding/mark_aging.hpp"
+#include "world/binding/payload_pool.hpp"
+
+#include <stele/schema.hpp>
+
+namespace stele::detail {
+
+struct Plan {
+    /// Bytes that go between an object and its row as they are, or a bool, which is made 0 or 1.
+    struct Run {
+        std::size_t in_object = 0;
+        std::size_t in_row = 0;
+        std::size_t size = 0;
+        bool boolean = false;
+    };
+
+    /// For a C++ type. One that is not a struct is planned without the struct that declarations put
+    /// around it, as both have the same bytes.
+    static Plan of(const Binding& binding);
+    /// For a run-time type.
+    static Plan of(const Declaration& declared);
+
+    Binding binding;
+    Type type;
+    /// Saved fields, alternatives, the element, a map's key and value, or what an adapter saves.
+    std::vector<Plan> parts{};
+    /// Of a struct: its transient fields, and the bases that have no others.
+    std::vector<Member> unsaved{};
+    /// Of a field: how to reach it from its struct.
+    void* (*address)(void* owner) = nullptr;
+    /// Of a field: how a path names it.
+    std::string step{};
+    /// When not empty, they are all there is to do.
+    std::vector<Run> runs{};
+    /// Of a string or vector whose elements can be copied as one block: the size of each. Otherwise
+    /// 0.
+    std::size_t block_stride = 0;
+    /// Of the form `pooled`.
+    std::shared_ptr<PayloadPool> pool{};
+
+    // Each is true if it is of any part.
+    bool transient = false;
+    bool indirect = false;
+    bool paged = false;
+    bool adapted = false;
+    /// Whether loading can fail.
+    bool fallible = false;
+
+    /// Whether an object's bytes are its row.
+    [[nodiscard]] bool verbatim() const {
+        return runs.size() == 1 && !runs[0].boolean && runs[0].size == binding.size &&
+               binding.size == row_size(type);
+    }
+    /// The address of element `index` of an array or sequence.
+    [[nodiscard]] void* element(void* object, std::size_t index) const {
+        if (binding.form != Form::array) return binding.at(object, index);
+        return static_cast<std::byte*>(object) + index * parts[0].binding.size;
+    }
+    /// The plan and the address of a struct's field. A base's fields count as the struct's own.
+    [[nodiscard]] std::pair<const Plan*, void*> field(void* object, std::size_t index) const;
+    /// Whether an array's or sequence's elements can be copied as one block.
+    [[nodiscard]] bool verbatim_elements() const {
+        return binding.form == Form::string ||
+               ((binding.form == Form::array || binding.contiguous) && parts[0].verbatim());
+    }
+};
+
+/// What a capture does with the marks of pages.
+enum class CaptureMode : std::uint8_t {
+    tracking,  ///< Trusts them, and ages them.
+    peeking,   ///< Trusts them, and leaves them alone.
+    resyncing, ///< Compares every page, and ages them.
+    full,      ///< Compares every page, and leaves them alone.
+    /// The same, but pages may point into the tables: the result is void once the world changes.
+    borrowing,
+};
+
+constexpr bool commits(CaptureMode mode) {
+    return mode == CaptureMode::tracking || mode == CaptureMode::resyncing;
+}
+
+/// Objects to pages.
+class Saver {
+  public:
+    Saver(Context context, CaptureMode mode, Expired expired = Expired::none)
+        : context_(context), mode_(mode), expired_(expired) {}
+
+    [[nodiscard]] Saver of_resources() const { return {context_, mode_, for_resource(expired_)}; }
+    [[nodiscard]] Expired expired() const { return expired_; }
+
+    [[nodiscard]] bool trusts() const {
+        return mode_ == CaptureMode::tracking || mode_ == CaptureMode::peeking;
+    }
+    [[nodiscard]] bool commits() const { return detail::commits(mode_); }
+    void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    /// Of `count` adjacent objects. Only those `in_table`, or in a resource, can be borrowed.
+    RangeRef range(const Plan& plan, void* objects, std::size_t count, const RangeRef& previous,
+                   bool in_table) const;
+
+  private:
+    void elements(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void paged(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+
+    Context context_;
+    CaptureMode mode_;
+    Expired expired_;
+};
+
+/// Pages to objects that already exist. After a fault the object is valid, but of no use.
+class Loader {
+  public:
+    /// A `Paged` list remembers the pages of a snapshot, but not those of any other value.
+    Loader(Context context, bool from_snapshot)
+        : context_(context), from_snapshot_(from_snapshot) {}
+
+    /// Consumes the tail.
+    bool read(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    /// Into adjacent objects. Returns how many were read whole.
+    std::size_t range(const Plan& plan, void* objects, const Range& range);
+
+    /// Why a read failed.
+    [[nodiscard]] const Fault& fault() const { return fault_; }
+
+  private:
+    bool step(bool succeeded, FunctionRef<std::string()> path);
+    bool structure(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool choice(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool elements(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool paged(const Plan& plan, void* object, const Column& elements);
+    bool keyed(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool adapted(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+
+    Context context_;
+    bool from_snapshot_;
+    Fault fault_;
+};
+
+/// `type` is the declared one.
+Value to_value(const Plan& plan, const Type& type, const void* object, Context context);
+/// Into each of `count` adjacent objects.
+std::optional<Fault> from_value(const Plan& plan, const Type& type, void* objects,
+                                const Value& value, Context context, std::size_t count = 1);
+/// Offers a newly constructed object as the source of defaults, which may change it.
+void use_as_default(const Plan& plan, void* object, Context context, DefaultObject::Use use);
+
+} // namespace stele::detail

@@ -1,0 +1,144 @@
+#include "snapshot/pages/row_writer.hpp"
+#include "world/binding/plan.hpp"
+
+namespace stele::detail {
+
+namespace {
+
+STELE_DETAIL_INLINE void write_block(RowWriter& out, std::size_t at, const Plan& plan,
+                                     void* object) {
+    const std::size_t count = plan.binding.count(object);
+    if (count != 0) out.verbatim_list(at, plan.binding.at(object, 0), count, plan.block_stride);
+}
+
+} // namespace
+
+void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
+    const Binding& binding = plan.binding;
+    if (!plan.runs.empty()) {
+        for (const Plan::Run& run : plan.runs) {
+            const std::byte* from = static_cast<const std::byte*>(object) + run.in_object;
+            if (run.boolean) {
+                store_as(out.at(at + run.in_row), *from != std::byte{0});
+            } else {
+                copy_small(out.at(at + run.in_row), from, run.size);
+            }
+        }
+        return;
+    }
+    switch (binding.form) {
+    case Form::structure:
+        for (const Plan& field : plan.parts) {
+            void* const inner = field.address(object);
+            field.block_stride != 0 ? write_block(out, at, field, inner)
+                                    : write(out, at, field, inner);
+            at += row_size(field.type);
+        }
+        return;
+    case Form::optional:
+    case Form::variant: {
+        const std::size_t held = binding.count(object);
+        const bool variant = binding.form == Form::variant;
+        if (variant && held >= plan.parts.size()) {
+            misuse("a variant that an exception left without a value cannot be saved");
+        }
+        *out.at(at) = static_cast<std::byte>(held);
+        if (variant || held != 0) {
+            write(out, at + 1, plan.parts[variant ? held : 0], binding.at(object, 0));
+        }
+        return;
+    }
+    case Form::keyed: return keyed(out, at, plan, object);
+    case Form::adapted:
+        return binding.save(object, context_,
+                            [&](void* saved) { write(out, at, plan.parts[0], saved); });
+    case Form::packed:
+        return out.copy(at, plan.type, static_cast<const Packed*>(object)->cell(plan.type));
+    case Form::pooled: return out.copy(at, plan.type, plan.pool->get(object));
+    default:
+        return plan.block_stride != 0 ? write_block(out, at, plan, object)
+                                      : elements(out, at, plan, object);
+    }
+}
+
+STELE_DETAIL_NOINLINE void Saver::elements(RowWriter& out, std::size_t at, const Plan& plan,
+                                           void* object) const {
+    const Binding& binding = plan.binding;
+    const Type& element = plan.type.element();
+    const std::size_t count = binding.count == nullptr ? binding.extent : binding.count(object);
+    if (binding.marks != nullptr && count * row_size(element) > large_value_bytes) {
+        return paged(out, at, plan, object);
+    }
+    const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
+        if (binding.form == Form::bits) return store_as(to.at(row), binding.bit(object, i));
+        write(to, row, plan.parts[0], plan.element(object, i));
+    };
+    if (!is_counted(plan.type)) {
+        for (std::size_t i = 0; i < count; ++i) write_one(out, i, at + i * row_size(element));
+    } else if (count != 0 && plan.verbatim_elements()) {
+        out.verbatim_list(at, plan.element(object, 0), count, row_size(element));
+    } else {
+        out.list(at, count, element, write_one);
+    }
+}
+
+void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
+    PageMarks& state = plan.binding.marks(object);
+    const std::size_t count = plan.binding.count(object);
+    const bool all = !trusts() || plan.indirect;
+    Column elements = update_column(
+        state.captured == nullptr ? out.previous_large()
+                                  : Column(std::static_pointer_cast<const Node>(state.captured)),
+        ranges_for(count),
+        [&](std::size_t index) { return all ? index : next_marked(state.marks, index); },
+        [&](std::size_t index, const RangeRef& previous) {
+            return range(plan.parts[0], plan.element(object, index * page_rows),
+                         rows_in_range(count, index), previous, false);
+        });
+    if (commits()) {
+        state.captured = elements.root();
+        age_marks(state.marks, expired_);
+    }
+    out.large_list(at, std::move(elements));
+}
+
+STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan,
+                                        void* object) const {
+    std::vector<std::pair<void*, void*>> entries;
+    plan.binding.each(object, [&](void* key, void* value) { entries.emplace_back(key, value); });
+    const Plan& key = plan.parts[0];
+    const auto write_key = [&](RowWriter& to, std::size_t i, std::size_t row) {
+        write(to, row, key, entries[i].first);
+    };
+    std::optional<SortedKeys> keys;
+    if (!plan.binding.sorted) {
+        if (const auto twice = keys.emplace(key.type, entries.size(), write_key).sort()) {
+            misuse(cat("two keys of a ", to_string(plan.type), " would both be saved as ",
+                       abbreviate(read_value(key.type, keys->cell(*twice)))));
+        }
+    }
+    out.list(at, entries.size(), plan.type.element(),
+             [&](RowWriter& to, std::size_t place, std::size_t row) {
+                 const std::size_t i = keys ? keys->index(place) : place;
+                 keys ? to.copy(row, key.type, keys->cell(i)) : write_key(to, i, row);
+                 if (entries[i].second != nullptr) {
+                     write(to, row + row_size(key.type), plan.parts[1], entries[i].second);
+                 }
+             });
+}
+
+RangeRef Saver::range(const Plan& plan, void* objects, std::size_t count, const RangeRef& previous,
+                      bool in_table) const {
+    if (plan.verbatim()) {
+        const bool borrows = in_table && mode_ == CaptureMode::borrowing;
+        return verbatim_range(objects, count, plan.binding.size, Keying::dense, previous,
+                              borrows ? Rows::borrowed : Rows::copied);
+    }
+    return write_range(count, plan.type, Keying::dense, previous,
+                       [&](RowWriter& out, std::size_t i, std::size_t at) {
+                           write(out, at, plan,
+                                 static_cast<std::byte*>(objects) + i * plan.binding.size);
+                       });
+}
+
+} // namespace stele::detail

@@ -1,0 +1,73 @@
+#include "world/capture/capture.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+Expired expired_references(Core& core) {
+    if (core.options.snapshots_end_references) return Expired::all;
+    std::uint64_t changes = 0;
+    // Transient data does not count, since a restore drops that even if it changes nothing else.
+    const auto count = [&](bool transient, std::uint64_t more) { changes += transient ? 0 : more; };
+    for (const Aspect* aspect : core.storage.aspects) count(aspect->transient, aspect->changes);
+    for (const LiveRelation* each : core.types.relations) count(each->transient(), each->changes());
+    return std::exchange(core.changes_seen, changes) == changes ? Expired::none : Expired::earlier;
+}
+
+Snapshot capture(Core& core, CaptureMode mode) {
+    const ModeLock mode_lock(core.commands.lock, LockMode::adapting, "take a snapshot");
+    const Saver saver(core.options.context, mode,
+                      commits(mode) ? expired_references(core) : Expired::none);
+
+    std::vector<SectionRef> sections{core.storage.slots.capture(saver)};
+    std::vector<Column> columns;
+    for (const Aspect* aspect : core.storage.aspects) {
+        if (aspect->transient) continue;
+        for (TableData* data : aspect->ordered) {
+            auto& table = static_cast<LiveTable&>(*data);
+            if (table.idle()) continue;
+            table.spread_marks();
+            columns.assign(1, table.ids.capture(table.size, saver));
+            for (LiveTable::Stored& part : table.stored) {
+                if (part.type->saved()) columns.push_back(part.column.capture(table.size, saver));
+            }
+            sections.push_back(reuse_section(table.captured, table.shape, columns, saver));
+        }
+    }
+    for (LiveRelation* relation : core.types.relations) {
+        if (!relation->transient()) sections.push_back(relation->capture(saver));
+    }
+    for (LiveResource* each : core.types.resources) sections.push_back(each->capture(saver));
+    for (LiveReader* reader : core.types.readers) {
+        if (!reader->transient()) sections.push_back(reader->capture(saver));
+    }
+    return make_snapshot(core.types.schemas.described, std::move(sections));
+}
+
+Snapshot checked_capture(Core& core, CaptureMode mode) {
+    core.commands.require_flushed("take a snapshot", false);
+    const bool tracking = mode == CaptureMode::tracking;
+    const bool trusting = tracking && !core.options.check_stale_writes;
+    if (auto clean = check_no_locals(core, trusting); !clean) misuse(clean.error().message());
+    Snapshot captured = capture(core, mode);
+    if (tracking && !trusting) require_no_stale_write(core, captured);
+    return captured;
+}
+
+Snapshot borrowed_snapshot(const World& world) {
+    Core& core = core_of(world);
+    // An adapter could write to a page that has been hashed already, and the file would not load.
+    const bool adapts =
+        std::ranges::any_of(core.types.all, [](const std::unique_ptr<LiveType>& type) {
+            return type != nullptr && type->saved() && type->objects.plan().adapted;
+        });
+    return checked_capture(core, adapts ? CaptureMode::full : CaptureMode::borrowing);
+}
+
+void require_no_stale_write(Core& core, const Snapshot& tracked) {
+    if (auto same = find_stale_write(tracked, capture(core, CaptureMode::resyncing)); !same) {
+        misuse(same.error().message());
+    }
+}
+
+} // namespace stele::detail

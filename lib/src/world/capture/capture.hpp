@@ -1,0 +1,59 @@
+// From a world to a snapshot, and back.
+#pragma once
+
+#include "transform/migrate/evolve.hpp"
+#include "world/core/core.hpp"
+
+namespace stele::detail {
+
+/// It does not look for local handles.
+Snapshot capture(Core& core, CaptureMode mode);
+Snapshot checked_capture(Core& core, CaptureMode mode);
+/// `full_snapshot`, without copying the columns that are already their pages. Neither the result
+/// nor any part of it may outlast the next change to the world.
+Snapshot borrowed_snapshot(const World& world);
+
+/// Under the types that the game declares in `own`, which become the world's.
+Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& own,
+                           RestoreOptions how);
+
+/// For the one snapshot or restore that is about to age the marks.
+Expired expired_references(Core& core);
+/// Looks through all saved values or, if `trusting`, those that a tracking capture would read.
+Result<void> check_no_locals(Core& core, bool trusting);
+/// Of two captures of one moment, by the marks and by comparing every page. If they differ, the
+/// error names the first type and entity that was written without a mark.
+Result<void> find_stale_write(const Snapshot& tracked, const Snapshot& compared);
+/// A `UsageError` after such a write. The next capture will have that write.
+void require_no_stale_write(Core& core, const Snapshot& tracked);
+
+// The world's part in evolving a snapshot: it alone knows the defaults of C++ types.
+
+/// Under the types that the game declares in `types`. There must be a `ModeLock`.
+Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const TypeSet& types,
+                             Unknown unknown);
+/// As `World::evolve`, and brings the inputs that led there up to date too.
+Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
+                             std::vector<RecordedInput>& inputs);
+/// For an import, under the types that are carried too unless they are to be dropped.
+Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown);
+
+// What a restore does to the data that snapshots do not hold.
+
+/// Empties the transient aspects and their readers, and ends every local entity.
+void drop_transient(Core& core);
+/// Takes saved entities that are about to vanish out of the transient aspects, with every pair that
+/// points at them and the local entities that cascade from them.
+void evict_transient(Core& core, std::vector<Entity> gone);
+/// Afterwards: drops the pairs under `Cleanup::ignore` whose dead target lives again, or may yet.
+void drop_pairs_to_revived(Core& core);
+
+/// Each with its table, which is null for a resource.
+using ColumnRewrites = std::vector<std::pair<const LiveColumn::Rewrite*, const LiveTable*>>;
+/// Carries the transient fields of rewritten rows across `write`. Each old object is set aside, and
+/// then hands those fields to its entity's new one.
+void keep_transient_fields(const ColumnRewrites& columns, FunctionRef<void()> write);
+
+inline JobSystem* jobs_of(const World& world) { return core_of(world).options.jobs; }
+
+} // namespace stele::detail

@@ -1,0 +1,43 @@
+// What a `World` owns. Its parts know those before them, and none knows the whole.
+//
+// Wherever one operation touches several types or aspects, it goes in the order of their names, so
+// that the order in which they were declared changes nothing.
+#pragma once
+
+#include "world/commands/command_runner.hpp"
+#include "world/core/scratch.hpp"
+#include "world/storage/match_cache.hpp"
+
+#include <stele/world.hpp>
+
+namespace stele::detail {
+
+class Parallel;
+
+struct Core : WorldData, NonCopyable {
+    Core(const Schema& declared, WorldOptions world_options);
+    ~Core();
+
+    const WorldOptions options;
+    Storage storage{options.max_entities, options.max_index};
+    Observers observers;
+    TypeRegistry types{*this, storage, observers, options.context};
+    CommandRunner commands{storage, types, observers};
+
+    // What queries keep between calls. `parallel` is made by the first `par_each`.
+    MatchCache matches{storage.main};
+    ScratchPool scratch;
+    std::shared_ptr<Parallel> parallel;
+    /// The sum of the aspects' and relations' counts of changes, at `expired_references`.
+    std::uint64_t changes_seen = 0;
+};
+
+struct WorldAccess {
+    static WorldData& data(const World& world) { return *world.data_; }
+};
+
+inline Core& core_of(WorldData& data) { return static_cast<Core&>(data); }
+inline Core& core_of(const World& world) { return core_of(WorldAccess::data(world)); }
+inline CommandRunner& commands_of(WorldData& data) { return core_of(data).commands; }
+
+} // namespace stele::detail

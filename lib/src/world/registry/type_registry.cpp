@@ -1,0 +1,128 @@
+#include "world/registry/type_registry.hpp"
+
+#include "schema/suggest.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+LiveType* TypeRegistry::find(Role role, std::string_view name) const {
+    const SchemaEntry* entry = SchemaAccess::find(*schemas.all, role, name);
+    if (entry == nullptr) return nullptr;
+    return all[static_cast<std::size_t>(entry - SchemaAccess::entries(*schemas.all).data())].get();
+}
+
+LiveType& TypeRegistry::named(Role role, std::string_view name) const {
+    LiveType* type = find(role, name);
+    if (type == nullptr || type->carried) {
+        misuse(cat("the schema has no ", to_string(role), " named ", quote(name),
+                   type == nullptr ? suggest(name, *schemas.own, role)
+                                   : "; the world only carries one from a save"));
+    }
+    return *type;
+}
+
+std::unique_ptr<LiveType> TypeRegistry::make_type(const SchemaEntry& entry) {
+    switch (entry.declaration->role) {
+    case Role::component: return std::make_unique<LiveType>(entry, context_);
+    case Role::relation:
+        return std::make_unique<LiveRelation>(entry, context_, storage_.main, observers_, masks);
+    case Role::resource: return std::make_unique<LiveResource>(entry, context_);
+    default: return std::make_unique<LiveReader>(entry, context_);
+    }
+}
+
+/// An active or inactive one if it is there, or else a new one. `relation` is that of a reader.
+std::unique_ptr<LiveType> TypeRegistry::take_type(const SchemaEntry& entry, bool carried,
+                                                  const LiveType* relation) {
+    const Declaration& declared = *entry.declaration;
+    const auto serves = [&](const std::unique_ptr<LiveType>& type) {
+        return type != nullptr && type->carried == carried && *type->declared == declared &&
+               (relation == nullptr || static_cast<const LiveReader&>(*type).relation == relation);
+    };
+    if (const SchemaEntry* known =
+            all.empty() ? nullptr
+                        : SchemaAccess::find(*schemas.all, declared.role, declared.name)) {
+        auto& type =
+            all[static_cast<std::size_t>(known - SchemaAccess::entries(*schemas.all).data())];
+        if (serves(type)) return std::move(type);
+    }
+    // An inactive type of the game's may have come from a library that is gone.
+    if (const auto kept = std::ranges::find_if(inactive, serves);
+        carried && kept != inactive.end()) {
+        return std::move(*kept);
+    }
+    std::unique_ptr<LiveType> type = make_type(entry);
+    type->carried = carried;
+    if (relation != nullptr) static_cast<LiveReader&>(*type).relation = relation;
+    if (declared.role <= Role::relation) {
+        storage_.aspect(declared.options.aspect, declared.transient).add_type(*type);
+    }
+    return type;
+}
+
+TypeSet TypeRegistry::switch_to(TypeSet next) {
+    const std::span<const SchemaEntry> listed = SchemaAccess::entries(*next.all);
+    std::vector<std::unique_ptr<LiveType>> chosen(listed.size());
+    for (const bool of_readers : {false, true}) {
+        for (std::size_t i = 0; i < listed.size(); ++i) {
+            const Declaration& type = *listed[i].declaration;
+            if (type.role == Role::input || (type.role == Role::reader) != of_readers) continue;
+            const SchemaEntry* read = SchemaAccess::find(*next.all, Role::relation, type.relation);
+            const LiveType* relation =
+                of_readers ? chosen[static_cast<std::size_t>(read - listed.data())].get() : nullptr;
+            chosen[i] = take_type(listed[i], !next.own->find(type.role, type.name), relation);
+            chosen[i]->inactive = false;
+            if (type.role <= Role::relation) aspect_of(*chosen[i]).transient = type.transient;
+        }
+    }
+    for (std::unique_ptr<LiveType>& left : all) {
+        // A resource of the game's holds an object, whose code must not be needed later.
+        if (left == nullptr || (!left->carried && left->declared->role == Role::resource)) continue;
+        left->inactive = true;
+        inactive.push_back(std::move(left));
+    }
+    std::erase(inactive, nullptr);
+    all = std::move(chosen);
+    if (next.own != schemas.own) public_schema = *next.own;
+    std::swap(schemas, next);
+    index_types();
+    for (Aspect* aspect : storage_.aspects) aspect->reorder();
+    return next;
+}
+
+void TypeRegistry::index_types() {
+    const std::span<const SchemaEntry> listed = SchemaAccess::entries(*schemas.all);
+    // So sparse that a type is nearly always at its home, the only place that inline code tries.
+    lookup_.entries.assign(std::bit_ceil(listed.size() * 32 + 1), {});
+    lookup_.mask = lookup_.entries.size() - 1;
+    relations.clear();
+    cascades = false;
+    resources.clear();
+    readers.clear();
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        LiveType* type = all[i].get();
+        const Declaration& declared = *listed[i].declaration;
+        if (declared.role == Role::relation) relations.push_back(&relation_of(*type));
+        if (declared.options.on_target_despawn == Cleanup::cascade) cascades = true;
+        if (declared.role == Role::resource) resources.push_back(static_cast<LiveResource*>(type));
+        if (declared.role == Role::reader) readers.push_back(static_cast<LiveReader*>(type));
+        if (type == nullptr || listed[i].storable == nullptr) continue;
+        for (const std::uint64_t part : {listed[i].key.address, listed[i].key.name}) {
+            const std::uint64_t key = WorldData::entry_key(part, declared.role);
+            std::size_t at = lookup_.home(key);
+            while (lookup_.entries[at].type != nullptr) at = (at + 1) & lookup_.mask;
+            if (part != 0) lookup_.entries[at] = {key, type};
+        }
+    }
+    masks.assign_bits(relations);
+    for (LiveRelation* relation : relations) relation->clear_readers();
+    for (LiveReader* reader : readers) {
+        // Nobody drains a carried reader, so it hears only of carried pairs, which just an import
+        // adds.
+        if (reader->carried && !reader->relation->carried) continue;
+        relation_of(*find(Role::relation, reader->relation->name())).add_reader(*reader);
+    }
+}
+
+} // namespace stele::detail

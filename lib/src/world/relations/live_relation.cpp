@@ -1,0 +1,265 @@
+#include "world/relations/live_relation.hpp"
+
+#include "world/relations/relation_mask.hpp"
+
+namespace stele::detail {
+
+LiveRelation::LiveRelation(const SchemaEntry& entry, Context world_context, const AspectData& main,
+                           Observers& listeners, RelationMask& masks)
+    : LiveType(entry, world_context), main_(main), observers_(listeners), masks_(masks),
+      lists_(options().exclusive, objects.size(), objects.alignment()),
+      pages_(make_shape(SectionKind::pairs, {declared})) {}
+
+STELE_DETAIL_INLINE bool LiveRelation::watched() const {
+    return !readers_.empty() || observers_.watch(Hook::pair, *this);
+}
+
+STELE_DETAIL_NOINLINE void LiveRelation::report(Happening happening, Entity source, Entity target,
+                                                const std::byte* payload) {
+    const EventLog::Entry event{
+        this, source, target, happening, {payload, payload == nullptr ? 0 : objects.size()}};
+    for (LiveReader* reader : readers_) reader->push(event);
+    if (observers_.watch(Hook::pair, *this)) observers_.post(event);
+}
+
+STELE_DETAIL_NOINLINE void LiveRelation::mark_ends(std::uint32_t source, Entity target,
+                                                   const Link& link) {
+    masks_.set(source, bit_);
+    if (link.previous != PairHead::detached) masks_.set(target.index(), bit_);
+}
+
+void LiveRelation::set_mask_bit(std::uint64_t bit) {
+    if (std::exchange(bit_, bit) == bit || bit == 0 || size_ == 0) return;
+    lists_.each_slot([&](std::uint32_t source) {
+        const PairList list = lists_.list(source);
+        for (std::uint32_t i = 0; i < list.size; ++i) {
+            mark_ends(source, list.targets[i], list.links[i]);
+        }
+    });
+}
+
+void LiveRelation::require_editable(Entity source, const LockState& lock) const {
+    if (sharers != 0) {
+        misuse(
+            cat("cannot edit ", name(), " of ", source, " while the relation is shared; use set"));
+    }
+    if (!readers_.empty() && lock.mode == LockMode::parallel) {
+        misuse(cat("cannot edit ", name(), " of ", source,
+                   " while par_each runs, since it has readers; set it through a JobCommands&"));
+    }
+}
+
+void LiveRelation::edited(Entity source, Entity target) {
+    pages_.touch_referenced(source.index());
+    for (LiveReader* reader : readers_) reader->push({this, source, target, Happening::changed});
+}
+
+STELE_DETAIL_INLINE void LiveRelation::attach(std::uint32_t source, Entity target, Link& link,
+                                              std::uint32_t next) {
+    SourceList& list = sources_[target.index()];
+    std::uint32_t& backward = next == 0 ? list.last : lists_.known(next, target).link->previous;
+    const std::uint32_t previous = std::exchange(backward, source);
+    link = {previous, next};
+    (previous == 0 ? list.first : lists_.known(previous, target).link->next) = source;
+    ++list.size;
+    pages_.touch(source);
+    if (next != 0) pages_.touch(next);
+}
+
+STELE_DETAIL_INLINE void LiveRelation::detach(std::uint32_t source, Entity target, Link& link) {
+    pages_.touch(source);
+    const auto [previous, next] = std::exchange(link, {PairHead::detached, 0});
+    if (previous == PairHead::detached) return;
+    SourceList& list = sources_[target.index()];
+    if (previous == 0 && next == 0) {
+        // The list is not read, so nothing waits for its memory.
+        list = {};
+        return;
+    }
+    (previous == 0 ? list.first : lists_.known(previous, target).link->next) = next;
+    (next == 0 ? list.last : lists_.known(next, target).link->previous) = previous;
+    --list.size;
+    if (next != 0) pages_.touch(next);
+}
+
+void LiveRelation::add(Entity source, Entity target, const void* payload) {
+    // A spawn has put the marker there before the first pair.
+    if (const Location at = aspect->find(source); columns[at.table] == nullptr) {
+        aspect_of(*this).toggle(source, at, *this);
+    } else if (lists_.exclusive()) {
+        drop_pairs(source, Happening::replaced);
+    }
+    const FoundPair pair = lists_.push(source.index(), target);
+    copy_small(pair.payload, payload, objects.size());
+    attach(source.index(), target, *pair.link, 0);
+    ++size_;
+    if (bit_ != 0) mark_ends(source.index(), target, *pair.link);
+    if (watched()) report(Happening::added, source, target, pair.payload);
+}
+
+void LiveRelation::overwrite(Entity source, Entity target, const FoundPair& pair,
+                             const void* payload) {
+    if (objects.size() == 0) return;
+    copy_bytes(pair.payload, payload, objects.size());
+    touch(source);
+    if (watched()) report(Happening::changed, source, target, nullptr);
+}
+
+void LiveRelation::remove(Entity source, Entity target, const FoundPair& pair, Happening why,
+                          bool lazily) {
+    if (watched()) report(why, source, target, pair.payload);
+    detach(source.index(), target, *pair.link);
+    --size_;
+    const bool emptied = lazily && options().ordered
+                             ? lists_.erase_lazily(source.index(), pair.position)
+                             : lists_.erase(source.index(), pair.position, options().ordered);
+    if (emptied) aspect_of(*this).toggle(source, aspect->find(source), *this);
+}
+
+void LiveRelation::clean_up_sources(Entity target, bool lazily) {
+    lists_.count_change();
+    SourceList& list = sources_[target.index()];
+    if (policy_for(false) != Cleanup::release) {
+        for (std::uint32_t source = std::exchange(list, {}).first; source != 0;) {
+            pages_.touch(source);
+            source =
+                std::exchange(*lists_.known(source, target).link, {PairHead::detached, 0}).next;
+        }
+    }
+    while (list.first != 0) {
+        const Entity source = entity_at(list.first);
+        if (policy_for(source.is_local()) == Cleanup::release) {
+            remove(source, target, Happening::target_despawned, lazily);
+        } else {
+            detach(source.index(), target, *lists_.known(source.index(), target).link);
+        }
+    }
+}
+
+void LiveRelation::remove_targets(Entity source) {
+    aspect_of(*this).toggle(source, aspect->find(source), *this);
+    drop_pairs(source, Happening::removed);
+}
+
+void LiveRelation::drop_pairs(Entity source, Happening why) {
+    const PairList list = lists_.list(source.index());
+    if (list.size == 0) return;
+    for (std::uint32_t i = 0; i < list.size; ++i) {
+        if (!list.targets[i]) continue;
+        if (watched()) {
+            const bool orphan = options().on_target_despawn == Cleanup::cascade &&
+                                list.links[i].previous == PairHead::detached;
+            report(orphan ? Happening::target_despawned : why, source, list.targets[i],
+                   list.payloads + i * objects.size());
+        }
+        detach(source.index(), list.targets[i], list.links[i]);
+        --size_;
+    }
+    lists_.clear(source.index());
+}
+
+void LiveRelation::move(Entity source, Entity target, const Placement& placement) {
+    const FoundPair pair = find(source.index(), target);
+    if (placement.in_sources && pair.link->previous != PairHead::detached) {
+        lists_.count_change();
+        ++source_moves_[target.index()];
+        detach(source.index(), target, *pair.link);
+        const SourceList list = sources_.get(target.index());
+        std::uint32_t next = *placement.in_sources >= list.size ? 0 : list.first;
+        for (std::size_t i = 0; next != 0 && i < *placement.in_sources; ++i) {
+            next = find(next, target).link->next;
+        }
+        attach(source.index(), target, *pair.link, next);
+    }
+    if (placement.in_targets) {
+        const std::size_t last = lists_.list(source.index()).size - 1;
+        lists_.move(source.index(), pair.position,
+                    static_cast<std::uint32_t>(std::min(*placement.in_targets, last)));
+        touch(source);
+    }
+}
+
+PairView view_of(const TypeData& relation) { return relation_of(relation).view(); }
+
+std::uint32_t position_of(const TypeData& relation, Entity source, Entity target) {
+    return relation_of(relation).find(source, target).position;
+}
+
+Result<void> LiveRelation::check_targets(Entity source) const {
+    if (!alive(source) || !in_table_of(source)) {
+        return invalid(name(), " of ", source, ": the source is not in a table of sources");
+    }
+    const PairList list = pairs(source);
+    for (std::uint32_t i = 0; i < list.size; ++i) {
+        const Entity target = list.targets[i];
+        const auto fault = [&](std::string_view problem) {
+            return invalid(name(), " of ", source, " to ", target, ": ", problem);
+        };
+        const FoundPair pair = find(source, target);
+        if (!target || pair.link == nullptr || pair.position != i) {
+            return fault("it cannot be found");
+        }
+        if (source == target && !options().allow_self) return fault("it is its own target");
+        if (alive(target) == (pair.link->previous == PairHead::detached)) {
+            return fault("it is wrong about whether its target lives");
+        }
+        if (!alive(target) && options().on_target_despawn != Cleanup::ignore) {
+            return fault("the target is dead");
+        }
+    }
+    return {};
+}
+
+Result<std::size_t> LiveRelation::check_sources(std::uint32_t slot) const {
+    const SourceList list = sources_.get(slot);
+    if (list.first == 0 && list.last == 0 && list.size == 0) return 0;
+    const Entity target = entity_at(slot);
+    std::uint32_t last = 0;
+    std::uint32_t count = 0;
+    for (std::uint32_t at = list.first; at != 0 && count <= list.size; ++count) {
+        const Link* link = find(at, target).link;
+        if (link == nullptr || link->previous != last) {
+            return invalid("the ", name(), " sources of ", target, " break at slot ", at);
+        }
+        last = std::exchange(at, link->next);
+    }
+    if (!alive(target) || count != list.size || last != list.last) {
+        return invalid("the ", name(), " sources of ", target, " have the wrong size or end");
+    }
+    return count;
+}
+
+Result<void> LiveRelation::check() const {
+    Result<void> outcome;
+    std::size_t marked = 0;
+    for (const TableData* table : aspect->ordered) {
+        if (columns[table->id] != nullptr) marked += table->size;
+    }
+    std::size_t pair_count = 0;
+    std::size_t attached = 0;
+    lists_.each_slot([&](std::uint32_t slot) {
+        const PairList list = lists_.list(slot);
+        if (list.size == 0 || !outcome) return;
+        outcome = check_targets(entity_at(slot));
+        --marked;
+        pair_count += list.size;
+        for (std::uint32_t i = 0; i < list.size; ++i) attached += alive(list.targets[i]) ? 1U : 0U;
+    });
+    sources_.each_index([&](std::uint32_t slot) {
+        if (!outcome) return;
+        const Result<std::size_t> listed = check_sources(slot);
+        if (listed) {
+            attached -= *listed;
+        } else {
+            outcome = listed.error();
+        }
+    });
+    STELE_TRY(outcome);
+    if (marked != 0) return invalid("a table of ", name(), " sources has an entity with no pair");
+    if (pair_count != size_ || attached != 0) {
+        return invalid("the two sides of ", name(), " and its size disagree");
+    }
+    return {};
+}
+
+} // namespace stele::detail

@@ -1,0 +1,250 @@
+// A relation's pairs, to and from a snapshot.
+#include "world/relations/live_relation.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+class RowsInOrder {
+  public:
+    /// A null range has no rows.
+    explicit RowsInOrder(const Range* range) {
+        if (range != nullptr) leaves_ = range->leaves;
+    }
+
+    /// Null after the last.
+    const std::byte* next() {
+        if (leaves_.empty()) return nullptr;
+        const Page& page = *leaves_[0].page;
+        const std::byte* row = page.data.get() + row_ * page.stride;
+        if (++row_ == page.rows) {
+            leaves_ = leaves_.subspan(1);
+            row_ = 0;
+        }
+        return row;
+    }
+
+  private:
+    std::span<const Leaf> leaves_;
+    std::size_t row_ = 0;
+};
+
+} // namespace
+
+template <class Visit>
+void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
+    const std::size_t slots = rows_in_range(lists_.end(), range);
+    for (std::size_t i = 0; i < slots; ++i) {
+        const auto source = static_cast<std::uint32_t>(range * page_rows + i);
+        const PairList list = lists_.list(source);
+        for (std::uint32_t k = 0; k < list.size; ++k) {
+            visit(PairHead{{source, main_.locations[source].generation},
+                           list.targets[k],
+                           list.links[k].previous},
+                  list.payloads + k * objects.size());
+        }
+    }
+}
+
+RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous,
+                                     const Saver& saver) const {
+    std::vector<std::pair<PairHead, std::byte*>> rows;
+    rows.reserve(previous == nullptr ? 0 : previous->rows + 16);
+    each_in_range(
+        range, [&](const PairHead& pair, std::byte* payload) { rows.emplace_back(pair, payload); });
+    const bool has_payload = saved();
+    return write_range(rows.size(), pages_.row_type(), Keying::by_slot, previous,
+                       [&](RowWriter& out, std::size_t i, std::size_t at) {
+                           store_as(out.at(at), rows[i].first);
+                           if (has_payload) {
+                               saver.write(out, at + sizeof(PairHead), objects.plan(),
+                                           rows[i].second);
+                           }
+                       });
+}
+
+RangeRef LiveRelation::copy_range(std::size_t range, const RangeRef& previous, Bytes& rows) const {
+    const std::size_t payload_size = objects.size();
+    const std::size_t stride = sizeof(PairHead) + payload_size;
+    std::size_t count = 0;
+    each_in_range(range, [&](const PairHead& pair, const std::byte* payload) {
+        if (count * stride == rows.size()) rows.resize((count + 16) * 2 * stride);
+        std::byte* row = &rows[count++ * stride];
+        store_as(row + offsetof(PairHead, source), pair.source);
+        store_as(row + offsetof(PairHead, target), pair.target);
+        store_as(row + offsetof(PairHead, previous), pair.previous);
+        copy_small(row + sizeof(PairHead), payload, payload_size);
+    });
+    return verbatim_range(rows.data(), count, stride, Keying::by_slot, previous);
+}
+
+void LiveRelation::each_payload(bool marked_only,
+                                FunctionRef<void(Entity, std::byte*)> visit) const {
+    for (std::size_t range = 0; range < ranges_for(lists_.end()); ++range) {
+        if (marked_only && !pages_.dirty(range)) continue;
+        each_in_range(
+            range, [&](const PairHead& pair, std::byte* payload) { visit(pair.source, payload); });
+    }
+}
+
+SectionRef LiveRelation::capture(const Saver& saver) {
+    Bytes rows;
+    return pages_.capture(saver, objects.plan().indirect, lists_.end(),
+                          [&](std::size_t range, const RangeRef& previous) {
+                              return plain_payloads() ? copy_range(range, previous, rows)
+                                                      : capture_range(range, previous, saver);
+                          });
+}
+
+Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader& loader,
+                                                    bool keep_transient) const {
+    const Plan& plan = objects.plan();
+    Rewrite rewrite{wanted, pages_.ranges_to_write(
+                                wanted, plan.indirect || (plan.transient && !keep_transient))};
+    if (plain_payloads()) return rewrite;
+    for (const std::uint32_t index : rewrite.ranges) {
+        const Range* range = wanted.range(index).get();
+        std::byte* payload =
+            rewrite.payloads.emplace_back(objects, range == nullptr ? 0 : range->rows).data();
+        const bool keep = keep_transient && plan.transient;
+        if (!saved() && !keep) continue;
+        for (const Cell pair : cells_of(range, pages_.row_type())) {
+            const auto head = load_as<PairHead>(pair.row);
+            if (const FoundPair old = keep ? find(head.source, head.target) : FoundPair{};
+                old.link != nullptr) {
+                copy_bytes(payload, old.payload, objects.size());
+            }
+            Cell value = payload_of(pair);
+            if (saved() && !loader.read(plan, payload, value.row, value.tail)) {
+                return loader.fault().error(name(), head.source);
+            }
+            payload += objects.size();
+        }
+    }
+    return rewrite;
+}
+
+// A pair in a page that stays has the same predecessor as before, but perhaps another successor. So
+// links into such pages are kept, and links out of them are cut; then each new pair tells its
+// predecessor. Every source but a list's last is also a predecessor, so XOR over the sources and
+// predecessors of its pairs leaves the last.
+
+void LiveRelation::unload(const Rewrite& rewrite, std::vector<DeferredLink>& deferred) {
+    const auto stays = [&](std::uint32_t source) {
+        return source != 0 && !std::ranges::binary_search(rewrite.ranges, source / page_rows);
+    };
+    for (const std::uint32_t range : rewrite.ranges) {
+        for (std::size_t i = 0; size_ != 0 && i < rows_in_range(lists_.end(), range); ++i) {
+            const auto source = static_cast<std::uint32_t>(range * page_rows + i);
+            const PairList list = lists_.list(source);
+            for (std::uint32_t k = 0; k < list.size; ++k) {
+                const Link link = list.links[k];
+                if (link.previous == PairHead::detached) continue;
+                SourceList& sources = sources_[list.targets[k].index()];
+                --sources.size;
+                sources.last ^= source ^ link.previous;
+                if (link.previous == 0) sources.first = 0;
+                if (stays(link.previous)) {
+                    lists_.known(link.previous, list.targets[k]).link->next = 0;
+                }
+                if (stays(link.next)) deferred.push_back({source, list.targets[k], link.next});
+            }
+            size_ -= list.size;
+            lists_.clear(source);
+        }
+    }
+}
+
+void LiveRelation::load(const Range& range, const std::byte* payloads,
+                        std::vector<DeferredLink>& deferred) {
+    const std::size_t payload_size = objects.size();
+    for (const Leaf& leaf : range.leaves) {
+        const Page& page = *leaf.page;
+        const auto row = [rows = page.data.get(), stride = page.stride](std::size_t i) {
+            return rows + i * stride;
+        };
+        for (std::uint32_t i = 0, end = 0; i < page.rows; ++i) {
+            if (i + rows_ahead < page.rows) {
+                sources_.prefetch(load_as<PairHead>(row(i + rows_ahead)).target.index());
+            }
+            const auto pair = load_as<PairHead>(row(i));
+            const std::uint32_t source = pair.source.index();
+            while (end < page.rows && load_as<Entity>(row(end)) == pair.source) ++end;
+            const FoundPair added = lists_.push(source, pair.target, end - i);
+            *added.link = {pair.previous, 0};
+            if (bit_ != 0) mark_ends(source, pair.target, *added.link);
+            copy_small(added.payload, payloads == nullptr ? row(i) + sizeof(PairHead) : payloads,
+                       payload_size);
+            if (payloads != nullptr) payloads += payload_size;
+            if (pair.previous == PairHead::detached) continue;
+
+            SourceList& sources = sources_[pair.target.index()];
+            ++sources.size;
+            sources.last ^= source ^ pair.previous;
+            if (pair.previous == 0) {
+                sources.first = source;
+            } else if (pair.previous < source && lists_.exclusive()) {
+                lists_.known(pair.previous, pair.target).link->next = source;
+            } else {
+                deferred.push_back({pair.previous, pair.target, source});
+            }
+        }
+    }
+    size_ += range.rows;
+}
+
+void LiveRelation::rebuild(const Rewrite& rewrite) {
+    ++rebuilds_;
+    lists_.count_change();
+    std::vector<DeferredLink> deferred;
+    unload(rewrite, deferred);
+    for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
+        const RangeRef& range = rewrite.wanted.range(rewrite.ranges[i]);
+        if (range == nullptr) continue;
+        load(*range, rewrite.payloads.empty() ? nullptr : rewrite.payloads[i].data(), deferred);
+    }
+    for (std::size_t i = 0; i < deferred.size(); ++i) {
+        if (i + 2 * rows_ahead < deferred.size()) {
+            lists_.prefetch_record(deferred[i + 2 * rows_ahead].source);
+            lists_.prefetch_block(deferred[i + rows_ahead].source);
+        }
+        lists_.known(deferred[i].source, deferred[i].target).link->next = deferred[i].next;
+    }
+}
+
+bool LiveRelation::has_same_pairs(const Rewrite& rewrite) const {
+    return std::ranges::all_of(rewrite.ranges, [&](std::uint32_t index) {
+        RowsInOrder rows(rewrite.wanted.range(index).get());
+        bool same = true;
+        each_in_range(index, [&](const PairHead& pair, const std::byte*) {
+            const std::byte* row = same ? rows.next() : nullptr;
+            const PairHead wanted = row == nullptr ? PairHead{} : load_as<PairHead>(row);
+            same = wanted.source == pair.source && wanted.target == pair.target &&
+                   wanted.previous == pair.previous;
+        });
+        return same && rows.next() == nullptr;
+    });
+}
+
+void LiveRelation::overwrite_payloads(const Rewrite& rewrite) {
+    const std::size_t size = objects.size();
+    for (std::size_t i = 0; size != 0 && i < rewrite.ranges.size(); ++i) {
+        RowsInOrder rows(rewrite.wanted.range(rewrite.ranges[i]).get());
+        const std::byte* loaded = rewrite.payloads.empty() ? nullptr : rewrite.payloads[i].data();
+        each_in_range(rewrite.ranges[i], [&](const PairHead&, std::byte* payload) {
+            copy_small(payload,
+                       loaded == nullptr ? rows.next() + sizeof(PairHead)
+                                         : std::exchange(loaded, loaded + size),
+                       size);
+        });
+    }
+}
+
+void LiveRelation::apply(const Rewrite& rewrite, Expired expired) {
+    // Rebuilding moves payloads, which only a structural change may do.
+    has_same_pairs(rewrite) ? overwrite_payloads(rewrite) : rebuild(rewrite);
+    pages_.accept(rewrite.wanted, expired);
+}
+
+} // namespace stele::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "world/storage/live_column.hpp"
+
+namespace stele::detail {
+
+struct LiveResource : LiveType {
+    LiveResource(const SchemaEntry& entry, Context world_context)
+        : LiveType(entry, world_context), shape(make_shape(SectionKind::resource, {declared})),
+          column(objects) {
+        // A run-time type has no constructor to give it its zero.
+        const ObjectArray first =
+            entry.storable == nullptr ? from_value({}, {}) : ObjectArray(objects, 1);
+        column.reallocate(0, 1);
+        if (objects.size() != 0) objects.move(column.at(0), first.data(), 1);
+        column.touch(0);
+        columns = {&column};
+    }
+    ~LiveResource() override {
+        if (objects.size() != 0) objects.destroy(column.at(0), 1);
+    }
+
+    SectionRef capture(const Saver& saver) {
+        if (!saved() && captured != nullptr) return captured;
+        const auto nothing = [](RowWriter&, std::size_t, std::size_t) {};
+        const Column value = saved() ? column.capture(1, saver.of_resources())
+                                     : write_column(1, declared->type, {}, nothing);
+        return reuse_section(captured, shape, {value}, saver);
+    }
+
+    ShapeRef shape;
+    LiveColumn column;
+    SectionRef captured;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,110 @@
+#include "world/storage/match_cache.hpp"
+
+namespace stele::detail {
+namespace {
+
+std::string aspect_text(const Aspect& aspect) {
+    return aspect.name.empty() ? "the main aspect" : "aspect " + aspect.name;
+}
+
+std::string with_aspect(const LiveType& type) {
+    return cat(type.name(), " (in ", aspect_text(aspect_of(type)), ")");
+}
+
+} // namespace
+
+Match::Match(const Match& before, const LiveType& type, Need need)
+    : before_(&before), type_(&type), need_(need), aspect_(before.aspect_), anchor_(before.anchor_),
+      members_only_(before.members_only_), looked_up_(before.looked_up_) {
+    if (need == Need::looked_up || need == Need::not_looked_up) {
+        looked_up_ = &type;
+        return;
+    }
+    if (aspect_ != nullptr) require_within(*aspect_, type, "without a Lookup, a query");
+    aspect_ = &aspect_of(type);
+    if (anchor_ == nullptr) anchor_ = &type;
+    members_only_ = members_only_ || need == Need::with || need == Need::any_first;
+}
+
+void Match::require_within(const Aspect& aspect, const LiveType& type,
+                           std::string_view what) const {
+    if (type.aspect == &aspect) return;
+    misuse(cat(what, " stays within one aspect, but this one has ",
+               anchor_ != nullptr ? with_aspect(*anchor_) : "all of " + aspect_text(aspect),
+               " and ", with_aspect(type)));
+}
+
+bool Match::takes(FunctionRef<bool(const LiveType&)> has) const {
+    bool any = false;
+    for (const Match* term = this; term->type_ != nullptr; term = term->before_) {
+        switch (term->need_) {
+        case Need::with:
+        case Need::without:
+            if (has(*term->type_) != (term->need_ == Need::with)) return false;
+            break;
+        case Need::any_more: any = any || has(*term->type_); break;
+        case Need::any_first:
+            if (!std::exchange(any, false) && !has(*term->type_)) return false;
+            break;
+        default: break;
+        }
+    }
+    return true;
+}
+
+bool Match::passes_lookups(FunctionRef<bool(const LiveType&)> has) const {
+    for (const Match* term = this; term->looked_up_ != nullptr; term = term->before_) {
+        if (term->need_ >= Need::looked_up &&
+            has(*term->type_) != (term->need_ == Need::looked_up)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const Match& MatchCache::with_term(const Match& before, const LiveType& type, Need need) {
+    const std::uint64_t mixed =
+        (reinterpret_cast<std::uintptr_t>(&before) * 31 + reinterpret_cast<std::uintptr_t>(&type)) *
+        std::uint64_t{0x9E37'79B9'7F4A'7C15};
+    std::atomic<const Match*>& bucket = buckets_[mixed >> 56];
+    const auto find = [&] {
+        const Match* term = bucket.load(std::memory_order_acquire);
+        while (term != nullptr &&
+               (term->before_ != &before || term->type_ != &type || term->need_ != need)) {
+            term = term->next_in_bucket_;
+        }
+        return term;
+    };
+    if (const Match* known = find()) return *known;
+    const std::scoped_lock lock(mutex_);
+    if (const Match* known = find()) return *known;
+    Match& term = terms_.emplace_back(before, type, need);
+    term.next_in_bucket_ = bucket.load(std::memory_order_relaxed);
+    bucket.store(&term, std::memory_order_release);
+    return term;
+}
+
+MatchCache::Tables MatchCache::tables(const Match& match) {
+    const Aspect& aspect = aspect_for(match);
+    if (match.seen_.load(std::memory_order_acquire) != aspect.table_count()) {
+        if (&aspect != &main_ && !match.members_only_) {
+            misuse(cat("a query that requires no type is in the main aspect, so it needs a Lookup "
+                       "for ",
+                       with_aspect(*match.anchor_)));
+        }
+        const std::scoped_lock lock(mutex_);
+        for (auto id = static_cast<std::uint32_t>(match.holds_.size()); id < aspect.table_count();
+             ++id) {
+            const auto has = [&](const LiveType& type) { return type.columns[id] != nullptr; };
+            match.holds_.push_back(id >= first_table && match.takes(has));
+            if (!match.holds_.back()) continue;
+            const TableData* table = &aspect.table(id);
+            match.tables_.insert(std::ranges::upper_bound(match.tables_, table, table_before),
+                                 table);
+        }
+        match.seen_.store(aspect.table_count(), std::memory_order_release);
+    }
+    return {aspect, match.tables_, match.holds_};
+}
+
+} // namespace stele::detail

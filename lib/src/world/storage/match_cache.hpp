@@ -1,0 +1,90 @@
+// Which tables each query matches.
+//
+// A query's terms are a path in a tree that only grows, so a query is one pointer, and one that is
+// spelled out again finds its tables without allocating. Queries run on any thread; tables are made
+// only while none runs.
+#pragma once
+
+#include "world/storage/aspect_tables.hpp"
+
+#include <stele/detail/filter.hpp>
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace stele::detail {
+
+class Match {
+  public:
+    /// Every member of an aspect. With null, the first type decides the aspect.
+    explicit Match(const Aspect* members) : aspect_(members), members_only_(members != nullptr) {}
+    /// A `UsageError` when the type belongs to another aspect.
+    Match(const Match& before, const LiveType& type, Need need);
+
+    /// Whether rows of a table whose types are those that `has` says can match.
+    [[nodiscard]] bool takes(FunctionRef<bool(const LiveType&)> has) const;
+    template <class Visit> void each_type(const Visit& visit) const {
+        for (const Match* term = this; term->type_ != nullptr; term = term->before_) {
+            visit(term->type_);
+        }
+    }
+    /// Null unless it has a term that goes by row.
+    [[nodiscard]] const LiveType* looked_up() const { return looked_up_; }
+    [[nodiscard]] bool passes_lookups(FunctionRef<bool(const LiveType&)> has) const;
+    /// A `UsageError` that starts with `what` when the type is not in `aspect`.
+    void require_within(const Aspect& aspect, const LiveType& type, std::string_view what) const;
+
+  private:
+    friend class MatchCache;
+
+    const Match* before_ = nullptr;
+    const LiveType* type_ = nullptr;
+    Need need_ = Need::with;
+    const Aspect* aspect_ = nullptr;
+    /// The type that decided the aspect, if one did.
+    const LiveType* anchor_ = nullptr;
+    /// Whether only members of the aspect can match.
+    bool members_only_ = false;
+    const LiveType* looked_up_ = nullptr;
+    const Match* next_in_bucket_ = nullptr;
+
+    /// How many of the aspect's tables have been looked at.
+    mutable std::atomic<std::size_t> seen_ = 0;
+    mutable std::vector<const TableData*> tables_;
+    /// By table id.
+    mutable std::vector<bool> holds_;
+};
+
+class MatchCache {
+  public:
+    struct Tables {
+        const Aspect& aspect;
+        /// In the order of their types' names; empty ones too.
+        std::span<const TableData* const> ordered;
+        const std::vector<bool>& by_id;
+    };
+
+    explicit MatchCache(const Aspect& main) : main_(main) {}
+
+    [[nodiscard]] const Match& anything() const { return anything_; }
+    const Match& members(const Aspect& aspect) {
+        const std::scoped_lock lock(mutex_);
+        return members_.try_emplace(&aspect, &aspect).first->second;
+    }
+    const Match& with_term(const Match& before, const LiveType& type, Need need);
+    Tables tables(const Match& match);
+    [[nodiscard]] const Aspect& aspect_for(const Match& match) const {
+        return match.aspect_ == nullptr ? main_ : *match.aspect_;
+    }
+
+  private:
+    const Aspect& main_;
+    Match anything_{nullptr};
+    std::array<std::atomic<const Match*>, 256> buckets_{};
+    std::mutex mutex_;
+    std::deque<Match> terms_;
+    std::map<const Aspect*, Match> members_;
+};
+
+} // namespace stele::detail
