@@ -53,4 +53,9 @@ Entities holders_of(const Snapshot& snapshot, const Declaration& type) {
     return holders;
 }
 
+Entities sources_in(const Snapshot& snapshot, std::string_view relation, Entity target) {
+    if (snapshot.schema().find(Role::relation, relation) == nullptr) return {};
+    return snapshot.sources(relation, target);
+}
+
 } // namespace stele::detail

@@ -16,4 +16,7 @@ Result<void> each_stored(const State& state, const Declaration& type, VisitStore
 /// Those that have a component or are sources of a relation; for a resource, null.
 Entities holders_of(const Snapshot& snapshot, const Declaration& type);
 
+/// `Snapshot::sources`, or none if the snapshot has no such relation.
+Entities sources_in(const Snapshot& snapshot, std::string_view relation, Entity target);
+
 } // namespace stele::detail

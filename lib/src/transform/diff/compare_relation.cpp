@@ -227,11 +227,8 @@ class Pairs {
         const LinkChanges changes(links);
         if (!focus_.covers(target) || changes.only_the_end_changed()) return;
         if (ordered_ && !changes.only_removed_and_appended()) {
-            const auto whole = [&](std::size_t side) {
-                return declared_[side] == nullptr ? std::vector<Entity>()
-                                                  : snapshots_[side]->sources(name_, target);
-            };
-            const std::array lists{whole(0), whole(1)};
+            const std::array lists{sources_in(*snapshots_[0], name_, target),
+                                   sources_in(*snapshots_[1], name_, target)};
             if (!explains(lists[0], lists[1], true)) {
                 return list_change(Op::order, target, Subject::sources, list_of(lists[0]),
                                    list_of(lists[1]));

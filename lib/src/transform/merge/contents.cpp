@@ -16,7 +16,7 @@ void follow_cascades(MergeState& state, Side side, Entities gone) {
         const Entity target = gone.back();
         gone.pop_back();
         for (const Declaration* relation : relations) {
-            for (const Entity source : sources_as(world, *relation, target)) {
+            for (const Entity source : sources_in(world, relation->name, target)) {
                 if (state.worlds.base.alive(source) ||
                     state.worlds[other_than(side)].alive(source) || !state.stays(source)) {
                     continue;

@@ -123,7 +123,7 @@ Result<void> merge_layout(MergeState& state, const Diff& theirs) {
     editor.order_sources = [&state](const Declaration& relation, Entity target, const Entities&) {
         const Three<Entities> lists =
             state.versions_of(relation, target).map([&](const Snapshot* world) {
-                return sources_as(*world, relation, target);
+                return sources_in(*world, relation.name, target);
             });
         if (!relation.options.ordered && all_ascend(lists)) return Entities();
         return merge_pair_order(lists, relation, target, "sources", state.conflicts);

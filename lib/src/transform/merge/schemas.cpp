@@ -258,12 +258,6 @@ std::vector<Pair> pairs_as(const Snapshot& world, const Declaration& relation, E
     return pairs;
 }
 
-Entities sources_as(const Snapshot& world, const Declaration& relation, Entity target) {
-    return world.schema().find(Role::relation, relation.name) == nullptr
-               ? Entities()
-               : world.sources(relation.name, target);
-}
-
 std::vector<Value> unread_as(const Snapshot& world, const Declaration& reader) {
     const Declaration* own = world.schema().find(Role::reader, reader.name);
     if (own == nullptr) return {};

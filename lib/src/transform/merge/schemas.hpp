@@ -29,7 +29,6 @@ class MergedSchema {
 /// A component, or with a null entity a resource.
 std::optional<Value> value_as(const Snapshot& world, const Declaration& type, Entity entity);
 std::vector<Pair> pairs_as(const Snapshot& world, const Declaration& relation, Entity source);
-Entities sources_as(const Snapshot& world, const Declaration& relation, Entity target);
 std::vector<Value> unread_as(const Snapshot& world, const Declaration& reader);
 
 } // namespace stele::detail

@@ -90,7 +90,7 @@ class Layout {
             editor_.reorder(*relation, change.entity);
         }
         if (change.op == Change::Op::order) {
-            STELE_TRY(starts_from(change, old_sources(change.type, change.entity)));
+            STELE_TRY(starts_from(change, sources_in(world_, change.type, change.entity)));
             STELE_LET(Entities list, listed_in(change, change.after));
             lists_[{change.type, change.entity}] = std::move(list);
             return {};
@@ -114,19 +114,13 @@ class Layout {
         const std::pair key(relation, target);
         if (const auto given = lists_.find(key); given != lists_.end()) return given->second;
         const auto predecessors = predecessors_.find(key);
-        const Entities old_list = old_sources(relation, target);
+        const Entities old_list = sources_in(world_, relation, target);
         return predecessors == predecessors_.end()
                    ? old_list
                    : relinked(old_list, predecessors->second, members);
     }
 
   private:
-    [[nodiscard]] Entities old_sources(const std::string& relation, Entity target) const {
-        return world_.schema().find(Role::relation, relation) == nullptr
-                   ? Entities()
-                   : world_.sources(relation, target);
-    }
-
     Editor& editor_;
     const Snapshot& world_;
     TablesByName tables_;
