@@ -30,11 +30,10 @@ std::vector<Entity> ids_in(const Range* range) {
 bool ascending(const Column& ids) {
     std::uint32_t last = 0;
     bool so_far = true;
-    ids.each_range([&](std::uint32_t, const Range& range) {
-        each_head<Entity>(so_far ? &range : nullptr, [&](Entity id) {
-            so_far = so_far && id.index() > last;
-            last = id.index();
-        });
+    each_head_while<Entity>(ids, [&](Entity id) {
+        so_far = id.index() > last;
+        last = id.index();
+        return so_far;
     });
     return so_far;
 }

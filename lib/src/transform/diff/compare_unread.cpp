@@ -10,17 +10,13 @@ void compare_unread(const State& before, const State& after, const std::string& 
                     std::vector<Change>& out) {
     const std::array sections{before.find(SectionKind::unread, reader),
                               after.find(SectionKind::unread, reader)};
-    std::size_t first_range = Column::max_ranges;
-    Column::each_change(column_of(sections[0]), column_of(sections[1]),
-                        [&](std::uint32_t index, const Range*, const Range*) {
-                            first_range = std::min<std::size_t>(first_range, index);
-                        });
+    std::size_t first_range =
+        Column::next_change(column_of(sections[0]), column_of(sections[1]), 0);
     // Under another type, equal bytes may mean something else.
     if (sections[0] != nullptr && sections[1] != nullptr &&
         sections[0]->shape->hash != sections[1]->shape->hash) {
         first_range = 0;
     }
-    if (first_range == Column::max_ranges) return;
 
     std::array<std::vector<Value>, 2> events;
     for (std::size_t side = 0; side < 2; ++side) {

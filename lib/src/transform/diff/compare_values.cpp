@@ -174,7 +174,7 @@ class Walk {
             const auto whole = [](Typed part) { return read_value(part.type, part.cell); };
             const Value key = after == nullptr ? read_value(old_entry[0].type, *before)
                                                : read_value(entry[0].type, *after);
-            under(cat("[", to_json(key), "]"), [&] {
+            under(key_step(key), [&] {
                 if (before == nullptr) return set(std::nullopt, whole(value_of(entry, *after)));
                 if (after == nullptr) return set(whole(value_of(old_entry, *before)), std::nullopt);
                 value(value_of(old_entry, *before), value_of(entry, *after), same_type);
