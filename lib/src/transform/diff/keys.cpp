@@ -184,16 +184,14 @@ Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
     using namespace detail;
     STELE_TRY(check_keys(keys, {&before, &after}));
     STELE_LET(const KeyedWorld known, read_keys(before, keys, "the old world"));
-    Result<KeyedWorld> other = read_keys(after, keys, "the new world");
-    STELE_TRY(other);
-    other = adopt_ids(std::move(*other), known);
-    STELE_TRY(other);
+    STELE_LET(KeyedWorld other, read_keys(after, keys, "the new world"));
+    STELE_LET(other, adopt_ids(std::move(other), known));
     filter.ignore_layout = true;
-    Diff changes = diff(before, other->snapshot, filter);
+    Diff changes = diff(before, other.snapshot, filter);
     changes.by_key_ = true;
     std::erase_if(changes.changes_, [&](const Change& change) {
         return is_dead_handle(change.before, before) &&
-               is_dead_handle(change.after, other->snapshot);
+               is_dead_handle(change.after, other.snapshot);
     });
     return changes;
 }

@@ -16,17 +16,13 @@ namespace {
 Result<std::set<Entity>> match_keys(Three<Snapshot>& worlds, const std::vector<std::string>& keys) {
     if (keys.empty()) return std::set<Entity>();
     STELE_TRY(check_keys(keys, {&worlds.base, &worlds.theirs, &worlds.ours}));
-    Result<KeyedWorld> base = read_keys(worlds.base, keys, "the base");
-    STELE_TRY(base);
+    STELE_LET(KeyedWorld base, read_keys(worlds.base, keys, "the base"));
     STELE_LET(const KeyedWorld ours, read_keys(worlds.ours, keys, "ours"));
-    Result<KeyedWorld> theirs = read_keys(worlds.theirs, keys, "theirs");
-    STELE_TRY(theirs);
-    base = adopt_ids(std::move(*base), ours, {.own_slots = true});
-    STELE_TRY(base);
-    theirs = adopt_ids(std::move(*theirs), *base, {.sibling = &ours});
-    STELE_TRY(theirs);
-    worlds.base = base->snapshot;
-    worlds.theirs = theirs->snapshot;
+    STELE_LET(KeyedWorld theirs, read_keys(worlds.theirs, keys, "theirs"));
+    STELE_LET(base, adopt_ids(std::move(base), ours, {.own_slots = true}));
+    STELE_LET(theirs, adopt_ids(std::move(theirs), base, {.sibling = &ours}));
+    worlds.base = base.snapshot;
+    worlds.theirs = theirs.snapshot;
     return ours.keyed;
 }
 
@@ -44,8 +40,7 @@ Result<Snapshot> write_merged(MergeState& state, const std::array<Diff, 2>& diff
 Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) {
     ConflictLog conflicts(worlds, options);
     // Those that are one entity wherever both sides have their id, whatever they hold.
-    Result<std::set<Entity>> shared = match_keys(worlds, options.keys);
-    STELE_TRY(shared);
+    STELE_LET(std::set<Entity> shared, match_keys(worlds, options.keys));
     // With nothing on one side there is nothing to protect, so even the other's layout is taken as
     // it is.
     if (same_world(worlds.base, worlds.theirs)) return conflicts.finish(worlds.ours);
@@ -55,11 +50,10 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
 
     if (options.follow_renumbered && options.keys.empty()) {
         STELE_TRY(follow_renumbered(worlds, conflicts));
-        shared = follow_spawns(worlds, conflicts);
-        STELE_TRY(shared);
+        STELE_LET(shared, follow_spawns(worlds, conflicts));
     }
     STELE_LET(const MergedSchema types, MergedSchema::of(worlds, options.limits, conflicts));
-    STELE_TRY(separate_spawns(worlds, types.schema(), *shared, conflicts));
+    STELE_TRY(separate_spawns(worlds, types.schema(), shared, conflicts));
     const auto compare = [&] {
         return std::array{diff(worlds.base, worlds.ours), diff(worlds.base, worlds.theirs)};
     };

@@ -89,15 +89,14 @@ class Layout {
         if (const Declaration* relation = editor_.schema().find(Role::relation, change.type)) {
             editor_.reorder(*relation, change.entity);
         }
+        const std::pair key(change.type, change.entity);
         if (change.op == Change::Op::order) {
             STELE_TRY(starts_from(change, sources_in(world_, change.type, change.entity)));
-            STELE_LET(Entities list, listed_in(change, change.after));
-            lists_[{change.type, change.entity}] = std::move(list);
+            STELE_LET(lists_[key], listed_in(change, change.after));
             return {};
         }
         const Type type = Type::map(TypeKind::entity, TypeKind::u32);
-        STELE_LET(auto sides, sides_of(editor_, change, type, type));
-        predecessors_[{change.type, change.entity}] = std::move(sides);
+        STELE_LET(predecessors_[key], sides_of(editor_, change, type, type));
         return {};
     }
 

@@ -201,11 +201,9 @@ class Patcher {
         if (target.to == nullptr || !editor_.slots.alive(target.entity)) {
             return mismatch(who(), " has ", what, ", which the diff would lose without listing it");
         }
-        STELE_LET(Value changed,
-                  adds ? typed(target.to->type, only->after.value_or(Value::object({})), room_,
-                               target.name, target.entity)
-                       : carried(target, std::move(*value), changes));
-        value = std::move(changed);
+        STELE_LET(value, adds ? typed(target.to->type, only->after.value_or(Value::object({})),
+                                      room_, target.name, target.entity)
+                              : carried(target, std::move(*value), changes));
         return {};
     }
 
