@@ -13,7 +13,7 @@ std::optional<Misfit> retype_input(Migrator& migrator, const TypeState& state, R
         migrator.origins.mark_saved(input.value, saved->type);
     }
     if (state.declared() == nullptr) return std::nullopt;
-    return migrator.retyper(state, saved == nullptr ? nullptr : &saved->type, mode)
+    return migrator.retyper(saved == nullptr ? nullptr : &saved->type, *state.declared(), mode)
         .retype(input.value);
 }
 

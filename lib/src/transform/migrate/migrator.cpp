@@ -96,12 +96,10 @@ void Migrator::refuse_name(std::string_view name, std::span<const Role> among) c
                " If other saves have it, declare removed(", quote(name), ")"));
 }
 
-Retyper Migrator::retyper(const TypeState& typed, const Type* from, Retyper::Mode mode) {
-    return {from,
-            *typed.declared(),
-            mode,
-            {origins, notes, how.defaults, typed.present->storable,
-             how.accepts_drops(typed.declared()->module)}};
+Retyper Migrator::retyper(const Type* from, const Declaration& to, Retyper::Mode mode) {
+    const TypeState& state = find(to.role, to.name);
+    const Storable* storable = state.declared() == nullptr ? nullptr : state.present->storable;
+    return {from, to, mode, {origins, notes, how.defaults, storable, how.accepts_drops(to.module)}};
 }
 
 TypeState& Migrator::open(Role role, std::string_view name) {
@@ -118,7 +116,7 @@ void Migrator::read_into(TypeState& state) {
     const TypeState& typed = reader ? find(Role::relation, state.saved->relation) : state;
     std::optional<Retyper> lenient;
     if (typed.declared() != nullptr) {
-        lenient.emplace(retyper(typed, saved_values(state), Retyper::Mode::lenient));
+        lenient.emplace(retyper(saved_values(state), *typed.declared(), Retyper::Mode::lenient));
     }
     const Type& type = state.saved->type;
     (void)each_stored(

@@ -83,8 +83,8 @@ class Migrator {
     TypeState& open(Role role, std::string_view name);
     /// Throws that `UsageError`, for a name that was looked for in these roles.
     [[noreturn]] void refuse_name(std::string_view name, std::span<const Role> among) const;
-    /// For values of `typed`, which the schema must declare.
-    Retyper retyper(const TypeState& typed, const Type* from, Retyper::Mode mode);
+    /// For values of `to`, which the schema declares or the result carries.
+    Retyper retyper(const Type* from, const Declaration& to, Retyper::Mode mode);
     /// With present names, so that later migrations see it as they do saved values.
     Value with_present_names(TypeState& state, Value value);
     /// The type of the stored values; for a reader, that of the payloads in its events.

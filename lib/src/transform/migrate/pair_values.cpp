@@ -47,12 +47,4 @@ std::vector<std::pair<Entity, Entity>> PairValues::all() const {
     return found;
 }
 
-std::vector<Entity> PairValues::targets() const {
-    std::vector<Entity> found;
-    for (const auto& [key, source] : sources_) {
-        if (found.empty() || found.back() != key.first) found.push_back(key.first);
-    }
-    return found;
-}
-
 } // namespace stele::detail

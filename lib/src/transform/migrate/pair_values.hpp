@@ -26,8 +26,6 @@ class PairValues {
     }
     /// By source, then in the order of its targets.
     [[nodiscard]] std::vector<std::pair<Entity, Entity>> all() const;
-    /// Those that have sources.
-    [[nodiscard]] std::vector<Entity> targets() const;
 
   private:
     /// The other end, by one end and a number that only grows.

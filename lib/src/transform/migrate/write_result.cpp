@@ -19,15 +19,12 @@ Entities saved_rows(const Snapshot& saved, const Table& table) {
 /// Gives the editor the values of one type.
 class TypeWriter {
   public:
-    /// `typed` has the values' own types: it is `state` itself, or that of a reader's relation.
+    /// `value_type` is `type` itself, or a reader's relation.
     TypeWriter(Migrator& migrator, TypeState& state, const Declaration& type,
-               const TypeState& typed, const Declaration& value_type)
+               const Declaration& value_type)
         : migrator_(migrator), state_(state), type_(type), value_type_(value_type),
-          retyper_(state.open ? nullptr : migrator.saved_values(state), value_type,
-                   Retyper::Mode::strict,
-                   {migrator.origins, migrator.notes, migrator.how.defaults,
-                    typed.declared() == nullptr ? nullptr : typed.present->storable,
-                    migrator.how.accepts_drops(value_type.module)}) {}
+          retyper_(migrator.retyper(state.open ? nullptr : migrator.saved_values(state), value_type,
+                                    Retyper::Mode::strict)) {}
 
     Result<void> write() { return state_.open ? write_open() : write_stored(); }
 
@@ -143,8 +140,7 @@ Result<Snapshot> write_result(Migrator& migrator, const std::shared_ptr<const Sc
         if (kept || !state.in_use()) continue;
         const Declaration& value_type =
             type.role == Role::reader ? *schema->find(Role::relation, type.relation) : type;
-        const TypeState& typed = migrator.find(value_type.role, value_type.name);
-        STELE_TRY(TypeWriter(migrator, state, type, typed, value_type).write());
+        STELE_TRY(TypeWriter(migrator, state, type, value_type).write());
     }
     editor.order_rows = [&](const Table& table) { return saved_rows(migrator.snapshot, table); };
     editor.order_sources = [&](const Declaration& relation, Entity target, const Entities&) {
