@@ -1,7 +1,6 @@
 // Where every part of a merge brings its conflicts and notices.
 #pragma once
 
-#include "schema/list.hpp"
 #include "snapshot/edit/order.hpp"
 #include "snapshot/edit/renumber.hpp"
 

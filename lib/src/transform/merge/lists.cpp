@@ -3,7 +3,6 @@
 #include "snapshot/pages/hash.hpp"
 #include "snapshot/pages/values.hpp"
 #include "transform/diff/align.hpp"
-#include "transform/diff/compare.hpp"
 
 #include <algorithm>
 #include <iterator>

@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "transform/diff/compare.hpp"
 #include "transform/merge/steps.hpp"
 #include "transform/merge/values.hpp"
 
