@@ -36,6 +36,13 @@ static_assert(std::endian::native == std::endian::little,
 
 namespace stele::detail {
 
+/// A base for what others point at, and for guards of a scope.
+struct NonCopyable {
+    NonCopyable() = default;
+    NonCopyable(const NonCopyable&) = delete;
+    NonCopyable& operator=(const NonCopyable&) = delete;
+};
+
 using Bytes = std::vector<std::byte>;
 using ByteView = std::span<const std::byte>;
 
@@ -92,6 +99,11 @@ template <class... Parts> std::string cat(const Parts&... parts) {
     std::string out;
     (append_part(out, parts), ...);
     return out;
+}
+
+/// A `UsageError` with the message of a failure.
+inline void or_misuse(const Result<void>& outcome) {
+    if (!outcome) misuse(outcome.error().message());
 }
 
 template <class... Parts> Error invalid(const Parts&... parts) {

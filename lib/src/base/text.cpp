@@ -1,7 +1,5 @@
 #include "base/text.hpp"
 
-#include "base/support.hpp"
-
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 

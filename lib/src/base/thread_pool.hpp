@@ -14,8 +14,6 @@ namespace stele::detail {
 class ThreadPool final : public JobSystem {
   public:
     explicit ThreadPool(unsigned threads) : wanted_(threads) {}
-    ThreadPool(const ThreadPool&) = delete;
-    ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool() override;
 
     void run(std::size_t count, Task task) override;

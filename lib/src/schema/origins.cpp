@@ -1,6 +1,5 @@
 #include "schema/origins.hpp"
 
-#include "base/support.hpp"
 #include "base/text.hpp"
 #include "schema/layout.hpp"
 #include "schema/list.hpp"

@@ -5,6 +5,8 @@
 // mean nothing to another.
 #pragma once
 
+#include "base/support.hpp"
+
 #include <stele/schema.hpp>
 
 #include <algorithm>
@@ -37,11 +39,9 @@ struct Origin {
     std::string misfit_at{};
 };
 
-class Origins {
+class Origins : NonCopyable {
   public:
     explicit Origins(const Schema& schema) : schema_(schema) {}
-    Origins(const Origins&) = delete;
-    Origins& operator=(const Origins&) = delete;
 
     /// For a value that may outlive the load.
     [[nodiscard]] std::weak_ptr<Origins> weak() const { return self_; }
@@ -57,11 +57,9 @@ class Origins {
     [[nodiscard]] const Origin* of(const Value& value) const;
 
     /// While one lives, the values on this thread answer to old names and refuse unknown ones.
-    class Checking {
+    class Checking : NonCopyable {
       public:
         explicit Checking(Origins& origins);
-        Checking(const Checking&) = delete;
-        Checking& operator=(const Checking&) = delete;
         ~Checking();
 
       private:

@@ -124,16 +124,14 @@ Result<void> Schema::declare(Declaration declaration) {
 }
 
 Schema& Schema::must_declare(Declaration declaration) {
-    if (auto done = declare(std::move(declaration)); !done) detail::misuse(done.error().message());
+    detail::or_misuse(declare(std::move(declaration)));
     return *this;
 }
 
 Schema& Schema::bind(Declaration declaration, detail::TypeKey key,
                      const detail::Storable& storable) {
     declaration.type = detail::describe(storable.binding());
-    if (auto done = add_own(std::move(declaration), key, &storable); !done) {
-        detail::misuse(done.error().message());
-    }
+    detail::or_misuse(add_own(std::move(declaration), key, &storable));
     return *this;
 }
 

@@ -10,10 +10,6 @@ using namespace detail;
 
 namespace {
 
-void or_misuse(const Result<void>& outcome) {
-    if (!outcome) misuse(outcome.error().message());
-}
-
 template <class... Parts> Error conflict(const Declaration& added, const Parts&... parts) {
     return {ErrorCode::schema_mismatch,
             cat("the ", to_string(added.role), " ", added.name, " is already declared", parts...)};

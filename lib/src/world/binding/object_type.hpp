@@ -6,13 +6,6 @@
 
 namespace stele::detail {
 
-/// A base for what others point at, and for guards of a scope.
-struct NonCopyable {
-    NonCopyable() = default;
-    NonCopyable(const NonCopyable&) = delete;
-    NonCopyable& operator=(const NonCopyable&) = delete;
-};
-
 /// How to make, move and end the objects of one type.
 class ObjectType {
   public:

@@ -48,7 +48,7 @@ Snapshot checked_capture(Core& core, CaptureMode mode) {
     core.commands.require_flushed("take a snapshot", false);
     const bool tracking = mode == CaptureMode::tracking;
     const bool trusting = tracking && !core.options.check_stale_writes;
-    if (auto clean = check_no_locals(core, trusting); !clean) misuse(clean.error().message());
+    or_misuse(check_no_locals(core, trusting));
     Snapshot captured = capture(core, mode);
     if (tracking && !trusting) require_no_stale_write(core, captured);
     return captured;
@@ -65,9 +65,7 @@ Snapshot borrowed_snapshot(const World& world) {
 }
 
 void require_no_stale_write(Core& core, const Snapshot& tracked) {
-    if (auto same = find_stale_write(tracked, capture(core, CaptureMode::resyncing)); !same) {
-        misuse(same.error().message());
-    }
+    or_misuse(find_stale_write(tracked, capture(core, CaptureMode::resyncing)));
 }
 
 } // namespace stele::detail

@@ -48,7 +48,6 @@ struct Command {
 
 class Queue : NonCopyable {
   public:
-    Queue() = default;
     ~Queue() { clear(); }
 
     [[nodiscard]] bool empty() const { return commands_.empty(); }

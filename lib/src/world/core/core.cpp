@@ -5,7 +5,7 @@ namespace stele::detail {
 
 Core::Core(const Schema& declared, WorldOptions world_options) : options(world_options) {
     main = &storage.main;
-    if (auto fits = check_declared(declared, options); !fits) misuse(fits.error().message());
+    or_misuse(check_declared(declared, options));
     types.switch_to(TypeSet::of(declared));
 }
 

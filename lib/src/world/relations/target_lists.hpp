@@ -21,11 +21,9 @@ struct FoundPair {
     std::uint32_t position = 0;
 };
 
-class TargetLists : public TargetArrays {
+class TargetLists : public TargetArrays, NonCopyable {
   public:
     TargetLists(bool exclusive, std::size_t payload_size, std::size_t payload_alignment);
-    TargetLists(const TargetLists&) = delete;
-    TargetLists& operator=(const TargetLists&) = delete;
     ~TargetLists();
 
     /// No saved entity's slot from here up has a pair.
