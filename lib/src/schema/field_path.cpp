@@ -33,8 +33,7 @@ const Type* take_step(PathStep& step) {
     const Type& type = *step.container;
     const std::string_view text = step.text;
     for (const Field& field : type.fields()) {
-        if (text == field_step(field.name) ||
-            (text[0] == '[' && text == cat("[", to_json(field.name), "]"))) {
+        if (text == field_step(field.name) || (text[0] == '[' && text == key_step(field.name))) {
             step.index = static_cast<std::size_t>(&field - type.fields().data());
             return &field.type;
         }
@@ -58,7 +57,7 @@ Value* step_into(Value& value, const PathStep& step, bool kept) {
         return kept ? &value[step.index] : &(value = value.item(step.index));
     }
     for (std::size_t i = 0; i < value.size(); ++i) {
-        if (cat("[", to_json(value[i][0]), "]") == step.text) return &value[i][1];
+        if (key_step(value[i][0]) == step.text) return &value[i][1];
     }
     return nullptr;
 }

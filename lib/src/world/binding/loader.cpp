@@ -124,8 +124,7 @@ bool Loader::keyed(const Plan& plan, void* object, const std::byte* row, Tail& t
                   read(plan.parts[1], to_value, entry.row + row_size(key.type), rest));
         });
         if (ok && !inserted) fault_ = {"the container takes this key for one that it already has"};
-        if (!step(ok && inserted,
-                  [&] { return cat("[", to_json(read_value(key.type, entry)), "]"); })) {
+        if (!step(ok && inserted, [&] { return key_step(read_value(key.type, entry)); })) {
             return false;
         }
     }

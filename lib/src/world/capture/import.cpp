@@ -11,13 +11,9 @@ namespace detail {
 namespace {
 
 std::vector<Entity> stand_ins_of(const Snapshot& part) {
-    std::vector<Entity> found;
-    if (const Declaration* tag = part.schema().find(Role::component, outside_tag)) {
-        (void)each_stored(state_of(part), *tag, [&](Entity owner, Entity, Cell) {
-            found.push_back(owner);
-            return Result<void>();
-        });
-    }
+    const Declaration* tag = part.schema().find(Role::component, outside_tag);
+    if (tag == nullptr) return {};
+    std::vector<Entity> found = holders_of(part, *tag);
     std::ranges::sort(found);
     return found;
 }
@@ -57,11 +53,7 @@ class Import {
             core_.commands.spawner.spawn_now({&entity, 1}, parts, Ids::saved);
         }
         for (const Loaded& pair : pairs_) {
-            LiveRelation& relation = relation_of(*pair.type);
-            if (relation.may_link(pair.owner, pair.target) &&
-                !relation.has(pair.owner, pair.target)) {
-                relation.add(pair.owner, pair.target, pair.object);
-            }
+            relation_of(*pair.type).put_pair({pair.owner, pair.target}, pair.object);
         }
         for (const Loaded& pair : source_order_) {
             LiveRelation& relation = relation_of(*pair.type);

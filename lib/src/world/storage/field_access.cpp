@@ -81,7 +81,7 @@ class FieldPlace {
         plan_->binding.each(object_, [&](void* key, void* value) {
             if (found != nullptr) return;
             const Value saved = to_value(keys, keys.type, key, type_.context);
-            if (cat("[", to_json(saved), "]") == step.text) found = value;
+            if (key_step(saved) == step.text) found = value;
         });
         object_ = found;
         plan_ = &plan_->parts[1];

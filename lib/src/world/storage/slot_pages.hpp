@@ -54,15 +54,12 @@ class SlotPages {
         marks_.resize(slot / page_rows + 1);
         return true;
     }
-    [[nodiscard]] const Column& base() const {
-        return captured_ == nullptr ? none_ : captured_->columns[0];
-    }
+    [[nodiscard]] Column base() const { return column_of(captured_.get()); }
 
     ShapeRef shape_;
     /// At least as many as the base has ranges.
     std::vector<Mark> marks_;
     SectionRef captured_;
-    Column none_;
 };
 
 } // namespace stele::detail
