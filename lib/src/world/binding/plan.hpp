@@ -56,6 +56,10 @@ struct Plan {
         return runs.size() == 1 && !runs[0].boolean && runs[0].size == binding.size &&
                binding.size == row_size(type);
     }
+    /// How many elements an array or sequence has.
+    [[nodiscard]] std::size_t count(void* object) const {
+        return binding.count == nullptr ? binding.extent : binding.count(object);
+    }
     /// The address of element `index` of an array or sequence.
     [[nodiscard]] void* element(void* object, std::size_t index) const {
         if (binding.form != Form::array) return binding.at(object, index);

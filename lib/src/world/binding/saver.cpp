@@ -65,7 +65,7 @@ STELE_DETAIL_NOINLINE void Saver::elements(RowWriter& out, std::size_t at, const
                                            void* object) const {
     const Binding& binding = plan.binding;
     const Type& element = plan.type.element();
-    const std::size_t count = binding.count == nullptr ? binding.extent : binding.count(object);
+    const std::size_t count = plan.count(object);
     if (binding.marks != nullptr && count * row_size(element) > large_value_bytes) {
         return paged(out, at, plan, object);
     }

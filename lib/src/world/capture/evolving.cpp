@@ -6,7 +6,7 @@ namespace detail {
 namespace {
 
 Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const TypeSet& types,
-                             const Schema& own, Unknown unknown, bool part,
+                             Unknown unknown, bool part,
                              std::vector<RecordedInput>* inputs = nullptr) {
     const Context context = core.options.context;
     std::map<const Storable*, ObjectType> planned;
@@ -15,8 +15,8 @@ Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const T
         use_as_default(type.plan(), ObjectArray(type, 1).data(), context, use);
     };
     const auto carries = [&](const Declaration& saved) {
-        return !SchemaAccess::version_of(own, saved.module) ||
-               core.types.schemas.goes_on_carrying(saved, own);
+        return !SchemaAccess::version_of(*types.own, saved.module) ||
+               core.types.schemas.goes_on_carrying(saved, *types.own);
     };
     return within_memory([&] {
         return evolve(snapshot, {*types.all, types.described, context, defaults, carries, unknown,
@@ -29,7 +29,7 @@ Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const T
 Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const TypeSet& types,
                              Unknown unknown) {
     if (state_of(snapshot).schema == types.own_described) return Evolved{snapshot, {}};
-    return evolve_under(core, snapshot, types.own_only(), *types.own, unknown, false);
+    return evolve_under(core, snapshot, types.own_only(), unknown, false);
 }
 
 Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
@@ -39,16 +39,14 @@ Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
     // Nothing is restored from the result, so the types that a restore would refuse can stay in it.
     const Schema& own = *core.types.schemas.own;
     const Unknown unknown = SchemaAccess::accepts_drops(own, "") ? Unknown::refuse : Unknown::carry;
-    STELE_LET(const Evolved evolved, evolve_under(core, snapshot, core.types.schemas.own_only(),
-                                                  own, unknown, false, &inputs));
+    STELE_LET(const Evolved evolved,
+              evolve_under(core, snapshot, core.types.schemas.own_only(), unknown, false, &inputs));
     return evolved.snapshot;
 }
 
 Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown) {
     const TypeSet& types = core.types.schemas;
-    if (unknown == Unknown::drop) {
-        return evolve_under(core, part, types.own_only(), *types.own, unknown, true);
-    }
+    if (unknown == Unknown::drop) return evolve_under(core, part, types.own_only(), unknown, true);
     // Nothing here can migrate a module that is switched off.
     for (const SchemaEntry& entry : SchemaAccess::entries(part.schema())) {
         const std::string& owner = entry.declaration->module;
@@ -60,7 +58,7 @@ Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unkn
                          module_text(owner), ", but the world carries version ", *carried,
                          "; switch it on, or drop unknown types"));
     }
-    return evolve_under(core, part, types, *types.own, unknown, true);
+    return evolve_under(core, part, types, unknown, true);
 }
 
 } // namespace detail

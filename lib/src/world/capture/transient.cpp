@@ -37,9 +37,7 @@ void swap_transient(const Plan& plan, void* a, void* b) {
         for (const Member& member : plan.unsaved) swap_unsaved(member, a, b);
         for (const Plan& part : plan.parts) swap_transient(part, part.address(a), part.address(b));
     } else if (binding.form == Form::array || binding.form == Form::sequence) {
-        const std::size_t count = binding.count == nullptr
-                                      ? binding.extent
-                                      : std::min(binding.count(a), binding.count(b));
+        const std::size_t count = std::min(plan.count(a), plan.count(b));
         for (std::size_t i = 0; i < count; ++i) {
             swap_transient(plan.parts[0], plan.element(a, i), plan.element(b, i));
         }

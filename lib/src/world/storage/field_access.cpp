@@ -55,7 +55,7 @@ class FieldPlace {
             return enter_entry(step);
         }
         if (binding.form != Form::array && binding.form != Form::sequence) return false;
-        if (step.index >= (binding.count == nullptr ? binding.extent : binding.count(object_))) {
+        if (step.index >= plan_->count(object_)) {
             object_ = nullptr;
             return false;
         }

@@ -48,7 +48,7 @@ struct LocalFinder {
 
     void in_elements(const Plan& plan, void* object) {
         const Binding& binding = plan.binding;
-        const std::size_t count = binding.count == nullptr ? binding.extent : binding.count(object);
+        const std::size_t count = plan.count(object);
         std::span<const Mark> marks;
         if (binding.marks != nullptr && trusting && !plan.indirect) {
             marks = binding.marks(object).marks;
