@@ -57,6 +57,7 @@ NearestName::NearestName(std::string_view given)
 void NearestName::offer(std::string_view known) {
     const auto [shorter, longer] = std::minmax({given_.size(), known.size()});
     if (longer > longest_typed_name || longer - shorter >= distance_) return;
+    // Case is free.
     if (const std::size_t slips = count_slips(folded(given_), folded(known)); slips < distance_) {
         distance_ = slips;
         best_ = known;
