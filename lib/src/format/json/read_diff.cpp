@@ -44,18 +44,9 @@ Result<E> read_choice(Json change, std::string_view key, E first, E last,
     return json->fail("unknown ", key, " ", quote(json->text()), nearest.advice());
 }
 
-Result<void> read_text_at(Json change, std::string_view key, std::string& into) {
-    const std::optional<Json> json = change.find(key);
-    if (!json) return {};
-    STELE_TRY(json->expect(Json::Kind::string, key));
-    into = json->text();
-    return {};
-}
-
 /// What the change is about: its role, type and subject.
 Result<void> read_topic(Json json, Change& change) {
-    std::string what;
-    if (change.op == Change::Op::schema) STELE_TRY(read_text_at(json, "what", what));
+    STELE_LET(const std::string what, change.op == Change::Op::schema ? json.text_at("what") : "");
     if (what == to_string(Subject::value)) {
         change.subject = Subject::value;
     } else if (change.op == Change::Op::schema) {
@@ -63,11 +54,10 @@ Result<void> read_topic(Json json, Change& change) {
         if (what == to_string(Subject::module)) {
             change.subject = Subject::module;
         } else {
-            STELE_LET(const Role role, read_choice(json, "what", roles.front(), roles.back(),
-                                                   {"version", "module", "value"}));
-            change.role = role;
+            STELE_LET(change.role, read_choice(json, "what", roles.front(), roles.back(),
+                                               {"version", "module", "value"}));
         }
-        STELE_TRY(read_text_at(json, "name", change.type));
+        STELE_LET(change.type, json.text_at("name"));
         if (change.type.empty()) return lacks(json, "name");
         return {};
     }
@@ -75,14 +65,13 @@ Result<void> read_topic(Json json, Change& change) {
         if (!json.find(to_string(role))) continue;
         if (!change.type.empty()) return json.fail("a change can name only one type");
         change.role = role;
-        STELE_TRY(read_text_at(json, to_string(role), change.type));
+        STELE_LET(change.type, json.text_at(to_string(role)));
         if (change.type.empty()) return json.fail("the name of the ", to_string(role), " is empty");
     }
     if (change.op < Change::Op::order) return {};
     const bool order = change.op == Change::Op::order;
-    STELE_LET(const Subject subject, read_choice(json, order ? "side" : "what", Subject::targets,
-                                                 order ? Subject::sources : Subject::unread));
-    change.subject = subject;
+    STELE_LET(change.subject, read_choice(json, order ? "side" : "what", Subject::targets,
+                                          order ? Subject::sources : Subject::unread));
     return {};
 }
 
@@ -113,7 +102,7 @@ Result<Change> read_change(Json json) {
         if (!json.find(key)) return lacks(json, key);
     }
     if (change.is_leaf()) {
-        STELE_TRY(read_text_at(json, "field", change.field));
+        STELE_LET(change.field, json.text_at("field"));
         if (!json.find("old") && !json.find("new")) return lacks(json, "new");
         // Without one of them, it adds or removes a map's key.
         for (const char* key : {"old", "new"}) {

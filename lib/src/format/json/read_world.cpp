@@ -194,12 +194,11 @@ class WorldReader {
 
     Result<void> rows(Json json) {
         STELE_TRY(json.expect_keys({"aspect", "entities"}, "the rows of a table"));
-        const std::optional<Json> aspect = json.find("aspect");
-        if (aspect) STELE_TRY(aspect->expect(Json::Kind::string, "aspect"));
+        STELE_LET(const std::string aspect, json.text_at("aspect"));
         const std::optional<Json> entities = json.find("entities");
         if (!entities) return {};
         STELE_LET(const auto ids, read_ids(*entities, "rows"));
-        builder_.order_rows(ids, aspect ? aspect->text() : "");
+        builder_.order_rows(ids, aspect);
         return {};
     }
 

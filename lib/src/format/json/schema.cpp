@@ -22,14 +22,6 @@ Result<bool> flag(Json object, std::string_view key) {
     return found->text() == "true";
 }
 
-/// Empty when it is left out.
-Result<std::string> text_at(Json object, std::string_view key) {
-    const std::optional<Json> found = object.find(key);
-    if (!found) return std::string();
-    STELE_TRY(found->expect(Json::Kind::string, key));
-    return std::string(found->text());
-}
-
 Result<std::uint32_t> read_version(Json object) {
     const std::optional<Json> found = object.find("version");
     STELE_LET(const Value number,
@@ -145,7 +137,7 @@ Result<RelationOptions> read_options(Json json) {
                                      {"allow_self", &options.allow_self}}) {
         STELE_LET(*value, flag(json, key));
     }
-    STELE_LET(options.aspect, text_at(json, "aspect"));
+    STELE_LET(options.aspect, json.text_at("aspect"));
     const std::optional<Json> policy = json.find("on_target_despawn");
     if (!policy) return options;
     NearestName nearest(policy->text());
@@ -179,8 +171,8 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
         expect_keys_of(role, json, cat("the ", to_string(role), " ", quote(member.key.text()))));
     STELE_LET(auto fields, read_fields(json, "fields"));
     STELE_LET(auto options, read_options(json));
-    STELE_LET(auto relation, text_at(json, "relation"));
-    STELE_LET(auto owner, text_at(json, "module"));
+    STELE_LET(auto relation, json.text_at("relation"));
+    STELE_LET(auto owner, json.text_at("module"));
     const bool no_module = !owner.empty() && !schema.modules().contains(owner);
     const bool no_relation =
         role == Role::reader && schema.find(Role::relation, relation) == nullptr;

@@ -302,6 +302,13 @@ Result<std::vector<Json>> Json::list(std::string_view key) const {
     return found->items();
 }
 
+Result<std::string> Json::text_at(std::string_view key) const {
+    const std::optional<Json> found = find(key);
+    if (!found) return std::string();
+    STELE_TRY(found->expect(Json::Kind::string, key));
+    return std::string(found->text());
+}
+
 std::string_view as_utf8(std::string_view text, std::string& storage) {
     rapidjson::MemoryStream bytes(text.data(), text.size());
     rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(bytes);

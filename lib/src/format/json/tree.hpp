@@ -54,6 +54,8 @@ class Json {
     Result<std::vector<Member>> section(std::string_view key) const;
     /// The items of the array under `key`, which may be absent.
     Result<std::vector<Json>> list(std::string_view key) const;
+    /// The string under `key`, which may be absent.
+    Result<std::string> text_at(std::string_view key) const;
 
   private:
     friend class JsonTree;
