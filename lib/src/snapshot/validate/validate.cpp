@@ -61,13 +61,6 @@ Result<void> check_section(const Section& section, const Section* known) {
     return {};
 }
 
-/// A row counts again for each marker that it has.
-std::uint64_t graph_weight(const Shape& shape) {
-    if (shape.kind != SectionKind::table) return shape.kind < SectionKind::resource ? 1 : 0;
-    const auto markers = std::ranges::count(shape.types, Role::relation, &Declaration::role);
-    return 1 + static_cast<std::uint64_t>(markers);
-}
-
 } // namespace
 
 const char* event_problem(const Type& type, const std::byte* row) {
@@ -106,21 +99,6 @@ Result<void> check_sections(const State& state, const State& known) {
         }
     }
     return {};
-}
-
-GraphRows graph_rows(const State& state, const State& known) {
-    GraphRows rows;
-    each_section(known, state, [&](const Section* before, const Section* after) {
-        const std::uint64_t weight = graph_weight(*(after == nullptr ? before : after)->shape);
-        if (weight == 0) return;
-        if (before != nullptr) rows.known += weight * before->rows();
-        Column::each_change(column_of(before), column_of(after),
-                            [&](std::uint32_t, const Range* from, const Range* to) {
-                                if (from != nullptr) rows.changed += weight * from->rows;
-                                if (to != nullptr) rows.changed += weight * to->rows;
-                            });
-    });
-    return rows;
 }
 
 } // namespace stele::detail

@@ -13,14 +13,6 @@ Result<void> check_sections(const State& state, const State& known);
 /// The second half: that ids, free slots and pairs agree. It reads them all.
 Result<void> check_graph(const State& state);
 
-/// Counts of the rows that `check_graph` reads.
-struct GraphRows {
-    std::uint64_t known = 0;
-    /// In the ranges that differ, on both sides: twice `known` when all do.
-    std::uint64_t changed = 0;
-};
-GraphRows graph_rows(const State& state, const State& known);
-
 /// That a column's bytes are values of `type`, laid out as `RowWriter` would have. Returns what is
 /// wrong, or null.
 const char* check_column(const Column& column, const Type& type, Keying keying,

@@ -1,5 +1,7 @@
 #include "snapshot/validate/validator.hpp"
 
+#include "snapshot/validate/validate.hpp"
+
 namespace stele::detail {
 namespace {
 
@@ -7,6 +9,35 @@ namespace {
 constexpr std::uint64_t fewest_rows_to_track = 8 * page_rows;
 /// A tracker costs a few full checks to build, so that many are paid for first.
 constexpr unsigned small_steps_before_tracking = 3;
+
+/// A row counts again for each marker that it has.
+std::uint64_t graph_weight(const Shape& shape) {
+    if (shape.kind != SectionKind::table) return shape.kind < SectionKind::resource ? 1 : 0;
+    const auto markers = std::ranges::count(shape.types, Role::relation, &Declaration::role);
+    return 1 + static_cast<std::uint64_t>(markers);
+}
+
+/// Counts of the rows that `check_graph` reads.
+struct GraphRows {
+    std::uint64_t known = 0;
+    /// In the ranges that differ, on both sides: twice `known` when all do.
+    std::uint64_t changed = 0;
+};
+
+GraphRows graph_rows(const State& state, const State& known) {
+    GraphRows rows;
+    each_section(known, state, [&](const Section* before, const Section* after) {
+        const std::uint64_t weight = graph_weight(*(after == nullptr ? before : after)->shape);
+        if (weight == 0) return;
+        if (before != nullptr) rows.known += weight * before->rows();
+        Column::each_change(column_of(before), column_of(after),
+                            [&](std::uint32_t, const Range* from, const Range* to) {
+                                if (from != nullptr) rows.changed += weight * from->rows;
+                                if (to != nullptr) rows.changed += weight * to->rows;
+                            });
+    });
+    return rows;
+}
 
 bool same_relations(const Schema& a, const Schema& b) {
     const auto same = [](const Declaration* x, const Declaration* y) {
@@ -21,18 +52,17 @@ bool same_relations(const Schema& a, const Schema& b) {
 Result<void> Validator::check(const Snapshot& snapshot) {
     const State& state = state_of(snapshot);
     STELE_TRY(check_sections(state, state_of(last_)));
-    const GraphRows rows = graph_rows(state, state_of(last_));
-    if (!same_relations(snapshot.schema(), last_.schema())) {
+    if (!same_relations(snapshot.schema(), last_.schema()) || !track(state)) {
         tracker_.reset();
-        STELE_TRY(check_graph(state));
-    } else if (rows.changed != 0 && !track(state, rows)) {
         STELE_TRY(check_graph(state));
     }
     last_ = snapshot;
     return {};
 }
 
-bool Validator::track(const State& state, GraphRows rows) {
+bool Validator::track(const State& state) {
+    const GraphRows rows = graph_rows(state, state_of(last_));
+    if (rows.changed == 0) return true;
     std::unique_ptr<GraphTracker> tracker = std::move(tracker_);
     if (tracker == nullptr) {
         // Stricter than the limit for keeping one, or steps near it would build and drop in turn.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "snapshot/validate/graph_tracker.hpp"
-#include "snapshot/validate/validate.hpp"
 
 namespace stele::detail {
 
@@ -13,7 +12,7 @@ class Validator {
 
   private:
     /// Whether the graph of `state` is certain to pass. If so, `tracker_` has moved on to it.
-    bool track(const State& state, GraphRows rows);
+    bool track(const State& state);
 
     Snapshot last_;
     /// Null, or at `last_`.
