@@ -90,8 +90,8 @@ Result<void> Journal::copy(TickRange range, const std::filesystem::path& to,
         STELE_TRY(database.writing([&] {
             Copier copier(reader(), database, to);
             Result<void> copied = reader().read([&](const Extent& all) -> Result<void> {
-                const Result<Extent> kept = all.require_some(range);
-                return kept ? copier.copy(all, *kept, progress) : kept.error();
+                STELE_LET(const Extent kept, all.require_some(range));
+                return copier.copy(all, kept, progress);
             });
             if (!copied) named = copier.write_failure().value_or(copied.error());
             return copied;

@@ -58,11 +58,10 @@ Result<void> drop_all(Database& database) {
 Result<void> drop_old_chains(Database& database, std::uint64_t count) {
     STELE_LET(const Extent all, read_extent(database));
     if (all.count() <= count) return {};
-    Result<TickRow> row = read_tick(database, all, all.last(count).first);
-    if (row) row = read_tick(database, all, row->keyframe);
-    STELE_TRY(row);
-    if (row->tick == all.span().first) return {};
-    return drop_outside(database, all, all.within(TickRange{row->tick, end_of_ticks}), *row);
+    STELE_LET(const TickRow oldest, read_tick(database, all, all.last(count).first));
+    STELE_LET(const TickRow first, read_tick(database, all, oldest.keyframe));
+    if (first.tick == all.span().first) return {};
+    return drop_outside(database, all, all.within(TickRange{first.tick, end_of_ticks}), first);
 }
 
 } // namespace stele::detail

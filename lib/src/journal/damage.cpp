@@ -57,8 +57,7 @@ Result<std::vector<Damage>> Journal::damage(const Progress& progress) const {
     const std::uint64_t total = extent.count();
     std::uint64_t done = 0;
     for (auto tick = extent.from(0); tick; tick = extent.from(*tick + 1)) {
-        if (progress) progress(done, total);
-        ++done;
+        if (progress) progress(done++, total);
         const Result<void> read = read_whole_tick(scan, *tick);
         if (read) continue;
         if (read.error().code() != ErrorCode::damaged) return file().named(read).error();

@@ -30,10 +30,8 @@ class Recording {
     /// The result is valid until the next call.
     Result<RunOfTick> run(Tick tick, bool with_checkpoints) {
         STELE_LET(const Snapshot end, reader.at(tick));
-        checkpoints_.clear();
-        if (with_checkpoints) {
-            STELE_LET(checkpoints_, reader.checkpoints(tick));
-        }
+        if (!with_checkpoints) return RunOfTick{end, {}};
+        STELE_LET(checkpoints_, reader.checkpoints(tick));
         return RunOfTick{end, checkpoints_};
     }
 

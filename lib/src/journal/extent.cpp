@@ -100,9 +100,6 @@ void Extent::add(Tick tick) {
 }
 
 Result<Extent> read_extent(Database& database) {
-    const auto wrong = [] {
-        return damaged("the record of which ticks it holds fails its checksum");
-    };
     std::optional<Result<Extent>> found;
     STELE_TRY(database.query(
         "SELECT first_tick, end_tick, gaps, marks, checksum FROM extent LIMIT 2", {},
@@ -111,7 +108,8 @@ Result<Extent> read_extent(Database& database) {
             auto ranges = split_at_gaps(span, row.bytes(2));
             const bool sound = !found && ranges &&
                                row.number(4) == extent_checksum(span, row.bytes(2), row.number(3));
-            found = sound ? Result<Extent>(Extent{std::move(*ranges), row.number(3)}) : wrong();
+            found = sound ? Result<Extent>(Extent{std::move(*ranges), row.number(3)})
+                          : damaged("the record of which ticks it holds fails its checksum");
         }));
     if (found) return std::move(*found);
     STELE_LET(const std::uint64_t has_ticks,

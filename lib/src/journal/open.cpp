@@ -133,13 +133,12 @@ Result<OpenJournal> open_to_read(const Path& path, Error why) {
     STELE_LET(Database database, open_file(path, true));
     STELE_TRY(check_start(database, path, false));
     STELE_TRY(prepare_to_read(database, path));
-    const auto version = database.reading([&] { return checked_version(database); });
-    STELE_TRY(version);
-    if (*version == 0) return wrong_kind({}, "a journal");
-    if (*version == migrations().size()) return OpenJournal{std::move(database), std::move(why)};
+    STELE_LET(const auto version, database.reading([&] { return checked_version(database); }));
+    if (version == 0) return wrong_kind({}, "a journal");
+    if (version == migrations().size()) return OpenJournal{std::move(database), std::move(why)};
     STELE_LET(Database copy, Database::open({}, Access::scratch));
     STELE_TRY(copy.copy_from(database));
-    STELE_TRY(migrate(copy, *version, migrations().size(), small_pages));
+    STELE_TRY(migrate(copy, version, migrations().size(), small_pages));
     return OpenJournal{std::move(copy), std::move(why)};
 }
 

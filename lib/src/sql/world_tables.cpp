@@ -24,22 +24,16 @@ std::size_t count_columns(const Type& type) {
 }
 
 Holds holds_of(const Type& type) {
-    switch ((type.kind() == TypeKind::optional ? type.element() : type).kind()) {
-    case TypeKind::boolean:
-    case TypeKind::i8:
-    case TypeKind::i16:
-    case TypeKind::i32:
-    case TypeKind::i64:
-    case TypeKind::u8:
-    case TypeKind::u16:
-    case TypeKind::u32: return Holds::integer;
+    const TypeKind kind = (type.kind() == TypeKind::optional ? type.element() : type).kind();
+    switch (kind) {
+    case TypeKind::boolean: return Holds::integer;
     case TypeKind::u64: return Holds::u64;
     case TypeKind::f32:
     case TypeKind::f64: return Holds::real;
     case TypeKind::string:
     case TypeKind::entity:
     case TypeKind::enumeration: return Holds::text;
-    default: return Holds::json;
+    default: return is_integer(kind) ? Holds::integer : Holds::json;
     }
 }
 

@@ -50,7 +50,7 @@ const Column& PendingColumn::build() const {
 
 void PendingSection::start_editing() {
     for (std::size_t i = columns.size(); i < shape->columns.size(); ++i) {
-        columns.push_back({unchanged == nullptr ? Column() : unchanged->columns[i]});
+        columns.push_back({column_of(unchanged.get(), i)});
     }
     unchanged = nullptr;
 }
