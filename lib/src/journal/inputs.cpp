@@ -1,7 +1,6 @@
 #include "journal/tables.hpp"
 
 #include "format/json/read.hpp"
-#include "snapshot/pages/values.hpp"
 #include "world/api/step.hpp"
 
 #include <charconv>

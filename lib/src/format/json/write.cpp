@@ -5,7 +5,6 @@
 #include "format/binary/header.hpp"
 #include "format/json/document.hpp"
 #include "schema/layout.hpp"
-#include "schema/schema_access.hpp"
 #include "snapshot/index/incoming.hpp"
 #include "snapshot/index/snapshot_index.hpp"
 

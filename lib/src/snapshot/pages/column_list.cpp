@@ -1,4 +1,3 @@
-
 #include "snapshot/pages/values.hpp"
 
 #include <utility>

@@ -1,4 +1,3 @@
-
 #include "snapshot/pages/state.hpp"
 
 namespace stele::detail {
