@@ -189,6 +189,7 @@ Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, const Limit
     }
     MergedSchema result;
     std::vector<Declaration> types;
+    std::set<std::pair<Role, std::string>> disputed;
     for (const auto& name : names) {
         const Three<Declared> all = worlds.map([&](const Snapshot& world) {
             const Declaration* type = world.schema().find(name.first, name.second);
@@ -221,6 +222,7 @@ Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, const Limit
                             return one ? std::optional(describe(*one)) : std::nullopt;
                         })));
             merged = all[winner];
+            disputed.insert(name);
             if (all[other_than(winner)] != all.base) {
                 result.overruled_.emplace(other_than(winner), name.first, name.second);
             }
@@ -238,7 +240,11 @@ Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, const Limit
         }
     }
     for (const SchemaEntry& entry : SchemaAccess::entries(result.schema_)) {
-        STELE_TRY(check_growth(worlds, *entry.declaration, limits));
+        const Declaration& type = *entry.declaration;
+        // Only these can have another type than the one that was checked above.
+        if (type.role == Role::reader || disputed.contains({type.role, type.name})) {
+            STELE_TRY(check_growth(worlds, type, limits));
+        }
     }
     return result;
 }
