@@ -84,6 +84,11 @@ std::string folded(std::string_view name) {
     return out;
 }
 
+std::size_t characters_in(std::string_view utf8) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(utf8, [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
 std::string cut_short(std::string text, std::size_t width) {
     if (text.size() <= width) return text;
     while (width > 0 && (text[width] & 0xC0) == 0x80) --width;

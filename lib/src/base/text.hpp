@@ -1,11 +1,24 @@
-// Users' text, made safe to show.
+// Users' text: reading it, and making it safe to show.
 #pragma once
 
 #include <stele/text.hpp>
 
+#include <charconv>
+#include <optional>
+
 namespace stele::detail {
 
 bool is_utf8(std::string_view text);
+std::size_t characters_in(std::string_view utf8);
+
+/// Nothing unless all of `text` is an integer that fits.
+template <class T, class... Base> std::optional<T> parse_all(std::string_view text, Base... base) {
+    T value{};
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), value, base...);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
+                                                                    : std::nullopt;
+}
 
 /// Whether `name` can name a type, field or enum value: UTF-8, not empty, no control characters.
 bool is_valid_name(std::string_view name);

@@ -1,9 +1,8 @@
 #include "journal/tables.hpp"
 
+#include "base/text.hpp"
 #include "format/json/read.hpp"
 #include "world/api/step.hpp"
-
-#include <charconv>
 
 namespace stele::detail {
 
@@ -29,10 +28,9 @@ Result<std::vector<RecordedInput>> read_inputs(const Schema& schema, std::string
         STELE_LET(Value value, read_json_value(*given, declared->type, declared->name));
         RecordedInput& input = inputs.emplace_back(RecordedInput{declared->name, std::move(value)});
         if (const std::optional<Json> player = item.find("player")) {
-            const std::string_view digits = player->text();
-            const char* const end = digits.data() + digits.size();
-            const auto [stop, error] = std::from_chars(digits.data(), end, input.player);
-            if (error != std::errc() || stop != end) return invalid("a player is not a number");
+            const auto number = parse_all<decltype(input.player)>(player->text());
+            if (!number) return invalid("a player is not a number");
+            input.player = *number;
         }
     }
     return inputs;

@@ -79,6 +79,13 @@ std::size_t ListView::mismatch(const ListView& other, std::size_t from) const {
     return end;
 }
 
+std::size_t ListView::common_end(const ListView& other) const {
+    const std::size_t most = std::min(size_, other.size_);
+    std::size_t count = 0;
+    while (count < most && (*this)[size_ - 1 - count] == other[other.size_ - 1 - count]) ++count;
+    return count;
+}
+
 void each_handle(const Value& value, FunctionRef<void(Entity)> visit) {
     if (value.kind() == Value::Kind::list) {
         const ListView items(value);

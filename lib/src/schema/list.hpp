@@ -93,6 +93,8 @@ class ListView {
     /// The first index from `from` on at which the two differ, or else the shorter one's size.
     /// Ranges with equal hashes are not read.
     [[nodiscard]] std::size_t mismatch(const ListView& other, std::size_t from = 0) const;
+    /// How many elements the two have in common at their ends.
+    [[nodiscard]] std::size_t common_end(const ListView& other) const;
     bool operator==(const ListView& other) const {
         return size_ == other.size_ && mismatch(other) == size_;
     }

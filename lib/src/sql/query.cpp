@@ -42,13 +42,11 @@ int authorize(void*, int action, const char* first, const char* second, const ch
 }
 
 /// While it lives, the connection can only read.
-class ReadOnlyGuard {
+class ReadOnlyGuard : NonCopyable {
   public:
     explicit ReadOnlyGuard(sqlite3* connection) : connection_(connection) {
         sqlite3_set_authorizer(connection_, authorize, nullptr);
     }
-    ReadOnlyGuard(const ReadOnlyGuard&) = delete;
-    ReadOnlyGuard& operator=(const ReadOnlyGuard&) = delete;
     ~ReadOnlyGuard() { sqlite3_set_authorizer(connection_, nullptr, nullptr); }
 
   private:

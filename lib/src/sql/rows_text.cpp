@@ -20,11 +20,6 @@ namespace {
 /// A longer value pushes the rest of its own line along, and does not widen every other.
 constexpr std::size_t widest_column = 60;
 
-std::size_t characters_in(std::string_view text) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
 /// A value as a table shows it: text without quotes, and numbers with all their digits.
 std::string cell_text(const Value& value) {
     const Value::Kind kind = value.kind();

@@ -1,10 +1,10 @@
 #include "store/slot_metadata.hpp"
 
+#include "base/text.hpp"
 #include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace stele::detail {
 namespace {
@@ -45,11 +45,9 @@ std::optional<SaveStamp> stamp_in(const Metadata& metadata) {
     for (const auto& [key, member] : stamp_keys) {
         const auto found = metadata.find(key);
         if (found == metadata.end()) return std::nullopt;
-        const char* end = found->second.data() + found->second.size();
-        const auto read = std::from_chars(found->second.data(), end, stamp.*member);
-        if (read.ec != std::errc{} || read.ptr != end || stamp.*member > largest_in_stamp) {
-            return std::nullopt;
-        }
+        const auto number = parse_all<std::uint64_t>(found->second);
+        if (!number || *number > largest_in_stamp) return std::nullopt;
+        stamp.*member = *number;
     }
     return stamp;
 }

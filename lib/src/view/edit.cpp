@@ -22,11 +22,9 @@ Value edit_of_members(const Value& before, const Value& after) {
 
 /// Short for what games do to long lists: one insertion, or removals anywhere and then appends.
 Value edit_by_splices(const ListView& before, const ListView& after) {
-    std::size_t old_end = before.size();
-    std::size_t new_end = after.size();
-    for (; std::min(old_end, new_end) > 0 && before[old_end - 1] == after[new_end - 1]; --new_end) {
-        --old_end;
-    }
+    const std::size_t same_end = before.common_end(after);
+    const std::size_t old_end = before.size() - same_end;
+    const std::size_t new_end = after.size() - same_end;
     std::vector<Value> splices;
     std::size_t kept = 0;
     std::size_t dropped = 0;

@@ -1,6 +1,7 @@
 #include "format/json/tree.hpp"
 
 #include "base/support.hpp"
+#include "base/text.hpp"
 #include "schema/value_text.hpp"
 
 #include <algorithm>
@@ -62,8 +63,7 @@ std::string json_place(std::string_view source, std::size_t offset) {
     }
     if (path.starts_with('.')) path.erase(0, 1);
     const std::string_view line = before.substr(before.rfind('\n') + 1);
-    const auto column =
-        std::ranges::count_if(line, [](char byte) { return (byte & 0xC0) != 0x80; });
+    const std::size_t column = characters_in(line);
     return cat("line ", std::ranges::count(before, '\n') + 1, ", column ", column + 1,
                path.empty() ? "" : cat(" (", cut_short(path, longest_path), ")"));
 }

@@ -1,4 +1,5 @@
 #include "base/real.hpp"
+#include "base/text.hpp"
 #include "format/json/read.hpp"
 #include "schema/layout.hpp"
 #include "schema/suggest.hpp"
@@ -6,20 +7,11 @@
 #include "snapshot/pages/values.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 namespace stele::detail {
 namespace {
-
-template <class T, class... Base> std::optional<T> parse_all(std::string_view text, Base... base) {
-    T value{};
-    const auto [end, error] =
-        std::from_chars(text.data(), text.data() + text.size(), value, base...);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
-                                                                    : std::nullopt;
-}
 
 template <class Real, class Bits> std::optional<Real> parse_word(std::string_view text) {
     using Limits = std::numeric_limits<Real>;

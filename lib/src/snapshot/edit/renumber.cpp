@@ -89,13 +89,12 @@ Result<void> renumber(Snapshot& snapshot, IdMap ids) {
         Entities all = owners_of_handles(snapshot, type, ids);
         all.insert(all.end(), owners[&type].begin(), owners[&type].end());
         if (type.role == Role::relation) {
-            each_head_while<PairHead>(column_of(state_of(snapshot).find(type)),
-                                      [&](const PairHead& pair) {
-                                          if (editor.slots.is_touched(pair.target.index())) {
-                                              all.push_back(pair.source);
-                                          }
-                                          return true;
-                                      });
+            each_head<PairHead>(column_of(state_of(snapshot).find(type)),
+                                [&](const PairHead& pair) {
+                                    if (editor.slots.is_touched(pair.target.index())) {
+                                        all.push_back(pair.source);
+                                    }
+                                });
         }
         STELE_TRY(copy_renumbered(editor, type, std::move(all), ids));
     }

@@ -96,19 +96,17 @@ class PairWriter {
         // A slot that was free can matter only to a pair with a dead target.
         const bool keeps_dead = relation_.options.on_target_despawn == Cleanup::ignore;
         if (keeps_dead ? !slots.touched().empty() : !slots.despawned().empty()) {
-            each_head_while<PairHead>(before_, [&](const PairHead& pair) {
+            each_head<PairHead>(before_, [&](const PairHead& pair) {
                 if (slots.is_touched(pair.source.index()) ||
                     slots.is_touched(pair.target.index())) {
                     affect(pair.target.index());
                 }
-                return true;
             });
         }
         for (const Entity target : type_.reordered) affect(target.index());
         if (!any_affected_) return;
-        each_head_while<PairHead>(before_, [&](const PairHead& pair) {
+        each_head<PairHead>(before_, [&](const PairHead& pair) {
             if (affected_.get(pair.target.index())) open(pair.source.index());
-            return true;
         });
     }
 

@@ -151,11 +151,10 @@ class AspectWriter {
         Entities& members = described.entities;
         for (const Section* origin : table.origins) {
             members.reserve(members.size() + origin->rows());
-            each_head_while<Entity>(origin->columns[0], [&](Entity id) {
+            each_head<Entity>(origin->columns[0], [&](Entity id) {
                 const bool left =
                     commit_.slots.is_touched(id.index()) || moved_.get(id.index()) != 0;
                 if (!left) members.push_back(id);
-                return true;
             });
         }
         if (members.empty()) return {};

@@ -12,8 +12,7 @@ const std::vector<Cell>& SnapshotIndex::cells(const Range& range, const Type& ty
 Cell SnapshotIndex::cell(const Column& column, const Type& type, std::size_t row) const {
     const Range& range = *column.range(row / page_rows);
     row %= page_rows;
-    if (!is_flat(type) || range.leaves.size() != 1) return cells(range, type)[row];
-    return {range.leaves[0].page->data.get() + row * row_size(type), {}};
+    return is_flat(type) ? flat_cell(range, row) : cells(range, type)[row];
 }
 
 std::optional<Cell> SnapshotIndex::find(Entity entity, const Declaration& component) const {
@@ -46,9 +45,8 @@ std::vector<Entity> SnapshotIndex::sources(const Declaration& relation, Entity t
     if (known.all) return known.all->sources(target);
     const bool all = ++known.scans > most_scans;
     std::vector<PairHead> heads;
-    each_head_while<PairHead>(section->columns[0], [&](const PairHead& pair) {
+    each_head<PairHead>(section->columns[0], [&](const PairHead& pair) {
         if (all || pair.target == target) heads.push_back(pair);
-        return true;
     });
     SourceLists lists = SourceLists::of(std::move(heads), relation.name).value();
     return (all ? known.all.emplace(std::move(lists)) : lists).sources(target);

@@ -90,6 +90,12 @@ std::vector<Cell> cells_of(const Range* range, const Type& row_type) {
     return cells;
 }
 
+Cell flat_cell(const Range& range, std::size_t row) {
+    const Leaf* leaf = range.leaves.data();
+    for (; row >= leaf->page->rows; ++leaf) row -= leaf->page->rows;
+    return {leaf->page->data.get() + row * leaf->page->stride, {}};
+}
+
 std::vector<Cell> elements_of(const Type& type, Cell cell) {
     std::vector<Cell> cells;
     cells.reserve(count_of(type, cell.row));

@@ -52,6 +52,8 @@ void skip(const Type& type, const std::byte* row, Tail& tail);
 
 /// A range's rows; none for null.
 std::vector<Cell> cells_of(const Range* range, const Type& row_type);
+/// One row of a range whose type is flat, which takes no walk of the others.
+Cell flat_cell(const Range& range, std::size_t row);
 /// The elements of a string, list, set, map or array.
 std::vector<Cell> elements_of(const Type& type, Cell cell);
 /// The field after the one of type `type` at `cell`.

@@ -22,12 +22,8 @@ struct ColumnList final : PackedList {
         // Only a walk of their range finds the rows that have tails, so the last walk is kept.
         return [this, walked = SIZE_MAX, cells = std::vector<Cell>()](std::size_t index) mutable {
             const Range& range = *column.range(index / page_rows);
-            std::size_t row = index % page_rows;
-            if (is_flat(type)) {
-                const Leaf* leaf = range.leaves.data();
-                for (; row >= leaf->page->rows; ++leaf) row -= leaf->page->rows;
-                return read_value(type, {leaf->page->data.get() + row * row_size(type), {}});
-            }
+            const std::size_t row = index % page_rows;
+            if (is_flat(type)) return read_value(type, flat_cell(range, row));
             if (walked != index / page_rows) cells = cells_of(&range, type);
             walked = index / page_rows;
             return read_value(type, cells[row]);

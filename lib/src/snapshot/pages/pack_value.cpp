@@ -252,7 +252,7 @@ class Packer {
                      to.copy(row, key, keys.cell(i));
                      if (!map) return;
                      part(to, row + row_size(key), type.element().fields()[1].type, items[i][1],
-                          [&] { return cat("[", to_json(given_key(i)), "]"); });
+                          [&] { return key_step(given_key(i)); });
                  });
     }
 

@@ -144,11 +144,16 @@ template <class Head, class Visit> void each_head(const Range* range, const Visi
     }
 }
 
+/// The same for a column.
+template <class Head, class Visit> void each_head(const Column& column, const Visit& visit) {
+    column.each_range([&](std::uint32_t, const Range& range) { each_head<Head>(&range, visit); });
+}
+
 /// How far ahead a loop over rows asks for the memory that they lead to.
 inline constexpr std::size_t rows_ahead = 16;
 
-/// The same for a column, for as long as `visit` returns true. If it takes two, the second is a
-/// later one, or the same again.
+/// `each_head` for as long as `visit` returns true. If it takes two, the second is a later one, or
+/// the same again.
 template <class Head, class Visit> void each_head_while(const Column& column, const Visit& visit) {
     bool going = true;
     column.each_range([&](std::uint32_t, const Range& range) {
@@ -173,9 +178,7 @@ template <class Head, class Visit> void each_head_while(const Column& column, co
 template <class Head> std::vector<Head> heads_of(const Column& column) {
     std::vector<Head> heads;
     heads.reserve(column.rows());
-    column.each_range([&](std::uint32_t, const Range& range) {
-        each_head<Head>(&range, [&](const Head& head) { heads.push_back(head); });
-    });
+    each_head<Head>(column, [&](const Head& head) { heads.push_back(head); });
     return heads;
 }
 

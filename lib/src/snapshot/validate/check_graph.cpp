@@ -66,11 +66,10 @@ class PairChecker {
         if (!outcome || ascending) return outcome;
 
         std::vector<PairHead> rest;
-        each_head_while<PairHead>(pairs, [&](const PairHead& pair) {
+        each_head<PairHead>(pairs, [&](const PairHead& pair) {
             if (pair.previous == PairHead::detached || ends.get(pair.target.index()) == tangled) {
                 rest.push_back(pair);
             }
-            return true;
         });
         STELE_TRY(SourceLists::of(std::move(rest), relation_->name));
         return {};

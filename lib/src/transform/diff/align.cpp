@@ -32,12 +32,9 @@ std::vector<Hunk> trace_back(const Rounds& rounds, std::size_t removals, std::si
 
 std::vector<Hunk> align(const ListView& before, const ListView& after) {
     const std::size_t start = before.mismatch(after);
-    std::size_t old_end = before.size();
-    std::size_t new_end = after.size();
-    for (; std::min(old_end, new_end) > start && before[old_end - 1] == after[new_end - 1];
-         --new_end) {
-        --old_end;
-    }
+    const std::size_t same_end = before.part(start).common_end(after.part(start));
+    const std::size_t old_end = before.size() - same_end;
+    const std::size_t new_end = after.size() - same_end;
     const ListView a = before.part(start, old_end);
     const ListView b = after.part(start, new_end);
     if (a.empty() && b.empty()) return {};

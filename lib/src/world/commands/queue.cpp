@@ -19,7 +19,7 @@ void* Queue::allocate_bytes(std::size_t size, std::size_t alignment) {
     }
 }
 
-SpawnRequest* Queue::keep_birth(const SpawnRequest& request) {
+SpawnRequest* Queue::keep_request(const SpawnRequest& request) {
     const std::size_t count = request.parts.size();
     auto* parts = static_cast<Part*>(allocate_bytes(count * sizeof(Part), alignof(Part)));
     for (std::size_t i = 0; i < count; ++i) {
@@ -33,7 +33,7 @@ SpawnRequest* Queue::keep_birth(const SpawnRequest& request) {
 
 const Command& Queue::push(Command command) {
     if (command.op == Command::Op::spawn) {
-        command.object = keep_birth(command.request());
+        command.object = keep_request(command.request());
     } else if (command.op == Command::Op::call) {
         command.object = keep(std::move(*static_cast<std::function<void()>*>(command.object)));
     } else if (command.puts()) {

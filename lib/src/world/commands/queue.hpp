@@ -86,7 +86,7 @@ class Queue : NonCopyable {
         construct_from(part, index, kept, 1);
         return kept;
     }
-    SpawnRequest* keep_birth(const SpawnRequest& request);
+    SpawnRequest* keep_request(const SpawnRequest& request);
 
     std::vector<Command> commands_;
     std::size_t disposed_ = 0;
