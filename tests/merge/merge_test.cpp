@@ -1,42 +1,6 @@
-#include "merge/sketch.hpp"
+#include "merge/case.hpp"
 
 namespace test::merging {
-
-using Kind = stele::Conflict::Kind;
-using stele::Side;
-using stele::Type;
-using stele::TypeKind;
-
-struct Case {
-    stele::Snapshot base, ours, theirs;
-    stele::MergeOptions options{};
-
-    Case(const std::string& b, const std::string& o, const std::string& t)
-        : base(sketch(b)), ours(sketch(o)), theirs(sketch(t)) {}
-
-    [[nodiscard]] stele::Merge merged() const { return *stele::merge(base, ours, theirs, options); }
-
-    void gives(const std::string& expected) const {
-        const stele::Merge result = merged();
-        INFO(expected << '\n' << to_text(result));
-        REQUIRE(result.world);
-        CHECK(apart(*result.world, sketch(expected, result.world->schema())).empty());
-    }
-
-    /// It has one conflict, and these are the outcomes.
-    std::string conflicts(Kind kind, const std::string& if_ours, const std::string& if_theirs) {
-        const stele::Merge open = merged();
-        INFO(to_text(open));
-        CHECK_THAT(failure(open.world), mentions("not decided"));
-        REQUIRE(open.conflicts.size() == 1);
-        CHECK(open.conflicts[0].kind == kind);
-        options.decisions = {{open.conflicts[0].id, Side::ours}};
-        gives(if_ours);
-        options.decisions = {{open.conflicts[0].id, Side::theirs}};
-        gives(if_theirs);
-        return to_text(open);
-    }
-};
 
 TEST_CASE("different spawns in one slot both stay, one renumbered with every reference to it",
           "[merge]") {
@@ -243,43 +207,6 @@ TEST_CASE("a handle is new if its field lacked it, and a relation's options can 
     sides.ours = sketch("1v0 Cat", sketch_schema().relation("R"));
     sides.theirs = sketch("1v0 Cat R>1v0", loose);
     sides.conflicts(Kind::schema, "1v0 Cat", "1v0 Cat R>1v0");
-}
-
-TEST_CASE("edits follow an entity that an earlier merge renumbered", "[merge]") {
-    const std::string merged = "1v0 Rat hp=1 | 2v0 Torch hp=1";
-    Case again("1v0 Torch hp=1", merged, "1v0 Torch hp=9 | 2v0 Moth sees>1v0");
-    again.options.follow_renumbered = true;
-    again.gives("1v0 Rat hp=1 | 2v0 Torch hp=9 | 3v0 Moth sees>2v0");
-    CHECK(again.merged().renumbered ==
-          std::vector<stele::Renumbered>{{Side::theirs, {1, 0}, {2, 0}},
-                                         {Side::theirs, {2, 0}, {3, 0}}});
-    // The next commit of a rebase, and then the same with the sides the other way round.
-    again.base = std::exchange(again.theirs, sketch("1v0 Torch hp=8 | 2v0 Moth hp=2 sees>1v0"));
-    again.ours = sketch("1v0 Rat hp=1 | 2v0 Torch hp=9 | 3v0 Moth sees>2v0");
-    again.gives("1v0 Rat hp=1 | 2v0 Torch hp=8 | 3v0 Moth hp=2 sees>2v0");
-    std::swap(again.ours, again.theirs);
-    again.gives("1v0 Torch hp=8 | 2v0 Moth hp=2 sees>1v0 | 3v0 Rat hp=1");
-
-    Case nameless("1v0 X hp=1", "1v0 X hp=5 | 2v0 X hp=1", "1v0 X hp=1 cells=[7]");
-    nameless.options.follow_renumbered = true;
-    nameless.conflicts(Kind::identity, "1v0 X hp=5 | 2v0 X hp=1 cells=[7]",
-                       "1v0 X hp=5 cells=[7] | 2v0 X hp=1");
-}
-
-TEST_CASE("spawns that both sides have under other ids are not doubled", "[merge]") {
-    const auto following = [](Case sides) {
-        sides.options.follow_renumbered = true;
-        return sides;
-    };
-    const std::string ours = "1v0 Rat hp=1 | 2v0 Torch hp=1 in>1v0";
-    following({"", ours, "1v0 Torch hp=1 in>2v0 | 2v0 Rat hp=1"}).gives(ours);
-    following({"", "1v0 Rat | 2v0 Torch", "1v0 Torch | 2v0 Moth"})
-        .gives("1v0 Rat | 2v0 Torch | 3v0 Moth");
-    following({"", "1v0 Rat | 2v0 Torch", "1v0 Torch hp=1"})
-        .conflicts(Kind::identity, "1v0 Rat | 2v0 Torch hp=1",
-                   "1v0 Rat | 2v0 Torch | 3v0 Torch hp=1");
-    following({"1v0 Torch | 2v0 Rat", "1v0 Rat | 2v0 Torch", "1v0 Torch hp=7 | 2v0 Rat"})
-        .conflicts(Kind::identity, "1v0 Rat | 2v0 Torch hp=7", "1v0 Rat hp=7 | 2v0 Torch");
 }
 
 TEST_CASE("a choice that is no choice is refused with its place", "[merge]") {

@@ -5,6 +5,7 @@
 #include <stele/snapshot.hpp>
 #include <stele/text.hpp>
 
+#include <functional>
 #include <variant>
 
 namespace stele {
@@ -26,7 +27,7 @@ struct Conflict {
         cycle,             ///< In an exclusive relation, and neither side had it.
         order,             ///< A list of an ordered relation, reordered in two ways.
         schema,            ///< A type changed in two ways, or so that the other's values are lost.
-        identity,          ///< One side may have renumbered what the other changed.
+        identity,          ///< The files do not say which entity a change belongs to.
     };
 
     Kind kind = Kind::value;
@@ -56,16 +57,21 @@ struct Conflict {
 
 [[nodiscard]] std::string_view to_string(Conflict::Kind kind);
 
+/// Takes a version of a world with its parents, which are the versions that it was made from.
+using VersionSink = std::function<void(const Snapshot& version, std::span<const Snapshot> parents)>;
+
 struct MergeOptions {
     /// Entities match by these, as in `diff_by_key`, and the result has the ids of ours.
     std::vector<std::string> keys{};
     Decisions decisions{};
     /// For the conflicts that those leave.
     std::optional<Side> prefer{};
-    /// Looks for entities that a side has under another id than the base, as it does after an
-    /// earlier merge with the other. For histories, such as git's.
+    /// Also recognises entities by what they hold, where a merge of stele 1 has renumbered them.
     bool follow_renumbered = false;
     Limits limits{};
+    /// Gives the sink each version from a common ancestor of the three worlds on, parents first.
+    /// It is called only if the worlds themselves leave open which entity is which.
+    std::function<void(const VersionSink&)> history{};
 };
 
 /// An entity that has another id in the merged world than on its side.

@@ -1,0 +1,19 @@
+// Which entity of each world is which, before a merge and in its result.
+#pragma once
+
+#include "transform/merge/conflict_log.hpp"
+
+#include <set>
+
+namespace stele::detail {
+
+/// Renumbers the worlds, so that an entity of the base has one id in all three and nothing else has
+/// that id. Returns the spawns of ours that are one entity with a spawn of theirs of the same id.
+Result<std::set<Entity>> match_entities(Three<Snapshot>& worlds, const MergeOptions& options,
+                                        ConflictLog& conflicts);
+
+/// `merged`, with the origins that its entities have in the sides, which have its ids.
+Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worlds,
+                             const MergeOptions& options);
+
+} // namespace stele::detail
