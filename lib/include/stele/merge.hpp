@@ -72,6 +72,9 @@ struct MergeOptions {
     /// Gives the sink each version from a common ancestor of the three worlds on, parents first.
     /// It is called only if the worlds themselves leave open which entity is which.
     std::function<void(const VersionSink&)> history{};
+    /// Runs the game's migrations on a world, as `World::evolve` does. It is called only if the
+    /// three worlds have different versions of the game or of a module.
+    std::function<Result<Snapshot>(const Snapshot&)> upgrade{};
 };
 
 /// An entity that has another id in the merged world than on its side.
