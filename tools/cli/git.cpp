@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "native/system.hpp"
+#include "temporary_folder.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -29,11 +30,45 @@ std::optional<std::string> git(const std::vector<std::string>& words) {
     return output_of("git", words);
 }
 
-std::vector<std::string> git_lines(const std::vector<std::string>& words) {
+std::optional<std::string> git(const std::vector<std::string>& words, std::string_view input) {
+    const TemporaryFolder folder;
+    set_contents(folder / "input", input);
+    return output_of("git", words, folder / "input");
+}
+
+std::vector<std::string> git_lines(const std::vector<std::string>& words, char end) {
+    return split_at(git(words).value_or(""), end);
+}
+
+std::vector<std::string> split_at(const std::string& text, char end) {
     std::vector<std::string> lines;
-    std::istringstream text(git(words).value_or(""));
-    for (std::string line; std::getline(text, line);) lines.push_back(line);
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line, end);) lines.push_back(line);
     return lines;
+}
+
+bool is_lfs_pointer(std::string_view blob) {
+    return blob.size() < 1024 && blob.starts_with("version ") &&
+           blob.find("\noid sha256:") != std::string_view::npos;
+}
+
+std::string blob_contents(std::string blob, const std::string& name) {
+    if (!is_lfs_pointer(blob)) return blob;
+    // These settings keep files out of a checkout, but this one is needed.
+    set_environment("GIT_LFS_SKIP_SMUDGE", "0");
+    std::optional<std::string> contents =
+        git({"-c", "lfs.fetchinclude=", "-c", "lfs.fetchexclude=", "lfs", "smudge"}, blob);
+    if (!contents || is_lfs_pointer(*contents)) {
+        throw Trouble(name + ": it is kept in Git LFS, which could not get it; install git-lfs, "
+                             "and run `git lfs fetch --all`");
+    }
+    return std::move(*contents);
+}
+
+std::string lfs_pointer_to(std::string_view contents, const std::string& name) {
+    const std::optional<std::string> pointer = git({"lfs", "clean"}, contents);
+    if (!pointer || !is_lfs_pointer(*pointer)) throw Trouble(name + ": Git LFS could not store it");
+    return *pointer;
 }
 
 std::string contents_of(const std::string& name) {
@@ -41,6 +76,13 @@ std::string contents_of(const std::string& name) {
     const std::ifstream file(path, std::ios::binary);
     if (!file && std::filesystem::exists(path)) throw Trouble(name + ": cannot read");
     return (std::ostringstream() << file.rdbuf()).str();
+}
+
+void set_contents(const std::filesystem::path& file, std::string_view bytes) {
+    std::ofstream stream(file, std::ios::binary);
+    stream << bytes;
+    stream.close();
+    if (!stream) throw Trouble(file.string() + ": cannot write");
 }
 
 } // namespace cli

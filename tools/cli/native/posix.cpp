@@ -2,16 +2,49 @@
 
 #include "system.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 
 extern char** environ; // NOLINT(readability-redundant-declaration): not every unistd.h has it
 
 namespace cli {
+namespace {
+
+/// Starts a program that writes to `output`, and reads `input` unless that is empty. 0 on failure.
+pid_t start_program(const std::string& program, const std::vector<std::string>& words,
+                    const std::filesystem::path& input, int output) {
+    std::vector<char*> arguments{const_cast<char*>(program.c_str())};
+    for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+    arguments.push_back(nullptr);
+
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!input.empty()) {
+        ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
+    }
+    pid_t child = 0;
+    const bool started =
+        ::posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0;
+    ::posix_spawn_file_actions_destroy(&actions);
+    return started ? child : 0;
+}
+
+std::optional<int> exit_status_of(pid_t child) {
+    int status = 0;
+    if (child == 0 || ::waitpid(child, &status, 0) != child || !WIFEXITED(status)) {
+        return std::nullopt;
+    }
+    return WEXITSTATUS(status);
+}
+
+} // namespace
 
 StandardStreams::StandardStreams() {
     // A file past the size limit is then an error like a full disk, and nothing is left half made.
@@ -23,21 +56,12 @@ StandardStreams::~StandardStreams() = default;
 bool is_terminal(std::FILE* stream) { return ::isatty(::fileno(stream)) != 0; }
 
 std::optional<std::string> output_of(const std::string& program,
-                                     const std::vector<std::string>& words) {
-    std::vector<char*> arguments{const_cast<char*>(program.c_str())};
-    for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
-    arguments.push_back(nullptr);
-
+                                     const std::vector<std::string>& words,
+                                     const std::filesystem::path& input) {
     std::array<int, 2> ends{};
     if (::pipe(ends.data()) != 0) return std::nullopt;
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addclose(&actions, ends[0]);
-    ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    pid_t child = 0;
-    const bool started =
-        ::posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0;
-    ::posix_spawn_file_actions_destroy(&actions);
+    ::fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    const pid_t child = start_program(program, words, input, ends[1]);
     ::close(ends[1]);
 
     std::string output;
@@ -47,11 +71,25 @@ std::optional<std::string> output_of(const std::string& program,
         output.append(piece.data(), static_cast<std::size_t>(size));
     }
     ::close(ends[0]);
-    int status = 0;
-    if (!started || ::waitpid(child, &status, 0) != child || status != 0 || size < 0) {
-        return std::nullopt;
-    }
+    if (exit_status_of(child) != 0 || size < 0) return std::nullopt;
     return output;
+}
+
+std::optional<int> run_in_shell(const std::string& command, const std::filesystem::path& file,
+                                const std::filesystem::path& folder) {
+    const std::string script = "cd \"$1\" || exit; shift; " + command + " \"$@\"";
+    return exit_status_of(start_program("/bin/sh",
+                                        {"-c", script, "sh", folder.string(), file.string()},
+                                        "/dev/null", STDERR_FILENO));
+}
+
+void set_environment(const char* name, const std::string& value) {
+    ::setenv(name, value.c_str(), 1);
+}
+
+std::filesystem::path make_private_folder(const std::filesystem::path& parent) {
+    std::string name = (parent / "stele-XXXXXX").string();
+    return ::mkdtemp(name.data()) == nullptr ? "" : name;
 }
 
 } // namespace cli

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdio>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,7 +28,20 @@ class StandardStreams {
 bool is_terminal(std::FILE* stream);
 
 /// Runs a program of the PATH, with no shell between. What it printed; nothing if it failed.
+/// `input` is a file for it to read in place of our standard input.
 std::optional<std::string> output_of(const std::string& program,
-                                     const std::vector<std::string>& words);
+                                     const std::vector<std::string>& words,
+                                     const std::filesystem::path& input = {});
+
+/// Runs the user's command line in `folder`, through sh or cmd, with `file` as one more word. It
+/// has no input, and prints to standard error. Returns its exit status; nothing if it did not exit.
+std::optional<int> run_in_shell(const std::string& command, const std::filesystem::path& file,
+                                const std::filesystem::path& folder);
+
+/// For the programs that are run from now on.
+void set_environment(const char* name, const std::string& value);
+
+/// Makes a new folder in `parent` that only this user can open. Empty if it could not.
+std::filesystem::path make_private_folder(const std::filesystem::path& parent);
 
 } // namespace cli

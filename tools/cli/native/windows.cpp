@@ -29,6 +29,50 @@ std::string windows_word(const std::string& word) {
     return text.append(backslashes, '\\') + '"';
 }
 
+/// Empty if there is none.
+std::string find_program(const std::string& program) {
+    // Left to itself, Windows would look in the current folder first, which may be a stranger's.
+    std::array<char, 4096> file{};
+    const char* folders = std::getenv("PATH");
+    const DWORD length = ::SearchPathA(folders == nullptr ? "" : folders, program.c_str(), ".exe",
+                                       static_cast<DWORD>(file.size()), file.data(), nullptr);
+    return length == 0 || length >= file.size() ? "" : file.data();
+}
+
+/// Starts a program that writes to `output`, and reads `input` unless that is empty. Null on
+/// failure.
+HANDLE start_program(const std::string& file, const std::string& arguments,
+                     const std::filesystem::path& input, HANDLE output,
+                     const char* folder = nullptr) {
+    SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
+    STARTUPINFOA start{};
+    start.cb = sizeof start;
+    start.dwFlags = STARTF_USESTDHANDLES;
+    start.hStdInput = input.empty() ? handle_of(stdin)
+                                    : ::CreateFileW(input.c_str(), GENERIC_READ, FILE_SHARE_READ,
+                                                    &inherited, OPEN_EXISTING, 0, nullptr);
+    if (!input.empty() && start.hStdInput == INVALID_HANDLE_VALUE) return nullptr;
+    start.hStdOutput = output;
+    start.hStdError = handle_of(stderr);
+    std::string line = windows_word(file) + arguments;
+    PROCESS_INFORMATION child{};
+    const bool started = ::CreateProcessA(file.c_str(), line.data(), nullptr, nullptr, TRUE, 0,
+                                          nullptr, folder, &start, &child) != 0;
+    if (!input.empty()) ::CloseHandle(start.hStdInput);
+    if (!started) return nullptr;
+    ::CloseHandle(child.hThread);
+    return child.hProcess;
+}
+
+std::optional<int> exit_status_of(HANDLE child) {
+    if (child == nullptr) return std::nullopt;
+    DWORD status = 1;
+    ::WaitForSingleObject(child, INFINITE);
+    ::GetExitCodeProcess(child, &status);
+    ::CloseHandle(child);
+    return static_cast<int>(status);
+}
+
 } // namespace
 
 StandardStreams::StandardStreams() : code_page_(::GetConsoleOutputCP()) {
@@ -52,43 +96,50 @@ bool is_terminal(std::FILE* stream) {
 }
 
 std::optional<std::string> output_of(const std::string& program,
-                                     const std::vector<std::string>& words) {
-    // Left to itself, Windows would look in the current folder first, which may be a stranger's.
-    std::array<char, 4096> piece{};
-    const char* folders = std::getenv("PATH");
-    const DWORD length = ::SearchPathA(folders == nullptr ? "" : folders, program.c_str(), ".exe",
-                                       static_cast<DWORD>(piece.size()), piece.data(), nullptr);
-    if (length == 0 || length >= piece.size()) return std::nullopt;
-    const std::string file = piece.data();
-    std::string line = windows_word(file);
-    for (const std::string& word : words) line += ' ' + windows_word(word);
+                                     const std::vector<std::string>& words,
+                                     const std::filesystem::path& input) {
+    const std::string file = find_program(program);
+    std::string arguments;
+    for (const std::string& word : words) arguments += ' ' + windows_word(word);
 
-    STARTUPINFOA start{};
-    start.cb = sizeof start;
-    start.dwFlags = STARTF_USESTDHANDLES;
-    start.hStdInput = handle_of(stdin);
-    start.hStdError = handle_of(stderr);
     HANDLE reader = nullptr;
-    if (!::CreatePipe(&reader, &start.hStdOutput, nullptr, 0)) return std::nullopt;
-    ::SetHandleInformation(start.hStdOutput, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-    PROCESS_INFORMATION child{};
-    const bool started = ::CreateProcessA(file.c_str(), line.data(), nullptr, nullptr, TRUE, 0,
-                                          nullptr, nullptr, &start, &child) != 0;
-    ::CloseHandle(start.hStdOutput);
+    HANDLE writer = nullptr;
+    if (file.empty() || !::CreatePipe(&reader, &writer, nullptr, 0)) return std::nullopt;
+    ::SetHandleInformation(writer, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    HANDLE child = start_program(file, arguments, input, writer);
+    ::CloseHandle(writer);
 
     std::string output;
+    std::array<char, 4096> piece{};
     for (DWORD size = 0;
          ::ReadFile(reader, piece.data(), static_cast<DWORD>(piece.size()), &size, nullptr);) {
         output.append(piece.data(), size);
     }
     ::CloseHandle(reader);
-    if (!started) return std::nullopt;
-    DWORD status = 1;
-    ::WaitForSingleObject(child.hProcess, INFINITE);
-    ::GetExitCodeProcess(child.hProcess, &status);
-    ::CloseHandle(child.hThread);
-    ::CloseHandle(child.hProcess);
-    return status == 0 ? std::optional(output) : std::nullopt;
+    return exit_status_of(child) == 0 ? std::optional(output) : std::nullopt;
+}
+
+std::optional<int> run_in_shell(const std::string& command, const std::filesystem::path& file,
+                                const std::filesystem::path& folder) {
+    // cmd cannot quote a percent sign, but it leaves alone those in the value of a variable.
+    ::SetEnvironmentVariableW(L"STELE_FILE", file.c_str());
+    const char* shell = std::getenv("ComSpec");
+    return exit_status_of(start_program(shell == nullptr ? find_program("cmd") : shell,
+                                        R"( /d /v:off /s /c ")" + command + R"( "%STELE_FILE%"")",
+                                        "NUL", handle_of(stderr), folder.string().c_str()));
+}
+
+void set_environment(const char* name, const std::string& value) {
+    ::SetEnvironmentVariableA(name, value.c_str());
+}
+
+std::filesystem::path make_private_folder(const std::filesystem::path& parent) {
+    // Each user has a temporary folder of their own, whose permissions this one inherits.
+    for (DWORD number = ::GetCurrentProcessId();; ++number) {
+        std::filesystem::path folder = parent / ("stele-" + std::to_string(number));
+        if (::CreateDirectoryW(folder.c_str(), nullptr)) return folder;
+        if (::GetLastError() != ERROR_ALREADY_EXISTS) return {};
+    }
 }
 
 } // namespace cli
