@@ -5,6 +5,7 @@
 #include "pages.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
+#include "upgrade.hpp"
 
 #include <stele/merge.hpp>
 #include <stele/patch.hpp>
@@ -150,6 +151,7 @@ struct MergeArguments : CommonArguments {
     std::string theirs;
     std::string output;
     std::optional<std::string> conflicts;
+    std::optional<std::string> upgrade;
     SideArguments prefer;
     std::vector<std::string> keys;
     bool follow = false;
@@ -165,7 +167,8 @@ struct MergeArguments : CommonArguments {
             .sides(prefer)
             .keys(keys)
             .flag("--follow", follow,
-                  "Look for entities that an earlier merge renumbered, as git's merges do")
+                  "Also recognise entities by what they hold, where stele 1 renumbered them")
+            .option("--upgrade", upgrade, "COMMAND", upgrade_help)
             .json(json)
             .help("While any conflict is undecided, it lists them, exits with 1 and does not write "
                   "OUT.",
@@ -186,6 +189,9 @@ int merge(const MergeArguments& arguments) {
     stele::MergeOptions options{
         .keys = arguments.keys, .follow_renumbered = arguments.follow, .limits = arguments.limits};
     options.prefer = preferred_side(arguments.prefer);
+    if (arguments.upgrade && !arguments.upgrade->empty()) {
+        options.upgrade = upgrade_by(*arguments.upgrade, ".", arguments.limits);
+    }
     if (arguments.conflicts) {
         options.decisions = read_choices(*arguments.conflicts, arguments.limits);
     }

@@ -4,6 +4,8 @@
 #include "native/system.hpp"
 #include "temporary_folder.hpp"
 
+#include <stele/codec.hpp>
+
 #include <algorithm>
 #include <cctype>
 #include <fstream>
@@ -69,6 +71,14 @@ std::string lfs_pointer_to(std::string_view contents, const std::string& name) {
     const std::optional<std::string> pointer = git({"lfs", "clean"}, contents);
     if (!pointer || !is_lfs_pointer(*pointer)) throw Trouble(name + ": Git LFS could not store it");
     return *pointer;
+}
+
+bool is_world(std::string contents, const stele::Limits& limits) {
+    if (stele::identify(std::as_bytes(std::span(contents))) == stele::FileKind::binary) return true;
+    const stele::Result<stele::Snapshot> world = stele::from_json(contents, limits);
+    std::erase(contents, '\0');
+    return world || (world.error().code() != stele::ErrorCode::foreign &&
+                     contents.find("\"stele-world\"") != std::string::npos);
 }
 
 std::string contents_of(const std::string& name) {

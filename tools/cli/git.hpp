@@ -1,6 +1,8 @@
 // Running git, and reading what it hands over.
 #pragma once
 
+#include <stele/limits.hpp>
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -27,8 +29,8 @@ std::string blob_contents(std::string blob, const std::string& name);
 /// Gives a file's contents to Git LFS, and returns the blob that points to them.
 std::string lfs_pointer_to(std::string_view contents, const std::string& name);
 
-/// The setting that holds the `--key`s of `git-setup`.
-inline constexpr const char* git_key_setting = "stele.key";
+/// Most JSON is not. A file that says it is, but is broken, is.
+bool is_world(std::string contents, const stele::Limits& limits);
 
 /// All of any file. Empty for one that is not there.
 std::string contents_of(const std::string& name);

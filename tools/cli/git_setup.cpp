@@ -1,107 +1,85 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "git.hpp"
-#include "outputs.hpp"
-
-#include <stele/text.hpp>
+#include "git_attributes.hpp"
+#include "git_config.hpp"
+#include "git_options.hpp"
+#include "git_patterns.hpp"
+#include "upgrade.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace cli {
 namespace {
 
-/// Later lines win. So the rule for all JSON goes first, where it overrides nothing of the user's.
-std::string with_attributes(std::string text, const std::vector<std::string>& patterns) {
-    const auto lacks = [&](const std::string& line) {
-        std::string lines = '\n' + text + '\n';
-        std::erase(lines, '\r');
-        return lines.find('\n' + line + '\n') == std::string::npos;
-    };
-    if (const std::string line = "*.json diff=stele-json merge=stele";
-        patterns.empty() && lacks(line)) {
-        text.insert(text.starts_with("\xEF\xBB\xBF") ? 3 : 0, line + '\n');
-    }
-    std::vector<std::string> lines{"*.stele -text diff=stele merge=stele"};
-    for (const std::string& pattern : patterns) {
-        const bool plain = pattern.find_first_of(" \"#") == std::string::npos;
-        lines.push_back((plain ? pattern : to_json(stele::Value(pattern))) +
-                        " diff=stele merge=stele");
-    }
-    for (const std::string& line : lines) {
-        if (lacks(line)) text += (text.empty() || text.ends_with('\n') ? "" : "\n") + line + '\n';
-    }
-    return text;
-}
-
 struct GitSetupArguments : CommonArguments {
     std::vector<std::string> patterns;
     std::vector<std::string> keys;
+    std::optional<std::string> upgrade;
     bool json = false;
 
     void declare(Command& command) {
         command
             .words("PATTERN", patterns,
-                   "Where the JSON worlds are, from the top; by default any *.json may be one",
+                   "Where the JSON worlds are, from the top; by default they are found by content",
                    false)
             .keys(keys)
+            .option("--upgrade", upgrade, "COMMAND", upgrade_help)
             .json(json)
-            .help("It changes .gitattributes and this clone's configuration. *.stele is always "
-                  "included, and JSON\n"
-                  "that is not a world is still compared and merged as text.",
+            .help("It changes .gitattributes, which also keeps --key, and this clone's "
+                  "configuration, which keeps\n"
+                  "--upgrade. *.stele is always included. Run it again after adding JSON files.",
                   "git-setup 'levels/*.json'", false);
     }
 };
 
-void configure(const GitSetupArguments& arguments) {
-    const std::filesystem::path called = stele::utf8_path(arguments.grammar->program());
-    const std::string tool =
-        shell_line({called.has_parent_path()
-                        ? std::filesystem::absolute(called).lexically_normal().generic_string()
-                        : arguments.grammar->program()});
-    std::string tool_for_merges;
-    for (const char letter : tool) tool_for_merges.append(letter == '%' ? 2 : 1, letter);
-    const auto set = [](const char* how, const std::string& name, const std::string& value) {
-        if (!git({"config", "--local", how, name, value})) {
-            throw Trouble("git could not set " + name);
-        }
-    };
-    for (const std::string driver : {"diff.stele", "diff.stele-json"}) {
-        set("--replace-all", driver + ".textconv", tool + " git-driver text --");
-        set("--replace-all", driver + ".xfuncname", "^([0-9]+v[0-9]+.*|[a-z].*)$");
+/// The keys that stele 1 kept in this clone, unless the repository has its own by now.
+std::vector<std::string> keys_to_commit() {
+    std::vector<std::string> kept = git_lines({"config", "--get-all", git_key_setting});
+    if (attribute_of(git_key_attribute, {"any.stele"})[0] == "unspecified") return kept;
+    if (!kept.empty() && kept != git_keys("any.stele")) {
+        complain(
+            fmt::format(".gitattributes now says what to match by, and not this clone's key {}",
+                        fmt::join(kept, ", ")));
     }
-    set("--replace-all", "diff.stele.command", tool + " git-driver diff --");
-    set("--replace-all", "merge.stele.name", "stele's three-way merge of worlds");
-    set("--replace-all", "merge.stele.driver",
-        tool_for_merges + " git-driver merge -- %O %A %B %L %P");
-    // Git takes a merge of several ancestors as it comes out, and a world has no markers to show a
-    // conflict.
-    set("--replace-all", "merge.stele.recursive", "binary");
-    git({"config", "--local", "--unset-all", git_key_setting});
-    for (const std::string& key : arguments.keys) set("--add", git_key_setting, key);
+    return {};
 }
 
 int git_setup(const GitSetupArguments& arguments) {
-    for (const std::string& word : arguments.patterns) {
-        if (word.empty() || stele::printable(word) != word) {
-            throw Trouble(fmt::format("\"{}\" cannot be a pattern of git's", word));
+    for (const std::string& key : arguments.keys) {
+        if (key.find_first_of(".[") == std::string::npos) {
+            throw Trouble(fmt::format("--key takes TYPE.FIELD, not \"{}\"", key));
         }
     }
-    const std::vector<std::string> top = git_lines({"rev-parse", "--show-toplevel"});
-    if (top.size() != 1) {
+    const std::vector<std::string> place =
+        git_lines({"rev-parse", "--show-toplevel", "--show-prefix"});
+    if (place.size() != 2) {
         throw Trouble("git-setup needs git, and has to be run in a repository's work tree");
     }
-    configure(arguments);
-    const std::filesystem::path attributes = stele::utf8_path(top[0]) / ".gitattributes";
-    const std::string before = contents_of(top[0] + "/.gitattributes");
-    const std::string after = with_attributes(before, arguments.patterns);
-    if (after != before) write_text(after, top[0] + "/.gitattributes");
+    const std::string tool = tool_command(arguments.grammar->program());
+    const std::filesystem::path top = stele::utf8_path(place[0]);
+    std::filesystem::current_path(top);
+    std::vector<std::string> patterns = arguments.patterns;
+    for (std::string& word : patterns) word = pattern_of_word(word, place[1]);
+
+    const bool changed = update_attributes(
+        patterns, arguments.keys.empty() ? keys_to_commit() : arguments.keys, arguments.limits);
+    set_diff_drivers(tool);
+    set_merge_drivers(tool);
+    if (!arguments.keys.empty()) unset_setting(git_key_setting);
+    if (arguments.upgrade == "") {
+        unset_setting(git_upgrade_setting);
+    } else if (arguments.upgrade) {
+        set_setting(git_upgrade_setting, *arguments.upgrade);
+    }
     if (arguments.json) {
         print_json(stele::Value::object(
-            {{"attributes", attributes.string()}, {"changed", after != before}}));
+            {{"attributes", (top / ".gitattributes").string()}, {"changed", changed}}));
     } else {
-        print(after == before ? "This clone is set up.\n"
-                              : "This clone is set up. Commit .gitattributes, and run this once in "
-                                "every other clone.\n");
+        print(changed ? "This clone is set up. Commit .gitattributes, and run this once in every "
+                        "other clone.\n"
+                      : "This clone is set up.\n");
     }
     return success;
 }
