@@ -103,6 +103,18 @@ stele_own_flags(stele_soak)
 target_compile_definitions(stele_soak PRIVATE STELE_PROGRAMS="$<TARGET_FILE_DIR:stele_soak>")
 target_link_libraries(stele_soak PRIVATE stele_model)
 
+file(GLOB history_sources CONFIGURE_DEPENDS histories/*.cpp)
+add_executable(stele_histories ${history_sources} support/folder.cpp)
+stele_own_flags(stele_histories)
+stele_compile_by_folder(stele_histories ${history_sources})
+stele_test_paths(stele_histories)
+target_compile_options(stele_histories PRIVATE -O0)
+target_link_libraries(stele_histories PRIVATE stele::stele)
+add_dependencies(stele_histories stele_cli)
+# Twelve seeds in a row have each form of file, way of editing and version to start from.
+add_test(NAME histories COMMAND stele_histories 12)
+set_tests_properties(histories PROPERTIES COST 30 TIMEOUT 600)
+
 # Only clang can link it, but every build checks that it compiles.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/program/*.cpp)
 add_library(stele_fuzz_program OBJECT ${fuzz_sources})

@@ -87,12 +87,12 @@ TEST_CASE("a header that lies under a good checksum gives an error or the right 
 
 TEST_CASE("a file of a newer format says so", "[codec]") {
     Bytes file = *stele::to_bytes(small_world());
-    file[16] = std::byte{2};
+    file[16] = std::byte{3};
     reseal(file);
     CHECK(stele::from_bytes(file).error().code() == stele::ErrorCode::newer_format);
     CHECK_THAT(
-        failure(stele::from_json(R"({"format": "stele-world", "version": 2, "novelty": 1})")),
-        mentions("newer format version 2"));
+        failure(stele::from_json(R"({"format": "stele-world", "version": 3, "novelty": 1})")),
+        mentions("newer format version 3"));
 }
 
 } // namespace test::binary

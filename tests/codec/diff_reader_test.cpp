@@ -109,7 +109,7 @@ TEST_CASE("text that is no diff, a newer one or too long says so", "[codec]") {
         return stele::changes_from_json(text).error().code();
     };
     CHECK(code(stele::to_json(small_world())) == stele::ErrorCode::foreign);
-    CHECK(code(R"({"format": "stele-diff", "version": 2})") == stele::ErrorCode::newer_format);
+    CHECK(code(R"({"format": "stele-diff", "version": 3})") == stele::ErrorCode::newer_format);
     CHECK(code(R"({"format": "stele-diff", "version": 1})") == stele::ErrorCode::invalid);
     const std::string text = to_json(stele::diff({}, small_world()));
     CHECK(code(text.substr(0, 200)) == stele::ErrorCode::damaged);

@@ -46,9 +46,10 @@ TEST_CASE("a file has the same bytes on any number of threads, with or without v
     stele::save(snapshot, folder / "one.stele").value();
     const std::string file = folder.read("one.stele");
     const std::vector<std::string> blocks = blocks_of(file);
-    REQUIRE(blocks.size() >= 3);
+    REQUIRE(blocks.size() >= 4);
     std::uint64_t content = 0;
-    for (const std::string& raw : blocks) {
+    // The last has the origins.
+    for (const std::string& raw : std::span(blocks).first(blocks.size() - 1)) {
         content = XXH3_64bits_withSeed(raw.data(), raw.size(), content);
     }
     CHECK(stele::to_hex(snapshot.hash()) == "d2d4a6fc6b34b0c6");

@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "git.hpp"
+#include "git_history.hpp"
 #include "upgrade.hpp"
 
 #include <fmt/format.h>
@@ -52,10 +53,12 @@ std::vector<std::string> git_keys(const std::string& path) {
     return keys;
 }
 
-stele::MergeOptions git_merge_options(const std::string& path, [[maybe_unused]] const Blobs& blobs,
+stele::MergeOptions git_merge_options(const std::string& path, const Blobs& blobs,
                                       const stele::Limits& limits) {
     stele::MergeOptions options{.keys = git_keys(path), .limits = limits};
-    options.follow_renumbered = true;
+    options.history = [path, ids = blob_ids(blobs), limits](const stele::VersionSink& sink) {
+        give_git_history(path, ids, limits, sink);
+    };
     // With `--local` git follows no include, so no committed file can name a command.
     const std::vector<std::string> command =
         git_lines({"config", "--local", "-z", "--get", git_upgrade_setting}, '\0');

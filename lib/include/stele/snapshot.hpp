@@ -61,6 +61,7 @@ struct TypeHashes {
                                                              const TypeHashes& b);
 
 namespace detail {
+struct Origins;
 struct State;
 struct SnapshotAccess;
 } // namespace detail
@@ -120,6 +121,7 @@ class Snapshot {
 
     std::shared_ptr<const detail::State> state_;
     std::shared_ptr<const Metadata> metadata_;
+    std::shared_ptr<const detail::Origins> origins_;
 };
 
 /// Checks every invariant. Whatever is loaded, built or saved goes through this already.

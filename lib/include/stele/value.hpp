@@ -16,7 +16,7 @@ namespace stele {
 class Value;
 
 namespace detail {
-class Origins;
+class ValueOrigins;
 struct Packing;
 
 /// The elements of a list. If it has a `packing`, `items` is empty until they are asked for.
@@ -135,7 +135,7 @@ class Value {
     friend bool operator==(const Value& a, const Value& b);
 
   private:
-    friend class detail::Origins;
+    friend class detail::ValueOrigins;
     friend struct detail::Packing;
 
     struct Name {

@@ -36,7 +36,7 @@ class PackedList {
 /// What one `Value` has of a packed list. Copies share `list`, and each unpacks for itself.
 struct Packing {
     std::shared_ptr<const PackedList> list;
-    /// If set, it gives each element its `Origins` as it is read.
+    /// If set, it gives each element its `ValueOrigins` as it is read.
     std::function<void(Value&)> mark{};
     /// The element types that `mark` converts to, in turn.
     std::vector<const Type*> converts_to{};

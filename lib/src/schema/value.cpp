@@ -3,8 +3,8 @@
 #include "base/support.hpp"
 #include "schema/layout.hpp"
 #include "schema/list.hpp"
-#include "schema/origins.hpp"
 #include "schema/suggest.hpp"
+#include "schema/value_origins.hpp"
 #include "schema/value_text.hpp"
 
 #include <algorithm>
@@ -16,8 +16,8 @@ namespace stele {
 using detail::cat;
 using detail::ListData;
 using detail::ListView;
-using detail::Origins;
 using detail::Packing;
+using detail::ValueOrigins;
 
 namespace {
 
@@ -31,12 +31,12 @@ const Value* member_named(const Value& object, std::string_view name) {
 /// In a migration, a member answers to its old names too.
 const Value* member_known_as(const Value& object, std::string_view name) {
     if (const Value* found = member_named(object, name)) return found;
-    const std::string_view renamed = Origins::new_name(object, name);
+    const std::string_view renamed = ValueOrigins::new_name(object, name);
     return renamed.empty() ? nullptr : member_named(object, renamed);
 }
 
 bool has_old_name(const Value& named, std::string_view name) {
-    const std::string_view renamed = Origins::new_name(named, name);
+    const std::string_view renamed = ValueOrigins::new_name(named, name);
     return !renamed.empty() && renamed == named.as_string();
 }
 
@@ -144,8 +144,8 @@ std::span<const Value::Member> Value::members() const {
 const Value* Value::find(std::string_view member) const {
     if (kind() != Kind::object) return nullptr;
     const Value* found = member_known_as(*this, member);
-    if (found == nullptr && Origins::new_name(*this, member).empty()) {
-        Origins::require_known(*this, member);
+    if (found == nullptr && ValueOrigins::new_name(*this, member).empty()) {
+        ValueOrigins::require_known(*this, member);
     }
     return found;
 }
@@ -180,7 +180,7 @@ Value& Value::operator[](std::size_t index) {
 Value& Value::set(std::string_view member, Value value) {
     if (is_null()) *this = object({});
     if (member_known_as(*this, member) == nullptr) {
-        const std::string_view renamed = Origins::new_name(*this, member);
+        const std::string_view renamed = ValueOrigins::new_name(*this, member);
         edit_members().push_back({std::string(renamed.empty() ? member : renamed), {}});
     }
     (*this)[member] = std::move(value);
@@ -192,11 +192,12 @@ Value Value::take(std::string_view member) {
     const auto found = std::ranges::find(all, member, &Member::name);
     if (found == all.end()) {
         // A migration that sets the new name and then takes the old one would lose the value.
-        if (const std::string_view renamed = Origins::new_name(*this, member); !renamed.empty()) {
+        if (const std::string_view renamed = ValueOrigins::new_name(*this, member);
+            !renamed.empty()) {
             detail::misuse(cat("the field ", detail::quote(member), " is called ",
                                detail::quote(renamed), " now; take it by that name"));
         }
-        Origins::require_known(*this, member);
+        ValueOrigins::require_known(*this, member);
         return {};
     }
     Value taken = std::move(found->value);

@@ -69,6 +69,7 @@ std::uint64_t unstamped_hash(Header header) {
     erase_stamp(header.metadata);
     // The world's hash stands for the blocks, whose bytes depend on the version of zstd.
     header.blocks.clear();
+    header.origin_blocks = 0;
     return hash_bytes(write_header(header));
 }
 

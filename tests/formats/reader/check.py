@@ -1,4 +1,4 @@
-"""A reader that shares no code with the library must agree with it on the saved files of version 1.
+"""A reader that shares no code with the library must agree with it on the saved files of version 1, and on origins.
 
 SOURCE is the checkout, and BUILD has bin/stele.
 """
@@ -80,6 +80,16 @@ class SavedFiles(unittest.TestCase):
         self.assertCountEqual([ids for ids in world.tables if ids != sorted(ids, key=index_of)],
                               [table["entities"] for table in layout.get("rows", [])])
         self.assertLessEqual(set(layout.get("free_slots", [])), set(world.free_slots))
+
+    def test_origins_are_those_of_the_tool(self):
+        lines = ["1v0-2v0 found 00000000000000aa", "3v1 spawned 00000000000000bb", "200v0 spawned 00000000000000cc as 3v1",
+                 "201v0 found 00000000000000aa as 3v1 despawned", "5v0-300v0 erased 00000000000000bb"]
+        (self.folder / "tool/origins.json").write_text(json.dumps({
+            "format": "stele-world", "version": 2, "entities": [{"id": one} for one in ("1v0", "2v0", "3v1", "200v0")],
+            "origins": lines}))
+        self.tool("convert", "origins.json", "origins.stele")
+        self.assertEqual(read_stele(self.folder / "tool/origins.stele").origins, lines)
+        self.assertEqual(json.loads(self.tool("convert", "origins.stele", "-"))["origins"], lines)
 
     def test_the_files_use_every_feature(self):
         self.assertEqual(FEATURES - used, set())

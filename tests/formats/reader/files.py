@@ -5,6 +5,7 @@ import struct
 
 from delta import Delta
 from header import read_header
+from origins import read_origins
 from wire import Stream, hash_bytes, hash_words, require, used
 from world import World
 
@@ -14,13 +15,15 @@ def read_stele(path):
     signature, checksum, version, size = struct.unpack("<8sQII", file.take(24))
     require(signature == b"\x89STELE\r\n", "not a .stele file")
     require(hash_bytes(file.data[16:24 + size]) == checksum, "the header's checksum")
-    require(version == 1, "another version")
+    require(version in (1, 2), "another version")
     header, blocks = read_header(file.take(size)), []
     for checksum, stored_size, raw_size in header.blocks:
         blocks.append((raw_size, file.take(stored_size)))
         require(hash_bytes(blocks[-1][1]) == checksum, "a block's checksum")
     require(not file.more(), "bytes after the last block")
-    world = World(header, Delta(blocks).apply([], header.declarations), header.hash)
+    state_blocks = len(blocks) - header.origin_blocks
+    world = World(header, Delta(blocks[:state_blocks]).apply([], header.declarations), header.hash)
+    world.origins = read_origins(blocks[state_blocks:])
     require(len(world.entities) == header.entities, "the number of entities")
     return world
 

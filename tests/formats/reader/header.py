@@ -6,7 +6,7 @@ KINDS = "bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 string entity enum list arra
 CODES = dict(zip(KINDS, "?bhiqBHIQfd"))
 COMPONENT, READER = 0, 4
 
-Header = namedtuple("Header", "declarations metadata hash entities blocks")
+Header = namedtuple("Header", "declarations metadata hash entities blocks origin_blocks")
 Declaration = namedtuple("Declaration", "role name type aspect flags policy relation")
 
 
@@ -74,4 +74,5 @@ def read_header(data):
                                 sum(one.number(4 + bit, "B") << bit for bit in range(3)), one.number(7, "B"), one.text(8))
                     for one in root.tables(1)]
     return Header(declarations, {note.text(0): note.bytes(1) for note in root.tables(2)}, root.number(3, "Q"),
-                  root.number(4, "Q"), [struct.unpack_from("<3Q", data, at) for at in root.vector(5, 24)])
+                  root.number(4, "Q"), [struct.unpack_from("<3Q", data, at) for at in root.vector(5, 24)],
+                  root.number(7, "I"))

@@ -4,6 +4,7 @@
 #include "base/attempt.hpp"
 #include "format/binary/binary.hpp"
 #include "format/binary/delta.hpp"
+#include "format/binary/origins.hpp"
 #include "format/signatures.hpp"
 #include "snapshot/pages/hash.hpp"
 #include "snapshot/validate/footprint.hpp"
@@ -14,7 +15,7 @@ using namespace detail;
 
 namespace {
 
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 
 constexpr std::size_t checksum_at = 8;
 /// The checksum covers all from here to the end of the header.
@@ -65,9 +66,14 @@ Result<Pieces> detail::encode(Snapshot snapshot, const Limits& limits, Threads t
         Header header{state_of(snapshot).schema, snapshot.metadata(), snapshot.hash(),
                       snapshot.size()};
         Outgoing content = write_delta(state_of(Snapshot()), state_of(snapshot));
-        snapshot = {};
+        const OriginsRef origins = carried_origins(settle_origins(std::exchange(snapshot, {})));
+        STELE_LET(std::vector<Block> last,
+                  write_origins(*origins, header.entities, limits, threads));
+        header.origin_blocks = static_cast<std::uint32_t>(last.size());
+        std::vector<Block> blocks = write_blocks(std::move(content), threads);
+        std::ranges::move(last, std::back_inserter(blocks));
         Pieces file{std::vector<Bytes>(1)};
-        for (Block& block : write_blocks(std::move(content), threads)) {
+        for (Block& block : blocks) {
             header.blocks.push_back(
                 {hash_bytes(block.stored), block.stored.size(), block.raw_size});
             file.parts.push_back(std::move(block.stored));
@@ -148,12 +154,15 @@ Result<Snapshot> detail::decode(ByteView bytes, const Limits& limits, Threads th
         }
         Checks checks(limits);
         DeltaChain chain({}, header.schema, checks);
-        STELE_TRY(chain.apply(blocks, threads));
+        STELE_TRY(
+            chain.apply(std::span(blocks).first(blocks.size() - header.origin_blocks), threads));
         STELE_LET(const Snapshot snapshot, chain.finish(header.state_hash));
         if (snapshot.size() != header.entities) {
             return damaged("the header has the wrong number of entities");
         }
-        return snapshot.with_metadata(std::move(header.metadata));
+        STELE_LET(const Origins origins, read_origins(std::span(blocks).last(header.origin_blocks),
+                                                      header.entities, limits, threads));
+        return settle_origins(snapshot.with_metadata(std::move(header.metadata)), origins);
     });
 }
 

@@ -241,7 +241,8 @@ Bytes write_header(const Header& header) {
     const auto block_list = blocks.empty() ? Offset<flatbuffers::Vector<const wire::Block*>>()
                                            : out.CreateVectorOfStructs(blocks);
     out.Finish(wire::CreateHeader(out, header.schema->version(), declaration_list, note_list,
-                                  header.state_hash, header.entities, block_list, module_list));
+                                  header.state_hash, header.entities, block_list, module_list,
+                                  header.origin_blocks));
     const auto* first = reinterpret_cast<const std::byte*>(out.GetBufferPointer());
     return {first, first + out.GetSize()};
 }
@@ -268,6 +269,8 @@ Result<Header> read_header(ByteView bytes, const Limits& limits) {
         copy_bytes(header.blocks.data(), stored.blocks()->Data(),
                    header.blocks.size() * sizeof(wire::Block));
     }
+    header.origin_blocks = stored.origin_blocks();
+    if (header.origin_blocks > header.blocks.size()) return damaged("the origins have no blocks");
     return header;
 }
 

@@ -20,6 +20,8 @@ struct Header {
     std::uint64_t state_hash = 0;
     std::uint64_t entities = 0;
     std::vector<BlockEntry> blocks{};
+    /// How many of those, at the end, hold origins.
+    std::uint32_t origin_blocks = 0;
 };
 
 /// Keys must be UTF-8, for JSON. The size is limited because FlatBuffers only asserts its own

@@ -3,6 +3,7 @@
 #include <stele/codec.hpp>
 
 #include "format/binary/header.hpp"
+#include "format/json/origins.hpp"
 #include "format/json/read.hpp"
 #include "schema/suggest.hpp"
 #include "schema/value_text.hpp"
@@ -222,13 +223,15 @@ Result<Metadata> read_metadata(Json root) {
 
 Result<Snapshot> read_world(Json root, std::string_view source, const Limits& limits) {
     STELE_TRY(root.expect_keys(
-        {"format", "version", "metadata", "schema", "resources", "entities", "layout"}, "a world"));
+        {"format", "version", "metadata", "schema", "resources", "entities", "layout", "origins"},
+        "a world"));
     const std::optional<Json> described = root.find("schema");
     STELE_LET(const Schema schema, described ? read_json_schema(*described, limits) : Schema());
     STELE_TRY(check_json_weight(root, source, schema, limits));
     STELE_LET(Metadata metadata, read_metadata(root));
     STELE_LET(const Snapshot snapshot, WorldReader(schema, limits).read(root, source));
-    return snapshot.with_metadata(std::move(metadata));
+    STELE_LET(const Origins origins, read_json_origins(root));
+    return settle_origins(snapshot.with_metadata(std::move(metadata)), origins, Edited::by_hand);
 }
 
 } // namespace
@@ -241,9 +244,11 @@ Result<void> detail::check_format(Json root, std::string_view kind) {
                          format ? quote(format->text()) : "missing", ", not \"stele-", kind, "\""));
     }
     const std::optional<Json> version = root.find("version");
-    if (!version) return root.fail("a ", kind, " needs \"version\": 1");
+    if (!version) return root.fail("a ", kind, " needs \"version\": ", json_format_version);
     STELE_LET(const Value number, read_json_value(*version, TypeKind::u32, "version"));
-    if (number.as_uint() > 1) return newer_format(number.as_uint(), 1);
+    if (number.as_uint() > json_format_version) {
+        return newer_format(number.as_uint(), json_format_version);
+    }
     if (number.as_uint() == 0) return version->fail("there is no format version 0");
     return {};
 }

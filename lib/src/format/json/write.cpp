@@ -3,7 +3,7 @@
 
 #include "base/join.hpp"
 #include "format/binary/header.hpp"
-#include "format/json/document.hpp"
+#include "format/json/origins.hpp"
 #include "schema/layout.hpp"
 #include "snapshot/index/incoming.hpp"
 #include "snapshot/index/snapshot_index.hpp"
@@ -160,6 +160,7 @@ void stream_json(const Snapshot& snapshot, const TextSink& sink) {
         document.json(describe_entity(snapshot, incoming, entity, false));
     });
     document.section("layout", describe_layout(snapshot), 2);
+    write_json_origins(document, *carried_origins(settle_origins(snapshot)));
     document.finish();
 }
 

@@ -1,5 +1,6 @@
 #include "snapshot/edit/commit.hpp"
 
+#include "snapshot/index/origins.hpp"
 #include "snapshot/validate/footprint.hpp"
 #include "snapshot/validate/validate.hpp"
 
@@ -24,7 +25,8 @@ Result<Snapshot> Commit::run(const std::shared_ptr<const Schema>& schema) {
     const Snapshot result = make_snapshot(schema, std::move(sections_));
     if (limits) STELE_TRY(check_limits(result, *limits));
     STELE_TRY(check_sections(state_of(result), base));
-    return result.with_metadata(editor.base().metadata());
+    return with_origins(result.with_metadata(editor.base().metadata()),
+                        carried_origins(editor.base()));
 }
 
 Result<void> Commit::each_owner(const TypeEdits& type, VisitOwner visit) const {

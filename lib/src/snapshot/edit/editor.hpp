@@ -94,7 +94,7 @@ class Editor {
         edits_of(relation).reordered.push_back(target);
     }
 
-    /// The result is valid, and has the metadata of the base.
+    /// The result is valid, and has the metadata and origins of the base.
     [[nodiscard]] Result<Snapshot> commit() const;
 
     [[nodiscard]] const Snapshot& base() const { return slots.base(); }

@@ -2,6 +2,7 @@
 
 #include "snapshot/edit/editor.hpp"
 #include "snapshot/edit/order.hpp"
+#include "snapshot/index/origins.hpp"
 
 namespace stele::detail {
 namespace {
@@ -48,6 +49,20 @@ Result<void> copy_renumbered(Editor& editor, const Declaration& type, Entities o
     return {};
 }
 
+/// The slot that a despawn left goes with the dead entity's id.
+void move_free_slots(SlotEdits& slots, const IdMap& ids) {
+    const SlotIndex& old = index_of(slots.base()).slots;
+    Generations raised;
+    for (const auto& [from, to] : ids) {
+        if (old.next(from.index()) != generation_after(from)) continue;
+        slots.set_free(from);
+        raise_past(raised, to);
+    }
+    for (const auto& [slot, next] : raised) {
+        slots.set_free({slot, std::max(next, slots.generation(slot))});
+    }
+}
+
 } // namespace
 
 Entity FreshIds::take() {
@@ -69,7 +84,7 @@ Entity FreshIds::take() {
 Result<void> renumber(Snapshot& snapshot, IdMap ids) {
     std::erase_if(ids, [](const auto& entry) { return entry.first == entry.second; });
     if (ids.empty()) return {};
-    Editor editor(snapshot);
+    Editor editor(with_origins(snapshot, nullptr));
     editor.set_schema(state_of(snapshot).schema);
     editor.dead_handles = DeadHandles::all;
     IdMap old_ids;
@@ -83,6 +98,7 @@ Result<void> renumber(Snapshot& snapshot, IdMap ids) {
             owners[snapshot.schema().find(type->role, type->name)].push_back(from);
         }
     }
+    move_free_slots(editor.slots, ids);
     for (const auto& entry : old_ids) STELE_TRY(editor.slots.spawn(entry.first));
     for (const SchemaEntry& entry : SchemaAccess::entries(snapshot.schema())) {
         const Declaration& type = *entry.declaration;

@@ -26,7 +26,7 @@ class FreshIds {
 };
 
 /// Gives a world other ids, also in every handle, pair and event. No two may end in one slot.
-/// Lists whose order is only layout still ascend if they did.
+/// Lists whose order is only layout still ascend if they did. The world loses its origins.
 Result<void> renumber(Snapshot& snapshot, IdMap ids);
 
 /// What becomes of the entries of a map whose keys have become the same.

@@ -50,6 +50,7 @@ const Metadata& Snapshot::metadata() const {
 
 Snapshot Snapshot::with_metadata(Metadata metadata) const {
     Snapshot copy(state_);
+    copy.origins_ = origins_;
     if (!metadata.empty()) copy.metadata_ = std::make_shared<const Metadata>(std::move(metadata));
     return copy;
 }

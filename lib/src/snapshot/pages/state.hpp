@@ -184,6 +184,7 @@ template <class Head> std::vector<Head> heads_of(const Column& column) {
 
 struct SnapshotAccess {
     static const State& state(const Snapshot& snapshot) { return *snapshot.state_; }
+    template <class Held> static auto& origins(Held& snapshot) { return snapshot.origins_; }
     static Snapshot wrap(std::shared_ptr<const State> state) { return Snapshot(std::move(state)); }
 };
 

@@ -32,8 +32,8 @@ Value column_list(Type element, Column column);
 const Column* column_of(const ListView& list, const Type& element);
 
 /// Makes a list that is packed if it is long. Packed elements read back as a snapshot would give
-/// them: a missing field is zero, and no `Origins` are kept. If one does not fit the type the list
-/// is plain, and `pack_value` will report that element.
+/// them: a missing field is zero, and no `ValueOrigins` are kept. If one does not fit the type the
+/// list is plain, and `pack_value` will report that element.
 class ListBuilder {
   public:
     /// `room` is that of `pack_value`. A list that needs more is plain.

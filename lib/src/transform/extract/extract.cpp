@@ -2,6 +2,7 @@
 
 #include "snapshot/edit/editor.hpp"
 #include "snapshot/edit/renumber.hpp"
+#include "snapshot/index/origins.hpp"
 
 #include <algorithm>
 #include <set>
@@ -31,7 +32,8 @@ class Extraction {
             STELE_TRY(part_.slots.spawn(entity));
             STELE_TRY(part_.set(*schema->find(Role::component, outside_tag), entity, {}));
         }
-        return part_.commit();
+        STELE_LET(const Snapshot part, part_.commit());
+        return with_origins(part, carried_origins(settle_origins(world_)));
     }
 
   private:

@@ -12,6 +12,11 @@ namespace stele::detail {
 Result<std::set<Entity>> match_entities(Three<Snapshot>& worlds, const MergeOptions& options,
                                         ConflictLog& conflicts);
 
+/// `renumber`, after which each entity still has its origins.
+Result<void> renumber_with_origins(Snapshot& world, const IdMap& ids);
+/// The same for a world that `ids` have made of `before`.
+Snapshot with_moved_origins(const Snapshot& world, const Snapshot& before, const IdMap& ids);
+
 /// `merged`, with the origins that its entities have in the sides, which have its ids.
 Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worlds,
                              const MergeOptions& options);

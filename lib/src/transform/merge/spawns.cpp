@@ -2,6 +2,7 @@
 
 #include "snapshot/edit/renumber.hpp"
 #include "snapshot/index/snapshot_index.hpp"
+#include "transform/merge/identity.hpp"
 #include "transform/merge/schemas.hpp"
 
 #include <algorithm>
@@ -9,6 +10,22 @@
 
 namespace stele::detail {
 namespace {
+
+/// Those that are alive on a side but not in the base, by ascending index.
+Entities spawns_of(const Snapshot& base, const Snapshot& side) {
+    Entities spawns;
+    const auto gather = [&](std::uint32_t, const Range*, const Range* ids) {
+        each_head<Entity>(ids, [&](Entity id) {
+            if (!base.alive(id)) spawns.push_back(id);
+        });
+    };
+    each_section(state_of(base), state_of(side), [&](const Section* old, const Section* now) {
+        if (now == nullptr || !now->shape->is_main_table()) return;
+        Column::each_change(column_of(old), column_of(now), gather);
+    });
+    std::ranges::sort(spawns);
+    return spawns;
+}
 
 class Renumbering {
   public:
@@ -54,7 +71,9 @@ class Renumbering {
     Result<bool> apply() {
         conflicts_.settle_ids();
         STELE_TRY(renumber(worlds_.base, ids_.base));
-        for (const Side side : both_sides) STELE_TRY(renumber(worlds_[side], ids_[side]));
+        for (const Side side : both_sides) {
+            STELE_TRY(renumber_with_origins(worlds_[side], ids_[side]));
+        }
         return !ids_.ours.empty() || !ids_.theirs.empty();
     }
 
@@ -136,98 +155,7 @@ class SameSpawns {
     std::map<std::uint32_t, std::vector<std::uint32_t>> dependents_;
 };
 
-/// For a spawn of theirs, the only one of ours with which it shares a trait that no other spawn
-/// has. A string must also be one that the base lacks.
-std::map<Entity, Entity> lookalikes(const Three<Snapshot>& worlds) {
-    std::unordered_map<std::string, Three<Entities>> holders;
-    for (const Side side : both_sides) {
-        for (const Entity spawn : spawns_of(worlds.base, worlds[side])) {
-            for (std::string& trait : traits_of(worlds[side], spawn)) {
-                holders[std::move(trait)][side].push_back(spawn);
-            }
-        }
-    }
-    std::erase_if(holders, [](const auto& entry) {
-        return entry.second.ours.size() != 1 || entry.second.theirs.size() != 1;
-    });
-    for (const Entity entity : holders.empty() ? Entities() : worlds.base.entities()) {
-        for (const std::string& trait : traits_of(worlds.base, entity)) {
-            if (is_string_trait(trait)) holders.erase(trait);
-        }
-    }
-    Three<std::map<Entity, std::set<Entity>>> offers;
-    for (const auto& [trait, spawns] : holders) {
-        for (const Side side : both_sides) {
-            offers[side][spawns[side][0]].insert(spawns[other_than(side)][0]);
-        }
-    }
-    std::map<Entity, Entity> found;
-    for (const auto& [spawn, own] : offers.theirs) {
-        if (own.size() == 1 && offers.ours[*own.begin()].size() == 1) {
-            found.emplace(spawn, *own.begin());
-        }
-    }
-    return found;
-}
-
-bool are_one(Entity ours, Entity theirs, ConflictLog& conflicts) {
-    return Side::ours == conflicts.decide(between(
-                             {.kind = Conflict::Kind::identity,
-                              .entity = ours,
-                              .problem = cat(conflicts.address(ours), " of ours and ",
-                                             conflicts.address(theirs, Side::theirs),
-                                             " of theirs are both new, and may be one entity "
-                                             "that an earlier merge renumbered"),
-                              .if_ours = "they are one, and where they differ is decided next",
-                              .if_theirs = "they are two, and both stay"},
-                             {std::nullopt, ours, theirs}));
-}
-
 } // namespace
-
-Entities spawns_of(const Snapshot& base, const Snapshot& side) {
-    Entities spawns;
-    const auto gather = [&](std::uint32_t, const Range*, const Range* ids) {
-        each_head<Entity>(ids, [&](Entity id) {
-            if (!base.alive(id)) spawns.push_back(id);
-        });
-    };
-    each_section(state_of(base), state_of(side), [&](const Section* old, const Section* now) {
-        if (now == nullptr || !now->shape->is_main_table()) return;
-        Column::each_change(column_of(old), column_of(now), gather);
-    });
-    std::ranges::sort(spawns);
-    return spawns;
-}
-
-Result<std::set<Entity>> follow_spawns(Three<Snapshot>& worlds, ConflictLog& conflicts) {
-    std::set<Entity> united;
-    const std::map<Entity, Entity> alike = lookalikes(worlds);
-    if (alike.empty()) return united;
-    const SlotIndex& slots = index_of(worlds.theirs).slots;
-    std::map<Entity, Entity> ids;
-    for (const auto& [theirs, ours] : alike) {
-        // An earlier merge chose a slot that was free on every side.
-        if (theirs.index() == ours.index() || worlds.base.alive(slots.entity_in(ours.index())) ||
-            past_dead_handles(worlds.theirs, ours.index()) > ours.generation()) {
-            continue;
-        }
-        const bool equal = traits_of(worlds.ours, ours) == traits_of(worlds.theirs, theirs);
-        if (!equal && !are_one(ours, theirs, conflicts)) continue;
-        if (!equal) united.insert(ours);
-        ids.emplace(theirs, ours);
-    }
-    Renumbering renumbering(worlds, conflicts);
-    for (const auto& [theirs, ours] : std::map(ids)) {
-        const Entity holder = slots.entity_in(ours.index());
-        if (holder && !ids.contains(holder)) ids.emplace(holder, renumbering.fresh());
-    }
-    for (const auto& [from, to] : ids) {
-        renumbering.move(Side::theirs, from, to, worlds.ours.alive(to) ? "" : "ours uses its slot");
-    }
-    STELE_TRY(renumbering.apply());
-    return united;
-}
 
 Result<void> separate_spawns(Three<Snapshot>& worlds, const Schema& schema,
                              const std::set<Entity>& united, ConflictLog& conflicts) {

@@ -8,22 +8,6 @@
 
 namespace stele::detail {
 
-/// What an entity can be recognised by when its id cannot be trusted: each of its strings, such as
-/// a name or a GUID, with its field; and all its components as one.
-std::vector<std::string> traits_of(const Snapshot& world, Entity entity);
-
-inline bool is_string_trait(std::string_view trait) { return !trait.starts_with('\n'); }
-
-/// Gives the base and theirs the ids that ours has for such entities.
-Result<void> follow_renumbered(Three<Snapshot>& worlds, ConflictLog& conflicts);
-
-/// Gives spawns of theirs the ids under which ours has them already, as it does after a cherry-pick
-/// or when each side has merged the other. Returns those that are one entity even if they differ.
-Result<std::set<Entity>> follow_spawns(Three<Snapshot>& worlds, ConflictLog& conflicts);
-
-/// Those that are alive on a side but not in the base, by ascending index.
-Entities spawns_of(const Snapshot& base, const Snapshot& side);
-
 /// Renumbers the sides, so that a spawn has the same id on both only if it is the same entity: if
 /// it is `united`, or if the two are identical under `schema`. No handle that either side
 /// knows as dead comes alive.

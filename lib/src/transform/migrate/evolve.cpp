@@ -22,6 +22,7 @@ Result<void> run_migrations(Migrator& migrator) {
         if (saved == version) continue;
         for (auto step = steps.upper_bound({name, saved});
              step != steps.end() && step->first.first == name; ++step) {
+            migrator.spawns.start(name, step->first.second);
             const Result<void> done =
                 caught_as(ErrorCode::schema_mismatch, [&] { return migrator.run(*step->second); });
             if (!done) {
@@ -46,7 +47,8 @@ Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how) {
     STELE_TRY(resolve_inputs(migrator));
     STELE_LET(const auto schema, resolve_types(migrator));
     STELE_LET(const Snapshot result, write_result(migrator, schema));
-    return Evolved{result, {{migrator.notes.begin(), migrator.notes.end()}}};
+    return Evolved{migrator.spawns.with_all_origins(result),
+                   {{migrator.notes.begin(), migrator.notes.end()}}};
 }
 
 } // namespace stele::detail

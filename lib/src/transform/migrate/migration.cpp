@@ -21,7 +21,11 @@ std::vector<Entity> Migration::entities() const {
     }
     return living;
 }
-Entity Migration::spawn() { return migrator_.editor.slots.spawn(); }
+Entity Migration::spawn() {
+    const Entity entity = migrator_.editor.slots.spawn();
+    migrator_.spawns.add(entity, migrator_.visited.second);
+    return entity;
+}
 
 bool Migration::despawn(Entity entity) {
     if (!alive(entity)) return false;

@@ -7,6 +7,7 @@
 #include "snapshot/edit/editor.hpp"
 #include "transform/migrate/evolve.hpp"
 #include "transform/migrate/pair_values.hpp"
+#include "transform/migrate/spawns.hpp"
 #include "transform/retype/retyper.hpp"
 
 #include <stele/migration.hpp>
@@ -65,13 +66,14 @@ struct TypeState {
 class Migrator {
   public:
     Migrator(const Snapshot& saved, const Evolution& evolution)
-        : snapshot(saved), how(evolution), origins(evolution.schema), editor(saved) {}
+        : snapshot(saved), how(evolution), origins(evolution.schema), editor(saved), spawns(saved) {
+    }
 
     /// Makes a `TypeState` for each type of the save and each resource of the schema.
     Result<void> match();
     Result<void> run(const Migrate& step) {
         Migration migration(*this);
-        const Origins::Checking checking(origins);
+        const ValueOrigins::Checking checking(origins);
         return step(migration);
     }
 
@@ -96,9 +98,10 @@ class Migrator {
     const Snapshot& snapshot;
     const Evolution& how;
     Notes notes;
-    Origins origins;
+    ValueOrigins origins;
     /// It has the spawns and despawns so far, and gets the values at the end.
     Editor editor;
+    MigrationSpawns spawns;
     /// What a migration is visiting, for its errors.
     std::pair<const TypeState*, Entity> visited;
     /// Relations come before readers.

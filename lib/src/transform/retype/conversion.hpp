@@ -1,7 +1,7 @@
 // The plan for taking values from one type to another, which is made once for all of them.
 #pragma once
 
-#include "schema/origins.hpp"
+#include "schema/value_origins.hpp"
 
 namespace stele::detail {
 

@@ -84,12 +84,12 @@ std::optional<Misfit> Retyper::retype(Value& value) {
 
 const Type* Retyper::saved_type(const Conversion& plan, const Value& value) const {
     if (plan.from != nullptr || origins_ == nullptr) return plan.from;
-    const Origin* origin = origins_->of(value);
+    const ValueOrigin* origin = origins_->of(value);
     return origin == nullptr ? nullptr : origin->saved;
 }
 
-const Origin* Retyper::unmended(const Conversion& plan, const Value& value) const {
-    const Origin* origin = origins_ == nullptr ? nullptr : origins_->of(value);
+const ValueOrigin* Retyper::unmended(const Conversion& plan, const Value& value) const {
+    const ValueOrigin* origin = origins_ == nullptr ? nullptr : origins_->of(value);
     if (origin == nullptr || origin->misfit_at.empty() || origin->misfit_at != plan.subject) {
         return nullptr;
     }
@@ -160,7 +160,7 @@ bool Retyper::convert(Conversion& plan, Value& value) {
     }
     if (mode_ == Mode::lossy) return convert_lossy(plan, value);
     if (plan.incompatible) return lasting_misfit(plan, value);
-    if (const Origin* origin = unmended(plan, value)) return misfit(*origin->present, value);
+    if (const ValueOrigin* origin = unmended(plan, value)) return misfit(*origin->present, value);
     note_conversion(plan);
     if (value.is_null()) {
         if (plan.to->kind() == TypeKind::entity) value = Entity();
@@ -370,7 +370,7 @@ void Retyper::convert_when_read(const Conversion& plan, Packing& packing) {
     packing.converts_to.push_back(&plan.to->element());
     packing.mark = [earlier = packing.mark, element = plan.parts[0],
                     types = std::pair(plan.from == nullptr ? Type() : *plan.from, *plan.to),
-                    origins = origins_ == nullptr ? std::weak_ptr<Origins>()
+                    origins = origins_ == nullptr ? std::weak_ptr<ValueOrigins>()
                                                   : origins_->weak()](Value& item) mutable {
         if (earlier) earlier(item);
         Retyper(Mode::lenient, origins.lock().get()).convert(element, item);

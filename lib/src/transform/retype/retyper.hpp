@@ -35,7 +35,7 @@ struct Loss {
 
 /// What a load knows of a type beyond its description.
 struct LoadContext {
-    Origins& origins;
+    ValueOrigins& origins;
     Notes& notes;
     Defaults defaults;
     /// Null for a run-time type, whose defaults are zero.
@@ -83,7 +83,7 @@ class Retyper {
         bool deferred = false;
     };
 
-    Retyper(Mode mode, Origins* origins) : mode_(mode), origins_(origins) {}
+    Retyper(Mode mode, ValueOrigins* origins) : mode_(mode), origins_(origins) {}
 
     // Each returns false after a misfit.
     bool convert(Conversion& plan, Value& value);
@@ -116,7 +116,7 @@ class Retyper {
     /// Null for a value that a migration made.
     [[nodiscard]] const Type* saved_type(const Conversion& plan, const Value& value) const;
     /// The origin of a lasting misfit at this place that no migration has mended; otherwise null.
-    [[nodiscard]] const Origin* unmended(const Conversion& plan, const Value& value) const;
+    [[nodiscard]] const ValueOrigin* unmended(const Conversion& plan, const Value& value) const;
     [[nodiscard]] bool marks_origins() const {
         return mode_ == Mode::lenient && origins_ != nullptr;
     }
@@ -127,7 +127,7 @@ class Retyper {
 
     Mode mode_;
     /// These two are missing in lossy mode, and may be for the elements of `convert_when_read`.
-    Origins* origins_;
+    ValueOrigins* origins_;
     std::optional<LoadContext> load_;
     Conversion root_;
     std::optional<Misfit> misfit_;

@@ -9,11 +9,11 @@ namespace {
 
 /// Checks a migration's value as a load would, and gives it the fields that it lacks from `object`.
 std::optional<Fault> conform_as_loaded(Value& value, const Plan& plan, void* object,
-                                       Context context, Origins& origins) {
+                                       Context context, ValueOrigins& origins) {
     const Schema no_history;
     // The names that are looked up from here on are not the migration's.
-    Origins none(no_history);
-    const Origins::Checking unchecked(none);
+    ValueOrigins none(no_history);
+    const ValueOrigins::Checking unchecked(none);
 
     const auto defaults = [&](const Storable&, DefaultObject::Use use) {
         use_as_default(plan, object, context, use);
@@ -45,7 +45,7 @@ Result<void> from_value(const Binding& binding, void* object, const Value& value
     const Plan plan = Plan::of(binding);
     std::optional<Fault> fault;
     std::optional<Value> whole;
-    if (Origins* origins = Origins::checking()) {
+    if (ValueOrigins* origins = ValueOrigins::checking()) {
         fault = conform_as_loaded(whole.emplace(value), plan, object, context, *origins);
     }
     if (!fault) {

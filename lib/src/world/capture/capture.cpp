@@ -51,6 +51,12 @@ Snapshot checked_capture(Core& core, CaptureMode mode) {
     or_misuse(check_no_locals(core, trusting));
     Snapshot captured = capture(core, mode);
     if (tracking && !trusting) require_no_stale_write(core, captured);
+    captured = with_origins(std::move(captured), core.origins);
+    // Finding the new entities costs too much for a snapshot that is taken in every frame.
+    if (tracking) return captured;
+    captured = settle_origins(captured, core.origins_complete ? Edited::in_game : Edited::unknown);
+    core.origins = carried_origins(captured);
+    core.origins_complete = true;
     return captured;
 }
 

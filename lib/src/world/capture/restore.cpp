@@ -283,6 +283,8 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& o
     STELE_TRY(restore.prepare());
     type_switch.keep();
     restore.apply();
+    core.origins = carried_origins(evolved.snapshot);
+    core.origins_complete = has_all_origins(snapshot);
     core.observers.drop_posted();
     if (how.report != nullptr) *how.report = std::move(evolved.report);
     return {};

@@ -4,6 +4,7 @@
 // that the order in which they were declared changes nothing.
 #pragma once
 
+#include "snapshot/index/origins.hpp"
 #include "world/commands/command_runner.hpp"
 #include "world/core/scratch.hpp"
 #include "world/storage/match_cache.hpp"
@@ -30,6 +31,10 @@ struct Core : WorldData, NonCopyable {
     std::shared_ptr<Parallel> parallel;
     /// The sum of the aspects' and relations' counts of changes, at `expired_references`.
     std::uint64_t changes_seen = 0;
+    /// Those that were last loaded or saved.
+    OriginsRef origins;
+    /// Whether an entity that lacks one has been spawned since.
+    bool origins_complete = false;
 };
 
 struct WorldAccess {

@@ -1,4 +1,4 @@
-#include "schema/origins.hpp"
+#include "schema/value_origins.hpp"
 
 #include "base/text.hpp"
 #include "schema/layout.hpp"
@@ -11,7 +11,7 @@
 namespace stele::detail {
 namespace {
 
-thread_local Origins* checking_origins = nullptr;
+thread_local ValueOrigins* checking_origins = nullptr;
 std::atomic<std::uint32_t> last_origin_number = 0;
 
 void add_field_names(const Type& type, std::set<std::string_view>& names) {
@@ -26,8 +26,8 @@ void add_field_names(const Type& type, std::set<std::string_view>& names) {
 
 } // namespace
 
-std::uint32_t Origins::number_of(const Type* saved, const Type* present,
-                                 const std::string& misfit_at) {
+std::uint32_t ValueOrigins::number_of(const Type* saved, const Type* present,
+                                      const std::string& misfit_at) {
     auto known = numbers_.find(std::tie(saved, present, misfit_at));
     if (known == numbers_.end()) {
         std::uint32_t number = 0;
@@ -38,7 +38,7 @@ std::uint32_t Origins::number_of(const Type* saved, const Type* present,
     return known->second;
 }
 
-void Origins::number_parts(const Type& saved, const Type* present, SavedNumbers& numbers) {
+void ValueOrigins::number_parts(const Type& saved, const Type* present, SavedNumbers& numbers) {
     if (!numbers.emplace(&saved, number_of(&saved, present, {})).second) return;
     for (const Field& field : saved.fields()) {
         number_parts(field.type, present == nullptr ? nullptr : &present->field(field.name)->type,
@@ -48,7 +48,7 @@ void Origins::number_parts(const Type& saved, const Type* present, SavedNumbers&
     number_parts(saved.element(), present == nullptr ? nullptr : &present->element(), numbers);
 }
 
-void Origins::mark_saved(Value& value, const Type& saved, const Type* present) {
+void ValueOrigins::mark_saved(Value& value, const Type& saved, const Type* present) {
     if (is_scalar(saved.kind())) return;
     std::shared_ptr<SavedNumbers>& numbers = saved_numbers_[{&saved, present}];
     if (numbers == nullptr) {
@@ -58,8 +58,8 @@ void Origins::mark_saved(Value& value, const Type& saved, const Type* present) {
     mark_with(value, saved, numbers);
 }
 
-void Origins::mark_with(Value& value, const Type& saved,
-                        const std::shared_ptr<SavedNumbers>& numbers) {
+void ValueOrigins::mark_with(Value& value, const Type& saved,
+                             const std::shared_ptr<SavedNumbers>& numbers) {
     if (value.is_null() || is_scalar(saved.kind())) return;
     switch (saved.kind()) {
     case TypeKind::optional:
@@ -90,36 +90,36 @@ void Origins::mark_with(Value& value, const Type& saved,
     }
 }
 
-void Origins::mark_present(Value& value, const Type& present) {
-    const Origin* known = of(value);
+void ValueOrigins::mark_present(Value& value, const Type& present) {
+    const ValueOrigin* known = of(value);
     value.origin_ = number_of(known == nullptr ? nullptr : known->saved, &present, {});
 }
 
-void Origins::mark_misfit(Value& value, const Type& saved, const Type& present,
-                          const std::string& place) {
+void ValueOrigins::mark_misfit(Value& value, const Type& saved, const Type& present,
+                               const std::string& place) {
     value.origin_ = number_of(&saved, &present, place);
 }
 
-const Origin* Origins::of(const Value& value) const {
+const ValueOrigin* ValueOrigins::of(const Value& value) const {
     if (value.origin_ == 0) return nullptr;
     const auto found = by_number_.find(value.origin_);
     return found == by_number_.end() ? nullptr : &found->second;
 }
 
-Origins::Checking::Checking(Origins& origins) : outer_(checking_origins) {
+ValueOrigins::Checking::Checking(ValueOrigins& origins) : outer_(checking_origins) {
     checking_origins = &origins;
 }
 
-Origins::Checking::~Checking() { checking_origins = outer_; }
+ValueOrigins::Checking::~Checking() { checking_origins = outer_; }
 
-Origins* Origins::checking() { return checking_origins; }
+ValueOrigins* ValueOrigins::checking() { return checking_origins; }
 
-const Origin* Origins::checked_origin(const Value& value) {
+const ValueOrigin* ValueOrigins::checked_origin(const Value& value) {
     return value.origin_ == 0 || checking_origins == nullptr ? nullptr
                                                              : checking_origins->of(value);
 }
 
-const std::set<std::string_view>& Origins::all_names() const {
+const std::set<std::string_view>& ValueOrigins::all_names() const {
     if (all_names_) return *all_names_;
     std::set<std::string_view>& names = all_names_.emplace();
     for (const SchemaEntry& entry : SchemaAccess::entries(schema_)) {
@@ -131,8 +131,8 @@ const std::set<std::string_view>& Origins::all_names() const {
     return names;
 }
 
-std::string_view Origins::new_name(const Value& value, std::string_view name) {
-    const Origin* origin = checked_origin(value);
+std::string_view ValueOrigins::new_name(const Value& value, std::string_view name) {
+    const ValueOrigin* origin = checked_origin(value);
     if (origin == nullptr || origin->present == nullptr) return {};
     const auto name_in = [&](auto items) {
         const auto* found = renamed_from(items, name);
@@ -142,8 +142,8 @@ std::string_view Origins::new_name(const Value& value, std::string_view name) {
                                                : name_in(origin->present->enumerators());
 }
 
-void Origins::require_known(const Value& object, std::string_view name) {
-    const Origin* origin = checked_origin(object);
+void ValueOrigins::require_known(const Value& object, std::string_view name) {
+    const ValueOrigin* origin = checked_origin(object);
     if (origin == nullptr) return;
     const auto has = [&](const Type* type) {
         return type != nullptr && (type->field(name) != nullptr || was_removed(*type, name));

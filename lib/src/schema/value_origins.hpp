@@ -30,7 +30,7 @@ inline bool was_removed(const Type& owner, std::string_view field) {
     return std::ranges::find(owner.removed_fields(), field) != owner.removed_fields().end();
 }
 
-struct Origin {
+struct ValueOrigin {
     /// Null for a value that a migration made.
     const Type* saved = nullptr;
     /// Null where the schema has no place for it.
@@ -39,12 +39,12 @@ struct Origin {
     std::string misfit_at{};
 };
 
-class Origins : NonCopyable {
+class ValueOrigins : NonCopyable {
   public:
-    explicit Origins(const Schema& schema) : schema_(schema) {}
+    explicit ValueOrigins(const Schema& schema) : schema_(schema) {}
 
     /// For a value that may outlive the load.
-    [[nodiscard]] std::weak_ptr<Origins> weak() const { return self_; }
+    [[nodiscard]] std::weak_ptr<ValueOrigins> weak() const { return self_; }
 
     /// Gives each struct, variant and enum value in a value of this type its origin. If it has a
     /// `present` type, that must equal the saved one.
@@ -54,19 +54,19 @@ class Origins : NonCopyable {
     void mark_misfit(Value& value, const Type& saved, const Type& present,
                      const std::string& place);
     /// Null when it has none.
-    [[nodiscard]] const Origin* of(const Value& value) const;
+    [[nodiscard]] const ValueOrigin* of(const Value& value) const;
 
     /// While one lives, the values on this thread answer to old names and refuse unknown ones.
     class Checking : NonCopyable {
       public:
-        explicit Checking(Origins& origins);
+        explicit Checking(ValueOrigins& origins);
         ~Checking();
 
       private:
-        Origins* outer_;
+        ValueOrigins* outer_;
     };
     /// Those of the migration that is running on this thread; otherwise null.
-    static Origins* checking();
+    static ValueOrigins* checking();
 
     /// Today's name for `name`, as a member of `value` or as its enum value. Empty unless `name` is
     /// an old one.
@@ -79,7 +79,7 @@ class Origins : NonCopyable {
     /// elements as they are read, which may be after the load.
     using SavedNumbers = std::map<const Type*, std::uint32_t>;
 
-    static const Origin* checked_origin(const Value& value);
+    static const ValueOrigin* checked_origin(const Value& value);
     static void mark_with(Value& value, const Type& saved,
                           const std::shared_ptr<SavedNumbers>& numbers);
     void number_parts(const Type& saved, const Type* present, SavedNumbers& numbers);
@@ -88,8 +88,8 @@ class Origins : NonCopyable {
     [[nodiscard]] const std::set<std::string_view>& all_names() const;
 
     const Schema& schema_;
-    std::shared_ptr<Origins> self_{this, [](Origins*) {}};
-    std::map<std::uint32_t, Origin> by_number_;
+    std::shared_ptr<ValueOrigins> self_{this, [](ValueOrigins*) {}};
+    std::map<std::uint32_t, ValueOrigin> by_number_;
     std::map<std::tuple<const Type*, const Type*, std::string>, std::uint32_t, std::less<>>
         numbers_;
     std::map<std::pair<const Type*, const Type*>, std::shared_ptr<SavedNumbers>> saved_numbers_;

@@ -2,7 +2,7 @@
 
 namespace test::merging {
 
-TEST_CASE("edits follow an entity that an earlier merge renumbered", "[merge]") {
+TEST_CASE("edits follow an entity that a merge of stele 1 renumbered", "[merge]") {
     const std::string merged = "1v0 Rat hp=1 | 2v0 Torch hp=1";
     Case again("1v0 Torch hp=1", merged, "1v0 Torch hp=9 | 2v0 Moth sees>1v0");
     again.options.follow_renumbered = true;
@@ -15,7 +15,7 @@ TEST_CASE("edits follow an entity that an earlier merge renumbered", "[merge]") 
     again.ours = sketch("1v0 Rat hp=1 | 2v0 Torch hp=9 | 3v0 Moth sees>2v0");
     again.gives("1v0 Rat hp=1 | 2v0 Torch hp=8 | 3v0 Moth hp=2 sees>2v0");
     std::swap(again.ours, again.theirs);
-    again.gives("1v0 Torch hp=8 | 2v0 Moth hp=2 sees>1v0 | 3v0 Rat hp=1");
+    again.gives("1v0 Torch hp=8 | 2v0 Moth hp=2 sees>1v0 | 4v0 Rat hp=1");
 
     Case nameless("1v0 X hp=1", "1v0 X hp=5 | 2v0 X hp=1", "1v0 X hp=1 cells=[7]");
     nameless.options.follow_renumbered = true;

@@ -1,0 +1,142 @@
+#include "transform/merge/ancestry.hpp"
+
+#include "snapshot/pages/hash.hpp"
+#include "transform/merge/lookalikes.hpp"
+#include "transform/merge/matching.hpp"
+
+#include <set>
+
+namespace stele::detail {
+namespace {
+
+/// The entities come by ascending index.
+void add_traced(Origins& origins, Entity id, const OriginList& list) {
+    if (list.size() == 1 && list[0].id == id) {
+        return append_range(origins.ranges, {id, 1, list[0].spawned, list[0].stamp});
+    }
+    for (const Origin& origin : list) origins.entries.push_back({id, origin});
+}
+
+/// A stamp for entities that a version adds by hand. It goes by what they are, so that it is the
+/// same where that change was applied as text to another branch.
+std::uint64_t stamp_of_additions(const Snapshot& version, const Entities& added) {
+    std::vector<std::uint64_t> words;
+    for (const Entity id : added)
+        words.insert(words.end(), {id.bits(), contents_hash(version, id)});
+    return hash_words(words);
+}
+
+} // namespace
+
+std::optional<Origin> Ancestry::traced(const Origin& origin) const {
+    const auto version = traced_.find(origin.stamp);
+    if (origin.spawned || version == traced_.end()) return std::nullopt;
+    const OriginList found = version->second->of(origin.id);
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+void Ancestry::inherit(const Snapshot& version, const Snapshot& parent, SlotMap<Origin>& first) {
+    const Origins& earlier = *traced_.at(parent.hash());
+    const Matching matching(origins_to_match({parent, version, parent}), false);
+    rebuilt_ = rebuilt_ || !matching.replaced(Side::ours).empty();
+    for (const OpenMatch& match : matching.open_matches(Side::ours)) {
+        const Origin& own = match.candidates[0]->origins[0];
+        // One that an earlier version has under that origin is not this parent's, whatever its id.
+        if (match.sure && !traced(own)) Matching::join(*match.base, *match.candidates[0]);
+    }
+    for (const Entity id : version.entities()) {
+        const MatchMember* member = matching.find(&MatchGroup::ours, id);
+        if (!first[id.index()].id && (member == nullptr || lives(member->group->base))) {
+            first[id.index()] = earlier.of(member == nullptr ? id : member->group->base->id).at(0);
+        }
+    }
+}
+
+void Ancestry::inherit_by_contents(const Snapshot& merged, const Entities& added,
+                                   const Snapshot& parent, SlotMap<Origin>& first) const {
+    std::set<std::pair<std::uint64_t, Entity>> present;
+    for (const Entity id : merged.entities()) present.insert(first.get(id.index()).key());
+    const Origins& earlier = *traced_.at(parent.hash());
+    std::map<std::uint64_t, std::array<Entities, 2>> alike;
+    for (const Entity id : added) alike[contents_hash(merged, id)][0].push_back(id);
+    for (const Entity id : parent.entities()) {
+        if (!present.contains(earlier.of(id)[0].key())) {
+            alike[contents_hash(parent, id)][1].push_back(id);
+        }
+    }
+    for (const auto& [contents, ids] : alike) {
+        if (ids[0].size() == 1 && ids[1].size() == 1) {
+            first[ids[0][0].index()] = earlier.of(ids[1][0])[0];
+        }
+    }
+}
+
+SlotMap<Origin> Ancestry::first_origins(const Snapshot& version, const Origins& own,
+                                        std::span<const Snapshot> parents) {
+    SlotMap<Origin> first;
+    if (parents.empty()) return first;
+    for (const Snapshot& parent : parents) inherit(version, parent, first);
+    Entities added = version.entities();
+    std::erase_if(added, [&](Entity id) {
+        if (first.get(id.index()).id) return true;
+        const Origin last = own.of(id).back();
+        return last.spawned || last.stamp != version.hash();
+    });
+    if (parents.size() > 1 && !added.empty())
+        inherit_by_contents(version, added, parents[1], first);
+    const std::uint64_t stamp = stamp_of_additions(version, added);
+    for (const Entity id : added) {
+        if (!first[id.index()].id) first[id.index()] = {stamp, id, true};
+    }
+    return first;
+}
+
+void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
+    if (traced_.contains(version.hash())) return;
+    if (!std::ranges::all_of(parents,
+                             [&](const Snapshot& one) { return traced_.contains(one.hash()); })) {
+        misuse("a merge's history has a version before one of its parents");
+    }
+    const OriginsRef own =
+        origins_to_match({parents.empty() ? version : parents[0], version, version}).ours;
+    const SlotMap<Origin> first = first_origins(version, *own, parents);
+    const auto oldest = [&](const Origin& origin) {
+        Origin found = traced(origin).value_or(origin);
+        found.spawned = found.spawned || !found.is_migrated();
+        return found;
+    };
+    Origins origins;
+    for (const Entity id : version.entities()) {
+        const OriginList listed = own->of(id);
+        OriginList list{first.get(id.index()).id ? first.get(id.index()) : oldest(listed[0])};
+        // Another that was spawned says that two spawns have been kept as one.
+        for (const Origin& origin : std::span(listed).subspan(1)) {
+            if (origin.spawned && origin.key() != list[0].key()) list.push_back(origin);
+        }
+        add_traced(origins, id, list);
+    }
+    for (const auto& [id, origin, despawned] : own->entries) {
+        if (despawned) origins.entries.push_back({id, oldest(origin), true});
+    }
+    origins.sort();
+    traced_.emplace(version.hash(), std::make_shared<const Origins>(std::move(origins)));
+}
+
+OriginsRef Ancestry::trace(const Snapshot& world, const Origins& own) const {
+    if (const auto version = traced_.find(world.hash()); version != traced_.end()) {
+        return version->second;
+    }
+    Origins origins{.erased = own.erased};
+    for (const Entity id : world.entities()) {
+        OriginList list = own.of(id);
+        for (Origin& origin : list) origin = traced(origin).value_or(origin);
+        add_traced(origins, id, list);
+    }
+    for (const auto& [id, origin, despawned] : own.entries) {
+        if (despawned) origins.entries.push_back({id, traced(origin).value_or(origin), true});
+    }
+    origins.sort();
+    return std::make_shared<const Origins>(std::move(origins));
+}
+
+} // namespace stele::detail

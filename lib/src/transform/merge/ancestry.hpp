@@ -1,0 +1,44 @@
+// What earlier versions of a world say about its entities.
+//
+// An entity that was added by hand has no origin in its file, and a different implicit one after
+// each edit. From one version to the next its id tells it apart, so following it back gives one
+// origin for all its versions, which no other entity has.
+#pragma once
+
+#include "snapshot/index/origins.hpp"
+#include "snapshot/index/slot_map.hpp"
+
+#include <unordered_map>
+
+namespace stele::detail {
+
+class Ancestry {
+  public:
+    /// Each parent has been added before.
+    void add(const Snapshot& version, std::span<const Snapshot> parents);
+
+    /// In place of `own`, the origins of `world`: those with which its entities first appeared.
+    [[nodiscard]] OriginsRef trace(const Snapshot& world, const Origins& own) const;
+
+    /// Whether there are versions, and none has a new spawn under an id of its parent's, as a world
+    /// that a program builds afresh has.
+    [[nodiscard]] bool rules_out_rebuilding() const { return !traced_.empty() && !rebuilt_; }
+
+  private:
+    /// Nothing unless it was found in one of the versions.
+    [[nodiscard]] std::optional<Origin> traced(const Origin& origin) const;
+    /// By slot, the origins that the version's entities inherit, or get for being added by hand.
+    SlotMap<Origin> first_origins(const Snapshot& version, const Origins& own,
+                                  std::span<const Snapshot> parents);
+    /// Adds to those what one parent has.
+    void inherit(const Snapshot& version, const Snapshot& parent, SlotMap<Origin>& first);
+    /// The same for the spawns of a second parent that a merge of stele 1 has renumbered.
+    void inherit_by_contents(const Snapshot& merged, const std::vector<Entity>& added,
+                             const Snapshot& parent, SlotMap<Origin>& first) const;
+
+    /// By the hash of a version. All count as spawned, but for those of migrations.
+    std::unordered_map<std::uint64_t, OriginsRef> traced_;
+    bool rebuilt_ = false;
+};
+
+} // namespace stele::detail

@@ -1,0 +1,225 @@
+#include "transform/merge/matching.hpp"
+
+namespace stele::detail {
+namespace {
+
+constexpr std::array<InWorld, 3> three_worlds{&MatchGroup::base, &MatchGroup::ours,
+                                              &MatchGroup::theirs};
+
+template <class All> auto& part_for(All& all, InWorld world) {
+    return world == &MatchGroup::base   ? all.base
+           : world == &MatchGroup::ours ? all.ours
+                                        : all.theirs;
+}
+
+OriginsRef with_stand_ins(const Snapshot& world, const Origins& all_erased) {
+    Origins origins = *carried_origins(world);
+    std::vector<OriginEntry> more;
+    for (const Entity entity : world.entities()) {
+        const OriginList own = origins.of(entity);
+        if (!all_erased.is_erased(own[0])) continue;
+        for (const Origin& origin : own) more.push_back({entity, origin});
+        more.push_back({entity, {world.hash(), entity}});
+    }
+    origins.entries.insert(origins.entries.end(), more.begin(), more.end());
+    origins.sort();
+    return std::make_shared<const Origins>(std::move(origins));
+}
+
+/// The slots in which a world has entries, or had the entity of one.
+OriginRanges slots_with_entries(const Three<OriginsRef>& origins) {
+    std::vector<std::uint32_t> slots;
+    for (const InWorld world : three_worlds) {
+        for (const OriginEntry& entry : part_for(origins, world)->entries) {
+            slots.push_back(entry.id.index());
+            if (!entry.origin.is_migrated()) slots.push_back(entry.origin.id.index());
+        }
+    }
+    return single_slots(std::move(slots));
+}
+
+bool can_be_same(const OriginRange* base, const OriginRange* side) {
+    return base != nullptr && side != nullptr &&
+           base->first.generation() == side->first.generation() &&
+           (base->stamp == side->stamp || !base->spawned || !side->spawned);
+}
+
+bool has_origin_at(const MatchMember& member, Entity id) {
+    return std::ranges::find(member.origins, id, &Origin::id) != member.origins.end();
+}
+
+} // namespace
+
+Three<OriginsRef> origins_to_match(const Three<Snapshot>& worlds) {
+    const Three<Snapshot> settled =
+        worlds.map([](const Snapshot& world) { return settle_origins(world); });
+    Origins all;
+    for (const InWorld world : three_worlds) {
+        const OriginRanges& erased = carried_origins(part_for(settled, world))->erased;
+        all.erased.insert(all.erased.end(), erased.begin(), erased.end());
+    }
+    all.sort();
+    return settled.map([&](const Snapshot& world) {
+        return all.erased.empty() ? carried_origins(world) : with_stand_ins(world, all);
+    });
+}
+
+Matching::Matching(const Three<OriginsRef>& origins, bool all) : origins_(origins) {
+    const OriginRanges special = slots_with_entries(origins);
+    const auto visit = [&](std::uint32_t first, std::uint32_t end, const auto& here) {
+        const auto [base, ours, theirs, has_entries] = here;
+        if (has_entries == nullptr && can_be_same(base, ours) && can_be_same(base, theirs)) {
+            const bool agree = base->stamp == ours->stamp && base->stamp == theirs->stamp;
+            went_by_id_ = went_by_id_ || !agree;
+            if (agree || !all) return;
+        }
+        for (std::uint32_t slot = first; slot < end; ++slot) {
+            for (std::size_t i = 0; i < three_worlds.size(); ++i) {
+                add_members(three_worlds[i], *part_for(origins, three_worlds[i]), slot, here[i]);
+            }
+        }
+    };
+    each_stretch<4>({origins.base->ranges, origins.ours->ranges, origins.theirs->ranges, special},
+                    visit);
+    join_by_origin();
+}
+
+void Matching::add_members(InWorld world, const Origins& origins, std::uint32_t slot,
+                           const OriginRange* range) {
+    std::vector<MatchMember*>& own = part_for(of_world_, world);
+    const std::size_t start = own.size();
+    const auto add = [&](const OriginEntry& entry) {
+        const auto known =
+            std::ranges::find_if(std::span(own).subspan(start), [&](const MatchMember* member) {
+                return member->id == entry.id && member->despawned == entry.despawned;
+            });
+        if (known != std::span(own).subspan(start).end()) {
+            return (*known)->origins.push_back(entry.origin);
+        }
+        MatchGroup& group = groups_.emplace_back();
+        group.*world =
+            &members_.emplace_back(MatchMember{entry.id, entry.despawned, {entry.origin}, &group});
+        own.push_back(group.*world);
+    };
+    for (auto entry =
+             std::ranges::lower_bound(origins.entries, Entity(slot, 0), {}, &OriginEntry::id);
+         entry != origins.entries.end() && entry->id.index() == slot; ++entry) {
+        add(*entry);
+    }
+    if (range != nullptr && std::ranges::none_of(std::span(own).subspan(start), lives)) {
+        add({range->at(slot).id, range->at(slot)});
+    }
+}
+
+void Matching::join_by_origin() {
+    struct Listed {
+        std::pair<std::uint64_t, Entity> origin;
+        bool is_main;
+        MatchMember* member;
+    };
+    std::vector<Listed> all;
+    for (MatchMember& member : members_) {
+        for (const Origin& origin : member.origins) {
+            // Each side can have used the id of an erased one for an entity of its own.
+            if (origins_.base->is_erased(origin)) continue;
+            all.push_back({origin.key(), &origin == member.origins.data(), &member});
+        }
+    }
+    std::ranges::stable_sort(all, {}, &Listed::origin);
+    // The living go first, and of those the ones whose main origins agree.
+    const auto rank = [](const Listed& one) {
+        return one.member->despawned ? 2 : one.is_main ? 0 : 1;
+    };
+    for (int pass = 0; pass <= 2; ++pass) {
+        const Listed* last = nullptr;
+        for (const Listed& one : all) {
+            if (rank(one) > pass) continue;
+            if (last == nullptr || last->origin != one.origin) last = &one;
+            join(*last->member, *one.member);
+        }
+    }
+}
+
+MatchMember* Matching::find(InWorld world, Entity id) const {
+    const auto in_slot =
+        std::ranges::equal_range(part_for(of_world_, world), id.index(), {},
+                                 [](const MatchMember* member) { return member->id.index(); });
+    const auto found = std::ranges::find_if(in_slot, lives);
+    return found != in_slot.end() && (*found)->id == id ? *found : nullptr;
+}
+
+bool Matching::can_join(const MatchMember& one, const MatchMember& other) {
+    return std::ranges::none_of(three_worlds, [&](InWorld world) {
+        return one.group->*world != nullptr && other.group->*world != nullptr;
+    });
+}
+
+void Matching::join(MatchMember& one, MatchMember& other) {
+    if (!can_join(one, other)) return;
+    const MatchGroup joining = std::exchange(*other.group, {});
+    for (const InWorld world : three_worlds) {
+        if (joining.*world == nullptr) continue;
+        one.group->*world = joining.*world;
+        (joining.*world)->group = one.group;
+    }
+}
+
+std::vector<OpenMatch> Matching::open_matches(Side side) const {
+    std::multimap<Entity, MatchMember*> by_first_id;
+    for (MatchMember* member : of_world_[side]) {
+        if (member->group->base != nullptr) continue;
+        for (const Origin& origin : member->origins) by_first_id.emplace(origin.id, member);
+    }
+    std::vector<OpenMatch> open;
+    std::map<const MatchMember*, std::size_t> claims;
+    for (MatchMember* base : of_world_.base) {
+        if (base->despawned || base->group->*in_side(side) != nullptr) continue;
+        Entities ids{base->id};
+        for (const Origin& origin : base->origins) ids.push_back(origin.id);
+        std::vector<MatchMember*> candidates;
+        for (const Entity id : ids) {
+            for (auto [at, end] = by_first_id.equal_range(id); at != end; ++at) {
+                MatchMember* other = at->second;
+                if ((base->was_found() || other->was_found()) && can_join(*base, *other) &&
+                    std::ranges::find(candidates, other) == candidates.end()) {
+                    candidates.push_back(other);
+                    ++claims[other];
+                }
+            }
+        }
+        if (!candidates.empty()) open.push_back({base, std::move(candidates)});
+    }
+    for (OpenMatch& match : open) {
+        const MatchMember& first = *match.candidates[0];
+        match.sure = match.candidates.size() == 1 && claims[&first] == 1 &&
+                     (first.id == match.base->id || first.origins[0].is_migrated()) &&
+                     !origins_[side]->is_erased(match.base->origins[0]);
+    }
+    return open;
+}
+
+std::vector<OpenMatch> Matching::replaced(Side side) const {
+    std::vector<OpenMatch> found;
+    for (MatchMember* base : of_world_.base) {
+        if (base->despawned || base->was_found()) continue;
+        MatchMember* other = find(in_side(side), base->id);
+        if (other != nullptr && !other->was_found() && has_origin_at(*other, base->id) &&
+            can_join(*base, *other)) {
+            found.push_back({base, {other}});
+        }
+    }
+    return found;
+}
+
+bool Matching::needs_history() const {
+    const auto is_open = [&](Side side) {
+        return !open_matches(side).empty() ||
+               std::ranges::any_of(of_world_[side], [](const MatchMember* member) {
+                   return lives(member) && member->was_found() && member->group->base == nullptr;
+               });
+    };
+    return went_by_id_ || std::ranges::any_of(both_sides, is_open) ||
+           !replaced(Side::theirs).empty();
+}
+
+} // namespace stele::detail
