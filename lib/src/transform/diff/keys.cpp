@@ -2,6 +2,7 @@
 
 #include "schema/field_path.hpp"
 #include "schema/suggest.hpp"
+#include "snapshot/edit/editor.hpp"
 #include "snapshot/index/snapshot_index.hpp"
 
 #include <stele/diff.hpp>
@@ -125,6 +126,72 @@ class Matcher {
     SlotMap<Entity> taken_;
 };
 
+/// The lists of sources that a world had in its file, by the ids that it has now.
+class OriginalSources {
+  public:
+    explicit OriginalSources(const KeyedWorld& world) : world_(world) {
+        for (const auto& [from, to] : world.adopted) original_ids_.emplace(to, from);
+    }
+
+    [[nodiscard]] Entity original_id(Entity entity) const { return mapped(original_ids_, entity); }
+
+    [[nodiscard]] bool ascend(const std::string& relation, Entity target) const {
+        return std::ranges::is_sorted(world_.original.sources(relation, original_id(target)));
+    }
+
+    /// Empty if it has no such relation or entity.
+    [[nodiscard]] Entities now(const std::string& relation, Entity target) const {
+        const Snapshot& world = world_.snapshot;
+        const bool has =
+            world.schema().find(Role::relation, relation) != nullptr && world.alive(target);
+        return has ? world.sources(relation, target) : Entities();
+    }
+
+  private:
+    const KeyedWorld& world_;
+    IdMap original_ids_;
+};
+
+std::set<Entity> all_targets(const Snapshot& world, const Declaration& relation) {
+    std::set<Entity> targets;
+    each_head<PairHead>(column_of(state_of(world).find(relation)),
+                        [&](const PairHead& pair) { targets.insert(pair.target); });
+    return targets;
+}
+
+/// A file that gives sources no order has them by id, so new ids would seem to reorder them. Such
+/// a list gets the order of `known`, or of `sibling` if only that has it, and then its new sources.
+Result<Snapshot> with_known_order(const KeyedWorld& world, const KeyedWorld& known,
+                                  const KeyedWorld& sibling) {
+    const OriginalSources own(world);
+    const std::array others{OriginalSources(known), OriginalSources(sibling)};
+    Editor editor(world.snapshot);
+    editor.set_schema(state_of(world.snapshot).schema);
+    std::map<std::pair<std::string, Entity>, Entities> orders;
+    for (const Declaration* relation : editor.schema().declarations(Role::relation)) {
+        if (!relation->options.ordered) continue;
+        const std::string& name = relation->name;
+        for (const Entity target : all_targets(world.snapshot, *relation)) {
+            const OriginalSources& other = others[others[0].now(name, target).empty() ? 1 : 0];
+            Entities order = other.now(name, target);
+            const bool renumbered = std::ranges::any_of(order, [&](Entity source) {
+                return world.snapshot.alive(source) &&
+                       own.original_id(source) != other.original_id(source);
+            });
+            if (renumbered && own.ascend(name, target) && other.ascend(name, target)) {
+                editor.reorder(*relation, target);
+                orders.emplace(std::pair(name, target), std::move(order));
+            }
+        }
+    }
+    if (orders.empty()) return world.snapshot;
+    editor.order_sources = [&](const Declaration& relation, Entity target, const Entities&) {
+        const auto found = orders.find({relation.name, target});
+        return found == orders.end() ? own.now(relation.name, target) : found->second;
+    };
+    return editor.commit();
+}
+
 } // namespace
 
 Result<void> check_keys(const std::vector<std::string>& keys,
@@ -172,6 +239,8 @@ bool is_dead_handle(const std::optional<Value>& value, const Snapshot& world) {
 Result<KeyedWorld> adopt_ids(KeyedWorld world, const KeyedWorld& known, const Adoption& how) {
     world.adopted = Matcher(world, known, how).run();
     STELE_TRY(renumber(world.snapshot, world.adopted));
+    STELE_LET(world.snapshot,
+              with_known_order(world, known, how.sibling == nullptr ? known : *how.sibling));
     world.keyed.clear();
     for (auto& [key, entity] : world.by_key) world.keyed.insert(entity = world.adopted.at(entity));
     return world;

@@ -14,6 +14,8 @@ struct KeyedWorld {
     std::set<Entity> keyed{};
     /// From those of its file, if it has adopted others.
     IdMap adopted{};
+    /// With the ids of its file.
+    Snapshot original = snapshot;
 };
 
 /// That each `TYPE.FIELD` is a component's field in at least one of the worlds.
@@ -34,7 +36,8 @@ struct Adoption {
     const KeyedWorld* sibling = nullptr;
 };
 
-/// `world` with the ids that its entities have in `known`.
+/// `world` with the ids that its entities have in `known`. Sources that both files list by id, with
+/// other ids in each, take the order that they have in `known` too.
 Result<KeyedWorld> adopt_ids(KeyedWorld world, const KeyedWorld& known, const Adoption& how = {});
 
 } // namespace stele::detail
