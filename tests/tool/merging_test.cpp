@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Cellar,
     said("git init -q -b main && git config user.name t && git config user.email t@example.invalid "
          "&& stele git-setup && stele git-setup");
     CHECK(read(".gitattributes") ==
-          "*.json merge=stele\n*.png binary\n*.stele -text diff=stele merge=stele\n"
+          "*.json diff=stele-json merge=stele\n*.png binary\n*.stele -text diff=stele merge=stele\n"
           "/base.json diff=stele merge=stele\n/ours.json diff=stele merge=stele\n/theirs.json "
           "diff=stele merge=stele\n");
     const auto commit = [&](const std::string& world, const std::string& notes) {

@@ -18,9 +18,8 @@ using Paths = std::vector<std::string>;
 
 constexpr const char* both_drivers = " diff=stele merge=stele";
 constexpr const char* binary_line = "*.stele -text diff=stele merge=stele";
-constexpr const char* any_json_line = "*.json merge=stele";
-constexpr const char* any_json_line_of_1_0 = "*.json diff=stele-json merge=stele";
-constexpr const char* no_driver = " !merge";
+constexpr const char* any_json_line = "*.json diff=stele-json merge=stele";
+constexpr const char* no_driver = " !diff !merge";
 
 /// The lines of a file of attributes, of which later ones win. It keeps the file's line ends.
 class AttributeFile {
@@ -117,17 +116,13 @@ struct Survey {
 
 /// Whether the team has said where its JSON worlds are, and has no rule for all JSON.
 bool goes_by_patterns(AttributeFile& file) {
-    return !file.has(any_json_line) && !file.has(any_json_line_of_1_0) &&
-           std::ranges::any_of(file.lines, [](const std::string& line) {
-               return line.ends_with(both_drivers) && line != binary_line && !line.starts_with('#');
-           });
+    return !file.has(any_json_line) && std::ranges::any_of(file.lines, [](const std::string& line) {
+        return line.ends_with(both_drivers) && line != binary_line && !line.starts_with('#');
+    });
 }
 
 /// These go first, where they override nothing of the user's.
 void cover_any_json(AttributeFile& file, const Survey& survey) {
-    if (const auto old = file.find(any_json_line_of_1_0); old != file.lines.end()) {
-        *old = any_json_line;
-    }
     if (!file.has(any_json_line)) file.lines.insert(file.lines.begin(), any_json_line);
     const std::set<std::string> before = file.take_after(any_json_line, no_driver);
     std::set<std::string> left_to_git;
@@ -226,8 +221,7 @@ bool update_attributes(const std::vector<std::string>& patterns,
     std::erase(own.lines, heading);
     own.save();
 
-    const bool any_json = file.has(any_json_line) || file.has(any_json_line_of_1_0) ||
-                          (patterns.empty() && !goes_by_patterns(file));
+    const bool any_json = file.has(any_json_line) || (patterns.empty() && !goes_by_patterns(file));
     if (any_json) cover_any_json(file, survey);
     unname_other_json(file, survey.other_json);
     file.add(binary_line, any_is_merged_by_lfs(survey.binary_worlds));

@@ -1,8 +1,8 @@
 // Which files git hands to stele.
 //
 // Git chooses a driver by a file's name, never by its contents, and a driver cannot hand a file
-// back. A world that is added later must not be merged as text. So every `*.json` goes to the merge
-// driver, except those that have been seen to be something else.
+// back. A world that is added later must not be merged as text. So every `*.json` goes to drivers
+// that look inside it, except those that have been seen to be something else.
 #pragma once
 
 #include <stele/limits.hpp>

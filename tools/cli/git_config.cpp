@@ -21,12 +21,11 @@ std::string tool_command(const std::string& program) {
 }
 
 void set_diff_drivers(const std::string& tool) {
-    set_setting("diff.stele.textconv", tool + " git-driver text --");
-    set_setting("diff.stele.xfuncname", "^([0-9]+v[0-9]+.*|[a-z].*)$");
+    for (const std::string driver : {"diff.stele", "diff.stele-json"}) {
+        set_setting(driver + ".textconv", tool + " git-driver text --");
+        set_setting(driver + ".xfuncname", "^([0-9]+v[0-9]+.*|[a-z].*)$");
+    }
     set_setting("diff.stele.command", tool + " git-driver diff --");
-    // Stele 1 gave all JSON this driver, whose diffs git cannot apply.
-    unset_setting("diff.stele-json.textconv");
-    unset_setting("diff.stele-json.xfuncname");
 }
 
 void set_merge_drivers(const std::string& tool) {

@@ -35,6 +35,12 @@ void print_listing(const Snapshot& world) {
     stream_text(world, print);
 }
 
+/// `git diff --no-index` also compares files outside the repository, which git has no rules for.
+std::vector<std::string> keys_for_diff(const std::string& path) {
+    const bool outside = path.starts_with("../") || stele::utf8_path(path).has_root_directory();
+    return git_keys(outside ? "any.stele" : path);
+}
+
 } // namespace
 
 void git_text(const std::string& file, const stele::Limits& limits) {
@@ -69,7 +75,7 @@ void git_diff(std::span<const std::string> words, const stele::Limits& limits) {
         const Snapshot before = read(1);
         const Snapshot after = read(4);
         const stele::Diff changes =
-            compare_worlds(before, after, {git_keys(words[words.size() > 7 ? 7 : 0]), {}, {}});
+            compare_worlds(before, after, {keys_for_diff(words[words.size() > 7 ? 7 : 0]), {}, {}});
         const bool color = git({"config", "--get-colorbool", "color.diff",
                                 text_style({}).color ? "true" : "false"}) == "true\n";
         print(to_text(changes, {color}));

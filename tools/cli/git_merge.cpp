@@ -108,10 +108,13 @@ std::vector<std::string> unmerged_entries(const std::string& path) {
 }
 
 /// Git does not tell a driver whether its merge is only to be looked at. But it locks the index for
-/// one that is to be kept, and starts none while the file has a conflict.
+/// one that is to be kept, and starts none while the file has a conflict. That lock is still empty,
+/// unlike the one of a commit that waits for its message.
 bool merges_into_work_tree(const std::string& path) {
     const std::vector<std::string> index = git_lines({"rev-parse", "--git-path", "index"});
-    return index.size() == 1 && std::filesystem::exists(stele::utf8_path(index[0] + ".lock")) &&
+    std::error_code no_lock;
+    return index.size() == 1 &&
+           std::filesystem::file_size(stele::utf8_path(index[0] + ".lock"), no_lock) == 0 &&
            unmerged_entries(path).empty();
 }
 

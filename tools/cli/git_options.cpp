@@ -41,7 +41,6 @@ std::string keys_as_attribute(const std::vector<std::string>& keys) {
 }
 
 std::vector<std::string> git_keys(const std::string& path) {
-    // `git diff --no-index` also compares files that are in no repository.
     const std::vector<std::string> found =
         git_lines({"check-attr", "-z", git_key_attribute, "--", path}, '\0');
     if (found.size() != 3 || found[2] == "unspecified") {
