@@ -1,4 +1,5 @@
 // Plays one day of the game as one of its releases: loads the slot, or starts anew, and saves.
+// With --upgrade it brings a file to that release instead, for `stele merge --upgrade`.
 #include "release.hpp"
 
 #include <cstdio>
@@ -40,6 +41,22 @@ int play_a_day(const rpg::Release& release, const char* folder, bool with_mod) {
     return saved ? 0 : fail(saved.error());
 }
 
+/// A world that has the mod is upgraded with it, so that the mod's migrations run too.
+int upgrade(const rpg::Release& release, const char* file) {
+    const stele::Result<stele::Snapshot> saved = stele::load(file);
+    if (!saved) return fail(saved.error());
+
+    rpg::Rules rules;
+    stele::World world(release.schema(), {.context = &rules});
+    if (saved->schema().modules().contains("fishing")) {
+        if (const auto added = world.extend(rpg::fishing()); !added) return fail(added.error());
+    }
+    const stele::Result<stele::Snapshot> upgraded = world.evolve(*saved);
+    if (!upgraded) return fail(upgraded.error());
+    const stele::Result<void> written = stele::save(*upgraded, file);
+    return written ? 0 : fail(written.error());
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a UsageError is a bug, and should end the game
@@ -50,9 +67,12 @@ int main(int argc, char** argv) {
                                   : version == "3" ? &rpg::version3
                                                    : nullptr;
     const bool with_mod = argc == 4 && std::string_view(argv[3]) == "--fishing";
-    if (release == nullptr || (argc > 3 && !with_mod)) {
-        std::fputs("usage: rpg 1|2|3 FOLDER [--fishing]\n", stderr);
+    const bool upgrades = argc > 2 && std::string_view(argv[2]) == "--upgrade";
+    if (release == nullptr || argc != (with_mod || upgrades ? 4 : 3)) {
+        std::fputs("usage: rpg 1|2|3 FOLDER [--fishing]\n       rpg 1|2|3 --upgrade FILE\n",
+                   stderr);
         return 2;
     }
+    if (upgrades) return upgrade(*release, argv[3]);
     return play_a_day(*release, argv[2], with_mod);
 }

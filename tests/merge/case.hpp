@@ -16,8 +16,13 @@ struct Case {
 
     Case(const std::string& b, const std::string& o, const std::string& t)
         : base(sketch(b)), ours(sketch(o)), theirs(sketch(t)) {}
+    Case(stele::Snapshot b, stele::Snapshot o, stele::Snapshot t)
+        : base(std::move(b)), ours(std::move(o)), theirs(std::move(t)) {}
 
     [[nodiscard]] stele::Merge merged() const { return *stele::merge(base, ours, theirs, options); }
+    [[nodiscard]] std::string error() const {
+        return failure(stele::merge(base, ours, theirs, options));
+    }
 
     void gives(const std::string& expected) const {
         const stele::Merge result = merged();

@@ -56,6 +56,21 @@ void check_merge(const Snapshot& base, const Snapshot& ours, const Snapshot& the
     REQUIRE(again.world->hash() == merged->world->hash());
 }
 
+/// The same types and modules, all at version 0.
+stele::Schema unversioned(const stele::Schema& schema) {
+    stele::Schema plain;
+    for (const auto& entry : schema.modules()) {
+        plain.extend(stele::Schema::for_module(entry.first, 0)).value();
+    }
+    using enum stele::Role;
+    for (const stele::Role role : {component, relation, resource, reader}) {
+        for (const stele::Declaration* type : schema.declarations(role)) {
+            plain.declare(*type).value();
+        }
+    }
+    return plain;
+}
+
 TEST_CASE("a side that changed nothing, or only something else, leaves the other's world exact",
           "[merge]") {
     const unsigned seed = GENERATE(1U, 2U, 3U, 5U, 6U, 7U);
@@ -124,10 +139,11 @@ TEST_CASE("so does a merge of any three worlds, also across schemas", "[merge]")
     for (unsigned seed = 0; seed < 120; ++seed) {
         CAPTURE(seed);
         RandomWorlds random(seed);
-        const stele::Schema schema = random.schema();
+        const stele::Schema schema = unversioned(random.schema());
+        const auto later = [&] { return unversioned(random.later(schema)); };
         const Snapshot base = random.world(schema);
-        const Snapshot ours = random.world(seed % 3 == 0 ? random.later(schema) : schema);
-        const Snapshot theirs = random.world(seed % 5 < 2 ? random.later(schema) : schema);
+        const Snapshot ours = random.world(seed % 3 == 0 ? later() : schema);
+        const Snapshot theirs = random.world(seed % 5 < 2 ? later() : schema);
         check_merge(base, ours, theirs, seed % 2 == 0 ? Side::ours : Side::theirs);
     }
 }

@@ -91,4 +91,25 @@ TEST_CASE("the RPG's first save opens in its third release, by any way and with 
     CHECK(folder.run("cmp original mod/adventure.kept-*.stele").status == 0);
 }
 
+TEST_CASE("the RPG's upgrade command lets a merge join the changes of two releases", "[tool]") {
+    const Folder folder;
+    // Theirs plays a day of release 1 with the mod. Ours only moves to release 3, and renames.
+    REQUIRE(folder
+                .run("rpg 1 saves && cp saves/adventure.stele base.stele && "
+                     "rpg 1 saves --fishing && cp saves/adventure.stele theirs.stele && "
+                     "cp base.stele new.stele && rpg 3 --upgrade new.stele && "
+                     "stele convert new.stele new.json && sed s/Hero/Heroine/ new.json >ours.json")
+                .status == 0);
+    const std::string merge = "stele merge base.stele ours.json theirs.stele -o merged.stele";
+    const Folder::Outcome refused = folder.run(merge);
+    CHECK(refused.status == 1);
+    CHECK_THAT(refused.out + refused.err,
+               mentions("ours has version 3 of the game, theirs has version 1 of the game"));
+
+    CHECK(folder.run(merge + " --upgrade 'rpg 3 --upgrade'").status == 0);
+    CHECK_THAT(folder.run("stele show merged.stele").out,
+               mentions("Heroine") && mentions("{x: 10, y: 8}") && mentions("{caught: 1}"));
+    CHECK_THAT(folder.run("rpg 2 --upgrade merged.stele").err, mentions("saved by version 3"));
+}
+
 } // namespace test

@@ -28,6 +28,7 @@ struct Conflict {
         order,             ///< A list of an ordered relation, reordered in two ways.
         schema,            ///< A type changed in two ways, or so that the other's values are lost.
         identity,          ///< The files do not say which entity a change belongs to.
+        version,           ///< The worlds have different versions of the game or of a module.
     };
 
     Kind kind = Kind::value;

@@ -1,10 +1,11 @@
-// The steps of a merge. Each settles something that the later ones take as given: the ids, the
-// schema, who is despawned, the values and pairs, and last the layout.
+// The steps of a merge. Each settles something that the later ones take as given: the version of
+// the game, the ids, the schema, who is despawned, the values and pairs, and last the layout.
 #include <stele/merge.hpp>
 
 #include "base/attempt.hpp"
 #include "transform/merge/identity.hpp"
 #include "transform/merge/steps.hpp"
+#include "transform/merge/versions.hpp"
 
 namespace stele {
 
@@ -18,10 +19,13 @@ bool same_world(const Snapshot& a, const Snapshot& b) {
 
 /// With nothing on one side there is nothing to protect, so even the other's layout is taken as it
 /// is. Nothing if both sides changed.
-std::optional<Snapshot> only_changed_side(const Three<Snapshot>& worlds) {
-    if (same_world(worlds.base, worlds.theirs)) return worlds.ours;
-    if (!same_world(worlds.base, worlds.ours)) return std::nullopt;
-    return worlds.theirs.with_metadata(worlds.ours.metadata());
+std::optional<Side> only_changed_side(const Three<Snapshot>& worlds) {
+    if (same_world(worlds.base, worlds.theirs)) return Side::ours;
+    return same_world(worlds.base, worlds.ours) ? std::optional(Side::theirs) : std::nullopt;
+}
+
+Snapshot whole_side(const Three<Snapshot>& worlds, Side side) {
+    return worlds[side].with_metadata(worlds.ours.metadata());
 }
 
 Result<Snapshot> write_merged(MergeState& state, const std::array<Diff, 2>& diffs) {
@@ -33,12 +37,17 @@ Result<Snapshot> write_merged(MergeState& state, const std::array<Diff, 2>& diff
 
 Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) {
     ConflictLog conflicts(worlds, options);
-    if (const auto side = only_changed_side(worlds); side && options.keys.empty()) {
-        return conflicts.finish(*side);
+    std::optional<Side> only = only_changed_side(worlds);
+    if (only && options.keys.empty()) return conflicts.finish(whole_side(worlds, *only));
+    if (!only && !have_one_version(worlds)) {
+        if (same_world(worlds.ours, worlds.theirs)) return conflicts.finish(worlds.ours);
+        STELE_LET(const std::optional<Side> chosen, unify_versions(worlds, options, conflicts));
+        if (chosen) return conflicts.finish(whole_side(worlds, *chosen));
     }
     STELE_LET(const std::set<Entity> shared, match_entities(worlds, options, conflicts));
-    if (const auto side = only_changed_side(worlds)) {
-        return conflicts.finish(with_merged_origins(*side, worlds, options));
+    if (!only) only = only_changed_side(worlds);
+    if (only) {
+        return conflicts.finish(with_merged_origins(whole_side(worlds, *only), worlds, options));
     }
     STELE_LET(const MergedSchema types, MergedSchema::of(worlds, options.limits, conflicts));
     STELE_TRY(separate_spawns(worlds, types.schema(), shared, conflicts));

@@ -79,9 +79,9 @@ Result<void> read_decision(Json conflict, Decisions& decisions) {
 std::string_view to_string(Side side) { return side == Side::ours ? "ours" : "theirs"; }
 
 std::string_view to_string(Conflict::Kind kind) {
-    constexpr std::array<std::string_view, 8> names{
+    constexpr std::array<std::string_view, 9> names{
         "value", "despawn_edit", "despawn_reference", "exclusive", "cycle",
-        "order", "schema",       "identity"};
+        "order", "schema",       "identity",          "version"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

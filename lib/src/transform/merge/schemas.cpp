@@ -152,26 +152,19 @@ std::string objection(const Three<Snapshot>& worlds, const Three<Declared>& all,
     return {};
 }
 
-Result<void> merge_versions(const Three<Snapshot>& worlds, const std::vector<Declaration>& types,
-                            Schema& schema) {
-    const auto settled = [](const auto& versions) {
-        return versions.agreed() != nullptr ? *versions.agreed()
-                                            : std::max(versions.ours, versions.theirs);
-    };
-    schema.set_version(
-        settled(worlds.map([](const Snapshot& world) { return world.schema().version(); })));
+/// The worlds have one version of each. A module stays unless a side removed it and all its types.
+Result<void> merge_modules(const Three<Snapshot>& worlds, const std::vector<Declaration>& types,
+                           Schema& schema) {
     Modules modules = worlds.ours.schema().modules();
     modules.insert(worlds.theirs.schema().modules().begin(),
                    worlds.theirs.schema().modules().end());
     std::set<std::string_view> used;
     for (const Declaration& type : types) used.insert(type.module);
     for (const auto& entry : modules) {
-        const auto version = settled(worlds.map([&](const Snapshot& world) {
-            return SchemaAccess::version_of(world.schema(), entry.first);
-        }));
-        if (version || used.contains(entry.first)) {
-            STELE_TRY(
-                SchemaAccess::declare_module(schema, entry.first, version.value_or(entry.second)));
+        const Three<bool> has = worlds.map(
+            [&](const Snapshot& world) { return world.schema().modules().contains(entry.first); });
+        if (*has.agreed() || used.contains(entry.first)) {
+            STELE_TRY(SchemaAccess::declare_module(schema, entry.first, entry.second));
         }
     }
     return {};
@@ -229,7 +222,8 @@ Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, const Limit
         }
         if (merged) types.push_back(std::move(*merged));
     }
-    STELE_TRY(merge_versions(worlds, types, result.schema_));
+    result.schema_.set_version(worlds.ours.schema().version());
+    STELE_TRY(merge_modules(worlds, types, result.schema_));
     for (Declaration& type : types) {
         if (type.role == Role::reader &&
             result.schema_.find(Role::relation, type.relation) == nullptr) {

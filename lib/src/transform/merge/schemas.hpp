@@ -9,7 +9,7 @@ namespace stele::detail {
 
 class MergedSchema {
   public:
-    /// The worlds may be renumbered afterwards.
+    /// The worlds must have one version. They may be renumbered afterwards.
     static Result<MergedSchema> of(const Three<Snapshot>& worlds, const Limits& limits,
                                    ConflictLog& conflicts);
 
