@@ -44,6 +44,17 @@ struct Case {
         gives(if_theirs);
         return to_text(open);
     }
+
+    /// Decides every conflict that is open, by way of their JSON.
+    Case& choose(const stele::Decision& decision) {
+        stele::Merge open = merged();
+        REQUIRE(!open.world);
+        for (stele::Conflict& conflict : open.conflicts) {
+            if (!conflict.decision) conflict.decision = decision;
+        }
+        options.decisions = *stele::decisions_from_json(to_json(open));
+        return *this;
+    }
 };
 
 } // namespace test::merging

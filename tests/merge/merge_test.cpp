@@ -126,7 +126,9 @@ TEST_CASE("maps merge by key, and lists by cell or by what was inserted", "[merg
          R"(1v0 A bag=[["a",1],["d",1]])")
         .gives(R"(1v0 A bag=[["a",2],["c",1],["d",1]])");
     lists("[0,0,0]", "[1,0,0]", "[0,0,2]").gives("1v0 Grid cells=[1,0,2]");
-    lists("[1,2,3]", "[1,7,2,3]", "[1,8,2,3,9]").gives("1v0 Grid cells=[1,7,8,2,3,9]");
+    lists("[1,2,3]", "[1,7,2,3]", "[1,8,2,3,9]")
+        .choose(stele::Both{})
+        .gives("1v0 Grid cells=[1,7,8,2,3,9]");
     lists("[1,2,3]", "[2,3]", "[1,2,5]").gives("1v0 Grid cells=[2,5]");
     lists("[0,0,0]", "[0,0,0,0,0]", "[0,1,0]").gives("1v0 Grid cells=[0,1,0,0,0]");
     CHECK_THAT(lists("[0,0,0,0]", "[1,1,0,0]", "[2,2,0,2]")
@@ -135,7 +137,7 @@ TEST_CASE("maps merge by key, and lists by cell or by what was inserted", "[merg
     lists("[1,2,3]", "[1,3]", "[1,5,3]")
         .conflicts(Kind::value, "1v0 Grid cells=[1,3]", "1v0 Grid cells=[1,5,3]");
     lists("[1,2,3]", "[2,3,4]", "[1,3,4]").gives("1v0 Grid cells=[3,4]");
-    lists("[1,2]", "[1,2,8,9]", "[1,2,9]").gives("1v0 Grid cells=[1,2,8,9]");
+    lists("[1,2]", "[1,2,8,9]", "[1,2,9]").choose(stele::Both{}).gives("1v0 Grid cells=[1,2,8,9]");
     // An edit stays with its element, and a move neither doubles one nor brings it back.
     lists("[1,2,3]", "[2,3,4]", "[1,5,3]").gives("1v0 Grid cells=[5,3,4]");
     lists("[1,2,3]", "[2,3,1]", "[2,3]")

@@ -204,7 +204,10 @@ TEST_CASE("no command makes a value of each cell of a large list", "[packed]") {
     for (const Snapshot& theirs : {base, repainted, longer, empty}) {
         CHECK(stays_packed([&] { (void)to_json(*stele::merge(base, painted, theirs)); }));
     }
-    CHECK(stays_packed([&] { CHECK(stele::merge(base, longer, longest)->world); }));
+    const stele::Decisions both{
+        {stele::merge(base, longer, longest)->conflicts.at(0).id, stele::Both{}}};
+    CHECK(stays_packed(
+        [&] { CHECK(stele::merge(base, longer, longest, {.decisions = both})->world); }));
 }
 
 TEST_CASE("text can be taken in pieces", "[packed]") {

@@ -13,8 +13,14 @@ namespace stele {
 enum class Side : std::uint8_t { ours, theirs };
 [[nodiscard]] std::string_view to_string(Side side);
 
-/// A side; or, for a conflict of the kind `value`, a value of one's own.
-using Decision = std::variant<Side, Value>;
+/// The decision to keep what both sides inserted, with ours first.
+struct Both {
+    friend bool operator==(Both, Both) = default;
+};
+
+/// A side. For the kinds `value` and `new_field` it can also be a value of one's own, and for
+/// `insert` it can be `Both`.
+using Decision = std::variant<Side, Value, Both>;
 /// By `Conflict::id`.
 using Decisions = std::map<std::string, Decision, std::less<>>;
 
@@ -29,6 +35,8 @@ struct Conflict {
         schema,            ///< A type changed in two ways, or so that the other's values are lost.
         identity,          ///< The files do not say which entity a change belongs to.
         version,           ///< The worlds have different versions of the game or of a module.
+        new_field,         ///< One side added a field, which values of the other need.
+        insert,            ///< The sides inserted different elements at one place of a list.
     };
 
     Kind kind = Kind::value;
@@ -54,6 +62,8 @@ struct Conflict {
     /// The same whenever the same things conflict in the same way.
     std::string id{};
     std::optional<Decision> decision{};
+    /// What `Both` would do. It is empty unless that is a choice.
+    std::string if_both{};
 };
 
 [[nodiscard]] std::string_view to_string(Conflict::Kind kind);

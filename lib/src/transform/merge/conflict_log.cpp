@@ -3,6 +3,7 @@
 #include "schema/field_path.hpp"
 #include "snapshot/pages/hash.hpp"
 #include "transform/diff/keys.hpp"
+#include "transform/merge/differences.hpp"
 #include "transform/patch/patch.hpp"
 
 #include <stele/show.hpp>
@@ -31,52 +32,95 @@ const Conflict& ConflictLog::record(Conflict conflict) {
     return outcome_.conflicts.emplace_back(std::move(conflict));
 }
 
-Side ConflictLog::decide(Conflict conflict) {
-    const Conflict& recorded = record(std::move(conflict));
+Side ConflictLog::chosen_side(const Conflict& recorded) {
     const Decision decision = recorded.decision.value_or(Side::ours);
     if (const Side* side = std::get_if<Side>(&decision)) return *side;
-    bad_decision_ =
-        invalid("the conflict ", recorded.id, " takes a side, and no value: ", recorded.problem);
+    bad_decision_ = invalid(
+        "the conflict ", recorded.id, " takes a side, and ",
+        std::holds_alternative<Both>(decision) ? "not both: " : "no value: ", recorded.problem);
     return Side::ours;
 }
+
+std::optional<Value> ConflictLog::chosen_value(const Conflict& recorded, const Type& type) {
+    const Value* given = recorded.decision ? std::get_if<Value>(&*recorded.decision) : nullptr;
+    if (given == nullptr)
+        return chosen_side(recorded) == Side::ours ? recorded.ours : recorded.theirs;
+    Room room(options_.limits);
+    const Result<Value> own =
+        typed(type, *given, room, join_path(recorded.type, recorded.field), recorded.entity);
+    if (own) return *own;
+    bad_decision_ = own.error().within("the value chosen for the conflict " + recorded.id);
+    return recorded.ours;
+}
+
+std::string ConflictLog::subject_of(const Conflict& conflict) const {
+    return conflict.target ? cat(conflict.type, " -> ", name(conflict.target),
+                                 conflict.field.empty() ? "" : ": ", conflict.field)
+                           : join_path(conflict.type, conflict.field);
+}
+
+std::string ConflictLog::owner_of(const Conflict& conflict) const {
+    return conflict.entity ? address(conflict.entity) : "resources";
+}
+
+Side ConflictLog::decide(Conflict conflict) { return chosen_side(record(std::move(conflict))); }
 
 std::optional<Value> ConflictLog::decide_value(Conflict conflict, const Type& type) {
     if (!options_.keys.empty() && is_dead_handle(conflict.ours, worlds_.ours) &&
         is_dead_handle(conflict.theirs, worlds_.theirs)) {
         return conflict.ours;
     }
-    const auto text = [&](const Value& value, Side side) {
-        const bool handle = value.kind() == Value::Kind::entity && value.as_entity();
-        return handle ? name(value.as_entity(), side) : abbreviate(value, 120);
+    const auto is_handle = [](const Value& value) {
+        return value.kind() == Value::Kind::entity && value.as_entity();
     };
-    const std::string what = conflict.target
-                                 ? cat(conflict.type, " -> ", name(conflict.target),
-                                       conflict.field.empty() ? "" : ": ", conflict.field)
-                                 : join_path(conflict.type, conflict.field);
+    const auto effect = [&](const std::optional<Value>& value, Side side) -> std::string {
+        if (!value) return "it is removed";
+        return "it becomes " + (is_handle(*value) ? name(value->as_entity(), side)
+                                                  : side_text(type, conflict, side));
+    };
+    const std::string what = subject_of(conflict);
     const Side remover = conflict.ours ? Side::theirs : Side::ours;
     conflict.problem = cat(
-        conflict.entity ? address(conflict.entity) : "resources", ": ",
+        owner_of(conflict), ": ",
         !conflict.ours || !conflict.theirs ? cat(to_string(remover), " removed ", what, ", but ",
                                                  to_string(other_than(remover)), " changed it")
-        : conflict.base
-            ? cat("both sides changed ", what, ", which was ", text(*conflict.base, Side::ours))
-            : cat("both sides added ", what, ", with different values"));
-    conflict.if_ours =
-        conflict.ours ? "it becomes " + text(*conflict.ours, Side::ours) : "it is removed";
-    conflict.if_theirs =
-        conflict.theirs ? "it becomes " + text(*conflict.theirs, Side::theirs) : "it is removed";
+        : conflict.base                    ? cat("both sides changed ", what, ", which was ",
+                              is_handle(*conflict.base) ? name(conflict.base->as_entity())
+                                                                           : abbreviate(*conflict.base, 120))
+                        : cat("both sides added ", what, ", with different values"));
+    conflict.if_ours = effect(conflict.ours, Side::ours);
+    conflict.if_theirs = effect(conflict.theirs, Side::theirs);
+    return chosen_value(record(std::move(conflict)), type);
+}
 
+std::optional<Side> ConflictLog::decide_insert(Conflict conflict, const Type& type) {
+    const std::string start = conflict.base ? abbreviate(*conflict.base) + " becomes " : "it gets ";
+    conflict.kind = Conflict::Kind::insert;
+    conflict.problem = cat(owner_of(conflict), ": the sides inserted different elements at ",
+                           subject_of(conflict));
+    conflict.if_ours = start + side_text(type, conflict, Side::ours);
+    conflict.if_theirs = start + side_text(type, conflict, Side::theirs);
+    conflict.if_both = "it gets those of ours and then those of theirs, whose indices change";
     const Conflict& recorded = record(std::move(conflict));
-    const Decision decision = recorded.decision.value_or(Side::ours);
-    if (const Side* side = std::get_if<Side>(&decision)) {
-        return *side == Side::ours ? recorded.ours : recorded.theirs;
+    if (recorded.decision && std::holds_alternative<Both>(*recorded.decision)) return std::nullopt;
+    return chosen_side(recorded);
+}
+
+std::optional<Value> ConflictLog::decide_new_field(const std::string& key, const Type& type,
+                                                   FunctionRef<Conflict()> make_conflict) {
+    const auto [entry, is_first] = new_fields_.try_emplace(key);
+    auto& [chosen, size] = entry->second;
+    if (is_first) {
+        const Conflict& recorded = record(make_conflict());
+        if (recorded.decision) chosen = chosen_value(recorded, type);
+        if (chosen) size = to_json(*chosen).size();
     }
-    Room room(options_.limits);
-    const Result<Value> own = typed(type, std::get<Value>(decision), room,
-                                    join_path(recorded.type, recorded.field), recorded.entity);
-    if (own) return *own;
-    bad_decision_ = own.error().within("the value chosen for the conflict " + recorded.id);
-    return recorded.ours;
+    copied_bytes_ += size;
+    if (chosen && copied_bytes_ > options_.limits.max_bytes) {
+        bad_decision_ = too_many_bytes(options_.limits).within("the values of a new field");
+        chosen.reset();
+    }
+    return chosen;
 }
 
 void ConflictLog::renumbered(Side side, Entity from, Entity to) {

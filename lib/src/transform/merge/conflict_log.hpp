@@ -39,6 +39,12 @@ class ConflictLog {
     Side decide(Conflict conflict);
     /// For one between the conflict's values, which have this type. Nothing if it is to be removed.
     std::optional<Value> decide_value(Conflict conflict, const Type& type);
+    /// For one between the conflict's lists, which have this type. Nothing if both are to stay.
+    std::optional<Side> decide_insert(Conflict conflict, const Type& type);
+    /// A copy of the value for the field with this key, or nothing while that is not decided. Only
+    /// the first call for a field raises its conflict.
+    std::optional<Value> decide_new_field(const std::string& key, const Type& type,
+                                          FunctionRef<Conflict()> make_conflict);
 
     void notice(std::string text) { outcome_.notices.push_back(std::move(text)); }
     /// `from` may be what an earlier call made of an id.
@@ -56,12 +62,22 @@ class ConflictLog {
 
   private:
     const Conflict& record(Conflict conflict);
+    /// These two give that of ours where the conflict is open, or its decision does not suit it.
+    Side chosen_side(const Conflict& recorded);
+    std::optional<Value> chosen_value(const Conflict& recorded, const Type& type);
+    /// `Health.hp`, or `Likes -> 2v0 "Dog": much`.
+    [[nodiscard]] std::string subject_of(const Conflict& conflict) const;
+    [[nodiscard]] std::string owner_of(const Conflict& conflict) const;
     [[nodiscard]] const Snapshot& home_of(Entity entity, Side side) const;
 
     const Three<Snapshot>& worlds_;
     const MergeOptions& options_;
     Merge outcome_;
     std::optional<Error> bad_decision_;
+    /// Each with the size of its JSON.
+    std::map<std::string, std::pair<std::optional<Value>, std::size_t>> new_fields_;
+    /// The sum of those sizes over the copies, since a few small files can ask for many.
+    std::uint64_t copied_bytes_ = 0;
     /// Places in `outcome_.renumbered`, by the id after the last batch.
     std::map<std::pair<Side, Entity>, std::size_t> moved_;
 };

@@ -1,6 +1,7 @@
 #include "transform/merge/steps.hpp"
 
 #include "schema/schema_access.hpp"
+#include "transform/merge/new_fields.hpp"
 
 namespace stele::detail {
 namespace {
@@ -81,15 +82,25 @@ std::map<const Declaration*, std::set<Entity>> candidates(const MergeState& stat
     return found;
 }
 
-Result<void> merge_value(MergeState& state, const Declaration& type, Entity entity) {
-    const Values values = state.versions_of(type, entity).map([&](const Snapshot* world) {
-        return value_as(*world, type, entity);
-    });
-    const std::optional<Value> merged =
-        merge_values(type.type, values, {.entity = entity, .role = type.role, .type = type.name},
-                     state.conflicts);
-    if (merged) return state.editor.set(type, entity, *merged);
-    state.editor.remove(type, entity);
+/// A resource's holder is null.
+Result<void> merge_holders(MergeState& state, const Declaration& type,
+                           const std::set<Entity>& holders) {
+    if (holders.empty()) return {};
+    NewFields new_fields(state.worlds, type, state.conflicts);
+    for (const Entity entity : holders) {
+        const Three<const Snapshot*> origins = state.versions_of(type, entity);
+        Values values =
+            origins.map([&](const Snapshot* world) { return value_as(*world, type, entity); });
+        new_fields.fill_for_merge(values, origins, entity);
+        const std::optional<Value> merged =
+            merge_values(type.type, values,
+                         {.entity = entity, .role = type.role, .type = type.name}, state.conflicts);
+        if (merged) {
+            STELE_TRY(state.editor.set(type, entity, *merged));
+        } else {
+            state.editor.remove(type, entity);
+        }
+    }
     return {};
 }
 
@@ -99,18 +110,15 @@ Result<void> merge_contents(MergeState& state, const std::array<Diff, 2>& diffs)
     STELE_TRY(merge_entities(state, diffs));
     const Schema& schema = state.editor.schema();
     for (const Declaration* type : schema.declarations(Role::resource)) {
-        if (!state.keeps_ours(*type)) STELE_TRY(merge_value(state, *type, {}));
+        if (!state.keeps_ours(*type)) STELE_TRY(merge_holders(state, *type, {Entity()}));
     }
     auto all = candidates(state, diffs);
     for (const Role role : {Role::component, Role::relation}) {
         for (const Declaration* type : schema.declarations(role)) {
             std::set<Entity>& entities = all[type];
             std::erase_if(entities, [&](Entity entity) { return !state.stays(entity); });
-            if (role == Role::relation) {
-                STELE_TRY(merge_pairs(state, *type, entities));
-                continue;
-            }
-            for (const Entity entity : entities) STELE_TRY(merge_value(state, *type, entity));
+            STELE_TRY(role == Role::relation ? merge_pairs(state, *type, entities)
+                                             : merge_holders(state, *type, entities));
         }
     }
     return {};

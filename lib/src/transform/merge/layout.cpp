@@ -1,4 +1,5 @@
 // Layout never conflicts. What one side changed is taken, and ours wins where both did.
+#include "transform/merge/new_fields.hpp"
 #include "transform/merge/steps.hpp"
 #include "transform/merge/values.hpp"
 
@@ -74,6 +75,27 @@ void follow_change(MergeState& state, const Change& change) {
     }
 }
 
+/// What each world's reader has yet to read, with the fields that its payloads lack.
+Three<std::vector<Value>> unread_of(MergeState& state, const Declaration& reader) {
+    auto events = state.worlds.map([&](const Snapshot& world) { return unread_as(world, reader); });
+    NewFields new_fields(state.worlds, *state.types.schema().find(Role::relation, reader.relation),
+                         state.conflicts);
+    if (std::ranges::none_of(both_sides, [&](Side side) {
+            return new_fields.are_lacked_by(side) && events[side] != events.base;
+        })) {
+        return events;
+    }
+    const auto fill = [&](std::vector<Value>& own, const Snapshot& world) {
+        for (Value& event : own) {
+            Value* payload = event.find("value");
+            if (payload != nullptr && !payload->is_null()) new_fields.fill(*payload, world, {});
+        }
+    };
+    fill(events.base, state.worlds.base);
+    for (const Side side : both_sides) fill(events[side], state.worlds[side]);
+    return events;
+}
+
 /// Those that neither side has read, then those that came on each.
 std::vector<Value> merge_unread(const Three<std::vector<Value>>& events) {
     if (const std::vector<Value>* agreed = events.agreed()) return *agreed;
@@ -101,8 +123,7 @@ Result<void> merge_layout(MergeState& state, const Diff& theirs) {
     for (const Declaration* reader : editor.schema().declarations(Role::reader)) {
         if (state.keeps_ours(*reader)) continue;
         editor.remove(*reader, {});
-        for (const Value& event : merge_unread(state.worlds.map(
-                 [&](const Snapshot& world) { return unread_as(world, *reader); }))) {
+        for (const Value& event : merge_unread(unread_of(state, *reader))) {
             STELE_TRY(editor.set(*reader, {}, event));
         }
     }

@@ -1,8 +1,7 @@
 #include "transform/merge/values.hpp"
 
-#include "snapshot/pages/hash.hpp"
 #include "snapshot/pages/values.hpp"
-#include "transform/diff/align.hpp"
+#include "transform/merge/nested_lists.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -12,11 +11,6 @@
 namespace stele::detail {
 namespace {
 
-/// Stands for an element where elements are counted, so that their texts need not be kept.
-std::uint64_t fingerprint(const Value& item) {
-    return hash_text([&](TextOut& out) { out.json(item); });
-}
-
 /// How many more there are of each element, by its fingerprint.
 using Counts = std::unordered_map<std::uint64_t, std::ptrdiff_t>;
 
@@ -24,55 +18,68 @@ void add_counts(Counts& counts, const ListView& items, std::ptrdiff_t each) {
     for (const Value& item : items) counts[fingerprint(item)] += each;
 }
 
-/// What one side did to each element of the base, and before it. A hunk that keeps its length has
-/// edited its elements; any other has removed them, and inserted its own after them.
+/// What one side did to each element of the base, and before it. What replaces a stretch counts as
+/// inserted after it.
 class SideEdits {
   public:
-    SideEdits(const ListView& base, const ListView& side)
-        : base_(base), side_(side), hunks_(align(base, side)) {}
+    SideEdits(const ListView& base, const ListView& side, const ListAligner& aligner)
+        : base_(base), side_(side), edits_(aligner.edits_to(side)) {}
 
-    [[nodiscard]] std::size_t hunk_count() const { return hunks_.size(); }
-    /// The first index from `i` on that is in a hunk or at its end; else the base's size.
+    [[nodiscard]] std::size_t edit_count() const { return edits_.size(); }
+    /// The first index from `i` on that is in an edit or at its end; else the base's size.
     [[nodiscard]] std::size_t next_touched(std::size_t i) const {
-        return std::max(i, hunk_at(i).old_first);
+        const auto found = ending_from(i);
+        return std::max(i, found == edits_.end() ? base_.size() : found->old_first);
     }
     /// Nothing where it is gone.
     [[nodiscard]] std::optional<Value> kept(std::size_t i) const {
-        const Hunk hunk = hunk_at(i);
-        if (i < hunk.old_first || i == hunk.old_end) return base_[i];
-        if (!is_edit(hunk)) return std::nullopt;
-        return side_[hunk.new_first + i - hunk.old_first];
+        const auto found = ending_from(i + 1);
+        if (found == edits_.end() || i < found->old_first) return base_[i];
+        if (!found->in_place) return std::nullopt;
+        return side_[found->new_first + i - found->old_first];
     }
     /// For one that is gone: what took the place of its stretch.
     [[nodiscard]] ListView replaced_by(std::size_t i) const {
-        return side_.part(hunk_at(i).new_first, hunk_at(i).new_end);
+        return items_of(*ending_from(i + 1));
     }
     /// `i` may be the base's size.
     [[nodiscard]] ListView inserted(std::size_t i) const {
-        return i == hunk_at(i).old_end && !is_edit(hunk_at(i)) ? replaced_by(i) : ListView();
+        const auto found = insert_at(i);
+        return found == edits_.end() ? ListView() : items_of(*found);
     }
+    /// Where the stretch starts that the insert at `i` replaces.
+    [[nodiscard]] std::size_t replaced_from(std::size_t i) const { return insert_at(i)->old_first; }
+    /// Undoes the insert at `i`, and so brings back what it replaced.
+    void undo_insert(std::size_t i) { edits_.erase(insert_at(i)); }
+
     [[nodiscard]] Counts gains() const {
         Counts counts;
-        for (const Hunk& hunk : hunks_) {
-            add_counts(counts, base_.part(hunk.old_first, hunk.old_end), -1);
-            add_counts(counts, side_.part(hunk.new_first, hunk.new_end), 1);
+        for (const ListEdit& edit : edits_) {
+            add_counts(counts, base_.part(edit.old_first, edit.old_end), -1);
+            add_counts(counts, items_of(edit), 1);
         }
         return counts;
     }
 
   private:
-    static bool is_edit(const Hunk& hunk) {
-        return hunk.old_end - hunk.old_first == hunk.new_end - hunk.new_first;
+    using Edits = std::vector<ListEdit>;
+
+    [[nodiscard]] ListView items_of(const ListEdit& edit) const {
+        return side_.part(edit.new_first, edit.new_end);
     }
-    /// The first that ends at `i` or later, or an empty one at the end.
-    [[nodiscard]] Hunk hunk_at(std::size_t i) const {
-        const auto found = std::ranges::lower_bound(hunks_, i, {}, &Hunk::old_end);
-        return found == hunks_.end() ? Hunk{base_.size(), base_.size()} : *found;
+    /// The first that ends at `i` or later.
+    [[nodiscard]] Edits::const_iterator ending_from(std::size_t i) const {
+        return std::ranges::lower_bound(edits_, i, {}, &Hunk::old_end);
+    }
+    [[nodiscard]] Edits::const_iterator insert_at(std::size_t i) const {
+        auto found = ending_from(i);
+        if (found != edits_.end() && found->in_place) ++found;
+        return found != edits_.end() && found->old_end == i ? found : edits_.end();
     }
 
     const ListView& base_;
     const ListView& side_;
-    std::vector<Hunk> hunks_;
+    Edits edits_;
 };
 
 /// Cells that were painted by position, as in a grid, have no sure place in a list whose length
@@ -104,20 +111,132 @@ void insert_both(const ListView& ours, const ListView& theirs,
     insert(ours.part(done));
 }
 
-/// A move is a removal and an insert. So it would double what both moved, and bring back what the
-/// other side removed. The counts are what each list has gained on the base.
-bool multiplies(const ListView& base, Counts ours, Counts theirs, Counts merged) {
-    for (const Counts* side : {&ours, &theirs}) {
-        for (const auto& [item, gain] : *side) merged.try_emplace(item);
+/// Merges lists by what each side inserted, removed and edited.
+class ListMerger {
+  public:
+    ListMerger(const Type& type, const Lists& lists, const ListAligner& aligner,
+               MergeElement element)
+        : type_(type), lists_(lists), base_(lists.base), aligner_(aligner), element_(element),
+          ours_(base_, lists.ours, aligner), theirs_(base_, lists.theirs, aligner) {}
+
+    [[nodiscard]] bool has_scattered_edits() const {
+        return std::max(ours_.edit_count(), theirs_.edit_count()) > 1;
     }
-    std::erase_if(merged, [&](const auto& entry) {
-        const auto& [item, gain] = entry;
-        return gain <= std::max(ours[item] + theirs[item], std::min(ours[item], theirs[item]));
-    });
-    return !merged.empty() && std::ranges::any_of(base, [&](const Value& item) {
-        return merged.contains(fingerprint(item));
-    });
-}
+
+    std::optional<Value> merge(ChooseInsert choose) {
+        std::vector<std::size_t> disputed;
+        for (std::size_t i = next_touched(0);; i = next_touched(i + 1)) {
+            const ListView ours = ours_.inserted(i);
+            const ListView theirs = theirs_.inserted(i);
+            if (!ours.empty() && !theirs.empty() && ours != theirs) disputed.push_back(i);
+            if (i == base_.size()) break;
+            if (overlap(base_, ours_, theirs_, i) || overlap(base_, theirs_, ours_, i)) {
+                return std::nullopt;
+            }
+        }
+        Three<Counts> gains{{}, ours_.gains(), theirs_.gains()};
+        Counts merged_gains;
+        Value merged = build(merged_gains);
+        if (multiplies(gains, std::move(merged_gains))) return std::nullopt;
+        if (std::ranges::any_of(disputed, [&](std::size_t i) { return has_moved_to(i, gains); })) {
+            const Values whole = lists_.map([&](const ListView& list) { return joined(list, {}); });
+            const std::optional<Side> chosen = choose(std::nullopt, whole);
+            return chosen ? whole[*chosen] : merged;
+        }
+        bool undone = false;
+        for (const std::size_t i : disputed) {
+            const std::size_t first = std::min(ours_.replaced_from(i), theirs_.replaced_from(i));
+            const std::optional<Side> chosen = choose(first, stretches(first, i));
+            if (chosen) edits_of(other_than(*chosen)).undo_insert(i);
+            undone = undone || chosen;
+        }
+        Counts unused;
+        return undone ? build(unused) : std::move(merged);
+    }
+
+  private:
+    SideEdits& edits_of(Side side) { return side == Side::ours ? ours_ : theirs_; }
+
+    [[nodiscard]] std::size_t next_touched(std::size_t i) const {
+        return std::min(ours_.next_touched(i), theirs_.next_touched(i));
+    }
+
+    /// With every insert that has not been undone. Counts what it has gained on the base.
+    Value build(Counts& gains) {
+        ListBuilder items(type_);
+        const auto insert = [&](const ListView& fresh) {
+            add_counts(gains, fresh, 1);
+            items.append(fresh);
+        };
+        for (std::size_t done = 0;;) {
+            const std::size_t i = next_touched(done);
+            items.append(base_.part(done, i));
+            insert_both(ours_.inserted(i), theirs_.inserted(i), insert);
+            if (i == base_.size()) return items.finish();
+            --gains[fingerprint(base_[i])];
+            if (const Values kept{base_[i], ours_.kept(i), theirs_.kept(i)};
+                kept.ours && kept.theirs) {
+                const std::optional<Value>* agreed = kept.agreed();
+                if (agreed == nullptr && !elements_.contains(i)) elements_[i] = element_(i, kept);
+                insert(ListView(std::span(agreed != nullptr ? &**agreed : &elements_[i], 1)));
+            }
+            done = i + 1;
+        }
+    }
+
+    /// A move is a removal and an insert. So it would double what both moved, and bring back what
+    /// the other side removed. The counts are what each list has gained on the base.
+    bool multiplies(Three<Counts>& sides, Counts merged) const {
+        for (const Side side : both_sides) {
+            for (const auto& [item, gain] : sides[side]) merged.try_emplace(item);
+        }
+        std::erase_if(merged, [&](const auto& entry) {
+            const std::ptrdiff_t ours = sides.ours[entry.first];
+            const std::ptrdiff_t theirs = sides.theirs[entry.first];
+            return entry.second <= std::max(ours + theirs, std::min(ours, theirs));
+        });
+        return !merged.empty() && std::ranges::any_of(base_, [&](const Value& item) {
+            return merged.contains(fingerprint(item)) && !aligner_.is_blank(item);
+        });
+    }
+
+    /// Whether an insert at `i` has an element that was moved there, which undoing it would lose.
+    bool has_moved_to(std::size_t i, Three<Counts>& gains) {
+        return std::ranges::any_of(both_sides, [&](Side side) {
+            return std::ranges::any_of(edits_of(side).inserted(i), [&](const Value& item) {
+                return gains[side][fingerprint(item)] <= 0 && !aligner_.is_blank(item);
+            });
+        });
+    }
+
+    [[nodiscard]] std::optional<Value> joined(const ListView& start, const ListView& rest) const {
+        ListBuilder items(type_);
+        items.append(start);
+        items.append(rest);
+        return items.finish();
+    }
+
+    /// What each list has for the base's elements from `first`, up to and with the inserts at `i`.
+    Values stretches(std::size_t first, std::size_t i) {
+        Values values;
+        if (first != i) values.base = joined(base_.part(first, i), {});
+        for (const Side side : both_sides) {
+            const SideEdits& edits = edits_of(side);
+            values[side] = joined(base_.part(first, edits.replaced_from(i)), edits.inserted(i));
+        }
+        return values;
+    }
+
+    const Type& type_;
+    const Lists& lists_;
+    const ListView& base_;
+    const ListAligner& aligner_;
+    MergeElement element_;
+    SideEdits ours_;
+    SideEdits theirs_;
+    /// Those that both sides changed, so that a second build raises no conflict again.
+    std::map<std::size_t, Value> elements_;
+};
 
 /// The order of those that are in all three. It goes by the shortest stretches that have the same
 /// members in each, so that the sides can reorder different ones.
@@ -170,47 +289,20 @@ bool has_moves(const ListView& base, const ListView& side) {
     return std::ranges::any_of(displaced, [](const auto& entry) { return entry.second == 1; });
 }
 
-std::optional<Value> merge_list(const Type& type, const Lists& lists,
-                                FunctionRef<Value(std::size_t, const Values&)> element) {
+std::optional<Value> merge_list(const Type& type, const Lists& lists, MergeElement element,
+                                ChooseInsert choose) {
     const ListView& base = lists.base;
-    const bool repeats = has_repeats(base);
+    const ListAligner aligner(type, base);
+    const bool repeats = !aligner.is_nested() && has_repeats(base);
     for (const Side side : both_sides) {
         if (repeats && lists[side].size() == base.size()) {
             return paint_over(type, base, lists[side], lists[other_than(side)]);
         }
     }
-    const SideEdits ours(base, lists.ours);
-    const SideEdits theirs(base, lists.theirs);
+    ListMerger merger(type, lists, aligner, element);
     // Numbers that came or went in several places are most likely the columns of a grid.
-    if (repeats && is_cell(base[0]) && std::max(ours.hunk_count(), theirs.hunk_count()) > 1) {
-        return std::nullopt;
-    }
-    const auto next_touched = [&](std::size_t i) {
-        return std::min(ours.next_touched(i), theirs.next_touched(i));
-    };
-    for (std::size_t i = next_touched(0); i < base.size(); i = next_touched(i + 1)) {
-        if (overlap(base, ours, theirs, i) || overlap(base, theirs, ours, i)) return std::nullopt;
-    }
-    ListBuilder items(type);
-    Counts gains;
-    const auto insert = [&](const ListView& fresh) {
-        add_counts(gains, fresh, 1);
-        items.append(fresh);
-    };
-    for (std::size_t done = 0;;) {
-        const std::size_t i = next_touched(done);
-        items.append(base.part(done, i));
-        insert_both(ours.inserted(i), theirs.inserted(i), insert);
-        if (i == base.size()) break;
-        --gains[fingerprint(base[i])];
-        if (const Values kept{base[i], ours.kept(i), theirs.kept(i)}; kept.ours && kept.theirs) {
-            const Value merged = element(i, kept);
-            insert(ListView(std::span(&merged, 1)));
-        }
-        done = i + 1;
-    }
-    if (multiplies(base, ours.gains(), theirs.gains(), std::move(gains))) return std::nullopt;
-    return items.finish();
+    if (repeats && is_cell(base[0]) && merger.has_scattered_edits()) return std::nullopt;
+    return merger.merge(choose);
 }
 
 Entities merge_order(const Three<Entities>& lists,
@@ -259,6 +351,14 @@ Entities merge_pair_order(const Three<Entities>& lists, const Declaration& relat
                           std::string_view side_name, ConflictLog& conflicts) {
     return merge_order(lists, [&](const Three<Entities>& stretch) {
         if (!relation.options.ordered) return Side::ours;
+        // Only the first few are named, so start near where the orders part.
+        const auto same =
+            std::ranges::mismatch(stretch.ours, stretch.theirs).in1 - stretch.ours.begin();
+        const auto effect = [&](const Entities& list) {
+            return same < 4 ? "the order is " + conflicts.names(list)
+                            : "the order is ..., " +
+                                  conflicts.names({list.begin() + same - 1, list.end()});
+        };
         return conflicts.decide(between(
             {.kind = Conflict::Kind::order,
              .entity = owner,
@@ -267,8 +367,8 @@ Entities merge_pair_order(const Three<Entities>& lists, const Declaration& relat
              .field = std::string(side_name),
              .problem = cat(conflicts.address(owner), ": both sides reordered its ", relation.name,
                             " ", side_name, " ", conflicts.names(stretch.base)),
-             .if_ours = "the order is " + conflicts.names(stretch.ours),
-             .if_theirs = "the order is " + conflicts.names(stretch.theirs)},
+             .if_ours = effect(stretch.ours),
+             .if_theirs = effect(stretch.theirs)},
             stretch.map([](const Entities& list) { return std::optional(list_of(list)); })));
     });
 }

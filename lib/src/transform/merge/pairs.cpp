@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "transform/merge/new_fields.hpp"
 #include "transform/merge/steps.hpp"
 #include "transform/merge/values.hpp"
 
@@ -12,7 +13,8 @@ using PairList = std::vector<Pair>;
 class PairMerger {
   public:
     PairMerger(MergeState& state, const Declaration& relation)
-        : state_(state), conflicts_(state.conflicts), relation_(relation) {}
+        : state_(state), conflicts_(state.conflicts), relation_(relation),
+          new_fields_(state.worlds, relation, state.conflicts) {}
 
     Result<void> run(const std::set<Entity>& sources) {
         for (const Entity source : sources) merged_[source] = merge(source);
@@ -74,6 +76,24 @@ class PairMerger {
         return lists;
     }
 
+    /// The payloads are from `lists_of`, by target.
+    void fill_new_fields(Entity source, std::map<Entity, Values>& payloads) {
+        if (new_fields_.empty()) return;
+        const Three<const Snapshot*> versions = state_.versions_of(relation_, source);
+        const auto targets = versions.map([&](const Snapshot* world) {
+            const Entities own = targets_of(pairs_as(*world, relation_, source));
+            return std::set<Entity>(own.begin(), own.end());
+        });
+        for (auto& [target, values] : payloads) {
+            Three<const Snapshot*> origins = versions;
+            for (const Side side : both_sides) {
+                const bool was_put_back = values[side] && !targets[side].contains(target);
+                if (was_put_back) origins[side] = versions.base;
+            }
+            new_fields_.fill_for_merge(values, origins, source);
+        }
+    }
+
     PairList merge(Entity source) {
         const Three<PairList> lists = lists_of(source);
         std::map<Entity, Values> payloads;
@@ -81,9 +101,11 @@ class PairMerger {
         for (const Side side : both_sides) {
             for (const Pair& pair : lists[side]) payloads[pair.target][side] = pair.payload;
         }
+        std::erase_if(payloads,
+                      [&](const auto& entry) { return !can_point_at(source, entry.first); });
+        fill_new_fields(source, payloads);
         PairList pairs;
         for (const auto& [target, values] : payloads) {
-            if (!can_point_at(source, target)) continue;
             std::optional<Value> payload = merge_values(relation_.type, values,
                                                         {.entity = source,
                                                          .role = Role::relation,
@@ -230,6 +252,12 @@ class PairMerger {
                     values));
         for (const auto& [member, pairs] : undone[chosen]) {
             merged_[member] = pairs;
+            for (Pair& pair : merged_[member]) {
+                std::map<Entity, Values> payloads;
+                payloads[pair.target][chosen] = pair.payload;
+                fill_new_fields(member, payloads);
+                pair.payload = *payloads[pair.target][chosen];
+            }
             decided_.insert(member);
         }
     }
@@ -237,6 +265,7 @@ class PairMerger {
     MergeState& state_;
     ConflictLog& conflicts_;
     const Declaration& relation_;
+    NewFields new_fields_;
     std::map<Entity, PairList> merged_;
     std::set<Entity> decided_;
 };

@@ -16,6 +16,7 @@ namespace {
 
 Value choice_of(const Conflict& conflict) {
     if (!conflict.decision) return {};
+    if (std::holds_alternative<Both>(*conflict.decision)) return "both";
     const Side* side = std::get_if<Side>(&*conflict.decision);
     return side != nullptr ? Value(to_string(*side))
                            : Value::object({{"value", std::get<Value>(*conflict.decision)}});
@@ -25,10 +26,11 @@ Value choice_of(const Conflict& conflict) {
 void write_conflict(TextOut& out, const Conflict& conflict) {
     std::vector<Value::Member> members{{"problem", conflict.problem},
                                        {"if_ours", conflict.if_ours},
-                                       {"if_theirs", conflict.if_theirs},
-                                       {"choice", choice_of(conflict)},
-                                       {"id", conflict.id},
-                                       {"kind", to_string(conflict.kind)}};
+                                       {"if_theirs", conflict.if_theirs}};
+    if (!conflict.if_both.empty()) members.push_back({"if_both", conflict.if_both});
+    members.push_back({"choice", choice_of(conflict)});
+    members.push_back({"id", conflict.id});
+    members.push_back({"kind", to_string(conflict.kind)});
     if (conflict.entity) members.push_back({"entity", conflict.entity});
     if (!conflict.type.empty()) {
         members.push_back({std::string(to_string(conflict.role)), conflict.type});
@@ -52,11 +54,11 @@ void write_conflict(TextOut& out, const Conflict& conflict) {
 }
 
 Result<void> read_decision(Json conflict, Decisions& decisions) {
-    STELE_TRY(
-        conflict.expect_keys({"problem", "if_ours", "if_theirs", "choice", "id", "kind", "entity",
-                              "component", "relation", "resource", "input", "reader", "target",
-                              "field", "despawner", "despawned", "base", "ours", "theirs"},
-                             "a conflict"));
+    STELE_TRY(conflict.expect_keys({"problem",   "if_ours",   "if_theirs", "if_both",   "choice",
+                                    "id",        "kind",      "entity",    "component", "relation",
+                                    "resource",  "input",     "reader",    "target",    "field",
+                                    "despawner", "despawned", "base",      "ours",      "theirs"},
+                                   "a conflict"));
     const std::optional<Json> choice = conflict.find("choice");
     const std::optional<Json> id = conflict.find("id");
     if (!id) return conflict.fail(R"(a conflict needs its "id")");
@@ -67,11 +69,22 @@ Result<void> read_decision(Json conflict, Decisions& decisions) {
         decisions.emplace(id->text(), std::move(value));
     } else if (choice->text() == "ours" || choice->text() == "theirs") {
         decisions.emplace(id->text(), choice->text() == "ours" ? Side::ours : Side::theirs);
+    } else if (choice->text() == "both") {
+        decisions.emplace(id->text(), Both{});
     } else {
-        return choice->fail("choice: ",
-                            choice->mismatch(R"("ours", "theirs", {"value": ...} or null)"));
+        return choice->fail(
+            "choice: ", choice->mismatch(R"("ours", "theirs", "both", {"value": ...} or null)"));
     }
     return {};
+}
+
+std::string effect_of(const Conflict& conflict, const Decision& decision) {
+    if (const Value* own = std::get_if<Value>(&decision))
+        return "it becomes " + abbreviate(*own, 120);
+    const Side* side = std::get_if<Side>(&decision);
+    return side == nullptr       ? "both:   " + conflict.if_both
+           : *side == Side::ours ? "ours:   " + conflict.if_ours
+                                 : "theirs: " + conflict.if_theirs;
 }
 
 } // namespace
@@ -79,9 +92,9 @@ Result<void> read_decision(Json conflict, Decisions& decisions) {
 std::string_view to_string(Side side) { return side == Side::ours ? "ours" : "theirs"; }
 
 std::string_view to_string(Conflict::Kind kind) {
-    constexpr std::array<std::string_view, 9> names{
-        "value", "despawn_edit", "despawn_reference", "exclusive", "cycle",
-        "order", "schema",       "identity",          "version"};
+    constexpr std::array<std::string_view, 11> names{
+        "value",  "despawn_edit", "despawn_reference", "exclusive", "cycle", "order",
+        "schema", "identity",     "version",           "new_field", "insert"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -90,18 +103,14 @@ std::string to_text(const Merge& merge) {
     for (const std::string& notice : merge.notices) out += cat("note: ", notice, "\n");
     for (const Conflict& conflict : merge.conflicts) {
         if (!conflict.decision) continue;
-        const Side* side = std::get_if<Side>(&*conflict.decision);
-        out += cat("decided: ", conflict.problem, "\n    ",
-                   side == nullptr
-                       ? "it becomes " + abbreviate(std::get<Value>(*conflict.decision), 120)
-                   : *side == Side::ours ? "ours:   " + conflict.if_ours
-                                         : "theirs: " + conflict.if_theirs,
+        out += cat("decided: ", conflict.problem, "\n    ", effect_of(conflict, *conflict.decision),
                    "\n");
     }
     for (const Conflict& conflict : merge.conflicts) {
         if (conflict.decision) continue;
-        out += cat("conflict: ", conflict.problem, "\n    ours:   ", conflict.if_ours,
-                   "\n    theirs: ", conflict.if_theirs, "\n");
+        out += cat("conflict: ", conflict.problem, "\n    ", effect_of(conflict, Side::ours),
+                   "\n    ", effect_of(conflict, Side::theirs), "\n");
+        if (!conflict.if_both.empty()) out += cat("    ", effect_of(conflict, Both{}), "\n");
     }
     return out;
 }

@@ -197,8 +197,11 @@ Result<MergedSchema> MergedSchema::of(const Three<Snapshot>& worlds, const Limit
         if (merged) STELE_TRY(check_growth(worlds, *merged, limits));
         if (const std::string problem = objection(worlds, all, agree, merged, conflicts);
             !problem.empty()) {
+            const auto texts =
+                all.map([](const Declared& one) { return one ? to_string(*one) : std::string(); });
             const auto effect = [&](Side side) {
-                return cat(all[side] ? "it is " + cut_short(to_string(*all[side]), 200)
+                return cat(all[side] ? "it is " + excerpt(texts[side], texts[other_than(side)], 200,
+                                                          140, 40)
                                      : "it is removed",
                            all[other_than(side)] != all.base
                                ? ", and the other side's changes to its values are dropped"

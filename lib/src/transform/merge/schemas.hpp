@@ -24,7 +24,8 @@ class MergedSchema {
     std::set<std::tuple<Side, Role, std::string>> overruled_;
 };
 
-// What a world has of a type of the merged schema. What does not fit is zero.
+// What a world has of a type of the merged schema. What does not fit is zero, and so is a new
+// field until `NewFields` fills it in.
 
 /// A component, or with a null entity a resource.
 std::optional<Value> value_as(const Snapshot& world, const Declaration& type, Entity entity);

@@ -20,10 +20,14 @@ class ValueMerger {
     }
 
   private:
-    std::optional<Value> ask(const Type& type, const Values& values, const std::string& path) {
+    [[nodiscard]] Conflict conflict_at(const Values& values, const std::string& path) const {
         Conflict conflict = between(place_, values);
         conflict.field = path.substr(path.starts_with('.') ? 1 : 0);
-        return conflicts_.decide_value(std::move(conflict), type);
+        return conflict;
+    }
+
+    std::optional<Value> ask(const Type& type, const Values& values, const std::string& path) {
+        return conflicts_.decide_value(conflict_at(values, path), type);
     }
 
     template <class Get> static Values parts_of(const Values& values, const Get& get) {
@@ -124,9 +128,15 @@ class ValueMerger {
             return cells(type.element(), lists, path);
         }
         if (is_array || !values.base) return std::nullopt;
-        return merge_list(type.element(), lists, [&](std::size_t index, const Values& element) {
-            return *merge(type.element(), element, cat(path, "[", index, "]"));
-        });
+        return merge_list(
+            type.element(), lists,
+            [&](std::size_t index, const Values& element) {
+                return *merge(type.element(), element, cat(path, "[", index, "]"));
+            },
+            [&](std::optional<std::size_t> index, const Values& inserts) {
+                return conflicts_.decide_insert(
+                    conflict_at(inserts, index ? cat(path, "[", *index, "]") : path), type);
+            });
     }
 
     /// Ours, but for the cells that theirs changed. Neighbouring numbers that conflict are one

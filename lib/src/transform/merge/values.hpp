@@ -1,5 +1,5 @@
 // Merging values, and lists whose sides inserted, removed and moved. Where both inserted at one
-// place, ours come first.
+// place and both stay, ours come first.
 #pragma once
 
 #include "transform/merge/conflict_log.hpp"
@@ -25,10 +25,16 @@ bool has_repeats(const ListView& items);
 /// Of two lists of one length: whether an element that the base has once is now elsewhere.
 bool has_moves(const ListView& base, const ListView& side);
 
-/// Lists of `type`. `element` merges one that both sides kept, and gets its index in the base.
-/// Nothing if the edits overlap, or if it cannot be told where one side's go in the other's list.
-std::optional<Value> merge_list(const Type& type, const Lists& lists,
-                                FunctionRef<Value(std::size_t, const Values&)> element);
+/// Merges an element that both sides changed, and gets its index in the base.
+using MergeElement = FunctionRef<Value(std::size_t, const Values&)>;
+/// Gets an index at which the sides inserted different elements, and what each list has there. If
+/// one of those was moved there, it gets no index and the whole lists. It returns nothing for both.
+using ChooseInsert = FunctionRef<std::optional<Side>(std::optional<std::size_t>, const Values&)>;
+
+/// Lists of `type`. Nothing if the edits overlap, or if it cannot be told where one side's go in
+/// the other's list.
+std::optional<Value> merge_list(const Type& type, const Lists& lists, MergeElement element,
+                                ChooseInsert choose);
 
 /// An order for all that are on either side. `choose` gets each stretch that both reordered.
 Entities merge_order(const Three<Entities>& lists,
