@@ -29,9 +29,13 @@ std::uint64_t stamp_of_additions(const Snapshot& version, const Entities& added)
 } // namespace
 
 std::optional<Origin> Ancestry::traced(const Origin& origin) const {
+    if (origin.spawned) return std::nullopt;
+    if (const auto known = first_of_.find(origin.key()); known != first_of_.end()) {
+        return known->second;
+    }
     const auto version = traced_.find(origin.stamp);
-    if (origin.spawned || version == traced_.end()) return std::nullopt;
-    const OriginList found = version->second->of(origin.id);
+    const OriginList found =
+        version == traced_.end() ? OriginList() : version->second->of(origin.id);
     return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
@@ -109,10 +113,17 @@ void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
     for (const Entity id : version.entities()) {
         const OriginList listed = own->of(id);
         OriginList list{first.get(id.index()).id ? first.get(id.index()) : oldest(listed[0])};
-        // Another that was spawned says that two spawns have been kept as one.
-        for (const Origin& origin : std::span(listed).subspan(1)) {
-            if (origin.spawned && origin.key() != list[0].key()) list.push_back(origin);
+        for (const Origin& origin : listed) {
+            if (origin.key() == list[0].key() ||
+                (!origin.spawned && origin.stamp == version.hash()) || traced(origin)) {
+                continue;
+            }
+            if (!origin.spawned && !own->is_erased(origin))
+                first_of_.emplace(origin.key(), list[0]);
+            // It can be all that a branch outside this history knows the entity by.
+            if (&origin != listed.data()) list.push_back(oldest(origin));
         }
+        stamps_.insert(list[0].stamp);
         add_traced(origins, id, list);
     }
     for (const auto& [id, origin, despawned] : own->entries) {
@@ -126,14 +137,25 @@ OriginsRef Ancestry::trace(const Snapshot& world, const Origins& own) const {
     if (const auto version = traced_.find(world.hash()); version != traced_.end()) {
         return version->second;
     }
+    const auto oldest = [&](const Origin& origin) {
+        Origin found = traced(origin).value_or(origin);
+        found.spawned = found.spawned || (stamps_.contains(found.stamp) && !found.is_migrated());
+        return found;
+    };
     Origins origins{.erased = own.erased};
+    std::erase_if(origins.erased,
+                  [&](const OriginRange& range) { return stamps_.contains(range.stamp); });
     for (const Entity id : world.entities()) {
         OriginList list = own.of(id);
-        for (Origin& origin : list) origin = traced(origin).value_or(origin);
+        std::ranges::transform(list, list.begin(), oldest);
+        // One that history knows leaves nothing open.
+        if (std::ranges::any_of(list, &Origin::spawned)) {
+            std::erase_if(list, [](const Origin& origin) { return !origin.spawned; });
+        }
         add_traced(origins, id, list);
     }
     for (const auto& [id, origin, despawned] : own.entries) {
-        if (despawned) origins.entries.push_back({id, traced(origin).value_or(origin), true});
+        if (despawned) origins.entries.push_back({id, oldest(origin), true});
     }
     origins.sort();
     return std::make_shared<const Origins>(std::move(origins));

@@ -8,7 +8,9 @@
 #include "snapshot/index/origins.hpp"
 #include "snapshot/index/slot_map.hpp"
 
+#include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace stele::detail {
 
@@ -38,6 +40,10 @@ class Ancestry {
 
     /// By the hash of a version. All count as spawned, but for those of migrations.
     std::unordered_map<std::uint64_t, OriginsRef> traced_;
+    /// The same for each origin that a version lists, and that is from a save outside this history.
+    std::map<std::pair<std::uint64_t, Entity>, Origin> first_of_;
+    /// Those of the origins in `traced_`.
+    std::unordered_set<std::uint64_t> stamps_;
     bool rebuilt_ = false;
 };
 

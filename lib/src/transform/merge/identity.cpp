@@ -66,7 +66,7 @@ class EntityMatcher {
         Origins theirs = *origins_.theirs;
         theirs.entries.clear();
         for (const MatchGroup& group : matching_->groups()) {
-            if (!lives(group.theirs) || lives(group.base)) continue;
+            if (!lives(group.theirs) || (lives(group.base) && lives(group.ours))) continue;
             const OriginList own = origins_.theirs->of(group.theirs->id);
             Origin oldest = group.theirs->origins[0];
             oldest.spawned = oldest.key() == own[0].key() && own[0].spawned;
