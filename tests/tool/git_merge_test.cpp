@@ -5,16 +5,6 @@ namespace test::tool::git_merge {
 struct Branches : Repository {
     Branches() { said("stele git-setup"); }
 
-    /// Each branch merges the other, and commits this world whatever the merge gave.
-    void cross(const std::string& ours, const std::string& theirs) const {
-        said("git tag -f before && git merge -q --no-commit -s ours other");
-        commit(ours);
-        said("git checkout -q other && git merge -q --no-commit -s ours before");
-        commit(theirs);
-        said("git checkout -q main");
-        REQUIRE(said("git merge-base --all main other | wc -l | tr -d ' '") == "2\n");
-    }
-
     void keep_in_lfs() const { said("git lfs install --local && git lfs track " + level); }
     [[nodiscard]] bool is_in_lfs() const {
         return said("git cat-file blob :" + level).starts_with("version https://git-lfs");

@@ -60,6 +60,16 @@ struct Repository : Folder {
         commit(ours);
     }
 
+    /// Each branch merges the other, and commits this world whatever the merge gave.
+    void cross(const std::string& ours, const std::string& theirs) const {
+        said("git tag -f before && git merge -q --no-commit -s ours other");
+        commit(ours);
+        said("git checkout -q other && git merge -q --no-commit -s ours before");
+        commit(theirs);
+        said("git checkout -q main");
+        REQUIRE(said("git merge-base --all main other | wc -l | tr -d ' '") == "2\n");
+    }
+
     /// Where the props of `level` are, by kind.
     [[nodiscard]] std::string places() const {
         return said("stele sql " + level +

@@ -278,7 +278,10 @@ class CrissCrossMerge {
             trial.conflicts +=
                 fmt::format("{} {} {} {}\n", to_string(conflict.entity), conflict.type,
                             to_string(conflict.target), conflict.field);
-            if (!of_schema || conflict.kind == Conflict::Kind::schema) {
+            if (conflict.kind == Conflict::Kind::version) {
+                // It covers the whole world, so no other conflicts can outweigh it.
+                trial.cells = SIZE_MAX / 2;
+            } else if (!of_schema || conflict.kind == Conflict::Kind::schema) {
                 trial.cells += cell_count(conflict);
             }
         }

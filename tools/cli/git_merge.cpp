@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace cli {
 namespace {
 
@@ -89,6 +91,11 @@ void ask_for_choices(const std::string& path, const stele::Merge& merged,
     std::filesystem::create_directories(
         std::filesystem::absolute(stele::utf8_path(file)).parent_path());
     write_text(to_json(merged), file, limits);
+    if (std::ranges::count(merged.conflicts, stele::Conflict::Kind::version,
+                           &stele::Conflict::kind) != 0) {
+        complain("to keep the changes of both, run `stele git-setup --upgrade COMMAND` before "
+                 "git-resolve, and make no choice");
+    }
     complain(fmt::format(
         R"({} has our side of these for now. Set each "choice" in {} to one that it offers, such as "ours" or "theirs", then run: stele git-resolve {}{})",
         path, file, path.starts_with('-') ? "-- " : "", shell_line({path})));
