@@ -177,19 +177,26 @@ TEST_CASE("what a migration spawns is never taken for another entity with its id
     game.migration(2, [](stele::Migration& save) {
         save.set(save.spawn(), "Name", stele::Value::object({{"value", "Chest"}}));
     });
-    Case sides(at(1, "1v0 Cat"), at(2, "1v0 Cat hp=1 | 2v0 Chest"), at(1, "1v0 Lion"));
-    upgrade_with(sides, game);
-    check_is(sides, at(2, "1v0 Lion hp=1 | 2v0 Chest"));
-
-    // The chest of theirs becomes 3v0, and the edit of ours would go to the dog.
-    sides.ours = at(2, "1v0 Cat | 2v0 Chest hp=1");
-    sides.theirs = at(1, "1v0 Cat | 2v0 Dog");
-    CHECK_THAT(to_text(sides.merged()), mentions("match entities with --key"));
-    CHECK(!sides.merged().world);
-    sides.options.prefer = Side::theirs;
-    check_is(sides, sides.theirs);
-    sides.options.keys = {"Name.value"};
-    check_is(sides, at(2, "1v0 Cat | 2v0 Chest hp=1 | 4v0 Dog"));
+    const auto check_chest = [&](const stele::Snapshot& ours) {
+        // The upgrade makes the chest of theirs 3v0, and that of the base 2v0.
+        Case sides(at(1, "1v0 Cat"), ours, at(1, "1v0 Cat | 2v0 Dog"));
+        upgrade_with(sides, game);
+        const stele::Merge merged = sides.merged();
+        INFO(to_text(merged));
+        REQUIRE(merged.world);
+        std::multiset<std::string> found;
+        for (const stele::Entity entity : merged.world->entities()) {
+            found.insert(merged.world->get_field(entity, "Name", "value")->as_string() +
+                         (merged.world->get(entity, "hp") ? " with hp" : ""));
+        }
+        CHECK(found == std::multiset<std::string>{"Cat", "Chest with hp", "Dog"});
+    };
+    stele::World world(game);
+    world.restore(at(1, "1v0 Cat")).value();
+    world.add({2, 0}, "hp", stele::Value::object({{"value", 1}}));
+    check_chest(world.snapshot());
+    // A file with no origins.
+    check_chest(at(2, "1v0 Cat | 2v0 Chest hp=1"));
 }
 
 TEST_CASE("an upgrade that fails, stops short, goes back or loses a module is an error",

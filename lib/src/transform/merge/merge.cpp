@@ -41,8 +41,10 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
     if (only && options.keys.empty()) return conflicts.finish(whole_side(worlds, *only));
     if (!only && !have_one_version(worlds)) {
         if (same_world(worlds.ours, worlds.theirs)) return conflicts.finish(worlds.ours);
-        STELE_LET(const std::optional<Side> chosen, unify_versions(worlds, options, conflicts));
-        if (chosen) return conflicts.finish(whole_side(worlds, *chosen));
+        if (!options.upgrade) {
+            return conflicts.finish(whole_side(worlds, decide_versions(worlds, conflicts)));
+        }
+        STELE_TRY(upgrade_worlds(worlds, options, conflicts));
     }
     STELE_LET(const std::set<Entity> shared, match_entities(worlds, options, conflicts));
     if (!only) only = only_changed_side(worlds);

@@ -3,8 +3,6 @@
 #include "base/text.hpp"
 #include "schema/schema_access.hpp"
 
-#include <stele/diff.hpp>
-
 #include <algorithm>
 
 namespace stele::detail {
@@ -111,7 +109,7 @@ std::optional<Value> version_facts(const Snapshot& world) {
 }
 
 /// `options.upgrade` gets each world at most once.
-Result<Three<Snapshot>> upgrade_worlds(const Three<Snapshot>& given, const MergeOptions& options) {
+Result<Three<Snapshot>> upgraded_worlds(const Three<Snapshot>& given, const MergeOptions& options) {
     Three<Snapshot> worlds = given;
     const std::span<const WorldRole> roles = versioned(given);
     const auto is_behind = [&](const WorldRole& role) {
@@ -144,62 +142,13 @@ Result<Three<Snapshot>> upgrade_worlds(const Three<Snapshot>& given, const Merge
     return worlds;
 }
 
-/// A migration spawns into whatever slots a world has free, so one id can stand for different
-/// things in two worlds. Returns whether the base and each side agree on all that was spawned so.
-bool spawned_alike(const Three<Snapshot>& given, const Three<Snapshot>& worlds) {
-    const auto spawns_in = [](const Snapshot& before, const Snapshot& after) {
-        Entities spawns = after.entities();
-        std::erase_if(spawns, [&](Entity entity) { return before.alive(entity); });
-        return spawns;
-    };
-    const bool base_was_newest = versions_in(given.base) == versions_in(worlds.base);
-    return std::ranges::all_of(both_sides, [&](Side side) {
-        const Entities spawns = base_was_newest ? spawns_in(given[side], worlds[side])
-                                                : spawns_in(given.base, worlds.base);
-        return spawns.empty() ||
-               std::ranges::none_of(
-                   diff(worlds.base, worlds[side], {.ignore_layout = true, .entities = spawns}),
-                   [](const Change& change) { return bool(change.entity); });
-    });
-}
-
-Side decide_versions(const Three<Snapshot>& worlds, std::string_view advice,
-                     ConflictLog& conflicts) {
-    const Modules disputed = disputed_versions(worlds);
-    const auto texts =
-        worlds.map([&](const Snapshot& world) { return versions_text(world, disputed); });
-    const auto effect = [&](Side side) {
-        return cat("the world is ", to_string(side), " as it is, and every change of ",
-                   to_string(other_than(side)), " is dropped");
-    };
-    return conflicts.decide(between({.kind = Conflict::Kind::version,
-                                     .problem = cat("ours has ", texts.ours, ", theirs has ",
-                                                    texts.theirs, ", and the base has ", texts.base,
-                                                    "; to keep the changes of both, ", advice),
-                                     .if_ours = effect(Side::ours),
-                                     .if_theirs = effect(Side::theirs)},
-                                    worlds.map(version_facts)));
-}
-
 } // namespace
 
 bool have_one_version(const Three<Snapshot>& worlds) { return disputed_versions(worlds).empty(); }
 
-Result<std::optional<Side>> unify_versions(Three<Snapshot>& worlds, const MergeOptions& options,
-                                           ConflictLog& conflicts) {
-    if (!options.upgrade) {
-        return std::optional(decide_versions(worlds,
-                                             "give the merge the game's migrations with --upgrade "
-                                             "COMMAND, or MergeOptions::upgrade in a program",
-                                             conflicts));
-    }
-    STELE_LET(Three<Snapshot> newer, upgrade_worlds(worlds, options));
-    if (options.keys.empty() && !spawned_alike(worlds, newer)) {
-        return std::optional(decide_versions(worlds,
-                                             "match entities with --key, since the upgrade spawns "
-                                             "some that are not the same in all three",
-                                             conflicts));
-    }
+Result<void> upgrade_worlds(Three<Snapshot>& worlds, const MergeOptions& options,
+                            ConflictLog& conflicts) {
+    STELE_LET(Three<Snapshot> newer, upgraded_worlds(worlds, options));
     const Modules newest = newest_versions(newer);
     for (const WorldRole& role : versioned(worlds)) {
         if (const Modules old = old_versions(worlds.*role.member, newest); !old.empty()) {
@@ -208,7 +157,26 @@ Result<std::optional<Side>> unify_versions(Three<Snapshot>& worlds, const MergeO
         }
     }
     worlds = std::move(newer);
-    return std::optional<Side>();
+    return {};
+}
+
+Side decide_versions(const Three<Snapshot>& worlds, ConflictLog& conflicts) {
+    const Modules disputed = disputed_versions(worlds);
+    const auto texts =
+        worlds.map([&](const Snapshot& world) { return versions_text(world, disputed); });
+    const auto effect = [&](Side side) {
+        return cat("the world is ", to_string(side), " as it is, and every change of ",
+                   to_string(other_than(side)), " is dropped");
+    };
+    return conflicts.decide(between(
+        {.kind = Conflict::Kind::version,
+         .problem = cat("ours has ", texts.ours, ", theirs has ", texts.theirs,
+                        ", and the base has ", texts.base,
+                        "; to keep the changes of both, give the merge the game's migrations with "
+                        "--upgrade COMMAND, or MergeOptions::upgrade in a program"),
+         .if_ours = effect(Side::ours),
+         .if_theirs = effect(Side::theirs)},
+        worlds.map(version_facts)));
 }
 
 } // namespace stele::detail

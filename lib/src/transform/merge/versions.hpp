@@ -8,9 +8,11 @@ namespace stele::detail {
 /// Whether the worlds have one version of the game, and of each module that several of them have.
 bool have_one_version(const Three<Snapshot>& worlds);
 
-/// Gives them one version through `options.upgrade`. Where that cannot be done, it leaves them as
-/// they are, raises a conflict, and returns the side to take whole.
-Result<std::optional<Side>> unify_versions(Three<Snapshot>& worlds, const MergeOptions& options,
-                                           ConflictLog& conflicts);
+/// Gives them one version through `options.upgrade`.
+Result<void> upgrade_worlds(Three<Snapshot>& worlds, const MergeOptions& options,
+                            ConflictLog& conflicts);
+
+/// Raises the conflict between worlds of several versions. Returns the side to take whole.
+Side decide_versions(const Three<Snapshot>& worlds, ConflictLog& conflicts);
 
 } // namespace stele::detail
