@@ -11,6 +11,15 @@ auto erased_order(const OriginRange& range) {
     return std::tuple(range.stamp, range.first.generation(), range.first.index());
 }
 
+OriginRanges::const_iterator erasure_of(const OriginRanges& erased, const Origin& origin) {
+    const auto after = std::ranges::upper_bound(
+        erased, erased_order({origin.id, 1, false, origin.stamp}), {}, erased_order);
+    return after != erased.begin() && origin.id.index() < after[-1].end() &&
+                   after[-1].at(origin.id.index()).key() == origin.key()
+               ? after - 1
+               : erased.end();
+}
+
 /// Who is alive, without the sorting or the index that a snapshot's own functions need.
 OriginRanges living_ranges(const State& state) {
     BigArray<std::uint32_t> after(dense_slots(state));
@@ -169,10 +178,18 @@ OriginList Origins::of(Entity entity) const {
 }
 
 bool Origins::is_erased(const Origin& origin) const {
-    const auto after = std::ranges::upper_bound(
-        erased, erased_order({origin.id, 1, false, origin.stamp}), {}, erased_order);
-    return after != erased.begin() && origin.id.index() < after[-1].end() &&
-           after[-1].at(origin.id.index()).key() == origin.key();
+    return erasure_of(erased, origin) != erased.end();
+}
+
+void Origins::forget_erasure(const Origin& origin) {
+    const auto found = erasure_of(erased, origin);
+    if (found == erased.end()) return;
+    const OriginRange whole = *found;
+    const std::uint32_t slot = origin.id.index();
+    OriginRanges rest{{whole.first, slot - whole.first.index(), false, whole.stamp},
+                      {whole.at(slot + 1).id, whole.end() - slot - 1, false, whole.stamp}};
+    std::erase_if(rest, [](const OriginRange& range) { return range.count == 0; });
+    erased.insert(erased.erase(found), rest.begin(), rest.end());
 }
 
 void Origins::sort() {

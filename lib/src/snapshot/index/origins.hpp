@@ -68,6 +68,7 @@ struct Origins {
     /// Of a living entity, with the main one first.
     [[nodiscard]] OriginList of(Entity entity) const;
     [[nodiscard]] bool is_erased(const Origin& origin) const;
+    void forget_erasure(const Origin& origin);
     /// Puts `entries` and `erased` in order, after some were added.
     void sort();
 };

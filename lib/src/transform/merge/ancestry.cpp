@@ -1,7 +1,7 @@
 #include "transform/merge/ancestry.hpp"
 
 #include "snapshot/pages/hash.hpp"
-#include "transform/merge/lookalikes.hpp"
+#include "transform/diff/contents_hash.hpp"
 #include "transform/merge/matching.hpp"
 
 #include <set>
@@ -48,6 +48,13 @@ void Ancestry::inherit(const Snapshot& version, const Snapshot& parent, SlotMap<
         // One that an earlier version has under that origin is not this parent's, whatever its id.
         if (match.sure && !traced(own)) Matching::join(*match.base, *match.candidates[0]);
     }
+    for (const MatchGroup& group : matching.groups()) {
+        if (!lives(group.base) || lives(group.ours)) continue;
+        const Entity id = group.base->id;
+        for (const Entity known_as : {id, group.base->origins[0].id}) {
+            removed_[{known_as, contents_hash(parent, id)}] = earlier.of(id).at(0);
+        }
+    }
     for (const Entity id : version.entities()) {
         const MatchMember* member = matching.find(&MatchGroup::ours, id);
         if (!first[id.index()].id && (member == nullptr || lives(member->group->base))) {
@@ -90,7 +97,9 @@ SlotMap<Origin> Ancestry::first_origins(const Snapshot& version, const Origins& 
         inherit_by_contents(version, added, parents[1], first);
     const std::uint64_t stamp = stamp_of_additions(version, added);
     for (const Entity id : added) {
-        if (!first[id.index()].id) first[id.index()] = {stamp, id, true};
+        if (first[id.index()].id) continue;
+        const auto back = removed_.find({own.of(id)[0].id, contents_hash(version, id)});
+        first[id.index()] = back == removed_.end() ? Origin{stamp, id, true} : back->second;
     }
     return first;
 }

@@ -42,6 +42,9 @@ class Ancestry {
     std::unordered_map<std::uint64_t, OriginsRef> traced_;
     /// The same for each origin that a version lists, and that is from a save outside this history.
     std::map<std::pair<std::uint64_t, Entity>, Origin> first_of_;
+    /// Entities that a version has taken out, by id and contents. Putting one back just as it was
+    /// undoes that.
+    std::map<std::pair<Entity, std::uint64_t>, Origin> removed_;
     /// Those of the origins in `traced_`.
     std::unordered_set<std::uint64_t> stamps_;
     bool rebuilt_ = false;

@@ -3,6 +3,7 @@
 #include "transform/merge/identity.hpp"
 
 #include "snapshot/index/snapshot_index.hpp"
+#include "transform/diff/contents_hash.hpp"
 #include "transform/diff/keys.hpp"
 #include "transform/merge/ancestry.hpp"
 #include "transform/merge/identity_conflicts.hpp"

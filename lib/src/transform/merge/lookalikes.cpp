@@ -1,8 +1,9 @@
 #include "transform/merge/lookalikes.hpp"
 
-#include "schema/value_text.hpp"
-#include "snapshot/edit/renumber.hpp"
-#include "snapshot/pages/hash.hpp"
+#include "base/text.hpp"
+#include "transform/diff/contents_hash.hpp"
+
+#include <unordered_map>
 
 namespace stele::detail {
 namespace {
@@ -36,17 +37,6 @@ std::unordered_map<std::string, Entity> sole_holders(const Snapshot& world) {
 }
 
 } // namespace
-
-std::uint64_t contents_hash(const Snapshot& world, Entity entity) {
-    return hash_text([&](TextOut& out) {
-        for (const Declaration* type : world.types(entity)) {
-            if (type->role != Role::component) continue;
-            out.text += type->name;
-            out.json(remapped(type->type, *world.get(entity, type->name),
-                              [](Entity) { return Entity(); }));
-        }
-    });
-}
 
 std::vector<Lookalike> lookalikes(const Snapshot& before, const Snapshot& after) {
     const auto later = sole_holders(after);

@@ -6,9 +6,6 @@
 
 namespace stele::detail {
 
-/// Of all its components, with every handle as null, since those change with ids.
-std::uint64_t contents_hash(const Snapshot& world, Entity entity);
-
 struct Lookalike {
     Entity before;
     Entity after;

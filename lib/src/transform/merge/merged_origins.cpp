@@ -36,6 +36,17 @@ Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) 
     return found;
 }
 
+/// An entity whose origin is erased has a stand-in as well. If that is erased too, its file is the
+/// very one that the origin names, so the entity that was taken out is back.
+void forget_erasures(Origins& all, const Origins& side, const Snapshot& merged) {
+    const auto is_erased = [&](const Origin& origin) { return all.is_erased(origin); };
+    for (const auto& [id, origin, despawned] : side.entries) {
+        if (!despawned && merged.alive(id) && std::ranges::all_of(all.of(id), is_erased)) {
+            all.forget_erasure(side.of(id).back());
+        }
+    }
+}
+
 } // namespace
 
 Snapshot with_moved_origins(const Snapshot& world, const Snapshot& before, const IdMap& ids) {
@@ -93,6 +104,7 @@ Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worl
     }
     all.erased.insert(all.erased.end(), theirs.erased.begin(), theirs.erased.end());
     all.sort();
+    for (const Origins* side : {&ours, &theirs}) forget_erasures(all, *side, merged);
     return settle_origins(merged, all);
 }
 

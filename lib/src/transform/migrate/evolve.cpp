@@ -47,7 +47,7 @@ Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how) {
     STELE_TRY(resolve_inputs(migrator));
     STELE_LET(const auto schema, resolve_types(migrator));
     STELE_LET(const Snapshot result, write_result(migrator, schema));
-    return Evolved{migrator.spawns.with_all_origins(result),
+    return Evolved{migrator.spawns.with_all_origins(migrator.snapshot, result),
                    {{migrator.notes.begin(), migrator.notes.end()}}};
 }
 

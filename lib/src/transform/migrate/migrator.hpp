@@ -66,8 +66,7 @@ struct TypeState {
 class Migrator {
   public:
     Migrator(const Snapshot& saved, const Evolution& evolution)
-        : snapshot(saved), how(evolution), origins(evolution.schema), editor(saved), spawns(saved) {
-    }
+        : snapshot(saved), how(evolution), origins(evolution.schema), editor(saved) {}
 
     /// Makes a `TypeState` for each type of the save and each resource of the schema.
     Result<void> match();

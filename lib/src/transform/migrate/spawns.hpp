@@ -5,25 +5,29 @@
 namespace stele::detail {
 
 /// Gives origins to what migrations spawn. Each branch of a level migrates it for itself, into
-/// whichever slots are free there. So an origin is made only of the migration, the entity that it
-/// was visiting, and how many it had spawned for that one.
+/// whichever slots are free there. So an origin is made only of the migration, what it spawned the
+/// entity for, and how many it had spawned for that.
 class MigrationSpawns {
   public:
-    explicit MigrationSpawns(Snapshot saved) : saved_(std::move(saved)) {}
-
     /// Comes before each migration.
     void start(std::string_view module, std::uint32_t version);
     /// `visited` is null outside a visit.
-    void add(Entity entity, Entity visited);
+    void add(Entity entity, Entity visited) { steps_.back().spawns.push_back({entity, visited}); }
 
-    [[nodiscard]] Snapshot with_all_origins(const Snapshot& result) const;
+    /// `result`, which the migrations have made of `saved`.
+    [[nodiscard]] Snapshot with_all_origins(const Snapshot& saved, const Snapshot& result) const;
 
   private:
-    Snapshot saved_;
-    std::uint64_t migration_ = 0;
-    /// By the entity that was visited, in this migration.
-    std::map<Entity, std::uint32_t> counts_;
-    std::map<Entity, Origin> spawned_;
+    struct Spawn {
+        Entity entity;
+        Entity visited;
+    };
+    struct Step {
+        std::uint64_t hash = 0;
+        std::vector<Spawn> spawns{};
+    };
+
+    std::vector<Step> steps_;
 };
 
 } // namespace stele::detail
