@@ -72,6 +72,7 @@ class OriginSettler {
                             add_stretch(first, end, here[0], here[1], here[2] != nullptr);
                         });
         add_despawned();
+        settled_.had_stale_lines = settled_.erased.size() > known_.erased.size();
         settled_.sort();
         return std::move(settled_);
     }

@@ -64,6 +64,8 @@ struct Origins {
     OriginRanges erased{};
     /// The hash of the state in which every entity has one.
     std::optional<std::uint64_t> covers{};
+    /// They were read from text that still listed some of `erased` as origins of its entities.
+    bool had_stale_lines = false;
 
     /// Of a living entity, with the main one first.
     [[nodiscard]] OriginList of(Entity entity) const;

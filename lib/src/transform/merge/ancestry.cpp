@@ -17,6 +17,12 @@ void add_traced(Origins& origins, Entity id, const OriginList& list) {
     for (const Origin& origin : list) origins.entries.push_back({id, origin});
 }
 
+/// Branches can know what a migration spawned under other stamps, whatever their history.
+Origin certain(Origin origin) {
+    origin.spawned = origin.spawned || !origin.is_migrated();
+    return origin;
+}
+
 /// A stamp for entities that a version adds by hand. It goes by what they are, so that it is the
 /// same where that change was applied as text to another branch.
 std::uint64_t stamp_of_additions(const Snapshot& version, const Entities& added) {
@@ -110,27 +116,28 @@ void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
                              [&](const Snapshot& one) { return traced_.contains(one.hash()); })) {
         misuse("a merge's history has a version before one of its parents");
     }
+    // Text in which a line has outlasted its entity can go on to list that line for another.
+    const bool is_stale =
+        !parents.empty() && carried_origins(settle_origins(parents[0]))->had_stale_lines;
     const OriginsRef own =
-        origins_to_match({parents.empty() ? version : parents[0], version, version}).ours;
+        origins_to_match({is_stale ? parents[0] : version, version, version}).ours;
     const SlotMap<Origin> first = first_origins(version, *own, parents);
     const auto oldest = [&](const Origin& origin) {
-        Origin found = traced(origin).value_or(origin);
-        found.spawned = found.spawned || !found.is_migrated();
-        return found;
+        return certain(traced(origin).value_or(origin));
     };
     Origins origins;
     for (const Entity id : version.entities()) {
         const OriginList listed = own->of(id);
         OriginList list{first.get(id.index()).id ? first.get(id.index()) : oldest(listed[0])};
         for (const Origin& origin : listed) {
-            if (origin.key() == list[0].key() ||
-                (!origin.spawned && origin.stamp == version.hash()) || traced(origin)) {
-                continue;
-            }
-            if (!origin.spawned && !own->is_erased(origin))
-                first_of_.emplace(origin.key(), list[0]);
+            const bool is_of_history =
+                origin.stamp == version.hash() || traced_.contains(origin.stamp);
+            if (origin.key() == list[0].key() || (is_of_history && !origin.spawned)) continue;
             // It can be all that a branch outside this history knows the entity by.
-            if (&origin != listed.data()) list.push_back(oldest(origin));
+            if (&origin != listed.data()) list.push_back(certain(origin));
+            if (!origin.spawned && !own->is_erased(origin) && !stamps_.contains(origin.stamp)) {
+                first_of_.emplace(origin.key(), list[0]);
+            }
         }
         stamps_.insert(list[0].stamp);
         add_traced(origins, id, list);
@@ -147,9 +154,8 @@ OriginsRef Ancestry::trace(const Snapshot& world, const Origins& own) const {
         return version->second;
     }
     const auto oldest = [&](const Origin& origin) {
-        Origin found = traced(origin).value_or(origin);
-        found.spawned = found.spawned || (stamps_.contains(found.stamp) && !found.is_migrated());
-        return found;
+        const Origin found = traced(origin).value_or(origin);
+        return stamps_.contains(found.stamp) ? certain(found) : found;
     };
     Origins origins{.erased = own.erased};
     std::erase_if(origins.erased,
