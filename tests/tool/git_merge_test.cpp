@@ -47,6 +47,29 @@ TEST_CASE_METHOD(Branches, "it does not return if they decided it alike", "[tool
     CHECK(places() == (both < 0 ? "" : std::to_string(both) + ' ') + "5 6");
 }
 
+TEST_CASE_METHOD(Branches,
+                 "it returns for inserts into a list, and a choice gives that side's list",
+                 "[tool]") {
+    const auto palette = [](const std::string& items) {
+        return R"({"format": "stele-world", "version": 1, "schema": {"components": {"Map": )"
+               R"({"fields": [{"name": "palette", "type": {"list": "u8"}}]}}}, "entities": )"
+               R"([{"id": "1v0", "components": {"Map": {"palette": [)" +
+               items + "]}}}]}";
+    };
+    const auto [ours, theirs] = GENERATE(table<std::string, std::string>({{"1, 2", "1, 3"},
+                                                                          {"1, 3", "1, 2, 3"},
+                                                                          {"1, 2, 3", "1, 3, 2"},
+                                                                          {"1, 2, 3", "1, 2"},
+                                                                          {"1", "1, 3"}}));
+    CAPTURE(ours, theirs);
+    diverge(palette("1"), palette("1, 2"), palette("1, 3"));
+    cross(palette(ours), palette(theirs));
+    said("git merge other", 1);
+    CHECK_THAT(said("stele show level.stele"), mentions('[' + ours + ']'));
+    said("stele git-resolve level.stele --theirs");
+    CHECK_THAT(said("stele show level.stele"), mentions('[' + theirs + ']'));
+}
+
 TEST_CASE_METHOD(Branches, "it returns after a second criss-cross too", "[tool]") {
     diverge(props({1, 1}), props({2, 1}), props({3, 1}));
     cross(props({2, 1}), props({3, 1}));

@@ -117,6 +117,23 @@ stele::Result<Snapshot> without_edits(const Snapshot& merged, const Snapshot& ol
     return stele::patch(merged, edits, {.reverse = true, .limits = limits});
 }
 
+/// `merged` has our side of the conflicts between inserts that have these ids, and the result has
+/// neither. From a world that has both, each side's choice only removes the other's insert.
+Snapshot without_inserts(const Snapshot& merged, const std::array<Snapshot, 3>& worlds,
+                         stele::MergeOptions options, const std::vector<std::string>& ids) {
+    if (ids.empty()) return merged;
+    options.prefer = Side::ours;
+    const auto with = [&](const stele::Decision& decision) {
+        for (const std::string& id : ids) options.decisions[id] = decision;
+        return must(must(stele::merge(worlds[0], worlds[1], worlds[2], options)).world);
+    };
+    const Snapshot both = with(stele::Both{});
+    const Snapshot theirs = with(Side::theirs);
+    return must(
+        must(stele::merge(both, merged, theirs, {.prefer = Side::ours, .limits = options.limits}))
+            .world);
+}
+
 /// What git gave as a base: a world, or three of these that are yet to be merged.
 class Ancestor {
   public:
@@ -152,7 +169,13 @@ class Ancestor {
             }
             merged = must_in(path_, stele::merge(worlds[0], worlds[1], worlds[2], options));
         }
-        Snapshot world = *merged.world;
+        std::vector<std::string> inserts;
+        for (const Conflict& conflict : merged.conflicts) {
+            if (!conflict.if_both.empty() && pick_at(picks, conflict) == Pick::older) {
+                inserts.push_back(conflict.id);
+            }
+        }
+        Snapshot world = without_inserts(*merged.world, worlds, options, inserts);
         for (Conflict& conflict : merged.conflicts) {
             if (!conflict.despawned.empty() && pick_at(picks, conflict) == Pick::older) {
                 world = must_in(path_ + " (base)",
