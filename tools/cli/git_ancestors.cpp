@@ -193,6 +193,12 @@ class Ancestor {
     stele::MergeOptions options_;
 };
 
+/// Whatever ids its entities have in the other, since the free ones depend on the base.
+bool has_all_of(const Snapshot& world, const Snapshot& other) {
+    const stele::Result<stele::Merge> both = stele::merge({}, world, other);
+    return both && both->world && stele::diff(world, *both->world, {.ignore_layout = true}).empty();
+}
+
 /// A short diff on one line.
 std::string changes_in_words(const Snapshot& before, const Snapshot& after) {
     std::string line;
@@ -259,7 +265,8 @@ class CrissCrossMerge {
         std::size_t cells = 0;
 
         [[nodiscard]] bool gives_world_of(const Trial& other) const {
-            return stele::diff(world, other.world, {.ignore_layout = true}).empty();
+            return stele::diff(world, other.world, {.ignore_layout = true}).empty() ||
+                   (has_all_of(world, other.world) && has_all_of(other.world, world));
         }
     };
 
