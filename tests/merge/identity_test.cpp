@@ -177,7 +177,7 @@ TEST_CASE_METHOD(Renumbered,
                         "{kind: 3, x: 0}) of ours?"));
 
     stele::MergeOptions options{.prefer = Side::theirs};
-    options.history = [&](const stele::VersionSink& sink) {
+    options.history = [&](const stele::VersionSink& sink, bool) {
         sink(start, {});
         sink(first, std::array{start});
         sink(oak, std::array{start});
@@ -190,7 +190,7 @@ TEST_CASE_METHOD(Renumbered,
     CHECK(traced.conflicts[0].kind == Kind::value);
     CHECK(props_of(*traced.world) == "1:0 2:0 3:2");
 
-    options.history = [&](const stele::VersionSink& sink) { sink(first, std::array{start}); };
+    options.history = [&](const stele::VersionSink& sink, bool) { sink(first, std::array{start}); };
     CHECK_THROWS_AS(stele::merge(at(1), ours, at(2), options), stele::UsageError);
 }
 

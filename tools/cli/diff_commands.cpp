@@ -207,11 +207,12 @@ int merge(const MergeArguments& arguments) {
         arguments.json ? stream_json(merged, print) : print(to_text(merged));
     }
     if (merged.world) return success;
-    complain(arguments.conflicts ? fmt::format("nothing was merged; set each \"choice\" in {} to "
-                                               "\"ours\" or \"theirs\", and run this again",
-                                               *arguments.conflicts)
-                                 : "nothing was merged; decide all with --ours or --theirs, or one "
-                                   "by one with --conflicts FILE");
+    complain(arguments.conflicts
+                 ? fmt::format("nothing was merged; set each \"choice\" in {} to "
+                               "\"ours\", \"theirs\" or another that it offers, and run this again",
+                               *arguments.conflicts)
+                 : "nothing was merged; decide all with --ours or --theirs, or one "
+                   "by one with --conflicts FILE");
     return different;
 }
 

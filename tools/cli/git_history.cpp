@@ -92,8 +92,8 @@ class BlobGraph {
 
 class HistoryWalk {
   public:
-    HistoryWalk(const std::string& path, const stele::Limits& limits)
-        : path_(path), limits_(limits), graph_(path) {}
+    HistoryWalk(const std::string& path, const stele::Limits& limits, bool from_first)
+        : path_(path), limits_(limits), from_first_(from_first), graph_(path) {}
 
     void give(const std::vector<std::string>& ids, const stele::VersionSink& sink) {
         if (!go_back_from(ids)) return;
@@ -126,7 +126,8 @@ class HistoryWalk {
         }
     }
 
-    /// Goes back to the last version that all of the blobs' lines of descent pass through.
+    /// Goes back to the latest or the first version that all of the blobs' lines of descent pass
+    /// through.
     bool go_back_from(const std::vector<std::string>& ids) {
         std::set<std::size_t> front;
         for (const std::string& id : ids) {
@@ -134,7 +135,8 @@ class HistoryWalk {
         }
         while (!front.empty()) {
             const std::size_t place = front.extract(std::prev(front.end())).value();
-            if (const auto root = front.empty() ? read(place) : std::nullopt) {
+            const bool is_last = front.empty() && (!from_first_ || graph_[place].parents.empty());
+            if (const auto root = is_last ? read(place) : std::nullopt) {
                 held_[place] = {*root};
                 return true;
             }
@@ -150,6 +152,7 @@ class HistoryWalk {
 
     const std::string& path_;
     const stele::Limits& limits_;
+    bool from_first_;
     BlobGraph graph_;
     std::set<std::size_t> later_;
     /// For each version, how many of those that are yet to be given were made from it.
@@ -170,8 +173,9 @@ std::vector<std::string> blob_ids(const Blobs& blobs) {
 }
 
 void give_git_history(const std::string& path, const std::vector<std::string>& ids,
-                      const stele::Limits& limits, const stele::VersionSink& sink) {
-    HistoryWalk(path, limits).give(ids, sink);
+                      const stele::Limits& limits, const stele::VersionSink& sink,
+                      bool from_first) {
+    HistoryWalk(path, limits, from_first).give(ids, sink);
 }
 
 } // namespace cli

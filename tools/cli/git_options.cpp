@@ -55,8 +55,9 @@ std::vector<std::string> git_keys(const std::string& path) {
 stele::MergeOptions git_merge_options(const std::string& path, const Blobs& blobs,
                                       const stele::Limits& limits) {
     stele::MergeOptions options{.keys = git_keys(path), .limits = limits};
-    options.history = [path, ids = blob_ids(blobs), limits](const stele::VersionSink& sink) {
-        give_git_history(path, ids, limits, sink);
+    options.history = [path, ids = blob_ids(blobs), limits](const stele::VersionSink& sink,
+                                                            bool from_first) {
+        give_git_history(path, ids, limits, sink, from_first);
     };
     // With `--local` git follows no include, so no committed file can name a command.
     const std::vector<std::string> command =

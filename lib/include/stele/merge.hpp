@@ -81,8 +81,9 @@ struct MergeOptions {
     bool follow_renumbered = false;
     Limits limits{};
     /// Gives the sink each version from a common ancestor of the three worlds on, parents first.
-    /// It is called only if the worlds themselves leave open which entity is which.
-    std::function<void(const VersionSink&)> history{};
+    /// It is called only if the worlds themselves leave open which entity is which. If that is not
+    /// enough either, it is called again with `from_first` set, to go as far back as it can.
+    std::function<void(const VersionSink& sink, bool from_first)> history{};
     /// Runs the game's migrations on a world, as `World::evolve` does. It is called only if the
     /// three worlds have different versions of the game or of a module.
     std::function<Result<Snapshot>(const Snapshot&)> upgrade{};

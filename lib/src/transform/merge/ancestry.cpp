@@ -110,6 +110,16 @@ SlotMap<Origin> Ancestry::first_origins(const Snapshot& version, const Origins& 
     return first;
 }
 
+void Ancestry::note_arrival(const Origin& origin, bool at_start) {
+    if (origin.spawned || origin.is_migrated()) return;
+    if (at_start) {
+        found_at_start_[origin.id.index()] = origin.id;
+    } else if (found_at_start_.get(origin.id.index()) == origin.id && !traced(origin) &&
+               !stamps_.contains(origin.stamp)) {
+        starts_too_late_ = true;
+    }
+}
+
 void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
     if (traced_.contains(version.hash())) return;
     if (!std::ranges::all_of(parents,
@@ -128,6 +138,7 @@ void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
     Origins origins;
     for (const Entity id : version.entities()) {
         const OriginList listed = own->of(id);
+        if (!first.get(id.index()).id) note_arrival(listed[0], parents.empty());
         OriginList list{first.get(id.index()).id ? first.get(id.index()) : oldest(listed[0])};
         for (const Origin& origin : listed) {
             const bool is_of_history =

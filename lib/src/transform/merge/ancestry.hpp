@@ -26,12 +26,18 @@ class Ancestry {
     /// that a program builds afresh has.
     [[nodiscard]] bool rules_out_rebuilding() const { return !traced_.empty() && !rebuilt_; }
 
+    [[nodiscard]] bool empty() const { return traced_.empty(); }
+    /// Whether a version has gained an entity that the first one may have under another stamp.
+    [[nodiscard]] bool starts_too_late() const { return starts_too_late_; }
+
   private:
     /// Nothing unless it was found in one of the versions.
     [[nodiscard]] std::optional<Origin> traced(const Origin& origin) const;
     /// By slot, the origins that the version's entities inherit, or get for being added by hand.
     SlotMap<Origin> first_origins(const Snapshot& version, const Origins& own,
                                   std::span<const Snapshot> parents);
+    /// Takes the main origin of an entity that inherits none.
+    void note_arrival(const Origin& origin, bool at_start);
     /// Adds to those what one parent has.
     void inherit(const Snapshot& version, const Snapshot& parent, SlotMap<Origin>& first);
     /// The same for the spawns of a second parent that a merge of stele 1 has renumbered.
@@ -47,6 +53,9 @@ class Ancestry {
     std::map<std::pair<Entity, std::uint64_t>, Origin> removed_;
     /// Those of the origins in `traced_`.
     std::unordered_set<std::uint64_t> stamps_;
+    /// The ids in the origins of those entities of the first version that were only found.
+    SlotMap<Entity> found_at_start_;
+    bool starts_too_late_ = false;
     bool rebuilt_ = false;
 };
 

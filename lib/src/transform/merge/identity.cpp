@@ -55,10 +55,19 @@ class EntityMatcher {
     }
 
   private:
+    [[nodiscard]] Ancestry read_history(bool from_first) const {
+        Ancestry ancestry;
+        options_.history([&](const Snapshot& version,
+                             std::span<const Snapshot> parents) { ancestry.add(version, parents); },
+                         from_first);
+        return ancestry;
+    }
+
     void consult_history() {
-        options_.history([&](const Snapshot& version, std::span<const Snapshot> parents) {
-            ancestry_.add(version, parents);
-        });
+        ancestry_ = read_history(false);
+        if (ancestry_.starts_too_late()) {
+            if (Ancestry whole = read_history(true); !whole.empty()) ancestry_ = std::move(whole);
+        }
         const Three<OriginsRef> traced{ancestry_.trace(worlds_.base, *origins_.base),
                                        ancestry_.trace(worlds_.ours, *origins_.ours),
                                        ancestry_.trace(worlds_.theirs, *origins_.theirs)};

@@ -112,12 +112,12 @@ void Matching::add_members(InWorld world, const Origins& origins, std::uint32_t 
 }
 
 void Matching::join_by_origin() {
-    struct Listed {
+    struct Claim {
         std::pair<std::uint64_t, Entity> origin;
         bool is_main;
         MatchMember* member;
     };
-    std::vector<Listed> all;
+    std::vector<Claim> all;
     for (MatchMember& member : members_) {
         for (const Origin& origin : member.origins) {
             // Each side can have used the id of an erased one for an entity of its own.
@@ -125,14 +125,14 @@ void Matching::join_by_origin() {
             all.push_back({origin.key(), &origin == member.origins.data(), &member});
         }
     }
-    std::ranges::stable_sort(all, {}, &Listed::origin);
+    std::ranges::stable_sort(all, {}, &Claim::origin);
     // The living go first, and of those the ones whose main origins agree.
-    const auto rank = [](const Listed& one) {
+    const auto rank = [](const Claim& one) {
         return one.member->despawned ? 2 : one.is_main ? 0 : 1;
     };
     for (int pass = 0; pass <= 2; ++pass) {
-        const Listed* last = nullptr;
-        for (const Listed& one : all) {
+        const Claim* last = nullptr;
+        for (const Claim& one : all) {
             if (rank(one) > pass) continue;
             if (last == nullptr || last->origin != one.origin) last = &one;
             join(*last->member, *one.member);
