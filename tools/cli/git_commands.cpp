@@ -59,8 +59,9 @@ struct GitResolveArguments : CommonArguments {
 int git_resolve(const GitResolveArguments& arguments) {
     int status = success;
     for (const std::string& path : arguments.files) {
-        if (!resolve_file(path, preferred_side(arguments.prefer), arguments.limits))
+        if (!resolve_file(path, preferred_side(arguments.prefer), arguments.limits)) {
             status = different;
+        }
     }
     return status;
 }

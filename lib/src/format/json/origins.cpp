@@ -57,6 +57,7 @@ bool read_line(std::string_view line, Origins& origins) {
 
 void write_json_origins(JsonDocument& document, const Origins& origins) {
     std::vector<std::string> rest;
+    rest.reserve(origins.entries.size() + origins.erased.size());
     for (const auto& [id, origin, despawned] : origins.entries) {
         rest.push_back(cat(id, stamp_text(origin.stamp, origin.spawned), " as ", origin.id,
                            despawned ? " despawned" : ""));

@@ -27,8 +27,9 @@ Origin certain(Origin origin) {
 /// same where that change was applied as text to another branch.
 std::uint64_t stamp_of_additions(const Snapshot& version, const Entities& added) {
     std::vector<std::uint64_t> words;
-    for (const Entity id : added)
+    for (const Entity id : added) {
         words.insert(words.end(), {id.bits(), contents_hash(version, id)});
+    }
     return hash_words(words);
 }
 
@@ -99,8 +100,9 @@ SlotMap<Origin> Ancestry::first_origins(const Snapshot& version, const Origins& 
         const Origin last = own.of(id).back();
         return last.spawned || last.stamp != version.hash();
     });
-    if (parents.size() > 1 && !added.empty())
+    if (parents.size() > 1 && !added.empty()) {
         inherit_by_contents(version, added, parents[1], first);
+    }
     const std::uint64_t stamp = stamp_of_additions(version, added);
     for (const Entity id : added) {
         if (first[id.index()].id) continue;

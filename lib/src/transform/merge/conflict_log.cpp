@@ -43,8 +43,9 @@ Side ConflictLog::chosen_side(const Conflict& recorded) {
 
 std::optional<Value> ConflictLog::chosen_value(const Conflict& recorded, const Type& type) {
     const Value* given = recorded.decision ? std::get_if<Value>(&*recorded.decision) : nullptr;
-    if (given == nullptr)
+    if (given == nullptr) {
         return chosen_side(recorded) == Side::ours ? recorded.ours : recorded.theirs;
+    }
     Room room(options_.limits);
     const Result<Value> own =
         typed(type, *given, room, join_path(recorded.type, recorded.field), recorded.entity);

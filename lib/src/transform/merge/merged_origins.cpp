@@ -26,8 +26,9 @@ Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) 
                         }
                         for (std::uint32_t slot = first; slot < end; ++slot) {
                             const Entity id = other->at(slot).id;
-                            if (!worlds.base.alive(id) || !worlds.ours.alive(id))
+                            if (!worlds.base.alive(id) || !worlds.ours.alive(id)) {
                                 found.push_back(id);
+                            }
                         }
                     });
     std::erase_if(found, [&](Entity id) { return !merged.alive(id) || !worlds.theirs.alive(id); });

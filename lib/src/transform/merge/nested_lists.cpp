@@ -144,8 +144,9 @@ std::vector<std::size_t> ListAligner::partners(const ListView& before,
     const std::size_t count = std::min(before.size(), after.size());
     const std::size_t spare = std::max(before.size(), after.size()) - count;
     constexpr std::size_t tries_for_each = 16;
-    if (count == 0 || spare + 1 > tries_for_each * (before.size() + after.size()) / count)
+    if (count == 0 || spare + 1 > tries_for_each * (before.size() + after.size()) / count) {
         return {};
+    }
 
     // The cost of passing over an element of the longer list. A removal paints nothing.
     std::vector<std::size_t> unpaired(count + spare);

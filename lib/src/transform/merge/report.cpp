@@ -79,8 +79,9 @@ Result<void> read_decision(Json conflict, Decisions& decisions) {
 }
 
 std::string effect_of(const Conflict& conflict, const Decision& decision) {
-    if (const Value* own = std::get_if<Value>(&decision))
+    if (const Value* own = std::get_if<Value>(&decision)) {
         return "it becomes " + abbreviate(*own, 120);
+    }
     const Side* side = std::get_if<Side>(&decision);
     return side == nullptr       ? "both:   " + conflict.if_both
            : *side == Side::ours ? "ours:   " + conflict.if_ours
