@@ -52,11 +52,14 @@ Snapshot by_hand(const Snapshot& file, const std::string& old, const std::string
     return *stele::from_json(text.replace(text.find(old), old.size(), replacement));
 }
 
+std::string prop_text(const std::string& id, int kind) {
+    return R"({"id": ")" + id + R"(", "components": {"Prop": {"kind": )" + std::to_string(kind) +
+           "}}},";
+}
+
 Snapshot added_by_hand(const Snapshot& file, const std::string& id, int kind) {
     const std::string list = R"("entities": [)";
-    return by_hand(file, list,
-                   list + R"({"id": ")" + id + R"(", "components": {"Prop": {"kind": )" +
-                       std::to_string(kind) + "}}},");
+    return by_hand(file, list, list + prop_text(id, kind));
 }
 
 /// Each prop as `kind:x`, by kind.
@@ -266,6 +269,86 @@ TEST_CASE_METHOD(Renumbered,
     CHECK(props_of(merged(first, reverted, moved(first, 3, 9))) == "1:4 3:9");
 }
 
+TEST_CASE_METHOD(Renumbered, "a level that is generated afresh is asked about on either side",
+                 "[merge]") {
+    const auto generated = [](std::initializer_list<int> kinds) {
+        World world(props());
+        for (const int kind : kinds) world.spawn(Prop{kind, 0});
+        return saved(world);
+    };
+    const Snapshot base = generated({1, 2});
+    const Snapshot again = generated({3, 1, 2});
+    for (const auto& [ours, theirs] : {std::pair(again, moved(base, 2, 7)),
+                                       {moved(base, 2, 7), again},
+                                       {again, generated({1, 4})}}) {
+        CHECK_THAT(to_text(*stele::merge(base, ours, theirs)), mentions("Did a program build"));
+    }
+    CHECK(props_of(merged(base, generated({5, 2}), generated({1, 4}), {.prefer = Side::ours})) ==
+          "4:0 5:0");
+    CHECK(props_of(merged(base, generated({5, 2}), generated({1, 4}), {.prefer = Side::theirs})) ==
+          "1:0 4:0");
+}
+
+TEST_CASE_METHOD(Renumbered, "a spawn under the new id of a renumbered entity is another one",
+                 "[merge]") {
+    const Snapshot lamp = without(with_prop(branch, 4), 3);
+    REQUIRE(of_kind(lamp, 4) == of_kind(main, 3));
+    for (const stele::MergeOptions& options : {stele::MergeOptions(), {.keys = {"Prop.kind"}}}) {
+        const stele::Merge open = *stele::merge(main, moved(main, 3, 7), lamp, options);
+        REQUIRE(open.conflicts.size() == 1);
+        CHECK(open.conflicts[0].kind == Kind::despawn_edit);
+    }
+}
+
+TEST_CASE_METHOD(Renumbered, "history follows a merge by hand, whichever side was renumbered",
+                 "[merge]") {
+    const Snapshot oak = added_by_hand(start, "2v0", 2);
+    const Snapshot rock = added_by_hand(start, "2v0", 3);
+    const Snapshot edited = by_hand(rock, R"("kind": 3, "x": 0)", R"("kind": 3, "x": 7)");
+    for (const auto& [oak_id, rock_id] : {std::pair("2v0", "3v0"), {"3v0", "2v0"}}) {
+        const std::string list = R"("entities": [)";
+        const Snapshot both =
+            by_hand(start, list, list + prop_text(oak_id, 2) + prop_text(rock_id, 3));
+        stele::MergeOptions options;
+        options.history = [&](const stele::VersionSink& sink, bool) {
+            sink(start, {});
+            sink(oak, std::array{start});
+            sink(rock, std::array{start});
+            sink(both, std::array{oak, rock});
+            sink(edited, std::array{rock});
+        };
+        CHECK(props_of(merged(rock, both, edited, options)) == "1:0 2:0 3:7");
+    }
+}
+
+TEST_CASE_METHOD(Renumbered, "origins take few lines however much is renumbered or merged",
+                 "[merge]") {
+    const auto with_many = [&](int kind) {
+        return played(start, [&](World& world) {
+            for (int x = 0; x < 100; ++x) world.spawn(Prop{kind, x});
+        });
+    };
+    const Snapshot both = merged(start, with_many(2), with_many(3));
+    CHECK(std::ranges::count(origins_of(both), '\n') == 6);
+    CHECK(origins_of(*stele::from_json(to_json(both))) == origins_of(both));
+
+    const std::string list = R"("entities": [)";
+    const auto version = [&](int kind) {
+        return by_hand(start, list, list + prop_text("2v0", kind));
+    };
+    Snapshot ours = merged(start, with_prop(start, 2), version(10));
+    for (int kind = 10; kind < 30; ++kind) ours = merged(version(kind), ours, version(kind + 1));
+    CHECK(props_of(ours) == "1:0 2:0 30:0");
+    CHECK(std::ranges::count(origins_of(ours), '\n') <= 9);
+}
+
+TEST_CASE("a dead handle that became another dead one gives way to an edit", "[merge]") {
+    Case(R"(1v0 Room aim="9v0")", R"(1v0 Room aim="5v0")", R"(1v0 Room aim="1v0")")
+        .gives(R"(1v0 Room aim="1v0")");
+    Case(R"(1v0 Room aim="9v0")", R"(1v0 Room aim="1v0")", R"(1v0 Room aim="5v0")")
+        .gives(R"(1v0 Room aim="1v0")");
+}
+
 TEST_CASE_METHOD(Renumbered, "a wrong line of origins is an error that names it", "[merge]") {
     const auto error_with = [&](const std::string& line) {
         std::string text = to_json(start);
@@ -275,9 +358,10 @@ TEST_CASE_METHOD(Renumbered, "a wrong line of origins is an error that names it"
     for (const char* line :
          {"7", R"("")", R"("5v0 found")", R"("5v0 lost 1f")", R"("6v0-5v0 found 1f")",
           R"("5v0-6v1 found 1f")", R"("0v0 found 1f")", R"("5v0 found 1f as")",
-          R"("5v0-6v0 found 1f as 2v0")", R"("5v0 found 1f as 2v0 gone")", R"("5v0 found xyz")"}) {
+          R"("5v0-6v0 erased 1f as 2v0")", R"("5v0 found 1f as 2v0 gone")", R"("5v0 found xyz")"}) {
         CHECK_THAT(error_with(line), mentions("origins") && mentions("a new entity needs none"));
     }
+    CHECK_THAT(error_with(R"("5v0-999999999v0 found 1f as 2v0")"), mentions("max_bytes"));
     CHECK_THAT(error_with(R"("1v0 found 1f")"), mentions("the slot of 1v0 is in two lines"));
 }
 

@@ -129,6 +129,11 @@ TEST_CASE("storeys conflict only where both sides changed the same thing", "[mer
     // One that was removed, or replaced by one that is not like it, has no place for paint.
     storeys("1200/0034", "0034", "1250/0034")
         .conflicts(Kind::value, level("0034"), level("1250/0034"));
+    // The first storey is gone, and the second has been painted, though each is mostly blank.
+    const std::string shifted = "700022200000000/000000033300000";
+    const std::string painted = "011100000000009/000022200000000";
+    storeys("011100000000000/000022200000000", shifted, painted)
+        .conflicts(Kind::value, level(shifted), level(painted));
     storeys("1200", "7777/8888", "1250").conflicts(Kind::value, level("7777/8888"), level("1250"));
 }
 

@@ -42,7 +42,7 @@ TEST_CASE("a file has the same bytes on any number of threads, with or without v
           "[threads]") {
     const Folder folder;
     stele::World world = three_blocks();
-    const stele::Snapshot snapshot = world.snapshot();
+    const stele::Snapshot snapshot = world.full_snapshot();
     stele::save(snapshot, folder / "one.stele").value();
     const std::string file = folder.read("one.stele");
     const std::vector<std::string> blocks = blocks_of(file);

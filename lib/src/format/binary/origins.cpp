@@ -8,12 +8,6 @@
 namespace stele::detail {
 namespace {
 
-/// Each entity can have a range. Any further item counts against `max_bytes`.
-std::uint64_t most_origins(std::uint64_t entities, const Limits& limits) {
-    constexpr std::uint64_t weight = 32;
-    return entities + limits.max_bytes / weight;
-}
-
 /// The numbers that all three lists have for an item. Each is a column, which compresses better.
 enum OriginColumn : std::uint8_t { slots, generations, sources, origin_slots, origin_generations };
 using OriginColumns = std::array<Bytes, 5>;

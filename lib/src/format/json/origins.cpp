@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "format/json/read.hpp"
+#include "schema/limits.hpp"
 #include "snapshot/index/slot_index.hpp"
 
 namespace stele::detail {
@@ -30,8 +31,15 @@ Entity saved_id(std::string_view word) {
     return can_be_saved(id) ? id : Entity();
 }
 
+/// A line with `as`.
+struct RenumberedRun {
+    OriginRange ids;
+    Entity was;
+    bool despawned = false;
+};
+
 /// False if the line has none of the forms.
-bool read_line(std::string_view line, Origins& origins) {
+bool read_line(std::string_view line, Origins& origins, std::vector<RenumberedRun>& runs) {
     std::string_view ids = take_word(line);
     const Entity first = saved_id(take_word(ids, '-'));
     const Entity last = ids.empty() ? first : saved_id(ids);
@@ -49,18 +57,43 @@ bool read_line(std::string_view line, Origins& origins) {
         return true;
     }
     const Entity was = take_word(line) == "as" ? saved_id(take_word(line)) : Entity();
-    origins.entries.push_back({first, {*stamp, was, range.spawned}, !line.empty()});
-    return was && first == last && (line.empty() || line == "despawned");
+    runs.push_back({range, was, !line.empty()});
+    return was && (line.empty() || line == "despawned") &&
+           range.count <= Entity::first_local_index - was.index();
+}
+
+Result<void> add_entries(Origins& origins, const std::vector<RenumberedRun>& runs,
+                         const Limits& limits) {
+    std::uint64_t count = 0;
+    for (const RenumberedRun& run : runs) count += run.ids.count;
+    if (count > most_origins(runs.size(), limits)) return too_many_bytes(limits);
+    for (const auto& [ids, was, despawned] : runs) {
+        for (std::uint32_t i = 0; i < ids.count; ++i) {
+            const Origin origin{ids.stamp, {was.index() + i, was.generation()}, ids.spawned};
+            origins.entries.push_back({ids.at(ids.first.index() + i).id, origin, despawned});
+        }
+    }
+    return {};
+}
+
+/// Whether one line can hold both.
+bool is_next(const OriginEntry& one, const OriginEntry& next) {
+    const auto after = [](Entity id) { return Entity(id.index() + 1, id.generation()); };
+    return next.id == after(one.id) && next.origin.id == after(one.origin.id) &&
+           next.origin.stamp == one.origin.stamp && next.origin.spawned == one.origin.spawned &&
+           next.despawned == one.despawned;
 }
 
 } // namespace
 
 void write_json_origins(JsonDocument& document, const Origins& origins) {
     std::vector<std::string> rest;
-    rest.reserve(origins.entries.size() + origins.erased.size());
-    for (const auto& [id, origin, despawned] : origins.entries) {
-        rest.push_back(cat(id, stamp_text(origin.stamp, origin.spawned), " as ", origin.id,
-                           despawned ? " despawned" : ""));
+    for (auto at = origins.entries.begin(); at != origins.entries.end();) {
+        const auto& [id, origin, despawned] = *at;
+        std::uint32_t count = 1;
+        while (++at != origins.entries.end() && is_next(at[-1], *at)) ++count;
+        rest.push_back(cat(range_text({id, count}), stamp_text(origin.stamp, origin.spawned),
+                           " as ", origin.id, despawned ? " despawned" : ""));
     }
     for (const OriginRange& range : origins.erased) {
         rest.push_back(cat(range_text(range), " erased ", to_hex(range.stamp)));
@@ -74,20 +107,22 @@ void write_json_origins(JsonDocument& document, const Origins& origins) {
     });
 }
 
-Result<Origins> read_json_origins(Json root) {
+Result<Origins> read_json_origins(Json root, const Limits& limits) {
     Origins origins;
+    std::vector<RenumberedRun> runs;
     const std::optional<Json> list = root.find("origins");
     if (!list) return origins;
     STELE_TRY(list->expect(Json::Kind::array, "origins"));
     Result<void> outcome;
     list->each_item([&](Json line) {
-        if (line.is(Json::Kind::string) && read_line(line.text(), origins)) return true;
+        if (line.is(Json::Kind::string) && read_line(line.text(), origins, runs)) return true;
         outcome = line.fail(
             "origins: ", line.mismatch(R"(a line such as "1v0-9v0 found 52c1e08f7a3b946d")"),
             "; a new entity needs none");
         return false;
     });
     STELE_TRY(outcome);
+    STELE_TRY(add_entries(origins, runs, limits));
     std::ranges::sort(origins.ranges, {}, &OriginRange::first);
     const auto twice = std::ranges::adjacent_find(
         origins.ranges, [](const OriginRange& one, const OriginRange& next) {

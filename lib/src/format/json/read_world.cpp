@@ -230,7 +230,7 @@ Result<Snapshot> read_world(Json root, std::string_view source, const Limits& li
     STELE_TRY(check_json_weight(root, source, schema, limits));
     STELE_LET(Metadata metadata, read_metadata(root));
     STELE_LET(const Snapshot snapshot, WorldReader(schema, limits).read(root, source));
-    STELE_LET(const Origins origins, read_json_origins(root));
+    STELE_LET(const Origins origins, read_json_origins(root, limits));
     return settle_origins(snapshot.with_metadata(std::move(metadata)), origins, Edited::by_hand);
 }
 

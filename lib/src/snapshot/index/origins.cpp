@@ -52,6 +52,17 @@ const OriginRange* range_with(const OriginRanges& ranges, Entity entity) {
                : nullptr;
 }
 
+/// Each merge of a branch that is edited by hand finds an entity under one more stamp. The oldest
+/// and the newest are those that other files still have.
+void drop_middle_stamps(OriginList& origins) {
+    constexpr std::size_t kept_at_each_end = 2;
+    if (origins.size() <= 2 * kept_at_each_end) return;
+    const auto end = origins.end() - kept_at_each_end;
+    origins.erase(
+        std::remove_if(origins.begin() + kept_at_each_end, end, std::not_fn(&Origin::spawned)),
+        end);
+}
+
 class OriginSettler {
   public:
     OriginSettler(const Snapshot& snapshot, const Origins& known, Edited edited)
@@ -111,6 +122,7 @@ class OriginSettler {
             }
         }
         if (origins.empty()) origins.push_back(new_origin(id));
+        drop_middle_stamps(origins);
         const Origin& main = origins[0];
         if (origins.size() == 1 && main.id == id && (main.spawned || !contested_.contains(id))) {
             append_range(settled_.ranges, {id, 1, main.spawned, main.stamp});

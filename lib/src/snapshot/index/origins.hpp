@@ -6,6 +6,8 @@
 
 #include "snapshot/pages/state.hpp"
 
+#include <stele/limits.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -75,6 +77,12 @@ struct Origins {
     void sort();
 };
 using OriginsRef = std::shared_ptr<const Origins>;
+
+/// Each entity can have a range. Any further item counts against `max_bytes`.
+inline std::uint64_t most_origins(std::uint64_t entities, const Limits& limits) {
+    constexpr std::uint64_t weight = 32;
+    return entities + limits.max_bytes / weight;
+}
 
 /// The origins that a snapshot was given, which can be those of an earlier state. Null for none.
 inline const OriginsRef& carried_origins(const Snapshot& snapshot) {

@@ -70,13 +70,33 @@ void Ancestry::inherit(const Snapshot& version, const Snapshot& parent, SlotMap<
     }
 }
 
+void Ancestry::settle_contested_ids(const Snapshot& merged, const Entities& unlisted,
+                                    const Entities& added, std::span<const Snapshot> parents,
+                                    SlotMap<Origin>& first) const {
+    std::unordered_set<std::uint64_t> moved;
+    for (const Entity id : added) moved.insert(contents_hash(merged, id));
+    for (const Entity id : unlisted) {
+        if (!parents[0].alive(id) || !parents[1].alive(id)) continue;
+        const Origin second = traced_.at(parents[1].hash())->of(id).at(0);
+        if (first.get(id.index()).key() == second.key()) continue;
+        const std::uint64_t now = contents_hash(merged, id);
+        const std::uint64_t earlier = contents_hash(parents[0], id);
+        if (now != earlier && (now == contents_hash(parents[1], id) || moved.contains(earlier))) {
+            first[id.index()] = second;
+        }
+    }
+}
+
 void Ancestry::inherit_by_contents(const Snapshot& merged, const Entities& added,
                                    const Snapshot& parent, SlotMap<Origin>& first) const {
+    if (added.empty()) return;
     std::set<std::pair<std::uint64_t, Entity>> present;
     for (const Entity id : merged.entities()) present.insert(first.get(id.index()).key());
     const Origins& earlier = *traced_.at(parent.hash());
     std::map<std::uint64_t, std::array<Entities, 2>> alike;
-    for (const Entity id : added) alike[contents_hash(merged, id)][0].push_back(id);
+    for (const Entity id : added) {
+        if (!first.get(id.index()).id) alike[contents_hash(merged, id)][0].push_back(id);
+    }
     for (const Entity id : parent.entities()) {
         if (!present.contains(earlier.of(id)[0].key())) {
             alike[contents_hash(parent, id)][1].push_back(id);
@@ -94,14 +114,17 @@ SlotMap<Origin> Ancestry::first_origins(const Snapshot& version, const Origins& 
     SlotMap<Origin> first;
     if (parents.empty()) return first;
     for (const Snapshot& parent : parents) inherit(version, parent, first);
-    Entities added = version.entities();
-    std::erase_if(added, [&](Entity id) {
-        if (first.get(id.index()).id) return true;
+    Entities unlisted = version.entities();
+    std::erase_if(unlisted, [&](Entity id) {
         const Origin last = own.of(id).back();
         return last.spawned || last.stamp != version.hash();
     });
-    if (parents.size() > 1 && !added.empty()) {
-        inherit_by_contents(version, added, parents[1], first);
+    Entities added;
+    std::ranges::copy_if(unlisted, std::back_inserter(added),
+                         [&](Entity id) { return !first.get(id.index()).id; });
+    if (parents.size() > 1) {
+        settle_contested_ids(version, unlisted, added, parents, first);
+        for (const Snapshot& parent : parents) inherit_by_contents(version, added, parent, first);
     }
     const std::uint64_t stamp = stamp_of_additions(version, added);
     for (const Entity id : added) {

@@ -5,6 +5,7 @@
 // origin for all its versions, which no other entity has.
 #pragma once
 
+#include "snapshot/edit/order.hpp"
 #include "snapshot/index/origins.hpp"
 #include "snapshot/index/slot_map.hpp"
 
@@ -38,20 +39,25 @@ class Ancestry {
                                   std::span<const Snapshot> parents);
     /// Takes the main origin of an entity that inherits none.
     void note_arrival(const Origin& origin, bool at_start);
-    /// Adds to those what one parent has.
+    /// Gives `first` the origins of the entities that the version shares with one parent.
     void inherit(const Snapshot& version, const Snapshot& parent, SlotMap<Origin>& first);
-    /// The same for the spawns of a second parent that a merge of stele 1 has renumbered.
-    void inherit_by_contents(const Snapshot& merged, const std::vector<Entity>& added,
-                             const Snapshot& parent, SlotMap<Origin>& first) const;
+    /// Where two parents have different entities under one id, `inherit` gives it to the first. A
+    /// person who merged them by hand may have given it to the second.
+    void settle_contested_ids(const Snapshot& merged, const Entities& unlisted,
+                              const Entities& added, std::span<const Snapshot> parents,
+                              SlotMap<Origin>& first) const;
+    /// Finds the entities of a parent that a person or stele 1 has renumbered in a merge.
+    void inherit_by_contents(const Snapshot& merged, const Entities& added, const Snapshot& parent,
+                             SlotMap<Origin>& first) const;
 
     /// By the hash of a version. All count as spawned, but for those of migrations.
     std::unordered_map<std::uint64_t, OriginsRef> traced_;
-    /// The same for each origin that a version lists, and that is from a save outside this history.
+    /// The first origin of each entity that a version lists under a save outside this history.
     std::map<std::pair<std::uint64_t, Entity>, Origin> first_of_;
     /// Entities that a version has taken out, by id and contents. Putting one back just as it was
     /// undoes that.
     std::map<std::pair<Entity, std::uint64_t>, Origin> removed_;
-    /// Those of the origins in `traced_`.
+    /// The stamps of the origins in `traced_`.
     std::unordered_set<std::uint64_t> stamps_;
     /// The ids in the origins of those entities of the first version that were only found.
     SlotMap<Entity> found_at_start_;

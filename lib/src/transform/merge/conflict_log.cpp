@@ -71,6 +71,13 @@ std::optional<Value> ConflictLog::decide_value(Conflict conflict, const Type& ty
         is_dead_handle(conflict.theirs, worlds_.theirs)) {
         return conflict.ours;
     }
+    // An earlier merge can have given a dead handle another id, which is no edit.
+    for (const Side side : {Side::theirs, Side::ours}) {
+        if (is_dead_handle(conflict.base, worlds_.base) &&
+            is_dead_handle(side == Side::ours ? conflict.ours : conflict.theirs, worlds_[side])) {
+            return side == Side::ours ? conflict.theirs : conflict.ours;
+        }
+    }
     const auto is_handle = [](const Value& value) {
         return value.kind() == Value::Kind::entity && value.as_entity();
     };
@@ -144,7 +151,9 @@ const Snapshot& ConflictLog::home_of(Entity entity, Side side) const {
 }
 
 std::string ConflictLog::name(Entity entity, Side side) const {
-    return label(home_of(entity, side), entity);
+    const Entity in_base = mapped(ids_in_base_, entity);
+    return label(home_of(entity, side), entity) +
+           (in_base == entity ? "" : cat(" (", in_base, " in the base)"));
 }
 
 std::string ConflictLog::address(Entity entity, Side side) const {

@@ -51,6 +51,8 @@ class ConflictLog {
     void renumbered(Side side, Entity from, Entity to);
     /// Ends a batch of those, which all happen at once.
     void settle_ids();
+    /// Names will also give the id that the base's file has for an entity.
+    void renumbered_in_base(Entity from, Entity to) { ids_in_base_.emplace(to, from); }
 
     /// `2v0 "Key"`.
     [[nodiscard]] std::string name(Entity entity, Side side = Side::ours) const;
@@ -80,6 +82,7 @@ class ConflictLog {
     std::uint64_t copied_bytes_ = 0;
     /// Places in `outcome_.renumbered`, by the id after the last batch.
     std::map<std::pair<Side, Entity>, std::size_t> moved_;
+    IdMap ids_in_base_;
 };
 
 /// A conflict that has these values.

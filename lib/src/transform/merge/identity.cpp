@@ -22,7 +22,10 @@ class EntityMatcher {
     /// Those of the base that have keys need no answer from anyone.
     Result<std::set<Entity>> run(const std::set<Entity>& keyed) {
         matching_.emplace(origins_, follows_);
-        if (options_.history && matching_->needs_history()) consult_history();
+        const auto is_touched = [&](Side side, Entity id) {
+            return questions_.is_touched(side, id);
+        };
+        if (options_.history && matching_->needs_history(is_touched)) consult_history();
         Three<std::vector<Lookalike>> hints;
         for (const Side side : both_sides) {
             if (follows_) hints[side] = follow_strings(side);
@@ -37,7 +40,7 @@ class EntityMatcher {
                 if (!keyed.contains(match.base->id)) questions_.ask_which(side, match);
             }
         }
-        match_rebuilt();
+        match_rebuilt(keyed);
         match_migration_spawns();
         if (follows_) follow_spawns();
 
@@ -142,16 +145,27 @@ class EntityMatcher {
         return open;
     }
 
-    void match_rebuilt() {
+    void match_rebuilt(const std::set<Entity>& keyed) {
         if (ancestry_.rules_out_rebuilding()) return;
-        if (options_.keys.empty() &&
-            !questions_.ask_if_rebuilt(matching_->replaced(Side::theirs))) {
-            return;
-        }
+        const auto join = [](const OpenMatch& match) {
+            Matching::join(*match.base, *match.candidates[0]);
+        };
+        Three<std::vector<OpenMatch>> replaced;
         for (const Side side : both_sides) {
             for (const OpenMatch& match : matching_->replaced(side)) {
-                Matching::join(*match.base, *match.candidates[0]);
+                keyed.contains(match.base->id) ? join(match) : replaced[side].push_back(match);
             }
+        }
+        // Theirs comes from the base. Ours need not, as in a cherry-pick, and then has spawns of
+        // its own.
+        const bool ours_is_rebuilt = !ancestry_.empty() || !matching_->shares_origins(Side::ours);
+        if (const std::optional<bool> same =
+                questions_.ask_if_rebuilt(Side::theirs, replaced.theirs)) {
+            if (*same) std::ranges::for_each(replaced.theirs, join);
+            std::ranges::for_each(replaced.ours, join);
+        } else if (ours_is_rebuilt &&
+                   questions_.ask_if_rebuilt(Side::ours, replaced.ours).value_or(false)) {
+            std::ranges::for_each(replaced.ours, join);
         }
     }
 

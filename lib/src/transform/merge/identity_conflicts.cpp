@@ -105,27 +105,32 @@ void IdentityConflicts::ask_if_one(MatchMember& ours, MatchMember& theirs) {
     if (answer == Side::ours) Matching::join(ours, theirs);
 }
 
-bool IdentityConflicts::ask_if_rebuilt(const std::vector<OpenMatch>& replaced) {
+std::optional<bool> IdentityConflicts::ask_if_rebuilt(Side side,
+                                                      const std::vector<OpenMatch>& replaced) {
+    const Side other = other_than(side);
     const auto first = std::ranges::find_if(replaced, [&](const OpenMatch& match) {
         const Entity id = match.base->id;
-        return worlds_.ours.alive(id) &&
-               (match.base->group->ours == nullptr || is_touched(Side::ours, id));
+        return worlds_[other].alive(id) && ((*match.base->group)[other] != nullptr
+                                                ? is_touched(other, id)
+                                                : (*match.candidates[0]->group)[other] == nullptr);
     });
-    if (first == replaced.end()) return false;
+    if (first == replaced.end()) return std::nullopt;
     const Entity id = first->base->id;
+    Three<std::optional<Value>> ids{id, {}, {}};
+    ids[side] = id;
     return Side::ours ==
-           conflicts_.decide(
-               between({.kind = Conflict::Kind::identity,
-                        .entity = id,
-                        .problem = cat("theirs spawned ", portrait(worlds_.theirs, id),
-                                       " anew, where the base has ", portrait(worlds_.base, id),
-                                       replaced.size() == 1
-                                           ? ""
-                                           : cat(", and ", replaced.size() - 1, " more likewise"),
-                                       ". Did a program build the same entities again?"),
-                        .if_ours = "yes, so entities with the same id are the same",
-                        .if_theirs = "no, so theirs has despawned those of the base"},
-                       {id, std::nullopt, id}));
+           conflicts_.decide(between(
+               {.kind = Conflict::Kind::identity,
+                .entity = id,
+                .problem =
+                    cat(to_string(side), " spawned ", portrait(worlds_[side], id),
+                        " anew, where the base has ", portrait(worlds_.base, id),
+                        replaced.size() == 1 ? ""
+                                             : cat(", and ", replaced.size() - 1, " more likewise"),
+                        ". Did a program build the same entities again?"),
+                .if_ours = "yes, so entities with the same id are the same",
+                .if_theirs = cat("no, so ", to_string(side), " has despawned those of the base")},
+               ids));
 }
 
 } // namespace stele::detail

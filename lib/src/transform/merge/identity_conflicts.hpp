@@ -18,13 +18,15 @@ class IdentityConflicts {
     void ask_which(Side side, OpenMatch match);
     /// Whether spawns that look alike are one.
     void ask_if_one(MatchMember& ours, MatchMember& theirs);
-    /// Whether the entities that theirs has in the places of the base's are the same ones.
-    [[nodiscard]] bool ask_if_rebuilt(const std::vector<OpenMatch>& replaced);
+    /// Whether the entities that a side has in the places of the base's are the same ones. Nothing
+    /// if there is no need to ask.
+    [[nodiscard]] std::optional<bool> ask_if_rebuilt(Side side,
+                                                     const std::vector<OpenMatch>& replaced);
 
-  private:
     /// Whether the side has changed, despawned or pointed at this entity of the base.
     bool is_touched(Side side, Entity entity);
 
+  private:
     const Three<Snapshot>& worlds_;
     ConflictLog& conflicts_;
     Three<std::optional<std::set<Entity>>> touched_;

@@ -25,6 +25,9 @@ class SideEdits {
     SideEdits(const ListView& base, const ListView& side, const ListAligner& aligner)
         : base_(base), side_(side), edits_(aligner.edits_to(side)) {}
 
+    [[nodiscard]] bool has_hidden_move(const ListAligner& aligner) const {
+        return aligner.has_hidden_move(side_, edits_);
+    }
     [[nodiscard]] std::size_t edit_count() const { return edits_.size(); }
     /// The first index from `i` on that is in an edit or at its end; else the base's size.
     [[nodiscard]] std::size_t next_touched(std::size_t i) const {
@@ -124,6 +127,8 @@ class ListMerger {
     }
 
     std::optional<Value> merge(ChooseInsert choose) {
+        if (ours_.has_hidden_move(aligner_) || theirs_.has_hidden_move(aligner_))
+            return std::nullopt;
         std::vector<std::size_t> disputed;
         for (std::size_t i = next_touched(0);; i = next_touched(i + 1)) {
             const ListView ours = ours_.inserted(i);
@@ -271,6 +276,11 @@ bool has_repeats(const ListView& items) {
         if (std::ranges::adjacent_find(seen) != seen.end()) return true;
     }
     return false;
+}
+
+bool has_painted_moves(const Type& element, const ListView& base, const ListView& side) {
+    const ListAligner aligner(element, base);
+    return aligner.is_nested() && aligner.has_hidden_move(side, aligner.edits_to(side));
 }
 
 bool has_moves(const ListView& base, const ListView& side) {

@@ -1,5 +1,7 @@
 #include "transform/merge/matching.hpp"
 
+#include <set>
+
 namespace stele::detail {
 namespace {
 
@@ -44,9 +46,7 @@ bool can_be_same(const OriginRange* base, const OriginRange* side) {
            (base->stamp == side->stamp || !base->spawned || !side->spawned);
 }
 
-bool has_origin_at(const MatchMember& member, Entity id) {
-    return std::ranges::find(member.origins, id, &Origin::id) != member.origins.end();
-}
+bool keeps_first_id(const MatchMember& member) { return member.origins[0].id == member.id; }
 
 } // namespace
 
@@ -70,7 +70,11 @@ Matching::Matching(const Three<OriginsRef>& origins, bool all) : origins_(origin
         const auto [base, ours, theirs, has_entries] = here;
         if (has_entries == nullptr && can_be_same(base, ours) && can_be_same(base, theirs)) {
             const bool agree = base->stamp == ours->stamp && base->stamp == theirs->stamp;
-            went_by_id_ = went_by_id_ || !agree;
+            for (const Side side : both_sides) {
+                const bool same = base->stamp == (side == Side::ours ? ours : theirs)->stamp;
+                if (!same) append_range(by_id_[side], {base->at(first).id, end - first});
+                shares_origins_[side] = shares_origins_[side] || same;
+            }
             if (agree || !all) return;
         }
         for (std::uint32_t slot = first; slot < end; ++slot) {
@@ -203,23 +207,41 @@ std::vector<OpenMatch> Matching::replaced(Side side) const {
     for (MatchMember* base : of_world_.base) {
         if (base->despawned || base->was_found()) continue;
         MatchMember* other = find(in_side(side), base->id);
-        if (other != nullptr && !other->was_found() && has_origin_at(*other, base->id) &&
-            can_join(*base, *other)) {
+        if (other != nullptr && !other->was_found() && keeps_first_id(*base) &&
+            keeps_first_id(*other) && can_join(*base, *other)) {
             found.push_back({base, {other}});
         }
     }
     return found;
 }
 
-bool Matching::needs_history() const {
+bool Matching::shares_origins(Side side) const {
+    return shares_origins_[side] ||
+           std::ranges::any_of(of_world_[side], [](const MatchMember* member) {
+               return lives(member->group->base);
+           });
+}
+
+bool Matching::needs_history(FunctionRef<bool(Side, Entity)> is_touched) const {
+    // One that has the same id and the same values as in the base is the same for all purposes.
     const auto is_open = [&](Side side) {
-        return !open_matches(side).empty() ||
-               std::ranges::any_of(of_world_[side], [](const MatchMember* member) {
-                   return lives(member) && member->was_found() && member->group->base == nullptr;
+        std::set<const MatchMember*> unchanged;
+        for (const OpenMatch& match : open_matches(side)) {
+            if (!match.sure || is_touched(side, match.base->id)) return true;
+            unchanged.insert(match.candidates[0]);
+        }
+        for (const OriginRange& range : by_id_[side]) {
+            for (std::uint32_t slot = range.first.index(); slot < range.end(); ++slot) {
+                if (is_touched(side, range.at(slot).id)) return true;
+            }
+        }
+        return !replaced(side).empty() ||
+               std::ranges::any_of(of_world_[side], [&](const MatchMember* member) {
+                   return lives(member) && member->was_found() && member->group->base == nullptr &&
+                          !unchanged.contains(member);
                });
     };
-    return went_by_id_ || std::ranges::any_of(both_sides, is_open) ||
-           !replaced(Side::theirs).empty();
+    return std::ranges::any_of(both_sides, is_open);
 }
 
 } // namespace stele::detail

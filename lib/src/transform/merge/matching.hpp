@@ -66,8 +66,10 @@ class Matching : NonCopyable {
     [[nodiscard]] std::vector<OpenMatch> open_matches(Side side) const;
     /// Each entity of the base in whose place the side has one that was spawned with the same id.
     [[nodiscard]] std::vector<OpenMatch> replaced(Side side) const;
+    /// Whether the side has any entity of the base.
+    [[nodiscard]] bool shares_origins(Side side) const;
     /// Whether earlier versions of the worlds could show more, or correct what ids suggest.
-    [[nodiscard]] bool needs_history() const;
+    [[nodiscard]] bool needs_history(FunctionRef<bool(Side, Entity)> is_touched) const;
 
   private:
     void add_members(InWorld world, const Origins& origins, std::uint32_t slot,
@@ -79,7 +81,10 @@ class Matching : NonCopyable {
     std::deque<MatchGroup> groups_;
     /// The members of each world, by slot.
     Three<std::vector<MatchMember*>> of_world_;
-    bool went_by_id_ = false;
+    /// Of those in which all three worlds have one id: where a side's stamp is not that of the
+    /// base, and whether it is anywhere.
+    Three<OriginRanges> by_id_;
+    Three<bool> shares_origins_{};
 };
 
 /// Renumbers the worlds so that each group has one id, which is that of ours if it lives there.

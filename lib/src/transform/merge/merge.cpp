@@ -3,6 +3,7 @@
 #include <stele/merge.hpp>
 
 #include "base/attempt.hpp"
+#include "transform/diff/keys.hpp"
 #include "transform/merge/identity.hpp"
 #include "transform/merge/steps.hpp"
 #include "transform/merge/versions.hpp"
@@ -45,6 +46,11 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
             return conflicts.finish(whole_side(worlds, decide_versions(worlds, conflicts)));
         }
         STELE_TRY(upgrade_worlds(worlds, options, conflicts));
+        if (const Result<void> keys =
+                check_keys(options.keys, {&worlds.base, &worlds.theirs, &worlds.ours});
+            !keys) {
+            return keys.error().within("give keys as the upgraded worlds name them");
+        }
     }
     STELE_LET(const std::set<Entity> shared, match_entities(worlds, options, conflicts));
     if (!only) only = only_changed_side(worlds);

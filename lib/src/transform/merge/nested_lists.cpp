@@ -193,6 +193,32 @@ void ListAligner::pair_up(const ListView& side, Hunk gap, std::vector<ListEdit>&
     add_edit(edits, left, false);
 }
 
+bool ListAligner::has_hidden_move(const ListView& side, const std::vector<ListEdit>& edits) const {
+    if (!nested_) return false;
+    // Each index of the base that is touched, with that in the side if it is edited in place.
+    std::vector<std::pair<std::size_t, std::optional<std::size_t>>> touched;
+    for (const ListEdit& edit : edits) {
+        for (std::size_t i = edit.old_first; i < edit.old_end; ++i) {
+            touched.emplace_back(i, std::nullopt);
+            if (edit.in_place) touched.back().second = edit.new_first + i - edit.old_first;
+        }
+    }
+    constexpr std::size_t reach = 8;
+    for (std::size_t at = 0; at < touched.size(); ++at) {
+        if (!touched[at].second) continue;
+        const Value item = side[*touched[at].second];
+        const std::size_t cost = repainted(base_[touched[at].first], item);
+        for (std::size_t near = at - std::min(at, reach);
+             near < std::min(touched.size(), at + reach + 1); ++near) {
+            const Value other = base_[touched[near].first];
+            if (2 * repainted(other, item) < std::min(cost, painted(other)) &&
+                same_beside_lists(other, item))
+                return true;
+        }
+    }
+    return false;
+}
+
 std::vector<ListEdit> ListAligner::edits_to(const ListView& side) const {
     const std::vector<Hunk> hunks = align(base_, side);
     std::vector<ListEdit> edits;

@@ -31,6 +31,10 @@ class ListAligner {
     [[nodiscard]] bool is_blank(const Value& item) const { return nested_ && painted(item) == 0; }
     /// Ascending. Two of them touch only if one is in place.
     [[nodiscard]] std::vector<ListEdit> edits_to(const ListView& side) const;
+    /// Whether an element that `edits` change in place is much more like another of those that they
+    /// touch.
+    [[nodiscard]] bool has_hidden_move(const ListView& side,
+                                       const std::vector<ListEdit>& edits) const;
 
   private:
     [[nodiscard]] std::size_t painted(const Value& item) const;

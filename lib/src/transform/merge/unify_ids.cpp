@@ -54,6 +54,9 @@ class IdUnifier {
         keep_handles_dead(worlds_.base, base_, ids_.base);
         keep_handles_dead(worlds_.theirs, theirs_, ids_.theirs);
         conflicts_.settle_ids();
+        for (const auto& [from, to] : ids_.base) {
+            if (worlds_.base.alive(from)) conflicts_.renumbered_in_base(from, to);
+        }
         STELE_TRY(renumber(worlds_.base, ids_.base));
         STELE_TRY(renumber_with_origins(worlds_.ours, ids_.ours));
         return renumber_with_origins(worlds_.theirs, ids_.theirs);

@@ -115,8 +115,11 @@ class ValueMerger {
         if (next_meeting(lists, 0) == lists.base.size()) return false;
         const bool of_cells = is_cell(lists.base[0]);
         if (of_cells && type.kind() == TypeKind::array) return false;
-        return (has_moves(lists.base, lists.ours) || has_moves(lists.base, lists.theirs)) &&
-               (!of_cells || !has_repeats(lists.base));
+        const auto has_any = [&](Side side) {
+            return has_moves(lists.base, lists[side]) ||
+                   has_painted_moves(type.element(), lists.base, lists[side]);
+        };
+        return std::ranges::any_of(both_sides, has_any) && (!of_cells || !has_repeats(lists.base));
     }
 
     std::optional<Value> list(const Type& type, const Values& values, const std::string& path) {

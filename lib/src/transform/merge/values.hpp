@@ -24,6 +24,8 @@ inline bool is_cell(const Value& value) {
 bool has_repeats(const ListView& items);
 /// Of two lists of one length: whether an element that the base has once is now elsewhere.
 bool has_moves(const ListView& base, const ListView& side);
+/// Of a list of lists: whether an element has been both moved and changed.
+bool has_painted_moves(const Type& element, const ListView& base, const ListView& side);
 
 /// Merges an element that both sides changed, and gets its index in the base.
 using MergeElement = FunctionRef<Value(std::size_t, const Values&)>;

@@ -34,7 +34,7 @@ struct Core : WorldData, NonCopyable {
     /// Those that were last loaded or saved.
     OriginsRef origins;
     /// Whether an entity that lacks one has been spawned since.
-    bool origins_complete = false;
+    bool origins_complete = true;
 };
 
 struct WorldAccess {
