@@ -332,6 +332,16 @@ TEST_CASE_METHOD(Renumbered, "origins take few lines however much is renumbered 
     CHECK(std::ranges::count(origins_of(both), '\n') == 6);
     CHECK(origins_of(*stele::from_json(to_json(both))) == origins_of(both));
 
+    Snapshot generated = with_many(2);
+    for (int kind = 3; kind < 10; ++kind) {
+        const Snapshot edited = played(generated, [](World& world) {
+            ++world.edit<Prop>({2, 0})->x;
+        });
+        generated = merged(generated, edited, with_many(kind), {.prefer = Side::ours});
+    }
+    CHECK(generated.size() == 101);
+    CHECK(std::ranges::count(origins_of(generated), '\n') == 8);
+
     const std::string list = R"("entities": [)";
     const auto version = [&](int kind) {
         return by_hand(start, list, list + prop_text("2v0", kind));

@@ -76,6 +76,20 @@ Result<void> add_entries(Origins& origins, const std::vector<RenumberedRun>& run
     return {};
 }
 
+/// The first entry of each id, then the second of each, and so on, which makes for longer runs.
+std::vector<OriginEntry> by_rank(const std::vector<OriginEntry>& entries) {
+    std::vector<std::vector<OriginEntry>> ranks;
+    for (std::size_t i = 0, rank = 0; i < entries.size(); ++i) {
+        rank = i > 0 && entries[i - 1].id == entries[i].id ? rank + 1 : 0;
+        if (rank == ranks.size()) ranks.emplace_back();
+        ranks[rank].push_back(entries[i]);
+    }
+    std::vector<OriginEntry> all;
+    for (const std::vector<OriginEntry>& rank : ranks)
+        all.insert(all.end(), rank.begin(), rank.end());
+    return all;
+}
+
 /// Whether one line can hold both.
 bool is_next(const OriginEntry& one, const OriginEntry& next) {
     const auto after = [](Entity id) { return Entity(id.index() + 1, id.generation()); };
@@ -88,10 +102,11 @@ bool is_next(const OriginEntry& one, const OriginEntry& next) {
 
 void write_json_origins(JsonDocument& document, const Origins& origins) {
     std::vector<std::string> rest;
-    for (auto at = origins.entries.begin(); at != origins.entries.end();) {
+    const std::vector<OriginEntry> entries = by_rank(origins.entries);
+    for (auto at = entries.begin(); at != entries.end();) {
         const auto& [id, origin, despawned] = *at;
         std::uint32_t count = 1;
-        while (++at != origins.entries.end() && is_next(at[-1], *at)) ++count;
+        while (++at != entries.end() && is_next(at[-1], *at)) ++count;
         rest.push_back(cat(range_text({id, count}), stamp_text(origin.stamp, origin.spawned),
                            " as ", origin.id, despawned ? " despawned" : ""));
     }

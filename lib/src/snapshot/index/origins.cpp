@@ -52,15 +52,12 @@ const OriginRange* range_with(const OriginRanges& ranges, Entity entity) {
                : nullptr;
 }
 
-/// Each merge of a branch that is edited by hand finds an entity under one more stamp. The oldest
-/// and the newest are those that other files still have.
+/// Each merge of a branch that is edited by hand, or generated, finds an entity under one more
+/// stamp. The oldest and the newest are those that other files still have.
 void drop_middle_stamps(OriginList& origins) {
     constexpr std::size_t kept_at_each_end = 2;
     if (origins.size() <= 2 * kept_at_each_end) return;
-    const auto end = origins.end() - kept_at_each_end;
-    origins.erase(
-        std::remove_if(origins.begin() + kept_at_each_end, end, std::not_fn(&Origin::spawned)),
-        end);
+    origins.erase(origins.begin() + kept_at_each_end, origins.end() - kept_at_each_end);
 }
 
 class OriginSettler {

@@ -6,8 +6,8 @@
 namespace stele::detail {
 namespace {
 
-/// What a merge of the same branch has to recognise later: the entities that only theirs has, and
-/// any whose id another entity has had too.
+/// What a merge of the same branch has to recognise later: the entities that only theirs has or
+/// that it has spawned afresh, and any whose id another entity has had too.
 Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) {
     const Origins& ours = *carried_origins(worlds.ours);
     const Origins& theirs = *carried_origins(worlds.theirs);
@@ -26,7 +26,8 @@ Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) 
                         }
                         for (std::uint32_t slot = first; slot < end; ++slot) {
                             const Entity id = other->at(slot).id;
-                            if (!worlds.base.alive(id) || !worlds.ours.alive(id)) {
+                            if (!worlds.base.alive(id) || !worlds.ours.alive(id) ||
+                                (own != nullptr && own->spawned && other->spawned)) {
                                 found.push_back(id);
                             }
                         }
