@@ -28,7 +28,7 @@ struct LevelText {
     std::string before;
     std::vector<std::string> entities;
     std::string after;
-    /// Past each slot that the text names, apart from those that it lists as erased.
+    /// Past each slot that the text names.
     unsigned long next_slot = 1;
 
     explicit LevelText(const std::string& text) {
@@ -40,7 +40,6 @@ struct LevelText {
             } else {
                 (entities.empty() ? before : after) += line + '\n';
             }
-            if (line.find(" erased ") != std::string::npos) continue;
             for (std::sregex_iterator at(line.begin(), line.end(), id), end; at != end; ++at) {
                 next_slot = std::max(next_slot, std::stoul((*at)[1]) + 1);
             }

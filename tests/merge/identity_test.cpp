@@ -352,7 +352,22 @@ TEST_CASE_METHOD(Renumbered, "origins take few lines however much is renumbered 
     CHECK(std::ranges::count(origins_of(ours), '\n') <= 9);
 }
 
+TEST_CASE_METHOD(Renumbered, "ids that were freed by hand can be used again by hand", "[merge]") {
+    const std::string rock = R"({"id": "2v0", "components": {"Prop": {"kind": 3, "x": 0}}})";
+    const Snapshot erased = by_hand(branch, rock, "");
+    // Both branches go on from that text, which still has the rock's origin.
+    const Snapshot both = merged(erased, by_hand(branch, R"("kind": 3)", R"("kind": 4)"),
+                                 by_hand(branch, R"("kind": 3)", R"("kind": 5)"));
+    CHECK(props_of(both) == "1:0 4:0 5:0");
+    CHECK(props_of(merged(branch, both, moved(branch, 3, 9), {.prefer = Side::theirs})) ==
+          "1:0 3:9 4:0 5:0");
+
+    // Once stele has written the file, it has not.
+    CHECK(!stele::merge(branch, moved(branch, 3, 9), added_by_hand(erased, "2v0", 4))->world);
+}
+
 TEST_CASE("a dead handle that became another dead one gives way to an edit", "[merge]") {
+    Case(R"(1v0 Room aim="9v0")", "", R"(1v0 Room aim="5v0")").gives("");
     Case(R"(1v0 Room aim="9v0")", R"(1v0 Room aim="5v0")", R"(1v0 Room aim="1v0")")
         .gives(R"(1v0 Room aim="1v0")");
     Case(R"(1v0 Room aim="9v0")", R"(1v0 Room aim="1v0")", R"(1v0 Room aim="5v0")")
@@ -368,7 +383,7 @@ TEST_CASE_METHOD(Renumbered, "a wrong line of origins is an error that names it"
     for (const char* line :
          {"7", R"("")", R"("5v0 found")", R"("5v0 lost 1f")", R"("6v0-5v0 found 1f")",
           R"("5v0-6v1 found 1f")", R"("0v0 found 1f")", R"("5v0 found 1f as")",
-          R"("5v0-6v0 erased 1f as 2v0")", R"("5v0 found 1f as 2v0 gone")", R"("5v0 found xyz")"}) {
+          R"("5v0-6v0 found 1f as 0v0")", R"("5v0 found 1f as 2v0 gone")", R"("5v0 found xyz")"}) {
         CHECK_THAT(error_with(line), mentions("origins") && mentions("a new entity needs none"));
     }
     CHECK_THAT(error_with(R"("5v0-999999999v0 found 1f as 2v0")"), mentions("max_bytes"));

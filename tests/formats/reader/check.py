@@ -83,7 +83,7 @@ class SavedFiles(unittest.TestCase):
 
     def test_origins_are_those_of_the_tool(self):
         lines = ["1v0-2v0 found 00000000000000aa", "3v1 spawned 00000000000000bb", "200v0 spawned 00000000000000cc as 3v1",
-                 "201v0 found 00000000000000aa as 3v1 despawned", "5v0-300v0 erased 00000000000000bb"]
+                 "201v0 found 00000000000000aa as 3v1 despawned"]
         (self.folder / "tool/origins.json").write_text(json.dumps({
             "format": "stele-world", "version": 2, "entities": [{"id": one} for one in ("1v0", "2v0", "3v1", "200v0")],
             "origins": lines}))

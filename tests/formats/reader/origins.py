@@ -35,8 +35,5 @@ def read_origins(blocks):
         slot += gap
         lines.append(f"{slot}v{generation} {'spawned' if source & 1 else 'found'} {stamps[source // 4]} "
                      f"as {first_slot}v{first_generation}{' despawned' if source & 2 else ''}")
-    for columns in read_list(data):
-        slot, generation, source, more = (column.number() for column in columns[:4])
-        lines.append(f"{span(slot, generation, more)} erased {stamps[source // 4]}")
     require(not data.more(), "bytes after the origins")
     return lines

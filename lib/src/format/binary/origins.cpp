@@ -8,17 +8,17 @@
 namespace stele::detail {
 namespace {
 
-/// The numbers that all three lists have for an item. Each is a column, which compresses better.
+/// The numbers that both lists have for an item. Each is a column, which compresses better.
 enum OriginColumn : std::uint8_t { slots, generations, sources, origin_slots, origin_generations };
 using OriginColumns = std::array<Bytes, 5>;
 
 class OriginWriter {
   public:
-    void add(const OriginRanges& ranges, bool ascending) {
+    void add(const OriginRanges& ranges) {
         OriginColumns columns;
         std::uint32_t next = 0;
         for (const OriginRange& range : ranges) {
-            put(columns, range.at(range.first.index()), range.first, ascending ? next : 0, false);
+            put(columns, range.at(range.first.index()), range.first, next, false);
             put_number(columns[origin_slots], range.count - 1);
             next = range.end();
         }
@@ -76,7 +76,7 @@ class OriginReader {
 
     Result<Origins> read() {
         Origins origins;
-        STELE_TRY(read_ranges(origins.ranges, true));
+        STELE_TRY(read_ranges(origins.ranges));
         STELE_TRY(read_list([&] {
             const std::uint32_t from =
                 origins.entries.empty() ? 0 : origins.entries.back().id.index();
@@ -86,7 +86,6 @@ class OriginReader {
             in_.require(slot != 0);
             origins.entries.push_back(entry);
         }));
-        STELE_TRY(read_ranges(origins.erased, false));
         if (in_.failed() || !in_.at_end()) return damaged("the origins are malformed");
         origins.sort();
         return origins;
@@ -113,12 +112,11 @@ class OriginReader {
                 (source & 2) != 0};
     }
 
-    Result<void> read_ranges(OriginRanges& ranges, bool ascending) {
+    Result<void> read_ranges(OriginRanges& ranges) {
         return read_list([&] {
-            const Origin origin =
-                item(ascending && !ranges.empty() ? ranges.back().end() : 0).origin;
+            const Origin origin = item(ranges.empty() ? 0 : ranges.back().end()).origin;
             ranges.push_back({origin.id, number(origin_slots, last_slot - origin.id.index()) + 1,
-                              ascending && origin.spawned, origin.stamp});
+                              origin.spawned, origin.stamp});
         });
     }
 
@@ -146,13 +144,11 @@ class OriginReader {
 
 Result<std::vector<Block>> write_origins(const Origins& origins, std::uint64_t entities,
                                          const Limits& limits, Threads threads) {
-    const std::size_t items =
-        origins.ranges.size() + origins.entries.size() + origins.erased.size();
+    const std::size_t items = origins.ranges.size() + origins.entries.size();
     if (items == 0) return std::vector<Block>();
     OriginWriter writer;
-    writer.add(origins.ranges, true);
+    writer.add(origins.ranges);
     writer.add(origins.entries);
-    writer.add(origins.erased, false);
     Bytes bytes = writer.bytes();
     if (items > most_origins(entities, limits) || bytes.size() > limits.max_bytes) {
         return too_many_bytes(limits);

@@ -47,10 +47,6 @@ bool read_line(std::string_view line, Origins& origins, std::vector<RenumberedRu
     const auto stamp = parse_all<std::uint64_t>(take_word(line), 16);
     if (!first || last < first || last.generation() != first.generation() || !stamp) return false;
     const OriginRange range{first, last.index() - first.index() + 1, how == "spawned", *stamp};
-    if (how == "erased" && line.empty()) {
-        origins.erased.push_back(range);
-        return true;
-    }
     if (how != "spawned" && how != "found") return false;
     if (line.empty()) {
         origins.ranges.push_back(range);
@@ -109,9 +105,6 @@ void write_json_origins(JsonDocument& document, const Origins& origins) {
         while (++at != entries.end() && is_next(at[-1], *at)) ++count;
         rest.push_back(cat(range_text({id, count}), stamp_text(origin.stamp, origin.spawned),
                            " as ", origin.id, despawned ? " despawned" : ""));
-    }
-    for (const OriginRange& range : origins.erased) {
-        rest.push_back(cat(range_text(range), " erased ", to_hex(range.stamp)));
     }
     const std::size_t ranges = origins.ranges.size();
     if (ranges + rest.size() == 0) return;

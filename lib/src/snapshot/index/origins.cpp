@@ -11,15 +11,6 @@ auto erased_order(const OriginRange& range) {
     return std::tuple(range.stamp, range.first.generation(), range.first.index());
 }
 
-OriginRanges::const_iterator erasure_of(const OriginRanges& erased, const Origin& origin) {
-    const auto after = std::ranges::upper_bound(
-        erased, erased_order({origin.id, 1, false, origin.stamp}), {}, erased_order);
-    return after != erased.begin() && origin.id.index() < after[-1].end() &&
-                   after[-1].at(origin.id.index()).key() == origin.key()
-               ? after - 1
-               : erased.end();
-}
-
 /// Who is alive, without the sorting or the index that a snapshot's own functions need.
 OriginRanges living_ranges(const State& state) {
     BigArray<std::uint32_t> after(dense_slots(state));
@@ -64,7 +55,7 @@ class OriginSettler {
   public:
     OriginSettler(const Snapshot& snapshot, const Origins& known, Edited edited)
         : known_(known), edited_(edited), living_(living_ranges(state_of(snapshot))),
-          settled_{.erased = known.erased, .covers = snapshot.hash()} {}
+          settled_{.covers = snapshot.hash()} {}
 
     Origins run() {
         std::vector<std::uint32_t> slots;
@@ -80,7 +71,6 @@ class OriginSettler {
                             add_stretch(first, end, here[0], here[1], here[2] != nullptr);
                         });
         add_despawned();
-        settled_.had_stale_lines = settled_.erased.size() > known_.erased.size();
         settled_.sort();
         return std::move(settled_);
     }
@@ -114,7 +104,7 @@ class OriginSettler {
         for (const Origin& origin : known_.of(id)) {
             // Where one entity alone has had an id, a merge needs no second stamp to recognise it.
             const bool needed = origins.empty() || origin.spawned || contested_.contains(origin.id);
-            if (needed && !known_.is_erased(origin) && seen.insert(origin.key()).second) {
+            if (needed && seen.insert(origin.key()).second) {
                 origins.push_back(origin);
             }
         }
@@ -188,18 +178,10 @@ OriginList Origins::of(Entity entity) const {
 }
 
 bool Origins::is_erased(const Origin& origin) const {
-    return erasure_of(erased, origin) != erased.end();
-}
-
-void Origins::forget_erasure(const Origin& origin) {
-    const auto found = erasure_of(erased, origin);
-    if (found == erased.end()) return;
-    const OriginRange whole = *found;
-    const std::uint32_t slot = origin.id.index();
-    OriginRanges rest{{whole.first, slot - whole.first.index(), false, whole.stamp},
-                      {whole.at(slot + 1).id, whole.end() - slot - 1, false, whole.stamp}};
-    std::erase_if(rest, [](const OriginRange& range) { return range.count == 0; });
-    erased.insert(erased.erase(found), rest.begin(), rest.end());
+    const auto after = std::ranges::upper_bound(
+        erased, erased_order({origin.id, 1, false, origin.stamp}), {}, erased_order);
+    return after != erased.begin() && origin.id.index() < after[-1].end() &&
+           after[-1].at(origin.id.index()).key() == origin.key();
 }
 
 void Origins::sort() {

@@ -61,18 +61,15 @@ struct Origins {
     OriginRanges ranges{};
     /// By id. An entity that has any of these has nothing in `ranges`, whatever those say.
     std::vector<OriginEntry> entries{};
-    /// The origins of entities that were taken out of JSON by hand. Nothing stops a person from
-    /// using such an id again, in a copy that still lists its origin. They go by `erased_order`.
+    /// Those that JSON still lists, though their entities were taken out by hand. A later copy of
+    /// that text can have other entities under them. They go by `erased_order`, and are not saved.
     OriginRanges erased{};
     /// The hash of the state in which every entity has one.
     std::optional<std::uint64_t> covers{};
-    /// They were read from text that still listed some of `erased` as origins of its entities.
-    bool had_stale_lines = false;
 
     /// Of a living entity, with the main one first.
     [[nodiscard]] OriginList of(Entity entity) const;
     [[nodiscard]] bool is_erased(const Origin& origin) const;
-    void forget_erasure(const Origin& origin);
     /// Puts `entries` and `erased` in order, after some were added.
     void sort();
 };

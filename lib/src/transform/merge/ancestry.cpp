@@ -116,8 +116,11 @@ SlotMap<Origin> Ancestry::first_origins(const Snapshot& version, const Origins& 
     for (const Snapshot& parent : parents) inherit(version, parent, first);
     Entities unlisted = version.entities();
     std::erase_if(unlisted, [&](Entity id) {
-        const Origin last = own.of(id).back();
-        return last.spawned || last.stamp != version.hash();
+        const OriginList listed = own.of(id);
+        const auto is_new = [&](const Origin& one) {
+            return one.spawned && one.stamp == version.hash();
+        };
+        return listed.back().stamp != version.hash() || std::ranges::any_of(listed, is_new);
     });
     Entities added;
     std::ranges::copy_if(unlisted, std::back_inserter(added),
@@ -151,11 +154,8 @@ void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
                              [&](const Snapshot& one) { return traced_.contains(one.hash()); })) {
         misuse("a merge's history has a version before one of its parents");
     }
-    // Text in which a line has outlasted its entity can go on to list that line for another.
-    const bool is_stale =
-        !parents.empty() && carried_origins(settle_origins(parents[0]))->had_stale_lines;
     const OriginsRef own =
-        origins_to_match({is_stale ? parents[0] : version, version, version}).ours;
+        origins_to_match({parents.empty() ? version : parents[0], version, version}).ours;
     const SlotMap<Origin> first = first_origins(version, *own, parents);
     const auto oldest = [&](const Origin& origin) {
         return certain(traced(origin).value_or(origin));
@@ -171,7 +171,7 @@ void Ancestry::add(const Snapshot& version, std::span<const Snapshot> parents) {
             if (origin.key() == list[0].key() || (is_of_history && !origin.spawned)) continue;
             // It can be all that a branch outside this history knows the entity by.
             if (&origin != listed.data()) list.push_back(certain(origin));
-            if (!origin.spawned && !own->is_erased(origin) && !stamps_.contains(origin.stamp)) {
+            if (!origin.spawned && !stamps_.contains(origin.stamp)) {
                 first_of_.emplace(origin.key(), list[0]);
             }
         }
@@ -193,9 +193,7 @@ OriginsRef Ancestry::trace(const Snapshot& world, const Origins& own) const {
         const Origin found = traced(origin).value_or(origin);
         return stamps_.contains(found.stamp) ? certain(found) : found;
     };
-    Origins origins{.erased = own.erased};
-    std::erase_if(origins.erased,
-                  [&](const OriginRange& range) { return stamps_.contains(range.stamp); });
+    Origins origins;
     for (const Entity id : world.entities()) {
         OriginList list = own.of(id);
         std::ranges::transform(list, list.begin(), oldest);

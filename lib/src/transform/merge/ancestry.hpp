@@ -31,9 +31,10 @@ class Ancestry {
     /// Whether a version has gained an entity that the first one may have under another stamp.
     [[nodiscard]] bool starts_too_late() const { return starts_too_late_; }
 
-  private:
-    /// Nothing unless it was found in one of the versions.
+    /// The first origin of what has this one. Nothing unless it was found in one of the versions.
     [[nodiscard]] std::optional<Origin> traced(const Origin& origin) const;
+
+  private:
     /// By slot, the origins that the version's entities inherit, or get for being added by hand.
     SlotMap<Origin> first_origins(const Snapshot& version, const Origins& own,
                                   std::span<const Snapshot> parents);

@@ -2,6 +2,7 @@
 
 #include "schema/field_path.hpp"
 #include "transform/diff/compare.hpp"
+#include "transform/diff/keys.hpp"
 #include "transform/merge/schemas.hpp"
 
 #include <stele/codec.hpp>
@@ -137,6 +138,11 @@ class Despawns {
     [[nodiscard]] bool is_edit(const Change& change) const {
         if (change.op == Op::order) return reorders(change);
         if (change.op == Op::unlink && !keeper_.after().alive(change.target)) return false;
+        // An earlier merge can have given a dead handle another id.
+        if (change.op == Op::set && is_dead_handle(change.before, keeper_.before()) &&
+            is_dead_handle(change.after, keeper_.after())) {
+            return false;
+        }
         // What goes with a type or a field is a change of schema.
         return change.op != Op::schema &&
                keeper_.after().schema().find(change.role, change.type) != nullptr;

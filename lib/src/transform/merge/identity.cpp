@@ -51,7 +51,7 @@ class EntityMatcher {
             }
         }
         for (const Side side : both_sides) {
-            worlds_[side] = with_origins(worlds_[side], origins_[side]);
+            worlds_[side] = with_origins(worlds_[side], lasting_origins(side));
         }
         STELE_TRY(unify_ids(worlds_, *matching_, conflicts_));
         return shared;
@@ -75,20 +75,41 @@ class EntityMatcher {
                                        ancestry_.trace(worlds_.ours, *origins_.ours),
                                        ancestry_.trace(worlds_.theirs, *origins_.theirs)};
         matching_.emplace(traced, follows_);
-        // The result gets the oldest origin of each that it gains, which every branch can trace.
-        Origins theirs = *origins_.theirs;
-        theirs.entries.clear();
-        for (const MatchGroup& group : matching_->groups()) {
-            if (!lives(group.theirs) || (lives(group.base) && lives(group.ours))) continue;
-            const OriginList own = origins_.theirs->of(group.theirs->id);
-            Origin oldest = group.theirs->origins[0];
-            oldest.spawned = oldest.key() == own[0].key() && own[0].spawned;
-            theirs.entries.push_back({group.theirs->id, oldest});
-            for (const Origin& origin : own) theirs.entries.push_back({group.theirs->id, origin});
+    }
+
+    /// The origins that an entity of a side takes into the result.
+    [[nodiscard]] OriginList lasting_origins(Side side, const MatchGroup& group) const {
+        OriginList own = origins_[side]->of(group[side]->id);
+        const Origin main = own[0];
+        const Origin oldest = group[side]->origins[0];
+        // Its stand-in is that origin itself, or history shows that it is what was taken out.
+        const bool is_back =
+            own.back().key() == main.key() ||
+            (!ancestry_.empty() && ancestry_.traced(main).value_or(main).key() == oldest.key());
+        if (!is_back) {
+            std::erase_if(own, [&](const Origin& one) { return origins_.base->is_erased(one); });
         }
-        std::ranges::copy(origins_.theirs->entries, std::back_inserter(theirs.entries));
-        theirs.sort();
-        origins_.theirs = std::make_shared<const Origins>(std::move(theirs));
+        // Every branch can trace the oldest origin.
+        if (side == Side::theirs && !(lives(group.base) && lives(group.ours)) &&
+            !ancestry_.empty() && oldest.key() != main.key()) {
+            own.insert(own.begin(), {oldest.stamp, oldest.id});
+        }
+        return own;
+    }
+
+    [[nodiscard]] OriginsRef lasting_origins(Side side) const {
+        Origins origins = *origins_[side];
+        std::erase_if(origins.entries, [&](const OriginEntry& entry) {
+            return !entry.despawned && matching_->find(in_side(side), entry.id) != nullptr;
+        });
+        for (const MatchGroup& group : matching_->groups()) {
+            if (!lives(group[side])) continue;
+            for (const Origin& origin : lasting_origins(side, group)) {
+                origins.entries.push_back({group[side]->id, origin});
+            }
+        }
+        origins.sort();
+        return std::make_shared<const Origins>(std::move(origins));
     }
 
     /// Both, if neither has an origin that settles it and they could be one. Otherwise nulls.

@@ -14,12 +14,12 @@ template <class All> auto& part_for(All& all, InWorld world) {
                                         : all.theirs;
 }
 
-OriginsRef with_stand_ins(const Snapshot& world, const Origins& all_erased) {
+OriginsRef with_stand_ins(const Snapshot& world, const Origins& base) {
     Origins origins = *carried_origins(world);
     std::vector<OriginEntry> more;
     for (const Entity entity : world.entities()) {
         const OriginList own = origins.of(entity);
-        if (!all_erased.is_erased(own[0])) continue;
+        if (!base.is_erased(own[0])) continue;
         for (const Origin& origin : own) more.push_back({entity, origin});
         more.push_back({entity, {world.hash(), entity}});
     }
@@ -40,10 +40,11 @@ OriginRanges slots_with_entries(const Three<OriginsRef>& origins) {
     return single_slots(std::move(slots));
 }
 
-bool can_be_same(const OriginRange* base, const OriginRange* side) {
+/// A file that has kept the origins of spawns would not have lost just one.
+bool can_be_same(const OriginRange* base, const OriginRange* side, bool has_spawns) {
     return base != nullptr && side != nullptr &&
            base->first.generation() == side->first.generation() &&
-           (base->stamp == side->stamp || !base->spawned || !side->spawned);
+           (base->stamp == side->stamp || !base->spawned || (!side->spawned && !has_spawns));
 }
 
 bool keeps_first_id(const MatchMember& member) { return member.origins[0].id == member.id; }
@@ -53,22 +54,21 @@ bool keeps_first_id(const MatchMember& member) { return member.origins[0].id == 
 Three<OriginsRef> origins_to_match(const Three<Snapshot>& worlds) {
     const Three<Snapshot> settled =
         worlds.map([](const Snapshot& world) { return settle_origins(world); });
-    Origins all;
-    for (const InWorld world : three_worlds) {
-        const OriginRanges& erased = carried_origins(part_for(settled, world))->erased;
-        all.erased.insert(all.erased.end(), erased.begin(), erased.end());
-    }
-    all.sort();
+    const Origins& base = *carried_origins(settled.base);
     return settled.map([&](const Snapshot& world) {
-        return all.erased.empty() ? carried_origins(world) : with_stand_ins(world, all);
+        return base.erased.empty() ? carried_origins(world) : with_stand_ins(world, base);
     });
 }
 
-Matching::Matching(const Three<OriginsRef>& origins, bool all) : origins_(origins) {
+Matching::Matching(const Three<OriginsRef>& origins, bool all)
+    : origins_(origins), has_spawns_(origins.map([](const OriginsRef& one) {
+          return std::ranges::any_of(one->ranges, &OriginRange::spawned);
+      })) {
     const OriginRanges special = slots_with_entries(origins);
     const auto visit = [&](std::uint32_t first, std::uint32_t end, const auto& here) {
         const auto [base, ours, theirs, has_entries] = here;
-        if (has_entries == nullptr && can_be_same(base, ours) && can_be_same(base, theirs)) {
+        if (has_entries == nullptr && can_be_same(base, ours, has_spawns_.ours) &&
+            can_be_same(base, theirs, has_spawns_.theirs)) {
             const bool agree = base->stamp == ours->stamp && base->stamp == theirs->stamp;
             for (const Side side : both_sides) {
                 const bool same = base->stamp == (side == Side::ours ? ours : theirs)->stamp;
@@ -197,7 +197,7 @@ std::vector<OpenMatch> Matching::open_matches(Side side) const {
         const MatchMember& first = *match.candidates[0];
         match.sure = match.candidates.size() == 1 && claims[&first] == 1 &&
                      (first.id == match.base->id || first.origins[0].is_migrated()) &&
-                     !origins_[side]->is_erased(match.base->origins[0]);
+                     (match.base->was_found() || !has_spawns_[side]);
     }
     return open;
 }

@@ -45,7 +45,7 @@ struct OpenMatch {
     MatchMember* otherwise = nullptr;
 };
 
-/// Complete origins, in which an entity whose origin any of the worlds has erased also has the one
+/// Complete origins, in which an entity whose origin the base has erased also has the one
 /// that it would have had without it.
 Three<OriginsRef> origins_to_match(const Three<Snapshot>& worlds);
 
@@ -77,6 +77,8 @@ class Matching : NonCopyable {
     void join_by_origin();
 
     Three<OriginsRef> origins_;
+    /// Whether a world knows any of its entities as spawned.
+    Three<bool> has_spawns_;
     std::deque<MatchMember> members_;
     std::deque<MatchGroup> groups_;
     /// The members of each world, by slot.

@@ -38,17 +38,6 @@ Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) 
     return found;
 }
 
-/// An entity whose origin is erased has a stand-in as well. If that is erased too, its file is the
-/// very one that the origin names, so the entity that was taken out is back.
-void forget_erasures(Origins& all, const Origins& side, const Snapshot& merged) {
-    const auto is_erased = [&](const Origin& origin) { return all.is_erased(origin); };
-    for (const auto& [id, origin, despawned] : side.entries) {
-        if (!despawned && merged.alive(id) && std::ranges::all_of(all.of(id), is_erased)) {
-            all.forget_erasure(side.of(id).back());
-        }
-    }
-}
-
 } // namespace
 
 Snapshot with_moved_origins(const Snapshot& world, const Snapshot& before, const IdMap& ids) {
@@ -97,6 +86,8 @@ Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worl
         OriginList other = theirs.of(id);
         // Identical spawns are kept once, and that one is both of them from now on.
         other[0].spawned = other[0].spawned || (in_ours && !worlds.base.alive(id));
+        // History could not tell a line that is brought back from one that was left by hand.
+        if (ours.is_erased(other[0])) other.push_back({merged.hash(), id, true});
         for (const Origin& origin : other) all.entries.push_back({id, origin});
     }
     for (const auto& [id, origin, despawned] : theirs.entries) {
@@ -104,9 +95,7 @@ Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worl
             all.entries.push_back({id, origin, true});
         }
     }
-    all.erased.insert(all.erased.end(), theirs.erased.begin(), theirs.erased.end());
     all.sort();
-    for (const Origins* side : {&ours, &theirs}) forget_erasures(all, *side, merged);
     return settle_origins(merged, all);
 }
 
