@@ -63,8 +63,8 @@ class LevelMerger {
         if (!other.contains({serial})) return;
         for (const Fact& fact : facts_) {
             const int value = value_in(other, fact);
-            if (value != value_in(base_, fact) && is_about(fact, value, serial) &&
-                (value != 0 || fact.serial == serial)) {
+            if ((value != value_in(base_, fact) || value == in_dispute) &&
+                is_about(fact, value, serial) && (value != 0 || fact.serial == serial)) {
                 return dispute(serial);
             }
         }

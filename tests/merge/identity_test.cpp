@@ -229,12 +229,21 @@ TEST_CASE_METHOD(Renumbered, "branches that each run a migration agree on what i
 TEST_CASE_METHOD(Renumbered,
                  "a merge asks before it takes entities that were built again for the same",
                  "[merge]") {
-    const Snapshot rebuilt = played(start, [](World& world) { world.spawn(Prop{4, 0}); });
-    const Snapshot ours = moved(branch, 3, 9);
-    const stele::Merge open = *stele::merge(branch, ours, rebuilt);
+    const auto built = [&](int first, int count) {
+        return played(start, [&](World& world) {
+            for (int kind = first; kind < first + count; ++kind) world.spawn(Prop{kind, 0});
+        });
+    };
+    const Snapshot ours = moved(built(10, 4), 10, 9);
+    const stele::Merge open = *stele::merge(built(10, 4), ours, built(20, 4));
     REQUIRE(open.conflicts.size() == 1);
     CHECK_THAT(open.conflicts[0].problem, mentions("Did a program build the same entities again?"));
-    CHECK(props_of(merged(branch, ours, rebuilt, {.prefer = Side::ours})) == "1:0 4:9");
+    CHECK(props_of(merged(built(10, 4), ours, built(20, 4), {.prefer = Side::ours})) ==
+          "1:0 20:9 21:0 22:0 23:0");
+
+    const stele::Merge few = *stele::merge(built(10, 1), moved(built(10, 1), 10, 9), built(20, 1));
+    REQUIRE(few.conflicts.size() == 1);
+    CHECK(few.conflicts[0].kind == Kind::despawn_edit);
 }
 
 TEST_CASE_METHOD(Renumbered, "what a migration spawns in a loop does not go by its turn",

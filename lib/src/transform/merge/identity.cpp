@@ -176,6 +176,11 @@ class EntityMatcher {
             for (const OpenMatch& match : matching_->replaced(side)) {
                 keyed.contains(match.base->id) ? join(match) : replaced[side].push_back(match);
             }
+            // The game also spawns under an id that was freed by hand, but a generator spawns many.
+            constexpr std::size_t fewest_generated = 4;
+            if (replaced[side].size() < fewest_generated && matching_->shares_origins(side)) {
+                replaced[side].clear();
+            }
         }
         // Theirs comes from the base. Ours need not, as in a cherry-pick, and then has spawns of
         // its own.
