@@ -133,6 +133,15 @@ class HistoryWalk {
         for (const std::string& id : ids) {
             if (const std::optional<std::size_t> place = graph_.place_of(id)) front.insert(*place);
         }
+        // One that no commit has is made from `HEAD`, or merged from its ancestors.
+        if (!std::ranges::all_of(
+                ids, [&](const std::string& id) { return graph_.place_of(id).has_value(); })) {
+            for (const std::string& id :
+                 git_lines({"rev-parse", "-q", "--verify", "HEAD:./" + path_})) {
+                if (const std::optional<std::size_t> place = graph_.place_of(id))
+                    front.insert(*place);
+            }
+        }
         while (!front.empty()) {
             const std::size_t place = front.extract(std::prev(front.end())).value();
             const bool is_last = front.empty() && (!from_first_ || graph_[place].parents.empty());

@@ -74,7 +74,7 @@ class EntityMatcher {
         const Three<OriginsRef> traced{ancestry_.trace(worlds_.base, *origins_.base),
                                        ancestry_.trace(worlds_.ours, *origins_.ours),
                                        ancestry_.trace(worlds_.theirs, *origins_.theirs)};
-        matching_.emplace(traced, follows_);
+        matching_.emplace(traced, follows_, true);
     }
 
     /// The origins that an entity of a side takes into the result.

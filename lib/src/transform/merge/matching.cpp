@@ -60,9 +60,9 @@ Three<OriginsRef> origins_to_match(const Three<Snapshot>& worlds) {
     });
 }
 
-Matching::Matching(const Three<OriginsRef>& origins, bool all)
-    : origins_(origins), has_spawns_(origins.map([](const OriginsRef& one) {
-          return std::ranges::any_of(one->ranges, &OriginRange::spawned);
+Matching::Matching(const Three<OriginsRef>& origins, bool all, bool traced)
+    : origins_(origins), has_spawns_(origins.map([&](const OriginsRef& one) {
+          return !traced && std::ranges::any_of(one->ranges, &OriginRange::spawned);
       })) {
     const OriginRanges special = slots_with_entries(origins);
     const auto visit = [&](std::uint32_t first, std::uint32_t end, const auto& here) {

@@ -53,7 +53,8 @@ class Matching : NonCopyable {
   public:
     /// Groups those that have an origin in common. Unless `all` is set, those that were found under
     /// one id in all three worlds, and never contested, count as the same and are left out.
-    Matching(const Three<OriginsRef>& origins, bool all);
+    /// Origins are `traced` if they come from a history, in which all count as spawned.
+    Matching(const Three<OriginsRef>& origins, bool all, bool traced = false);
 
     [[nodiscard]] const std::deque<MatchGroup>& groups() const { return groups_; }
     /// Null if the entity is dead or was left out.
@@ -77,7 +78,7 @@ class Matching : NonCopyable {
     void join_by_origin();
 
     Three<OriginsRef> origins_;
-    /// Whether a world knows any of its entities as spawned.
+    /// Whether a file knows any of its entities as spawned.
     Three<bool> has_spawns_;
     std::deque<MatchMember> members_;
     std::deque<MatchGroup> groups_;
