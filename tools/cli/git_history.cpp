@@ -138,8 +138,9 @@ class HistoryWalk {
                 ids, [&](const std::string& id) { return graph_.place_of(id).has_value(); })) {
             for (const std::string& id :
                  git_lines({"rev-parse", "-q", "--verify", "HEAD:./" + path_})) {
-                if (const std::optional<std::size_t> place = graph_.place_of(id))
+                if (const std::optional<std::size_t> place = graph_.place_of(id)) {
                     front.insert(*place);
+                }
             }
         }
         while (!front.empty()) {

@@ -81,8 +81,9 @@ std::vector<OriginEntry> by_rank(const std::vector<OriginEntry>& entries) {
         ranks[rank].push_back(entries[i]);
     }
     std::vector<OriginEntry> all;
-    for (const std::vector<OriginEntry>& rank : ranks)
+    for (const std::vector<OriginEntry>& rank : ranks) {
         all.insert(all.end(), rank.begin(), rank.end());
+    }
     return all;
 }
 
@@ -102,7 +103,7 @@ void write_json_origins(JsonDocument& document, const Origins& origins) {
     for (auto at = entries.begin(); at != entries.end();) {
         const auto& [id, origin, despawned] = *at;
         std::uint32_t count = 1;
-        while (++at != entries.end() && is_next(at[-1], *at)) ++count;
+        for (++at; at != entries.end() && is_next(at[-1], *at); ++at) ++count;
         rest.push_back(cat(range_text({id, count}), stamp_text(origin.stamp, origin.spawned),
                            " as ", origin.id, despawned ? " despawned" : ""));
     }

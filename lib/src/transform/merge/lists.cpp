@@ -127,8 +127,9 @@ class ListMerger {
     }
 
     std::optional<Value> merge(ChooseInsert choose) {
-        if (ours_.has_hidden_move(aligner_) || theirs_.has_hidden_move(aligner_))
+        if (ours_.has_hidden_move(aligner_) || theirs_.has_hidden_move(aligner_)) {
             return std::nullopt;
+        }
         std::vector<std::size_t> disputed;
         for (std::size_t i = next_touched(0);; i = next_touched(i + 1)) {
             const ListView ours = ours_.inserted(i);

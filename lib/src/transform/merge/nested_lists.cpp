@@ -206,14 +206,15 @@ bool ListAligner::has_hidden_move(const ListView& side, const std::vector<ListEd
     constexpr std::size_t reach = 8;
     for (std::size_t at = 0; at < touched.size(); ++at) {
         if (!touched[at].second) continue;
-        const Value item = side[*touched[at].second];
+        const Value& item = side[*touched[at].second];
         const std::size_t cost = repainted(base_[touched[at].first], item);
-        for (std::size_t near = at - std::min(at, reach);
-             near < std::min(touched.size(), at + reach + 1); ++near) {
-            const Value other = base_[touched[near].first];
+        for (std::size_t next = at - std::min(at, reach);
+             next < std::min(touched.size(), at + reach + 1); ++next) {
+            const Value other = base_[touched[next].first];
             if (2 * repainted(other, item) < std::min(cost, painted(other)) &&
-                same_beside_lists(other, item))
+                same_beside_lists(other, item)) {
                 return true;
+            }
         }
     }
     return false;
