@@ -32,6 +32,12 @@ struct JournalOptions {
     Context context{};
     /// For each tick, as it is recorded and as it is read. The file as a whole has none.
     Limits limits{};
+    /// An input journal: each tick's inputs and hashes, and the world only at keyframes. Those come
+    /// every `keyframe_every` ticks, at marks of the last tick, and on `close`.
+    bool inputs_only = false;
+    /// The most ticks from one keyframe to the next. A full journal lets more pass only while they
+    /// take less room than the keyframe.
+    std::uint64_t keyframe_every = 600;
 };
 
 struct RecordingStatus {

@@ -20,6 +20,8 @@ struct TickInfo {
     std::vector<Checkpoint> checkpoints;
     /// How many ticks the journal lacks just before this one.
     std::uint64_t gap = 0;
+    /// False between the keyframes of an input journal.
+    bool has_world = true;
 };
 
 namespace detail {

@@ -23,6 +23,7 @@ enum class ErrorCode : std::uint8_t {
     busy,            ///< Another process is using the file.
     stale,           ///< The journal was rewound or trimmed past a cursor.
     conflict,        ///< A patch expects something that the world does not have.
+    not_stored,      ///< An input journal has the tick, but not its world.
 };
 
 /// Bad data or an I/O failure. The message names the file, entity, type and field that it knows.

@@ -88,29 +88,42 @@ Result<PackedCheckpoints> pack_checkpoints(std::span<const Checkpoint> checkpoin
 
 Result<void> write_checkpoints(Database& database, Tick tick, ByteView list, ByteView data) {
     const CheckpointRow row{tick, {list.begin(), list.end()}, data.size(), hash_bytes(data)};
+    STELE_LET(const Bytes column, write_pieces(database, tick, data));
     return database.run("INSERT INTO checkpoints (tick, list, data_checksum, checksum, data) "
                         "VALUES (?, ?, ?, ?, ?)",
-                        {tick, list, row.data_checksum, checksum_of(row), data});
+                        {tick, list, row.data_checksum, checksum_of(row), column});
+}
+
+Result<void> drop_checkpoints(Database& database, TickRange ticks) {
+    STELE_TRY(drop_pieces(
+        database,
+        "SELECT tick, data FROM checkpoints WHERE tick >= ? AND tick < ? AND length(data) < 600",
+        ticks));
+    return database.run("DELETE FROM checkpoints WHERE tick >= ? AND tick < ?",
+                        {ticks.first, ticks.end});
 }
 
 Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick) {
     Result<CheckpointRow> found = damaged("its checkpoints are missing or fail their checksum");
     STELE_TRY(database.query(
-        "SELECT list, length(data), data_checksum, checksum FROM checkpoints WHERE tick = ?",
+        "SELECT list, iif(length(data) < 600, data, x''), length(data), data_checksum, checksum "
+        "FROM checkpoints WHERE tick = ?",
         {tick}, [&](const SqlRow& row) {
             const ByteView list = row.bytes(0);
-            CheckpointRow read{tick, {list.begin(), list.end()}, row.number(1), row.number(2)};
-            if (checksum_of(read) == row.number(3)) found = std::move(read);
+            CheckpointRow read{tick,
+                               {list.begin(), list.end()},
+                               joined_size(row.bytes(1), row.number(2)),
+                               row.number(3)};
+            if (checksum_of(read) == row.number(4)) found = std::move(read);
         }));
     return found;
 }
 
 Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, UseBytes use) {
     constexpr std::string_view wrong = "the worlds of its checkpoints fail their checksum";
-    return with_blob(database, "SELECT data FROM checkpoints WHERE tick = ?", row.tick,
-                     row.data_checksum, 0, wrong, [&](ByteView data) {
-                         return data.size() == row.data_size ? use(data) : damaged(wrong);
-                     });
+    return with_value(
+        database, "SELECT data FROM checkpoints WHERE tick = ?", row.tick, row.data_checksum, wrong,
+        [&](ByteView data) { return data.size() == row.data_size ? use(data) : damaged(wrong); });
 }
 
 Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row) {

@@ -13,8 +13,7 @@ constexpr std::chrono::milliseconds longest_delay{100};
 
 Committer::Committer(Database& database, LastingLock& lock, const JournalOptions& options,
                      const Extent& extent)
-    : database_(database), lock_(lock), options_(options),
-      recorder_(database, options.limits, options.metadata) {
+    : database_(database), lock_(lock), options_(options), recorder_(database, options) {
     set_durable(extent);
 }
 
@@ -74,7 +73,8 @@ Result<void> Committer::write(const TickMark& mark) {
     if (known) return {};
     torn_ = true;
     STELE_TRY(add_mark(database_, extent, mark));
-    return write_extent(database_, extent);
+    if (recorder_.can_store_world(mark.tick)) STELE_TRY(recorder_.store_last_world());
+    return write_mark_sum(database_, extent);
 }
 
 void Committer::run(WriteQueue::Job job, bool commit_follows) {

@@ -1,5 +1,6 @@
 // A range of ticks as a journal of its own.
-#include "journal/cut.hpp"
+#include "journal/first_chain.hpp"
+#include "journal/new_journal.hpp"
 #include "journal/reader.hpp"
 
 namespace stele {
@@ -15,11 +16,11 @@ class Copier {
 
     /// One transaction on each side, so the copy is of one moment.
     Result<void> copy(const Extent& all, Extent kept, const Progress& progress) {
-        STELE_LET(const auto first, as_keyframe(from_, source_.player(), all, kept.span().first));
-        STELE_TRY(add(first.first, first.second));
+        STELE_LET(const auto chain, first_chain(from_, source_.player(), all, kept));
+        for (const auto& [row, data] : chain) STELE_TRY(add(row, data));
         const std::uint64_t total = kept.count();
-        std::uint64_t done = 1;
-        for (auto tick = kept.from(kept.span().first + 1); tick; tick = kept.from(*tick + 1)) {
+        std::uint64_t done = chain.size();
+        for (auto tick = kept.from(kept.span().first + done); tick; tick = kept.from(*tick + 1)) {
             if (progress) progress(done++, total);
             STELE_LET(const TickRow row, read_tick(from_, kept, *tick));
             STELE_TRY(at_tick(
@@ -46,7 +47,7 @@ class Copier {
 
     Result<void> add(const TickRow& row, ByteView data) {
         if (std::exchange(header_, row.header) != row.header) {
-            STELE_TRY(with_header_data(from_, row.header, [&](ByteView header) {
+            STELE_TRY(with_header_of(from_, row, source_.player().limits(), [&](ByteView header) {
                 return written(write_header_row(to_, row.header, header));
             }));
         }
@@ -66,40 +67,19 @@ class Copier {
     std::optional<Error> write_failure_;
 };
 
-Result<void> require_free(const Path& path) {
-    std::error_code ignored;
-    if (std::filesystem::exists(std::filesystem::symlink_status(path, ignored))) {
-        return Error(ErrorCode::io, "it is there already, and a copy replaces no file");
-    }
-    if (!has_companion(path)) return {};
-    return Error(ErrorCode::io, "the -wal or -journal file of another journal is there, and would "
-                                "damage the copy; remove that first");
-}
-
 } // namespace
 
 Result<void> Journal::copy(TickRange range, const std::filesystem::path& to,
                            const Progress& progress) const {
     if (file().writer) STELE_TRY(file().named(file().writer->drain()));
-    STELE_TRY(in_file(to, require_free(to)));
-    STELE_LET(const WriteLock write_lock,
-              in_file(to, WriteLock::take(native_file_system(), to, {})));
-    std::optional<Error> named;
-    const Result<void> placed = write_lock.replace_with([&](const Path& temporary) -> Result<void> {
-        STELE_LET(Database database, make_private_journal(temporary));
-        STELE_TRY(database.writing([&] {
-            Copier copier(reader(), database, to);
-            Result<void> copied = reader().read([&](const Extent& all) -> Result<void> {
-                STELE_LET(const Extent kept, all.require_some(range));
-                return copier.copy(all, kept, progress);
-            });
-            if (!copied) named = copier.write_failure().value_or(copied.error());
-            return copied;
-        }));
-        return require_free(to);
+    return write_new_journal(to, [&](Database& database) -> Result<void> {
+        Copier copier(reader(), database, to);
+        const Result<void> copied = reader().read([&](const Extent& all) -> Result<void> {
+            STELE_LET(const Extent kept, ticks_to_keep(file().database, all, range));
+            return copier.copy(all, kept, progress);
+        });
+        return copied ? copied : copier.write_failure().value_or(copied.error());
     });
-    if (named) return *named;
-    return in_file(to, placed ? write_lock.flush_folder() : placed);
 }
 
 } // namespace stele

@@ -1,22 +1,28 @@
 #include "journal/cut.hpp"
 
+#include "journal/first_chain.hpp"
+
 namespace stele::detail {
+
 namespace {
 
-/// `first` is a keyframe by now.
-Result<void> drop_outside(Database& database, const Extent& all, Extent kept,
-                          const TickRow& first) {
-    const Tick end = kept.span().end;
-    if (first.tick != all.span().first) {
-        STELE_TRY(database.run("DELETE FROM ticks WHERE tick < ?", {first.tick}));
-        STELE_TRY(database.run("DELETE FROM checkpoints WHERE tick < ?", {first.tick}));
-        STELE_TRY(database.run("DELETE FROM headers WHERE id < ?", {first.header}));
+Result<void> drop_rows(Database& database, TickRange ticks) {
+    STELE_TRY(drop_ticks(database, ticks));
+    return drop_checkpoints(database, ticks);
+}
+
+/// The first that is kept is a keyframe by now.
+Result<void> drop_outside(Database& database, const Extent& all, Extent kept) {
+    const auto [first, end] = kept.span();
+    if (first != all.span().first) {
+        STELE_LET(const TickRow row, read_tick(database, kept, first));
+        STELE_TRY(drop_rows(database, {0, first}));
+        STELE_TRY(database.run("DELETE FROM headers WHERE id < ?", {row.header}));
     }
     if (end != all.span().end) {
-        STELE_LET(const TickRow last, read_tick(database, kept, end - 1));
-        STELE_TRY(database.run("DELETE FROM ticks WHERE tick >= ?", {end}));
-        STELE_TRY(database.run("DELETE FROM checkpoints WHERE tick >= ?", {end}));
-        STELE_TRY(database.run("DELETE FROM headers WHERE id > ?", {last.header}));
+        STELE_LET(const TickRow row, read_tick(database, kept, end - 1));
+        STELE_TRY(drop_rows(database, {end, end_of_ticks}));
+        STELE_TRY(database.run("DELETE FROM headers WHERE id > ?", {row.header}));
     }
     kept.marks = all.marks;
     STELE_TRY(drop_marks(database, kept));
@@ -25,43 +31,31 @@ Result<void> drop_outside(Database& database, const Extent& all, Extent kept,
 
 } // namespace
 
-Result<std::pair<TickRow, Bytes>> as_keyframe(Database& database, Player& player,
-                                              const Extent& extent, Tick tick) {
-    STELE_LET(const Snapshot world, player.at(extent, tick));
-    STELE_LET(TickRow row, read_tick(database, extent, tick));
-    STELE_LET(Bytes data, at_tick(tick, pack_delta({}, world, player.limits())));
-    row.keyframe = tick;
-    return std::pair(std::move(row), std::move(data));
-}
-
 Result<void> cut_to(Database& database, const Limits& limits, TickRange keep) {
     STELE_LET(const Extent all, read_extent(database));
-    STELE_LET(const Extent kept, all.require_some(keep));
-    const Tick start = kept.span().first;
-    // A start that stays is not read, so damage there does not stop a rewind.
-    TickRow first{start};
-    if (start != all.span().first) {
+    STELE_LET(const Extent kept, ticks_to_keep(database, all, keep));
+    if (kept.span().first != all.span().first) {
         Player player(database, limits);
-        STELE_LET(const auto keyframe, as_keyframe(database, player, all, start));
-        first = keyframe.first;
-        STELE_TRY(write_tick(database, first, keyframe.second));
+        STELE_LET(const auto chain, first_chain(database, player, all, kept));
+        for (const auto& [row, data] : chain) STELE_TRY(replace_tick(database, row, data));
     }
-    STELE_TRY(drop_outside(database, all, kept, first));
+    STELE_TRY(drop_outside(database, all, kept));
     return database.run("PRAGMA incremental_vacuum");
 }
 
 Result<void> drop_all(Database& database) {
-    return database.script("DELETE FROM extent; DELETE FROM marks; DELETE FROM checkpoints; "
-                           "DELETE FROM ticks; DELETE FROM headers; PRAGMA incremental_vacuum");
+    return database.script(
+        "DELETE FROM extent; DELETE FROM gaps; DELETE FROM marks; DELETE FROM pieces; "
+        "DELETE FROM checkpoints; DELETE FROM ticks; DELETE FROM headers; "
+        "PRAGMA incremental_vacuum");
 }
 
 Result<void> drop_old_chains(Database& database, std::uint64_t count) {
     STELE_LET(const Extent all, read_extent(database));
     if (all.count() <= count) return {};
     STELE_LET(const TickRow oldest, read_tick(database, all, all.last(count).first));
-    STELE_LET(const TickRow first, read_tick(database, all, oldest.keyframe));
-    if (first.tick == all.span().first) return {};
-    return drop_outside(database, all, all.within(TickRange{first.tick, end_of_ticks}), first);
+    if (oldest.keyframe == all.span().first) return {};
+    return drop_outside(database, all, all.within(TickRange{oldest.keyframe, end_of_ticks}));
 }
 
 } // namespace stele::detail

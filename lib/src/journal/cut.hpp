@@ -5,10 +5,6 @@
 
 namespace stele::detail {
 
-/// The tick as it would be stored at the start of a journal.
-Result<std::pair<TickRow, Bytes>> as_keyframe(Database& database, Player& player,
-                                              const Extent& extent, Tick tick);
-
 /// Leaves just the ticks in `keep`, and gives the space of the others back to the system.
 Result<void> cut_to(Database& database, const Limits& limits, TickRange keep);
 

@@ -9,8 +9,8 @@ namespace {
 Result<void> read_whole_tick(JournalReader& reader, Tick tick) {
     return reader.read_unnamed([&](const Extent& extent) -> Result<void> {
         if (!extent.holds(tick)) return {};
-        STELE_TRY(reader.player().at(extent, tick));
-        STELE_TRY(reader.player().info(extent, tick));
+        STELE_LET(const TickInfo info, reader.player().info(extent, tick));
+        if (info.has_world) STELE_TRY(reader.player().at(extent, tick));
         STELE_TRY(reader.player().checkpoints(extent, tick));
         return {};
     });
@@ -73,6 +73,7 @@ Result<std::vector<Damage>> Journal::damage(const Progress& progress) const {
     });
     if (!rest && rest.error().code() != ErrorCode::damaged) return file().named(rest).error();
     if (!rest) found.push_back({{}, rest.error()});
+    if (file().flaw) found.push_back({{}, *file().flaw});
     if (progress) progress(total, total);
     return found;
 }

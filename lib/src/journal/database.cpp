@@ -90,13 +90,14 @@ Result<Database> Database::open(const std::filesystem::path& path, Access access
     return database;
 }
 
-Result<Bytes> Database::first_bytes(std::size_t size) {
+Result<Bytes> Database::file_bytes(std::uint64_t offset, std::size_t size) {
     Bytes bytes(size);
     if (size == 0) return bytes;
     sqlite3_file* file = nullptr;
     sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
     if (file == nullptr || file->pMethods == nullptr ||
-        file->pMethods->xRead(file, bytes.data(), static_cast<int>(size), 0) != SQLITE_OK) {
+        file->pMethods->xRead(file, bytes.data(), static_cast<int>(size),
+                              static_cast<sqlite3_int64>(offset)) != SQLITE_OK) {
         return Error(ErrorCode::io, "cannot read");
     }
     return bytes;
@@ -194,15 +195,6 @@ Result<void> Database::writing(FunctionRef<Result<void>()> work) {
     const std::unique_ptr<Database, RollBack> transaction(this);
     STELE_TRY(work());
     return run("COMMIT");
-}
-
-Result<void> Database::copy_from(const Database& source) {
-    sqlite3_backup* copy =
-        sqlite3_backup_init(connection_.get(), "main", source.connection_.get(), "main");
-    if (copy == nullptr) return last_error();
-    const int status = sqlite3_backup_step(copy, -1);
-    if (sqlite3_backup_finish(copy) != SQLITE_OK) return last_error();
-    return status == SQLITE_DONE ? Result<void>() : Error(ErrorCode::io, sqlite3_errstr(status));
 }
 
 void Database::allow_wal_checkpoint() {

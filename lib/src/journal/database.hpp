@@ -31,6 +31,8 @@ class SqlRow {
     sqlite3_stmt* statement_;
 };
 
+struct KnownGaps;
+
 class Database {
   public:
     /// A number is stored as the signed integer with its bits.
@@ -51,9 +53,9 @@ class Database {
     /// With the precautions that a stranger's file needs. It reads nothing yet.
     static Result<Database> open(const std::filesystem::path& path, Access access);
 
-    /// The first bytes of the file. Opening it ourselves for that would be dangerous: closing any
-    /// descriptor of a file drops all of the process's POSIX locks on it.
-    Result<Bytes> first_bytes(std::size_t size);
+    /// Bytes of the file, all of which it must have. Opening it ourselves for that would be
+    /// dangerous: closing any descriptor of a file drops all of the process's POSIX locks on it.
+    Result<Bytes> file_bytes(std::uint64_t offset, std::size_t size);
     /// Whether the last call failed because a write that was cut off has to be undone first.
     [[nodiscard]] bool needs_recovery() const;
     /// Whether the last call failed for want of a file that could not be made beside the database.
@@ -86,8 +88,6 @@ class Database {
     /// Calls `work` in a transaction of its own, which is committed if it succeeds.
     Result<void> writing(FunctionRef<Result<void>()> work);
 
-    /// Becomes a copy of `source`.
-    Result<void> copy_from(const Database& source);
     /// Whether closing may fold in the write-ahead log. At first it may not.
     void allow_wal_checkpoint();
     /// Folds the write-ahead log into the file, and removes it unless another connection is open.
@@ -98,6 +98,9 @@ class Database {
     /// For what this class does not wrap.
     [[nodiscard]] sqlite3* connection() const { return connection_.get(); }
     [[nodiscard]] Error last_error() const;
+
+    /// What `read_extent` keeps from one call to the next.
+    std::shared_ptr<KnownGaps> known_gaps;
 
   private:
     struct Close {

@@ -60,7 +60,7 @@ class Divergence {
         FilterCheck names(options_.filter);
         STELE_TRY(first_.start(names));
         STELE_TRY(second_.start(names));
-        const Extent both = first_.extent.within(second_.extent.ranges);
+        const Extent both = first_.extent.within(second_.extent.ranges());
         const Extent chosen = both.within(options_.ticks);
         if (chosen.empty()) {
             return Error(ErrorCode::not_found, cat("the journals have no tick in common",
@@ -68,7 +68,7 @@ class Divergence {
                                                    first_.contents(), "; ", second_.contents()));
         }
         STELE_TRY(names.outcome());
-        found_.compared = chosen.ranges;
+        found_.compared = chosen.to_vector();
         const Result<void> scanned = each_tick(chosen, options_.progress, [&](Tick tick) {
             return compare(tick, tick != 0 && chosen.holds(tick - 1));
         });

@@ -12,13 +12,18 @@ inline constexpr Tick end_of_ticks = INT64_MAX;
 
 Result<void> check_tick_number(Tick tick);
 
-struct Extent {
-    /// Ascending, none empty, with a gap after each but the last.
-    std::vector<TickRange> ranges;
-    /// The sum of the marks' checksums.
-    std::uint64_t marks = 0;
+/// A copy shares its ranges.
+class Extent {
+  public:
+    Extent() = default;
+    explicit Extent(std::shared_ptr<std::vector<TickRange>> shared) : ranges_(std::move(shared)) {}
 
-    [[nodiscard]] bool empty() const { return ranges.empty(); }
+    /// Ascending, none empty, with a gap after each but the last.
+    [[nodiscard]] std::span<const TickRange> ranges() const;
+    [[nodiscard]] std::vector<TickRange> to_vector() const {
+        return {ranges().begin(), ranges().end()};
+    }
+    [[nodiscard]] bool empty() const { return ranges().empty(); }
     [[nodiscard]] TickRange span() const;
     [[nodiscard]] std::uint64_t count() const;
     [[nodiscard]] bool holds(Tick tick) const { return from(tick) == tick; }
@@ -37,12 +42,25 @@ struct Extent {
     /// `holds ticks 3 to 9`, for messages.
     [[nodiscard]] std::string contents() const;
 
-    /// A tick after the last.
-    void add(Tick tick);
+    /// Ticks after the last.
+    void add(TickRange later);
+    void add(Tick later) { add({later, later + 1}); }
+
+    /// The sum of the marks' checksums.
+    std::uint64_t marks = 0;
+
+  private:
+    std::shared_ptr<std::vector<TickRange>> ranges_;
 };
+
+// extent_rows.cpp
 
 Result<Extent> read_extent(Database& database);
 /// It must not be empty.
 Result<void> write_extent(Database& database, const Extent& extent);
+/// Adds a tick after the last to the one that is stored.
+Result<void> extend_extent(Database& database, Tick tick);
+/// Stores just its `marks`.
+Result<void> write_mark_sum(Database& database, const Extent& extent);
 
 } // namespace stele::detail

@@ -13,6 +13,7 @@ Result<Journal> Journal::open(const std::filesystem::path& path, JournalOptions 
     STELE_TRY(in_file(path, check_metadata(options.metadata)));
     STELE_LET(OpenJournal opened, in_file(path, open_journal(path, options.read_only)));
     auto file = std::make_shared<JournalFile>(path, std::move(options), std::move(opened.database));
+    file->flaw = std::move(opened.flaw);
     auto reader = std::make_unique<JournalReader>(file);
     if (opened.write_lock) {
         STELE_LET(const Extent extent, reader->extent());
@@ -120,8 +121,8 @@ Result<void> Journal::clear() {
 Result<TickRange> Journal::ticks() const { return last(UINT64_MAX); }
 
 Result<std::vector<TickRange>> Journal::ranges() const {
-    STELE_LET(Extent extent, reader().extent());
-    return std::move(extent.ranges);
+    STELE_LET(const Extent extent, reader().extent());
+    return extent.to_vector();
 }
 
 Result<TickRange> Journal::last(std::uint64_t count) const {

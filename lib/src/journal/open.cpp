@@ -2,6 +2,7 @@
 
 #include "format/signatures.hpp"
 #include "journal/migrations.hpp"
+#include "journal/pieces.hpp"
 
 #include <stele/codec.hpp>
 
@@ -13,10 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Access = Database::Access;
-
-/// A middle way: bigger pages are quicker for keyframes, but make a short journal mostly air.
-constexpr int recording_pages = 16384;
-constexpr int small_pages = 4096;
 
 std::uint64_t big_endian(ByteView bytes) {
     std::uint64_t number = 0;
@@ -36,7 +33,7 @@ Result<void> check_start(Database& database, const fs::path& path, bool may_be_e
     if (error) return Error(ErrorCode::io, "cannot read: " + error.message());
     if (size == 0 && may_be_empty) return {};
     STELE_LET(const Bytes read,
-              database.first_bytes(std::min<std::uint64_t>(size, sqlite_header_size)));
+              database.file_bytes(0, std::min<std::uint64_t>(size, sqlite_header_size)));
     const ByteView start = read;
     if (identify(start) != FileKind::journal) return wrong_kind(start, "a journal");
     if (size < sqlite_header_size) return damaged("the file is cut short");
@@ -78,8 +75,8 @@ Result<std::set<std::string>> tables_of(Database& database) {
 }
 
 /// All in one transaction. The page size and the vacuuming take effect only in an empty file.
-Result<void> migrate(Database& database, std::size_t from, std::size_t to, int page_size) {
-    std::string sql = cat("PRAGMA page_size = ", page_size, "; BEGIN;",
+Result<void> migrate(Database& database, std::size_t from, std::size_t to) {
+    std::string sql = cat("PRAGMA page_size = ", journal_page_size, "; BEGIN;",
                           from == 0 ? "PRAGMA auto_vacuum = INCREMENTAL;" : "");
     for (const std::string_view step : migrations().subspan(from, to - from)) sql += step;
     const Result<void> done = database.script(
@@ -93,7 +90,7 @@ Result<void> migrate(Database& database, std::size_t from, std::size_t to, int p
 /// Our tables must be just as the migrations make them. Others may be there too.
 Result<void> check_tables(Database& database, std::size_t version) {
     STELE_LET(Database model, Database::open({}, Access::scratch));
-    STELE_TRY(migrate(model, 0, version, small_pages));
+    STELE_TRY(migrate(model, 0, version));
     STELE_LET(const auto expected, tables_of(model));
     STELE_LET(const auto found, tables_of(database));
     if (!std::ranges::includes(found, expected)) {
@@ -135,11 +132,7 @@ Result<OpenJournal> open_to_read(const Path& path, Error why) {
     STELE_TRY(prepare_to_read(database, path));
     STELE_LET(const auto version, database.reading([&] { return checked_version(database); }));
     if (version == 0) return wrong_kind({}, "a journal");
-    if (version == migrations().size()) return OpenJournal{std::move(database), std::move(why)};
-    STELE_LET(Database copy, Database::open({}, Access::scratch));
-    STELE_TRY(copy.copy_from(database));
-    STELE_TRY(migrate(copy, version, migrations().size(), small_pages));
-    return OpenJournal{std::move(copy), std::move(why)};
+    return OpenJournal{std::move(database), std::move(why)};
 }
 
 } // namespace
@@ -166,7 +159,7 @@ Result<OpenJournal> open_journal(const Path& path, bool read_only) {
     STELE_LET(const std::size_t version, checked_version(database));
     STELE_TRY(database.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
     if (version != migrations().size()) {
-        STELE_TRY(migrate(database, version, migrations().size(), recording_pages));
+        STELE_TRY(migrate(database, version, migrations().size()));
     }
     database.allow_wal_checkpoint();
     return OpenJournal{std::move(database), std::move(write_lock)};
@@ -176,7 +169,7 @@ Result<Database> make_private_journal(const Path& path) {
     STELE_LET(Database database, open_file(path, false));
     STELE_TRY(database.script(
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
-    STELE_TRY(migrate(database, 0, migrations().size(), small_pages));
+    STELE_TRY(migrate(database, 0, migrations().size()));
     return database;
 }
 

@@ -9,10 +9,11 @@ struct OpenJournal {
     Database database;
     /// What keeps a second writer out; or why this one can only read.
     Result<WriteLock> write_lock;
+    /// What is wrong with the file as a whole, though its ticks can be read. `verify` reports it.
+    std::optional<Error> flaw{};
 };
 
-/// A database that is a journal of this version. A writer makes it, or brings it up to date; a
-/// reader of an older one gets a migrated copy.
+/// A writer makes the journal, or brings it up to date. A reader takes an older one as it is.
 Result<OpenJournal> open_journal(const Path& path, bool read_only);
 
 /// An empty journal in a new file that nobody else knows of, with no files beside it.

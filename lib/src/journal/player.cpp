@@ -4,15 +4,31 @@
 
 namespace stele::detail {
 
+namespace {
+
+Error not_stored(Database& database, const TickRow& row) {
+    const Result<std::uint64_t> next = database.number(
+        "SELECT tick FROM ticks WHERE tick > ? AND length(data) != 0 LIMIT 1", {row.tick});
+    return {ErrorCode::not_stored,
+            cat("tick ", row.tick, " has only its inputs and hash; the world is stored at ",
+                next && *next != 0 ? cat("ticks ", row.keyframe, " and ", *next)
+                                   : cat("tick ", row.keyframe),
+                "; for those between, have the game write a full journal with stele::expand")};
+}
+
+} // namespace
+
 Result<TickRow> Player::row_of(const Extent& extent, Tick tick) {
     STELE_TRY(extent.require(tick));
     return read_tick(database_, extent, tick);
 }
 
-Result<const Header*> Player::header(std::uint64_t id) {
-    STELE_LET(const std::uint64_t checksum, header_checksum(database_, id));
+Result<const Header*> Player::header(const TickRow& row) {
+    const Result<std::uint64_t> stored = header_checksum(database_, row.header);
+    if (!failed_with(stored, ErrorCode::damaged)) STELE_TRY(stored);
+    const std::uint64_t checksum = (stored ? *stored : 0) + row.header;
     if (header_ && header_->checksum == checksum) return &header_->header;
-    STELE_TRY(with_header_data(database_, id, [&](ByteView data) -> Result<void> {
+    STELE_TRY(with_header_of(database_, row, limits(), [&](ByteView data) -> Result<void> {
         STELE_LET(Header read, read_header(data, limits()));
         // Equal schemas stay one object, which makes comparing them free.
         if (header_ && *header_->header.schema == *read.schema) {
@@ -26,7 +42,7 @@ Result<const Header*> Player::header(std::uint64_t id) {
 
 Result<std::shared_ptr<const Schema>> Player::schema_at(const Extent& extent, Tick tick) {
     STELE_LET(const TickRow row, row_of(extent, tick));
-    STELE_LET(const Header* described, at_tick(tick, header(row.header)));
+    STELE_LET(const Header* described, at_tick(tick, header(row)));
     return described->schema;
 }
 
@@ -36,7 +52,7 @@ void Player::drop_unusable(const Extent& extent, const TickRow& wanted) {
         if (!row || row->hash != cached.snapshot.hash() || row->keyframe != wanted.keyframe) {
             return false;
         }
-        const Result<const Header*> described = header(row->header);
+        const Result<const Header*> described = header(*row);
         return described && *(*described)->schema == cached.snapshot.schema();
     };
     while (!cache_.empty() && cache_.back().tick >= wanted.keyframe &&
@@ -60,7 +76,7 @@ void Player::add_to_cache(CachedTick cached, Tick keyframe) {
 
 Result<void> Player::apply(std::optional<DeltaChain>& chain, const TickRow& row,
                            const Snapshot* base) {
-    STELE_LET(const Header* described, header(row.header));
+    STELE_LET(const Header* described, header(row));
     const std::shared_ptr<const Schema>& schema = described->schema;
     if (!chain) {
         schema_ = base == nullptr ? schema : state_of(*base).schema;
@@ -68,8 +84,9 @@ Result<void> Player::apply(std::optional<DeltaChain>& chain, const TickRow& row,
     }
     if (*schema != *schema_) return damaged("its schema changes without a keyframe");
     STELE_TRY(check_tick_size(row.data_size, limits()));
-    return with_tick_data(database_, row,
-                          [&](ByteView data) { return chain->apply(blocks_in(data)); });
+    return with_tick_data(database_, row, [&](ByteView data) {
+        return chain->apply(blocks_in(without_header_copy(data)));
+    });
 }
 
 Result<void> Player::advance(const Extent& extent, const TickRow& wanted, Tick stop) {
@@ -98,6 +115,7 @@ Result<void> Player::advance(const Extent& extent, const TickRow& wanted, Tick s
 
 Result<Snapshot> Player::at(const Extent& extent, Tick tick) {
     STELE_LET(const TickRow wanted, row_of(extent, tick));
+    if (!wanted.has_world()) return not_stored(database_, wanted);
     const bool stepping_back = keep_ == Keep::several && !cache_.empty() &&
                                cache_.back().tick > tick && cache_.back().tick - tick <= 16;
     drop_unusable(extent, wanted);
@@ -109,16 +127,17 @@ Result<Snapshot> Player::at(const Extent& extent, Tick tick) {
         }
     }
     STELE_TRY(advance(extent, wanted, tick));
-    STELE_LET(const Header* described, at_tick(tick, header(wanted.header)));
+    STELE_LET(const Header* described, at_tick(tick, header(wanted)));
     return cache_.back().snapshot.with_metadata(described->metadata);
 }
 
 Result<TickInfo> Player::info(const Extent& extent, Tick tick) {
     STELE_LET(const TickRow row, row_of(extent, tick));
-    STELE_LET(const Header* described, at_tick(tick, header(row.header)));
+    STELE_LET(const Header* described, at_tick(tick, header(row)));
     auto inputs = read_inputs(*described->schema, row.inputs);
     if (!inputs) return damaged("the inputs of tick ", tick, ": ", inputs.error().message());
     TickInfo info{tick, row.hash, row.is_keyframe(), row.data_size, std::move(*inputs), {}};
+    info.has_world = row.has_world();
     if (const std::optional<Tick> before = extent.before(tick)) info.gap = tick - *before - 1;
     if (!row.has_checkpoints) return info;
     STELE_LET(const CheckpointRow stored, at_tick(tick, read_checkpoint_row(database_, tick)));
@@ -131,6 +150,7 @@ Result<std::vector<Checkpoint>> Player::checkpoints(const Extent& extent, Tick t
     STELE_LET(const TickRow row, row_of(extent, tick));
     if (!row.has_checkpoints) return std::vector<Checkpoint>();
     STELE_LET(const CheckpointRow stored, at_tick(tick, read_checkpoint_row(database_, tick)));
+    if (!row.has_world()) return at_tick(tick, list_checkpoints(stored));
     STELE_LET(const Snapshot end, at(extent, tick));
     return at_tick(tick, read_checkpoints(database_, stored, end, checks_));
 }

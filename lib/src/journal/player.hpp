@@ -21,13 +21,15 @@ class Player {
 
     [[nodiscard]] const Limits& limits() const { return checks_.footprint.limits(); }
 
+    /// The error is `not_stored` if the tick has no world.
     Result<Snapshot> at(const Extent& extent, Tick tick);
     Result<TickInfo> info(const Extent& extent, Tick tick);
+    /// Those of a tick without a world have none either.
     Result<std::vector<Checkpoint>> checkpoints(const Extent& extent, Tick tick);
     /// Checks the checksums of a tick's blobs, without decoding them.
     Result<void> check_blobs(const Extent& extent, Tick tick);
     /// Valid until the next call.
-    Result<const Header*> header(std::uint64_t id);
+    Result<const Header*> header(const TickRow& row);
     Result<std::shared_ptr<const Schema>> schema_at(const Extent& extent, Tick tick);
 
   private:
@@ -58,11 +60,5 @@ class Player {
     /// Of the chain that is being applied.
     std::shared_ptr<const Schema> schema_;
 };
-
-/// `tick 7: ...`.
-template <class T> Result<T> at_tick(Tick tick, Result<T> result) {
-    if (!result) return result.error().within(cat("tick ", tick));
-    return result;
-}
 
 } // namespace stele::detail

@@ -38,6 +38,8 @@ class JournalFile {
     Database database;
     std::optional<JournalWriter> writer;
     std::optional<Error> unwritable;
+    /// See `OpenJournal::flaw`.
+    std::optional<Error> flaw;
 };
 
 /// Each call is one transaction, and its errors name the file.

@@ -10,7 +10,7 @@ namespace {
 /// one that compresses to almost nothing but is slow to decode.
 std::uint64_t weight_of_tick(ByteView data) {
     std::uint64_t raw = 0;
-    for (const StoredBlock& block : blocks_in(data)) raw += block.raw_size;
+    for (const StoredBlock& block : blocks_in(without_header_copy(data))) raw += block.raw_size;
     return 64 + std::max<std::uint64_t>(data.size(), raw / 64);
 }
 
@@ -55,16 +55,16 @@ Result<void> Recorder::load_last_tick() {
 }
 
 Snapshot Recorder::with_all_metadata(const Snapshot& snapshot) const {
-    if (metadata_.empty()) return snapshot;
+    if (options_.metadata.empty()) return snapshot;
     Metadata all = snapshot.metadata();
-    all.insert(metadata_.begin(), metadata_.end());
+    all.insert(options_.metadata.begin(), options_.metadata.end());
     return snapshot.with_metadata(std::move(all));
 }
 
 Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
     const Limits& limits = footprint_.limits();
     const Snapshot snapshot = with_all_metadata(tick.snapshot);
-    STELE_LET(Extent extent, read_extent(database_));
+    STELE_LET(const Extent extent, read_extent(database_));
     if (tick.tick < extent.span().end) {
         return Error(ErrorCode::busy, "another program has recorded into it meanwhile");
     }
@@ -72,20 +72,30 @@ Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
     STELE_TRY(find_base(extent, tick.tick));
 
     const bool same_schema = last_ && snapshot.schema() == last_->snapshot.schema();
-    const bool keyframe = !same_schema || last_->delta_weight > last_->keyframe_weight;
+    const bool keyframe =
+        !same_schema ||
+        (options_.inputs_only ? tick.tick - last_->row.keyframe >= options_.keyframe_every
+                              : last_->delta_weight > last_->keyframe_weight);
     if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), limits));
     STELE_TRY(footprint_.check(snapshot));
-    STELE_LET(Bytes data, pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits));
+    Bytes data;
+    if (keyframe || !options_.inputs_only) {
+        STELE_LET(data, pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits));
+    }
+    if (keyframe) data = with_header_copy(snapshot, data);
     TickRow row{tick.tick,
                 keyframe ? tick.tick : last_->row.keyframe,
                 last_ ? last_->row.header : 0,
                 snapshot.hash(),
                 std::move(tick.inputs),
                 !tick.checkpoints.empty()};
-    Prepared prepared{std::move(extent), std::move(row), snapshot, std::move(data)};
+    Prepared prepared{std::move(row), snapshot, std::move(data)};
     if (!same_schema || snapshot.metadata() != last_->snapshot.metadata()) {
         STELE_TRY(check_metadata(snapshot.metadata()));
         prepared.header = write_header({state_of(snapshot).schema, snapshot.metadata()});
+    }
+    if (options_.inputs_only) {
+        for (Checkpoint& checkpoint : tick.checkpoints) checkpoint.world.reset();
     }
     STELE_LET(prepared.checkpoints, pack_checkpoints(tick.checkpoints, snapshot, footprint_));
     return prepared;
@@ -103,8 +113,8 @@ Result<void> Recorder::append(Prepared tick) {
         STELE_TRY(write_checkpoints(database_, tick.row.tick, tick.checkpoints.list,
                                     tick.checkpoints.data));
     }
-    tick.extent.add(tick.row.tick);
-    STELE_TRY(write_extent(database_, tick.extent));
+    STELE_TRY(extend_extent(database_, tick.row.tick));
+    tick.row.data_size = tick.data.size();
 
     const std::uint64_t weight = weight_of_tick(tick.data);
     Last next{std::move(tick.row), std::move(tick.snapshot), weight, 0};
@@ -115,6 +125,14 @@ Result<void> Recorder::append(Prepared tick) {
     last_ = std::move(next);
     restart_ = false;
     return {};
+}
+
+Result<void> Recorder::store_last_world() {
+    STELE_LET(const Bytes delta, pack_delta({}, last_->snapshot, options_.limits));
+    const Bytes data = with_header_copy(last_->snapshot, delta);
+    last_->row.keyframe = last_->row.tick;
+    last_->row.data_size = data.size();
+    return replace_tick(database_, last_->row, data);
 }
 
 } // namespace stele::detail

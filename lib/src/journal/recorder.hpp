@@ -18,13 +18,12 @@ struct NewTick {
 /// about twice its deltas, and reaching any tick reads at most about two keyframes' worth of bytes.
 class Recorder {
   public:
-    /// `metadata` is for every tick.
-    Recorder(Database& database, const Limits& limits, Metadata metadata)
-        : database_(database), footprint_(limits), metadata_(std::move(metadata)) {}
+    /// `options` must outlive it.
+    Recorder(Database& database, const JournalOptions& options)
+        : database_(database), options_(options), footprint_(options.limits) {}
 
     /// A tick that is ready to be written.
     struct Prepared {
-        Extent extent;
         TickRow row;
         Snapshot snapshot;
         Bytes data;
@@ -40,6 +39,14 @@ class Recorder {
     Result<Prepared> prepare(NewTick tick);
     /// Takes what `prepare` has just given.
     Result<void> append(Prepared tick);
+
+    /// Whether the last tick was recorded without its world, which `store_last_world` can still
+    /// add.
+    [[nodiscard]] bool can_store_world(Tick tick) const {
+        return last_ && last_->row.tick == tick && !last_->row.has_world();
+    }
+    /// Makes that tick a keyframe.
+    Result<void> store_last_world();
 
     /// To be called when ticks may have been taken back.
     void forget() { last_.reset(); }
@@ -61,8 +68,8 @@ class Recorder {
     [[nodiscard]] Snapshot with_all_metadata(const Snapshot& snapshot) const;
 
     Database& database_;
+    const JournalOptions& options_;
     Footprint footprint_;
-    Metadata metadata_;
     std::optional<Last> last_;
     bool restart_ = false;
 };

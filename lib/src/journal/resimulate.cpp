@@ -22,7 +22,7 @@ class Resimulation {
     Result<Comparison> run() {
         STELE_LET(const Extent all, reader_.extent());
         const Extent chosen = all.within(options_.ticks);
-        if (chosen.count() == chosen.ranges.size()) {
+        if (chosen.count() == chosen.ranges().size()) {
             return in_file(reader_.file().path,
                            Error(ErrorCode::not_found, "the range has no two ticks in a row, to "
                                                        "play from one to the other; the journal " +
@@ -36,7 +36,7 @@ class Resimulation {
             STELE_TRY(tick != 0 && chosen.holds(tick - 1) ? play(tick) : start_from(tick));
             return !found_.mismatch;
         }));
-        found_.compared = std::move(played_.ranges);
+        found_.compared = played_.to_vector();
         return std::move(found_);
     }
 

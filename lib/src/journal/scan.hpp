@@ -38,7 +38,7 @@ inline Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
     return reader.read([&](const Extent&) {
         return reader.file().database.query("SELECT id FROM headers", {}, [&](const SqlRow& row) {
             if (names.done()) return;
-            const Result<const Header*> header = reader.player().header(row.number(0));
+            const Result<const Header*> header = reader.player().header({.header = row.number(0)});
             if (header) names.offer(*(*header)->schema);
         });
     });

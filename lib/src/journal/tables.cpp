@@ -1,7 +1,6 @@
 #include "journal/tables.hpp"
 
 #include "base/attempt.hpp"
-#include "format/binary/wire.hpp"
 #include "snapshot/pages/hash.hpp"
 
 #include <stele/text.hpp>
@@ -32,95 +31,91 @@ Result<void> check_pages(Database& database) {
     if (verdict && *verdict != "ok") verdict = integrity_verdict(database);
     STELE_TRY(verdict);
     if (*verdict == "ok") return {};
-    if (!database.file_name().empty()) STELE_TRY(database.first_bytes(1));
+    if (!database.file_name().empty()) STELE_TRY(database.file_bytes(0, 1));
     return damaged("SQLite finds: ", printable(*verdict));
 }
 
 } // namespace
 
 Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits) {
-    Bytes data;
-    for (const Block& block : write_blocks(write_delta(state_of(base), state_of(snapshot)))) {
-        put_number(data, block.raw_size);
-        put_number(data, block.stored.size());
-        append(data, block.stored);
-    }
+    Bytes data = join_blocks(write_blocks(write_delta(state_of(base), state_of(snapshot))));
     STELE_TRY(check_tick_size(data.size(), limits));
     return data;
-}
-
-// What does not add up ends the list with a block that is empty, and so not valid.
-std::vector<StoredBlock> blocks_in(ByteView data) {
-    std::vector<StoredBlock> blocks;
-    for (WireReader in(data); !in.at_end() && (blocks.empty() || !blocks.back().stored.empty());) {
-        const std::size_t raw_size = in.number(max_block_bytes);
-        blocks.push_back({raw_size, in.bytes(in.count())});
-    }
-    return blocks;
 }
 
 Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick) {
     std::optional<TickRow> found;
     std::uint64_t checksum = 0;
+    Bytes inputs;
     const Result<void> read = database.query(
-        "SELECT keyframe, header, hash, inputs, checkpoints, length(data), data_checksum, checksum "
-        "FROM ticks WHERE tick = ?",
+        "SELECT keyframe, header, hash, inputs, checkpoints, iif(length(data) < 600, data, x''), "
+        "length(data), data_checksum, checksum FROM ticks WHERE tick = ?",
         {tick}, [&](const SqlRow& row) {
             found = TickRow{tick, row.number(0), row.number(1), row.number(2)};
-            found->inputs = text_of(row.bytes(3));
+            append(inputs, row.bytes(3));
             found->has_checkpoints = row.number(4) != 0;
-            found->data_size = row.number(5);
-            found->data_checksum = row.number(6);
-            checksum = row.number(7);
+            found->data_size = joined_size(row.bytes(5), row.number(6));
+            found->data_checksum = row.number(7);
+            checksum = row.number(8);
         });
     if (!read) return read.error().within(cat("tick ", tick));
     if (!found) return damaged("tick ", tick, " is missing");
+    STELE_TRY(at_tick(tick, join_pieces(database, inputs, [&](ByteView joined) {
+                          found->inputs = text_of(joined);
+                          return Result<void>();
+                      })));
     if (checksum_of(*found) != checksum || found->keyframe > tick) {
         return damaged("tick ", tick, " fails its checksum");
     }
     found->keyframe = std::max(found->keyframe, extent.span().first);
+    if (found->is_keyframe() && !found->has_world())
+        return damaged("tick ", tick, " has no keyframe");
     return std::move(*found);
 }
 
-Result<void> with_blob(Database& database, std::string_view sql, std::uint64_t key,
-                       std::uint64_t checksum, std::uint64_t seed, std::string_view wrong,
-                       UseBytes use) {
+Result<void> with_value(Database& database, std::string_view sql, Tick tick, std::uint64_t checksum,
+                        std::string_view wrong, UseBytes use) {
     std::optional<Result<void>> outcome;
-    STELE_TRY(database.query(sql, {key}, [&](const SqlRow& row) {
-        const ByteView data = row.bytes(0);
-        if (hash_bytes(data, seed) == checksum) outcome = within_memory([&] { return use(data); });
+    STELE_TRY(database.query(sql, {tick}, [&](const SqlRow& row) {
+        outcome = within_memory([&] {
+            return join_pieces(database, row.bytes(0), [&](ByteView value) {
+                return hash_bytes(value) == checksum ? use(value) : damaged(wrong);
+            });
+        });
     }));
     return outcome ? std::move(*outcome) : damaged(wrong);
 }
 
 Result<void> with_tick_data(Database& database, const TickRow& row, UseBytes use) {
-    return with_blob(database, "SELECT data FROM ticks WHERE tick = ?", row.tick, row.data_checksum,
-                     0, "its pages fail their checksum", use);
+    if (!row.has_world()) return use({});
+    return with_value(database, "SELECT data FROM ticks WHERE tick = ?", row.tick,
+                      row.data_checksum, "its pages fail their checksum", use);
 }
 
 Result<void> write_tick(Database& database, TickRow row, ByteView data) {
     row.data_size = data.size();
-    row.data_checksum = hash_bytes(data);
-    return database.run("REPLACE INTO ticks (tick, keyframe, header, hash, inputs, checkpoints, "
+    row.data_checksum = data.empty() ? 0 : hash_bytes(data);
+    STELE_LET(const Bytes inputs, write_pieces(database, row.tick, bytes_of(row.inputs)));
+    STELE_LET(const Bytes column, write_pieces(database, row.tick, data));
+    return database.run("INSERT INTO ticks (tick, keyframe, header, hash, inputs, checkpoints, "
                         "data_checksum, checksum, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                        {row.tick, row.keyframe, row.header, row.hash, row.inputs,
+                        {row.tick, row.keyframe, row.header, row.hash, inputs,
                          std::uint64_t{row.has_checkpoints}, row.data_checksum, checksum_of(row),
-                         data});
+                         column});
 }
 
-Result<std::uint64_t> header_checksum(Database& database, std::uint64_t id) {
-    return database.number("SELECT checksum FROM headers WHERE id = ?", {id});
+Result<void> replace_tick(Database& database, const TickRow& row, ByteView data) {
+    STELE_TRY(drop_ticks(database, {row.tick, row.tick + 1}));
+    return write_tick(database, row, data);
 }
 
-Result<void> with_header_data(Database& database, std::uint64_t id, UseBytes use) {
-    STELE_LET(const std::uint64_t checksum, header_checksum(database, id));
-    return with_blob(database, "SELECT data FROM headers WHERE id = ?", id, checksum, id,
-                     "its schema is missing or fails its checksum", use);
-}
-
-Result<void> write_header_row(Database& database, std::uint64_t id, ByteView data) {
-    return database.run("INSERT INTO headers (id, checksum, data) VALUES (?, ?, ?)",
-                        {id, hash_bytes(data, id), data});
+Result<void> drop_ticks(Database& database, TickRange ticks) {
+    STELE_TRY(drop_pieces(database, "SELECT tick, inputs FROM ticks WHERE tick >= ? AND tick < ?",
+                          ticks));
+    STELE_TRY(drop_pieces(
+        database,
+        "SELECT tick, data FROM ticks WHERE tick >= ? AND tick < ? AND length(data) < 600", ticks));
+    return database.run("DELETE FROM ticks WHERE tick >= ? AND tick < ?", {ticks.first, ticks.end});
 }
 
 Result<void> check_database(Database& database, const Extent& extent) {

@@ -5,11 +5,18 @@
 #include "format/binary/delta.hpp"
 #include "format/binary/header.hpp"
 #include "journal/extent.hpp"
+#include "journal/pieces.hpp"
 
 #include <stele/journal.hpp>
 #include <stele/step.hpp>
 
 namespace stele::detail {
+
+/// `tick 7: ...`.
+template <class T> Result<T> at_tick(Tick tick, Result<T> result) {
+    if (!result) return result.error().within(cat("tick ", tick));
+    return result;
+}
 
 struct TickRow {
     Tick tick = 0;
@@ -22,32 +29,42 @@ struct TickRow {
     std::uint64_t data_checksum = 0;
 
     [[nodiscard]] bool is_keyframe() const { return keyframe == tick; }
+    /// If not, it has only its inputs and hashes.
+    [[nodiscard]] bool has_world() const { return data_size != 0; }
 };
 
-using UseBytes = FunctionRef<Result<void>(ByteView)>;
-
-/// Calls `use` if `sql` gives a blob for `key` that has this checksum; or else the damage is
+/// Calls `use` if `sql` gives a value for the tick that has this checksum; or else the damage is
 /// `wrong`.
-Result<void> with_blob(Database& database, std::string_view sql, std::uint64_t key,
-                       std::uint64_t checksum, std::uint64_t seed, std::string_view wrong,
-                       UseBytes use);
+Result<void> with_value(Database& database, std::string_view sql, Tick tick, std::uint64_t checksum,
+                        std::string_view wrong, UseBytes use);
 
 /// The delta between two snapshots, as one blob.
 Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits);
-std::vector<StoredBlock> blocks_in(ByteView data);
 
 /// A trim makes the first tick a keyframe, and leaves the rows after it as they are. So `keyframe`
 /// is raised to the extent's first.
 Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick);
 /// The bytes are valid only during the call.
 Result<void> with_tick_data(Database& database, const TickRow& row, UseBytes use);
-/// Adds or overwrites. The size and checksum in `row` are ignored.
+/// The size and checksum in `row` are ignored.
 Result<void> write_tick(Database& database, TickRow row, ByteView data);
+/// The same for a tick that has a row. Its checkpoints stay.
+Result<void> replace_tick(Database& database, const TickRow& row, ByteView data);
+Result<void> drop_ticks(Database& database, TickRange ticks);
+
+// headers.cpp. Each keyframe has a copy of its header, so that no one row is needed by all ticks.
 
 /// What is stored as a header's checksum, which is enough to know one that has been read.
 Result<std::uint64_t> header_checksum(Database& database, std::uint64_t id);
+/// From its row.
 Result<void> with_header_data(Database& database, std::uint64_t id, UseBytes use);
+/// From its row, or if that is damaged from the tick's keyframe.
+Result<void> with_header_of(Database& database, const TickRow& row, const Limits& limits,
+                            UseBytes use);
 Result<void> write_header_row(Database& database, std::uint64_t id, ByteView data);
+/// A keyframe's data, from its delta; and the delta in any tick's data.
+Bytes with_header_copy(const Snapshot& world, ByteView delta);
+ByteView without_header_copy(ByteView data);
 
 /// SQLite's own check of its structure, and that no row is of a tick that the extent lacks.
 Result<void> check_database(Database& database, const Extent& extent);
@@ -78,6 +95,7 @@ Result<PackedCheckpoints> pack_checkpoints(std::span<const Checkpoint> checkpoin
                                            const Snapshot& end, Footprint& footprint);
 Result<void> write_checkpoints(Database& database, Tick tick, ByteView list, ByteView data);
 
+Result<void> drop_checkpoints(Database& database, TickRange ticks);
 Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick);
 Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, UseBytes use);
 /// Without their worlds.

@@ -45,6 +45,10 @@ struct StoredBlock {
     ByteView stored;
 };
 
+/// Each block after its two sizes, for where no header lists them; and the reverse.
+Bytes join_blocks(std::span<const Block> blocks);
+std::vector<StoredBlock> blocks_in(ByteView data);
+
 /// What blocks hold, in their order.
 struct Unpacked {
     Bytes directory;

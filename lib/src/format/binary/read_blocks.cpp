@@ -148,6 +148,16 @@ Result<void> check_sizes(std::span<const StoredBlock> blocks, const Limits& limi
 
 } // namespace
 
+// What does not add up ends the list with a block that is empty, and so not valid.
+std::vector<StoredBlock> blocks_in(ByteView data) {
+    std::vector<StoredBlock> blocks;
+    for (WireReader in(data); !in.at_end() && (blocks.empty() || !blocks.back().stored.empty());) {
+        const std::size_t raw_size = in.number(max_block_bytes);
+        blocks.push_back({raw_size, in.bytes(in.count())});
+    }
+    return blocks;
+}
+
 Result<Unpacked> read_blocks(std::span<const StoredBlock> blocks, const Limits& limits,
                              Threads threads) {
     STELE_TRY(check_sizes(blocks, limits));

@@ -154,4 +154,14 @@ std::vector<Block> write_blocks(Outgoing content, Threads threads) {
     return blocks;
 }
 
+Bytes join_blocks(std::span<const Block> blocks) {
+    Bytes data;
+    for (const Block& block : blocks) {
+        put_number(data, block.raw_size);
+        put_number(data, block.stored.size());
+        append(data, block.stored);
+    }
+    return data;
+}
+
 } // namespace stele::detail

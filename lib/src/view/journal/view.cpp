@@ -56,7 +56,9 @@ bool add_first_tick(ViewerPage& page, const Journal& journal, Tick tick, const S
 
 Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
     STELE_LET(const std::vector<TickRange> held, journal.ranges());
-    const Extent chosen = Extent{held}.within(options.ticks);
+    Extent all;
+    for (const TickRange range : held) all.add(range);
+    const Extent chosen = all.within(options.ticks);
     if (chosen.empty() && !held.empty()) {
         return Error(ErrorCode::not_found,
                      cat("the journal has none of the ticks asked for; it has ", to_string(held)));
