@@ -38,11 +38,12 @@ Result<void> start_or_load(stele::World& world, const Options& options) {
 
 /// Opens a journal whose last tick is the world as it is now.
 Result<stele::Journal> start_recording(stele::World& world, const Options& options) {
-    Result<stele::Journal> journal =
-        stele::Journal::open(stele::utf8_path(options.record), {.commit_every = 60,
-                                                                .first_tick = tick_of(world),
-                                                                .keep_last = options.keep_last,
-                                                                .metadata = {{"game", "hunt"}}});
+    Result<stele::Journal> journal = stele::Journal::open(
+        stele::utf8_path(options.record), {.commit_every = 60,
+                                           .first_tick = tick_of(world),
+                                           .keep_last = options.keep_last,
+                                           .metadata = {{"game", "hunt"}},
+                                           .existing = stele::ExistingTicks::append});
     if (!journal) return journal;
     const std::optional<stele::Tick> end = journal->status().durable;
     if (!end) {

@@ -68,8 +68,9 @@ EarlyWorlds read_early_worlds(const RecordArguments& arguments) {
 
 /// All of the worlds or none.
 TickRange append_worlds(const RecordArguments& arguments, EarlyWorlds early) {
-    Journal journal = must(Journal::open(stele::utf8_path(arguments.journal),
-                                         {.commit_every = 0, .limits = arguments.limits}));
+    Journal journal = must(Journal::open(
+        stele::utf8_path(arguments.journal),
+        {.commit_every = 0, .limits = arguments.limits, .existing = stele::ExistingTicks::append}));
     const stele::Progress progress = progress_of("recording worlds");
     const std::size_t count = arguments.worlds.size();
     stele::Tick last = 0;

@@ -13,6 +13,15 @@
 
 namespace stele {
 
+/// What the first `record` does if the journal had ticks when it was opened.
+enum class ExistingTicks : std::uint8_t {
+    /// It is an error, unless `clear`, `rewind` or `resume` has been called.
+    refuse,
+    append,
+    /// It calls `clear` first.
+    replace,
+};
+
 struct JournalOptions {
     /// The journal must exist, and changing it is a `UsageError`.
     bool read_only = false;
@@ -38,6 +47,7 @@ struct JournalOptions {
     /// The most ticks from one keyframe to the next. A full journal lets more pass only while they
     /// take less room than the keyframe.
     std::uint64_t keyframe_every = 600;
+    ExistingTicks existing = ExistingTicks::refuse;
 };
 
 struct RecordingStatus {
@@ -88,8 +98,8 @@ struct JournalAccess;
 /// both, or open and close the journal first.
 class Journal {
   public:
-    /// Makes the journal if the file is missing or empty, and else appends to it; see `clear`. Any
-    /// other file is left untouched. The error is `busy` if it is open for writing already.
+    /// Makes the journal if the file is missing or empty. A file that is no journal is left
+    /// untouched. The error is `busy` if it is open for writing already.
     static Result<Journal> open(const std::filesystem::path& path, JournalOptions options = {});
 
     Journal(Journal&&) noexcept;

@@ -10,9 +10,11 @@ JournalWriter::JournalWriter(Database& database, LastingLock& lock, WriteLock wr
                              const JournalOptions& options, const Extent& extent)
     : database_(database), options_(options), write_lock_(std::move(write_lock)),
       committer_(database, lock, options, extent),
-      queue_(options.queue_bytes, [this](WriteQueue::Job job, bool commit_follows) {
-          committer_.run(std::move(job), commit_follows);
-      }) {
+      queue_(options.queue_bytes,
+             [this](WriteQueue::Job job, bool commit_follows) {
+                 committer_.run(std::move(job), commit_follows);
+             }),
+      undecided_(!extent.empty() && options.existing != ExistingTicks::append) {
     continue_at(extent.empty() ? options.first_tick : extent.span().end);
 }
 
@@ -40,6 +42,11 @@ Result<void> JournalWriter::drain() {
 
 Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
                                    std::span<const Checkpoint> checkpoints) {
+    if (undecided_ && options_.existing == ExistingTicks::refuse) {
+        return invalid("it holds a recording already; choose another name, or open it with "
+                       "`.existing` set to ExistingTicks::append or ExistingTicks::replace");
+    }
+    if (undecided_) STELE_TRY(clear());
     const Tick tick = next_++;
     STELE_TRY(stopped());
     // Even a lack of memory or of threads must not leave a gap that nobody was told of.
@@ -118,6 +125,7 @@ Result<void> JournalWriter::resume(std::optional<Tick> next) {
     }
     STELE_TRY(check_tick_number(first));
     committer_.restart();
+    undecided_ = false;
     continue_at(first);
     return {};
 }
@@ -132,6 +140,7 @@ Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
                      cut.error().message() + "; a copy of the ticks to keep may still work");
     }
     STELE_TRY(cut);
+    if (rewinds) undecided_ = false;
     const auto [last, failure] = committer_.state();
     if (!rewinds && last == old_last) return {};
     if (failure) committer_.restart();
@@ -143,6 +152,7 @@ Result<void> JournalWriter::clear() {
     STELE_TRY(commit_rest());
     STELE_TRY(committer_.edit([&] { return drop_all(database_); }));
     committer_.restart();
+    undecided_ = false;
     continue_at(options_.first_tick);
     return {};
 }

@@ -45,6 +45,9 @@ class JournalWriter {
     /// After what its jobs use, so that it stops first.
     WriteQueue queue_;
 
+    /// Whether it has ticks of an earlier run, and the game has yet to go on from them or drop
+    /// them.
+    bool undecided_;
     Tick next_ = 0;
     /// What `next_` last was with nothing recorded after it.
     Tick start_ = 0;
