@@ -22,15 +22,21 @@ struct TickInfo {
     std::uint64_t gap = 0;
     /// False between the keyframes of an input journal.
     bool has_world = true;
+    /// How many ticks without a world `replay`, or a cursor's step, passed over to come here.
+    std::uint64_t skipped = 0;
 };
 
 namespace detail {
 class JournalReader;
-}
+class PlayedTicks;
+} // namespace detail
 
 /// A place in a journal. A step costs what changed, and a seek the deltas from a keyframe or from
 /// where the cursor is. One that fails leaves it where it was. Between moves it holds no
 /// transaction.
+///
+/// In an input journal it steps from one stored world to the next, and a seek to a tick between
+/// them fails with `not_stored`, until it is given the game with `play_with`.
 ///
 /// It is for the thread that uses its `Journal`, but can outlive it.
 class JournalCursor {
@@ -42,6 +48,12 @@ class JournalCursor {
     [[nodiscard]] Tick tick() const { return info_.tick; }
     [[nodiscard]] const TickInfo& info() const { return info_; }
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
+
+    /// From now on it reaches the ticks that have no stored world by playing them in `world`, which
+    /// it overwrites and which must outlive it. A move fails with `conflict` if a tick or
+    /// checkpoint on the way does not get its recorded hash, or with `schema_mismatch` if a
+    /// migration may be why.
+    void play_with(World& world, Play play);
 
     /// To the next tick that the journal holds, or the one before. False when there is none, though
     /// one may yet be recorded. The error is `stale` once a rewind or trim has left the cursor's
@@ -65,6 +77,7 @@ class JournalCursor {
     [[nodiscard]] detail::JournalReader& reader() const;
 
     std::unique_ptr<detail::JournalReader> reader_;
+    std::unique_ptr<detail::PlayedTicks> played_;
     TickInfo info_;
     Snapshot snapshot_;
 };

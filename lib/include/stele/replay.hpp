@@ -16,13 +16,15 @@ struct ReplayOptions {
 
 struct ReplayedTick {
     TickInfo info;
-    /// Since the tick before, also across a gap. `after()` is this tick's world.
+    /// Since the last stored world, which in a full journal is that of the tick before, also across
+    /// a gap. `after()` is this tick's world.
     Diff changes;
     /// There is no tick before, or it is outside the range and damaged; so there are no changes.
     bool start = false;
 };
 
-/// Visits each tick with its changes. With `filter.entities`, that is their history.
+/// Visits each tick with its changes. With `filter.entities`, that is their history. Of an input
+/// journal it visits only the stored worlds, and the error is `not_stored` if the range has none.
 Result<void> replay(const Journal& journal, const std::function<void(const ReplayedTick&)>& visit,
                     const ReplayOptions& options = {});
 
@@ -42,12 +44,16 @@ struct Mismatch {
     /// Nothing just before it is known to agree, as at the start of a flight recording or after a
     /// gap. So the cause may be earlier, and the checkpoint innocent.
     bool may_be_earlier = false;
+    /// The tick that `changes` is of. If an input journal lacks the world of `tick`, `diverge`
+    /// takes the next that both have. If there is none, this and `changes` are empty.
+    std::optional<Tick> changes_at{};
 };
 
-/// A checkpoint that could not be judged, since only its hash was kept: that differs, but perhaps
-/// only in what the filter leaves out or a migration changes.
+/// A checkpoint or tick that could not be judged, since only its hash was kept: that differs, but
+/// perhaps only in what the filter leaves out or a migration changes.
 struct Doubt {
     Tick tick = 0;
+    /// Empty for the tick's end.
     std::string checkpoint;
 };
 
@@ -57,7 +63,6 @@ struct InputMismatch {
     std::vector<RecordedInput> second;
 };
 
-/// The runs agree if there is no `mismatch`.
 struct Comparison {
     /// Never empty: having nothing to compare is an error.
     std::vector<TickRange> compared;
@@ -68,6 +73,14 @@ struct Comparison {
     std::optional<Tick> healed{};
     /// The first, up to the mismatch.
     std::optional<Doubt> doubt{};
+    /// All the ticks that have a doubt, up to the mismatch.
+    std::vector<TickRange> unjudged{};
+    /// Of two journals: the ticks in the range that one holds and the other does not.
+    std::vector<TickRange> only_first{};
+    std::vector<TickRange> only_second{};
+
+    /// Whether all that was compared is known to be the same.
+    [[nodiscard]] bool agree() const { return !mismatch && !doubt; }
 };
 
 /// For people, and safe on a terminal.
@@ -78,19 +91,51 @@ struct Comparison {
 Result<Comparison> diverge(const Journal& first, const Journal& second,
                            const ReplayOptions& options = {});
 
-/// The game's tick.
-using Play = std::function<void(World&, Step&)>;
-
 /// Restores the first tick into `world`, and plays each later one from its recorded inputs, up to
 /// the first that does not come out as recorded. The recording is the first run. After a gap it
-/// restores again. An old recording is migrated, inputs and all.
+/// restores again. An old recording is migrated, inputs and all. In an input journal it starts from
+/// the last stored world at or before the range.
 Result<Comparison> resimulate(const Journal& journal, World& world, const Play& play,
                               const ReplayOptions& options = {});
 
-/// Plays a tick, rolls the world back, and plays it again. The two differ if the game keeps state
-/// outside the world, or in transient data. The world and the step are left as the second run made
-/// them. `tick` is only for the report.
+/// Plays a tick in `world`, and again in `twin`, which it first loads from the bytes of a save, as
+/// a player who joins late would. The game must have set up `twin` as it did `world`. The two
+/// differ if the game depends on anything that a save does not carry. If the load itself changes
+/// the state, the mismatch is at a checkpoint called `load`. `tick` is only for the report.
+Result<Comparison> sync_test(World& world, World& twin, Step& step, const Play& play, Tick tick,
+                             const DiffFilter& filter = {});
+
+/// The same with one world, which it rolls back between the two runs. The two differ if the game
+/// keeps state outside the world, or in transient data. The world and the step are left as the
+/// second run made them. `tick` is only for the report.
 Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick tick,
                              const DiffFilter& filter = {});
+
+struct ExpandOptions {
+    /// Only those that the journal holds count.
+    TickRange ticks{0, UINT64_MAX};
+    /// What the new journal keeps of them.
+    Checkpoints checkpoints = Checkpoints::worlds;
+    Progress progress{};
+};
+
+/// Plays the ticks of an input journal in `world`, and writes them as a full journal. Each must get
+/// its recorded hashes; the errors are those of `JournalCursor::play_with`. Like `Journal::copy`,
+/// it writes whole or not at all, replaces no file, and keeps numbers, gaps and sound marks.
+Result<void> expand(const Journal& journal, World& world, const Play& play,
+                    const std::filesystem::path& to, const ExpandOptions& options = {});
+
+struct ThinOptions {
+    /// Only those that the journal holds count. If the first has no stored world, the new journal
+    /// starts at the last before it that has.
+    TickRange ticks{0, UINT64_MAX};
+    /// The world is kept this often, and at marks, after gaps and at the last tick.
+    std::uint64_t keyframe_every = JournalOptions().keyframe_every;
+    Progress progress{};
+};
+
+/// The reverse, which needs no game: writes the ticks as an input journal, in the same way.
+Result<void> thin(const Journal& journal, const std::filesystem::path& to,
+                  const ThinOptions& options = {});
 
 } // namespace stele

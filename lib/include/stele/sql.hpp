@@ -31,6 +31,8 @@ struct Exported {
         std::uint64_t rows = 0;
     };
     std::vector<TableRows> tables;
+    /// Of an input journal. What they changed is listed at the next tick that has one, if any.
+    std::uint64_t ticks_without_world = 0;
 };
 
 /// Writes the tables that `sql` sees as a SQLite database, whole or not at all. Of SQLite's files

@@ -122,4 +122,7 @@ class Step {
     std::vector<Checkpoint> checkpoints_;
 };
 
+/// The game's tick.
+using Play = std::function<void(World&, Step&)>;
+
 } // namespace stele

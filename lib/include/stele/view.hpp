@@ -25,7 +25,7 @@ Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options
 /// Both worlds whole. Only the changes that passed the diff's filter are listed and marked.
 Result<std::string> to_html(const Diff& changes, const ViewOptions& options = {});
 /// If the page would be too big, the error says which ticks fit. Damaged marks are left out, and
-/// the page says so.
+/// the page says so. So are the ticks of an input journal that have no stored world.
 Result<std::string> to_html(const Journal& journal, const ViewOptions& options = {});
 
 } // namespace stele

@@ -1,6 +1,7 @@
 #include <stele/journal_cursor.hpp>
 
-#include "journal/reader.hpp"
+#include "journal/played_ticks.hpp"
+#include "journal/scan.hpp"
 #include "world/api/step.hpp"
 #include "world/capture/capture.hpp"
 
@@ -10,14 +11,14 @@ using namespace detail;
 
 namespace {
 
-/// Sets both or neither.
-Result<void> read_place(Player& player, const Extent& extent, Tick tick, TickInfo& info,
-                        Snapshot& snapshot) {
+/// Sets both or neither. False if the tick has no stored world.
+Result<bool> read_if_stored(Player& player, const Extent& extent, Tick tick, TickInfo& info,
+                            Snapshot& snapshot) {
     STELE_LET(TickInfo found, player.info(extent, tick));
-    STELE_LET(Snapshot world, player.at(extent, tick));
+    if (!found.has_world) return false;
+    STELE_LET(snapshot, player.at(extent, tick));
     info = std::move(found);
-    snapshot = std::move(world);
-    return {};
+    return true;
 }
 
 /// That the ticks around `here` are still those of the run that the cursor was following.
@@ -44,22 +45,44 @@ JournalReader& JournalCursor::reader() const {
     return *reader_;
 }
 
+void JournalCursor::play_with(World& world, Play play) {
+    played_ =
+        std::make_unique<PlayedTicks>(reader(), world, std::move(play), Player::Keep::several);
+}
+
 Result<bool> JournalCursor::move(bool forward) {
-    return reader().read([&](const Extent& extent) -> Result<bool> {
+    StoredWorld to;
+    bool arrived = false;
+    STELE_TRY(reader().read([&](const Extent& extent) -> Result<void> {
         STELE_TRY(check_current(reader().file().database, extent, info_));
-        const std::optional<Tick> to = forward ? extent.from(tick() + 1) : extent.before(tick());
-        if (to) STELE_TRY(read_place(reader().player(), extent, *to, info_, snapshot_));
-        return to.has_value();
-    });
+        to.tick = forward ? extent.from(tick() + 1) : extent.before(tick());
+        if (!to.tick) return {};
+        STELE_LET(arrived, read_if_stored(reader().player(), extent, *to.tick, info_, snapshot_));
+        return {};
+    }));
+    if (!to.tick || arrived) return arrived;
+    if (played_ == nullptr) {
+        STELE_LET(to, find_stored_world(reader(), *to.tick,
+                                        forward ? Direction::forward : Direction::backward));
+        if (!to.tick) return false;
+    }
+    STELE_TRY(stale_if_gone(seek(*to.tick)));
+    info_.skipped = to.skipped;
+    return true;
 }
 
 Result<bool> JournalCursor::next() { return move(true); }
 Result<bool> JournalCursor::previous() { return move(false); }
 
 Result<void> JournalCursor::seek(Tick tick) {
-    return reader().read([&](const Extent& extent) {
-        return read_place(reader().player(), extent, tick, info_, snapshot_);
-    });
+    STELE_LET(const bool arrived, reader().read([&](const Extent& extent) {
+        return read_if_stored(reader().player(), extent, tick, info_, snapshot_);
+    }));
+    if (arrived) return {};
+    STELE_LET(TickInfo info, reader().info(tick));
+    STELE_LET(snapshot_, played_ == nullptr ? reader().at(tick) : played_->at(tick));
+    info_ = std::move(info);
+    return {};
 }
 
 Result<void> JournalCursor::seek(std::string_view mark) {

@@ -54,23 +54,44 @@ std::string inputs_line(std::span<const RecordedInput> inputs) {
     return line.empty() ? "none" : cut_short(std::move(line), 400);
 }
 
+/// Where the changes are from, unless that is the place of the mismatch.
+std::string source_of_changes(const Mismatch& found) {
+    if (!found.changes_at) {
+        return "only its hash was kept, and there is no recorded world to show the changes\n";
+    }
+    if (*found.changes_at != found.tick) {
+        return cat("only its hash was kept; the next tick at which both have a world is ",
+                   *found.changes_at,
+                   found.changes.empty() ? ", and nothing differs there\n"
+                                         : ", with these changes\n");
+    }
+    if (found.checkpoint.empty() || found.at_checkpoint) return "";
+    return found.changes.empty() ? "its world was not kept, and the tick ends the same\n"
+                                 : "its world was not kept, so this is at the tick's end\n";
+}
+
+std::string doubt_text(const Doubt& first, std::span<const TickRange> ticks) {
+    return cat("not judged: ", cut_short(to_string(ticks), 200),
+               ", where hashes differ but the worlds were not kept; the first is ",
+               first.checkpoint.empty() ? "the end" : "the checkpoint " + quote(first.checkpoint),
+               " of tick ", first.tick, "\n");
+}
+
+void add_doubt(Comparison& found, Tick tick, const std::string& checkpoint) {
+    if (!found.doubt) found.doubt = Doubt{tick, checkpoint};
+    if (found.unjudged.empty() || found.unjudged.back().end < tick) {
+        found.unjudged.push_back({tick, tick});
+    }
+    found.unjudged.back().end = tick + 1;
+}
+
 std::string mismatch_text(const Mismatch& found, const Comparison& comparison,
                           const TextStyle& style) {
-    std::string out = cat("first difference: tick ", found.tick);
-    if (!found.checkpoint.empty()) out += ", at the checkpoint " + quote(found.checkpoint);
-    if (!found.agreed.empty()) {
-        out += cat(found.checkpoint.empty() ? ", after the checkpoint " : ", after ",
-                   quote(found.agreed));
-    }
-    out += '\n';
+    std::string out = cat("first difference: ", place_of(found), "\n");
     if (found.may_be_earlier) {
         out += "nothing just before it was seen to agree, so the cause may be earlier\n";
     }
-    if (!found.checkpoint.empty() && !found.at_checkpoint) {
-        out += found.changes.empty() ? "its world was not kept, and the tick ends the same\n"
-                                     : "its world was not kept, so this is at the tick's end\n";
-    }
-    out += to_text(found.changes, style);
+    out += source_of_changes(found) + to_text(found.changes, style);
     if (comparison.healed) {
         out += cat("they agree again at the end of tick ", *comparison.healed, "\n");
     }
@@ -87,9 +108,15 @@ bool same_checkpoints(std::span<const Checkpoint> first, std::span<const Checkpo
 
 void compare_runs(Tick tick, const RunOfTick& first, const RunOfTick& second,
                   const DiffFilter& filter, Comparison& found, bool same_hashing) {
+    const bool by_hash = filter.empty() && same_hashing;
     std::string agreed;
     const auto part_at = [&](const std::string& label, Diff changes, bool at_checkpoint) {
         found.mismatch = Mismatch{tick, label, agreed, std::move(changes), at_checkpoint};
+        if (at_checkpoint || (first.end && second.end)) found.mismatch->changes_at = tick;
+    };
+    const auto part_by_hash = [&](const std::string& label) {
+        part_at(label, first.end && second.end ? diff(*first.end, *second.end) : diff({}, {}),
+                false);
     };
     for (const auto& [a, b] : pair_up(first.checkpoints, second.checkpoints)) {
         if (a->world && b->world) {
@@ -97,17 +124,27 @@ void compare_runs(Tick tick, const RunOfTick& first, const RunOfTick& second,
                 return part_at(a->label, std::move(*changes), true);
             }
         } else if (a->hash != b->hash) {
-            if (filter.empty() && same_hashing) {
-                return part_at(a->label, diff(first.end, second.end), false);
-            }
-            if (!found.doubt) found.doubt = Doubt{tick, a->label};
+            if (by_hash) return part_by_hash(a->label);
+            add_doubt(found, tick, a->label);
             continue;
         }
         agreed = a->label;
     }
-    if (auto changes = difference(first.end, second.end, filter)) {
+    if (!first.end || !second.end) {
+        if (first.hash != second.hash) by_hash ? part_by_hash({}) : add_doubt(found, tick, {});
+    } else if (auto changes = difference(*first.end, *second.end, filter)) {
         part_at({}, std::move(*changes), false);
     }
+}
+
+std::string place_of(const Mismatch& found) {
+    std::string out = cat("tick ", found.tick);
+    if (!found.checkpoint.empty()) out += ", at the checkpoint " + quote(found.checkpoint);
+    if (!found.agreed.empty()) {
+        out += cat(found.checkpoint.empty() ? ", after the checkpoint " : ", after ",
+                   quote(found.agreed));
+    }
+    return out;
 }
 
 } // namespace detail
@@ -115,18 +152,22 @@ void compare_runs(Tick tick, const RunOfTick& first, const RunOfTick& second,
 std::string to_text(const Comparison& comparison, const TextStyle& style) {
     using namespace detail;
     std::string out = cat("compared ", to_string(comparison.compared), "\n");
+    if (!comparison.only_first.empty()) {
+        out += cat("only the first has ", to_string(comparison.only_first), "\n");
+    }
+    if (!comparison.only_second.empty()) {
+        out += cat("only the second has ", to_string(comparison.only_second), "\n");
+    }
     if (const auto& inputs = comparison.inputs) {
         out += cat("the inputs differ first, at tick ", inputs->tick, ":\n  - ",
                    inputs_line(inputs->first), "\n  + ", inputs_line(inputs->second), "\n");
     } else if (comparison.mismatch && !comparison.mismatch->may_be_earlier) {
         out += "the inputs are the same up to the difference\n";
     }
-    if (const auto& doubt = comparison.doubt) {
-        out += cat("not judged: checkpoints that differ but have no worlds, from ",
-                   quote(doubt->checkpoint), " of tick ", doubt->tick, " on\n");
-    }
-    if (!comparison.mismatch) return out + "the worlds do not differ\n";
-    return out + mismatch_text(*comparison.mismatch, comparison, style);
+    if (comparison.doubt) out += doubt_text(*comparison.doubt, comparison.unjudged);
+    if (comparison.mismatch) return out + mismatch_text(*comparison.mismatch, comparison, style);
+    return out + (comparison.doubt ? "no difference was found in what could be judged\n"
+                                   : "the worlds do not differ\n");
 }
 
 } // namespace stele

@@ -32,28 +32,25 @@ inline Result<void> each_tick(const Extent& ticks, const Progress& progress,
     return {};
 }
 
+enum class Direction : std::uint8_t { backward, forward };
+
+/// The nearest tick that has a stored world, from `tick` on in that direction.
+struct StoredWorld {
+    std::optional<Tick> tick;
+    /// How many ticks came before it.
+    std::uint64_t skipped = 0;
+};
+Result<StoredWorld> find_stored_world(JournalReader& reader, Tick tick, Direction direction);
+
+/// Those of `all` in `ticks`, and before them the ticks from the stored world that they are played
+/// from.
+Result<Extent> from_stored_world(JournalReader& reader, const Extent& all, TickRange ticks);
+
 /// Those of the headers that can be read, as many as it takes.
-inline Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
-    if (names.done()) return {};
-    return reader.read([&](const Extent&) {
-        return reader.file().database.query("SELECT id FROM headers", {}, [&](const SqlRow& row) {
-            if (names.done()) return;
-            const Result<const Header*> header = reader.player().header({.header = row.number(0)});
-            if (header) names.offer(*(*header)->schema);
-        });
-    });
-}
+Result<void> offer_schemas(JournalReader& reader, FilterCheck& names);
 
 /// All that the journal holds, once it is known to have the filter's names and some of `ticks`,
 /// unless it is empty.
-inline Result<Extent> extent_to_scan(JournalReader& reader, TickRange ticks,
-                                     const DiffFilter& filter) {
-    STELE_LET(Extent all, reader.extent());
-    FilterCheck names(filter);
-    STELE_TRY(offer_schemas(reader, names));
-    STELE_TRY(reader.file().named(names.outcome()));
-    if (!all.empty()) STELE_TRY(reader.file().named(all.require_some(ticks)));
-    return all;
-}
+Result<Extent> extent_to_scan(JournalReader& reader, TickRange ticks, const DiffFilter& filter);
 
 } // namespace stele::detail

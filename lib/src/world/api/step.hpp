@@ -11,6 +11,11 @@ struct StepAccess {
     /// The inputs are of the world's schema, or of types that it no longer has, which are left out.
     static Step recorded(World& world, std::vector<RecordedInput> inputs, Checkpoints keep);
     static const World& world(const Step& step) { return *step.world_; }
+    /// A copy, for another world of the same schema.
+    static Step moved_to(World& world, Step step) {
+        step.world_ = &world;
+        return step;
+    }
 };
 
 } // namespace stele::detail
