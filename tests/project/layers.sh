@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 folders=(
     base schema
     snapshot/{pages,index,validate,edit}
-    format format/{binary,json}
+    format format/{binary,delta,json}
     transform/{retype,diff,migrate,extract,patch,merge}
     world/{binding,storage,events,relations,registry,commands,core,query,capture,api}
     store journal sql view tool

@@ -22,6 +22,14 @@ Result<Snapshot> from_json(std::string_view text, const Limits& limits = {});
 /// Those of a `.stele` file, or JSON.
 Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limits = {});
 
+/// What a peer that has `base` needs to make `snapshot`, with its schema and metadata.
+Result<std::vector<std::byte>> to_delta(const Snapshot& base, const Snapshot& snapshot,
+                                        const Limits& limits = {});
+/// The reverse. The bytes are checked as a file's are, and the error is `conflict` if they are for
+/// another base.
+Result<Snapshot> apply_delta(const Snapshot& base, std::span<const std::byte> delta,
+                             const Limits& limits = {});
+
 [[nodiscard]] std::string to_json(const Diff& changes);
 /// The reverse. The text does not say what types its values have, so they keep the shape that it
 /// gives them: an entity or an enum's value is a string, and a number that is not whole an `f64`.

@@ -50,6 +50,8 @@ Error detail::wrong_kind(ByteView bytes, std::string_view wanted) {
     case FileKind::unknown:
         if (is_export(text_of(bytes))) {
             found = "it is an export, which is for SQLite's own tools";
+        } else if (text_of(bytes).starts_with(delta_signature)) {
+            found = "it is a delta, which only apply_delta reads";
         } else if (text_of(bytes).starts_with(sqlite_signature)) {
             found = "it is another program's SQLite database";
         }

@@ -6,6 +6,7 @@
 namespace stele::detail {
 
 inline constexpr std::string_view binary_signature = "\x89STELE\r\n";
+inline constexpr std::string_view delta_signature = "\x89SD\n";
 inline constexpr std::string_view sqlite_signature{"SQLite format 3\0", 16};
 /// The write-ahead log beside a journal.
 inline constexpr std::string_view wal_signature = "\x37\x7F\x06";

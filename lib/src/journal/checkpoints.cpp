@@ -142,7 +142,9 @@ Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const Check
             if (listed.sizes[i] == 0) continue;
             Checkpoint& checkpoint = listed.checkpoints[i];
             DeltaChain chain(*base, state_of(end).schema, checks);
-            const Result<void> applied = chain.apply(blocks_in(data.last(listed.sizes[i])));
+            DeltaHistory none;
+            const Result<void> applied =
+                apply_packed_delta(chain, data.last(listed.sizes[i]), none);
             Result<Snapshot> world = applied ? chain.finish(checkpoint.hash) : applied.error();
             if (!world) return world.error().within("checkpoint " + quote(checkpoint.label));
             STELE_TRY(room.add(*world, *base));

@@ -15,13 +15,16 @@ Result<std::vector<StoredTick>> first_chain(Database& database, Player& player, 
     std::vector<StoredTick> chain;
     const Tick first = kept.span().first;
     Snapshot before;
+    DeltaHistory history;
+    PredictorChooser chooser;
     for (Tick tick = first; kept.holds(tick); ++tick) {
         Result<TickRow> row = read_tick(database, all, tick);
         if (row && (row->is_keyframe() || !row->has_world())) break;
         const Result<Snapshot> world = row ? player.at(all, tick) : row.error();
         if (tick != first && failed_with(world, ErrorCode::damaged)) break;
         STELE_TRY(world);
-        STELE_LET(Bytes data, at_tick(tick, pack_delta(before, *world, player.limits())));
+        STELE_LET(Bytes data,
+                  at_tick(tick, pack_delta(before, *world, player.limits(), history, chooser)));
         if (tick == first) data = with_header_copy(*world, data);
         row->keyframe = first;
         chain.push_back({std::move(*row), std::move(data)});

@@ -69,8 +69,7 @@ Result<void> write_header_row(Database& database, std::uint64_t id, ByteView dat
 }
 
 Bytes with_header_copy(const Snapshot& world, ByteView delta) {
-    const Bytes copy =
-        join_blocks(write_blocks({write_header({state_of(world).schema, world.metadata()}), {}}));
+    const Bytes copy = pack_header(world);
     Bytes data(header_copy_tag.begin(), header_copy_tag.end());
     put_number(data, copy.size());
     append(data, copy);

@@ -52,6 +52,9 @@ void Player::drop_unusable(const Extent& extent, const TickRow& wanted) {
         if (!row || row->hash != cached.snapshot.hash() || row->keyframe != wanted.keyframe) {
             return false;
         }
+        const Result<TickRow> before =
+            row->is_keyframe() ? TickRow() : read_tick(database_, extent, cached.tick - 1);
+        if (!before || row->data_checksum + before->hash != cached.history_hash) return false;
         const Result<const Header*> described = header(*row);
         return described && *(*described)->schema == cached.snapshot.schema();
     };
@@ -75,7 +78,7 @@ void Player::add_to_cache(CachedTick cached, Tick keyframe) {
 }
 
 Result<void> Player::apply(std::optional<DeltaChain>& chain, const TickRow& row,
-                           const Snapshot* base) {
+                           const Snapshot* base, DeltaHistory& history) {
     STELE_LET(const Header* described, header(row));
     const std::shared_ptr<const Schema>& schema = described->schema;
     if (!chain) {
@@ -85,7 +88,7 @@ Result<void> Player::apply(std::optional<DeltaChain>& chain, const TickRow& row,
     if (*schema != *schema_) return damaged("its schema changes without a keyframe");
     STELE_TRY(check_tick_size(row.data_size, limits()));
     return with_tick_data(database_, row, [&](ByteView data) {
-        return chain->apply(blocks_in(without_header_copy(data)));
+        return apply_packed_delta(*chain, without_header_copy(data), history);
     });
 }
 
@@ -94,6 +97,8 @@ Result<void> Player::advance(const Extent& extent, const TickRow& wanted, Tick s
         return !cache_.empty() && cache_.back().tick >= wanted.keyframe ? &cache_.back() : nullptr;
     };
     std::optional<DeltaChain> chain;
+    DeltaHistory history = base() == nullptr ? nullptr : base()->history;
+    std::uint64_t hash_before = base() == nullptr ? 0 : base()->snapshot.hash();
     for (Tick next = base() == nullptr ? wanted.keyframe : base()->tick + 1; next <= stop; ++next) {
         STELE_LET(const TickRow row,
                   next == wanted.tick ? wanted : read_tick(database_, extent, next));
@@ -102,13 +107,14 @@ Result<void> Player::advance(const Extent& extent, const TickRow& wanted, Tick s
                            row.keyframe)
                 .within(cat("tick ", wanted.tick));
         }
-        STELE_TRY(
-            at_tick(next, apply(chain, row, base() == nullptr ? nullptr : &base()->snapshot)));
+        STELE_TRY(at_tick(
+            next, apply(chain, row, base() == nullptr ? nullptr : &base()->snapshot, history)));
+        const std::uint64_t history_hash = row.data_checksum + std::exchange(hash_before, row.hash);
         if (next != stop && !chain->full()) continue;
         STELE_LET(Snapshot world,
                   at_tick(next, within_memory([&] { return chain->finish(row.hash); })));
         chain.reset();
-        add_to_cache({next, std::move(world)}, wanted.keyframe);
+        add_to_cache({next, std::move(world), history, history_hash}, wanted.keyframe);
     }
     return {};
 }

@@ -21,6 +21,9 @@ class Player {
 
     [[nodiscard]] const Limits& limits() const { return checks_.footprint.limits(); }
 
+    /// Of the tick that `at` has just given.
+    [[nodiscard]] const DeltaHistory& history() const { return cache_.back().history; }
+
     /// The error is `not_stored` if the tick has no world.
     Result<Snapshot> at(const Extent& extent, Tick tick);
     Result<TickInfo> info(const Extent& extent, Tick tick);
@@ -36,6 +39,9 @@ class Player {
     struct CachedTick {
         Tick tick = 0;
         Snapshot snapshot;
+        DeltaHistory history;
+        /// Of the tick's data and the world before it, which are what the history depends on.
+        std::uint64_t history_hash = 0;
     };
     struct CachedHeader {
         std::uint64_t checksum = 0;
@@ -48,7 +54,8 @@ class Player {
     void drop_unusable(const Extent& extent, const TickRow& wanted);
     /// Adds `stop`, a tick of the chain of `wanted`, to the cache.
     Result<void> advance(const Extent& extent, const TickRow& wanted, Tick stop);
-    Result<void> apply(std::optional<DeltaChain>& chain, const TickRow& row, const Snapshot* base);
+    Result<void> apply(std::optional<DeltaChain>& chain, const TickRow& row, const Snapshot* base,
+                       DeltaHistory& history);
     void add_to_cache(CachedTick cached, Tick keyframe);
 
     Database& database_;

@@ -6,29 +6,45 @@
 namespace stele::detail {
 namespace {
 
-/// What a tick counts for toward the next keyframe. Even an idle one weighs something, and so does
-/// one that compresses to almost nothing but is slow to decode.
-std::uint64_t weight_of_tick(ByteView data) {
-    std::uint64_t raw = 0;
-    for (const StoredBlock& block : blocks_in(without_header_copy(data))) raw += block.raw_size;
-    return 64 + std::max<std::uint64_t>(data.size(), raw / 64);
-}
+/// In a small world, deltas may take this much work however small its keyframe is. That is about 20
+/// ms.
+constexpr std::uint64_t quick_seek_work = std::uint64_t{5} << 20;
 
 } // namespace
 
 Result<Recorder::Last> Recorder::read_last(const Extent& extent) {
     const Tick tick = extent.span().end - 1;
-    STELE_LET(const Snapshot snapshot, Player(database_, footprint_.limits()).at(extent, tick));
+    Player player(database_, footprint_.limits());
+    STELE_LET(const Snapshot snapshot, player.at(extent, tick));
     STELE_LET(const TickRow row, read_tick(database_, extent, tick));
-    Last last{row, snapshot};
+    Last last{row, snapshot, player.history()};
     for (Tick earlier = row.keyframe; earlier <= tick; ++earlier) {
         STELE_LET(const TickRow link, read_tick(database_, extent, earlier));
         STELE_TRY(with_tick_data(database_, link, [&](ByteView data) {
-            (link.is_keyframe() ? last.keyframe_weight : last.delta_weight) += weight_of_tick(data);
+            last.chain.add(link, data);
             return Result<void>();
         }));
     }
     return last;
+}
+
+void Recorder::Chain::add(const TickRow& row, ByteView data) {
+    const std::uint64_t work = work_of_delta(without_header_copy(data));
+    if (row.is_keyframe()) *this = {std::max<std::uint64_t>(work, data.size()), 0};
+    if (!row.is_keyframe()) delta_work += work;
+}
+
+bool Recorder::keyframe_due(Tick tick) const {
+    const std::uint64_t length = tick - last_->row.keyframe;
+    if (options_.inputs_only) return length >= options_.keyframe_every;
+    if (!last_->row.has_world()) return true;
+    // A flight recorder can drop only whole chains.
+    const std::uint64_t longest = options_.keep_last == 0
+                                      ? options_.keyframe_every
+                                      : std::min(options_.keyframe_every, options_.keep_last / 2);
+    const Chain& chain = last_->chain;
+    return chain.delta_work > chain.keyframe_work &&
+           (length >= longest || chain.delta_work > quick_seek_work);
 }
 
 Result<void> Recorder::find_base(const Extent& extent, Tick tick) {
@@ -72,15 +88,14 @@ Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
     STELE_TRY(find_base(extent, tick.tick));
 
     const bool same_schema = last_ && snapshot.schema() == last_->snapshot.schema();
-    const bool keyframe =
-        !same_schema ||
-        (options_.inputs_only ? tick.tick - last_->row.keyframe >= options_.keyframe_every
-                              : last_->delta_weight > last_->keyframe_weight);
+    const bool keyframe = !same_schema || keyframe_due(tick.tick);
     if (!same_schema) STELE_TRY(check_limits(snapshot.schema(), limits));
     STELE_TRY(footprint_.check(snapshot));
     Bytes data;
+    DeltaHistory history = keyframe ? nullptr : last_->history;
     if (keyframe || !options_.inputs_only) {
-        STELE_LET(data, pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits));
+        STELE_LET(data, pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits,
+                                   history, chooser_));
     }
     if (keyframe) data = with_header_copy(snapshot, data);
     TickRow row{tick.tick,
@@ -89,7 +104,7 @@ Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
                 snapshot.hash(),
                 std::move(tick.inputs),
                 !tick.checkpoints.empty()};
-    Prepared prepared{std::move(row), snapshot, std::move(data)};
+    Prepared prepared{std::move(row), snapshot, std::move(history), std::move(data)};
     if (!same_schema || snapshot.metadata() != last_->snapshot.metadata()) {
         STELE_TRY(check_metadata(snapshot.metadata()));
         prepared.header = write_header({state_of(snapshot).schema, snapshot.metadata()});
@@ -116,13 +131,9 @@ Result<void> Recorder::append(Prepared tick) {
     STELE_TRY(extend_extent(database_, tick.row.tick));
     tick.row.data_size = tick.data.size();
 
-    const std::uint64_t weight = weight_of_tick(tick.data);
-    Last next{std::move(tick.row), std::move(tick.snapshot), weight, 0};
-    if (!next.row.is_keyframe()) {
-        next.keyframe_weight = last_->keyframe_weight;
-        next.delta_weight = last_->delta_weight + weight;
-    }
-    last_ = std::move(next);
+    Chain chain = last_ ? last_->chain : Chain();
+    chain.add(tick.row, tick.data);
+    last_ = {std::move(tick.row), std::move(tick.snapshot), std::move(tick.history), chain};
     restart_ = false;
     return {};
 }

@@ -14,8 +14,9 @@ struct NewTick {
 
 /// Appends ticks, within the caller's transaction.
 ///
-/// A keyframe is written when the deltas since the last one outweigh it. So a journal is at most
-/// about twice its deltas, and reaching any tick reads at most about two keyframes' worth of bytes.
+/// A keyframe is never written before the deltas since the last are more work to read than it is. A
+/// large world gets one then, so that a seek costs about two loads. A small one goes on for as long
+/// as a seek is quick, up to `keyframe_every` ticks.
 class Recorder {
   public:
     /// `options` must outlive it.
@@ -26,6 +27,7 @@ class Recorder {
     struct Prepared {
         TickRow row;
         Snapshot snapshot;
+        DeltaHistory history;
         Bytes data;
         /// Empty if the last tick's will do.
         Bytes header{};
@@ -54,14 +56,23 @@ class Recorder {
     void restart() { restart_ = true; }
 
   private:
+    /// The ticks since the last keyframe, by `work_of_delta`.
+    struct Chain {
+        std::uint64_t keyframe_work = 0;
+        std::uint64_t delta_work = 0;
+
+        void add(const TickRow& row, ByteView data);
+    };
+
     struct Last {
         TickRow row;
         /// With the metadata that was stored.
         Snapshot snapshot;
-        std::uint64_t keyframe_weight = 0;
-        std::uint64_t delta_weight = 0;
+        DeltaHistory history;
+        Chain chain{};
     };
 
+    [[nodiscard]] bool keyframe_due(Tick tick) const;
     Result<Last> read_last(const Extent& extent);
     /// Leaves `last_` empty unless `tick` can be a delta from it.
     Result<void> find_base(const Extent& extent, Tick tick);
@@ -70,6 +81,7 @@ class Recorder {
     Database& database_;
     const JournalOptions& options_;
     Footprint footprint_;
+    PredictorChooser chooser_;
     std::optional<Last> last_;
     bool restart_ = false;
 };

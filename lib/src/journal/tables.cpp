@@ -37,12 +37,6 @@ Result<void> check_pages(Database& database) {
 
 } // namespace
 
-Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits) {
-    Bytes data = join_blocks(write_blocks(write_delta(state_of(base), state_of(snapshot))));
-    STELE_TRY(check_tick_size(data.size(), limits));
-    return data;
-}
-
 Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick) {
     std::optional<TickRow> found;
     std::uint64_t checksum = 0;

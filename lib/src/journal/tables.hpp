@@ -2,8 +2,8 @@
 // has its own, and nothing leaves here unchecked.
 #pragma once
 
-#include "format/binary/delta.hpp"
 #include "format/binary/header.hpp"
+#include "format/delta/packed_delta.hpp"
 #include "journal/extent.hpp"
 #include "journal/pieces.hpp"
 
@@ -37,9 +37,6 @@ struct TickRow {
 /// `wrong`.
 Result<void> with_value(Database& database, std::string_view sql, Tick tick, std::uint64_t checksum,
                         std::string_view wrong, UseBytes use);
-
-/// The delta between two snapshots, as one blob.
-Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits);
 
 /// A trim makes the first tick a keyframe, and leaves the rows after it as they are. So `keyframe`
 /// is raised to the extent's first.

@@ -44,8 +44,15 @@ class DeltaChain {
     DeltaChain(Snapshot base, std::shared_ptr<const Schema> schema, Checks& checks);
 
     Result<void> apply(std::span<const StoredBlock> blocks, Threads threads = {});
+    /// For changes of another kind, which add at most this many bytes.
+    std::span<PendingSection> edit(std::uint64_t bytes) {
+        grown_ += bytes;
+        return sections_;
+    }
+    [[nodiscard]] const Limits& limits() const { return checks_.footprint.limits(); }
+
     /// Whether it may have grown so much that it has to be finished before it takes more.
-    [[nodiscard]] bool full() const { return grown_ > checks_.footprint.limits().max_bytes / 2; }
+    [[nodiscard]] bool full() const { return grown_ > limits().max_bytes / 2; }
     /// The result is within the limits, has passed the validator and has the hash `expected`.
     Result<Snapshot> finish(std::uint64_t expected);
 

@@ -5,14 +5,31 @@
 namespace stele::detail {
 namespace {
 
+PendingColumnRef as_pending(PendingColumnRef large) { return large; }
+PendingColumnRef as_pending(const Column& large) {
+    return std::make_shared<const PendingColumn>(PendingColumn{large});
+}
+
+/// Calls `work` with the leaves of a range, pending or not, if it is there.
+template <class Work>
+void with_leaves(const PendingSection& section, std::size_t column, std::uint32_t range,
+                 const Work& work) {
+    if (section.unchanged == nullptr) {
+        const auto& changed = section.columns[column].changed;
+        if (const auto pending = changed.find(range); pending != changed.end())
+            return work(pending->second->leaves);
+    }
+    const Column& base = section.unchanged == nullptr ? section.columns[column].base
+                                                      : section.unchanged->columns[column];
+    if (const RangeRef& found = base.range(range)) work(found->leaves);
+}
+
 std::vector<PendingLeaf> pending_leaves(const Range* range) {
     std::vector<PendingLeaf> leaves;
     if (range == nullptr) return leaves;
     for (const Leaf& leaf : range->leaves) {
         PendingLeaf& pending = leaves.emplace_back(PendingLeaf{leaf.page});
-        for (const Column& large : leaf.large) {
-            pending.large.push_back(std::make_shared<const PendingColumn>(PendingColumn{large}));
-        }
+        for (const Column& large : leaf.large) pending.large.push_back(as_pending(large));
     }
     return leaves;
 }
@@ -55,22 +72,21 @@ void PendingSection::start_editing() {
     unchanged = nullptr;
 }
 
+void PendingSection::each_page(std::size_t column, std::uint32_t range,
+                               FunctionRef<void(const PageRef&)> visit) const {
+    with_leaves(*this, column, range, [&](const auto& leaves) {
+        for (const auto& leaf : leaves) visit(leaf.page);
+    });
+}
+
 PendingColumnRef PendingSection::find_large(std::size_t column, std::uint32_t range,
                                             std::size_t page, std::size_t nth) const {
-    const auto holds = [&](const auto& leaves) {
-        return page < leaves.size() && nth < leaves[page].large.size();
-    };
-    if (unchanged == nullptr) {
-        const auto& changed = columns[column].changed;
-        if (const auto pending = changed.find(range); pending != changed.end()) {
-            return holds(pending->second->leaves) ? pending->second->leaves[page].large[nth]
-                                                  : nullptr;
-        }
-    }
-    const RangeRef& found =
-        (unchanged == nullptr ? columns[column].base : unchanged->columns[column]).range(range);
-    if (found == nullptr || !holds(found->leaves)) return nullptr;
-    return std::make_shared<const PendingColumn>(PendingColumn{found->leaves[page].large[nth]});
+    PendingColumnRef found;
+    with_leaves(*this, column, range, [&](const auto& leaves) {
+        if (page < leaves.size() && nth < leaves[page].large.size())
+            found = as_pending(leaves[page].large[nth]);
+    });
+    return found;
 }
 
 SectionRef PendingSection::build() const {

@@ -41,6 +41,9 @@ struct PendingSection {
     std::vector<PendingColumn> columns{};
 
     void start_editing();
+    /// Those of one range, if it is there.
+    void each_page(std::size_t column, std::uint32_t range,
+                   FunctionRef<void(const PageRef&)> visit) const;
     /// The `nth` large value of a page; null when there is none.
     [[nodiscard]] PendingColumnRef find_large(std::size_t column, std::uint32_t range,
                                               std::size_t page, std::size_t nth) const;

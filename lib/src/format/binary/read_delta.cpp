@@ -229,11 +229,10 @@ DeltaChain::DeltaChain(Snapshot base, std::shared_ptr<const Schema> schema, Chec
 }
 
 Result<void> DeltaChain::apply(std::span<const StoredBlock> blocks, Threads threads) {
-    const Limits& limits = checks_.footprint.limits();
-    STELE_LET(Unpacked unpacked, read_blocks(blocks, limits, threads));
-    DeltaReader reader(*schema_, unpacked, limits);
+    STELE_LET(Unpacked unpacked, read_blocks(blocks, limits(), threads));
+    DeltaReader reader(*schema_, unpacked, limits());
     const bool sensible = reader.edit(sections_);
-    if (reader.overflowed()) return too_many_bytes(limits);
+    if (reader.overflowed()) return too_many_bytes(limits());
     if (!sensible) return bad_directory();
     grown_ += reader.grown();
     return {};

@@ -1,0 +1,198 @@
+#include "format/delta/predicted_rows.hpp"
+
+#include "format/delta/residuals.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+
+namespace {
+
+/// Makes pages and nothing more: whether they mean anything is for the validator.
+class PredictionReader {
+  public:
+    PredictionReader(ByteView script, ByteView bits, std::uint64_t size,
+                     std::span<PendingSection> sections, const DeltaHistory& history)
+        : in_(script), residuals_(bits), room_(size), sections_(sections), history_(history) {}
+
+    /// Null when the script makes no sense.
+    DeltaHistory read() && {
+        while (!in_.at_end() && in_.require(!sections_.empty())) range();
+        if (!in_.require(room_ == 0 && residuals_.at_end())) return nullptr;
+        // Only now, since any range can take its rows from any other.
+        for (Made& made : made_) place(made);
+        return std::make_shared<const EarlierRows>(std::move(earlier_));
+    }
+
+  private:
+    struct Made {
+        std::size_t section = 0;
+        std::size_t column = 0;
+        std::uint32_t range = 0;
+        std::shared_ptr<Page> rows{};
+        /// How many go to each page.
+        std::vector<std::size_t> counts{};
+    };
+
+    bool spend(std::uint64_t bytes) {
+        if (in_.require(bytes <= room_)) room_ -= bytes;
+        return !in_.failed();
+    }
+
+    std::uint32_t range_index() {
+        return static_cast<std::uint32_t>(in_.number(Column::max_ranges - 1));
+    }
+
+    void range() {
+        const std::size_t step = in_.number(sections_.size() - 1 - section_);
+        const std::uint32_t index = range_index();
+        in_.require(step != 0 || index >= next_range_);
+        section_ += step;
+        next_range_ = index + 1;
+        const RowSources sources(sections_, history_, section_, index, runs(index));
+        if (!in_.require(sources.rows() != 0 && sources.rows() <= most_predicted_rows)) return;
+
+        const std::size_t first = made_.size();
+        columns_.assign(sources.shape().columns.size(), {});
+        outputs_.assign(columns_.size(), nullptr);
+        for (std::size_t i = 0; i < columns_.size() && !in_.failed(); ++i)
+            column(sources, i, index);
+        std::size_t row_bytes = 0;
+        for (const Made& made : std::span(made_).subspan(first)) row_bytes += made.rows->stride;
+        for (std::size_t left = in_.number(row_bytes); left != 0 && !in_.failed(); --left)
+            field(sources);
+        for (const Made& made : std::span(made_).subspan(first)) {
+            sources.remember(made.column, columns_[made.column].last, *made.rows, earlier_);
+        }
+    }
+
+    std::vector<RowRun> runs(std::uint32_t index) {
+        std::vector<RowRun> found;
+        for (std::size_t left = in_.number(most_predicted_rows); left != 0 && !in_.failed();
+             --left) {
+            const std::size_t code = in_.number(most_predicted_rows * 4 + 2);
+            const auto form = static_cast<RunForm>(code % 4);
+            RowPlace from{section_, index};
+            if (form == RunForm::elsewhere) {
+                from.section = in_.number(sections_.size() - 1);
+                from.range = range_index();
+            }
+            if (form != RunForm::new_rows) from.row = in_.number(UINT32_MAX / 2);
+            in_.require(code >= 4 && form <= RunForm::elsewhere &&
+                        can_give_rows(*sections_[from.section].shape, *sections_[section_].shape));
+            found.push_back(
+                {code / 4, form == RunForm::new_rows ? std::nullopt : std::optional(from)});
+        }
+        return found;
+    }
+
+    void column(const RowSources& sources, std::size_t column, std::uint32_t index) {
+        const std::size_t pages = in_.number(sources.rows());
+        if (pages == 0) return;
+        Made made{section_, column, index};
+        std::size_t left = sources.rows();
+        while (made.counts.size() + 1 != pages && !in_.failed()) {
+            left -= made.counts.emplace_back(in_.number(left - 1));
+            in_.require(made.counts.back() != 0);
+        }
+        made.counts.push_back(left);
+        std::size_t page = 0;
+        sections_[section_].each_page(column, index, [&](const PageRef& old) {
+            if (page++ < pages) spend(old->heap().size());
+        });
+        if (!spend(std::uint64_t{sources.rows()} * row_size(sources.shape().columns[column].row)))
+            return;
+        const PageRef last = sources.last(column);
+        if (!in_.require(last != nullptr)) return;
+        made.rows = copy_of_rows(*last);
+        columns_[column] = {made.rows, last, nullptr};
+        outputs_[column] = made.rows.get();
+        made_.push_back(std::move(made));
+    }
+
+    /// In a column that is being made, unless the script has failed.
+    NumberField field_place(NumberKind kind) {
+        NumberField field{in_.number(columns_.size() - 1), in_.number(UINT32_MAX / 2), kind};
+        const Page* rows = outputs_[field.column];
+        in_.require(rows != nullptr && field.offset + width_of(kind) <= rows->stride);
+        return field;
+    }
+
+    void field(const RowSources& sources) {
+        const std::size_t code = in_.number(2 * code_of_grid - 1);
+        const auto kind = static_cast<NumberKind>(code % code_of_prediction);
+        const bool on_grid = code >= code_of_grid;
+        if (!in_.require(kind <= NumberKind::f64 && (is_float(kind) || !on_grid))) return;
+        const NumberField field = field_place(kind);
+        Predictor predictor{static_cast<Prediction>(code % code_of_grid / code_of_prediction)};
+        if (predictor.adds()) {
+            predictor.other = field_place(kind);
+            std::ranges::copy(in_.bytes(width_of(kind)),
+                              std::as_writable_bytes(std::span(&predictor.factor, 1)).begin());
+        }
+        if (on_grid) predictor.grid = static_cast<std::uint32_t>(in_.number(finest_grid));
+        if (!in_.require(on_grid == (predictor.grid != 0))) return;
+
+        ColumnValues& column = columns_[field.column];
+        if (predictor.how == Prediction::linear && column.before_last == nullptr) {
+            column.before_last = sources.before_last(field.column, *column.last);
+        }
+        guess_field(values_, columns_, field, predictor);
+        if (on_grid) {
+            to_grid(values_, kind, predictor.grid);
+            residuals_.read(values_, 8, in_);
+            from_grid(values_, kind, predictor.grid);
+        }
+        residuals_.read(values_, width_of(kind), in_);
+        store_numbers(values_, *outputs_[field.column], field);
+    }
+
+    /// Each page takes the tails and large values of the old one in its place.
+    void place(const Made& made) {
+        PendingSection& section = sections_[made.section];
+        section.start_editing();
+        auto [old, range] = section.columns[made.column].take(made.range);
+        const std::size_t stride = made.rows->stride;
+        ByteView rows = made.rows->fixed();
+        for (const std::size_t count : made.counts) {
+            const std::size_t position = range->leaves.size();
+            PendingLeaf leaf = position < old.size() ? std::move(old[position]) : PendingLeaf();
+            const ByteView tails = leaf.page != nullptr ? leaf.page->heap() : ByteView();
+            std::shared_ptr<Page> page = made.rows;
+            if (count != page->rows || !tails.empty()) {
+                page = make_blank_page(count, stride, count * stride + tails.size());
+                std::ranges::copy(
+                    tails, std::ranges::copy(rows.first(count * stride), page->data.get()).out);
+            }
+            rows = rows.subspan(count * stride);
+            range->leaves.push_back({std::move(page), false, std::move(leaf.large)});
+        }
+    }
+
+    WireReader in_;
+    ResidualReader residuals_;
+    std::uint64_t room_;
+    std::span<PendingSection> sections_;
+    const DeltaHistory& history_;
+
+    std::size_t section_ = 0;
+    std::uint32_t next_range_ = 0;
+    /// Of the range that is being read; null for a column that it leaves alone.
+    std::vector<ColumnValues> columns_;
+    std::vector<Page*> outputs_;
+    Numbers values_;
+
+    std::vector<Made> made_;
+    EarlierRows earlier_;
+};
+
+} // namespace
+
+bool read_predicted_rows(ByteView script, ByteView bits, std::uint64_t size,
+                         std::span<PendingSection> sections, DeltaHistory& history) {
+    const NearestRounding rounding;
+    history = PredictionReader(script, bits, size, sections, history).read();
+    return history != nullptr;
+}
+
+} // namespace stele::detail
