@@ -43,6 +43,7 @@ Result<stele::Journal> start_recording(stele::World& world, const Options& optio
                                            .first_tick = tick_of(world),
                                            .keep_last = options.keep_last,
                                            .metadata = {{"game", "hunt"}},
+                                           .inputs_only = options.inputs_only,
                                            .existing = stele::ExistingTicks::append});
     if (!journal) return journal;
     const std::optional<stele::Tick> end = journal->status().durable;
@@ -60,14 +61,38 @@ Result<stele::Journal> start_recording(stele::World& world, const Options& optio
 Result<int> report(const Result<stele::Comparison>& comparison) {
     if (!comparison.has_value()) return comparison.error();
     std::fputs(to_text(*comparison).c_str(), stdout);
-    return comparison->mismatch ? different : same;
+    return comparison->mismatch ? different : comparison->agree() ? same : trouble;
+}
+
+stele::TickRange chosen_ticks(const Options& options) {
+    return {options.from, options.until ? *options.until + 1 : UINT64_MAX};
 }
 
 Result<int> resimulate(stele::World& world, const stele::Play& play, const Options& options) {
     const auto journal =
         stele::Journal::open(stele::utf8_path(options.resimulate), {.read_only = true});
     if (!journal) return journal.error();
-    return report(stele::resimulate(*journal, world, play));
+    return report(stele::resimulate(*journal, world, play, {.ticks = chosen_ticks(options)}));
+}
+
+Result<int> expand(stele::World& world, const stele::Play& play, const Options& options) {
+    const auto journal =
+        stele::Journal::open(stele::utf8_path(options.expand), {.read_only = true});
+    if (!journal) return journal.error();
+    const Result<void> written =
+        stele::expand(*journal, world, play, stele::utf8_path(options.record),
+                      {.ticks = chosen_ticks(options),
+                       .checkpoints = options.checkpoints.value_or(stele::Checkpoints::worlds)});
+    if (!written) return written.error();
+    return same;
+}
+
+stele::Checkpoints checkpoints_to_keep(const Options& options) {
+    using enum stele::Checkpoints;
+    if (options.sync_test) return worlds;
+    if (options.record.empty()) return off;
+    // Their hashes would take more room than the ticks of an input journal.
+    return options.checkpoints.value_or(options.inputs_only ? off : hashes);
 }
 
 Result<int> run(stele::World& world, const stele::Play& play, const Options& options) {
@@ -78,15 +103,14 @@ Result<int> run(stele::World& world, const stele::Play& play, const Options& opt
         if (!started) return started.error();
         journal = std::move(*started);
     }
-    const stele::Checkpoints keep = options.sync_test ? stele::Checkpoints::worlds
-                                    : journal         ? options.checkpoints
-                                                      : stele::Checkpoints::off;
-    while (tick_of(world) < options.until) {
+    const stele::Checkpoints keep = checkpoints_to_keep(options);
+    stele::World twin(hunt::make_schema());
+    while (tick_of(world) < options.until.value_or(1000)) {
         stele::Step step(world, keep);
         step.add(input_at(tick_of(world), options.moves));
         if (options.sync_test) {
-            const auto twice = stele::sync_test(world, step, play, tick_of(world) + 1);
-            if (!twice.has_value() || twice->mismatch) return report(twice);
+            const auto twice = stele::sync_test(world, twin, step, play, tick_of(world) + 1);
+            if (!twice.has_value() || !twice->agree()) return report(twice);
         } else {
             play(world, step);
         }
@@ -123,8 +147,10 @@ int main(int argc, char** argv) {
         hunt::play(world, step, options->bug ? &stray : nullptr);
     };
     stele::World world(hunt::make_schema());
-    const Result<int> status = options->resimulate.empty() ? run(world, play, *options)
-                                                           : resimulate(world, play, *options);
-    if (!status) std::fprintf(stderr, "hunt: %s\n", status.error().message().c_str());
-    return status ? *status : trouble;
+    const Result<int> status = !options->expand.empty()       ? expand(world, play, *options)
+                               : !options->resimulate.empty() ? resimulate(world, play, *options)
+                                                              : run(world, play, *options);
+    if (status) return *status;
+    std::fprintf(stderr, "hunt: %s\n", status.error().message().c_str());
+    return status.error().code() == stele::ErrorCode::conflict ? different : trouble;
 }

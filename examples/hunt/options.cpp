@@ -14,12 +14,16 @@ const char* const usage = R"(usage: hunt [OPTION]...
   --load FILE           go on from this save
   --save FILE           save at the end
   --record JOURNAL      append every tick and its input
-  --checkpoints KEEP    what is recorded of them: off, hashes or worlds (hashes)
+  --inputs-only         record each tick's input and hash, and the world only every 600 ticks
+  --checkpoints KEEP    what is recorded of them: off, hashes or worlds (hashes; off with
+                        --inputs-only, and worlds with --expand)
   --keep-last N         drop older ticks from the journal, as a flight recorder does
   --bug                 draw one random number from a generator outside the world
-  --sync-test           play each tick twice, and stop if the two differ
+  --sync-test           play each tick in a second world too, and stop if the two differ
   --resimulate JOURNAL  play a recording's inputs instead, and stop if the game differs from it
-The exit status is 1 for a difference and 2 for trouble.
+  --expand JOURNAL      play a recording's inputs instead, into the new full journal of --record
+  --from TICK           where those two start; they end at --until, or with the recording
+The exit status is 1 for a difference, and 2 for trouble or for what could not be judged.
 )";
 
 namespace {
@@ -32,6 +36,7 @@ bool parse_number(std::string_view text, std::uint64_t& number) {
 bool parse_switch(std::string_view name, Options& options) {
     for (const auto& [known, set] : {std::pair("--bug", &options.bug),
                                      {"--sync-test", &options.sync_test},
+                                     {"--inputs-only", &options.inputs_only},
                                      {"--help", &options.help}}) {
         if (name == known) return *set = true;
     }
@@ -50,7 +55,10 @@ bool parse_checkpoints(std::string_view value, Options& options) {
 }
 
 bool parse_option(std::string_view name, std::string_view value, Options& options) {
-    if (name == "--until") return parse_number(value, options.until) && options.until <= UINT32_MAX;
+    if (name == "--until") {
+        return parse_number(value, options.until.emplace()) && options.until <= UINT32_MAX;
+    }
+    if (name == "--from") return parse_number(value, options.from);
     if (name == "--seed") return parse_number(value, options.seed);
     if (name == "--keep-last") return parse_number(value, options.keep_last);
     if (name == "--checkpoints") return parse_checkpoints(value, options);
@@ -61,10 +69,26 @@ bool parse_option(std::string_view name, std::string_view value, Options& option
                                       {"--save", &options.save},
                                       {"--record", &options.record},
                                       {"--resimulate", &options.resimulate},
+                                      {"--expand", &options.expand},
                                       {"--moves", &options.moves}}) {
         if (name == known) return !(*text = value).empty();
     }
     return false;
+}
+
+/// What is wrong with the options taken together, or null.
+const char* contradiction(const Options& options) {
+    const bool expands = !options.expand.empty();
+    if (expands && (options.inputs_only || !options.resimulate.empty())) {
+        return "--expand cannot go with --inputs-only or --resimulate";
+    }
+    if ((expands || options.inputs_only) && options.record.empty()) {
+        return "--expand and --inputs-only need --record";
+    }
+    if (options.from != 0 && !expands && options.resimulate.empty()) {
+        return "--from needs --expand or --resimulate";
+    }
+    return nullptr;
 }
 
 } // namespace
@@ -78,6 +102,9 @@ stele::Result<Options> parse_options(std::span<char* const> words) {
                                 "bad option or value: " + stele::printable(words[i]));
         }
         ++i;
+    }
+    if (const char* problem = contradiction(options)) {
+        return stele::Error(stele::ErrorCode::invalid, problem);
     }
     return options;
 }

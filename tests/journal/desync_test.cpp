@@ -66,6 +66,8 @@ struct Run {
     TickRange gap{};
     /// Where the player does something else.
     Tick swerve = 0;
+    /// With worlds at ticks 0, 4 and 8.
+    bool inputs_only = false;
 };
 
 struct Desync {
@@ -75,7 +77,9 @@ struct Desync {
 
     /// Ticks 0 to 9, in a file named by the number of the run.
     Journal record(const Run& run = {}) {
-        Journal journal = *Journal::open(folder / std::to_string(++runs), {.commit_every = 0});
+        Journal journal = *Journal::open(
+            folder / std::to_string(++runs),
+            {.commit_every = 0, .inputs_only = run.inputs_only, .keyframe_every = 4});
         World played = new_game();
         for (Tick tick = 0; tick < 10; ++tick) {
             Step step(played, run.keep);
@@ -142,7 +146,10 @@ TEST_CASE_METHOD(Desync, "a checkpoint that a filter cannot judge is told of", "
     const Comparison found = *diverge(record({.keep = Checkpoints::hashes}), record({hurt}),
                                       {.filter = {.tolerance = 0}});
     CHECK_FALSE(found.mismatch);
-    CHECK_THAT(to_text(found), mentions(R"(not judged)") && mentions(R"("move" of tick 4)"));
+    CHECK_FALSE(found.agree());
+    CHECK(found.unjudged == Ranges{{4, 5}});
+    CHECK_THAT(to_text(found), mentions(R"(not judged)") && mentions(R"("move" of tick 4)") &&
+                                   !mentions("do not differ"));
 }
 
 TEST_CASE_METHOD(Desync, "a type that nothing uses hides no checkpoint", "[journal]") {
@@ -181,6 +188,9 @@ TEST_CASE_METHOD(Desync, "a comparison covers the ticks that are held, and needs
     const Comparison found = *diverge(record({.gap = {0, 1}}), holed, {.ticks = {0, 9}});
     CHECK(to_string(found.compared) == "ticks 1 to 2, 6 to 8");
     CHECK(verdict(found) == "6 >steer 2:Position.y");
+    CHECK((found.only_first == Ranges{{3, 6}} && found.only_second == Ranges{{0, 1}}));
+    CHECK_THAT(to_text(found),
+               mentions("only the first has ticks 3 to 5\nonly the second has tick 0\n"));
     CHECK(to_text(*resimulate(holed, world, game())) ==
           "compared ticks 1 to 2, 7 to 9\nthe worlds do not differ\n");
     CHECK_THAT(verdict(diverge(record({.gap = {0, 5}}), record({.gap = {5, 10}}))),
@@ -247,6 +257,82 @@ TEST_CASE_METHOD(Desync, "the sync test finds state that a rollback does not und
     Step foreign(world);
     World other = new_game();
     CHECK_THAT(misuse([&] { (void)sync_test(other, foreign, game(), 0); }), mentions("another"));
+}
+
+TEST_CASE_METHOD(Desync, "a twin plays along, and the world is never restored", "[journal]") {
+    World twin = new_game();
+    int restores = 0;
+    int outside = 0;
+    world.on_restore([&] { ++restores; });
+    const Bug bug = at_move(4, [&](World& now) { now.edit<Health>(victim)->hp = ++outside; });
+    const auto check = [&](Tick tick, const DiffFilter& filter = {}) {
+        Step step(world);
+        const auto found = sync_test(world, twin, step.add(Input{1, 0}), game(bug), tick, filter);
+        CHECK(step.checkpoints().size() == 3);
+        return verdict(found);
+    };
+    const Journal good = record();
+    for (Tick tick = 1; tick < 4; ++tick) CHECK(check(tick) == "same");
+    CHECK(world.snapshot().hash() == good.at(3)->hash());
+    const bool ignored = GENERATE(false, true);
+    CHECK((ignored ? check(4, {.ignore = {"Health.hp"}}) : check(4)) ==
+          (ignored ? "same" : "4 steer>move 2:Health.hp"));
+    CHECK((world.get<Health>(victim)->hp == 1 && restores == 0));
+
+    Step step(world);
+    World other(game_schema().component("Extra"));
+    CHECK_THAT(misuse([&] { (void)sync_test(world, world, step, game(), 0); }), mentions("second"));
+    CHECK_THAT(misuse([&] { (void)sync_test(world, other, step, game(), 0); }), mentions("schema"));
+}
+
+TEST_CASE_METHOD(Desync, "hashes find a desync in input journals, and the next world shows it",
+                 "[journal]") {
+    const Journal bad = record({.bug = drift(5), .inputs_only = true});
+    const Journal good = record({.inputs_only = GENERATE(false, true)});
+    CHECK(diverge(good, record({.inputs_only = true}))->agree());
+    for (const TickRange ticks : {TickRange{0, 10}, TickRange{5, 6}}) {
+        const Comparison found = *diverge(good, bad, {.ticks = ticks});
+        CHECK(verdict(found) == "5 steer>move end 2:Position.y");
+        CHECK(found.mismatch.value().changes_at == 8U);
+        CHECK_FALSE(found.mismatch.value().may_be_earlier);
+        CHECK_THAT(to_text(found), mentions("both have a world is 8"));
+    }
+    const Comparison late = *diverge(record({.bug = drift(9), .inputs_only = true}), good);
+    CHECK(verdict(late) == "9 steer>move end");
+    CHECK_FALSE(late.mismatch.value().changes_at);
+    CHECK_THAT(to_text(late), mentions("no recorded world") && !mentions("ends the same"));
+}
+
+TEST_CASE_METHOD(Desync, "a filter judges an input journal only at its stored worlds",
+                 "[journal]") {
+    const Journal good = record({.keep = Checkpoints::off, .inputs_only = true});
+    const Journal bad = record({drift(5)});
+    for (const std::string ignored : {"Position", "Health"}) {
+        const stele::ReplayOptions options{.filter = {.ignore = {ignored}}};
+        for (const Comparison& found :
+             {*diverge(good, bad, options), *resimulate(good, world, game(drift(5)), options)}) {
+            CHECK((found.doubt.value().tick == 5 && found.doubt.value().checkpoint.empty()));
+            CHECK_FALSE(found.agree());
+            if (ignored == "Position") {
+                CHECK((!found.mismatch && found.unjudged == Ranges{{5, 8}, {9, 10}}));
+            } else {
+                CHECK(verdict(found) == "8 > end 2:Position.y");
+                CHECK(found.mismatch.value().may_be_earlier);
+            }
+        }
+    }
+}
+
+TEST_CASE_METHOD(Desync, "an input journal is re-simulated from the keyframe before the range",
+                 "[journal]") {
+    const Journal journal = record({.inputs_only = true});
+    CHECK(to_text(*resimulate(journal, world, game(), {.ticks = {6, 8}})) ==
+          "compared ticks 5 to 7\nthe worlds do not differ\n");
+    if (GENERATE(false, true)) REQUIRE(world.extend(stele::Schema().component("Unused")));
+    const Comparison found = *resimulate(journal, world, game(drift(6)));
+    CHECK(verdict(found) == "6 steer>move end");
+    CHECK_FALSE(found.mismatch.value().changes_at);
+    CHECK(verdict(resimulate(journal, world, game(drift(8)))) == "8 steer>move end 2:Position.y");
 }
 
 TEST_CASE_METHOD(Desync, "an entity's history has its changes, also across a gap", "[journal]") {

@@ -60,8 +60,9 @@ TEST_CASE_METHOD(OldRecording, "a cursor migrates an old tick's world and inputs
     CHECK((move.by == 200 * scale && move.boost == 1));
     CHECK(to_string(cursor.info().inputs.at(0)) == "Push {far: 200} of player 2");
     CHECK(to_text(*resimulate(journal, world, walk)) ==
-          "compared ticks 1 to 4\nnot judged: checkpoints that differ but have no worlds, from "
-          "\"walk\" of tick 2 on\nthe worlds do not differ\n");
+          "compared ticks 1 to 4\nnot judged: ticks 2, 4, where hashes differ but the worlds were "
+          "not kept; the first is the checkpoint \"walk\" of tick 2\n"
+          "no difference was found in what could be judged\n");
 }
 
 TEST_CASE_METHOD(OldRecording, "re-simulation runs on across a game's update", "[journal]") {
@@ -128,6 +129,58 @@ TEST_CASE_METHOD(OldRecording,
     World earlier(renamed());
     CHECK(code_of(journal.cursor(2)->step(earlier)) == ErrorCode::newer_game);
     CHECK(code_of(resimulate(journal, earlier, walk)) == ErrorCode::newer_game);
+}
+
+/// The same, with worlds only at ticks 0, 2 and 4.
+struct OldInputs : OldRecording {
+    Journal inputs = thinned();
+
+    Journal thinned() {
+        thin(journal, folder / "inputs", {.keyframe_every = 2}).value();
+        return *Journal::open(folder / "inputs", {.read_only = true});
+    }
+};
+
+TEST_CASE_METHOD(OldInputs, "an old input journal is judged at its stored worlds", "[journal]") {
+    World world(in_centimetres());
+    const stele::Comparison found = *resimulate(inputs, world, walk);
+    CHECK((!found.mismatch && !found.agree()));
+    CHECK(found.unjudged == Ranges{{1, 5}});
+    CHECK(world.get<Spot>(walker)->along == 100'000);
+
+    World forgetful(in_centimetres(false));
+    const stele::Mismatch wrong = resimulate(inputs, forgetful, walk)->mismatch.value();
+    CHECK((wrong.tick == 2 && wrong.may_be_earlier));
+    CHECK(wrong.changes.begin()->before == Value(30'000));
+}
+
+TEST_CASE_METHOD(OldInputs, "a world whose hash a migration changes is not handed out unchecked",
+                 "[journal]") {
+    World world(in_centimetres());
+    JournalCursor cursor = *inputs.cursor();
+    cursor.play_with(world, walk);
+    CHECK(code_of(cursor.seek(1)) == ErrorCode::schema_mismatch);
+    CHECK_THAT(failure(cursor.next()), mentions("tick 1") && mentions("schema has changed"));
+    CHECK(cursor.seek(2));
+    CHECK(code_of(expand(inputs, world, walk, folder / "full")) == ErrorCode::schema_mismatch);
+    CHECK_FALSE(exists(folder / "full"));
+}
+
+TEST_CASE_METHOD(OldInputs, "an update that leaves the hashes alone plays an old input journal",
+                 "[journal]") {
+    World world(
+        stele::Schema().component<Place>("Place").input<Move>("Move").was("Push").set_version(2));
+    const stele::Play play = [](World& now, Step& step) {
+        now.query<Place>().each([&](Place& place) { place.x += step.input<Move>(2)->by; });
+        step.checkpoint("walk");
+    };
+    CHECK(resimulate(inputs, world, play)->agree());
+    expand(inputs, world, play, folder / "full").value();
+    const Journal full = *Journal::open(folder / "full", {.read_only = true});
+    CHECK(diverge(journal, full)->agree());
+    CHECK(full.at(3)->schema() == journal.at(3)->schema());
+    CHECK(full.info(3)->inputs == journal.info(3)->inputs);
+    CHECK(full.checkpoints(3)->at(0).world.has_value());
 }
 
 } // namespace test::playback::old_recordings

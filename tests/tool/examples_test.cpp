@@ -54,6 +54,25 @@ TEST_CASE(
           "compared ticks 270 to 280\nthe worlds do not differ\n");
 }
 
+TEST_CASE("hunt records only its inputs, and expands a range of them again", "[tool]") {
+    const Folder folder;
+    REQUIRE(folder.run("hunt --until 270 --save near").status == 0);
+    const std::string hunt = "hunt --load near --until 280 ";
+    REQUIRE(folder.run(hunt + "--inputs-only --record small && " + hunt + "--record full").status ==
+            0);
+    CHECK(folder.run("hunt --resimulate small && stele diverge small full").status == 0);
+    REQUIRE(folder.run("hunt --expand small --from 275 --until 277 --record part").status == 0);
+    CHECK(folder.run("stele verify part").out == "part: ok, 3 ticks\n");
+    CHECK(folder.run("stele diverge full part && stele hash part@275:roam").status == 0);
+
+    const Folder::Outcome refused = folder.run("hunt --bug --expand small --record wrong");
+    CHECK(refused.status == 1);
+    CHECK_THAT(refused.err, mentions("does not play as recorded at tick 276"));
+    CHECK_FALSE(exists(folder / "wrong"));
+    CHECK(folder.run("hunt --bug --resimulate small").status == 1);
+    CHECK_THAT(folder.run("hunt --expand small").err, mentions("need --record"));
+}
+
 TEST_CASE("the assets example saves glm's types, and a pointer by its name", "[tool]") {
     const auto ran = Folder().run("assets");
     CHECK(ran.status == 0);

@@ -52,6 +52,12 @@ void JsonList::add(const stele::Value& item) {
     print(std::exchange(opening_, ",") + "\n  " + stele::to_json(item));
 }
 
-void JsonList::finish() const { print(opening_ == "," ? "\n]}\n" : opening_ + "]}\n"); }
+void JsonList::finish(const std::vector<stele::Value::Member>& after) const {
+    std::string closing = opening_ == "," ? "\n]" : opening_ + "]";
+    for (const auto& [name, value] : after) {
+        closing += fmt::format(", \"{}\": {}", name, stele::to_json(value));
+    }
+    print(closing + "}\n");
+}
 
 } // namespace cli

@@ -30,12 +30,12 @@ void complain(std::string_view message);
 /// Output that was lost, to a full disk for one, is trouble.
 void finish_output();
 
-/// A JSON object that ends with a list, printed an item at a time.
+/// A JSON object with a list that is printed an item at a time.
 class JsonList {
   public:
     explicit JsonList(std::string_view key, const std::vector<stele::Value::Member>& before = {});
     void add(const stele::Value& item);
-    void finish() const;
+    void finish(const std::vector<stele::Value::Member>& after = {}) const;
 
   private:
     /// What comes before the next item.

@@ -70,6 +70,8 @@ stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::strin
         labels += (labels.empty() ? "" : ", ") + checkpoint.label;
         if (checkpoint.label != label) continue;
         if (checkpoint.world) return *checkpoint.world;
+        // If the tick has no world either, its error says how to get both.
+        must(journal.at(tick));
         throw Trouble(fmt::format("{}: only the hash of the checkpoint \"{}\" was kept at tick {}; "
                                   "`stele log --checkpoints` shows it",
                                   name, label, tick));
@@ -78,7 +80,32 @@ stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::strin
                               labels.empty() ? "none" : labels));
 }
 
+stele::Tick stored_tick(const stele::Journal& journal, stele::TickRange ticks, bool last) {
+    std::vector<stele::TickRange> ranges = must(journal.ranges());
+    if (last) std::ranges::reverse(ranges);
+    std::optional<stele::Tick> nearest;
+    for (const stele::TickRange held : ranges) {
+        const stele::TickRange range{std::max(held.first, ticks.first),
+                                     std::min(held.end, ticks.end)};
+        for (std::uint64_t i = 0; i < range.size(); ++i) {
+            const stele::Tick tick = last ? range.end - 1 - i : range.first + i;
+            const stele::Result<stele::TickInfo> info = journal.info(tick);
+            if (!info || info->has_world) return tick;
+            nearest = nearest.value_or(tick);
+        }
+    }
+    return nearest.value_or(ticks.first);
+}
+
 } // namespace
+
+stele::Tick first_stored_tick(const stele::Journal& journal, stele::TickRange ticks) {
+    return stored_tick(journal, ticks, false);
+}
+
+stele::Tick last_stored_tick(const stele::Journal& journal, stele::TickRange ticks) {
+    return stored_tick(journal, ticks, true);
+}
 
 bool is_journal(const std::string& name) {
     // Looking into a pipe would use it up.

@@ -39,6 +39,27 @@ Value changes_value(const Diff& changes) {
     return list_of(changes, [](const stele::Change& change) { return describe(change); });
 }
 
+std::string_view kind_of(const TickInfo& tick) {
+    return tick.keyframe ? "keyframe" : tick.has_world ? "delta" : "inputs";
+}
+
+/// As `stele::replay`. Returns how many ticks it passed over, since they have no stored world.
+std::uint64_t replay_worlds(const stele::Journal& journal, stele::ReplayOptions options,
+                            const std::function<void(const stele::ReplayedTick&)>& visit) {
+    std::uint64_t ticks = 0;
+    std::uint64_t visited = 0;
+    options.progress = [&ticks, show = options.progress](std::uint64_t done, std::uint64_t total) {
+        ticks = total;
+        show(done, total);
+    };
+    const auto count_and_visit = [&](const stele::ReplayedTick& tick) {
+        ++visited;
+        visit(tick);
+    };
+    must(stele::replay(journal, count_and_visit, options));
+    return ticks - visited;
+}
+
 /// What a journal says of its ticks, apart from their worlds.
 class TickNotes {
   public:
@@ -69,7 +90,8 @@ class TickNotes {
                               {"inputs", inputs_value(tick.inputs)},
                               {"marks", list_of(marks_of(tick), name)},
                               {"checkpoints", list_of(tick.checkpoints, checkpoint)},
-                              {"gap", tick.gap}});
+                              {"gap", tick.gap},
+                              {"kind", kind_of(tick)}});
     }
 
   private:
@@ -87,10 +109,17 @@ std::string gap_text(const TickInfo& tick) {
                        to_string(stele::TickRange{tick.tick - tick.gap, tick.tick}));
 }
 
+/// What lies between a replayed tick and the world that its changes are from.
+std::string distance_text(const TickInfo& tick) {
+    if (tick.skipped == 0) return gap_text(tick);
+    return fmt::format("-- {} {} without a stored world\n{}", tick.skipped,
+                       tick.skipped == 1 ? "tick" : "ticks", gap_text(tick));
+}
+
 void print_row(const TickInfo& row, const TickNotes& notes, bool with_checkpoints) {
     print(gap_text(row));
     print(fmt::format("{:>8}  {}  {:<8}  {:>9}{}\n", row.tick, stele::to_hex(row.hash),
-                      row.keyframe ? "keyframe" : "delta", row.bytes, notes.text(row)));
+                      kind_of(row), row.bytes, notes.text(row)));
     if (!with_checkpoints) return;
     for (const stele::Checkpoint& checkpoint : row.checkpoints) {
         print(
@@ -116,9 +145,13 @@ Value comparison_value(const stele::Comparison& found) {
          {"at_checkpoint", mismatch && mismatch->at_checkpoint},
          {"may_be_earlier", mismatch && mismatch->may_be_earlier},
          {"doubt", found.doubt ? Value::object({{"tick", found.doubt->tick},
-                                                {"checkpoint", found.doubt->checkpoint}})
+                                                {"checkpoint", label(found.doubt->checkpoint)}})
                                : Value()},
          {"healed", found.healed ? Value(*found.healed) : Value()},
+         {"unjudged", ranges_value(found.unjudged)},
+         {"only_old", ranges_value(found.only_first)},
+         {"only_new", ranges_value(found.only_second)},
+         {"changes_at", mismatch && mismatch->changes_at ? Value(*mismatch->changes_at) : Value()},
          {"changes", mismatch ? changes_value(mismatch->changes) : Value::list({})}});
 }
 
@@ -135,7 +168,8 @@ struct LogArguments : CommonArguments {
             .flag("--marks", marks_only, "Only the ticks that have a mark")
             .flag("--checkpoints", checkpoints, "List each tick's checkpoints under it")
             .json(json)
-            .help("A keyframe holds the whole world; a delta, what changed since the tick before.",
+            .help("A keyframe holds the whole world; a delta, what changed since the tick before.\n"
+                  "A tick of the kind `inputs` holds only its inputs and hashes.",
                   "log run.journal --from 100", false);
     }
 };
@@ -201,7 +235,8 @@ struct ReplayArguments : CommonArguments {
             .filter(filter)
             .only(filter)
             .help("A tick's changes are those since the tick before it, so the journal's first has "
-                  "none.",
+                  "none.\n"
+                  "Of an input journal, it goes from one stored world to the next.",
                   "replay run.journal --from 100 --to 110", false);
     }
 };
@@ -217,22 +252,23 @@ int replay(const ReplayArguments& arguments) {
         arguments.stat ? item.set("stat", stat_value(summarize(changes)))
                        : item.set("changes", changes_value(changes));
         if (start) item.set("start", true);
+        if (tick.skipped != 0) item.set("skipped", tick.skipped);
         list.add(item);
     };
     const auto as_text = [&](const stele::ReplayedTick& replayed) {
         const auto& [tick, changes, start] = replayed;
-        print(fmt::format("{}== tick {}  {}{}\n", gap_text(tick), tick.tick,
+        print(fmt::format("{}== tick {}  {}{}\n", distance_text(tick), tick.tick,
                           stele::to_hex(tick.hash), notes.text(tick)));
         print(start ? fmt::format("the recording starts with {} entities\n", changes.after().size())
               : arguments.stat ? stat_text(summarize(changes))
                                : to_text(changes, text_style(arguments.color)));
     };
-    must(stele::replay(
+    const std::uint64_t skipped = replay_worlds(
         journal,
-        [&](const stele::ReplayedTick& tick) { arguments.json ? as_json(tick) : as_text(tick); },
-        {chosen_ticks(journal, arguments.range), arguments.filter,
-         progress_of("replaying ticks")}));
-    if (arguments.json) list.finish();
+        {chosen_ticks(journal, arguments.range), arguments.filter, progress_of("replaying ticks")},
+        [&](const stele::ReplayedTick& tick) { arguments.json ? as_json(tick) : as_text(tick); });
+    arguments.json ? list.finish(without_world_members(skipped))
+                   : print(without_world_text(skipped));
     return notes.status();
 }
 
@@ -272,21 +308,30 @@ class HistoryPrinter {
         if (is_start) return start(tick.tick, stele::diff({}, changes.after(), filter_));
         if (changes.empty()) return;
         if (arguments_.json) {
-            list().add(Value::object(
-                {{"tick", tick.tick}, {"gap", tick.gap}, {"changes", changes_value(changes)}}));
+            Value item = Value::object(
+                {{"tick", tick.tick}, {"gap", tick.gap}, {"changes", changes_value(changes)}});
+            if (tick.skipped != 0) item.set("skipped", tick.skipped);
+            list().add(item);
         } else {
-            print(fmt::format("{}== tick {}\n{}", gap_text(tick), tick.tick,
+            print(fmt::format("{}== tick {}\n{}", distance_text(tick), tick.tick,
                               to_text(changes, style_)));
         }
     }
 
-    void finish(bool whole_journal) {
+    void finish(bool whole_journal, std::uint64_t skipped) {
+        if (!lived_ && !list_ && skipped != 0) {
+            throw Trouble(
+                fmt::format("{}: {} is not alive in any stored world; for the ticks between, "
+                            "have the game write a full journal with stele::expand",
+                            arguments_.journal, arguments_.entity));
+        }
         if (!lived_ && !list_) {
             throw Trouble(fmt::format("{}: {} is not alive at any {}", arguments_.journal,
                                       arguments_.entity,
                                       whole_journal ? "tick" : "of those ticks"));
         }
-        if (arguments_.json) list().finish();
+        arguments_.json ? list().finish(without_world_members(skipped))
+                        : print(without_world_text(skipped));
     }
 
   private:
@@ -318,10 +363,9 @@ std::vector<stele::Entity> history_subjects(const stele::Journal& journal,
                                             const HistoryArguments& arguments) {
     if (arguments.entity == "resources") return {stele::Entity()};
     if (const auto id = stele::Entity::parse(arguments.entity)) return {*id};
-    const stele::TickRange held = must(journal.ticks());
     const stele::TickRange chosen = chosen_ticks(journal, arguments.range);
-    const stele::Snapshot first = must(journal.at(std::max(held.first, chosen.first)));
-    const stele::Snapshot last = must(journal.at(std::min(held.end, chosen.end) - 1));
+    const stele::Snapshot first = must(journal.at(first_stored_tick(journal, chosen)));
+    const stele::Snapshot last = must(journal.at(last_stored_tick(journal, chosen)));
     std::vector<stele::Entity> found =
         must_in(arguments.journal, find_entities(arguments.entity, {&first, &last}));
     if (found.size() == 1) return found;
@@ -336,10 +380,10 @@ int history(const HistoryArguments& arguments) {
     filter.ignore_layout = true;
     filter.only = arguments.types;
     HistoryPrinter printer(arguments, filter);
-    must(stele::replay(
-        journal, [&](const stele::ReplayedTick& tick) { printer.add(tick); },
-        {chosen_ticks(journal, arguments.range), filter, progress_of("reading ticks")}));
-    printer.finish(!arguments.range.given());
+    const std::uint64_t skipped = replay_worlds(
+        journal, {chosen_ticks(journal, arguments.range), filter, progress_of("reading ticks")},
+        [&](const stele::ReplayedTick& tick) { printer.add(tick); });
+    printer.finish(!arguments.range.given(), skipped);
     return success;
 }
 
@@ -362,7 +406,8 @@ struct DivergeArguments : CommonArguments {
                   "differed\n"
                   "first. Exits with 0 if the worlds never differ, 1 if they do, and 2 if the "
                   "journals have\n"
-                  "no tick in common or one cannot be read.",
+                  "no tick in common, one cannot be read, or a filter met a differing hash with no "
+                  "world.",
                   "diverge host.journal guest.journal --ignore Camera", false);
     }
 };
@@ -376,7 +421,7 @@ int diverge(const DivergeArguments& arguments) {
                              progress_of("comparing ticks")}));
     arguments.json ? print_json(comparison_value(found))
                    : print(to_text(found, text_style(arguments.color)));
-    return found.mismatch ? different : success;
+    return found.mismatch ? different : found.agree() ? success : trouble;
 }
 
 } // namespace

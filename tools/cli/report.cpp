@@ -62,4 +62,16 @@ std::vector<stele::TickRange> gaps_between(std::span<const stele::TickRange> ran
     return gaps;
 }
 
+std::string without_world_text(std::uint64_t count) {
+    if (count == 0) return "";
+    return fmt::format("-- only the stored worlds were read; for the {} without one, have the game "
+                       "write a full journal with stele::expand\n",
+                       count == 1 ? "tick" : fmt::format("{} ticks", count));
+}
+
+std::vector<Value::Member> without_world_members(std::uint64_t count) {
+    if (count == 0) return {};
+    return {{"ticks_without_world", count}};
+}
+
 } // namespace cli

@@ -16,4 +16,9 @@ stele::Value ranges_value(std::span<const stele::TickRange> ranges);
 /// What lies between the ranges.
 std::vector<stele::TickRange> gaps_between(std::span<const stele::TickRange> ranges);
 
+/// What a command says when it has passed over `count` ticks of an input journal: a line, and a
+/// member of its JSON. Both are empty for 0.
+std::string without_world_text(std::uint64_t count);
+std::vector<stele::Value::Member> without_world_members(std::uint64_t count);
+
 } // namespace cli

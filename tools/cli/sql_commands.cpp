@@ -3,6 +3,7 @@
 #include "console.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
+#include "report.hpp"
 #include "terminal.hpp"
 
 #include <stele/sql.hpp>
@@ -35,8 +36,23 @@ struct SqlArguments : CommonArguments {
     }
 };
 
+/// An input journal that was not closed ends with ticks that have no world.
+stele::Snapshot world_to_query(const std::string& name, const stele::Limits& limits) {
+    if (!is_journal(name)) return read_world(name, limits);
+    const stele::Journal journal = read_journal(name, limits);
+    const stele::TickRange ticks = must(journal.ticks());
+    const stele::Tick stored = last_stored_tick(journal);
+    if (stored + 1 >= ticks.end) return read_world(name, limits);
+    stele::Snapshot world = must(journal.at(stored));
+    complain(
+        fmt::format("{}: this is tick {}, the last stored world; for {}, have the game write a "
+                    "full journal with stele::expand",
+                    name, stored, to_string(stele::TickRange{stored + 1, ticks.end})));
+    return world;
+}
+
 int run_query(const SqlArguments& arguments) {
-    const stele::SqlRows rows = must(stele::sql(read_world(arguments.world, arguments.limits),
+    const stele::SqlRows rows = must(stele::sql(world_to_query(arguments.world, arguments.limits),
                                                 arguments.query, arguments.limits));
     print(arguments.json ? to_json(rows) : arguments.csv ? to_csv(rows) : to_text(rows));
     return success;
@@ -111,11 +127,11 @@ int run_export(const ExportArguments& arguments) {
         for (const auto& [name, rows] : exported.tables) {
             list.add(stele::Value::object({{"name", name}, {"rows", rows}}));
         }
-        list.finish();
+        list.finish(without_world_members(exported.ticks_without_world));
     } else {
         stele::SqlRows counts{{"table", "rows"}, {}};
         for (const auto& [name, rows] : exported.tables) counts.rows.push_back({name, rows});
-        print(to_text(counts));
+        print(to_text(counts) + without_world_text(exported.ticks_without_world));
     }
     return success;
 }

@@ -26,6 +26,18 @@ std::uint64_t count_ticks(std::span<const stele::TickRange> ranges) {
     return count;
 }
 
+/// Whether its end is of an input journal. A keyframe can be of either kind, so it looks past
+/// those.
+bool ends_with_inputs(const stele::Journal& journal, std::span<const stele::TickRange> ranges) {
+    for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
+        for (stele::Tick end = range->end; end != range->first; --end) {
+            const stele::Result<stele::TickInfo> tick = journal.info(end - 1);
+            if (!tick || !tick->keyframe) return tick && !tick->has_world;
+        }
+    }
+    return false;
+}
+
 /// What `info` says of the file that holds a world.
 Members file_facts(const std::string& name, const stele::Limits& limits, bool json) {
     std::error_code error;
@@ -48,6 +60,10 @@ Members file_facts(const std::string& name, const stele::Limits& limits, bool js
                                {"marks", must(journal.marks()).size()}});
     if (json || !gaps.empty()) {
         facts.push_back({"gaps", json ? ranges_value(gaps) : Value(to_string(gaps))});
+    }
+    if (ends_with_inputs(journal, ranges)) {
+        facts.insert(facts.end(),
+                     {{"inputs_only", true}, {"world_of_tick", last_stored_tick(journal)}});
     }
     return facts;
 }
@@ -140,7 +156,8 @@ struct InfoArguments : CommonArguments {
     void declare(Command& command) {
         command.word("FILE", file, "A world or a journal")
             .json(json)
-            .help("Bytes by type are before compression. A journal is described by its last tick.",
+            .help("Bytes by type are before compression. A journal is described by its last stored "
+                  "world.",
                   "info slot1.stele");
     }
 };
@@ -148,8 +165,11 @@ struct InfoArguments : CommonArguments {
 int info(const InfoArguments& arguments) {
     const std::string& name = arguments.file;
     std::optional<Snapshot> world;
-    if (!is_journal(name) || !must(read_journal(name, arguments.limits).ticks()).empty()) {
+    if (!is_journal(name)) {
         world = read_world(name, arguments.limits);
+    } else if (const stele::Journal journal = read_journal(name, arguments.limits);
+               !must(journal.ticks()).empty()) {
+        world = must(journal.at(last_stored_tick(journal)));
     }
     Members facts = file_facts(name, arguments.limits, arguments.json);
     if (world) {

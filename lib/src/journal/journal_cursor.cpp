@@ -80,8 +80,13 @@ Result<void> JournalCursor::seek(Tick tick) {
     }));
     if (arrived) return {};
     STELE_LET(TickInfo info, reader().info(tick));
-    STELE_LET(snapshot_, played_ == nullptr ? reader().at(tick) : played_->at(tick));
+    STELE_LET(Snapshot world, played_ == nullptr ? reader().at(tick) : played_->at(tick));
+    if (world.hash() != info.hash) {
+        return in_file(reader().file().path,
+                       Error(ErrorCode::stale, cat("tick ", tick, " was recorded anew meanwhile")));
+    }
     info_ = std::move(info);
+    snapshot_ = std::move(world);
     return {};
 }
 

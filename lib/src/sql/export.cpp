@@ -83,13 +83,14 @@ class JournalExport {
   private:
     Result<void> each_row(FunctionRef<Result<void>(JournalTable, TableRow)> take) {
         Result<void> taken;
-        Result<void> read =
+        const Result<std::uint64_t> read =
             each_journal_row(journal_, options_, [&](JournalTable table, TableRow row) {
                 return taken = take(table, row);
             });
         STELE_TRY(taken);
-        if (!read) read_failure_ = read.error();
-        return read;
+        if (!read) return read_failure_.emplace(read.error());
+        exported_.ticks_without_world = *read;
+        return {};
     }
 
     Result<void> write_tables(Database& database) {

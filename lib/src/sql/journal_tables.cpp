@@ -47,14 +47,16 @@ class JournalRows {
         }));
         STELE_TRY(add(JournalTable::ticks, info.tick, to_hex(info.hash), world.size(), position,
                       info.gap, info.keyframe, info.bytes));
-        position = 0;
-        for (const RecordedInput& input : info.inputs) {
-            STELE_TRY(add(JournalTable::inputs, info.tick, position++, input.player, input.type,
-                          to_json(input.value)));
-        }
+        STELE_TRY(add_inputs(info));
         STELE_TRY(add_metadata(info.tick, before_.metadata(), world.metadata()));
         before_ = std::move(world);
         return {};
+    }
+
+    Result<void> add_tick_without_world(const TickInfo& info) {
+        STELE_TRY(add(JournalTable::ticks, info.tick, to_hex(info.hash), Value(), Value(), info.gap,
+                      info.keyframe, info.bytes));
+        return add_inputs(info);
     }
 
     Result<void> add_mark(const TickMark& mark) {
@@ -64,6 +66,15 @@ class JournalRows {
   private:
     template <class... Values> Result<void> add(JournalTable table, Values&&... values) {
         return take_(table, std::array{recording_, Value(std::forward<Values>(values))...});
+    }
+
+    Result<void> add_inputs(const TickInfo& info) {
+        std::size_t position = 0;
+        for (const RecordedInput& input : info.inputs) {
+            STELE_TRY(add(JournalTable::inputs, info.tick, position++, input.player, input.type,
+                          to_json(input.value)));
+        }
+        return {};
     }
 
     Result<void> add_change(Tick tick, std::size_t position, const Change& change) {
@@ -133,8 +144,8 @@ std::vector<SqlTable> journal_tables() {
 }
 
 // Not by `replay`, which cannot stop when the disk is full, and starts from the tick before.
-Result<void> each_journal_row(const Journal& journal, const ExportOptions& options,
-                              TakeJournalRow take) {
+Result<std::uint64_t> each_journal_row(const Journal& journal, const ExportOptions& options,
+                                       TakeJournalRow take) {
     JournalReader reader = JournalAccess::new_reader(journal);
     STELE_LET(const Extent all, extent_to_scan(reader, options.ticks, options.filter));
     const Extent chosen = all.within(options.ticks);
@@ -155,13 +166,20 @@ Result<void> each_journal_row(const Journal& journal, const ExportOptions& optio
     for (const TickMark& mark : marks) {
         if (chosen.holds(mark.tick)) STELE_TRY(rows.add_mark(mark));
     }
-    return each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
+    std::uint64_t without_world = 0;
+    STELE_TRY(each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
         STELE_LET(const TickInfo info, reader.info(tick));
-        STELE_LET(Snapshot world, reader.at(tick));
-        STELE_TRY(rows.add_tick(info, std::move(world)));
+        if (info.has_world) {
+            STELE_LET(Snapshot world, reader.at(tick));
+            STELE_TRY(rows.add_tick(info, std::move(world)));
+        } else {
+            STELE_TRY(rows.add_tick_without_world(info));
+            ++without_world;
+        }
         ++ticks_done;
         return true;
-    });
+    }));
+    return without_world;
 }
 
 } // namespace stele::detail

@@ -12,8 +12,9 @@ enum class JournalTable : std::uint8_t { changes, ticks, marks, inputs, metadata
 
 std::vector<SqlTable> journal_tables();
 
-/// Up to the first error, whether the journal's, which names it, or that of `take`.
-Result<void> each_journal_row(const Journal& journal, const ExportOptions& options,
-                              FunctionRef<Result<void>(JournalTable, TableRow)> take);
+/// Up to the first error, whether the journal's, which names it, or that of `take`. Returns how
+/// many of the ticks have no stored world.
+Result<std::uint64_t> each_journal_row(const Journal& journal, const ExportOptions& options,
+                                       FunctionRef<Result<void>(JournalTable, TableRow)> take);
 
 } // namespace stele::detail

@@ -77,8 +77,18 @@ ViewerPage::ViewerPage(std::string_view kind, const ViewOptions& options)
     out_ += '{';
     put("kind", kind);
     put("title", printable(options.title));
-    put("note", printable(options.note));
+    out_ += R"(,"note":)";
+    note_at_ = out_.size();
     out_ += R"(,"frames":[)";
+    set_note(options.note);
+}
+
+void ViewerPage::set_note(std::string_view note) {
+    const std::string rest = out_.substr(note_at_ + note_size_);
+    out_.resize(note_at_);
+    put(printable(note));
+    note_size_ = out_.size() - note_at_;
+    out_ += rest;
 }
 
 bool ViewerPage::start(const Snapshot& world, std::span<const Value::Member> notes) {

@@ -37,6 +37,10 @@ class ViewerPage {
     /// The same for the first frame, which lists nothing.
     [[nodiscard]] bool start(const Snapshot& world, std::span<const Value::Member> notes);
 
+    /// Takes the place of the options' note, even after frames. It counts toward the size.
+    void set_note(std::string_view note);
+
+    [[nodiscard]] bool fits() const { return out_.size() + closing_.size() <= max_bytes_; }
     /// `what` did not fit.
     [[nodiscard]] Error too_big(std::string_view what) const;
     std::string finish() { return std::move(out_) + closing_; }
@@ -48,12 +52,14 @@ class ViewerPage {
     void put(const Value& value);
     void put(std::string_view key, const Value& value);
     void separate();
-    [[nodiscard]] bool fits() const { return out_.size() + closing_.size() <= max_bytes_; }
 
     std::uint64_t max_bytes_;
     std::string out_;
     /// What follows the last frame.
     std::string closing_;
+    /// Where the note's value is in `out_`.
+    std::size_t note_at_ = 0;
+    std::size_t note_size_ = 0;
     Snapshot world_;
     /// All of `world_` but its entities.
     Value globals_ = Value::object({});

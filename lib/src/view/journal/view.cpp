@@ -54,6 +54,10 @@ bool add_first_tick(ViewerPage& page, const Journal& journal, Tick tick, const S
     return page.start(world, notes);
 }
 
+void add_sentence(std::string& note, std::string_view sentence) {
+    note += cat(note.empty() ? "" : " ", sentence);
+}
+
 Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
     STELE_LET(const std::vector<TickRange> held, journal.ranges());
     Extent all;
@@ -65,8 +69,7 @@ Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
     }
     Result<std::vector<TickMark>> marks = journal.marks();
     if (!marks && marks.error().code() == ErrorCode::damaged) {
-        options.note +=
-            cat(options.note.empty() ? "" : " ", "The journal's marks are damaged, and left out.");
+        add_sentence(options.note, "The journal's marks are damaged, and left out.");
         marks = std::vector<TickMark>();
     }
     STELE_TRY(marks);
@@ -74,22 +77,34 @@ Result<std::string> journal_page(const Journal& journal, ViewOptions options) {
 
     ViewerPage page("journal", options);
     std::uint64_t done = 0;
-    TickRange added;
+    std::uint64_t without_world = 0;
     for (auto tick = chosen.from(0); tick; tick = chosen.from(*tick + 1)) {
+        const auto too_many = [&] {
+            return page.too_big(cat(
+                "all ", total, " ticks, only the first ", done, ": ",
+                to_string(TickRange{chosen.span().first, chosen.before(*tick).value_or(0) + 1})));
+        };
         STELE_LET(const TickInfo info, journal.info(*tick));
-        STELE_LET(const Snapshot world, journal.at(*tick));
-        const std::vector<Value::Member> notes = notes_of(info, world, *marks);
-        if (done == 0 && !add_first_tick(page, journal, *tick, world, notes)) {
-            return page.too_big(cat("even tick ", *tick, ", of ", world.size(), " entities"));
+        if (info.has_world) {
+            STELE_LET(const Snapshot world, journal.at(*tick));
+            const std::vector<Value::Member> notes = notes_of(info, world, *marks);
+            const bool first = done == without_world;
+            if (first && !add_first_tick(page, journal, *tick, world, notes)) {
+                return page.too_big(cat("even tick ", *tick, ", of ", world.size(), " entities"));
+            }
+            if (!first && !add_tick(page, world, notes)) return too_many();
+        } else if (++without_world == 1) {
+            add_sentence(options.note,
+                         "Only the ticks that have a stored world are shown. For those between, "
+                         "have the game write a full journal with stele::expand.");
+            page.set_note(options.note);
+            if (done != 0 && !page.fits()) return too_many();
         }
-        if (done != 0 && !add_tick(page, world, notes)) {
-            return page.too_big(
-                cat("all ", total, " ticks, only the first ", done, ": ", to_string(added)));
-        }
-        added = {chosen.span().first, *tick + 1};
         ++done;
         if (options.progress) options.progress(done, total);
     }
+    // Its error says where the worlds are.
+    if (total != 0 && without_world == total) STELE_TRY(journal.at(chosen.span().first));
     return page.finish();
 }
 
