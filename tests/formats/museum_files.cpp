@@ -1,4 +1,5 @@
 #include "formats/museum.hpp"
+#include "formats/swarm.hpp"
 
 namespace test::museum {
 namespace {
@@ -142,6 +143,7 @@ void write_files(const fs::path& folder) {
     stele::save_text(to_json(diff(first, second)), folder / "diff.json").value();
     write_merge(folder, first);
     write_journal(folder);
+    swarm::write_files(folder);
     stele::save_text(hashes + journal_hashes(folder / "run.journal"), folder / "hashes.txt")
         .value();
 

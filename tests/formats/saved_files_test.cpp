@@ -125,7 +125,8 @@ TEST_CASE_METHOD(SavedFiles, "saved choices still decide their merge", "[formats
 }
 
 TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to", "[formats]") {
-    Journal journal = *Journal::open(folder / "run.journal");
+    Journal journal =
+        *Journal::open(folder / "run.journal", {.existing = stele::ExistingTicks::append});
     CHECK(failure(journal.verify()) == failure(stele::Result<void>()));
     CHECK(to_string(*journal.ranges()) == "ticks 102 to 112, 120 to 126");
     CHECK((*journal.marks() ==
@@ -141,6 +142,16 @@ TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to",
     CHECK_FALSE(again.mismatch);
     CHECK(*journal.record(load("later.stele")) == 127);
     CHECK(journal.verify());
+}
+
+TEST_CASE_METHOD(SavedFiles, "every saved journal verifies", "[formats]") {
+    std::size_t count = 0;
+    for (const std::string& name : folder.names()) {
+        if (!name.ends_with(".journal")) continue;
+        CAPTURE(name, ++count);
+        CHECK(failure(read(name).verify()) == failure(stele::Result<void>()));
+    }
+    CHECK(count >= 2);
 }
 
 TEST_CASE_METHOD(SavedFiles, "a journal that a crash left has its last commit", "[formats]") {

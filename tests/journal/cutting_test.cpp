@@ -74,7 +74,7 @@ TEST_CASE_METHOD(TenTicks, "a copy replaces no file, and can be appended to", "[
     CHECK_THAT(failure(journal.copy({0, 200}, path)), mentions("replaces no file"));
     CHECK(folder.read("notes") == "keep me");
     journal.copy({103, 106}, folder / "part").value();
-    Journal part = *Journal::open(folder / "part");
+    Journal part = *Journal::open(folder / "part", {.existing = stele::ExistingTicks::append});
     CHECK(*part.record(at_turn(7)) == 106);
     part.verify().value();
 }

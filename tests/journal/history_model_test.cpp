@@ -117,7 +117,9 @@ class Trial {
         options_ = {.commit_every = below(3) == 0 ? 1U : 0U,
                     .queue_bytes = below(3) * 100'000,
                     .first_tick = seed_ % 2 * (Tick{1} << 40),
-                    .keep_last = seed_ % 5 == 0 ? 12U : 0U};
+                    .keep_last = seed_ % 5 == 0 ? 12U : 0U,
+                    .keyframe_every = seed_ % 3 == 0 ? 4U : 40U,
+                    .existing = stele::ExistingTicks::append};
         writer_.emplace(*Journal::open(path_, options_));
         next_ = written_.ticks.empty() ? options_.first_tick : written_.end();
         commit();

@@ -24,9 +24,12 @@ struct Recording {
     std::filesystem::path path = folder / "run.journal";
     World world{game_schema()};
     std::vector<std::uint64_t> hashes;
+    std::uint64_t keyframe_every = 25;
 
     void record(RandomPlay& play, int ticks) {
-        Journal journal = *Journal::open(path, {.commit_every = 10});
+        Journal journal = *Journal::open(path, {.commit_every = 10,
+                                                .keyframe_every = keyframe_every,
+                                                .existing = stele::ExistingTicks::append});
         for (int i = 0; i < ticks; ++i) {
             play.play(world, play.below(30));
             const Snapshot snapshot = world.snapshot();
@@ -66,36 +69,42 @@ TEST_CASE_METHOD(Recording, "every tick comes back, in any order, also after reo
                mentions("run.journal: there is no tick 70; it holds ticks 0 to 69"));
 }
 
-TEST_CASE_METHOD(Recording, "a keyframe is written when the deltas since the last outweigh it",
+TEST_CASE_METHOD(Recording,
+                 "a busy world gets a keyframe as often as was asked, also after reopening",
                  "[journal]") {
     RandomPlay play(1);
     play.populate(world);
+    keyframe_every = 60;
     record(play, 100);
     record(play, 100);
     const Journal journal = reader();
-    constexpr std::size_t row = 64;
-    std::size_t keyframes = 0;
-    std::size_t keyframe = 0;
-    std::size_t deltas = 1;
-    for (Tick tick = 0; tick < 200; ++tick) {
-        const stele::TickInfo info = *journal.info(tick);
-        REQUIRE(info.keyframe == (deltas > keyframe));
-        keyframes += info.keyframe ? 1 : 0;
-        if (info.keyframe) keyframe = info.bytes + row;
-        deltas = info.keyframe ? 0 : deltas + info.bytes + row;
+    for (Tick tick = 0; tick < 200; ++tick) CHECK(journal.info(tick)->keyframe == (tick % 60 == 0));
+}
+
+TEST_CASE_METHOD(Recording, "a quiet world gets none until its ticks outweigh one", "[journal]") {
+    std::mt19937 random(1);
+    world.spawn_many(2000, Position{});
+    world.query<Position>().each([&](Position& at) { at.x = static_cast<float>(random()); });
+    Journal journal = *Journal::open(path, {.commit_every = 0, .keyframe_every = 5});
+    const stele::TickInfo first = *journal.info(*journal.record(world.snapshot()));
+    // A tick counts for 64 bytes more than it has.
+    for (std::size_t deltas = 0; deltas <= first.bytes;) {
+        const stele::TickInfo info = *journal.info(*journal.record(world.snapshot()));
+        REQUIRE_FALSE(info.keyframe);
+        deltas += info.bytes + 64;
     }
-    CHECK(keyframes > 2);
+    CHECK(journal.info(*journal.record(world.snapshot()))->keyframe);
 }
 
 TEST_CASE_METHOD(Recording, "deltas that are small but slow to decode lead to a keyframe too",
                  "[journal]") {
     std::mt19937 random(1);
-    world.spawn_many(20'000, Position{}, Health{});
+    world.spawn_many(50'000, Position{}, Health{});
     world.query<Position>().each([&](Position& at) { at.x = static_cast<float>(random()); });
     Journal journal = *Journal::open(path, {.commit_every = 0});
     std::size_t keyframes = 0;
     std::size_t delta_bytes = 0;
-    for (int tick = 0; tick < 80; ++tick) {
+    for (int tick = 0; tick < 100; ++tick) {
         world.query<Health>().each([](Health& health) { ++health.hp; });
         const stele::TickInfo info = *journal.info(*journal.record(world.snapshot()));
         keyframes += info.keyframe ? 1 : 0;

@@ -54,7 +54,7 @@ TEST_CASE("a refused tick leaves the others, committed or not, and recording can
     for (const NamedLimit& limit : every_limit) {
         CAPTURE(commit_every, limit.name);
         const Folder folder;
-        const Limits limits = limit.at(std::string_view(limit.name).ends_with("bytes") ? 100 : 1);
+        const Limits limits = limit.at(std::string_view(limit.name).ends_with("bytes") ? 250 : 1);
         Journal journal =
             *Journal::open(folder / "run", {.commit_every = commit_every, .limits = limits});
         REQUIRE(journal.record(small));
@@ -63,7 +63,8 @@ TEST_CASE("a refused tick leaves the others, committed or not, and recording can
         CHECK(*journal.record(small) == 2);
         REQUIRE(journal.close());
 
-        journal = *Journal::open(folder / "run", {.limits = limits});
+        journal = *Journal::open(folder / "run",
+                                 {.limits = limits, .existing = stele::ExistingTicks::append});
         limit.check_refusal(record_now(journal, big));
         CHECK(*journal.ranges() == std::vector<stele::TickRange>{{0, 1}, {2, 3}});
         CHECK(journal.verify());

@@ -24,8 +24,9 @@ Result<std::vector<StoredTick>> first_chain(Database& database, Player& player, 
         if (tick != first && failed_with(world, ErrorCode::damaged)) break;
         STELE_TRY(world);
         STELE_LET(Bytes data,
-                  at_tick(tick, pack_delta(before, *world, player.limits(), history, chooser)));
-        if (tick == first) data = with_header_copy(*world, data);
+                  at_tick(tick, tick == first ? pack_keyframe(*world, player.limits())
+                                              : pack_delta(before, *world, player.limits(), history,
+                                                           chooser)));
         row->keyframe = first;
         chain.push_back({std::move(*row), std::move(data)});
         before = *world;

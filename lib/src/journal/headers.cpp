@@ -68,12 +68,16 @@ Result<void> write_header_row(Database& database, std::uint64_t id, ByteView dat
                         {id, hash_bytes(data, id), data});
 }
 
-Bytes with_header_copy(const Snapshot& world, ByteView delta) {
-    const Bytes copy = pack_header(world);
+Result<Bytes> pack_keyframe(const Snapshot& world, const Limits& limits) {
+    STELE_TRY(check_metadata(world.metadata()));
+    STELE_LET(const Bytes delta, pack_delta({}, world, limits));
+    const Bytes copy =
+        join_blocks(write_blocks({write_header({state_of(world).schema, world.metadata()}), {}}));
     Bytes data(header_copy_tag.begin(), header_copy_tag.end());
     put_number(data, copy.size());
     append(data, copy);
     append(data, delta);
+    STELE_TRY(check_tick_size(data.size(), limits));
     return data;
 }
 

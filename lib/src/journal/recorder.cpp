@@ -93,11 +93,11 @@ Result<Recorder::Prepared> Recorder::prepare(NewTick tick) {
     STELE_TRY(footprint_.check(snapshot));
     Bytes data;
     DeltaHistory history = keyframe ? nullptr : last_->history;
-    if (keyframe || !options_.inputs_only) {
-        STELE_LET(data, pack_delta(keyframe ? Snapshot() : last_->snapshot, snapshot, limits,
-                                   history, chooser_));
+    if (keyframe) {
+        STELE_LET(data, pack_keyframe(snapshot, limits));
+    } else if (!options_.inputs_only) {
+        STELE_LET(data, pack_delta(last_->snapshot, snapshot, limits, history, chooser_));
     }
-    if (keyframe) data = with_header_copy(snapshot, data);
     TickRow row{tick.tick,
                 keyframe ? tick.tick : last_->row.keyframe,
                 last_ ? last_->row.header : 0,
@@ -139,10 +139,10 @@ Result<void> Recorder::append(Prepared tick) {
 }
 
 Result<void> Recorder::store_last_world() {
-    STELE_LET(const Bytes delta, pack_delta({}, last_->snapshot, options_.limits));
-    const Bytes data = with_header_copy(last_->snapshot, delta);
+    STELE_LET(const Bytes data, pack_keyframe(last_->snapshot, options_.limits));
     last_->row.keyframe = last_->row.tick;
     last_->row.data_size = data.size();
+    last_->chain.add(last_->row, data);
     return replace_tick(database_, last_->row, data);
 }
 

@@ -59,8 +59,9 @@ Result<void> with_header_data(Database& database, std::uint64_t id, UseBytes use
 Result<void> with_header_of(Database& database, const TickRow& row, const Limits& limits,
                             UseBytes use);
 Result<void> write_header_row(Database& database, std::uint64_t id, ByteView data);
-/// A keyframe's data, from its delta; and the delta in any tick's data.
-Bytes with_header_copy(const Snapshot& world, ByteView delta);
+/// A keyframe's data.
+Result<Bytes> pack_keyframe(const Snapshot& world, const Limits& limits);
+/// The delta in any tick's data.
 ByteView without_header_copy(ByteView data);
 
 /// SQLite's own check of its structure, and that no row is of a tick that the extent lacks.

@@ -1,6 +1,6 @@
-"""A reader that shares no code with the library must agree with it on the saved files of version 1, and on origins.
+"""A reader that shares no code with the library must agree with it on the saved files of version 1, and on today's.
 
-SOURCE is the checkout, and BUILD has bin/stele.
+SOURCE is the checkout, and BUILD has bin/stele and bin/stele_tests.
 """
 import json
 import os
@@ -10,8 +10,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from files import read_journal, read_stele
+from files import read_network_delta, read_stele
 from header import KINDS
+from journals import read_journal
 from values import text
 from wire import used
 from world import index_of
@@ -19,9 +20,13 @@ from world import index_of
 FEATURES = {
     *KINDS, *(f"section {kind}" for kind in range(5)), *(f"form {form}" for form in range(4)), "borrow", "drop", "change",
     "insert", "form 3 of another size", "large value", "halved range", "one source on several pages", "tree of height 2",
-    "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "gap",
+    "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "list of gaps",
     "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world",
-    "large value inside a large value", "table without types", "removed range", "form 2 of another size"}
+    "large value inside a large value", "table without types", "removed range", "form 2 of another size",
+    "pieces", "row of gaps", "copy of a header", "tick without a world", "input with tails", "input with a large value", "new rows",
+    "rows of its own section", "rows of another table", "predicted rows with tails", "predicted range of several pages", "grid", "miss",
+    "run of hits", "recent value", *(f"number kind {kind}" for kind in range(6)), *(f"prediction {how}" for how in range(4)),
+    *(f"sum of kind {kind}" for kind in (2, 4, 5))}
 
 
 def exactly(value):
@@ -35,13 +40,15 @@ class SavedFiles(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        # The tool gets a copy of its own, so that it too meets the -wal file.
-        for copy in ("reader", "tool"):
-            shutil.copytree(Path(os.environ["SOURCE"], "tests/formats/v1"), cls.folder / copy)
         own = cls.folder / "reader"
-        cls.worlds = {str(path.relative_to(own)): read_stele(path) for path in own.rglob("*.stele")}
-        for path in own.glob("*.journal"):
-            cls.worlds.update({f"{path.name}@{name}": world for name, world in read_journal(path).items()})
+        shutil.copytree(Path(os.environ["SOURCE"], "tests/formats/v1"), own)
+        subprocess.check_output([Path(os.environ["BUILD"], "bin/stele_tests"), "[.write]"], env={**os.environ, "STELE_FILES": own / "today"})
+        # The tool gets a copy of its own, so that it too meets the -wal file.
+        shutil.copytree(own, cls.folder / "tool")
+        cls.worlds = {str(path.relative_to(own)): read_stele(path) for path in own.rglob("*.stele") if "today" not in path.parts}
+        cls.journals = {str(path.relative_to(own)): read_journal(path) for path in own.rglob("*.journal")}
+        for name, journal in cls.journals.items():
+            cls.worlds.update({f"{name}@{place}": world for place, world in journal.worlds.items()})
 
     def tool(self, *arguments):
         return subprocess.check_output([Path(os.environ["BUILD"], "bin/stele").resolve(), *arguments], cwd=self.folder / "tool")
@@ -80,6 +87,17 @@ class SavedFiles(unittest.TestCase):
         self.assertCountEqual([ids for ids in world.tables if ids != sorted(ids, key=index_of)],
                               [table["entities"] for table in layout.get("rows", [])])
         self.assertLessEqual(set(layout.get("free_slots", [])), set(world.free_slots))
+
+    def test_ticks_are_those_of_the_tool(self):
+        for name, journal in self.journals.items():
+            with self.subTest(name):
+                ticks = json.loads(self.tool("log", name, "--json"))["ticks"]
+                self.assertEqual(journal.hashes, {one["tick"]: int(one["hash"], 16) for one in ticks})
+                self.assertEqual(exactly(journal.inputs), exactly({one["tick"]: one["inputs"] for one in ticks}))
+
+    def test_a_network_delta_leads_to_the_next_tick(self):
+        world = read_network_delta(self.folder / "reader/today/swarm.delta", self.worlds["today/swarm.journal@0"])
+        self.assertEqual(world.hash, self.worlds["today/swarm.journal@1"].hash)
 
     def test_origins_are_those_of_the_tool(self):
         lines = ["1v0-2v0 found 00000000000000aa", "3v1 spawned 00000000000000bb", "200v0 spawned 00000000000000cc as 3v1",

@@ -28,6 +28,14 @@ def read_group(block):
         yield Page(count, size, bytes(own), block.take(tails))
 
 
+def blocks_of(data):
+    """Those that each follow their two sizes."""
+    data, blocks = Stream(data), []
+    while data.more():
+        blocks.append((data.number(), data.take(data.number())))
+    return blocks
+
+
 def xor(data, other):
     return bytes(a ^ b for a, b in zip(data, other)) + data[len(other):]
 

@@ -61,12 +61,16 @@ def page_words(page):
     return [hash_bytes(page.rows + page.tails), page.count, page.row_size, len(page.large), *map(column_hash, page.large)]
 
 
-def section_hash(section):
+def shape_hash(section):
     shape = [section.kind]
     for one in section.types:
         shape += [one.role, hash_bytes(one.name), hash_bytes(one.relation or one.aspect), one.flags, one.policy]
         shape += description(one.type)
-    return hash_words([hash_words(shape), *map(column_hash, section.columns)])
+    return hash_words(shape)
+
+
+def section_hash(section):
+    return hash_words([shape_hash(section), *map(column_hash, section.columns)])
 
 
 def world_hash(sections):

@@ -36,6 +36,9 @@ class Stream:
         require(self.at <= len(self.data), "cut short")
         return self.data[self.at - size:self.at]
 
+    def rest(self):
+        return self.take(len(self.data) - self.at)
+
     def number(self):
         byte = self.take(1)[0]
         return byte if byte < 128 else byte - 128 + (self.number() << 7)

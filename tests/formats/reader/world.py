@@ -17,7 +17,7 @@ class World:
                  for kind, types, _ in sections]
         require(order == sorted(order), "the order of sections")
         self.entities, self.resources, self.unread, self.sources, self.tables, self.free_slots = {}, {}, {}, {}, [], []
-        self.origins = []
+        self.origins, self.header, self.sections = [], header, sections
         for kind, types, stored in sections:
             used.add(f"section {kind}")
             columns = [read_column(column, of, kind in (FREE_SLOTS, PAIRS))

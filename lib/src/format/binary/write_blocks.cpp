@@ -8,7 +8,7 @@ namespace {
 
 constexpr int zstd_level = 1;
 /// A plane at least this long is worth entropy tables of its own.
-constexpr std::size_t long_plane = 4096;
+constexpr std::size_t long_plane = 256;
 /// The most bytes that the sizes of a page and of its group can take.
 constexpr std::size_t size_bytes = 32;
 

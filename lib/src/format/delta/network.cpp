@@ -20,13 +20,8 @@ namespace {
 constexpr std::uint64_t delta_version = 2;
 
 /// A delta names types by their positions, which the world's hash does not cover.
-std::uint32_t hash_of_names(const Schema& schema) {
-    std::uint64_t hash = 0;
-    for (const SchemaEntry& entry : SchemaAccess::entries(schema)) {
-        const Declaration& type = *entry.declaration;
-        hash = hash_bytes(bytes_of(type.name), hash + static_cast<std::uint64_t>(type.role));
-    }
-    return static_cast<std::uint32_t>(hash);
+std::uint32_t short_fingerprint(const Schema& schema) {
+    return static_cast<std::uint32_t>(schema.fingerprint());
 }
 
 template <class T> void put_fixed(Bytes& out, T number) {
@@ -57,7 +52,7 @@ Result<Snapshot> read_network_delta(const Snapshot& base, ByteView body, const L
     const std::uint64_t version = in.number(UINT32_MAX);
     if (version > delta_version) return newer_format(version, delta_version);
     const auto base_hash = take_fixed<std::uint64_t>(in);
-    const auto names = take_fixed<std::uint32_t>(in);
+    const auto types = take_fixed<std::uint32_t>(in);
     const auto hash = take_fixed<std::uint64_t>(in);
     const ByteView stored_header = in.bytes(in.count());
     if (!in.require(version == delta_version)) return damaged("the delta does not add up");
@@ -65,15 +60,14 @@ Result<Snapshot> read_network_delta(const Snapshot& base, ByteView body, const L
         return Error(ErrorCode::conflict, cat("the delta is from the world ", to_hex(base_hash),
                                               ", but the base is ", to_hex(base.hash())));
     }
-    if (names != hash_of_names(base.schema())) {
+    if (types != short_fingerprint(base.schema())) {
         return Error(ErrorCode::conflict,
                      "the delta is from a world that declares other types than the base");
     }
 
     Header header{state_of(base).schema, base.metadata()};
     if (!stored_header.empty()) {
-        STELE_LET(const Unpacked unpacked, read_blocks(blocks_in(stored_header), limits, {}));
-        STELE_LET(header, read_header(unpacked.directory, limits));
+        STELE_LET(header, read_header(stored_header, limits));
     }
     const bool same_schema = *header.schema == base.schema();
     Checks checks(limits);
@@ -94,7 +88,7 @@ Result<Bytes> to_delta(const Snapshot& base, const Snapshot& snapshot, const Lim
     Bytes header;
     if (!same_schema || base.metadata() != snapshot.metadata()) {
         STELE_TRY(check_metadata(snapshot.metadata()));
-        header = pack_header(snapshot);
+        header = write_header({state_of(snapshot).schema, snapshot.metadata()});
     }
     STELE_LET(const Bytes packed, pack_delta(same_schema ? base : Snapshot(), snapshot, limits));
 
@@ -104,7 +98,7 @@ Result<Bytes> to_delta(const Snapshot& base, const Snapshot& snapshot, const Lim
     const std::size_t body = delta.size();
     put_number(delta, delta_version);
     put_fixed(delta, base.hash());
-    put_fixed(delta, hash_of_names(base.schema()));
+    put_fixed(delta, short_fingerprint(base.schema()));
     put_fixed(delta, snapshot.hash());
     put_number(delta, header.size());
     append(delta, header);

@@ -1,6 +1,5 @@
 #include "format/delta/packed_delta.hpp"
 
-#include "format/binary/header.hpp"
 #include "format/delta/predicted_rows.hpp"
 #include "schema/limits.hpp"
 
@@ -46,7 +45,10 @@ Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const L
                          DeltaHistory& history, PredictorChooser& chooser) {
     const State& state = state_of(snapshot);
     PredictedRows rows = write_predicted_rows(state_of(base), history, state, chooser);
-    if (rows.size > limits.max_bytes) rows = {.sections = state_of(base).sections};
+    // A reader holds these to the limit too.
+    if (std::max<std::uint64_t>(rows.size, rows.script.size()) > limits.max_bytes) {
+        rows = {.sections = state_of(base).sections};
+    }
     history = std::move(rows.history);
     State between;
     between.sections = std::move(rows.sections);
@@ -86,11 +88,6 @@ Result<void> apply_packed_delta(DeltaChain& chain, ByteView delta, DeltaHistory&
         return damaged("its predicted rows do not add up");
     }
     return stages.rest.empty() ? Result<void>() : chain.apply(blocks_in(stages.rest));
-}
-
-Bytes pack_header(const Snapshot& snapshot) {
-    return join_blocks(
-        write_blocks({write_header({state_of(snapshot).schema, snapshot.metadata()}), {}}));
 }
 
 std::uint64_t work_of_delta(ByteView delta) {

@@ -18,9 +18,6 @@ Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const L
 /// `history` is as for `pack_delta`.
 Result<void> apply_packed_delta(DeltaChain& chain, ByteView delta, DeltaHistory& history);
 
-/// The schema and metadata, compressed.
-Bytes pack_header(const Snapshot& snapshot);
-
 /// About how long applying it takes, counted in the bytes of a save that take as long to load.
 std::uint64_t work_of_delta(ByteView delta);
 

@@ -1,0 +1,150 @@
+"""Journals of versions 1 and 2."""
+import contextlib
+import json
+import sqlite3
+import struct
+from collections import namedtuple
+
+from delta import Delta, blocks_of
+from header import read_header
+from predicted import apply_packed
+from sections import Page
+from values import read_column
+from wire import Stream, hash_bytes, hash_words, require, used
+from world import World
+
+INPUT = 3
+
+# The worlds are by "TICK" or "TICK:LABEL", and the others by tick.
+Journal = namedtuple("Journal", "worlds hashes inputs")
+
+
+def read_tables(path):
+    """Opening a journal folds its -wal file into it."""
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        require(database.execute("PRAGMA application_id").fetchone() == (0x5354454C,), "not a journal")
+        version, = database.execute("PRAGMA user_version").fetchone()
+        require(version in (1, 2), "another version")
+        tables = {"pieces": [], "gaps": []}
+        for table in ["headers", "ticks", "checkpoints", "marks", "extent"] + list(tables) * (version - 1):
+            tables[table] = [[cell % 2**64 if isinstance(cell, int) else cell.encode() if isinstance(cell, str) else cell for cell in row]
+                             for row in database.execute(f"SELECT * FROM {table} ORDER BY rowid")]
+    return tables
+
+
+def joined(column, pieces):
+    if not column.startswith(b"\0"):
+        return column
+    used.add("pieces")
+    stub = Stream(column[1:])
+    first, count, size = stub.number(), stub.number(), stub.number()
+    value = b"".join(pieces[first + i] for i in range(count))
+    require(len(value) == size, "the size of pieces")
+    return value + stub.rest()
+
+
+def read_gaps(first, column, rows):
+    if column.startswith(b"\0"):
+        used.add("row of gaps")
+        require(struct.unpack("<Q", column[1:])[0] == sum(map(hash_words, rows)) % 2**64, "the sum of gaps")
+        return rows
+    column, gaps = Stream(column), []
+    while column.more():
+        used.add("list of gaps")
+        start = first + column.number()
+        first = start + column.number()
+        gaps.append((start, first))
+    return gaps
+
+
+def recorded_ticks(tables):
+    """By the extent, which also vouches for the marks."""
+    ticks, marks = [], tables["marks"]
+    for _, first, end, checksum, gaps, mark_sum in tables["extent"]:
+        require(checksum == hash_words([first, end], hash_bytes(gaps, mark_sum)), "the extent's checksum")
+        require(mark_sum == sum(mark[3] for mark in marks) % 2**64, "the sum of marks")
+        for start, after in [*read_gaps(first, gaps, tables["gaps"]), (end, end)]:
+            ticks += range(first, start)
+            first = after
+    for _, tick, name, checksum in marks:
+        used.add("mark")
+        require(checksum == hash_bytes(name, tick) and tick in ticks, "a mark's checksum")
+    return ticks
+
+
+def read_input_page(data, count, row_size):
+    stored = data.take(data.number())
+    large = [{index: [read_input_page(data, data.number(), data.number()) for _ in range(data.number())]
+              for index in range(data.number())} for _ in range(data.number())]
+    used.add("input with a large value" if large else "input with tails")
+    return Page(count, row_size, stored[:count * row_size], stored[count * row_size:], large)
+
+
+def is_flat(of):
+    return not of.counted and all(map(is_flat, [field for _, field in of.fields] + [of.element] * bool(of.element)))
+
+
+def read_inputs(data, header):
+    if data.startswith(b"["):
+        return [{"player": 0, **one} for one in json.loads(data)]
+    data, inputs, types = Stream(data), [], [one for one in header.declarations if one.role == INPUT]
+    while data.more():
+        position, flag = divmod(data.number(), 4)
+        declared, player = types[position - 1], data.number() if flag else 0
+        size = declared.type.row
+        page = Page(1, size, data.take(size), b"") if is_flat(declared.type) else read_input_page(data, 1, size)
+        inputs.append({"type": declared.name, "value": read_column({0: [page]}, declared.type)[0], "player": player})
+    return inputs
+
+
+def read_checkpoints(row, pieces, sections, header):
+    tick, listed, data_checksum, checksum, data = row
+    data = joined(data, pieces)
+    require(data_checksum == hash_bytes(data) and checksum == hash_words([tick, hash_bytes(listed), len(data), data_checksum]),
+            "the checksums of checkpoints")
+    listed, data, checkpoints = Stream(listed), Stream(data), []
+    while listed.more():
+        checkpoints.append((listed.take(listed.number()).decode(), *struct.unpack("<Q", listed.take(8)),
+                            data.take(listed.number())))
+    for label, expected, delta in reversed(checkpoints):
+        used.add("checkpoint with a world" if delta else "checkpoint without a world")
+        if delta:
+            sections, _ = apply_packed(delta, sections, header.declarations, {})
+            yield f"{tick}:{label}", World(header, sections, expected)
+
+
+def without_header_copy(data, header):
+    if not data.startswith(b"\1\0"):
+        return data
+    used.add("copy of a header")
+    data = Stream(data[2:])
+    copy = read_header(Delta(blocks_of(data.take(data.number()))).directory.rest())
+    require(copy.metadata == header.metadata and len(copy.declarations) == len(header.declarations), "a header's copy")
+    return data.rest()
+
+
+def read_journal(path):
+    tables, headers, journal = read_tables(path), {}, Journal({}, {}, {})
+    ticks, pieces = tables["ticks"], {key: data for key, _, data in tables["pieces"]}
+    checkpoints = {row[0]: row for row in tables["checkpoints"]}
+    require([row[0] for row in ticks] == recorded_ticks(tables), "which ticks there are")
+    for key, checksum, data in tables["headers"]:
+        require(checksum == hash_bytes(data, key), "a header's checksum")
+        headers[key] = read_header(data)
+    sections, history = [], {}
+    for tick, keyframe, key, expected, inputs, has_checkpoints, data_checksum, checksum, data in ticks:
+        header, inputs, data = headers[key], joined(inputs, pieces), joined(data, pieces)
+        words = [tick, keyframe, key, expected, hash_bytes(inputs), len(data), data_checksum]
+        require(data_checksum == (hash_bytes(data) if data else 0) and checksum == hash_words(words, has_checkpoints),
+                "a tick's checksums")
+        journal.hashes[tick], journal.inputs[tick] = expected, read_inputs(inputs, header)
+        is_keyframe = max(keyframe, ticks[0][0]) == tick
+        used.add("tick without a world" if not data else "keyframe before the first tick" if keyframe < ticks[0][0]
+                 else "keyframe" if is_keyframe else "delta")
+        if data:
+            sections, history = apply_packed(without_header_copy(data, header), [] if is_keyframe else sections,
+                                             header.declarations, history)
+            journal.worlds[str(tick)] = World(header, sections, expected)
+        if has_checkpoints:
+            journal.worlds.update(read_checkpoints(checkpoints[tick], pieces, sections, header))
+    return journal
