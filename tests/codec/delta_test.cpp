@@ -60,7 +60,7 @@ TEST_CASE("a delta refuses any base but its own", "[codec]") {
     const Delta delta = *to_delta(at_turn(1), at_turn(2));
     CHECK(told(apply_delta(*stele::from_bytes(*to_bytes(at_turn(1))), delta)) == "turn 2");
     CHECK(code_of(apply_delta(at_turn(2), delta)) == ErrorCode::conflict);
-    CHECK_THAT(failure(apply_delta({}, delta)), mentions(stele::to_hex(at_turn(1).hash())));
+    CHECK_THAT(failure(stele::apply_delta({}, delta)), mentions(stele::to_hex(at_turn(1).hash())));
 
     const Snapshot with_unused_type = at_turn(1, clock_schema().component<Glow>("Glow"));
     REQUIRE(with_unused_type.hash() == at_turn(1).hash());

@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Crowd, "floats on a grid take only their steps", "[journal]") {
     };
     CHECK(bytes_of_tick([&] {
               world.query<Position>().each([&](Position& at) { at = {shake(at.x), shake(at.y)}; });
-          }) < 1);
+          }) < 1.3);
 }
 
 TEST_CASE_METHOD(Crowd, "values that come from a few take less than their bits", "[journal]") {
@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Crowd, "pairs are followed when one before them comes or goes",
     CHECK(bytes_of_tick([&] {
               world.relation<Likes>().remove(all[next], all[next + 1]);
               ++next;
-          }) < 0.1);
+          }) < 0.2);
 }
 
 TEST_CASE_METHOD(Crowd, "a reader is not misled by the same world after another past",

@@ -20,7 +20,7 @@ constexpr const char* usage = R"(usage: tools/dev bench [OPTION...]
   --only TEXT     the rows whose names hold this text; can be given again
   --skip TEXT     leave such rows out
   --repeats N     how many samples a median is taken of (7)
-  --ticks N       the length of the journal that is searched (10000)
+  --ticks N       the length of each journal (10000); an hour is 216000
   --fresh-memory  let freed memory go back to the system, so that both sides pay for page faults
   --json          print JSON in place of tables
 )";
@@ -77,8 +77,9 @@ Options parse(std::span<char*> words) {
 
 Rows chosen_rows(const Options& options) {
     Rows chosen;
-    for (const auto list : {entity_rows, pair_rows, hunt_rows, file_rows, snapshot_rows, edit_rows,
-                            journal_rows, memory_rows, compile_rows, shape_rows, tool_rows}) {
+    for (const auto list :
+         {entity_rows, pair_rows, hunt_rows, file_rows, snapshot_rows, edit_rows, journal_rows,
+          recording_rows, memory_rows, compile_rows, shape_rows, tool_rows}) {
         for (Row& row : list()) {
             const auto named = [&](const std::string& text) {
                 return row.name.find(text) != std::string::npos;

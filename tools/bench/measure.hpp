@@ -17,7 +17,7 @@ struct Setup {
     /// Of the reference world. Every other size is in proportion.
     std::size_t entities = 1'000'000;
     std::size_t repeats = 7;
-    /// Of the journal that is searched.
+    /// Of each journal.
     std::size_t ticks = 10'000;
     std::filesystem::path folder;
 };

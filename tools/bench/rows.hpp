@@ -28,6 +28,7 @@ Rows file_rows();
 Rows snapshot_rows();
 Rows edit_rows();
 Rows journal_rows();
+Rows recording_rows();
 Rows memory_rows();
 Rows compile_rows();
 Rows shape_rows();

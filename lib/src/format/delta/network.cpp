@@ -69,6 +69,7 @@ Result<Snapshot> read_network_delta(const Snapshot& base, ByteView body, const L
     if (!stored_header.empty()) {
         STELE_LET(header, read_header(stored_header, limits));
     }
+    STELE_TRY(check_limits(*header.schema, limits));
     const bool same_schema = *header.schema == base.schema();
     Checks checks(limits);
     DeltaChain chain(same_schema ? base : Snapshot(),
