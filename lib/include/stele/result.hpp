@@ -22,7 +22,7 @@ enum class ErrorCode : std::uint8_t {
     newer_game,      ///< Saved by a later version of the game, or of one of its modules.
     busy,            ///< Another process is using the file.
     stale,           ///< The journal was rewound or trimmed past a cursor.
-    conflict,        ///< A patch expects something that the world does not have.
+    conflict,        ///< A patch, delta or recording expects another world than it meets.
     not_stored,      ///< An input journal has the tick, but not its world.
 };
 

@@ -8,7 +8,7 @@ namespace {
 
 /// In a small world, deltas may take this much work however small its keyframe is. That is about 20
 /// ms.
-constexpr std::uint64_t quick_seek_work = std::uint64_t{5} << 20;
+constexpr std::uint64_t quick_seek_work = std::uint64_t{4} << 20;
 
 } // namespace
 

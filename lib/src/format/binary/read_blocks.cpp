@@ -85,25 +85,33 @@ bool sizes_add_up(ByteView start, std::uint64_t raw_size) {
 }
 
 /// A few kilobytes can claim to be a gigabyte, so a big block shows its start before it gets room.
-Result<void> check_big_block(ZSTD_DCtx& context, const StoredBlock& block) {
+Result<void> check_big_block(const StoredBlock& block) {
+    const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                       ZSTD_freeDCtx);
+    if (context == nullptr) out_of_memory();
     Bytes start(big_block);
     ZSTD_outBuffer out{start.data(), start.size(), 0};
     ZSTD_inBuffer in{block.stored.data(), block.stored.size(), 0};
-    ZSTD_DCtx_reset(&context, ZSTD_reset_session_only);
-    if (ZSTD_isError(ZSTD_decompressStream(&context, &out, &in)) != 0 || out.pos != out.size) {
+    if (ZSTD_isError(ZSTD_decompressStream(context.get(), &out, &in)) != 0 || out.pos != out.size) {
         return damaged("a block does not decompress");
     }
     if (!sizes_add_up(start, block.raw_size)) return damaged("a block's pages do not add up");
     return {};
 }
 
+/// Making a context takes longer than reading a small block, so one is kept for the next reader.
+std::atomic<ZSTD_DCtx*> spare_context = nullptr;
+
+struct KeepContext {
+    void operator()(ZSTD_DCtx* context) const { ZSTD_freeDCtx(spare_context.exchange(context)); }
+};
+
 class BlockReader {
   public:
     BlockReader() {
+        if (context_ == nullptr) context_.reset(ZSTD_createDCtx());
         if (context_ == nullptr) out_of_memory();
     }
-
-    [[nodiscard]] ZSTD_DCtx& context() const { return *context_; }
 
     Result<Unpacked> read(const StoredBlock& block, TotalWeight& total, const Limits& limits) {
         const auto size = static_cast<std::size_t>(block.raw_size);
@@ -123,7 +131,7 @@ class BlockReader {
     }
 
   private:
-    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+    std::unique_ptr<ZSTD_DCtx, KeepContext> context_{spare_context.exchange(nullptr)};
     Buffer raw_;
 };
 
@@ -141,7 +149,7 @@ Result<void> check_sizes(std::span<const StoredBlock> blocks, const Limits& limi
     if (total - std::min(total, total / 16 + 16) > limits.max_bytes) return too_many_bytes(limits);
 
     for (const StoredBlock& block : blocks) {
-        if (block.raw_size > big_block) STELE_TRY(check_big_block(BlockReader().context(), block));
+        if (block.raw_size > big_block) STELE_TRY(check_big_block(block));
     }
     return {};
 }

@@ -5,20 +5,6 @@
 
 namespace stele::detail {
 
-namespace {
-
-/// Calls `work` with a zero of the unsigned type that is as wide as `kind`.
-template <class Work> void with_width(NumberKind kind, const Work& work) {
-    switch (width_of(kind)) {
-    case 1: return work(std::uint8_t{});
-    case 2: return work(std::uint16_t{});
-    case 4: return work(std::uint32_t{});
-    default: return work(std::uint64_t{});
-    }
-}
-
-} // namespace
-
 void list_numbers(const Type& type, NumberField at, std::vector<NumberField>& fields) {
     const auto words = [&](std::size_t size, std::size_t widest) {
         while (size != 0) {

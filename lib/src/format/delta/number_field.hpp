@@ -14,6 +14,16 @@ constexpr std::size_t width_of(NumberKind kind) {
     return std::size_t{1} << (static_cast<unsigned>(kind) - (is_float(kind) ? 2 : 0));
 }
 
+/// Calls `work` with a zero of the unsigned type that is as wide as `kind`.
+template <class Work> void with_width(NumberKind kind, const Work& work) {
+    switch (width_of(kind)) {
+    case 1: return work(std::uint8_t{});
+    case 2: return work(std::uint16_t{});
+    case 4: return work(std::uint32_t{});
+    default: return work(std::uint64_t{});
+    }
+}
+
 /// A number in each row of a section.
 struct NumberField {
     std::size_t column = 0;

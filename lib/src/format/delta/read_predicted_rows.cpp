@@ -137,14 +137,17 @@ class PredictionReader {
         if (predictor.how == Prediction::linear && column.before_last == nullptr) {
             column.before_last = sources.before_last(field.column, *column.last);
         }
-        guess_field(values_, columns_, field, predictor);
-        if (on_grid) {
-            to_grid(values_, kind, predictor.grid);
-            residuals_.read(values_, 8, in_);
-            from_grid(values_, kind, predictor.grid);
+        // The rows start as they were, which is the plainest guess.
+        if (predictor.how != Prediction::same || on_grid) {
+            guess_field(values_, columns_, field, predictor);
+            if (on_grid) {
+                to_grid(values_, kind, predictor.grid);
+                residuals_.read(values_, in_);
+                from_grid(values_, kind, predictor.grid);
+            }
+            store_numbers(values_, *outputs_[field.column], field);
         }
-        residuals_.read(values_, width_of(kind), in_);
-        store_numbers(values_, *outputs_[field.column], field);
+        residuals_.read(*outputs_[field.column], field, in_);
     }
 
     /// Each page takes the tails and large values of the old one in its place.

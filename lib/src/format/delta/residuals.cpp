@@ -115,11 +115,11 @@ inline std::uint64_t ResidualReader::number(unsigned length) {
     return highest | (low & (highest - 1));
 }
 
-void ResidualReader::read(Numbers& guesses, std::size_t width, WireReader& script) {
-    const std::uint64_t mask = UINT64_MAX >> (64 - 8 * width);
+template <class Bits>
+void ResidualReader::correct(std::byte* first, std::size_t stride, std::size_t count,
+                             WireReader& script) {
     const auto usual = static_cast<unsigned>(script.number(63));
     const ByteView symbols = WireReader(script).bytes(script.left());
-    const std::size_t count = guesses.size();
     RecentValues recent{};
     std::size_t used = 0;
     std::size_t i = 0;
@@ -127,10 +127,13 @@ void ResidualReader::read(Numbers& guesses, std::size_t width, WireReader& scrip
         const auto symbol = static_cast<unsigned>(symbols[used++]);
         if (symbol < first_run) {
             const std::uint64_t miss = number((symbol + usual) % 64 + 1);
-            const std::uint64_t value = (guesses[i] + (miss >> 1 ^ (0 - (miss & 1)))) & mask;
-            guesses[i++] = recent[recent_slot(value)] = value;
+            std::byte* const at = first + stride * i++;
+            const auto value =
+                static_cast<Bits>(load_as<Bits>(at) + (miss >> 1 ^ (0 - (miss & 1))));
+            store_as(at, value);
+            recent[recent_slot(value)] = value;
         } else if (symbol >= first_recent) {
-            guesses[i++] = recent[symbol - first_recent];
+            store_as(first + stride * i++, static_cast<Bits>(recent[symbol - first_recent]));
         } else if (symbol == rest_are_hits) {
             i = count;
         } else {
@@ -140,6 +143,17 @@ void ResidualReader::read(Numbers& guesses, std::size_t width, WireReader& scrip
     }
     script.bytes(used);
     script.require(i == count && position_ <= size_);
+}
+
+void ResidualReader::read(Page& rows, const NumberField& field, WireReader& script) {
+    with_width(field.kind, [&]<class Bits>(Bits) {
+        correct<Bits>(rows.data.get() + field.offset, rows.stride, rows.rows, script);
+    });
+}
+
+void ResidualReader::read(Numbers& guesses, WireReader& script) {
+    correct<std::uint64_t>(std::as_writable_bytes(std::span(guesses)).data(), 8, guesses.size(),
+                           script);
 }
 
 } // namespace stele::detail

@@ -31,11 +31,15 @@ class ResidualReader {
   public:
     explicit ResidualReader(ByteView bits);
 
-    /// Turns the guesses into the values. Any failure is the script's.
-    void read(Numbers& guesses, std::size_t width, WireReader& script);
+    /// Turns the guesses into the values, where they lie. Any failure is the script's.
+    void read(Page& rows, const NumberField& field, WireReader& script);
+    /// The same for the steps of a grid.
+    void read(Numbers& guesses, WireReader& script);
     [[nodiscard]] bool at_end() const { return (position_ + 7) / 8 * 8 == size_; }
 
   private:
+    template <class Bits>
+    void correct(std::byte* first, std::size_t stride, std::size_t count, WireReader& script);
     /// A number of `length` bits, the highest of which is not stored.
     std::uint64_t number(unsigned length);
 
