@@ -18,7 +18,7 @@ enum class ExistingTicks : std::uint8_t {
     /// It is an error, unless `clear`, `rewind` or `resume` has been called.
     refuse,
     append,
-    /// It calls `clear` first.
+    /// It starts at `first_tick`. The old ticks go in the same commit as the first new ones come.
     replace,
 };
 
@@ -45,7 +45,7 @@ struct JournalOptions {
     /// every `keyframe_every` ticks, at marks of the last tick, and on `close`.
     bool inputs_only = false;
     /// The most ticks from one keyframe to the next. A full journal lets more pass only while they
-    /// take less room than the keyframe.
+    /// take less room than the keyframe. With 0, `record` is an error.
     std::uint64_t keyframe_every = 600;
     ExistingTicks existing = ExistingTicks::refuse;
 };
@@ -61,6 +61,9 @@ struct RecordingStatus {
     /// How often `record` has waited for room in the queue, and for how long in all.
     std::uint64_t stalls = 0;
     std::chrono::nanoseconds stalled{};
+    /// Why old ticks cannot be dropped for `keep_last`, so that the file is growing. Recording goes
+    /// on, and `flush` and `close` return this error once they have committed.
+    std::optional<Error> cannot_drop{};
 };
 
 struct TickMark {
@@ -95,7 +98,8 @@ struct JournalAccess;
 /// call but `record`, `mark(name)` and `status` first waits for the ticks that are queued.
 ///
 /// While it records, and after a crash, committed ticks may be in a second file, `NAME-wal`. Copy
-/// both, or open and close the journal first.
+/// both, or open and close the journal first. Without that file, `verify` reports it as incomplete.
+/// Another recording's is never applied, and a writer renames it to `NAME.stray-wal`.
 class Journal {
   public:
     /// Makes the journal if the file is missing or empty. A file that is no journal is left

@@ -11,9 +11,10 @@ constexpr std::chrono::milliseconds longest_delay{100};
 
 } // namespace
 
-Committer::Committer(Database& database, LastingLock& lock, const JournalOptions& options,
-                     const Extent& extent)
-    : database_(database), lock_(lock), options_(options), recorder_(database, options) {
+Committer::Committer(Database& database, LastingLock& lock, WriteSession session,
+                     const JournalOptions& options, const Extent& extent)
+    : database_(database), lock_(lock), session_(std::move(session)), options_(options),
+      recorder_(database, options) {
     set_durable(extent);
 }
 
@@ -33,18 +34,28 @@ void Committer::fail(const Error& error) {
 }
 
 // Not done on opening, so that a journal that is only read stays as it is.
-Result<void> Committer::enter_wal() {
-    if (in_wal_) return {};
-    // After a switch that failed, SQLite believes that it was made until it next reads the file.
-    STELE_TRY(database_.run("PRAGMA user_version"));
-    STELE_TRY(database_.script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 33554432"));
-    // SQLite's lock on these bytes is all that keeps another program from deleting the log. The
-    // game would drop it just by copying the journal, or by passing it to `load`.
+Result<void> Committer::start() {
+    if (started_) return {};
+    STELE_TRY(session_.start(database_));
+    hold_log();
+    started_ = true;
+    return {};
+}
+
+// SQLite's lock on these bytes is all that keeps another program from deleting the log. The game
+// would drop it just by copying the journal.
+void Committer::hold_log() {
     constexpr std::int32_t shared_first = 0x4000'0002;
     constexpr std::int32_t shared_size = 510;
-    lock_.hold(database_.file_name(), shared_first, shared_size);
-    in_wal_ = true;
-    return {};
+    lock_.share(database_.file_name(), shared_first, shared_size);
+}
+
+void Committer::settle() {
+    if (session_.settled()) return;
+    // It would be taken for another connection's.
+    lock_.release();
+    session_.settle(database_);
+    hold_log();
 }
 
 Result<void> Committer::begin() {
@@ -52,7 +63,7 @@ Result<void> Committer::begin() {
         return Error(ErrorCode::io, "a failed read has undone what was not yet committed");
     }
     if (open_) return {};
-    STELE_TRY(enter_wal());
+    STELE_TRY(start());
     STELE_TRY(recorder_.load_last_tick());
     STELE_TRY(database_.run("BEGIN IMMEDIATE"));
     open_ = true;
@@ -61,8 +72,13 @@ Result<void> Committer::begin() {
 
 Result<void> Committer::write(NewTick tick) {
     const Tick number = tick.tick;
+    if (replacing_ && !clearing_) {
+        torn_ = clearing_ = true;
+        STELE_TRY(drop_all(database_));
+    }
     STELE_LET(auto prepared, at_tick(number, recorder_.prepare(std::move(tick))));
     torn_ = true;
+    ++written_;
     return recorder_.append(std::move(prepared));
 }
 
@@ -70,10 +86,10 @@ Result<void> Committer::write(const TickMark& mark) {
     STELE_LET(Extent extent, read_extent(database_));
     STELE_TRY(extent.require(mark.tick));
     STELE_LET(const bool known, has_mark(database_, mark));
-    if (known) return {};
     torn_ = true;
-    STELE_TRY(add_mark(database_, extent, mark));
     if (recorder_.can_store_world(mark.tick)) STELE_TRY(recorder_.store_last_world());
+    if (known) return {};
+    STELE_TRY(add_mark(database_, extent, mark));
     return write_mark_sum(database_, extent);
 }
 
@@ -96,10 +112,16 @@ void Committer::run(WriteQueue::Job job, bool commit_follows) {
 Result<void> Committer::finish_transaction() {
     STELE_TRY(begin());
     STELE_LET(const Extent extent, read_extent(database_));
+    STELE_TRY(session_.stamp(database_, clearing_));
     STELE_TRY(database_.run("COMMIT"));
     open_ = false;
     last_commit_ = std::chrono::steady_clock::now();
-    set_durable(extent);
+    if (std::exchange(clearing_, false)) {
+        replacing_ = false;
+        has_cleared_ = true;
+    }
+    if (!replacing_) set_durable(extent);
+    settle();
     return {};
 }
 
@@ -113,18 +135,37 @@ bool Committer::commit() {
     return false;
 }
 
-// In a transaction of its own, since damage to old ticks is no reason to lose new ones. If the disk
-// has failed, the next commit says so.
-void Committer::drop_old_ticks() {
-    if (options_.keep_last == 0 || !in_wal_) return;
-    (void)caught_as(ErrorCode::io, [&] {
-        return database_.writing([&] { return drop_old_chains(database_, options_.keep_last); });
+Result<void> Committer::writing(FunctionRef<Result<void>()> work) {
+    return database_.writing([&]() -> Result<void> {
+        const int before = database_.rows_changed();
+        STELE_TRY(work());
+        // A transaction that writes nothing does not wait for the disk.
+        return database_.rows_changed() == before ? Result<void>()
+                                                  : session_.stamp(database_, false);
     });
+}
+
+// In a transaction of its own, since damage to old ticks is no reason to lose new ones.
+void Committer::drop_old_ticks(bool closing) {
+    if (options_.keep_last == 0 || written_ == 0 || replacing_ || open_) return;
+    if (written_ < next_drop_ && !closing) return;
+    const Result<void> dropped = caught_as(ErrorCode::io, [&] {
+        return writing([&]() -> Result<void> {
+            // It takes time for each gap, so with many gaps it is done less often.
+            constexpr std::uint64_t gaps_per_tick = 32;
+            STELE_LET(const Extent extent, read_extent(database_));
+            next_drop_ = written_ + extent.ranges().size() / gaps_per_tick;
+            return drop_old_chains(database_, options_.keep_last);
+        });
+    });
+    const std::scoped_lock lock(mutex_);
+    state_.cannot_drop.reset();
+    if (!dropped) state_.cannot_drop = dropped.error();
 }
 
 void Committer::discard() {
     database_.roll_back();
-    open_ = false;
+    open_ = clearing_ = false;
     recorder_.forget();
 }
 
@@ -134,25 +175,55 @@ void Committer::restart() {
     state_.failure.reset();
 }
 
+void Committer::replace() {
+    replacing_ = true;
+    recorder_.restart();
+    const std::scoped_lock lock(mutex_);
+    replaced_last_ = std::exchange(state_.durable, std::nullopt);
+}
+
+void Committer::keep_old_ticks() {
+    if (!std::exchange(replacing_, false)) return;
+    const std::scoped_lock lock(mutex_);
+    state_.durable = replaced_last_;
+}
+
+void Committer::store_last_world() {
+    const std::optional<Tick> last = state().durable;
+    if (written_ == 0 || !last || !recorder_.can_store_world(*last)) return;
+    const Result<void> stored = caught_as(
+        ErrorCode::io, [&] { return writing([&] { return recorder_.store_last_world(); }); });
+    if (stored) return;
+    recorder_.forget();
+    fail(stored.error().within(cat("cannot store the world of tick ", *last)));
+}
+
 Result<void> Committer::edit(FunctionRef<Result<void>()> work) {
-    STELE_TRY(enter_wal());
+    STELE_TRY(start());
     recorder_.forget();
     Extent edited;
     STELE_TRY(database_.writing([&]() -> Result<void> {
         STELE_TRY(within_memory(work));
         STELE_LET(edited, read_extent(database_));
-        return {};
+        return session_.stamp(database_, edited.empty());
     }));
+    replacing_ = false;
+    has_cleared_ = has_cleared_ || edited.empty();
     set_durable(edited);
     return {};
 }
 
 Result<void> Committer::close() {
     // It only makes the file smaller, so a failure is no loss.
-    if (in_wal_ && options_.keep_last != 0) (void)database_.run("PRAGMA incremental_vacuum");
+    if (written_ != 0 && options_.keep_last != 0) {
+        (void)database_.writing([&]() -> Result<void> {
+            STELE_TRY(database_.run("PRAGMA incremental_vacuum"));
+            return session_.stamp(database_, false);
+        });
+    }
     recorder_.forget();
     lock_.release();
-    return database_.leave_wal();
+    return session_.close(database_);
 }
 
 } // namespace stele::detail

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "journal/write_queue.hpp"
-#include "store/lasting_lock.hpp"
+#include "journal/write_session.hpp"
 
 namespace stele::detail {
 
@@ -13,11 +13,12 @@ class Committer {
     struct State {
         std::optional<Tick> durable;
         std::optional<Error> failure;
+        /// Why `drop_old_ticks` failed, if it did the last time.
+        std::optional<Error> cannot_drop;
     };
 
-    /// `lock` must outlive the database.
-    Committer(Database& database, LastingLock& lock, const JournalOptions& options,
-              const Extent& extent);
+    Committer(Database& database, LastingLock& lock, WriteSession session,
+              const JournalOptions& options, const Extent& extent);
 
     /// For any thread.
     [[nodiscard]] State state() const;
@@ -28,20 +29,36 @@ class Committer {
     /// failure from then on, and it returns false.
     bool commit();
     /// For `keep_last`, after a commit.
-    void drop_old_ticks();
+    void drop_old_ticks(bool closing = false);
     /// Unless there is one already.
     void fail(const Error& error);
     void discard();
     /// Forgets the failure. The next tick is a keyframe.
     void restart();
-    // These two are for when all has been committed.
 
+    /// Whether the ticks that the journal had when it was opened are gone for good.
+    [[nodiscard]] bool has_cleared() const { return has_cleared_; }
+    /// Whether they are yet to go for `replace`.
+    [[nodiscard]] bool is_replacing() const { return replacing_; }
+
+    // The rest are for when all has been committed.
+
+    /// The next tick takes the place of all that are there, in the same transaction.
+    void replace();
+    /// Takes that back.
+    void keep_old_ticks();
+    /// In an input journal, adds the last tick's world, and commits.
+    void store_last_world();
     /// Runs `work` in a transaction of its own, whose failure stops nothing.
     Result<void> edit(FunctionRef<Result<void>()> work);
     Result<void> close();
 
   private:
-    Result<void> enter_wal();
+    Result<void> start();
+    void hold_log();
+    void settle();
+    /// Calls `work` in a transaction of its own.
+    Result<void> writing(FunctionRef<Result<void>()> work);
     Result<void> begin();
     Result<void> write(NewTick tick);
     Result<void> write(const TickMark& mark);
@@ -50,9 +67,19 @@ class Committer {
 
     Database& database_;
     LastingLock& lock_;
+    WriteSession session_;
     const JournalOptions& options_;
     Recorder recorder_;
-    bool in_wal_ = false;
+    bool started_ = false;
+    bool replacing_ = false;
+    /// The last tick of those that are to be replaced.
+    std::optional<Tick> replaced_last_;
+    /// Whether the open transaction has dropped them.
+    bool clearing_ = false;
+    bool has_cleared_ = false;
+    /// How many ticks have been written, and after how many `drop_old_ticks` is next due.
+    std::uint64_t written_ = 0;
+    std::uint64_t next_drop_ = 0;
     /// Whether a transaction should be open. SQLite can end one by itself, even on a failed read.
     bool open_ = false;
     /// Whether it holds half of a job.

@@ -1,5 +1,7 @@
 #include "journal/database.hpp"
 
+#include "store/held_files.hpp"
+
 #include <stele/text.hpp>
 
 #include <sqlite3.h>
@@ -7,7 +9,14 @@
 namespace stele::detail {
 namespace {
 
-constexpr int busy_milliseconds = 5000;
+Error unreadable() { return {ErrorCode::io, "cannot read"}; }
+
+/// Null if it has none.
+sqlite3_file* file_of(sqlite3* connection) {
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    return file != nullptr && file->pMethods != nullptr ? file : nullptr;
+}
 
 /// With every odd byte escaped, so that no name means anything to SQLite, as ":memory:" would.
 std::string uri_of(const std::filesystem::path& path) {
@@ -67,6 +76,27 @@ ByteView SqlRow::bytes(int column) const {
 void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 void FinalizeStatement::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
+Result<void> Database::check_path(const std::filesystem::path& path) {
+    constexpr std::size_t suffix_size = std::string_view("-journal").size();
+    constexpr std::size_t longest_name = 255 - suffix_size;
+    std::error_code error;
+    const std::filesystem::path whole = std::filesystem::absolute(path, error);
+    std::filesystem::path full = std::filesystem::weakly_canonical(whole, error);
+    if (error) full = whole;
+    if (const std::size_t size = full.filename().native().size(); size > longest_name) {
+        return Error(ErrorCode::io, cat("its name is too long for SQLite: it has ", size,
+                                        " bytes, and the most is ", longest_name));
+    }
+    const sqlite3_vfs* system = sqlite3_vfs_find(nullptr);
+    if (system == nullptr) return {};
+    const std::size_t longest = static_cast<std::size_t>(system->mxPathname) - suffix_size;
+    if (const std::size_t size = full.u8string().size(); size > longest) {
+        return Error(ErrorCode::io, cat("its path is too long for SQLite: in full it has ", size,
+                                        " bytes, and the most is ", longest));
+    }
+    return {};
+}
+
 Result<Database> Database::open(const std::filesystem::path& path, Access access) {
     std::string name = access == Access::memory ? ":memory:" : "";
     if (access < Access::scratch) name = uri_of(path);
@@ -78,8 +108,10 @@ Result<Database> Database::open(const std::filesystem::path& path, Access access
     const int status = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_URI, nullptr);
     Database database;
     database.connection_.reset(connection);
+    if (status != SQLITE_OK && access < Access::scratch) STELE_TRY(check_path(path));
     if (status != SQLITE_OK) return database.last_error();
-    sqlite3_busy_timeout(connection, busy_milliseconds);
+    if (access < Access::scratch) database.hold_ = hold_database_file(database.file_name());
+    database.set_patience(usual_patience);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     for (const int option : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
@@ -93,14 +125,49 @@ Result<Database> Database::open(const std::filesystem::path& path, Access access
 Result<Bytes> Database::file_bytes(std::uint64_t offset, std::size_t size) {
     Bytes bytes(size);
     if (size == 0) return bytes;
-    sqlite3_file* file = nullptr;
-    sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    if (file == nullptr || file->pMethods == nullptr ||
-        file->pMethods->xRead(file, bytes.data(), static_cast<int>(size),
-                              static_cast<sqlite3_int64>(offset)) != SQLITE_OK) {
-        return Error(ErrorCode::io, "cannot read");
+    sqlite3_file* file = file_of(connection_.get());
+    if (file == nullptr || file->pMethods->xRead(file, bytes.data(), static_cast<int>(size),
+                                                 static_cast<sqlite3_int64>(offset)) != SQLITE_OK) {
+        return unreadable();
     }
     return bytes;
+}
+
+Result<std::uint64_t> Database::file_size() {
+    sqlite3_file* file = file_of(connection_.get());
+    sqlite3_int64 size = 0;
+    if (file == nullptr || file->pMethods->xFileSize(file, &size) != SQLITE_OK) return unreadable();
+    // SQLite takes a file of one byte for empty, and would write over it.
+    std::error_code ignored;
+    if (size == 0 && std::filesystem::file_size(file_name(), ignored) == 1) size = 1;
+    return static_cast<std::uint64_t>(size);
+}
+
+bool Database::has_moved() const {
+    int moved = 0;
+    sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
+}
+
+Result<bool> Database::is_being_written() {
+    sqlite3_file* file = file_of(connection_.get());
+    int reserved = 0;
+    if (file == nullptr || file->pMethods->xCheckReservedLock(file, &reserved) != SQLITE_OK) {
+        return unreadable();
+    }
+    return reserved != 0;
+}
+
+bool Database::is_alone() {
+    sqlite3_file* file = file_of(connection_.get());
+    if (file == nullptr) return false;
+    const bool alone = file->pMethods->xLock(file, SQLITE_LOCK_EXCLUSIVE) == SQLITE_OK;
+    file->pMethods->xUnlock(file, SQLITE_LOCK_SHARED);
+    return alone;
+}
+
+void Database::set_patience(std::chrono::milliseconds wait) {
+    sqlite3_busy_timeout(connection_.get(), static_cast<int>(wait.count()));
 }
 
 bool Database::needs_recovery() const {
@@ -190,11 +257,27 @@ void Database::roll_back() {
     if (in_transaction()) (void)run("ROLLBACK");
 }
 
+Result<void> Database::begin_reading() {
+    // A copy, since it may replace itself.
+    if (const auto prepare_to_read = before_reading) STELE_TRY(prepare_to_read(*this));
+    return run("BEGIN");
+}
+
 Result<void> Database::writing(FunctionRef<Result<void>()> work) {
     STELE_TRY(run("BEGIN IMMEDIATE"));
     const std::unique_ptr<Database, RollBack> transaction(this);
     STELE_TRY(work());
     return run("COMMIT");
+}
+
+int Database::rows_changed() const { return sqlite3_total_changes(connection_.get()); }
+
+bool Database::copy_log_in() {
+    int frames = 0;
+    int copied = 0;
+    return sqlite3_wal_checkpoint_v2(connection_.get(), "main", SQLITE_CHECKPOINT_PASSIVE, &frames,
+                                     &copied) == SQLITE_OK &&
+           copied == frames;
 }
 
 void Database::allow_wal_checkpoint() {
@@ -204,10 +287,10 @@ void Database::allow_wal_checkpoint() {
 Result<void> Database::leave_wal() {
     // A reader in mid-move holds the first up, and one that is only open the second.
     Result<void> left = script("PRAGMA wal_checkpoint(TRUNCATE)");
-    sqlite3_busy_timeout(connection_.get(), 0);
+    set_patience({});
     if (left) left = script("PRAGMA journal_mode = DELETE");
     const int status = sqlite3_errcode(connection_.get());
-    sqlite3_busy_timeout(connection_.get(), busy_milliseconds);
+    set_patience(usual_patience);
     return status == SQLITE_BUSY || status == SQLITE_READONLY ? Result<void>() : left;
 }
 

@@ -5,7 +5,9 @@
 
 #include <stele/detail/function_ref.hpp>
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <variant>
@@ -50,12 +52,26 @@ class Database {
         memory,
     };
 
+    /// How long it waits for another connection's lock, unless it is told otherwise.
+    static constexpr std::chrono::milliseconds usual_patience{5000};
+
+    /// An error if the path is too long for SQLite, or for the files that it makes beside it.
+    static Result<void> check_path(const std::filesystem::path& path);
     /// With the precautions that a stranger's file needs. It reads nothing yet.
     static Result<Database> open(const std::filesystem::path& path, Access access);
 
     /// Bytes of the file, all of which it must have. Opening it ourselves for that would be
     /// dangerous: closing any descriptor of a file drops all of the process's POSIX locks on it.
     Result<Bytes> file_bytes(std::uint64_t offset, std::size_t size);
+    Result<std::uint64_t> file_size();
+    /// Whether the file has been deleted or renamed since it was opened.
+    [[nodiscard]] bool has_moved() const;
+    /// Whether a connection is in the middle of a write that does not go through a log.
+    Result<bool> is_being_written();
+    /// In WAL mode and between transactions: whether no other connection is in that mode or
+    /// reading.
+    [[nodiscard]] bool is_alone();
+    void set_patience(std::chrono::milliseconds wait);
     /// Whether the last call failed because a write that was cut off has to be undone first.
     [[nodiscard]] bool needs_recovery() const;
     /// Whether the last call failed for want of a file that could not be made beside the database.
@@ -81,13 +97,19 @@ class Database {
     /// Calls `work` in a transaction, so that all it reads is of one moment.
     template <class Work> auto reading(const Work& work) -> decltype(work()) {
         if (in_transaction()) return work();
-        STELE_TRY(run("BEGIN"));
+        STELE_TRY(begin_reading());
         const std::unique_ptr<Database, RollBack> transaction(this);
         return work();
     }
     /// Calls `work` in a transaction of its own, which is committed if it succeeds.
     Result<void> writing(FunctionRef<Result<void>()> work);
 
+    /// It grows with each row that is inserted, changed or deleted, and wraps around.
+    [[nodiscard]] int rows_changed() const;
+
+    /// Copies the write-ahead log into the file, without waiting for readers. False unless that was
+    /// all of it.
+    [[nodiscard]] bool copy_log_in();
     /// Whether closing may fold in the write-ahead log. At first it may not.
     void allow_wal_checkpoint();
     /// Folds the write-ahead log into the file, and removes it unless another connection is open.
@@ -101,8 +123,12 @@ class Database {
 
     /// What `read_extent` keeps from one call to the next.
     std::shared_ptr<KnownGaps> known_gaps;
+    /// If set, `reading` calls it before each transaction. It may replace the whole database.
+    std::function<Result<void>(Database&)> before_reading;
 
   private:
+    Result<void> begin_reading();
+
     struct Close {
         void operator()(sqlite3* connection) const;
     };
@@ -110,6 +136,8 @@ class Database {
         void operator()(Database* database) const { database->roll_back(); }
     };
 
+    /// Before the connection, so that it goes after it.
+    std::shared_ptr<const void> hold_;
     std::unique_ptr<sqlite3, Close> connection_;
     std::map<std::string_view, Statement> statements_;
 };

@@ -19,6 +19,7 @@ Result<void> require_free(const Path& path) {
 } // namespace
 
 Result<void> write_new_journal(const Path& to, FunctionRef<Result<void>(Database&)> fill) {
+    STELE_TRY(in_file(to, Database::check_path(to)));
     STELE_TRY(in_file(to, require_free(to)));
     STELE_LET(const WriteLock write_lock,
               in_file(to, WriteLock::take(native_file_system(), to, {})));

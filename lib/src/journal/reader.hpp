@@ -27,13 +27,13 @@ class JournalFile {
     Result<void> close(RecordingStatus* last = nullptr) {
         Result<void> closed = writer ? writer->close() : Result<void>();
         if (writer && last != nullptr) *last = writer->status();
+        if (writer) guard_against_strays(database);
         writer.reset();
         return named(std::move(closed));
     }
 
     const Path path;
     const JournalOptions options;
-    /// Before the database, so that it is closed after it.
     LastingLock lock;
     Database database;
     std::optional<JournalWriter> writer;
@@ -55,6 +55,7 @@ class JournalReader {
     /// Calls `work(const Extent&)`. Its errors are left unnamed.
     template <class Work> auto read_unnamed(const Work& work) -> decltype(work(Extent())) {
         if (file_->writer) STELE_TRY(file_->writer->drain());
+        if (file_->writer && file_->writer->has_cleared()) file_->flaw.reset();
         return file_->database.reading([&]() -> decltype(work(Extent())) {
             STELE_LET(const Extent extent, read_extent(file_->database));
             return work(extent);

@@ -6,15 +6,15 @@
 
 namespace stele::detail {
 
-JournalWriter::JournalWriter(Database& database, LastingLock& lock, WriteLock write_lock,
+JournalWriter::JournalWriter(Database& database, LastingLock& lock, WriteSession session,
                              const JournalOptions& options, const Extent& extent)
-    : database_(database), options_(options), write_lock_(std::move(write_lock)),
-      committer_(database, lock, options, extent),
-      queue_(options.queue_bytes,
-             [this](WriteQueue::Job job, bool commit_follows) {
-                 committer_.run(std::move(job), commit_follows);
-             }),
-      undecided_(!extent.empty() && options.existing != ExistingTicks::append) {
+    : database_(database), options_(options),
+      undecided_((!extent.empty() || session.log_is_missing()) &&
+                 options.existing != ExistingTicks::append),
+      committer_(database, lock, std::move(session), options, extent),
+      queue_(options.queue_bytes, [this](WriteQueue::Job job, bool commit_follows) {
+          committer_.run(std::move(job), commit_follows);
+      }) {
     continue_at(extent.empty() ? options.first_tick : extent.span().end);
 }
 
@@ -27,7 +27,7 @@ void JournalWriter::continue_at(Tick next) {
 }
 
 Result<void> JournalWriter::stopped() {
-    const auto [durable, failure] = committer_.state();
+    const auto [durable, failure, cannot_drop] = committer_.state();
     if (!failure) return {};
     failure_reported_ = true;
     return Error(failure->code(),
@@ -40,13 +40,23 @@ Result<void> JournalWriter::drain() {
     return failure_reported_ ? Result<void>() : stopped();
 }
 
-Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
-                                   std::span<const Checkpoint> checkpoints) {
-    if (undecided_ && options_.existing == ExistingTicks::refuse) {
+Result<void> JournalWriter::decide() {
+    if (options_.existing == ExistingTicks::refuse) {
         return invalid("it holds a recording already; choose another name, or open it with "
                        "`.existing` set to ExistingTicks::append or ExistingTicks::replace");
     }
-    if (undecided_) STELE_TRY(clear());
+    STELE_TRY(commit_rest());
+    committer_.restart();
+    committer_.replace();
+    undecided_ = false;
+    continue_at(options_.first_tick);
+    return {};
+}
+
+Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
+                                   std::span<const Checkpoint> checkpoints) {
+    if (options_.keyframe_every == 0) return invalid("`keyframe_every` has to be at least 1");
+    if (undecided_) STELE_TRY(decide());
     const Tick tick = next_++;
     STELE_TRY(stopped());
     // Even a lack of memory or of threads must not leave a gap that nobody was told of.
@@ -65,7 +75,8 @@ Result<Tick> JournalWriter::record(const Snapshot& snapshot, std::string inputs,
 void JournalWriter::enqueue(NewTick tick) {
     std::uint64_t bytes = tick.inputs.size();
     const Snapshot* held = &last_snapshot_;
-    for (const Checkpoint& checkpoint : tick.checkpoints) {
+    for (Checkpoint& checkpoint : tick.checkpoints) {
+        if (options_.inputs_only) checkpoint.world.reset();
         bytes += sizeof(Checkpoint) + checkpoint.label.size();
         if (!checkpoint.world) continue;
         bytes += unshared_bytes(*checkpoint.world, *std::exchange(held, &*checkpoint.world));
@@ -102,17 +113,30 @@ Result<void> JournalWriter::commit_rest() {
     return drain();
 }
 
+Result<void> JournalWriter::outcome() {
+    STELE_TRY(stopped());
+    const std::optional<Error> cause = committer_.state().cannot_drop;
+    if (!cause) return {};
+    return Error(cause->code(), cat("cannot drop old ticks, so the file keeps growing: ",
+                                    cause->message(), "; all that was recorded is durable"));
+}
+
 Result<void> JournalWriter::flush() {
     STELE_TRY(commit_rest());
     committer_.drop_old_ticks();
-    return stopped();
+    return outcome();
 }
 
 void JournalWriter::discard() {
     queue_.wait();
     committer_.discard();
-    const auto [durable, failure] = committer_.state();
-    if (!failure) continue_at(std::max(start_, durable ? *durable + 1 : 0));
+    if (committer_.state().failure) return;
+    if (committer_.is_replacing()) {
+        committer_.keep_old_ticks();
+        undecided_ = true;
+    }
+    const std::optional<Tick> durable = committer_.state().durable;
+    continue_at(std::max(undecided_ && durable ? 0 : start_, durable ? *durable + 1 : 0));
 }
 
 Result<void> JournalWriter::resume(std::optional<Tick> next) {
@@ -133,6 +157,7 @@ Result<void> JournalWriter::resume(std::optional<Tick> next) {
 Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
     STELE_TRY(commit_rest());
     const std::optional<Tick> old_last = committer_.state().durable;
+    const bool was_replacing = committer_.is_replacing();
     const Result<void> cut =
         committer_.edit([&] { return cut_to(database_, options_.limits, keep); });
     if (failed_with(cut, ErrorCode::damaged)) {
@@ -140,8 +165,8 @@ Result<void> JournalWriter::cut(TickRange keep, bool rewinds) {
                      cut.error().message() + "; a copy of the ticks to keep may still work");
     }
     STELE_TRY(cut);
-    if (rewinds) undecided_ = false;
-    const auto [last, failure] = committer_.state();
+    undecided_ = !rewinds && (undecided_ || was_replacing);
+    const auto [last, failure, cannot_drop] = committer_.state();
     if (!rewinds && last == old_last) return {};
     if (failure) committer_.restart();
     continue_at(*last + 1);
@@ -158,8 +183,12 @@ Result<void> JournalWriter::clear() {
 }
 
 Result<void> JournalWriter::close() {
-    Result<void> flushed = flush();
+    // Whatever that finds, `outcome` returns.
+    (void)commit_rest();
     queue_.stop();
+    committer_.store_last_world();
+    committer_.drop_old_ticks(true);
+    Result<void> flushed = outcome();
     const Result<void> folded = committer_.close();
     if (flushed && !folded) {
         return Error(folded.error().code(),
@@ -170,8 +199,10 @@ Result<void> JournalWriter::close() {
 }
 
 RecordingStatus JournalWriter::status() const {
-    const auto [durable, failure] = committer_.state();
-    RecordingStatus status{next_, durable, failure.has_value()};
+    auto [durable, failure, cannot_drop] = committer_.state();
+    const bool replaces = undecided_ && options_.existing == ExistingTicks::replace;
+    RecordingStatus status{replaces ? options_.first_tick : next_, durable, failure.has_value()};
+    status.cannot_drop = std::move(cannot_drop);
     queue_.report(status);
     return status;
 }

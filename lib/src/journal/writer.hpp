@@ -3,13 +3,12 @@
 #pragma once
 
 #include "journal/committer.hpp"
-#include "store/write_lock.hpp"
 
 namespace stele::detail {
 
 class JournalWriter {
   public:
-    JournalWriter(Database& database, LastingLock& lock, WriteLock write_lock,
+    JournalWriter(Database& database, LastingLock& lock, WriteSession session,
                   const JournalOptions& options, const Extent& extent);
 
     /// Waits for the queue, after which the database can be used. It returns a failure that no call
@@ -28,8 +27,14 @@ class JournalWriter {
     Result<void> clear();
     Result<void> close();
     [[nodiscard]] RecordingStatus status() const;
+    /// After `drain`: whether the ticks that it had when it was opened are gone.
+    [[nodiscard]] bool has_cleared() const { return committer_.has_cleared(); }
 
   private:
+    /// Before the first tick, does what `JournalOptions::existing` says.
+    Result<void> decide();
+    /// Once all is committed: the failure, or else why old ticks cannot be dropped.
+    Result<void> outcome();
     void enqueue(NewTick tick);
     /// The failure, if there has been one.
     Result<void> stopped();
@@ -40,14 +45,13 @@ class JournalWriter {
 
     Database& database_;
     const JournalOptions& options_;
-    WriteLock write_lock_;
+    /// Whether it has ticks of an earlier run, and the game has yet to go on from them or drop
+    /// them.
+    bool undecided_;
     Committer committer_;
     /// After what its jobs use, so that it stops first.
     WriteQueue queue_;
 
-    /// Whether it has ticks of an earlier run, and the game has yet to go on from them or drop
-    /// them.
-    bool undecided_;
     Tick next_ = 0;
     /// What `next_` last was with nothing recorded after it.
     Tick start_ = 0;

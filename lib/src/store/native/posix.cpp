@@ -2,6 +2,7 @@
 #ifndef _WIN32
 
 #include "store/files.hpp"
+#include "store/held_files.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -38,7 +39,8 @@ class Descriptor {
     }
 
     [[nodiscard]] int get() const { return number_; }
-    bool close() { return ::close(std::exchange(number_, -1)) == 0; }
+    int release() { return std::exchange(number_, -1); }
+    bool close() { return ::close(release()) == 0; }
 
     [[nodiscard]] bool flush() const {
 #ifdef F_FULLFSYNC
@@ -64,6 +66,7 @@ template <class Call> Result<std::size_t> transfer(std::string_view action, cons
 class NativeInput : public FileSystem::Input {
   public:
     explicit NativeInput(Descriptor file) : file_(std::move(file)) {}
+    ~NativeInput() override { release_descriptor(file_.release()); }
 
     [[nodiscard]] std::uint64_t size() const override {
         struct stat status {};
@@ -140,7 +143,7 @@ std::optional<FileSystem::Entry> entry_of(const fs::path& file) {
 class NativeFileSystem : public FileSystem {
   public:
     Result<std::unique_ptr<Input>> open(const Path& file) override {
-        Descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+        Descriptor opened(open_descriptor(file, O_RDONLY));
         if (opened.get() < 0) return missing_or("read");
         return std::make_unique<NativeInput>(std::move(opened));
     }
