@@ -6,6 +6,12 @@ namespace test::faulty::life {
 constexpr std::uint64_t keep_last = 2;
 constexpr Tick resumed_at = 50;
 
+/// Its keyframes lie in pieces.
+const Snapshot& large_world_at(std::uint64_t turn) {
+    static const std::vector<Snapshot> worlds = play_worlds(20, 250);
+    return worlds.at(turn);
+}
+
 /// Lives until a call fails, and keeps account of what the journal has promised.
 struct Life : Run {
     FaultyDisk disk;
@@ -16,6 +22,7 @@ struct Life : Run {
     TickRange sure;
     TickRange hoped;
     std::uint64_t turn = 0;
+    bool inputs_only = false;
     bool cutting = false, dropping = false, marked = false, copied = false, resumed = false;
 
     template <class T> bool ok(const Result<T>& result) {
@@ -28,8 +35,10 @@ struct Life : Run {
         cutting = false;
         return true;
     }
-    bool open(const stele::JournalOptions& options) {
-        Result<Journal> opened = Journal::open(path, options);
+    bool open(stele::JournalOptions options) {
+        options.inputs_only = inputs_only;
+        options.keyframe_every = 3;
+        Result<Journal> opened = Journal::open(path, with_append(options));
         if (opened) journal = std::move(*opened);
         return ok(opened);
     }
@@ -40,7 +49,7 @@ struct Life : Run {
     }
     bool add(int count, const stele::Step* step = nullptr) {
         for (; count != 0 && !error; --count) {
-            const Snapshot& world = world_at(turn++);
+            const Snapshot& world = large_world_at(turn++);
             hashes[hoped.end++] = world.hash();
             ok(step != nullptr ? journal->record(world, *step) : journal->record(world));
         }
@@ -55,8 +64,9 @@ struct Life : Run {
         return open({.commit_every = 0}) && add(3) && commits(journal->flush()) && add(1, &step) &&
                ok(journal->mark("boss")) && add(2) && (marked = close()) &&
                open({.commit_every = 2, .queue_bytes = 0}) && add(3) && commits(journal->flush()) &&
-               cuts_to({0, 7}) && commits(journal->rewind(6)) && add(2) &&
-               commits(journal->flush()) && cuts_to({2, 9}) && commits(journal->trim_to_last(7)) &&
+               cuts_to({0, 6}) && commits(journal->rewind(5)) && add(3) &&
+               commits(journal->flush()) && cuts_to({inputs_only ? 3U : 2U, 9}) &&
+               commits(journal->trim(hoped)) &&
                (copied = ok(journal->copy({3, 6}, folder / "copy"))) && close() &&
                (dropping = open({.commit_every = 0, .keep_last = keep_last})) && add(7) &&
                commits(journal->flush()) && close();
@@ -117,7 +127,9 @@ struct Life : Run {
         if (dropping) REQUIRE(held.size() + (went_on ? 1 : 0) >= keep_last);
         if (!error) REQUIRE(held.first > sure.first);
         if (marked && held.contains(3)) REQUIRE(*left.tick_of("boss") == 3);
-        if (held.contains(3)) REQUIRE(left.checkpoints(3)->at(0).world);
+        if (held.contains(3)) REQUIRE(left.checkpoints(3)->at(0).world.has_value() != inputs_only);
+        if (!error) REQUIRE(Sql(path)("SELECT count(*) > 0 FROM pieces") == "1 ");
+        REQUIRE(std::ranges::none_of(folder.names(), is_stray));
         check_error(held);
     }
 
@@ -135,8 +147,11 @@ struct Life : Run {
 TEST_CASE("a fault at any file operation leaves a journal that verifies and holds what was flushed",
           "[journal]") {
     const Fault fault = GENERATE(Fault::once, Fault::lasting, Fault::full, Fault::power_cut);
+    const bool inputs_only = GENERATE(false, true);
+    CAPTURE(inputs_only);
     const std::size_t operations = at_each_operation(fault, [&](std::size_t after) {
         Life life;
+        life.inputs_only = inputs_only;
         life.disk.plan(fault, after);
         const bool whole = life.live();
         const bool struck = life.disk.struck();
@@ -150,6 +165,50 @@ TEST_CASE("a fault at any file operation leaves a journal that verifies and hold
     });
     CAPTURE(fault);
     CHECK(operations > 20);
+}
+
+TEST_CASE("a fault at any file operation of a migration leaves the version 1 journal whole",
+          "[journal]") {
+    const Fault fault = GENERATE(Fault::once, Fault::lasting, Fault::full, Fault::power_cut);
+    const bool crashed = GENERATE(false, true);
+    CAPTURE(crashed);
+    at_each_operation(fault, [&](std::size_t after) {
+        const OldRun run(crashed);
+        FaultyDisk disk;
+        disk.take_as_synced(run.folder / "");
+        disk.plan(fault, after);
+        const Result<void> outcome = run.go_on();
+        INFO(failure(outcome));
+        const bool struck = disk.struck();
+        REQUIRE((outcome || struck));
+        if (fault == Fault::power_cut) disk.lose_unsynced(run.folder / "");
+        disk.plan(Fault::none);
+        run.check(outcome.has_value());
+        return struck;
+    });
+}
+
+TEST_CASE("a fault while a recording is replaced leaves the old one or the new", "[journal]") {
+    const Fault fault = GENERATE(Fault::once, Fault::full, Fault::power_cut);
+    at_each_operation(fault, [&](std::size_t after) {
+        const Run run;
+        run.make_closed(false);
+        FaultyDisk disk;
+        disk.take_as_synced(run.folder / "");
+        disk.plan(fault, after);
+        bool replaced = false;
+        if (Result<Journal> journal = Journal::open(
+                run.path,
+                {.queue_bytes = 0, .first_tick = 2, .existing = stele::ExistingTicks::replace})) {
+            replaced = journal->record(world_at(2)).has_value();
+        }
+        const bool struck = disk.struck();
+        if (fault == Fault::power_cut) disk.lose_unsynced(run.folder / "");
+        disk.plan(Fault::none);
+        replaced = replaced || run.reader().ticks()->first == 2;
+        run.require_holds(replaced ? Ranges{{2, 3}} : Ranges{{0, 5}});
+        return struck;
+    });
 }
 
 TEST_CASE_METHOD(Run, "a read that fails is never taken for damage", "[journal]") {

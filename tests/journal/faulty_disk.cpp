@@ -160,6 +160,15 @@ std::size_t FaultyDisk::own_operations() const {
     return own_operations_;
 }
 
+void FaultyDisk::take_as_synced(const std::filesystem::path& folder) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        std::string& bytes = synced_[Shim::inode_of(entry.path().c_str())];
+        bytes.resize(static_cast<std::size_t>(entry.file_size()));
+        std::ifstream(entry.path(), std::ios::binary)
+            .read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+    }
+}
+
 void FaultyDisk::lose_unsynced(const std::filesystem::path& folder) const {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
         const auto synced = synced_.find(Shim::inode_of(entry.path().c_str()));

@@ -39,6 +39,8 @@ class FaultyDisk {
     [[nodiscard]] bool struck() const;
     /// How many operations the thread that made this has done.
     [[nodiscard]] std::size_t own_operations() const;
+    /// For files that were there before this.
+    void take_as_synced(const std::filesystem::path& folder);
     /// Puts each of SQLite's files back as it was when last synced under `Fault::power_cut`.
     void lose_unsynced(const std::filesystem::path& folder) const;
 

@@ -27,6 +27,18 @@ inline constexpr bool thinned = true;
 inline constexpr bool thinned = false;
 #endif
 
+inline stele::JournalOptions with_append(stele::JournalOptions options) {
+    options.existing = stele::ExistingTicks::append;
+    return options;
+}
+
+inline const stele::JournalOptions appending = with_append({});
+
+/// A file that release 1.0 wrote.
+inline fs::path version_1(const std::string& name) {
+    return fs::path(STELE_TESTS) / "formats/v1" / name;
+}
+
 inline const std::string fine = failure(Result<void>());
 
 /// Successive worlds of a game, whose chains of deltas are a few ticks long.
@@ -49,10 +61,23 @@ inline const Snapshot& world_at(std::uint64_t turn) {
     return worlds[turn % worlds.size()];
 }
 
+inline bool is_stray(const std::string& name) { return name.find(".stray") != std::string::npos; }
+
 inline std::map<std::string, std::string> files_of(const Folder& folder) {
     std::map<std::string, std::string> files;
     for (const std::string& name : folder.names()) files[name] = folder.read(name);
     return files;
+}
+
+inline std::map<Tick, std::uint64_t> hashes_of(const Journal& journal) {
+    std::map<Tick, std::uint64_t> hashes;
+    const Ranges ranges = *journal.ranges();
+    for (const TickRange range : ranges) {
+        for (Tick tick = range.first; tick < range.end; ++tick) {
+            hashes[tick] = journal.info(tick)->hash;
+        }
+    }
+    return hashes;
 }
 
 /// A connection of another program's.
@@ -92,6 +117,17 @@ struct Run {
         while (count-- != 0) (void)journal.record(world_at(journal.status().next)).value();
     }
 
+    /// With ticks 0 to 4; or in version 1, with ticks of another game up to 126.
+    void make_closed(bool old) const {
+        if (old) {
+            fs::copy_file(version_1("run.journal"), path);
+            return;
+        }
+        Journal journal = *Journal::open(path);
+        record(journal, 5);
+        journal.close().value();
+    }
+
     /// That it verifies, and holds `world_at` just these ticks.
     void require_holds(const Ranges& ranges) const {
         const Journal journal = reader();
@@ -102,6 +138,37 @@ struct Run {
                 REQUIRE(journal.info(tick)->hash == world_at(tick).hash());
             }
         }
+    }
+};
+
+/// A journal of version 1, as it was closed or as a crash left it.
+struct OldRun : Run {
+    std::map<Tick, std::uint64_t> hashes;
+
+    explicit OldRun(bool crashed) {
+        fs::copy_file(version_1(crashed ? "crashed.journal" : "run.journal"), path);
+        if (crashed) fs::copy_file(version_1("crashed.journal-wal"), folder / "run-wal");
+        hashes = hashes_of(reader());
+    }
+
+    /// Migrates it, and adds a tick.
+    [[nodiscard]] Result<void> go_on() const {
+        Result<Journal> journal = Journal::open(path, with_append({.queue_bytes = 0}));
+        if (!journal) return journal.error();
+        (void)journal->record(world_at(0));
+        return journal->close();
+    }
+
+    /// That it has lost nothing, and can still be migrated.
+    void check(bool went_on) const {
+        REQUIRE(failure(reader().verify()) == fine);
+        auto found = hashes_of(reader());
+        if (went_on || found.size() > hashes.size()) {
+            REQUIRE(found.extract(std::prev(found.end())).mapped() == world_at(0).hash());
+        }
+        REQUIRE(found == hashes);
+        REQUIRE(failure(go_on()) == fine);
+        REQUIRE(folder.names() == Texts{"run"});
     }
 };
 

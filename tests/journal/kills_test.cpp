@@ -96,21 +96,40 @@ TEST_CASE("200 kills of a recorder each leave a journal that verifies and holds 
     const unsigned journals = thinned ? 6 : 40;
     for (unsigned number = 0; number < journals; ++number) {
         Victim victim;
-        victim.options = {.commit_every = number % 3, .keep_last = number % 2 == 0 ? 0U : 8U};
-        victim.rewinds = number % 4 >= 2;
+        victim.options = with_append({.commit_every = number % 3,
+                                      .keep_last = number % 2 == 0 ? 0U : 8U,
+                                      .inputs_only = number % 5 == 4,
+                                      .keyframe_every = 4});
+        victim.rewinds = number % 4 >= 2 && !victim.options.inputs_only;
         for (int round = 0; round < 5; ++round) {
             CAPTURE(number, round);
             victim.kill(random, round % 2 == 1);
             while_open += std::ranges::any_of(victim.folder.names(), is_leftover) ? 1 : 0;
             victim.check();
         }
-        Journal journal = *Journal::open(victim.path);
+        Journal journal = *Journal::open(victim.path, appending);
         REQUIRE(*journal.record(world_at(0)) == victim.least);
         REQUIRE(journal.close());
         REQUIRE(victim.reader().verify());
         REQUIRE(victim.folder.names() == Texts{"run"});
     }
     CHECK(while_open > static_cast<int>(journals * 2));
+}
+
+TEST_CASE("a kill at any file operation of a migration leaves the version 1 journal whole",
+          "[journal]") {
+    const bool crashed = GENERATE(false, true);
+    at_each_operation(Fault::kill, [&](std::size_t after) {
+        const OldRun run(crashed);
+        Child child([&] {
+            FaultyDisk disk;
+            disk.plan(Fault::kill, after);
+            return run.go_on().has_value();
+        });
+        const bool finished = child.succeeds();
+        run.check(finished);
+        return !finished;
+    });
 }
 
 } // namespace test::faulty::kills

@@ -69,4 +69,55 @@ TEST_CASE_METHOD(Run, "a reader sees ticks as often as the game has chosen to co
     CHECK(watcher.ticks()->size() == 7);
 }
 
+TEST_CASE_METHOD(Run, "an input journal's queue does not hold the worlds of checkpoints",
+                 "[journal]") {
+    const auto queued = [&](bool inputs_only, stele::Checkpoints checkpoints) {
+        FaultyDisk disk;
+        fs::remove(path);
+        Journal journal = *Journal::open(path, {.inputs_only = inputs_only});
+        stele::World world(clock_schema());
+        world.spawn_many(1000, Position{});
+        disk.hold(true);
+        journal.record(world.snapshot()).value();
+        disk.wait_for_held_thread();
+        stele::Step step(world, checkpoints);
+        for (const char* label : {"walk", "run"}) {
+            world.query<Position>().each([](Position& at) { at.x += 1; });
+            step.checkpoint(label);
+        }
+        journal.record(world.snapshot(), step).value();
+        const std::size_t bytes = journal.status().queued_bytes;
+        disk.hold(false);
+        return bytes;
+    };
+    const std::size_t hashes = queued(false, stele::Checkpoints::hashes);
+    CHECK(queued(false, stele::Checkpoints::worlds) > hashes);
+    CHECK(queued(true, stele::Checkpoints::worlds) == hashes);
+}
+
+TEST_CASE_METHOD(Run, "an input journal stores the world at a mark of the last tick, and on close",
+                 "[journal]") {
+    const std::size_t commit_every = GENERATE(0U, 1U);
+    const auto options = with_append({.commit_every = commit_every, .inputs_only = true});
+    Journal journal = *Journal::open(path, options);
+    record(journal, 3);
+    REQUIRE((journal.mark("boss") && journal.mark("boss")));
+    record(journal, 2);
+    REQUIRE((journal.mark("late", 3) && journal.mark("now", 4)));
+    record(journal, 2);
+    REQUIRE(journal.close());
+    {
+        Journal again = *Journal::open(path, options);
+        record(again, 2);
+    }
+    require_holds({{0, 9}});
+    CHECK(reader().marks()->size() == 3);
+    for (Tick tick = 0; tick < 9; ++tick) {
+        CAPTURE(tick);
+        const Result<Snapshot> world = reader().at(tick);
+        if (tick % 2 == 0) CHECK(world->hash() == world_at(tick).hash());
+        if (tick % 2 == 1) CHECK(code_of(world) == ErrorCode::not_stored);
+    }
+}
+
 } // namespace test::faulty::queue

@@ -136,4 +136,40 @@ TEST_CASE_METHOD(Run, "a flight recorder can rewind to any tick that it holds", 
     require_holds({{0, 2}});
 }
 
+TEST_CASE_METHOD(Run, "a flight recorder that cannot drop old ticks says so, and records on",
+                 "[journal]") {
+    Journal journal = *Journal::open(path, {.keep_last = 5, .keyframe_every = 2});
+    record(journal, 10);
+    REQUIRE(journal.flush());
+    const Tick first = journal.ticks()->first;
+    const Sql other(path);
+    REQUIRE(other("ALTER TABLE marks RENAME TO hidden").empty());
+    record(journal, 10);
+    const auto told = mentions("cannot drop old ticks") && mentions("marks");
+    CHECK_THAT(failure(journal.flush()), told);
+    CHECK((journal.status().cannot_drop && !journal.status().stopped));
+    CHECK(*journal.ticks() == TickRange{first, 20});
+
+    const bool mended = GENERATE(false, true);
+    if (mended) REQUIRE(other("ALTER TABLE hidden RENAME TO marks").empty());
+    record(journal, 1);
+    const Result<void> closed = journal.close();
+    if (!mended) CHECK_THAT(failure(closed), told);
+    CHECK(closed.has_value() == mended);
+    CHECK(journal.status().cannot_drop.has_value() != mended);
+    CHECK(journal.status().durable == 20);
+    CHECK((other("SELECT min(tick) FROM ticks") == std::to_string(first) + " ") != mended);
+}
+
+TEST_CASE_METHOD(Run, "a flight recorder with many gaps still drops its old ticks", "[journal]") {
+    Journal journal = *Journal::open(path, {.queue_bytes = 0, .keep_last = 100});
+    for (Tick tick = 0; tick < 600; tick += 2) {
+        REQUIRE(journal.resume(tick));
+        record(journal, 1);
+        REQUIRE(journal.ranges()->size() <= 105);
+    }
+    REQUIRE(journal.close());
+    CHECK(reader().ranges()->size() == 100);
+}
+
 } // namespace test::faulty::stopping
