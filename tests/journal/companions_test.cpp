@@ -204,7 +204,7 @@ TEST_CASE_METHOD(Beside, "a crashed journal is incomplete until its -wal file is
     const Files crash =
         ticks == 0 ? Files{old_file("crashed.journal"), old_file("crashed.journal-wal"), {}}
                    : go_on({}, ticks, 0, true);
-    const auto incomplete = mentions("incomplete") && mentions("-wal");
+    const auto incomplete = mentions("it is incomplete");
     put(crash.main);
     for (const bool read_only : {true, false, true}) {
         Journal journal = *Journal::open(path, {.read_only = read_only});

@@ -72,7 +72,9 @@ Result<void> check_rows(Database& database) {
     return {};
 }
 
-Result<bool> is_half_written(const Database& database) {
+Result<bool> is_half_written(Database& database, const FileHeader& header) {
+    STELE_LET(const std::uint64_t size, database.file_size());
+    if (size != header.pages * header.page_size) return true;
     STELE_LET(Database alone,
               Database::open(database.file_name(), Database::Access::read_immutable));
     const Result<void> checked = alone.reading([&] { return check_rows(alone); });
@@ -101,7 +103,7 @@ Result<bool> belongs(Database& database, const FileHeader& header, SideFile& fil
                                                     header.pages != old_pages))) {
         return false;
     }
-    return undoing.changes_contents ? is_half_written(database) : header.pages == old_pages;
+    return undoing.changes_contents ? is_half_written(database, header) : header.pages == old_pages;
 }
 
 } // namespace
