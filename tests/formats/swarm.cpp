@@ -11,8 +11,10 @@ struct Flight {
     float speed = 0;
     double height = 0;
     double climb = 0;
+    float last_speed = 0;
+    double shown_climb = 0;
 };
-STELE_FIELDS(Flight, x, speed, height, climb);
+STELE_FIELDS(Flight, x, speed, height, climb, last_speed, shown_climb);
 
 struct Load {
     std::int32_t pollen = 0;
@@ -47,8 +49,8 @@ class Swarm {
         const float time_step = 0.01F + fraction() / 100;
         world.query<Flight, Load, Wings>().each([&](Flight& flight, Load& load, Wings& wings) {
             flight.x += flight.speed * time_step;
-            flight.speed = fraction() - 0.5F;
-            flight.climb += fraction();
+            flight.last_speed = std::exchange(flight.speed, fraction() - 0.5F);
+            flight.shown_climb = flight.climb += fraction();
             flight.height += flight.climb;
             load.rate = static_cast<std::int32_t>(below(2000)) - 1000;
             load.pollen += load.rate * -3;

@@ -74,6 +74,15 @@ TEST_CASE_METHOD(Crowd, "sums are found through several fields, and for integers
           }) < 1.5);
 }
 
+TEST_CASE_METHOD(Crowd, "a field that repeats another is stored once", "[journal]") {
+    CHECK(bytes_of_tick([&] {
+              world.query<Position, Velocity>().each([&](Position& at, Velocity& velocity) {
+                  velocity.x = at.x;
+                  at.x = at.y = any();
+              });
+          }) < 4.5);
+}
+
 TEST_CASE_METHOD(Crowd, "smooth motion with no velocity field takes a few bits", "[journal]") {
     std::vector<Velocity> hidden;
     while (hidden.size() < count) hidden.push_back({any() / 100, any() / 100});

@@ -25,7 +25,7 @@ FEATURES = {
     "large value inside a large value", "table without types", "removed range", "form 2 of another size",
     "pieces", "row of gaps", "copy of a header", "tick without a world", "input with tails", "input with a large value", "new rows",
     "rows of its own section", "rows of another table", "predicted rows with tails", "predicted range of several pages", "grid", "miss",
-    "run of hits", "recent value", *(f"number kind {kind}" for kind in range(6)), *(f"prediction {how}" for how in range(4)),
+    "run of hits", "recent value", *(f"number kind {kind}" for kind in range(6)), *(f"prediction {how}" for how in range(6)),
     *(f"sum of kind {kind}" for kind in (2, 4, 5))}
 
 

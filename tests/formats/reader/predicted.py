@@ -117,15 +117,18 @@ class Prediction:
 
     def field(self):
         code, column, offset = self.number(), self.number(), self.number()
-        kind, how, width = code % 8, code // 8 % 4, WIDTHS[code % 8]
-        used.update([f"number kind {kind}", f"prediction {how}"] + [f"sum of kind {kind}"] * (how > 1))
+        kind, how, width = code % 8, code // 8 % 8, WIDTHS[code % 8]
+        used.update([f"number kind {kind}", f"prediction {how}"] + [f"sum of kind {kind}"] * (how in (2, 3)))
         values, operands, factor = numbers(self.last[column], offset, kind), numbers(self.before[column], offset, kind), None
         if how > 1:
-            operands = numbers((self.last if how == 2 else self.now)[self.number()], self.number(), kind)
+            operands = numbers((self.now if how % 2 else self.last)[self.number()], self.number(), kind)
+        if how in (2, 3):
             factor = int.from_bytes(self.script.take(width), "little")
-        if how:
+        if how > 3:
+            values = operands
+        elif how:
             values = [guess(last, operand, factor, kind) for last, operand in zip(values, operands)]
-        if code >= 32:
+        if code >= 64:
             used.add("grid")
             grid = self.number()
             values = [from_grid(one, kind, grid) for one in self.correct([to_grid(one, kind, grid) for one in values], 8)]

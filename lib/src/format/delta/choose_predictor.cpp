@@ -60,8 +60,7 @@ class FieldTrial {
     /// The same with the factor that fits the sum's source best.
     bool offer_fitted(Predictor& sum) {
         const ColumnValues& source = columns_[sum.other.column];
-        load_numbers(guesses_, sum.how == Prediction::add_new ? *source.now : *source.last,
-                     sum.other, picked_);
+        load_numbers(guesses_, sum.needs_new() ? *source.now : *source.last, sum.other, picked_);
         const std::optional<std::uint64_t> factor = fit_factor(now_, last_, guesses_, field_.kind);
         if (!factor || !offer({sum.how, sum.other, *factor})) return false;
         sum.factor = *factor;
@@ -80,9 +79,9 @@ class FieldTrial {
         }
     }
 
-    /// A sum or a grid can spoil rows that do not move, which the sample leaves out.
+    /// Another field or a grid can spoil rows that do not move, which the sample leaves out.
     Predictor best() {
-        if (moving_ == all_now_.size() || (!best_.adds() && best_.grid == 0)) return best_;
+        if (moving_ == all_now_.size() || (!best_.has_other() && best_.grid == 0)) return best_;
         const std::size_t plain = residual_bits(all_now_, all_last_, width_of(field_.kind));
         return miss_bits(best_, all_now_, {}) < plain ? best_ : Predictor();
     }
@@ -115,7 +114,8 @@ class FieldTrial {
     /// For the whole range, with the predictor's own description.
     std::size_t bits_with(const Predictor& predictor) {
         return miss_bits(predictor, now_, picked_) * moving_ / picked_.size() +
-               (predictor.adds() ? 48 : 0) + (predictor.grid != 0 ? 32 : 0);
+               (predictor.has_other() ? 16 : 0) + (predictor.adds() ? 32 : 0) +
+               (predictor.grid != 0 ? 32 : 0);
     }
 
     std::span<const ColumnValues> columns_;
@@ -164,26 +164,26 @@ class RangeChoices {
   private:
     /// The number of fields if there is none.
     [[nodiscard]] std::size_t needed_by(const Predictor& predictor) const {
-        if (predictor.how != Prediction::add_new) return fields_.size();
+        if (!predictor.needs_new()) return fields_.size();
         return static_cast<std::size_t>(std::ranges::find(fields_, predictor.other) -
                                         fields_.begin());
     }
 
     /// Whether its source is at hand, and does not in turn wait for this field.
-    [[nodiscard]] bool can_use(std::size_t index, const Predictor& sum) const {
-        if (columns_[sum.other.column].now == nullptr) return false;
-        std::size_t i = needed_by(sum);
+    [[nodiscard]] bool can_use(std::size_t index, const Predictor& link) const {
+        if (columns_[link.other.column].now == nullptr) return false;
+        std::size_t i = needed_by(link);
         while (i != index && i != fields_.size() && chosen_[i]) i = needed_by(*chosen_[i]);
         return i != index;
     }
 
     void improve(std::size_t index, FieldTrial& trial, PredictorChooser::Finding& finding) const {
-        if (finding.sum && can_use(index, *finding.sum)) {
-            const bool holds = trial.offer(*finding.sum) && !trial.can_gain();
-            if (!holds) trial.offer_fitted(*finding.sum);
+        if (finding.link && can_use(index, *finding.link)) {
+            const bool holds = trial.offer(*finding.link) && !trial.can_gain();
+            if (!holds && finding.link->adds()) trial.offer_fitted(*finding.link);
         }
         const bool searches = trial.can_gain() && finding.wait == 0;
-        if (searches) search_sums(index, trial, finding);
+        if (searches) search_links(index, trial, finding);
         if (finding.grid != 0) trial.offer_grid(finding.grid);
         if (searches && is_float(fields_[index].kind)) {
             trial.search_grids();
@@ -194,14 +194,18 @@ class RangeChoices {
         if (finding.wait != 0) --finding.wait;
     }
 
-    void search_sums(std::size_t index, FieldTrial& trial,
-                     PredictorChooser::Finding& finding) const {
+    void search_links(std::size_t index, FieldTrial& trial,
+                      PredictorChooser::Finding& finding) const {
         const std::size_t end = std::min(fields_.size(), index + search_reach + 1);
         for (std::size_t i = index - std::min(index, search_reach); i < end; ++i) {
             if (fields_[i].kind != fields_[index].kind) continue;
+            for (const Prediction how : {Prediction::copy_old, Prediction::copy_new}) {
+                const Predictor copy{how, fields_[i]};
+                if (can_use(index, copy) && trial.offer(copy)) finding.link = copy;
+            }
             for (const Prediction how : {Prediction::add_old, Prediction::add_new}) {
                 Predictor sum{how, fields_[i]};
-                if (can_use(index, sum) && trial.offer_fitted(sum)) finding.sum = sum;
+                if (can_use(index, sum) && trial.offer_fitted(sum)) finding.link = sum;
             }
         }
     }

@@ -22,7 +22,8 @@ class PredictorChooser {
 
     /// What has worked for a field.
     struct Finding {
-        std::optional<Predictor> sum{};
+        /// From another field.
+        std::optional<Predictor> link{};
         std::uint32_t grid = 0;
         /// How many more times to go by it, and how many after the next search.
         unsigned wait = 0;

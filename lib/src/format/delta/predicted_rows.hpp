@@ -16,7 +16,7 @@ enum class RunForm : std::uint8_t { new_rows, same_range, elsewhere };
 
 /// A field's code in the script is its kind, plus these.
 inline constexpr std::size_t code_of_prediction = 8;
-inline constexpr std::size_t code_of_grid = 32;
+inline constexpr std::size_t code_of_grid = 64;
 
 struct PredictedRows {
     /// Says which ranges are made, and how.

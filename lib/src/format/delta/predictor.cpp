@@ -61,16 +61,18 @@ void predict(Numbers& values, const Numbers& operands, NumberKind kind,
 
 void guess_field(Numbers& guesses, std::span<const ColumnValues> columns, const NumberField& field,
                  const Predictor& predictor, std::span<const std::uint32_t> picked) {
-    load_numbers(guesses, *columns[field.column].last, field, picked);
+    const auto load_other = [&](Numbers& out) {
+        const ColumnValues& source = columns[predictor.other.column];
+        load_numbers(out, predictor.needs_new() ? *source.now : *source.last, predictor.other,
+                     picked);
+    };
+    if (predictor.has_other() && !predictor.adds()) return load_other(guesses);
+    const ColumnValues& own = columns[field.column];
+    load_numbers(guesses, *own.last, field, picked);
     if (predictor.how == Prediction::same) return;
-    const NumberField& operand = predictor.adds() ? predictor.other : field;
-    const ColumnValues& source = columns[operand.column];
     Numbers operands;
-    load_numbers(operands,
-                 predictor.how == Prediction::linear    ? *source.before_last
-                 : predictor.how == Prediction::add_old ? *source.last
-                                                        : *source.now,
-                 operand, picked);
+    predictor.adds() ? load_other(operands)
+                     : load_numbers(operands, *own.before_last, field, picked);
     predict(guesses, operands, field.kind, predictor);
 }
 

@@ -17,6 +17,9 @@ enum class Prediction : std::uint8_t {
     /// It gains `factor` times another field, as that was before the tick or as it is after.
     add_old,
     add_new,
+    /// It becomes what another field was, or is.
+    copy_old,
+    copy_new,
 };
 
 struct Predictor {
@@ -27,7 +30,11 @@ struct Predictor {
     /// If not 0, the field's floats are mostly whole numbers divided by this.
     std::uint32_t grid = 0;
 
-    [[nodiscard]] bool adds() const { return how >= Prediction::add_old; }
+    [[nodiscard]] bool has_other() const { return how >= Prediction::add_old; }
+    [[nodiscard]] bool adds() const { return has_other() && how < Prediction::copy_old; }
+    [[nodiscard]] bool needs_new() const {
+        return how == Prediction::add_new || how == Prediction::copy_new;
+    }
 };
 
 inline constexpr std::uint32_t finest_grid = 1'000'000'000;

@@ -125,8 +125,9 @@ class PredictionReader {
         if (!in_.require(kind <= NumberKind::f64 && (is_float(kind) || !on_grid))) return;
         const NumberField field = field_place(kind);
         Predictor predictor{static_cast<Prediction>(code % code_of_grid / code_of_prediction)};
+        in_.require(predictor.how <= Prediction::copy_new);
+        if (predictor.has_other()) predictor.other = field_place(kind);
         if (predictor.adds()) {
-            predictor.other = field_place(kind);
             std::ranges::copy(in_.bytes(width_of(kind)),
                               std::as_writable_bytes(std::span(&predictor.factor, 1)).begin());
         }

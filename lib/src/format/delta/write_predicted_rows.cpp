@@ -175,7 +175,7 @@ class PredictionWriter {
         }
         const auto choices = chooser_.choose(sources.shape().hash, fields, columns);
         for (const auto& [field, predictor] : choices) {
-            if (predictor.adds()) made[predictor.other.column] = true;
+            if (predictor.has_other()) made[predictor.other.column] = true;
         }
 
         put(range_.section - std::exchange(section_, range_.section));
@@ -224,9 +224,11 @@ class PredictionWriter {
             (predictor.grid != 0 ? code_of_grid : 0));
         put(field.column);
         put(field.offset);
-        if (predictor.adds()) {
+        if (predictor.has_other()) {
             put(predictor.other.column);
             put(predictor.other.offset);
+        }
+        if (predictor.adds()) {
             append(out_.script,
                    std::as_bytes(std::span(&predictor.factor, 1)).first(width_of(field.kind)));
         }
