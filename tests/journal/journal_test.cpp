@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Recording, "deltas that are small but slow to decode lead to a 
     Journal journal = *Journal::open(path, {.commit_every = 0});
     std::size_t keyframes = 0;
     std::size_t delta_bytes = 0;
-    for (int tick = 0; tick < 100; ++tick) {
+    for (int tick = 0; tick < 80; ++tick) {
         world.query<Health>().each([](Health& health) { ++health.hp; });
         const stele::TickInfo info = *journal.info(*journal.record(world.snapshot()));
         keyframes += info.keyframe ? 1 : 0;

@@ -125,6 +125,18 @@ TEST_CASE_METHOD(Crowd, "an entity is followed to another row or table", "[journ
           }) < 2);
 }
 
+TEST_CASE_METHOD(Crowd, "a string that moves or grows does not shift the cost onto others",
+                 "[journal]") {
+    world.query<Body>().each(
+        [&](Body& body) { body.name = std::to_string(random() >> random() % 20); });
+    CHECK(bytes_of_tick([&] {
+              Entity& dying = all[random() % 100];
+              world.despawn(dying);
+              dying = spawn();
+              world.edit<Body>(all[random() % 100])->name += " the Bold";
+          }) < 0.3);
+}
+
 TEST_CASE_METHOD(Crowd, "pairs are followed when one before them comes or goes", "[journal]") {
     for (std::size_t i = 0; i < count; ++i)
         world.relation<Likes>().add(all[i], all[(i + 1) % count], {any()});

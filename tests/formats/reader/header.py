@@ -14,6 +14,7 @@ class Type:
     def __init__(self, kind, fields=(), element=None, size=0, enumerators=()):
         self.kind, self.fields, self.element, self.size, self.enumerators = kind, fields, element, size, enumerators
         self.counted = kind in ("string", "list", "set", "map") or kind == "array" and size * element.row > 4096
+        self.flat = not self.counted and all(field.flat for _, field in fields) and (not element or element.flat)
         rows = [field.row for _, field in fields]
         if self.counted:
             self.row = 4

@@ -80,10 +80,6 @@ def read_input_page(data, count, row_size):
     return Page(count, row_size, stored[:count * row_size], stored[count * row_size:], large)
 
 
-def is_flat(of):
-    return not of.counted and all(map(is_flat, [field for _, field in of.fields] + [of.element] * bool(of.element)))
-
-
 def read_inputs(data, header):
     if data.startswith(b"["):
         return [{"player": 0, **one} for one in json.loads(data)]
@@ -92,7 +88,7 @@ def read_inputs(data, header):
         position, flag = divmod(data.number(), 4)
         declared, player = types[position - 1], data.number() if flag else 0
         size = declared.type.row
-        page = Page(1, size, data.take(size), b"") if is_flat(declared.type) else read_input_page(data, 1, size)
+        page = Page(1, size, data.take(size), b"") if declared.type.flat else read_input_page(data, 1, size)
         inputs.append({"type": declared.name, "value": read_column({0: [page]}, declared.type)[0], "player": player})
     return inputs
 

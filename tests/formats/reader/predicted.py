@@ -55,7 +55,7 @@ def stored_types(section):
 class Prediction:
     def __init__(self, script, bits, base, history):
         self.script, self.number, self.bits = script, script.number, int.from_bytes(bits, "little")
-        self.base, self.history, self.earlier = base, history, {}
+        self.base, self.history, self.earlier, self.joined = base, history, {}, {}
         self.sections = [section._replace(columns=[dict(column) for column in section.columns]) for section in base]
         self.size = position = 0
         while script.more():
@@ -64,7 +64,7 @@ class Prediction:
         require(self.bits == 0, "bits left over")
 
     def places(self, position, index):
-        """Where each row was: a section, a range and a row, or None."""
+        """Where each row, or each byte of tails, was: a section, a range and a place in it, or None."""
         for _ in range(self.number()):
             count, form = divmod(self.number(), 4)
             source = (self.number(), self.number()) if form == 2 else (position, index)
@@ -72,29 +72,40 @@ class Prediction:
             used.add("new rows" if not form else "rows of its own section" if source[0] == position else "rows of another table")
             yield from ((*source, first + i) if form else None for i in range(count))
 
-    def source(self, place, position, column):
-        """A row's last value and the one before, or None if it had none."""
+    def source_range(self, place, position, column):
+        """Its rows, its tails, and its rows in the history; or None if the place has no such column."""
         if place is None:
             return None
-        section, (_, index, row) = self.base[place[0]], place
+        section = self.base[place[0]]
         if place[0] != position:
             name = stored_types(self.base[position])[column]
             if name not in stored_types(section):
                 return None
             column = stored_types(section).index(name)
-        pages = section.columns[column][index]
-        size = pages[0].row_size
-        last = b"".join(page.rows for page in pages)[row * size:(row + 1) * size]
-        earlier = self.history.get((shape_hash(section), column, index))
-        return last, earlier[row] if earlier else last
+        key = place[0], column, place[1]
+        if key not in self.joined:
+            pages = section.columns[column][place[1]]
+            rows = [page.rows[at:at + page.row_size] for page in pages for at in range(0, len(page.rows), page.row_size)]
+            self.joined[key] = rows, b"".join(page.tails for page in pages), self.history.get((shape_hash(section), *key[1:]), rows)
+        return self.joined[key]
+
+    def source(self, place, position, column):
+        """A row's last value and the one before, or None if it had none."""
+        found = self.source_range(place, position, column)
+        return found and (found[0][place[2]], found[2][place[2]])
+
+    def tails(self, position, index, column):
+        found = ((place, self.source_range(place, position, column)) for place in self.places(position, index))
+        return bytes(source[1][place[2]] if source else 0 for place, source in found)
 
     def range(self, position, index):
         section, places = self.base[position], list(self.places(position, index))
-        counts, sources, self.last, self.before, self.now = {}, {}, {}, {}, {}
+        counts, tails, sources, self.last, self.before, self.now = {}, {}, {}, {}, {}, {}
         for column, row_type in enumerate(column_types(section.kind, section.types)):
             if pages := self.number():
                 counts[column] = [self.number() for _ in range(pages - 1)]
                 counts[column].append(len(places) - sum(counts[column]))
+                tails[column] = [b"" if row_type.flat else self.tails(position, index, column) for _ in range(pages)]
                 sources[column], last = [self.source(place, position, column) for place in places], [bytes(row_type.row)]
                 for source in sources[column]:
                     last.append(source[0] if source else last[-1])
@@ -105,14 +116,15 @@ class Prediction:
         for column, rows in self.now.items():
             self.earlier[shape_hash(section), column, index] = [
                 source[0] if source else bytes(row) for source, row in zip(sources[column], rows)]
-            self.sections[position].columns[column][index] = list(self.pages(rows, counts[column], section.columns[column].get(index, [])))
+            old = section.columns[column].get(index, [])
+            self.sections[position].columns[column][index] = list(self.pages(rows, counts[column], tails[column], old))
 
-    def pages(self, rows, counts, old):
+    def pages(self, rows, counts, tails, old):
         for nth, count in enumerate(counts):
-            tails, large = (old[nth].tails, old[nth].large) if nth < len(old) else (b"", ())
-            used.update(["predicted rows with tails"] * bool(tails) + ["predicted range of several pages"] * bool(nth))
-            self.size += count * len(rows[0]) + len(tails)
-            yield Page(count, len(rows[0]), b"".join(rows[:count]), tails, large)
+            large = [one for page in old[nth:nth + 1 if nth + 1 < len(counts) else None] for one in page.large]
+            used.update(["predicted rows with tails"] * bool(tails[nth]) + ["predicted range of several pages"] * bool(nth))
+            self.size += count * len(rows[0]) + len(tails[nth]) + 1024
+            yield Page(count, len(rows[0]), b"".join(rows[:count]), tails[nth], large)
             rows = rows[count:]
 
     def field(self):

@@ -28,13 +28,6 @@ std::vector<std::uint64_t> row_keys(const Shape& shape, const Range* range) {
     return keys;
 }
 
-void add_row(std::vector<RowRun>& runs, const std::optional<RowPlace>& from) {
-    std::optional<RowPlace> next = runs.empty() ? std::nullopt : runs.back().from;
-    if (next) next->row += runs.back().count;
-    if (runs.empty() || next != from) runs.push_back({0, from});
-    ++runs.back().count;
-}
-
 } // namespace
 
 void RowFollower::list_moved() {
@@ -79,7 +72,7 @@ std::vector<RowRun> RowFollower::follow(std::size_t section, const Section& afte
         std::optional<RowPlace> from = stays ? RowPlace{section, range, row} : find(new_keys[row]);
         if (from && !can_give_rows(*base_.sections[from->section]->shape, *after.shape))
             from.reset();
-        add_row(runs, from);
+        add_run(runs, {1, from});
     }
     return runs;
 }

@@ -20,18 +20,33 @@ class PredictionReader {
         while (!in_.at_end() && in_.require(!sections_.empty())) range();
         if (!in_.require(room_ == 0 && residuals_.at_end())) return nullptr;
         // Only now, since any range can take its rows from any other.
-        for (Made& made : made_) place(made);
+        for (MadeRange& made : made_) {
+            PendingSection& section = sections_[made.section];
+            section.start_editing();
+            const auto [old, range] = section.columns[made.column].take(made.range);
+            hand_on_large_values(old, made.leaves);
+            range->leaves = std::move(made.leaves);
+        }
         return std::make_shared<const EarlierRows>(std::move(earlier_));
     }
 
   private:
-    struct Made {
+    struct MadeRange {
         std::size_t section = 0;
         std::size_t column = 0;
         std::uint32_t range = 0;
+        std::vector<PendingLeaf> leaves{};
+    };
+
+    struct PagePlan {
+        std::size_t rows = 0;
+        std::vector<RowRun> tails{};
+    };
+
+    /// A column of the range that is being read. It has no rows if it is left alone.
+    struct Output {
         std::shared_ptr<Page> rows{};
-        /// How many go to each page.
-        std::vector<std::size_t> counts{};
+        std::vector<PagePlan> pages{};
     };
 
     bool spend(std::uint64_t bytes) {
@@ -49,35 +64,37 @@ class PredictionReader {
         in_.require(step != 0 || index >= next_range_);
         section_ += step;
         next_range_ = index + 1;
-        const RowSources sources(sections_, history_, section_, index, runs(index));
+        const RowSources sources(sections_, history_, section_, index,
+                                 runs(index, most_predicted_rows));
         if (!in_.require(sources.rows() != 0 && sources.rows() <= most_predicted_rows)) return;
 
-        const std::size_t first = made_.size();
         columns_.assign(sources.shape().columns.size(), {});
-        outputs_.assign(columns_.size(), nullptr);
-        for (std::size_t i = 0; i < columns_.size() && !in_.failed(); ++i)
-            column(sources, i, index);
+        outputs_.assign(columns_.size(), {});
         std::size_t row_bytes = 0;
-        for (const Made& made : std::span(made_).subspan(first)) row_bytes += made.rows->stride;
+        for (std::size_t i = 0; i < columns_.size() && !in_.failed(); ++i) {
+            start_column(sources, i, index);
+            if (outputs_[i].rows != nullptr) row_bytes += outputs_[i].rows->stride;
+        }
         for (std::size_t left = in_.number(row_bytes); left != 0 && !in_.failed(); --left)
             field(sources);
-        for (const Made& made : std::span(made_).subspan(first)) {
-            sources.remember(made.column, columns_[made.column].last, *made.rows, earlier_);
+        for (std::size_t i = 0; i < columns_.size() && !in_.failed(); ++i) {
+            if (outputs_[i].rows != nullptr) finish_column(sources, i, index);
         }
     }
 
-    std::vector<RowRun> runs(std::uint32_t index) {
+    /// Of rows or of bytes; none is longer than `longest`.
+    std::vector<RowRun> runs(std::uint32_t index, std::uint64_t longest) {
         std::vector<RowRun> found;
-        for (std::size_t left = in_.number(most_predicted_rows); left != 0 && !in_.failed();
+        for (std::size_t left = in_.number(2 * most_predicted_rows); left != 0 && !in_.failed();
              --left) {
-            const std::size_t code = in_.number(most_predicted_rows * 4 + 2);
+            const std::size_t code = in_.number(longest * 4 + 2);
             const auto form = static_cast<RunForm>(code % 4);
             RowPlace from{section_, index};
             if (form == RunForm::elsewhere) {
                 from.section = in_.number(sections_.size() - 1);
                 from.range = range_index();
             }
-            if (form != RunForm::new_rows) from.row = in_.number(UINT32_MAX / 2);
+            if (form != RunForm::new_rows) from.row = in_.number(UINT32_MAX);
             in_.require(code >= 4 && form <= RunForm::elsewhere &&
                         can_give_rows(*sections_[from.section].shape, *sections_[section_].shape));
             found.push_back(
@@ -86,34 +103,48 @@ class PredictionReader {
         return found;
     }
 
-    void column(const RowSources& sources, std::size_t column, std::uint32_t index) {
-        const std::size_t pages = in_.number(sources.rows());
-        if (pages == 0) return;
-        Made made{section_, column, index};
-        std::size_t left = sources.rows();
-        while (made.counts.size() + 1 != pages && !in_.failed()) {
-            left -= made.counts.emplace_back(in_.number(left - 1));
-            in_.require(made.counts.back() != 0);
-        }
-        made.counts.push_back(left);
-        std::size_t page = 0;
-        sections_[section_].each_page(column, index, [&](const PageRef& old) {
-            if (page++ < pages) spend(old->heap().size());
-        });
-        if (!spend(std::uint64_t{sources.rows()} * row_size(sources.shape().columns[column].row)))
+    void start_column(const RowSources& sources, std::size_t column, std::uint32_t index) {
+        const std::size_t count = in_.number(sources.rows());
+        const Type& type = sources.shape().columns[column].row;
+        if (count == 0 || !spend(std::uint64_t{sources.rows()} * row_size(type) +
+                                 count * predicted_page_overhead))
             return;
+        std::vector<PagePlan> pages(count);
+        std::size_t left = sources.rows();
+        for (PagePlan& page : pages) {
+            left -= page.rows = &page == &pages.back() ? left : in_.number(left - 1);
+            in_.require(page.rows != 0);
+        }
+        for (PagePlan& page : pages) {
+            if (!is_flat(type)) page.tails = runs(index, UINT32_MAX / 4);
+            for (const RowRun& run : page.tails) spend(run.count);
+        }
         const PageRef last = sources.last(column);
         if (!in_.require(last != nullptr)) return;
-        made.rows = copy_of_rows(*last);
-        columns_[column] = {made.rows, last, nullptr};
-        outputs_[column] = made.rows.get();
-        made_.push_back(std::move(made));
+        outputs_[column] = {copy_of_rows(*last), std::move(pages)};
+        columns_[column] = {outputs_[column].rows, last, nullptr};
+    }
+
+    void finish_column(const RowSources& sources, std::size_t column, std::uint32_t index) {
+        const auto& [all, pages] = outputs_[column];
+        sources.remember(column, columns_[column].last, *all, earlier_);
+        MadeRange& made = made_.emplace_back(MadeRange{section_, column, index});
+        ByteView rows = all->fixed();
+        for (const auto& [count, tails] : pages) {
+            const std::size_t size = count * all->stride;
+            PageRef page = pages.size() == 1 && tails.empty()
+                               ? all
+                               : sources.with_tails(column, rows.first(size), tails);
+            in_.require(page != nullptr);
+            made.leaves.push_back({std::move(page), false});
+            rows = rows.subspan(size);
+        }
     }
 
     /// In a column that is being made, unless the script has failed.
     NumberField field_place(NumberKind kind) {
         NumberField field{in_.number(columns_.size() - 1), in_.number(UINT32_MAX / 2), kind};
-        const Page* rows = outputs_[field.column];
+        const Page* rows = outputs_[field.column].rows.get();
         in_.require(rows != nullptr && field.offset + width_of(kind) <= rows->stride);
         return field;
     }
@@ -146,31 +177,9 @@ class PredictionReader {
                 residuals_.read(values_, in_);
                 from_grid(values_, kind, predictor.grid);
             }
-            store_numbers(values_, *outputs_[field.column], field);
+            store_numbers(values_, *outputs_[field.column].rows, field);
         }
-        residuals_.read(*outputs_[field.column], field, in_);
-    }
-
-    /// Each page takes the tails and large values of the old one in its place.
-    void place(const Made& made) {
-        PendingSection& section = sections_[made.section];
-        section.start_editing();
-        auto [old, range] = section.columns[made.column].take(made.range);
-        const std::size_t stride = made.rows->stride;
-        ByteView rows = made.rows->fixed();
-        for (const std::size_t count : made.counts) {
-            const std::size_t position = range->leaves.size();
-            PendingLeaf leaf = position < old.size() ? std::move(old[position]) : PendingLeaf();
-            const ByteView tails = leaf.page != nullptr ? leaf.page->heap() : ByteView();
-            std::shared_ptr<Page> page = made.rows;
-            if (count != page->rows || !tails.empty()) {
-                page = make_blank_page(count, stride, count * stride + tails.size());
-                std::ranges::copy(
-                    tails, std::ranges::copy(rows.first(count * stride), page->data.get()).out);
-            }
-            rows = rows.subspan(count * stride);
-            range->leaves.push_back({std::move(page), false, std::move(leaf.large)});
-        }
+        residuals_.read(*outputs_[field.column].rows, field, in_);
     }
 
     WireReader in_;
@@ -181,12 +190,12 @@ class PredictionReader {
 
     std::size_t section_ = 0;
     std::uint32_t next_range_ = 0;
-    /// Of the range that is being read; null for a column that it leaves alone.
+    /// Of the range that is being read.
     std::vector<ColumnValues> columns_;
-    std::vector<Page*> outputs_;
+    std::vector<Output> outputs_;
     Numbers values_;
 
-    std::vector<Made> made_;
+    std::vector<MadeRange> made_;
     EarlierRows earlier_;
 };
 

@@ -1,25 +1,25 @@
 #include "format/delta/row_sources.hpp"
 
+#include <functional>
+
 namespace stele::detail {
 
 namespace {
 
-/// False unless the range has these rows, and they are as wide as those of `to`.
-bool copy_rows(const PendingSection& section, std::size_t column, const RowRun& run, Page& to,
-               std::size_t first) {
-    std::size_t skip = run.from->row;
-    std::size_t left = run.count;
-    section.each_page(column, run.from->range, [&](const PageRef& page) {
-        if (page->stride != to.stride) return;
-        const std::size_t skipped = std::min<std::size_t>(skip, page->rows);
-        const std::size_t taken = std::min(left, page->rows - skipped);
-        copy_bytes(to.data.get() + first * to.stride, page->data.get() + skipped * to.stride,
-                   taken * to.stride);
+/// Fills `to` from `skip` on in the parts that `part_of` gives of each page of a range. False
+/// unless there are so many.
+template <class Part>
+bool copy_from_range(const PendingSection& section, std::size_t column, std::uint32_t range,
+                     const Part& part_of, std::uint64_t skip, std::span<std::byte> to) {
+    section.each_page(column, range, [&](const PageRef& page) {
+        ByteView part = part_of(*page);
+        const auto skipped = static_cast<std::size_t>(std::min<std::uint64_t>(skip, part.size()));
+        part = part.subspan(skipped, std::min(to.size(), part.size() - skipped));
+        copy_bytes(to.data(), part.data(), part.size());
         skip -= skipped;
-        left -= taken;
-        first += taken;
+        to = to.subspan(part.size());
     });
-    return left == 0;
+    return to.empty();
 }
 
 } // namespace
@@ -28,6 +28,14 @@ std::shared_ptr<Page> copy_of_rows(const Page& page) {
     std::shared_ptr<Page> copy = make_blank_page(page.rows, page.stride, page.row_bytes());
     copy_bytes(copy->data.get(), page.data.get(), page.row_bytes());
     return copy;
+}
+
+void add_run(std::vector<RowRun>& runs, const RowRun& next) {
+    if (next.count == 0) return;
+    std::optional<RowPlace> end = runs.empty() ? std::nullopt : runs.back().from;
+    if (end) end->row += runs.back().count;
+    if (runs.empty() || end != next.from) runs.push_back({0, next.from});
+    runs.back().count += next.count;
 }
 
 RowSources::RowSources(std::span<const PendingSection> base, const DeltaHistory& history,
@@ -59,7 +67,11 @@ PageRef RowSources::last(std::size_t column) const {
     std::size_t row = 0;
     for (const RowRun& run : runs_) {
         if (const std::optional<std::size_t> source = source_column(run, column)) {
-            if (!copy_rows(base_[run.from->section], *source, run, *page, row)) return nullptr;
+            if (!copy_from_range(base_[run.from->section], *source, run.from->range,
+                                 std::mem_fn(&Page::fixed), std::uint64_t{run.from->row} * stride,
+                                 {bytes + row * stride, run.count * stride})) {
+                return nullptr;
+            }
         } else if (row == 0) {
             std::memset(bytes, 0, run.count * stride);
         } else {
@@ -86,6 +98,26 @@ PageRef RowSources::before_last(std::size_t column, const Page& last) const {
         if (earlier.stride != last.stride || run.from->row + run.count > earlier.rows) continue;
         copy_bytes(page->data.get() + row * last.stride,
                    earlier.data.get() + run.from->row * last.stride, run.count * last.stride);
+    }
+    return page;
+}
+
+std::shared_ptr<Page> RowSources::with_tails(std::size_t column, ByteView rows,
+                                             std::span<const RowRun> runs) const {
+    const std::size_t stride = row_size(shape().columns[column].row);
+    std::size_t size = rows.size();
+    for (const RowRun& run : runs) size += run.count;
+    std::shared_ptr<Page> page = make_blank_page(rows.size() / stride, stride, size);
+    std::byte* to = std::ranges::copy(rows, page->data.get()).out;
+    for (const RowRun& run : runs) {
+        const std::optional<std::size_t> source = source_column(run, column);
+        if (!source) {
+            std::memset(to, 0, run.count);
+        } else if (!copy_from_range(base_[run.from->section], *source, run.from->range,
+                                    std::mem_fn(&Page::heap), run.from->row, {to, run.count})) {
+            return nullptr;
+        }
+        to += run.count;
     }
     return page;
 }

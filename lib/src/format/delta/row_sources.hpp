@@ -16,11 +16,15 @@ struct RowPlace {
     friend bool operator==(const RowPlace&, const RowPlace&) = default;
 };
 
-/// Rows that were neighbours in the base too, or that are all new.
+/// Rows that were neighbours in the base too, or that are all new. A run of tails counts
+/// bytes in place of rows.
 struct RowRun {
     std::size_t count = 0;
     std::optional<RowPlace> from{};
 };
+
+/// Lengthens the last run if `next` goes on from it.
+void add_run(std::vector<RowRun>& runs, const RowRun& next);
 
 /// Rows can pass between tables, and otherwise stay in their section.
 inline bool can_give_rows(const Shape& from, const Shape& to) {
@@ -51,14 +55,19 @@ class RowSources {
     /// The values before those, where the history has them, and else the same again.
     [[nodiscard]] PageRef before_last(std::size_t column, const Page& last) const;
 
-    /// Notes for the next delta what a column held. A row that had no values had its present ones.
-    void remember(std::size_t column, PageRef last, const Page& now, EarlierRows& earlier) const;
+    /// A page of these rows, with the tails that `runs` name, or zeros for new ones. Null if the
+    /// base lacks any.
+    [[nodiscard]] std::shared_ptr<Page> with_tails(std::size_t column, ByteView rows,
+                                                   std::span<const RowRun> runs) const;
 
-  private:
     /// The column of a run's own section that has the same type, if any.
     [[nodiscard]] std::optional<std::size_t> source_column(const RowRun& run,
                                                            std::size_t column) const;
 
+    /// Notes for the next delta what a column held. A row that had no values had its present ones.
+    void remember(std::size_t column, PageRef last, const Page& now, EarlierRows& earlier) const;
+
+  private:
     std::span<const PendingSection> base_;
     const EarlierRows* history_;
     std::size_t section_;

@@ -1,7 +1,9 @@
 #include "format/delta/predicted_rows.hpp"
 
 #include "format/delta/follow_rows.hpp"
+#include "format/delta/follow_tails.hpp"
 #include "format/delta/residuals.hpp"
+#include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
 
@@ -9,24 +11,27 @@ namespace stele::detail {
 
 namespace {
 
-/// A range is read whole for one change, so wider rows are left to the second stage.
+/// A range is read whole for one change, so rows that are wider, with their tails, are left to the
+/// second stage.
 constexpr std::size_t widest_row = 512;
 
-/// How many words of the rows differ from those in their place before.
+std::size_t changed_words(ByteView was, ByteView is) {
+    std::size_t count = 0;
+    for (std::size_t at = 0; at + 4 <= std::min(was.size(), is.size()); at += 4) {
+        count += load_as<std::uint32_t>(&was[at]) != load_as<std::uint32_t>(&is[at]) ? 1U : 0U;
+    }
+    return count;
+}
+
+/// How many words differ from those in their place before.
 std::size_t changed_words(const Range* before, const Range& after) {
     if (before == nullptr || before->leaves.size() != after.leaves.size()) return after.rows;
     std::size_t count = 0;
     for (std::size_t leaf = 0; leaf < after.leaves.size(); ++leaf) {
         const Page& was = *before->leaves[leaf].page;
         const Page& is = *after.leaves[leaf].page;
-        const std::size_t size =
-            was.hash == is.hash ? 0 : std::min(was.row_bytes(), is.row_bytes());
-        for (std::size_t at = 0; at + 4 <= size; at += 4) {
-            count += load_as<std::uint32_t>(was.data.get() + at) !=
-                             load_as<std::uint32_t>(is.data.get() + at)
-                         ? 1U
-                         : 0U;
-        }
+        if (was.hash == is.hash) continue;
+        count += changed_words(was.fixed(), is.fixed()) + changed_words(was.heap(), is.heap());
     }
     return count;
 }
@@ -39,23 +44,6 @@ PageRef joined_rows(const Range& range) {
     std::byte* to = page->data.get();
     for (const Leaf& leaf : range.leaves) to = std::ranges::copy(leaf.page->fixed(), to).out;
     return page;
-}
-
-/// What a reader makes of the range: the new rows, each page with the old one's tails.
-RangeRef with_old_tails(const Range& before, const Range& after) {
-    std::vector<Leaf> leaves;
-    for (const Leaf& leaf : after.leaves) {
-        const Leaf& old = before.leaves[leaves.size()];
-        const Page& page = *leaf.page;
-        const ByteView tails = old.page->heap();
-        leaves.push_back({make_page(page.rows, page.stride, page.row_bytes() + tails.size(),
-                                    [&](std::byte* to) {
-                                        std::ranges::copy(tails,
-                                                          std::ranges::copy(page.fixed(), to).out);
-                                    }),
-                          old.large});
-    }
-    return make_range(std::move(leaves));
 }
 
 /// A range that differs in some column.
@@ -90,7 +78,7 @@ class PredictionWriter {
   public:
     PredictionWriter(const State& base, const DeltaHistory& history, const State& state,
                      PredictorChooser& chooser)
-        : base_(base), history_(history), chooser_(chooser), follower_(base, state) {
+        : base_(base), history_(history), chooser_(chooser), follower_(base, state), tails_(base) {
         pending_.reserve(base.sections.size());
         for (const SectionRef& section : base.sections)
             pending_.push_back({section->shape, section});
@@ -139,12 +127,7 @@ class PredictionWriter {
     }
 
     [[nodiscard]] bool can_predict(std::size_t column) const {
-        if (row_size(row_type(column)) > widest_row) return false;
-        if (is_flat(row_type(column))) return true;
-        // Long tails would be copied for nothing.
-        return before(column) != nullptr &&
-               before(column)->leaves.size() == after(column).leaves.size() &&
-               before(column)->bytes <= after(column).rows * widest_row;
+        return after(column).bytes <= after(column).rows * widest_row;
     }
 
     /// Many new rows are often alike, which zstd finds better.
@@ -182,7 +165,7 @@ class PredictionWriter {
         put(range_.index);
         write_runs(sources.runs());
         for (std::size_t i = 0; i < width(); ++i) {
-            made[i] ? write_pages(i) : put(0);
+            made[i] ? write_pages(sources, i) : put(0);
             if (made[i]) sources.remember(i, columns[i].last, *columns[i].now, earlier_);
         }
         put(choices.size());
@@ -206,15 +189,29 @@ class PredictionWriter {
         }
     }
 
-    void write_pages(std::size_t column) {
+    void write_pages(const RowSources& sources, std::size_t column) {
         const std::span<const Leaf> leaves = after(column).leaves;
         put(leaves.size());
         for (const Leaf& leaf : leaves.first(leaves.size() - 1)) put(leaf.page->rows);
         RangeRef range = is_flat(row_type(column))
                              ? range_.after->columns[column].range(range_.index)
-                             : with_old_tails(*before(column), after(column));
-        out_.size += range->bytes;
+                             : write_tails(sources, column);
+        out_.size += range->bytes + leaves.size() * predicted_page_overhead;
         made_[range_.section][column].push_back({range_.index, std::move(range)});
+    }
+
+    /// Returns what a reader makes of the range.
+    RangeRef write_tails(const RowSources& sources, std::size_t column) {
+        std::vector<Leaf> leaves;
+        for (const std::vector<RowRun>& runs : tails_.follow(sources, column, after(column))) {
+            write_runs(runs);
+            std::shared_ptr<Page> page =
+                sources.with_tails(column, after(column).leaves[leaves.size()].page->fixed(), runs);
+            page->hash = hash_bytes(page->bytes());
+            leaves.push_back({std::move(page), {}});
+        }
+        if (before(column) != nullptr) hand_on_large_values(before(column)->leaves, leaves);
+        return make_range(std::move(leaves));
     }
 
     void write_field(std::span<const ColumnValues> columns, const NumberField& field,
@@ -250,6 +247,7 @@ class PredictionWriter {
     const DeltaHistory& history_;
     PredictorChooser& chooser_;
     RowFollower follower_;
+    TailFollower tails_;
     std::vector<PendingSection> pending_;
 
     ChangedRange range_;
