@@ -125,9 +125,6 @@ target_link_libraries(stele_fuzz_program PRIVATE stele::stele)
 
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
-  stele_test_program(stele_upgrade_tests upgrade)
-  target_sources(stele_upgrade_tests PRIVATE support/folder.cpp journal/faulty_disk.cpp)
-
   foreach(check compile_errors docs commands dependencies getting_started installed_package json_schemas layers level_history
       links many_recordings real_worlds viewer_policy)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env

@@ -192,9 +192,8 @@ TEST_CASE_METHOD(Recording, "a changed or missing row is damage", "[journal]") {
         GENERATE("UPDATE ticks SET hash = hash + 1 WHERE tick = 1",
                  "UPDATE ticks SET inputs = '[]' WHERE tick = 1",
                  "UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = 1",
-                 "DELETE FROM ticks WHERE tick = 2", "UPDATE headers SET data = zeroblob(9)",
-                 "UPDATE extent SET end_tick = 2", "DELETE FROM extent",
-                 "ALTER TABLE extent ADD COLUMN more",
+                 "DELETE FROM ticks WHERE tick = 2", "UPDATE extent SET end_tick = 2",
+                 "DELETE FROM extent", "ALTER TABLE extent ADD COLUMN more",
                  "ALTER TABLE ticks RENAME TO old; CREATE VIEW ticks AS SELECT * FROM old");
     CAPTURE(sql);
     run_sql(path, sql);

@@ -105,17 +105,17 @@ Result<void> drop_checkpoints(Database& database, TickRange ticks) {
 
 Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick) {
     Result<CheckpointRow> found = damaged("its checkpoints are missing or fail their checksum");
-    STELE_TRY(database.query(
-        "SELECT list, iif(length(data) < 600, data, x''), length(data), data_checksum, checksum "
-        "FROM checkpoints WHERE tick = ?",
-        {tick}, [&](const SqlRow& row) {
-            const ByteView list = row.bytes(0);
-            CheckpointRow read{tick,
-                               {list.begin(), list.end()},
-                               joined_size(row.bytes(1), row.number(2)),
-                               row.number(3)};
-            if (checksum_of(read) == row.number(4)) found = std::move(read);
-        }));
+    STELE_TRY(database.query("SELECT list, CASE WHEN length(data) < 600 THEN data END, "
+                             "length(data), data_checksum, checksum "
+                             "FROM checkpoints WHERE tick = ?",
+                             {tick}, [&](const SqlRow& row) {
+                                 const ByteView list = row.bytes(0);
+                                 CheckpointRow read{tick,
+                                                    {list.begin(), list.end()},
+                                                    joined_size(row.bytes(1), row.number(2)),
+                                                    row.number(3)};
+                                 if (checksum_of(read) == row.number(4)) found = std::move(read);
+                             }));
     return found;
 }
 
