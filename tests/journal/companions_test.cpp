@@ -198,6 +198,43 @@ TEST_CASE_METHOD(Beside, "the reader of a deleted journal does not take the next
     require_holds({{0, 9}});
 }
 
+TEST_CASE_METHOD(Beside, "a journal does not share its log with the readers of the one it replaced",
+                 "[journal]") {
+    std::optional<Journal> first = *Journal::open(path);
+    record(*first, 200);
+    REQUIRE(first->flush());
+    const Journal watcher = reader();
+    first.reset();
+    fs::remove(path);
+    const bool anew = GENERATE(false, true);
+    if (!anew) make_closed(true);
+    Journal second = *Journal::open(path, appending);
+    record(second, 3);
+    REQUIRE(second.flush());
+    CHECK(failure(reader().verify()) == fine);
+    CHECK(reader().ticks()->end == (anew ? 3 : 130));
+    const Result<TickRange> seen = watcher.ticks();
+    CHECK((seen ? *seen == TickRange{0, 200} : code_of(seen) == ErrorCode::stale));
+}
+
+TEST_CASE_METHOD(Beside, "another program may fold in the log, after a crash or before one",
+                 "[journal]") {
+    const Files crash = go_on({}, 5, 0, true);
+    put(crash.main, "-wal", crash.log);
+    REQUIRE(Sql(path)("SELECT count(*) FROM ticks") == "5 ");
+    REQUIRE(folder.names() == Texts{"run"});
+    require_holds({{0, 5}});
+
+    Journal journal = *Journal::open(path, with_append({.queue_bytes = 0}));
+    record(journal, 2);
+    REQUIRE(Sql(path)("PRAGMA wal_checkpoint(TRUNCATE)") == "0 0 0 ");
+    record(journal, 2);
+    const Run sent;
+    fs::copy_file(path, sent.path);
+    CHECK_THAT(failure(sent.reader().verify()), mentions("it is incomplete"));
+    require_holds({{0, 9}});
+}
+
 TEST_CASE_METHOD(Beside, "a crashed journal is incomplete until its -wal file is beside it",
                  "[journal]") {
     const std::size_t ticks = GENERATE(0U, 5U, 400U);

@@ -50,11 +50,11 @@ void Committer::hold_log() {
     lock_.share(database_.file_name(), shared_first, shared_size);
 }
 
-void Committer::settle() {
-    if (session_.settled()) return;
+void Committer::copy_log_if_due() {
+    if (!session_.copy_is_due()) return;
     // It would be taken for another connection's.
     lock_.release();
-    session_.settle(database_);
+    session_.copy_log(database_);
     hold_log();
 }
 
@@ -121,7 +121,7 @@ Result<void> Committer::finish_transaction() {
         has_cleared_ = true;
     }
     if (!replacing_) set_durable(extent);
-    settle();
+    copy_log_if_due();
     return {};
 }
 
@@ -210,6 +210,7 @@ Result<void> Committer::edit(FunctionRef<Result<void>()> work) {
     replacing_ = false;
     has_cleared_ = has_cleared_ || edited.empty();
     set_durable(edited);
+    copy_log_if_due();
     return {};
 }
 

@@ -56,7 +56,7 @@ class Committer {
   private:
     Result<void> start();
     void hold_log();
-    void settle();
+    void copy_log_if_due();
     /// Calls `work` in a transaction of its own.
     Result<void> writing(FunctionRef<Result<void>()> work);
     Result<void> begin();

@@ -97,12 +97,6 @@ Result<Companions> judge_companions(Database& database) {
     return last.companions;
 }
 
-Result<bool> has_own_log(const Path& path) {
-    STELE_LET(Database database, Database::open(path, Database::Access::read));
-    STELE_LET(const Companions companions, judge_companions(database));
-    return companions.log == Companion::own;
-}
-
 Result<void> set_strays_aside(const Database& database, const Companions& companions) {
     if (companions.rollback == Companion::stray) STELE_TRY(set_aside(database, "-journal"));
     if (companions.log != Companion::stray) return {};

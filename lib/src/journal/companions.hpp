@@ -29,9 +29,6 @@ struct Companions {
 /// first page damaged.
 Result<Companions> judge_companions(Database& database);
 
-/// Whether the journal's own `-wal` file is beside it.
-Result<bool> has_own_log(const Path& path);
-
 /// Renames those that are stray: `NAME-wal` becomes `NAME.stray-wal`. Only for the writer.
 Result<void> set_strays_aside(const Database& database, const Companions& companions);
 

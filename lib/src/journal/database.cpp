@@ -272,12 +272,21 @@ Result<void> Database::writing(FunctionRef<Result<void>()> work) {
 
 int Database::rows_changed() const { return sqlite3_total_changes(connection_.get()); }
 
-bool Database::copy_log_in() {
-    int frames = 0;
+void Database::take_over_log() {
+    if (!log_pages_) log_pages_ = std::make_unique<int>();
+    const auto note = [](void* noted, sqlite3*, const char*, int pages) {
+        *static_cast<int*>(noted) = pages;
+        return SQLITE_OK;
+    };
+    sqlite3_wal_hook(connection_.get(), note, log_pages_.get());
+}
+
+void Database::copy_log_in() {
+    int pages = 0;
     int copied = 0;
-    return sqlite3_wal_checkpoint_v2(connection_.get(), "main", SQLITE_CHECKPOINT_PASSIVE, &frames,
-                                     &copied) == SQLITE_OK &&
-           copied == frames;
+    const int status = sqlite3_wal_checkpoint_v2(connection_.get(), "main",
+                                                 SQLITE_CHECKPOINT_PASSIVE, &pages, &copied);
+    if (status == SQLITE_OK && copied == pages && log_pages_) *log_pages_ = 0;
 }
 
 void Database::allow_wal_checkpoint() {

@@ -107,9 +107,12 @@ class Database {
     /// It grows with each row that is inserted, changed or deleted, and wraps around.
     [[nodiscard]] int rows_changed() const;
 
-    /// Copies the write-ahead log into the file, without waiting for readers. False unless that was
-    /// all of it.
-    [[nodiscard]] bool copy_log_in();
+    /// From now on only `copy_log_in` and `leave_wal` copy the write-ahead log into the file.
+    void take_over_log();
+    /// How many pages the log had after the last commit, or 0 if they have all been copied.
+    [[nodiscard]] int log_pages() const { return log_pages_ ? *log_pages_ : 0; }
+    /// As much of it as it can without waiting for readers. What fails is left for the next time.
+    void copy_log_in();
     /// Whether closing may fold in the write-ahead log. At first it may not.
     void allow_wal_checkpoint();
     /// Folds the write-ahead log into the file, and removes it unless another connection is open.
@@ -136,7 +139,8 @@ class Database {
         void operator()(Database* database) const { database->roll_back(); }
     };
 
-    /// Before the connection, so that it goes after it.
+    // These two come before the connection, so that they go after it.
+    std::unique_ptr<int> log_pages_;
     std::shared_ptr<const void> hold_;
     std::unique_ptr<sqlite3, Close> connection_;
     std::map<std::string_view, Statement> statements_;

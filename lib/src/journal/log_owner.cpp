@@ -117,13 +117,12 @@ class LogJudge {
         : database_(database), header_(header), log_(log) {}
 
     Result<bool> belongs_with(const SessionRow& file) {
-        const bool is_open = file.has(SessionRow::open);
         bool has_rows = false;
         bool changes_ticks = false;
         for (bool more = true; more;) {
             if (const std::optional<SessionRow>& row = log_.session) {
                 if (row->id == file.id) return true;
-                if (!has_rows && row->parent == file.id) return is_open || is_expected();
+                if (!has_rows && row->parent == file.id) return is_expected();
                 has_rows = true;
             } else if (!has_rows) {
                 STELE_LET(const Bytes first, applied(1));
@@ -132,7 +131,8 @@ class LogJudge {
             STELE_LET(more, log_.next_commit());
         }
         // Another program has written to it, which is its own affair unless it is a recorder.
-        return !has_rows && !changes_ticks && (is_open || is_expected());
+        return !has_rows && !changes_ticks &&
+               (header_.in_wal_mode || file.has(SessionRow::unannounced));
     }
 
     /// For a file without a session row.

@@ -152,10 +152,6 @@ Result<OpenJournal> open_to_write(Database database, WriteSession session) {
     STELE_TRY(database.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
     STELE_LET(auto flaw, flaw_of(database, companions, version));
     if (version == 0) {
-        // The readers of a deleted journal of this name may still be using these.
-        for (const char* suffix : {"-wal", "-shm"}) {
-            STELE_TRY(remove_if_there(native_file_system(), path_beside(database, suffix)));
-        }
         STELE_TRY(create_tables(database));
     } else if (version != migrations().size() && !companions.log_is_missing) {
         const Result<void> started = session.start(database);

@@ -15,23 +15,23 @@ struct CommitId {
 };
 
 struct SessionRow {
-    enum Flag : std::uint8_t {
-        /// Later commits may be in the `-wal` file.
-        open = 1,
-        /// It was once written to without the `-wal` file that a crash had left.
-        incomplete = 2,
-        /// The commit before had no row, as in version 1. `parent` then has the hash and the end of
-        /// its ticks, or zeros.
-        first = 4,
-        /// The file's header does not show that it has a `-wal` file. See `WriteSession`.
-        unannounced = 8,
-    };
+    // The flags.
+
+    /// The recorder was going to copy this commit into the file, and then go on in the log.
+    static constexpr std::uint64_t open = 1;
+    /// It was once written to without the `-wal` file that a crash had left.
+    static constexpr std::uint64_t incomplete = 2;
+    /// The commit before had no row, as in version 1. `parent` then has the hash and the end of its
+    /// ticks, or zeros.
+    static constexpr std::uint64_t first = 4;
+    /// The file's header does not show that it has a `-wal` file. See `WriteSession`.
+    static constexpr std::uint64_t unannounced = 8;
 
     CommitId id;
     CommitId parent;
     std::uint64_t flags = 0;
 
-    [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
+    [[nodiscard]] bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
     friend bool operator==(const SessionRow&, const SessionRow&) = default;
 };
 

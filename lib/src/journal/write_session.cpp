@@ -10,6 +10,8 @@ namespace {
 
 /// Enough for the library's own readers, whose transactions are short.
 constexpr std::chrono::milliseconds wait_for_readers{500};
+/// In pages, as SQLite itself has it.
+constexpr int long_log = 1000;
 
 Error second_writer() {
     return {ErrorCode::busy, "it is open for writing already, in this program or another; a "
@@ -34,6 +36,21 @@ Result<void> make_blank_log(const Database& database) {
     STELE_LET(const auto file, native_file_system().create(log, database.file_name()));
     STELE_TRY(write_all(*file, Bytes(1)));
     return file->close();
+}
+
+/// The readers of a journal that had this name may still be using the files beside it. None of this
+/// one's can be, while it is locked.
+Result<void> switch_to_wal(Database& database) {
+    if (size_beside(database, "-shm") != 0) {
+        STELE_TRY(database.run("BEGIN EXCLUSIVE"));
+        Result<void> removed = remove_if_there(native_file_system(), path_beside(database, "-shm"));
+        if (removed && size_beside(database, "-wal") == 0) {
+            removed = remove_if_there(native_file_system(), path_beside(database, "-wal"));
+        }
+        database.roll_back();
+        STELE_TRY(removed);
+    }
+    return database.script("PRAGMA journal_mode = WAL");
 }
 
 /// What stands for the last commit of a journal that has no session row.
@@ -73,11 +90,11 @@ Result<void> WriteSession::enter_wal(Database& database) {
     STELE_LET(const bool in_wal, uses_log(database));
     if (in_wal) return {};
     database.set_patience(wait_for_readers);
-    Result<void> switched = database.script("PRAGMA journal_mode = WAL");
+    Result<void> switched = switch_to_wal(database);
     database.set_patience(Database::usual_patience);
     if (!failed_with(switched, ErrorCode::busy)) return switched;
     STELE_LET(const bool written, database.is_being_written());
-    if (written) return database.script("PRAGMA journal_mode = WAL");
+    if (written) return switch_to_wal(database);
     STELE_TRY(make_blank_log(database));
     STELE_LET(const bool joined, uses_log(database));
     return joined ? Result<void>() : switched;
@@ -86,8 +103,9 @@ Result<void> WriteSession::enter_wal(Database& database) {
 Result<void> WriteSession::join_log(Database& database) {
     STELE_TRY(database.run("PRAGMA user_version"));
     STELE_LET(const FileHeader header, read_file_header(database));
-    unannounced_ = !header.in_wal_mode;
-    return database.script("PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 33554432");
+    has_early_readers_ = unannounced_ = !header.in_wal_mode;
+    database.take_over_log();
+    return database.script("PRAGMA journal_size_limit = 33554432");
 }
 
 Result<void> WriteSession::start(Database& database) {
@@ -99,11 +117,11 @@ Result<void> WriteSession::start(Database& database) {
         // It also changes the first page, which tells an idle reader that its cache is out of date.
         STELE_TRY(migrate_tables(database));
         return write_row(database,
-                         SessionRow::open | (log_is_missing_ ? SessionRow::incomplete : 0), 0);
+                         SessionRow::open | (log_is_missing_ ? SessionRow::incomplete : 0));
     }));
     started_ = true;
     log_is_missing_ = false;
-    settle(database);
+    copy_log(database);
     return {};
 }
 
@@ -123,20 +141,31 @@ Result<void> WriteSession::write_row(Database& database, std::uint64_t set, std:
 }
 
 Result<void> WriteSession::stamp(Database& database, bool cleared) {
-    return write_row(database, SessionRow::open, cleared ? SessionRow::incomplete : 0U);
+    // Readers may have kept the last copy from being made, or another program may have made one.
+    STELE_LET(const FileHeader header, read_file_header(database));
+    std::optional<SessionRow> copied;
+    if (header.is_journal && !has_early_readers_) {
+        STELE_LET(copied, raw_session_row(database, header.page_size));
+    }
+    copy_is_due_ = !copied || !copied->has(SessionRow::open) || database.log_pages() >= long_log;
+    return write_row(database, copy_is_due_ ? SessionRow::open : 0,
+                     cleared ? SessionRow::incomplete : 0);
 }
 
-void WriteSession::settle(Database& database) {
-    if (unannounced_ && !database.is_alone()) return;
-    unannounced_ = false;
-    settled_ = database.script("PRAGMA wal_autocheckpoint = 1000") && database.copy_log_in();
+bool WriteSession::may_change_file(Database& database) {
+    has_early_readers_ = has_early_readers_ && !database.is_alone();
+    return !has_early_readers_;
+}
+
+void WriteSession::copy_log(Database& database) {
+    if (may_change_file(database)) database.copy_log_in();
 }
 
 Result<void> WriteSession::write_closed(Database& database) {
-    const auto commit = [&] { return database.writing([&] { return write_row(database, 0, 0); }); };
+    const auto commit = [&] { return database.writing([&] { return write_row(database, 0); }); };
     if (commit()) return {};
     // On a full disk, this lets the log's room be used again.
-    settle(database);
+    copy_log(database);
     return commit();
 }
 
@@ -152,8 +181,7 @@ Result<void> WriteSession::close(Database& database) {
     STELE_LET(const bool open, says_open(database));
     if (open) STELE_TRY(write_closed(database));
     database.allow_wal_checkpoint();
-    if (unannounced_ && !database.is_alone()) return {};
-    return database.leave_wal();
+    return may_change_file(database) ? database.leave_wal() : Result<void>();
 }
 
 } // namespace stele::detail
