@@ -6,8 +6,9 @@ namespace test::faulty::damage {
 /// Several of SQLite's pages of ticks, each with a checkpoint.
 struct Damaged : Run {
     static constexpr Tick count = 60;
-    static constexpr std::size_t page = 16384;
+    static constexpr std::size_t page = 4096;
     std::vector<Snapshot> worlds = play_worlds(count + 1, 800);
+    Tick keyframe_every = 8;
     std::vector<bool> keyframes;
     std::string whole;
     stele::World blank{clock_schema()};
@@ -21,7 +22,8 @@ struct Damaged : Run {
     void record_until(Tick end) {
         fs::remove(path);
         keyframes.clear();
-        Journal journal = *Journal::open(path, {.commit_every = 0});
+        Journal journal =
+            *Journal::open(path, {.commit_every = 0, .keyframe_every = keyframe_every});
         for (Tick tick = 0; tick < end; ++tick) {
             keyframes.push_back(journal.info(*journal.record(worlds[tick], step))->keyframe);
         }
@@ -82,8 +84,12 @@ struct Damaged : Run {
         CHECK_THAT(failure(reader().verify()), mentions(to_string(lost) + " cannot be read"));
     }
 
+    [[nodiscard]] Journal appender() const {
+        return *Journal::open(path, {.existing = stele::ExistingTicks::append});
+    }
+
     void append() const {
-        Journal journal = *Journal::open(path);
+        Journal journal = appender();
         REQUIRE(*journal.record(worlds[count]) == count);
         REQUIRE(failure(journal.close()) == fine);
     }
@@ -118,13 +124,18 @@ TEST_CASE_METHOD(Damaged, "a zeroed page of ticks costs only those up to the nex
         CAPTURE(index, to_string(rows));
         REQUIRE(code_of(reader().verify()) == ErrorCode::damaged);
         if (rows.empty()) continue;
+        if (rows.size() == count) {
+            // It is the root, which holds no row.
+            check_worlds({});
+            continue;
+        }
         check_lost(rows);
-        if (rows.size() != count) hit.push_back(rows);
+        hit.push_back(rows);
         if (rows.end != count) {
             append();
         } else {
             // SQLite cannot add a row to a table whose last page it cannot read.
-            Journal journal = *Journal::open(path);
+            Journal journal = appender();
             (void)journal.record(worlds[count]);
             CHECK(code_of(journal.close()) == ErrorCode::damaged);
         }
@@ -163,7 +174,7 @@ TEST_CASE_METHOD(Damaged, "damaged checkpoints take no world away", "[journal]")
 TEST_CASE_METHOD(Damaged, "a tick that meets damage half way through being written leaves nothing",
                  "[journal]") {
     zero_page(root_of("checkpoints"));
-    Journal journal = *Journal::open(path);
+    Journal journal = appender();
     (void)journal.record(worlds[0], step);
     CHECK(code_of(journal.flush()) == ErrorCode::damaged);
     REQUIRE(journal.resume(count));
@@ -181,19 +192,22 @@ TEST_CASE_METHOD(Damaged, "a lost first page does not stop a rewind", "[journal]
 TEST_CASE_METHOD(Damaged, "a flight recorder goes on although it cannot drop a lost page",
                  "[journal]") {
     (void)zero_first_leaf();
-    Journal journal = *Journal::open(path, {.keep_last = 5});
+    Journal journal =
+        *Journal::open(path, {.keep_last = 5, .existing = stele::ExistingTicks::append});
     record(journal, 20);
-    REQUIRE(failure(journal.close()) == fine);
+    CHECK_THAT(failure(journal.close()), mentions("cannot drop old ticks"));
     CHECK(reader().at(count + 19)->hash() == world_at(count + 19).hash());
 }
 
 TEST_CASE_METHOD(Damaged, "recording goes on after a tick whose keyframe is on a lost page",
                  "[journal]") {
+    keyframe_every = count;
+    record_until(count);
     const Tick last = zero_first_leaf().end;
     REQUIRE_FALSE(keyframes[last]);
     record_until(last + 1);
     REQUIRE(zero_first_leaf().end == last);
-    Journal journal = *Journal::open(path);
+    Journal journal = appender();
     (void)journal.record(worlds[last + 1]);
     REQUIRE(failure(journal.close()) == fine);
     check_worlds({0, last + 1});

@@ -95,9 +95,9 @@ TEST_CASE_METHOD(
     write("empty", "");
     write("cut", read("a.stele").substr(0, 200));
     write("cut-json", stele::to_json(small_world()).substr(0, 200));
-    write("cut-journal", read("run").substr(0, 20000));
+    write("cut-journal", read("run").substr(0, 9000));
     write("flipped", flipped("a.stele", 9));
-    write("flipped-journal", flipped("run", 3 * 16384 + 9));
+    write("flipped-journal", flipped("run", read("run").size() - 4 * 4096 + 9));
     write("foreign", "PK\x03\x04 an archive");
     for (const auto& [name, cause] :
          {std::pair<std::string, std::string>("missing", "no such file"),

@@ -9,12 +9,13 @@ struct Runs : Files {
 
     Runs() { record("good", {}); }
 
-    /// Ticks 10 to 19. `twist` runs before the checkpoint "think".
+    /// Ticks 10 to 19, with a keyframe at 17. `twist` runs before the checkpoint "think".
     void record(const std::string& name, const Twist& twist, stele::Tick first = 10) const {
         stele::World world(game_schema());
         world.restore(small_world()).value();
         stele::Journal journal = *stele::Journal::open(*this / name, {.first_tick = first});
         for (stele::Tick tick = first; tick < first + 10; ++tick) {
+            if (tick == first + 7) journal.resume().value();
             stele::Step step(world);
             step.add(Input{1, 0}, 2);
             ++world.edit_resource<Clock>().turn;
@@ -222,7 +223,8 @@ TEST_CASE_METHOD(Runs, "copy and trim keep the ticks' numbers and marks", "[tool
     CHECK(output("stele copy good --from 'a hit @ last' --to 15 -o part") ==
           "copied ticks 12 to 15\n");
     CHECK(output("stele diverge good part && stele diff 'part@a hit @ last' good@12") ==
-          "compared ticks 12 to 15\nthe worlds do not differ\n");
+          "compared ticks 12 to 15\nonly the first has ticks 10 to 11, 16 to 19\nthe worlds do not "
+          "differ\n");
     const std::string part = read("part");
     CHECK_THAT(trouble("stele copy good -o part"), mentions("part: it is there already"));
     CHECK_THAT(trouble("stele copy good --to 20 -o other"), mentions("no tick 20"));
@@ -235,6 +237,59 @@ TEST_CASE_METHOD(Runs, "copy and trim keep the ticks' numbers and marks", "[tool
           "kept ticks 13 to 15\ngood: ok, 3 ticks\n");
     CHECK(output("stele diff good part").empty());
     CHECK(names() == std::vector<std::string>{"a.stele", "b.stele", "good", "part", "run"});
+}
+
+TEST_CASE_METHOD(Runs, "copy --salvage saves what can be read, and lists what was lost", "[tool]") {
+    CHECK(output("stele copy --salvage good -o whole") == "saved ticks 10 to 19\n");
+    spoil("good", 11);
+    fuzz::Sqlite(*this / "good").run("DELETE FROM checkpoints WHERE tick = 19");
+    const stele::TickRange lost =
+        stele::Journal::open(*this / "good", {.read_only = true})->damage()->at(0).ticks;
+    const std::string next = std::to_string(lost.end);
+    CHECK_THAT(trouble("stele copy good -o saved"), mentions("`stele copy --salvage`"));
+    CHECK_THAT(output("stele copy --salvage good -o saved", 2),
+               mentions("saved ticks 10, " + next + " to 19\nlost " + to_string(lost) + ": ") &&
+                   mentions("\nlost the checkpoints of tick 19: "));
+    CHECK_THAT(output("stele verify saved"), mentions(to_string(lost) + " not recorded"));
+    CHECK(output("stele diff saved whole").empty());
+    CHECK_THAT(output("stele copy --salvage good --from 11 -o part --json", 2),
+               mentions(R"({"saved": [{"first_tick": )" + next) &&
+                   mentions(R"("lost": [{"first_tick": 11, )") &&
+                   mentions(R"("lost_checkpoints": [{"first_tick": 19, )"));
+    CHECK(output("stele copy --salvage good --to 10 -o start") == "saved tick 10\n");
+    CHECK_THAT(trouble("stele copy --salvage good --from 11 --to 11 -o none"),
+               mentions("no tick can be saved"));
+    CHECK_THAT(trouble("stele copy --salvage a.stele -o none"), mentions("it is a .stele file"));
+    CHECK_FALSE(std::filesystem::exists(*this / "none"));
+}
+
+TEST_CASE_METHOD(Runs, "a journal without its first page is read, but not written", "[tool]") {
+    const std::string bytes = read("good").replace(0, 4096, 4096, GENERATE('\0', '{'));
+    write("bad", bytes);
+    CHECK(output("stele diff bad@15 good@15").empty());
+    CHECK_THAT(trouble("stele verify bad"), mentions("its first page"));
+    for (const std::string command :
+         {"record bad a.stele", "mark bad x", "trim bad --last 1", "copy bad -o saved"}) {
+        CHECK_THAT(trouble("stele " + command), mentions("`stele copy --salvage`"));
+    }
+    CHECK((read("bad") == bytes));
+    CHECK_THAT(output("stele copy --salvage bad -o saved", 2), mentions("saved ticks 10 to 19\n"));
+    CHECK(output("stele log saved --checkpoints") == output("stele log good --checkpoints"));
+}
+
+TEST_CASE_METHOD(Runs, "copy thins a journal, which record and trim then take", "[tool]") {
+    CHECK(output("stele copy good --inputs-only --keyframe-every 5 -o thin") ==
+          "copied ticks 10 to 19\n");
+    CHECK(output("stele diff thin@17 good@17").empty());
+    CHECK_THAT(trouble("stele hash thin@16"), mentions("only its inputs"));
+    CHECK(output("stele record thin a.stele b.stele && stele diff thin@20 a.stele") ==
+          "recorded ticks 20 to 21\n");
+    CHECK(output("stele trim thin --from 14 && stele verify thin") ==
+          "kept ticks 12 to 21\nthin: ok, 10 ticks\n");
+    CHECK_THAT(trouble("stele copy good --keyframe-every 5 -o x"), mentions("--inputs-only"));
+    CHECK_THAT(trouble("stele copy good --inputs-only --keyframe-every 0 -o x"),
+               mentions("from 1 up"));
+    CHECK_THAT(trouble("stele copy good --inputs-only --salvage -o x"), mentions("--salvage"));
 }
 
 TEST_CASE_METHOD(Runs, "long work shows progress on a terminal, and only there", "[tool]") {

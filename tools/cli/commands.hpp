@@ -10,6 +10,7 @@ void declare_diff_commands(Grammar& grammar);
 void declare_git_setup(Grammar& grammar);
 void declare_git_commands(Grammar& grammar);
 void declare_record_commands(Grammar& grammar);
+void declare_copy_command(Grammar& grammar);
 void declare_replay_commands(Grammar& grammar);
 void declare_sql_commands(Grammar& grammar);
 void declare_view_command(Grammar& grammar);

@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
         declare_git_setup(grammar);
         declare_git_commands(grammar);
         declare_record_commands(grammar);
+        declare_copy_command(grammar);
         declare_replay_commands(grammar);
         declare_sql_commands(grammar);
         declare_view_command(grammar);

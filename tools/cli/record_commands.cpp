@@ -1,9 +1,9 @@
-// The commands that write journals.
+// The commands that change journals.
 #include "commands.hpp"
 #include "console.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
-#include "report.hpp"
+#include "journal_outputs.hpp"
 #include "terminal.hpp"
 
 #include <stele/text.hpp>
@@ -18,18 +18,10 @@ namespace {
 using stele::Journal;
 using stele::TickRange;
 
-void require_file(const std::string& name) {
-    if (name == "-") throw Trouble("a journal has to be a file; it cannot go to standard output");
-}
-
 /// One that is there already.
 Journal edit_journal(const std::string& name, const stele::Limits& limits) {
     (void)read_journal(name, limits);
     return must(Journal::open(stele::utf8_path(name), {.limits = limits}));
-}
-
-void report_ticks(std::string_view done, TickRange ticks, bool json) {
-    json ? print_json(range_value(ticks)) : print(fmt::format("{} {}\n", done, to_string(ticks)));
 }
 
 struct RecordArguments : CommonArguments {
@@ -164,8 +156,8 @@ struct TrimArguments : CommonArguments {
         command.word("JOURNAL", journal, "The journal to change")
             .range(range)
             .json(json)
-            .help("The ticks that are chosen stay, with their numbers and marks. `copy` leaves the "
-                  "journal as it is.",
+            .help("The ticks that are chosen stay, with their numbers and marks. An input journal "
+                  "also keeps those back to a stored world. `copy` leaves the journal as it is.",
                   "trim run.journal --last 3600", false);
     }
 };
@@ -185,40 +177,12 @@ int trim(const TrimArguments& arguments) {
     return success;
 }
 
-struct CopyArguments : CommonArguments {
-    std::string journal;
-    std::string output;
-    RangeArguments range;
-    bool json = false;
-
-    void declare(Command& command) {
-        command.word("JOURNAL", journal, "The journal to read; it may still be recording")
-            .output(output, "The new journal, which must not exist yet")
-            .range(range)
-            .json(json)
-            .help("The copy is one plain file, and its ticks keep their numbers and marks.",
-                  "copy run.journal --from 4000 --to 'door sticks' -o bug.journal", false);
-    }
-};
-
-int copy(const CopyArguments& arguments) {
-    require_file(arguments.output);
-    const Journal journal = read_journal(arguments.journal, arguments.limits);
-    const DeferredInterrupts deferred;
-    must(journal.copy(chosen_ticks(journal, arguments.range), stele::utf8_path(arguments.output),
-                      progress_of("copying ticks")));
-    report_ticks("copied", must(read_journal(arguments.output, arguments.limits).ticks()),
-                 arguments.json);
-    return marks_or_complaint(journal) ? success : trouble;
-}
-
 } // namespace
 
 void declare_record_commands(Grammar& grammar) {
     grammar.add("record", "Append worlds to a journal, one tick each", record);
     grammar.add("mark", "Give a tick a name, for JOURNAL@NAME", mark);
     grammar.add("trim", "Drop all but some ticks of a journal, for good", trim);
-    grammar.add("copy", "Write some ticks of a journal as a new one", copy);
 }
 
 } // namespace cli

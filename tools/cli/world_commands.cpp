@@ -113,17 +113,31 @@ Members type_facts(const Snapshot& world) {
             {"types", Value::list(std::move(types))}};
 }
 
+/// Also one whose first page is destroyed, so that its start does not tell what it is.
+std::optional<stele::Journal> journal_to_verify(const std::string& name,
+                                                const stele::Limits& limits) {
+    if (is_journal(name)) return read_journal(name, limits);
+    if (name == "-") return std::nullopt;
+    auto journal =
+        stele::Journal::open(stele::utf8_path(name), {.read_only = true, .limits = limits});
+    if (!journal) return std::nullopt;
+    return std::move(*journal);
+}
+
 /// What was found to be sound. `unreadable` gets a journal's damaged stretches.
 std::string verify_one(const std::string& name, const stele::Limits& limits,
                        std::vector<stele::TickRange>& unreadable) {
-    if (!is_journal(name)) return fmt::format("{} entities", read_world(name, limits).size());
-    const stele::Journal journal = read_journal(name, limits);
+    const std::optional<stele::Journal> opened = journal_to_verify(name, limits);
+    if (!opened) return fmt::format("{} entities", read_world(name, limits).size());
+    const stele::Journal& journal = *opened;
     std::string faults;
     for (const stele::Damage& damage : must(journal.damage(progress_of("verifying ticks")))) {
         faults += (faults.empty() ? name + ": " : "; ") + to_string(damage);
         if (!damage.ticks.empty()) unreadable.push_back(damage.ticks);
     }
-    if (!faults.empty()) throw Trouble(faults);
+    if (!faults.empty()) {
+        throw Trouble(faults + "; `stele copy --salvage` saves all that can be read");
+    }
     const std::vector<stele::TickRange> ranges = must(journal.ranges());
     const std::vector<stele::TickRange> gaps = gaps_between(ranges);
     return fmt::format("{} ticks{}", count_ticks(ranges),

@@ -51,5 +51,6 @@
 #include <stele/journal.hpp>
 #include <stele/journal_cursor.hpp>
 #include <stele/replay.hpp>
+#include <stele/salvage.hpp>
 #include <stele/sql.hpp>
 #endif

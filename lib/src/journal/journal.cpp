@@ -2,7 +2,7 @@
 #include <stele/journal.hpp>
 
 #include "base/attempt.hpp"
-#include "journal/reader.hpp"
+#include "journal/broken_file.hpp"
 
 namespace stele {
 
@@ -11,7 +11,7 @@ using namespace detail;
 Result<Journal> Journal::open(const std::filesystem::path& path, JournalOptions options) {
     STELE_TRY(in_file(path, check_tick_number(options.first_tick)));
     STELE_TRY(in_file(path, check_metadata(options.metadata)));
-    STELE_LET(OpenJournal opened, in_file(path, open_journal(path, options.read_only)));
+    STELE_LET(OpenJournal opened, in_file(path, open_or_rebuild(path, options.read_only)));
     auto file = std::make_shared<JournalFile>(path, std::move(options), std::move(opened.database));
     file->flaw = std::move(opened.flaw);
     auto reader = std::make_unique<JournalReader>(file);
@@ -130,13 +130,24 @@ Result<TickRange> Journal::last(std::uint64_t count) const {
     return extent.last(count);
 }
 
-Result<std::vector<TickMark>> Journal::marks() const { return reader().marks(); }
-Result<Tick> Journal::tick_of(std::string_view mark) const { return reader().tick_of(mark); }
-Result<TickInfo> Journal::info(Tick tick) const { return reader().info(tick); }
-Result<Snapshot> Journal::at(Tick tick) const { return reader().at(tick); }
+Result<std::vector<TickMark>> Journal::marks() const {
+    return past_broken_pages(reader(), [&] { return reader().marks(); });
+}
+
+Result<Tick> Journal::tick_of(std::string_view mark) const {
+    return past_broken_pages(reader(), [&] { return reader().tick_of(mark); });
+}
+
+Result<TickInfo> Journal::info(Tick tick) const {
+    return past_broken_pages(reader(), [&] { return reader().info(tick); });
+}
+
+Result<Snapshot> Journal::at(Tick tick) const {
+    return past_broken_pages(reader(), [&] { return reader().at(tick); });
+}
 
 Result<std::vector<Checkpoint>> Journal::checkpoints(Tick tick) const {
-    return reader().checkpoints(tick);
+    return past_broken_pages(reader(), [&] { return reader().checkpoints(tick); });
 }
 
 Result<JournalCursor> Journal::cursor() const {
@@ -148,7 +159,7 @@ Result<JournalCursor> Journal::cursor() const {
 Result<JournalCursor> Journal::cursor(Tick tick) const {
     JournalCursor made(
         std::make_unique<JournalReader>(reader().shared_file(), Player::Keep::several));
-    STELE_TRY(made.seek(tick));
+    STELE_TRY(past_broken_pages(reader(), [&] { return made.seek(tick); }));
     return made;
 }
 

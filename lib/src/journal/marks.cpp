@@ -11,11 +11,11 @@ namespace {
 
 constexpr std::size_t longest_mark = 1000;
 
-std::uint64_t mark_checksum(const TickMark& mark) {
-    return hash_bytes(bytes_of(mark.name), mark.tick);
-}
-
 } // namespace
+
+std::uint64_t mark_checksum(std::string_view name, Tick tick) {
+    return hash_bytes(bytes_of(name), tick);
+}
 
 Result<void> check_mark_name(std::string_view name) {
     if (!is_valid_name(name) || name.size() > longest_mark) {
@@ -35,7 +35,7 @@ Result<void> salvage_marks(Database& database, const Extent& extent, std::vector
         "SELECT name, tick, checksum FROM marks ORDER BY id", {}, [&](const SqlRow& row) {
             TickMark mark{std::string(text_of(row.bytes(0))), row.number(1)};
             sum += row.number(2);
-            if (mark_checksum(mark) == row.number(2) && extent.holds(mark.tick) &&
+            if (mark_checksum(mark.name, mark.tick) == row.number(2) && extent.holds(mark.tick) &&
                 check_mark_name(mark.name)) {
                 marks.push_back(std::move(mark));
             } else {
@@ -71,9 +71,9 @@ Result<bool> has_mark(Database& database, const TickMark& mark) {
 }
 
 Result<void> add_mark(Database& database, Extent& extent, const TickMark& mark) {
-    extent.marks += mark_checksum(mark);
+    extent.marks += mark_checksum(mark.name, mark.tick);
     return database.run("INSERT INTO marks (tick, name, checksum) VALUES (?, ?, ?)",
-                        {mark.tick, mark.name, mark_checksum(mark)});
+                        {mark.tick, mark.name, mark_checksum(mark.name, mark.tick)});
 }
 
 Result<void> drop_marks(Database& database, Extent& extent) {

@@ -3,39 +3,16 @@
 #include "base/attempt.hpp"
 #include "snapshot/pages/hash.hpp"
 
-#include <stele/text.hpp>
-
 #include <array>
 
 namespace stele::detail {
-namespace {
 
-std::uint64_t checksum_of(const TickRow& row) {
+std::uint64_t tick_checksum(const TickRow& row) {
     return hash_words(std::array{row.tick, row.keyframe, row.header, row.hash,
                                  hash_bytes(bytes_of(row.inputs)), row.data_size,
                                  row.data_checksum},
                       row.has_checkpoints ? 1 : 0);
 }
-
-Result<std::string> integrity_verdict(Database& database) {
-    std::string verdict;
-    STELE_TRY(database.query("PRAGMA integrity_check(1)", {},
-                             [&](const SqlRow& row) { verdict = text_of(row.bytes(0)); }));
-    return verdict;
-}
-
-/// SQLite words a read that failed as a finding. So one counts only if it is found again, on a disk
-/// that still answers.
-Result<void> check_pages(Database& database) {
-    Result<std::string> verdict = integrity_verdict(database);
-    if (verdict && *verdict != "ok") verdict = integrity_verdict(database);
-    STELE_TRY(verdict);
-    if (*verdict == "ok") return {};
-    if (!database.file_name().empty()) STELE_TRY(database.file_bytes(0, 1));
-    return damaged("SQLite finds: ", printable(*verdict));
-}
-
-} // namespace
 
 Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick) {
     std::optional<TickRow> found;
@@ -58,12 +35,13 @@ Result<TickRow> read_tick(Database& database, const Extent& extent, Tick tick) {
                           found->inputs = text_of(joined);
                           return Result<void>();
                       })));
-    if (checksum_of(*found) != checksum || found->keyframe > tick) {
+    if (tick_checksum(*found) != checksum || found->keyframe > tick) {
         return damaged("tick ", tick, " fails its checksum");
     }
     found->keyframe = std::max(found->keyframe, extent.span().first);
-    if (found->is_keyframe() && !found->has_world())
+    if (found->is_keyframe() && !found->has_world()) {
         return damaged("tick ", tick, " has no keyframe");
+    }
     return std::move(*found);
 }
 
@@ -94,7 +72,7 @@ Result<void> write_tick(Database& database, TickRow row, ByteView data) {
     return database.run("INSERT INTO ticks (tick, keyframe, header, hash, inputs, checkpoints, "
                         "data_checksum, checksum, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         {row.tick, row.keyframe, row.header, row.hash, inputs,
-                         std::uint64_t{row.has_checkpoints}, row.data_checksum, checksum_of(row),
+                         std::uint64_t{row.has_checkpoints}, row.data_checksum, tick_checksum(row),
                          column});
 }
 
@@ -110,17 +88,6 @@ Result<void> drop_ticks(Database& database, TickRange ticks) {
         database,
         "SELECT tick, data FROM ticks WHERE tick >= ? AND tick < ? AND length(data) < 600", ticks));
     return database.run("DELETE FROM ticks WHERE tick >= ? AND tick < ?", {ticks.first, ticks.end});
-}
-
-Result<void> check_database(Database& database, const Extent& extent) {
-    STELE_TRY(check_pages(database));
-    std::uint64_t strays = 0;
-    STELE_TRY(database.query("SELECT tick FROM ticks UNION ALL SELECT tick FROM checkpoints", {},
-                             [&](const SqlRow& row) {
-                                 if (!extent.holds(row.number(0))) ++strays;
-                             }));
-    if (strays != 0) return damaged(strays, " of its rows lie outside the range that it claims");
-    return {};
 }
 
 } // namespace stele::detail

@@ -33,6 +33,8 @@ struct TickRow {
     [[nodiscard]] bool has_world() const { return data_size != 0; }
 };
 
+std::uint64_t tick_checksum(const TickRow& row);
+
 /// Calls `use` if `sql` gives a value for the tick that has this checksum; or else the damage is
 /// `wrong`.
 Result<void> with_value(Database& database, std::string_view sql, Tick tick, std::uint64_t checksum,
@@ -64,7 +66,13 @@ Result<Bytes> pack_keyframe(const Snapshot& world, const Limits& limits);
 /// The delta in any tick's data.
 ByteView without_header_copy(ByteView data);
 
-/// SQLite's own check of its structure, and that no row is of a tick that the extent lacks.
+// integrity.cpp. The checks of a journal as a whole, which reading its ticks does not make.
+
+/// SQLite's own check of its structure.
+Result<void> check_pages(Database& database);
+/// That each header's row is sound, and that no row or piece is left over.
+Result<void> check_loose_rows(Database& database, const Extent& extent);
+/// Both.
 Result<void> check_database(Database& database, const Extent& extent);
 
 // inputs.cpp
@@ -104,6 +112,7 @@ Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const Check
 // marks.cpp. Whatever changes them changes `Extent::marks`, which the caller then writes.
 
 Result<void> check_mark_name(std::string_view name);
+std::uint64_t mark_checksum(std::string_view name, Tick tick);
 
 Result<std::vector<TickMark>> read_marks(Database& database, const Extent& extent);
 /// After an error too, `marks` has those that are sound.
