@@ -1,11 +1,16 @@
 // `Journal`. An input is the rows of journal_rows.hpp, whose hashes are put right as they are read;
-// or, if it starts as SQLite's files do, the file itself.
+// or, if it starts as SQLite's files do, the file itself. The target `pages` takes only files, and
+// destroys their start, so that their rows have to be found in their pages.
 #include "fuzz/journal_rows.hpp"
 #include "fuzz/promises.hpp"
 #include "fuzz/repair.hpp"
 #include "fuzz/stories.hpp"
 #include "fuzz/targets.hpp"
 #include "support/folder.hpp"
+#include "support/game.hpp"
+
+#include <fstream>
+#include <sstream>
 
 namespace fuzz {
 
@@ -36,8 +41,22 @@ void add_notes(Journal& journal, const Snapshot& last) {
     journal.mark("end").value();
 }
 
-void record(const std::filesystem::path& path, const Story& story) {
-    Journal journal = Journal::open(path, {.commit_every = 0}).value();
+/// Inputs with strings, lists and a value too large for its row's page.
+void record_long_inputs(const std::filesystem::path& path) {
+    Schema schema;
+    World world(schema.input<test::Bag>("Bag").input<test::Name>("Name"));
+    Journal journal = Journal::open(path, {.commit_every = 0, .inputs_only = true}).value();
+    for (const std::size_t size : {0U, 9U, 4200U}) {
+        Step step(world);
+        step.add(test::Bag{{world.spawn()}, {{"gold", 3}}}, 2)
+            .add(test::Name{std::string(size, 'n')});
+        journal.record(world.snapshot(), step).value();
+    }
+    journal.close().value();
+}
+
+void record(const std::filesystem::path& path, const Story& story, bool inputs_only = false) {
+    Journal journal = Journal::open(path, {.commit_every = 0, .inputs_only = inputs_only}).value();
     for (const Snapshot& snapshot : story) {
         journal.record(snapshot, zero_inputs(snapshot.schema())).value();
     }
@@ -98,7 +117,9 @@ bool check_journal(const Journal& journal, std::optional<JournalRows>& rows) {
         for (Tick tick = held.first; tick < held.end && read.size() < most_ticks; ++tick) {
             read.push_back(mended_tick(journal, ticks.emplace_back(tick), rows));
             whole = check_info(journal, tick, read.back()) && whole;
-            whole = accepted(read.back()) && whole;
+            whole =
+                (accepted(read.back()) || read.back().error().code() == ErrorCode::not_stored) &&
+                whole;
         }
     }
     for (std::size_t i = read.size(); i-- > 0;) {
@@ -119,6 +140,46 @@ bool check_journal(const Journal& journal, std::optional<JournalRows>& rows) {
     return verified;
 }
 
+/// Whether anything could be saved.
+bool check_salvage(const Journal& journal, const std::filesystem::path& to) {
+    const Result<SalvageReport> report = salvage(journal, to);
+    if (!accepted(report)) return false;
+    const Journal saved = Journal::open(to, {.read_only = true, .limits = limits}).value();
+    require(saved.verify(), "what is salvaged verifies");
+    require(saved.ranges().value() == report->saved, "salvage reports what it has saved");
+    return true;
+}
+
+/// Makes the keyframes' copies of the headers the only ones.
+void check_header_copies(const std::filesystem::path& path) {
+    Sqlite(path).run("DELETE FROM headers");
+    const auto journal = Journal::open(path, {.read_only = true, .limits = limits});
+    const Result<TickRange> ticks = journal ? journal->ticks() : journal.error();
+    const Result<Snapshot> first = ticks ? journal->at(ticks->first) : ticks.error();
+    if (accepted(first)) require(verify(*first), "a tick verifies without its header's row");
+}
+
+std::string version_1_journal() {
+    std::ostringstream bytes;
+    bytes << std::ifstream(STELE_TESTS "/formats/v1/run.journal", std::ios::binary).rdbuf();
+    return bytes.str();
+}
+
+/// Writes a journal of each kind, and returns their names.
+std::vector<std::string> write_journals(const test::Folder& folder) {
+    std::vector<std::string> names;
+    const auto next = [&] { return folder / names.emplace_back(std::to_string(names.size())); };
+    for (const Story& story : stories()) record(next(), story);
+    record(next(), stories().front(), true);
+    record_long_inputs(next());
+    const std::filesystem::path old = next();
+    folder.write(names.back(), version_1_journal());
+    Sqlite database(old);
+    database.run("PRAGMA page_size = 512");
+    database.run("VACUUM");
+    return names;
+}
+
 } // namespace
 
 bool run_journal(std::string_view input) {
@@ -128,20 +189,38 @@ bool run_journal(std::string_view input) {
     std::optional<JournalRows> rows;
     if (!whole_file) rows.emplace(folder / "journal", input);
     const auto journal = Journal::open(folder / "journal", {.read_only = true, .limits = limits});
-    return accepted(journal) && check_journal(*journal, rows);
+    if (!accepted(journal)) return false;
+    const bool verified = check_journal(*journal, rows);
+    if (!verified) check_salvage(*journal, folder / "saved");
+    if (rows) check_header_copies(folder / "journal");
+    return verified;
+}
+
+bool run_pages(std::string_view input) {
+    const test::Folder folder;
+    folder.write("journal", std::string(input).replace(0, 16, 16, '\0'));
+    const auto journal = Journal::open(folder / "journal", {.read_only = true, .limits = limits});
+    return accepted(journal) && check_salvage(*journal, folder / "saved");
 }
 
 Inputs journal_seeds() {
     const test::Folder folder;
-    Inputs seeds;
-    for (const Story& story : stories()) {
-        const std::string name = std::to_string(seeds.size());
-        record(folder / name, story);
+    const std::vector<std::string> names = write_journals(folder);
+    Inputs seeds{folder.read(names.front()), folder.read(names.back())};
+    for (std::size_t i = 0; i < names.size(); ++i) {
         // Spoiled, so that the seed is accepted only if the repair works.
-        if (!seeds.empty()) Sqlite(folder / name).run("UPDATE ticks SET hash = 0 WHERE tick = 2");
-        seeds.push_back(rows_of(folder / name));
+        if (i != 0 && i < stories().size()) {
+            Sqlite(folder / names[i]).run("UPDATE ticks SET hash = 0 WHERE tick = 2");
+        }
+        seeds.push_back(rows_of(folder / names[i]));
     }
-    seeds.push_back(folder.read("0"));
+    return seeds;
+}
+
+Inputs pages_seeds() {
+    const test::Folder folder;
+    Inputs seeds;
+    for (const std::string& name : write_journals(folder)) seeds.push_back(folder.read(name));
     return seeds;
 }
 

@@ -1,30 +1,23 @@
 #include "fuzz/journal_rows.hpp"
 
+#include "fuzz/delta_pieces.hpp"
 #include "fuzz/repair.hpp"
-
-#include <utility>
 
 namespace fuzz {
 namespace {
 
-std::string leb128(std::uint64_t number) {
-    std::string bytes;
-    for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-    return bytes + static_cast<char>(number);
-}
-
-std::size_t take_leb128(std::string_view& bytes) {
-    std::size_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        const auto byte = static_cast<unsigned char>(bytes[0]);
-        bytes.remove_prefix(1);
-        number |= std::size_t{byte & 0x7FU} << shift;
-        if (byte < 0x80) return number;
+std::string joined(Sqlite& database, std::string_view column) {
+    if (!column.starts_with('\0')) return std::string(column);
+    column.remove_prefix(1);
+    const std::uint64_t first = take_leb128(column);
+    const std::uint64_t end = first + take_leb128(column);
+    take_leb128(column);
+    std::string value;
+    for (const Sqlite::Row& row :
+         database.run("SELECT data FROM pieces WHERE id >= ? AND id < ?", {first, end})) {
+        value += row[0];
     }
-}
-
-std::string_view take_bytes(std::string_view& bytes, std::size_t size) {
-    return std::exchange(bytes, bytes.substr(size)).substr(0, size);
+    return value.append(column);
 }
 
 std::uint64_t checksum_of_words(std::initializer_list<std::uint64_t> words,
@@ -42,6 +35,11 @@ JournalRows::JournalRows(const std::filesystem::path& path, std::string_view inp
     auto next = number_at<std::uint64_t>(pieces[0], 0);
     std::uint64_t headers = 0;
     database_.run("BEGIN");
+    version_1_ = number_at<std::uint8_t>(pieces[0], 8) == 1;
+    for (const char* sql : {"DROP TABLE pieces", "DROP TABLE gaps", "DROP TABLE session",
+                            "PRAGMA user_version = 1"}) {
+        if (version_1_) database_.run(sql);
+    }
     for (const std::string_view piece : std::span(pieces).subspan(1)) {
         if (piece.empty()) continue;
         const std::string_view body = piece.substr(1);
@@ -61,7 +59,7 @@ JournalRows::JournalRows(const std::filesystem::path& path, std::string_view inp
         }
     }
     for (const auto& [tick, row] : ticks_) {
-        set_hash(tick, row.hash);
+        write_tick(tick, row);
         if (!row.checkpoints.empty()) write_checkpoints(tick, row.checkpoints);
     }
     if (!ticks_.empty()) write_extent();
@@ -71,12 +69,8 @@ JournalRows::JournalRows(const std::filesystem::path& path, std::string_view inp
 void JournalRows::add_to_last_tick(char kind, std::string_view body) {
     auto& [tick, row] = *ticks_.rbegin();
     std::string& data = row.checkpoints.empty() ? row.data : row.checkpoints.back().data;
-    if (kind == 'B') {
-        const Block block = block_of(body);
-        data += leb128(block.raw_size) + leb128(block.stored.size()) + block.stored;
-    } else if (kind == 'D') {
-        data += body;
-    } else if (kind == 'C' && body.size() >= 8) {
+    add_to_delta(data, kind, body);
+    if (kind == 'C' && body.size() >= 8) {
         row.checkpoints.push_back({std::string(body.substr(8)), std::string(body.substr(0, 8))});
     } else if (kind == 'M') {
         marks_ += checksum(body, tick);
@@ -95,7 +89,8 @@ void JournalRows::write_checkpoints(std::uint64_t tick,
     }
     database_.run("INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?)",
                   {tick, list, checksum(data),
-                   checksum_of_words({tick, checksum(list), data.size(), checksum(data)}), data});
+                   checksum_of_words({tick, checksum(list), data.size(), checksum(data)}),
+                   column_for(tick, data)});
 }
 
 void JournalRows::write_extent() {
@@ -103,58 +98,76 @@ void JournalRows::write_extent() {
     std::uint64_t start = first;
     std::uint64_t end = first;
     std::string gaps;
+    std::uint64_t sum = 0;
     for (const auto& entry : ticks_) {
         if (entry.first != end) {
             gaps += leb128(end - start) + leb128(entry.first - end);
+            sum += checksum_of_words({end, entry.first});
+            if (!version_1_) database_.run("REPLACE INTO gaps VALUES (?, ?)", {end, entry.first});
             start = entry.first;
         }
         end = entry.first + 1;
     }
+    if (!version_1_ && !gaps.empty()) gaps = '\0' + bytes_of(sum);
     const std::uint64_t seed = checksum(gaps, marks_);
     database_.run("INSERT INTO extent VALUES (1, ?, ?, ?, ?, ?)",
                   {first, end, checksum_of_words({first, end}, seed), gaps, marks_});
 }
 
+std::string JournalRows::column_for(std::uint64_t tick, const std::string& value) {
+    constexpr std::size_t size = 40;
+    const std::size_t count = value.size() / size;
+    if (version_1_ || count == 0) return value;
+    const std::string stub = '\0' + leb128(pieces_ + 1) + leb128(count) + leb128(count * size);
+    for (std::size_t i = 0; i < count; ++i) {
+        database_.run("INSERT INTO pieces VALUES (?, ?, ?)",
+                      {++pieces_, tick, std::string_view(value).substr(i * size, size)});
+    }
+    return stub + value.substr(count * size);
+}
+
+void JournalRows::write_tick(std::uint64_t tick, const TickRow& row) {
+    database_.run("INSERT INTO ticks VALUES (?, ?, ?, 0, ?, ?, ?, 0, ?)",
+                  {tick, row.keyframe, row.header, column_for(tick, row.inputs),
+                   std::uint64_t{!row.checkpoints.empty()}, checksum(row.data),
+                   column_for(tick, row.data)});
+    set_hash(tick, row.hash);
+}
+
 void JournalRows::set_hash(std::uint64_t tick, std::uint64_t hash) {
     const TickRow& row = ticks_.at(tick);
-    const std::uint64_t of_data = checksum(row.data);
-    const std::uint64_t checkpoints = row.checkpoints.empty() ? 0 : 1;
-    const std::uint64_t of_row = checksum_of_words(
-        {tick, row.keyframe, row.header, hash, checksum(row.inputs), row.data.size(), of_data},
-        checkpoints);
-    database_.run(
-        "REPLACE INTO ticks VALUES (?, ?, ?, ?, CAST(? AS TEXT), ?, ?, ?, ?)",
-        {tick, row.keyframe, row.header, hash, row.inputs, checkpoints, of_data, of_row, row.data});
+    const std::uint64_t of_row =
+        checksum_of_words({tick, row.keyframe, row.header, hash, checksum(row.inputs),
+                           row.data.size(), checksum(row.data)},
+                          row.checkpoints.empty() ? 0 : 1);
+    database_.run("UPDATE ticks SET hash = ?, checksum = ? WHERE tick = ?", {hash, of_row, tick});
 }
 
 std::string rows_of(const std::filesystem::path& path) {
     Sqlite database(path);
-    std::string input = bytes_of<std::uint64_t>(0);
+    std::uint64_t next =
+        std::stoull(database.run("SELECT coalesce(min(tick), 0) FROM ticks")[0][0]);
+    std::string input =
+        bytes_of(next) + static_cast<char>(std::stoi(database.run("PRAGMA user_version")[0][0]));
     const auto add = [&](const std::string& piece) { input += std::string(separator) + piece; };
-    const auto add_blocks = [&](std::string_view data) {
-        while (!data.empty()) {
-            take_leb128(data);
-            take_leb128(data);
-            add('B' + take_frame(data));
-        }
-    };
     for (const Sqlite::Row& row : database.run("SELECT data FROM headers ORDER BY id")) {
         add('H' + row[0]);
     }
-    std::uint64_t next = 0;
-    for (const Sqlite::Row& row :
-         database.run("SELECT char(tick - keyframe, header), inputs, ticks.data, hash, tick, "
-                      "coalesce(list, ''), coalesce(checkpoints.data, '') FROM ticks "
-                      "LEFT JOIN checkpoints USING (tick) ORDER BY tick")) {
+    for (const Sqlite::Row& row : database.run(
+             "SELECT char(tick - max(keyframe, (SELECT min(tick) FROM ticks)), "
+             "(SELECT count(*) FROM headers WHERE id <= header)), inputs, ticks.data, hash, tick, "
+             "coalesce(list, ''), coalesce(checkpoints.data, '') FROM ticks "
+             "LEFT JOIN checkpoints USING (tick) ORDER BY tick")) {
         const std::uint64_t tick = std::stoull(row[4]);
         if (tick != next) add(std::string{'G', static_cast<char>(tick - next)});
         next = tick + 1;
-        add('T' + row[0] + bytes_of<std::int64_t>(std::stoll(row[3])) + row[1]);
-        add_blocks(row[2]);
-        for (std::string_view list = row[5], worlds = row[6]; !list.empty();) {
-            const std::string label(take_bytes(list, take_leb128(list)));
+        add('T' + row[0] + bytes_of<std::int64_t>(std::stoll(row[3])) + joined(database, row[1]));
+        input += pieces_of_delta(joined(database, row[2]));
+        const std::string all_worlds = joined(database, row[6]);
+        for (std::string_view list = row[5], worlds = all_worlds; !list.empty();) {
+            const std::string label(take_sized(list));
             add('C' + std::string(take_bytes(list, 8)) + label);
-            add_blocks(take_bytes(worlds, take_leb128(list)));
+            input += pieces_of_delta(take_bytes(worlds, take_leb128(list)));
         }
         for (const Sqlite::Row& mark :
              database.run("SELECT name FROM marks WHERE tick = ?", {tick})) {

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <charconv>
+#include <utility>
 
 namespace fuzz {
 
@@ -16,6 +17,31 @@ std::vector<std::string_view> pieces_of(std::string_view input) {
     }
     pieces.push_back(input);
     return pieces;
+}
+
+std::string leb128(std::uint64_t number) {
+    std::string bytes;
+    for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
+    return bytes + static_cast<char>(number);
+}
+
+std::size_t take_leb128(std::string_view& bytes) {
+    std::size_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        const auto byte = static_cast<unsigned char>(bytes[0]);
+        bytes.remove_prefix(1);
+        number |= std::size_t{byte & 0x7FU} << shift;
+        if (byte < 0x80) return number;
+    }
+}
+
+std::string_view take_bytes(std::string_view& bytes, std::size_t size) {
+    return std::exchange(bytes, bytes.substr(size)).substr(0, size);
+}
+
+std::string_view take_sized(std::string_view& bytes) {
+    const std::size_t size = take_leb128(bytes);
+    return take_bytes(bytes, size);
 }
 
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {

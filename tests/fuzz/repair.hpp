@@ -31,6 +31,13 @@ template <class T> void overwrite(std::string& bytes, std::size_t at, T number) 
     if (at + sizeof(T) <= bytes.size()) std::memcpy(&bytes[at], &number, sizeof(T));
 }
 
+std::string leb128(std::uint64_t number);
+/// Each takes what is sound from the start of `bytes`, and moves past it.
+std::size_t take_leb128(std::string_view& bytes);
+std::string_view take_bytes(std::string_view& bytes, std::size_t size);
+/// A length, and that many bytes.
+std::string_view take_sized(std::string_view& bytes);
+
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed = 0);
 
 struct Block {

@@ -90,6 +90,33 @@ Story drifting() {
     return story;
 }
 
+/// Positions that follow from a velocity, from their own past and from a grid, in rows that move.
+Story moving() {
+    Schema schema;
+    World world(schema.component<test::Position>("Position")
+                    .component<test::Velocity>("Velocity")
+                    .component<test::Health>("Health"));
+    std::mt19937 random(1);
+    const auto anywhere = [&] { return static_cast<float>(random() % 100'000) / 7; };
+    std::vector<Entity> entities(48);
+    for (Entity& entity : entities) {
+        entity = world.spawn(test::Position{anywhere(), 0}, test::Velocity{anywhere(), 0});
+    }
+    Story story{world.snapshot()};
+    for (std::size_t tick = 1; tick < 5; ++tick) {
+        world.query<test::Position, test::Velocity>().each(
+            [&](test::Position& at, test::Velocity& speed) {
+                at.x += speed.x * 0.25F;
+                at.y = static_cast<float>(random() % 1000) / 100;
+                speed.y += speed.x;
+            });
+        world.add(entities[tick], test::Health{true, 9});
+        world.despawn(entities[10 + tick]);
+        story.push_back(world.snapshot());
+    }
+    return story;
+}
+
 /// A table of two ranges.
 Story crowd() {
     World world{Schema()};
@@ -118,6 +145,7 @@ std::vector<Story> make_stories() {
         played(),
         large_values(),
         drifting(),
+        moving(),
         crowd(),
     };
 }

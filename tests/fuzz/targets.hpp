@@ -14,12 +14,16 @@ using Inputs = std::vector<std::string>;
 bool run_binary(std::string_view input);
 bool run_json(std::string_view input);
 bool run_diff(std::string_view input);
+bool run_delta(std::string_view input);
 bool run_journal(std::string_view input);
+bool run_pages(std::string_view input);
 
 Inputs binary_seeds();
 Inputs json_seeds();
 Inputs diff_seeds();
+Inputs delta_seeds();
 Inputs journal_seeds();
+Inputs pages_seeds();
 
 struct Target {
     std::string_view name;
@@ -30,10 +34,9 @@ struct Target {
 };
 
 inline constexpr std::array targets{
-    Target{"binary", run_binary, binary_seeds},
-    Target{"json", run_json, json_seeds, true},
-    Target{"diff", run_diff, diff_seeds, true},
-    Target{"journal", run_journal, journal_seeds},
+    Target{"binary", run_binary, binary_seeds},    Target{"json", run_json, json_seeds, true},
+    Target{"diff", run_diff, diff_seeds, true},    Target{"delta", run_delta, delta_seeds},
+    Target{"journal", run_journal, journal_seeds}, Target{"pages", run_pages, pages_seeds},
 };
 
 } // namespace fuzz

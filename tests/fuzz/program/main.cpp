@@ -28,7 +28,8 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
         if (target.name == option(*count, *arguments, "--target=")) chosen = &target;
     }
     if (chosen == nullptr) {
-        std::fputs("usage: stele_fuzz --target=binary|json|diff|journal [--write-seeds=FOLDER] "
+        std::fputs("usage: stele_fuzz --target=binary|json|diff|delta|journal|pages "
+                   "[--write-seeds=FOLDER] "
                    "[libFuzzer's arguments]\n",
                    stderr);
         std::exit(2);
