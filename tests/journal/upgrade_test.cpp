@@ -51,7 +51,11 @@ TEST_CASE_METHOD(OldJournal, "a migration that fails half way changes nothing", 
     const std::string before = folder.read("run");
     CHECK_THAT(failure(Journal::open(path)),
                mentions("cannot migrate it from version 1") && mentions("gaps"));
-    CHECK((folder.read("run") == before && folder.names() == Texts{"run"}));
+    // SQLite counts the attempt in its header.
+    CHECK((folder.read("run").substr(100) == before.substr(100)));
+    CHECK(folder.names() == Texts{"run"});
+    CHECK((sql(path, "PRAGMA user_version") == Texts{"1"} &&
+           sql(path, "PRAGMA journal_mode") == Texts{"delete"}));
     CHECK(reader().verify());
 }
 
