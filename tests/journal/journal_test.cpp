@@ -188,19 +188,23 @@ TEST_CASE_METHOD(Recording, "a changed or missing row is damage", "[journal]") {
     RandomPlay play(1);
     play.populate(world);
     record(play, 3);
-    const char* sql =
-        GENERATE("UPDATE ticks SET hash = hash + 1 WHERE tick = 1",
-                 "UPDATE ticks SET inputs = '[]' WHERE tick = 1",
-                 "UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = 1",
-                 "DELETE FROM ticks WHERE tick = 2", "UPDATE extent SET end_tick = 2",
-                 "DELETE FROM extent", "ALTER TABLE extent ADD COLUMN more",
-                 "ALTER TABLE ticks RENAME TO old; CREATE VIEW ticks AS SELECT * FROM old");
-    CAPTURE(sql);
+    // Damage to what is not a tick costs none.
+    const auto [sql, costs_tick] = GENERATE(table<const char*, bool>(
+        {{"UPDATE ticks SET hash = hash + 1 WHERE tick = 1", true},
+         {"UPDATE ticks SET inputs = '[]' WHERE tick = 1", true},
+         {"UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = 1", true},
+         {"DELETE FROM ticks WHERE tick = 2", true},
+         {"UPDATE headers SET data = zeroblob(9)", false},
+         {"UPDATE extent SET end_tick = 2", false},
+         {"DELETE FROM extent", false},
+         {"ALTER TABLE extent ADD COLUMN more", false},
+         {"ALTER TABLE ticks RENAME TO old; CREATE VIEW ticks AS SELECT * FROM old", false}}));
+    INFO(std::string(sql));
     run_sql(path, sql);
-    const auto journal = Journal::open(path, {.read_only = true});
-    CHECK_THAT(failure(journal ? journal->verify() : journal.error()),
-               mentions("run.journal: ") && mentions("damaged"));
-    CHECK_FALSE((journal && journal->at(2)));
+    const Journal journal = reader();
+    CHECK_THAT(failure(journal.verify()), mentions("run.journal: ") && mentions("damaged"));
+    const stele::Result<Snapshot> last = journal.at(2);
+    CHECK((last ? last->hash() : 0) == (costs_tick ? 0 : hashes[2]));
 }
 
 TEST_CASE_METHOD(Recording, "a flipped bit or a cut never gives wrong data", "[journal]") {

@@ -65,9 +65,8 @@ TEST_CASE_METHOD(Run, "a path that is too long for SQLite is reported as that", 
 }
 
 TEST_CASE_METHOD(Run, "keyframes cannot be 0 ticks apart", "[journal]") {
-    Journal journal = *Journal::open(path, {.keyframe_every = 0});
-    CHECK_THAT(failure(journal.record(world_at(0))), mentions("keyframe_every"));
-    CHECK(journal.ticks()->empty());
+    CHECK_THAT(failure(Journal::open(path, {.keyframe_every = 0})), mentions("keyframe_every"));
+    CHECK(folder.names().empty());
 }
 
 } // namespace test::faulty::refusals

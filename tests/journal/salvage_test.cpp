@@ -175,6 +175,7 @@ TEST_CASE_METHOD(Salvaging, "a lost first page, extent or list of gaps costs no 
     CHECK(*reader().ranges() == Ranges{{0, 30}, {35, 60}});
     check_not_written();
     CHECK(code_of(reader().copy(everything, folder / "copy")) == ErrorCode::damaged);
+    CHECK(code_of(stele::thin(reader(), folder / "copy")) == ErrorCode::damaged);
     CHECK(reader().copy({3, 9}, folder / "copy"));
 }
 
@@ -186,6 +187,8 @@ TEST_CASE_METHOD(Salvaging, "an interior page or a schema's row costs no tick", 
         zero(root);
         CHECK(reader().copy(everything, folder / "copy"));
         CHECK(reader().cursor(50));
+        CHECK(stele::replay(reader(), [](const stele::ReplayedTick&) {}));
+        CHECK(stele::diverge(reader(), reader())->agree());
         check_only_flaw("SQLite");
     }
     SECTION("a schema's row") {

@@ -10,7 +10,9 @@ folders=(
     format format/{binary,delta,json}
     transform/{retype,diff,migrate,extract,patch,merge}
     world/{binding,storage,events,relations,registry,commands,core,query,capture,api}
-    store journal sql view tool
+    store
+    journal/{sqlite,rows,file,record,read,replay}
+    sql view tool
 )
 # These are apart only for the sake of the build, and count as the folder above.
 declare -A part_of=([snapshot/pages/avx2]=snapshot/pages [store/native]=store [view/journal]=view)
@@ -27,7 +29,7 @@ declare -A public=(
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts
         detail/raw_event detail/storage"
     [store]="file_system pending save_slots store"
-    [journal]="journal journal_cursor replay"
+    [journal]="journal journal_cursor replay salvage"
     [sql]="sql"
     [view]="stele view"
 )

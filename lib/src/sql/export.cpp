@@ -3,7 +3,7 @@
 
 #include "base/attempt.hpp"
 #include "format/signatures.hpp"
-#include "journal/reader.hpp"
+#include "journal/read/reader.hpp"
 #include "sql/journal_tables.hpp"
 #include "sql/world_tables.hpp"
 #include "store/replaceable.hpp"

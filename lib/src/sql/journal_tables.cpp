@@ -1,6 +1,6 @@
 #include "sql/journal_tables.hpp"
 
-#include "journal/scan.hpp"
+#include "journal/read/scan.hpp"
 #include "schema/layout.hpp"
 #include "transform/diff/compare.hpp"
 

@@ -1,7 +1,7 @@
 // Tables and their rows, as SQLite and CSV take them.
 #pragma once
 
-#include "journal/database.hpp"
+#include "journal/sqlite/database.hpp"
 
 #include <stele/value.hpp>
 

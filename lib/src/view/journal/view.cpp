@@ -3,7 +3,7 @@
 #include "base/attempt.hpp"
 #include "base/support.hpp"
 #include "base/text.hpp"
-#include "journal/extent.hpp"
+#include "journal/rows/extent.hpp"
 #include "view/page.hpp"
 
 #include <stele/journal.hpp>
