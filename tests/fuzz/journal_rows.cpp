@@ -11,13 +11,13 @@ std::string joined(Sqlite& database, std::string_view column) {
     column.remove_prefix(1);
     const std::uint64_t first = take_leb128(column);
     const std::uint64_t end = first + take_leb128(column);
-    take_leb128(column);
+    const auto size = static_cast<std::size_t>(take_leb128(column));
     std::string value;
     for (const Sqlite::Row& row :
          database.run("SELECT data FROM pieces WHERE id >= ? AND id < ?", {first, end})) {
         value += row[0];
     }
-    return value.append(column);
+    return value.substr(0, size).append(column);
 }
 
 std::uint64_t checksum_of_words(std::initializer_list<std::uint64_t> words,

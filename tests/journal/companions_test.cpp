@@ -249,6 +249,17 @@ TEST_CASE_METHOD(Beside, "a crashed journal is incomplete until its -wal file is
         if (ticks == 400) CHECK(journal.at(9)->hash() == world_at(9).hash());
         if (!read_only) CHECK(code_of(journal.record(world_at(0))) == ErrorCode::invalid);
     }
+    if (ticks == 400) {
+        const auto listed = folder.run("stele log run --last 1");
+        CHECK(listed.status == 0);
+        CHECK_THAT(listed.err, incomplete);
+    }
+    for (const char* change :
+         {"stele trim run --last 1", "stele mark run here", "stele record run run@9"}) {
+        const auto refused = folder.run(change);
+        CHECK(refused.status == 2);
+        CHECK_THAT(refused.err, incomplete);
+    }
     REQUIRE(folder.names() == Texts{"run"});
     folder.write("run-wal", crash.log);
     CHECK(failure(reader().verify()) == fine);

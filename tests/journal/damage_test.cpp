@@ -27,7 +27,7 @@ struct Damaged : Run {
         for (Tick tick = 0; tick < end; ++tick) {
             keyframes.push_back(journal.info(*journal.record(worlds[tick], step))->keyframe);
         }
-        journal.mark("boss", 7).value();
+        journal.mark("boss", std::min<Tick>(7, end - 1)).value();
         journal.close().value();
         whole = folder.read("run");
     }

@@ -37,11 +37,21 @@ TEST_CASE_METHOD(SecondLaunch, "only clear, rewind and resume decide what become
     require_holds(choice == 0 ? Ranges{{0, 2}} : Ranges{{1, choice == 1 ? 5U : 6U}});
 }
 
+TEST_CASE_METHOD(SecondLaunch, "a run that is to be replaced is not marked or resumed",
+                 "[journal]") {
+    Journal journal = *Journal::open(path, {.existing = ExistingTicks::replace});
+    if (GENERATE(true, false)) CHECK(code_of(journal.mark("start")) == ErrorCode::not_found);
+    REQUIRE(journal.resume(50));
+    record(journal, 2);
+    REQUIRE(journal.close());
+    require_holds({{50, 52}});
+}
+
 TEST_CASE_METHOD(SecondLaunch, "a recording is replaced when the new one's first tick is committed",
                  "[journal]") {
     Journal journal = *Journal::open(
         path, {.commit_every = 0, .first_tick = 2, .existing = ExistingTicks::replace});
-    REQUIRE(journal.mark("old"));
+    REQUIRE(journal.mark("old", 4));
     for (int tries = 0; tries < 2; ++tries) {
         journal.discard();
         CHECK(journal.status().next == 2);

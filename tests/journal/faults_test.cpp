@@ -8,7 +8,7 @@ constexpr Tick resumed_at = 50;
 
 /// Its keyframes lie in pieces.
 const Snapshot& large_world_at(std::uint64_t turn) {
-    static const std::vector<Snapshot> worlds = play_worlds(20, 250);
+    static const std::vector<Snapshot> worlds = play_worlds(20, 250, 250);
     return worlds.at(turn);
 }
 
@@ -128,7 +128,7 @@ struct Life : Run {
         if (!error) REQUIRE(held.first > sure.first);
         if (marked && held.contains(3)) REQUIRE(*left.tick_of("boss") == 3);
         if (held.contains(3)) REQUIRE(left.checkpoints(3)->at(0).world.has_value() != inputs_only);
-        if (!error) REQUIRE(Sql(path)("SELECT count(*) > 0 FROM pieces") == "1 ");
+        if (!error && !inputs_only) REQUIRE(Sql(path)("SELECT count(*) > 0 FROM pieces") == "1 ");
         REQUIRE(std::ranges::none_of(folder.names(), is_stray));
         check_error(held);
     }

@@ -42,13 +42,15 @@ inline fs::path version_1(const std::string& name) {
 inline const std::string fine = failure(Result<void>());
 
 /// Successive worlds of a game, whose chains of deltas are a few ticks long.
-inline std::vector<Snapshot> play_worlds(std::size_t count, std::size_t entities) {
+inline std::vector<Snapshot> play_worlds(std::size_t count, std::size_t entities,
+                                         std::size_t changes = 0) {
+    if (changes == 0) changes = entities / 8;
     std::mt19937 random(1);
     stele::World world(clock_schema());
     const Entities all = world.spawn_many(entities, Position{});
     std::vector<Snapshot> worlds;
     while (worlds.size() < count) {
-        for (std::size_t i = 0; i < (worlds.empty() ? entities * 3 : entities / 8); ++i) {
+        for (std::size_t i = 0; i < (worlds.empty() ? entities * 3 : changes); ++i) {
             world.edit<Position>(all[random() % entities])->x = static_cast<float>(random());
         }
         worlds.push_back(world.snapshot());

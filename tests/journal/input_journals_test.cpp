@@ -236,4 +236,19 @@ TEST_CASE_METHOD(InputJournal, "damage to an input is an error for all that need
     CHECK_FALSE(exists(folder / "out"));
 }
 
+TEST_CASE("an input journal stores its last world also after a trim", "[journal]") {
+    const Folder folder;
+    Journal journal = *Journal::open(folder / "run", {.inputs_only = true, .keyframe_every = 10});
+    for (std::uint32_t turn = 0; turn < 26; ++turn) journal.record(at_turn(turn)).value();
+    journal.trim_to_last(8).value();
+    if (GENERATE(true, false)) {
+        journal.mark("bug").value();
+        CHECK(told(journal.at(25)) == "turn 25");
+    }
+    journal.close().value();
+    const Journal closed = *Journal::open(folder / "run", {.read_only = true});
+    CHECK(told(closed.at(25)) == "turn 25");
+    CHECK(closed.verify());
+}
+
 } // namespace test::playback::input_journals

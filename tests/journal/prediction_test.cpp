@@ -179,7 +179,7 @@ TEST_CASE_METHOD(Crowd,
     journal.trim({70, 80}).value();
     CHECK(journal.verify());
     journal.close().value();
-    CHECK(sql(path, "SELECT min(tick), max(tick) FROM pieces") == Texts{"70", "79"});
+    CHECK(sql(path, "SELECT min(tick), max(tick) FROM pieces") == Texts{"71", "79"});
 }
 
 TEST_CASE("an empty journal is small", "[journal]") {

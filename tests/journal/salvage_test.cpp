@@ -6,6 +6,8 @@
 #include <fstream>
 #include <sstream>
 
+#include <random>
+
 namespace test::faulty::salvaging {
 
 constexpr std::size_t page = 4096;
@@ -26,7 +28,7 @@ struct Salvaging : Run {
 
     /// Each tick has an input and a checkpoint. `turn` chooses its world.
     static void play(Journal& journal, std::size_t count, std::size_t turn = 0) {
-        static const std::vector<Snapshot> worlds = play_worlds(97, 600);
+        static const std::vector<Snapshot> worlds = play_worlds(97, 600, 200);
         stele::World world(clock_schema());
         while (count-- != 0) {
             stele::Step step(world);
@@ -219,6 +221,33 @@ TEST_CASE_METHOD(Salvaging, "a cut file keeps its early ticks, and names the oth
     CHECK(Journal::open(saved, {.read_only = true})->verify());
     CHECK(code_of(stele::salvage(journal, folder / "none", {58, 60})) == ErrorCode::damaged);
     CHECK_FALSE(fs::exists(folder / "none"));
+}
+
+TEST_CASE_METHOD(Salvaging, "a cut spares the early ticks where few are large", "[journal]") {
+    const bool inputs_only = GENERATE(true, false);
+    stele::World world(stele::Schema().resource<std::vector<std::uint64_t>>("Noise"));
+    std::mt19937_64 random(1);
+    Journal journal = *Journal::open(
+        path, {.commit_every = 0, .inputs_only = inputs_only, .keyframe_every = 150});
+    for (int tick = 0; tick < 2400; ++tick) {
+        if (tick % 200 == 1) {
+            auto& noise = world.edit_resource<std::vector<std::uint64_t>>();
+            noise.resize(90);
+            std::ranges::generate(noise, std::ref(random));
+        }
+        journal.record(world.snapshot()).value();
+    }
+    journal.close().value();
+    whole = folder.read("run");
+    constexpr std::size_t empty = 52 * 1024;
+    for (std::size_t size = empty + 8192; size < whole.size(); size += 8192) {
+        CAPTURE(size);
+        folder.write("run", whole.substr(0, size));
+        fs::remove(saved);
+        const TickRange first = stele::salvage(reader(), saved)->saved.at(0);
+        CHECK(first.first == 0);
+        CHECK(first.end + 300 > 2400 * (size - empty) / (whole.size() - empty));
+    }
 }
 
 TEST_CASE_METHOD(Salvaging, "a tick whose checkpoints alone are damaged keeps its world",

@@ -214,10 +214,11 @@ TEST_CASE_METHOD(Run, "a reader of a version 1 journal goes on when a writer mig
     stele::JournalCursor cursor = *watcher.cursor();
     const std::uint64_t hash = watcher.at(126)->hash();
     Journal journal = *Journal::open(path, appending);
-    CHECK(Sql(path)("PRAGMA user_version") == "2 ");
-    CHECK(*cursor.next());
     REQUIRE(journal.resume(200));
     record(journal, 3);
+    REQUIRE(journal.flush());
+    CHECK(Sql(path)("PRAGMA user_version") == "2 ");
+    CHECK(*cursor.next());
     REQUIRE(journal.close());
     CHECK(to_string(*watcher.ranges()) == "ticks 102 to 112, 120 to 126, 200 to 202");
     CHECK(watcher.at(126)->hash() == hash);

@@ -13,11 +13,12 @@ struct OldJournal {
     std::filesystem::path path = folder / "run";
 };
 
-TEST_CASE_METHOD(OldJournal, "an old journal is read as it is, and upgraded by a writer",
+TEST_CASE_METHOD(OldJournal, "an old journal is read as it is, and upgraded by its first change",
                  "[journal]") {
     const std::string before = folder.read("run");
     const Snapshot first = *reader().at(102);
     CHECK(reader().verify());
+    CHECK_FALSE(Journal::open(path)->record(first));
     CHECK((folder.read("run") == before && folder.names() == Texts{"run"}));
 
     Journal journal = *Journal::open(path, {.existing = stele::ExistingTicks::append});
@@ -49,7 +50,7 @@ TEST_CASE_METHOD(OldJournal, "an old journal can be trimmed and copied at any ti
 TEST_CASE_METHOD(OldJournal, "a migration that fails half way changes nothing", "[journal]") {
     sql(path, "CREATE TABLE gaps (mine)");
     const std::string before = folder.read("run");
-    CHECK_THAT(failure(Journal::open(path)),
+    CHECK_THAT(failure(Journal::open(path)->trim_to_last(3)),
                mentions("cannot migrate it from version 1") && mentions("gaps"));
     // SQLite counts the attempt in its header.
     CHECK((folder.read("run").substr(100) == before.substr(100)));

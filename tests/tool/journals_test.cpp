@@ -266,7 +266,9 @@ TEST_CASE_METHOD(Runs, "copy --salvage saves what can be read, and lists what wa
 TEST_CASE_METHOD(Runs, "a journal without its first page is read, but not written", "[tool]") {
     const std::string bytes = read("good").replace(0, 4096, 4096, GENERATE('\0', '{'));
     write("bad", bytes);
-    CHECK(output("stele diff bad@15 good@15").empty());
+    const auto compared = run("stele diff bad@15 good@15");
+    CHECK((compared.status == 0 && compared.out.empty()));
+    CHECK_THAT(compared.err, mentions("its first page"));
     CHECK_THAT(trouble("stele verify bad"), mentions("its first page"));
     for (const std::string command :
          {"record bad a.stele", "mark bad x", "trim bad --last 1", "copy bad -o saved"}) {

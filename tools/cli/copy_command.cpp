@@ -83,7 +83,10 @@ std::string salvage_text(const stele::SalvageReport& report) {
 int copy(const CopyArguments& arguments) {
     require_file(arguments.output);
     const std::uint64_t spacing = keyframe_spacing(arguments);
-    const stele::Journal journal = read_journal(arguments.journal, arguments.limits);
+    // Salvage lists a flaw in the file, and a copy of all of it fails with that.
+    const stele::Journal journal = (arguments.salvage || !arguments.range.given()
+                                        ? read_journal_quietly
+                                        : read_journal)(arguments.journal, arguments.limits);
     const stele::TickRange ticks = chosen_ticks(journal, arguments.range);
     const std::filesystem::path to = stele::utf8_path(arguments.output);
     const DeferredInterrupts deferred;

@@ -114,13 +114,19 @@ bool is_journal(const std::string& name) {
            must(stele::identify_file(stele::utf8_path(name))) == stele::FileKind::journal;
 }
 
-stele::Journal read_journal(const std::string& name, const stele::Limits& limits) {
+stele::Journal read_journal_quietly(const std::string& name, const stele::Limits& limits) {
     if (name == "-") throw Trouble(journal_on_input);
     if (journal_before_at(name)) {
         throw Trouble(name + ": this command takes a whole journal; choose ticks with its options");
     }
     return must(
         stele::Journal::open(stele::utf8_path(name), {.read_only = true, .limits = limits}));
+}
+
+stele::Journal read_journal(const std::string& name, const stele::Limits& limits) {
+    stele::Journal journal = read_journal_quietly(name, limits);
+    if (const std::optional<stele::Error> flaw = journal.flaw()) complain(flaw->message());
+    return journal;
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {

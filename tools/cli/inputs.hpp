@@ -11,7 +11,10 @@ namespace cli {
 
 /// Whether `name` is a whole journal, and not one tick of one.
 bool is_journal(const std::string& name);
+/// It warns on standard error of a flaw in the file.
 stele::Journal read_journal(const std::string& name, const stele::Limits& limits);
+/// The same with no warning of a flaw, for a command that reports that itself.
+stele::Journal read_journal_quietly(const std::string& name, const stele::Limits& limits);
 
 /// A file of either form, `-`, a journal's last tick, or `JOURNAL@` and a tick, a mark or
 /// `TICK:CHECKPOINT`.

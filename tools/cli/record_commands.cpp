@@ -18,10 +18,20 @@ namespace {
 using stele::Journal;
 using stele::TickRange;
 
+/// A change to one that lacks its `-wal` file would lose that file's ticks for good.
+Journal open_if_whole(const std::string& name, stele::JournalOptions options) {
+    Journal journal = must(Journal::open(stele::utf8_path(name), std::move(options)));
+    if (const std::optional<stele::Error> flaw = journal.flaw()) {
+        throw Trouble(flaw->message() +
+                      "; to go on without those ticks, use `stele copy --salvage`");
+    }
+    return journal;
+}
+
 /// One that is there already.
 Journal edit_journal(const std::string& name, const stele::Limits& limits) {
-    (void)read_journal(name, limits);
-    return must(Journal::open(stele::utf8_path(name), {.limits = limits}));
+    (void)read_journal_quietly(name, limits);
+    return open_if_whole(name, {.limits = limits});
 }
 
 struct RecordArguments : CommonArguments {
@@ -60,9 +70,9 @@ EarlyWorlds read_early_worlds(const RecordArguments& arguments) {
 
 /// All of the worlds or none.
 TickRange append_worlds(const RecordArguments& arguments, EarlyWorlds early) {
-    Journal journal = must(Journal::open(
-        stele::utf8_path(arguments.journal),
-        {.commit_every = 0, .limits = arguments.limits, .existing = stele::ExistingTicks::append}));
+    Journal journal = open_if_whole(
+        arguments.journal,
+        {.commit_every = 0, .limits = arguments.limits, .existing = stele::ExistingTicks::append});
     const stele::Progress progress = progress_of("recording worlds");
     const std::size_t count = arguments.worlds.size();
     stele::Tick last = 0;

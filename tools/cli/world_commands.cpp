@@ -116,7 +116,7 @@ Members type_facts(const Snapshot& world) {
 /// Also one whose first page is destroyed, so that its start does not tell what it is.
 std::optional<stele::Journal> journal_to_verify(const std::string& name,
                                                 const stele::Limits& limits) {
-    if (is_journal(name)) return read_journal(name, limits);
+    if (is_journal(name)) return read_journal_quietly(name, limits);
     if (name == "-") return std::nullopt;
     auto journal =
         stele::Journal::open(stele::utf8_path(name), {.read_only = true, .limits = limits});

@@ -179,6 +179,9 @@ class Journal {
     Result<JournalCursor> cursor() const;
     Result<JournalCursor> cursor(Tick tick) const;
 
+    /// What opening it has shown to be wrong with the file as a whole, such as that it is cut short
+    /// or lacks its `-wal` file. Its last ticks may then be missing.
+    [[nodiscard]] std::optional<Error> flaw() const;
     /// Checks the database and every tick. The error names the stretches that cannot be read.
     Result<void>(verify)(const Progress& progress = {}) const;
     /// The same, with the findings as a list. It fails only if it cannot tell.

@@ -39,8 +39,8 @@ def joined(column, pieces):
     stub = Stream(column[1:])
     first, count, size = stub.number(), stub.number(), stub.number()
     value = b"".join(pieces[first + i] for i in range(count))
-    require(len(value) == size, "the size of pieces")
-    return value + stub.rest()
+    require(len(value) >= size, "the size of pieces")
+    return value[:size] + stub.rest()
 
 
 def read_gaps(first, column, rows):

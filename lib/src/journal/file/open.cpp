@@ -151,13 +151,7 @@ Result<OpenJournal> open_to_write(Database database, WriteSession session) {
     STELE_LET(const std::size_t version, checked_version(database));
     STELE_TRY(database.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
     STELE_LET(auto flaw, flaw_of(database, companions, version));
-    if (version == 0) {
-        STELE_TRY(create_tables(database));
-    } else if (version != migrations().size() && !companions.log_is_missing) {
-        const Result<void> started = session.start(database);
-        if (!started) (void)session.close(database);
-        STELE_TRY(started);
-    }
+    if (version == 0) STELE_TRY(create_tables(database));
     guard_against_strays(database);
     return OpenJournal{std::move(database), std::move(session), std::move(flaw)};
 }

@@ -13,7 +13,7 @@ struct OpenJournal {
     std::optional<Error> flaw{};
 };
 
-/// A writer makes the journal, or brings it up to date. A reader takes an older one as it is.
+/// A writer makes the journal if there is none. An older one stays as it is until it is written to.
 /// Neither applies a stray `-wal` or `-journal` file, and a writer sets it aside.
 Result<OpenJournal> open_journal(const Path& path, bool read_only);
 

@@ -1,7 +1,6 @@
 #include "journal/read/broken_file.hpp"
 
 #include "base/attempt.hpp"
-#include "journal/file/migrations.hpp"
 #include "journal/file/rebuild.hpp"
 #include "journal/read/moment.hpp"
 
@@ -47,15 +46,6 @@ bool is_journal_without_start(const Path& path) {
     return found.has_value() && *found;
 }
 
-/// Whether a writer would migrate it as it opens it.
-bool is_older_journal(const Path& path) {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored)) return false;
-    Result<Database> file = Database::open(path, Database::Access::read);
-    const Result<FileHeader> header = file ? read_file_header(*file) : file.error();
-    return header && header->is_journal && header->version < migrations().size();
-}
-
 Result<OpenJournal> open_with_extent(const Path& path, bool read_only) {
     Result<OpenJournal> opened = open_journal(path, read_only);
     if (failed_with(opened, ErrorCode::foreign) && is_journal_without_start(path)) {
@@ -74,12 +64,6 @@ Error with_salvage_advice(const Error& error) {
 }
 
 Result<OpenJournal> open_or_rebuild(const Path& path, bool read_only) {
-    if (!read_only && is_older_journal(path)) {
-        const Result<OpenJournal> untouched = open_with_extent(path, true);
-        if (failed_with(untouched, ErrorCode::damaged)) {
-            return with_salvage_advice(untouched.error());
-        }
-    }
     Result<OpenJournal> opened = open_with_extent(path, read_only);
     if (!failed_with(opened, ErrorCode::damaged)) return opened;
     const Error& cause = opened.error();

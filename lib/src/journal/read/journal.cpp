@@ -121,6 +121,11 @@ Result<void> Journal::clear() {
     return file().write([](JournalWriter& writer) { return writer.clear(); });
 }
 
+std::optional<Error> Journal::flaw() const {
+    if (!file().flaw || (file().writer && file().writer->has_cleared())) return std::nullopt;
+    return in_file(file().path, *file().flaw);
+}
+
 Result<TickRange> Journal::ticks() const { return last(UINT64_MAX); }
 
 Result<std::vector<TickRange>> Journal::ranges() const {

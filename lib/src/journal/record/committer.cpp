@@ -200,13 +200,14 @@ void Committer::store_last_world() {
 
 Result<void> Committer::edit(FunctionRef<Result<void>()> work) {
     STELE_TRY(start());
-    recorder_.forget();
     Extent edited;
     STELE_TRY(database_.writing([&]() -> Result<void> {
         STELE_TRY(within_memory(work));
         STELE_LET(edited, read_extent(database_));
         return session_.stamp(database_, edited.empty());
     }));
+    // A tick without a world is the same after a trim, and its world is nowhere else.
+    if (edited.empty() || !recorder_.can_store_world(edited.span().end - 1)) recorder_.forget();
     replacing_ = false;
     has_cleared_ = has_cleared_ || edited.empty();
     set_durable(edited);

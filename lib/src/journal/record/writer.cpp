@@ -92,6 +92,7 @@ void JournalWriter::enqueue(NewTick tick) {
 
 Result<void> JournalWriter::mark(std::string_view name, std::optional<Tick> tick) {
     STELE_TRY(check_mark_name(name));
+    if (!tick && is_to_replace()) STELE_TRY(decide());
     if (tick) queue_.wait();
     STELE_TRY(stopped());
     if (tick) {
@@ -139,6 +140,7 @@ void JournalWriter::discard() {
 }
 
 Result<void> JournalWriter::resume(std::optional<Tick> next) {
+    if (is_to_replace()) STELE_TRY(decide());
     STELE_TRY(commit_rest());
     const std::optional<Tick> durable = committer_.state().durable;
     const Tick first = next.value_or(next_);
@@ -199,8 +201,8 @@ Result<void> JournalWriter::close() {
 
 RecordingStatus JournalWriter::status() const {
     auto [durable, failure, cannot_drop] = committer_.state();
-    const bool replaces = undecided_ && options_.existing == ExistingTicks::replace;
-    RecordingStatus status{replaces ? options_.first_tick : next_, durable, failure.has_value()};
+    RecordingStatus status{is_to_replace() ? options_.first_tick : next_, durable,
+                           failure.has_value()};
     status.cannot_drop = std::move(cannot_drop);
     queue_.report(status);
     return status;

@@ -35,6 +35,9 @@ class JournalWriter {
     Result<void> decide();
     /// Once all is committed: the failure, or else why old ticks cannot be dropped.
     Result<void> outcome();
+    [[nodiscard]] bool is_to_replace() const {
+        return undecided_ && options_.existing == ExistingTicks::replace;
+    }
     void enqueue(NewTick tick);
     /// The failure, if there has been one.
     Result<void> stopped();

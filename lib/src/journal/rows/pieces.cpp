@@ -42,14 +42,21 @@ Result<Bytes> write_pieces(Database& database, Tick tick, ByteView value) {
     if (value.size() < least_piece) return Bytes(value.begin(), value.end());
     Stub stub{.rest = value};
     STELE_LET(stub.first, database.number("SELECT coalesce(max(id), 0) + 1 FROM pieces"));
+    const auto add_piece = [&](ByteView piece) {
+        return database.run("INSERT INTO pieces (id, tick, data) VALUES (?, ?, ?)",
+                            {stub.first + stub.count++, tick, piece});
+    };
     while (stub.rest.size() >= least_piece) {
         const std::size_t pages =
             std::min((stub.rest.size() - least_piece) / overflow_bytes, most_overflow_pages);
         const ByteView piece = stub.rest.first(least_piece + pages * overflow_bytes);
-        STELE_TRY(database.run("INSERT INTO pieces (id, tick, data) VALUES (?, ?, ?)",
-                               {stub.first + stub.count++, tick, piece}));
+        STELE_TRY(add_piece(piece));
         stub.rest = stub.rest.subspan(piece.size());
     }
+    // SQLite moves a table's rows to the end of the file when they outgrow its first page, which
+    // could be long after they were written. A file that is cut short would then lose its first
+    // ticks. So the first value has a piece of padding, which fills that page at once.
+    if (stub.first == 1) STELE_TRY(add_piece(Bytes(journal_page_size - least_piece)));
     Bytes column{std::byte{0}};
     put_number(column, stub.first);
     put_number(column, stub.count);

@@ -69,7 +69,11 @@ Result<void> write_tick(Database& database, TickRow row, ByteView data) {
     row.data_size = data.size();
     row.data_checksum = data.empty() ? 0 : hash_bytes(data);
     STELE_LET(const Bytes inputs, write_pieces(database, row.tick, bytes_of(row.inputs)));
-    STELE_LET(const Bytes column, write_pieces(database, row.tick, data));
+    // As pieces, eight keyframes could share a page, and be lost together.
+    constexpr std::size_t longest_in_row = std::size_t{1} << 20;
+    const bool in_row = row.is_keyframe() && data.size() <= longest_in_row;
+    STELE_LET(const Bytes column,
+              in_row ? Bytes(data.begin(), data.end()) : write_pieces(database, row.tick, data));
     return database.run("INSERT INTO ticks (tick, keyframe, header, hash, inputs, checkpoints, "
                         "data_checksum, checksum, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         {row.tick, row.keyframe, row.header, row.hash, inputs,
