@@ -22,8 +22,9 @@ std::pair<Snapshot, Snapshot> one_step(std::size_t count) {
     World world(game_schema());
     std::mt19937 random(1);
     const auto any = [&] { return static_cast<float>(random() % 100'000) / 777; };
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
         world.spawn(Position{any(), any()}, Velocity{any(), any()});
+    }
     const Snapshot before = world.snapshot();
     world.query<Position, const Velocity>().each([](Position& at, const Velocity& velocity) {
         at = {at.x + velocity.x * 0.02F, at.y + velocity.y * 0.02F};

@@ -11,7 +11,7 @@ std::string joined(Sqlite& database, std::string_view column) {
     column.remove_prefix(1);
     const std::uint64_t first = take_leb128(column);
     const std::uint64_t end = first + take_leb128(column);
-    const auto size = static_cast<std::size_t>(take_leb128(column));
+    const std::uint64_t size = take_leb128(column);
     std::string value;
     for (const Sqlite::Row& row :
          database.run("SELECT data FROM pieces WHERE id >= ? AND id < ?", {first, end})) {

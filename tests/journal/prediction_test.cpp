@@ -44,8 +44,9 @@ struct Crowd {
             hashes.push_back(world.snapshot().hash());
             journal.record(world.snapshot()).value();
         }
-        for (Tick tick = 0; tick < hashes.size(); ++tick)
+        for (Tick tick = 0; tick < hashes.size(); ++tick) {
             REQUIRE(journal.at(tick)->hash() == hashes[tick]);
+        }
         return static_cast<double>(journal.info(5)->bytes) / count;
     }
 
@@ -64,34 +65,37 @@ TEST_CASE_METHOD(Crowd, "a field that gains another times a time step takes almo
 }
 
 TEST_CASE_METHOD(Crowd, "sums are found through several fields, and for integers", "[journal]") {
-    CHECK(bytes_of_tick([&] {
-              world.query<Body>().each([&](Body& body) {
-                  body.speed += body.push * 0.125;
-                  body.place += body.speed * 0.125;
-                  body.burn ^= 0x155;
-                  body.fuel -= 3 * body.burn;
-              });
-          }) < 1.5);
+    const auto play = [&] {
+        world.query<Body>().each([&](Body& body) {
+            body.speed += body.push * 0.125;
+            body.place += body.speed * 0.125;
+            body.burn ^= 0x155;
+            body.fuel -= 3 * body.burn;
+        });
+    };
+    CHECK(bytes_of_tick(play) < 1.5);
 }
 
 TEST_CASE_METHOD(Crowd, "a field that repeats another is stored once", "[journal]") {
-    CHECK(bytes_of_tick([&] {
-              world.query<Position, Velocity>().each([&](Position& at, Velocity& velocity) {
-                  velocity.x = at.x;
-                  at.x = at.y = any();
-              });
-          }) < 4.5);
+    const auto play = [&] {
+        world.query<Position, Velocity>().each([&](Position& at, Velocity& velocity) {
+            velocity.x = at.x;
+            at.x = at.y = any();
+        });
+    };
+    CHECK(bytes_of_tick(play) < 4.5);
 }
 
 TEST_CASE_METHOD(Crowd, "smooth motion with no velocity field takes a few bits", "[journal]") {
     std::vector<Velocity> hidden;
     while (hidden.size() < count) hidden.push_back({any() / 100, any() / 100});
-    CHECK(bytes_of_tick([&] {
-              for (std::size_t i = 0; i < count; ++i) {
-                  Position& at = *world.edit<Position>(all[i]);
-                  at = {at.x + hidden[i].x, at.y + hidden[i].y};
-              }
-          }) < 0.5);
+    const auto play = [&] {
+        for (std::size_t i = 0; i < count; ++i) {
+            Position& at = *world.edit<Position>(all[i]);
+            at = {at.x + hidden[i].x, at.y + hidden[i].y};
+        }
+    };
+    CHECK(bytes_of_tick(play) < 0.5);
 }
 
 TEST_CASE_METHOD(Crowd, "floats on a grid take only their steps", "[journal]") {
@@ -100,51 +104,55 @@ TEST_CASE_METHOD(Crowd, "floats on a grid take only their steps", "[journal]") {
         return static_cast<float>((std::round(at * grid) + static_cast<double>(random() % 7) - 3) /
                                   grid);
     };
-    CHECK(bytes_of_tick([&] {
-              world.query<Position>().each([&](Position& at) { at = {shake(at.x), shake(at.y)}; });
-          }) < 1.3);
+    const auto play = [&] {
+        world.query<Position>().each([&](Position& at) { at = {shake(at.x), shake(at.y)}; });
+    };
+    CHECK(bytes_of_tick(play) < 1.3);
 }
 
 TEST_CASE_METHOD(Crowd, "values that come from a few take less than their bits", "[journal]") {
     const std::array few{any(), any(), any(), any()};
-    CHECK(bytes_of_tick([&] {
-              world.query<Velocity>().each(
-                  [&](Velocity& velocity) { velocity.x = few[random() % 4]; });
-          }) < 0.6);
+    const auto play = [&] {
+        world.query<Velocity>().each([&](Velocity& velocity) { velocity.x = few[random() % 4]; });
+    };
+    CHECK(bytes_of_tick(play) < 0.6);
 }
 
 TEST_CASE_METHOD(Crowd, "an entity is followed to another row or table", "[journal]") {
     // Its 50 bytes of noise would take five times as much as this allows.
-    CHECK(bytes_of_tick([&] {
-              drift();
-              for (std::size_t i = 0; i < count / 5; ++i) {
-                  const Entity entity = all[random() % count];
-                  world.has<Frozen>(entity) ? world.remove<Frozen>(entity)
-                                            : world.add<Frozen>(entity);
-              }
-          }) < 2);
+    const auto play = [&] {
+        drift();
+        for (std::size_t i = 0; i < count / 5; ++i) {
+            const Entity entity = all[random() % count];
+            world.has<Frozen>(entity) ? world.remove<Frozen>(entity) : world.add<Frozen>(entity);
+        }
+    };
+    CHECK(bytes_of_tick(play) < 2);
 }
 
 TEST_CASE_METHOD(Crowd, "a string that moves or grows does not shift the cost onto others",
                  "[journal]") {
     world.query<Body>().each(
         [&](Body& body) { body.name = std::to_string(random() >> random() % 20); });
-    CHECK(bytes_of_tick([&] {
-              Entity& dying = all[random() % 100];
-              world.despawn(dying);
-              dying = spawn();
-              world.edit<Body>(all[random() % 100])->name += " the Bold";
-          }) < 0.3);
+    const auto play = [&] {
+        Entity& dying = all[random() % 100];
+        world.despawn(dying);
+        dying = spawn();
+        world.edit<Body>(all[random() % 100])->name += " the Bold";
+    };
+    CHECK(bytes_of_tick(play) < 0.3);
 }
 
 TEST_CASE_METHOD(Crowd, "pairs are followed when one before them comes or goes", "[journal]") {
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
         world.relation<Likes>().add(all[i], all[(i + 1) % count], {any()});
+    }
     std::size_t next = 0;
-    CHECK(bytes_of_tick([&] {
-              world.relation<Likes>().remove(all[next], all[next + 1]);
-              ++next;
-          }) < 0.2);
+    const auto play = [&] {
+        world.relation<Likes>().remove(all[next], all[next + 1]);
+        ++next;
+    };
+    CHECK(bytes_of_tick(play) < 0.2);
 }
 
 TEST_CASE_METHOD(Crowd, "a reader is not misled by the same world after another past",
@@ -168,8 +176,9 @@ TEST_CASE_METHOD(Crowd,
     const std::size_t changed = GENERATE(200U, 700U, 1400U);
     std::uint64_t bytes = 0;
     for (Tick tick = 0; tick < 150; ++tick) {
-        for (const Entity entity : std::span(all).first(changed))
+        for (const Entity entity : std::span(all).first(changed)) {
             world.edit<Position>(entity)->x = any();
+        }
         bytes += journal.info(*journal.record(world.snapshot()))->bytes;
     }
     journal.close().value();
@@ -185,7 +194,7 @@ TEST_CASE_METHOD(Crowd,
 TEST_CASE("an empty journal is small", "[journal]") {
     const Folder folder;
     Journal::open(folder / "empty")->close().value();
-    CHECK(std::filesystem::file_size(folder / "empty") <= 40 * 1024);
+    CHECK(std::filesystem::file_size(folder / "empty") <= 40 * std::size_t{1024});
 }
 
 TEST_CASE("a reader keeps up with many gaps, and notices one that has changed", "[journal]") {

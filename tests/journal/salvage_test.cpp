@@ -239,7 +239,7 @@ TEST_CASE_METHOD(Salvaging, "a cut spares the early ticks where few are large", 
     }
     journal.close().value();
     whole = folder.read("run");
-    constexpr std::size_t empty = 52 * 1024;
+    constexpr std::size_t empty = 52 * std::size_t{1024};
     for (std::size_t size = empty + 8192; size < whole.size(); size += 8192) {
         CAPTURE(size);
         folder.write("run", whole.substr(0, size));

@@ -97,7 +97,7 @@ TEST_CASE_METHOD(
     write("cut-json", stele::to_json(small_world()).substr(0, 200));
     write("cut-journal", read("run").substr(0, 9000));
     write("flipped", flipped("a.stele", 9));
-    write("flipped-journal", flipped("run", read("run").size() - 4 * 4096 + 9));
+    write("flipped-journal", flipped("run", read("run").size() - 4 * std::size_t{4096} + 9));
     write("foreign", "PK\x03\x04 an archive");
     for (const auto& [name, cause] :
          {std::pair<std::string, std::string>("missing", "no such file"),

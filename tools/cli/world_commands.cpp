@@ -29,8 +29,8 @@ std::uint64_t count_ticks(std::span<const stele::TickRange> ranges) {
 /// Whether its end is of an input journal. A keyframe can be of either kind, so it looks past
 /// those.
 bool ends_with_inputs(const stele::Journal& journal, std::span<const stele::TickRange> ranges) {
-    for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
-        for (stele::Tick end = range->end; end != range->first; --end) {
+    for (; !ranges.empty(); ranges = ranges.first(ranges.size() - 1)) {
+        for (stele::Tick end = ranges.back().end; end != ranges.back().first; --end) {
             const stele::Result<stele::TickInfo> tick = journal.info(end - 1);
             if (!tick || !tick->keyframe) return tick && !tick->has_world;
         }

@@ -23,10 +23,10 @@ FEATURES = {
     "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "list of gaps",
     "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world",
     "large value inside a large value", "table without types", "removed range", "form 2 of another size",
-    "pieces", "row of gaps", "copy of a header", "tick without a world", "input with tails", "input with a large value", "new rows",
-    "rows of its own section", "rows of another table", "predicted rows with tails", "predicted range of several pages", "grid", "miss",
-    "run of hits", "recent value", *(f"number kind {kind}" for kind in range(6)), *(f"prediction {how}" for how in range(6)),
-    *(f"sum of kind {kind}" for kind in (2, 4, 5))}
+    "pieces", "row of gaps", "copy of a header", "tick without a world", "input with tails", "input with a large value",
+    "new rows", "rows of its own section", "rows of another table", "predicted rows with tails", "grid", "miss", "run of hits",
+    "predicted range of several pages", "recent value", *(f"number kind {kind}" for kind in range(6)),
+    *(f"prediction {how}" for how in range(6)), *(f"sum of kind {kind}" for kind in (2, 4, 5))}
 
 
 def exactly(value):
@@ -42,7 +42,8 @@ class SavedFiles(unittest.TestCase):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         own = cls.folder / "reader"
         shutil.copytree(Path(os.environ["SOURCE"], "tests/formats/v1"), own)
-        subprocess.check_output([Path(os.environ["BUILD"], "bin/stele_tests"), "[.write]"], env={**os.environ, "STELE_FILES": own / "today"})
+        subprocess.check_output([Path(os.environ["BUILD"], "bin/stele_tests"), "[.write]"],
+                                env={**os.environ, "STELE_FILES": own / "today"})
         # The tool gets a copy of its own, so that it too meets the -wal file.
         shutil.copytree(own, cls.folder / "tool")
         cls.worlds = {str(path.relative_to(own)): read_stele(path) for path in own.rglob("*.stele") if "today" not in path.parts}

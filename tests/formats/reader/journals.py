@@ -25,9 +25,10 @@ def read_tables(path):
         require(database.execute("PRAGMA application_id").fetchone() == (0x5354454C,), "not a journal")
         version, = database.execute("PRAGMA user_version").fetchone()
         require(version in (1, 2), "another version")
+        database.text_factory = bytes
         tables = {"pieces": [], "gaps": []}
         for table in ["headers", "ticks", "checkpoints", "marks", "extent"] + list(tables) * (version - 1):
-            tables[table] = [[cell % 2**64 if isinstance(cell, int) else cell.encode() if isinstance(cell, str) else cell for cell in row]
+            tables[table] = [[cell % 2**64 if isinstance(cell, int) else cell for cell in row]
                              for row in database.execute(f"SELECT * FROM {table} ORDER BY rowid")]
     return tables
 

@@ -86,7 +86,8 @@ class Prediction:
         if key not in self.joined:
             pages = section.columns[column][place[1]]
             rows = [page.rows[at:at + page.row_size] for page in pages for at in range(0, len(page.rows), page.row_size)]
-            self.joined[key] = rows, b"".join(page.tails for page in pages), self.history.get((shape_hash(section), *key[1:]), rows)
+            earlier = self.history.get((shape_hash(section), *key[1:]), rows)
+            self.joined[key] = rows, b"".join(page.tails for page in pages), earlier
         return self.joined[key]
 
     def source(self, place, position, column):

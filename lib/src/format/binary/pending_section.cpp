@@ -16,8 +16,9 @@ void with_leaves(const PendingSection& section, std::size_t column, std::uint32_
                  const Work& work) {
     if (section.unchanged == nullptr) {
         const auto& changed = section.columns[column].changed;
-        if (const auto pending = changed.find(range); pending != changed.end())
+        if (const auto pending = changed.find(range); pending != changed.end()) {
             return work(pending->second->leaves);
+        }
     }
     const Column& base = section.unchanged == nullptr ? section.columns[column].base
                                                       : section.unchanged->columns[column];
@@ -83,8 +84,9 @@ PendingColumnRef PendingSection::find_large(std::size_t column, std::uint32_t ra
                                             std::size_t page, std::size_t nth) const {
     PendingColumnRef found;
     with_leaves(*this, column, range, [&](const auto& leaves) {
-        if (page < leaves.size() && nth < leaves[page].large.size())
+        if (page < leaves.size() && nth < leaves[page].large.size()) {
             found = as_pending(leaves[page].large[nth]);
+        }
     });
     return found;
 }

@@ -27,8 +27,9 @@ class FieldTrial {
         if (!changed()) return;
         load_numbers(guesses_, *column.before_last, field);
         for (std::uint32_t row = 0; row < all_now_.size(); ++row) {
-            if (all_now_[row] != all_last_[row] || all_last_[row] != guesses_[row])
+            if (all_now_[row] != all_last_[row] || all_last_[row] != guesses_[row]) {
                 picked_.push_back(row);
+            }
         }
         moving_ = picked_.size();
         if (moving_ > sample_rows) {
@@ -189,8 +190,9 @@ class RangeChoices {
             trial.search_grids();
             finding.grid = trial.best().grid;
         }
-        if (searches)
+        if (searches) {
             finding.wait = finding.next_wait = std::min(finding.next_wait * 2, longest_wait);
+        }
         if (finding.wait != 0) --finding.wait;
     }
 

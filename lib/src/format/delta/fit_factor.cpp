@@ -37,8 +37,9 @@ std::optional<std::uint64_t> fit_factor(const Numbers& now, const Numbers& last,
     std::vector<FactorEstimate> estimates;
     estimates.reserve(now.size());
     for (std::size_t i = 0; i < now.size(); ++i) {
-        if (const auto one = estimate_factor(now[i], last[i], other[i], kind))
+        if (const auto one = estimate_factor(now[i], last[i], other[i], kind)) {
             estimates.push_back(*one);
+        }
     }
     if (estimates.size() < 3) return std::nullopt;
     const auto middle = estimates.begin() + std::ssize(estimates) / 2;

@@ -40,8 +40,9 @@ void RowFollower::list_moved() {
                                 const auto old_keys = row_keys(*before->shape, was);
                                 const auto new_keys = row_keys(*before->shape, is);
                                 for (std::size_t row = 0; row < old_keys.size(); ++row) {
-                                    if (row < new_keys.size() && old_keys[row] == new_keys[row])
+                                    if (row < new_keys.size() && old_keys[row] == new_keys[row]) {
                                         continue;
+                                    }
                                     moved.push_back({old_keys[row], {section, range, row}});
                                 }
                             });
@@ -70,8 +71,9 @@ std::vector<RowRun> RowFollower::follow(std::size_t section, const Section& afte
     for (std::size_t row = 0; row < new_keys.size(); ++row) {
         const bool stays = row < old_keys.size() && old_keys[row] == new_keys[row];
         std::optional<RowPlace> from = stays ? RowPlace{section, range, row} : find(new_keys[row]);
-        if (from && !can_give_rows(*base_.sections[from->section]->shape, *after.shape))
+        if (from && !can_give_rows(*base_.sections[from->section]->shape, *after.shape)) {
             from.reset();
+        }
         add_run(runs, {1, from});
     }
     return runs;

@@ -24,8 +24,9 @@ struct DeltaStages {
 
 DeltaStages stages_of(ByteView delta) {
     WireReader in(delta);
-    if (!std::ranges::equal(in.bytes(prediction_tag.size()), prediction_tag))
+    if (!std::ranges::equal(in.bytes(prediction_tag.size()), prediction_tag)) {
         return {.rest = delta};
+    }
     DeltaStages stages{true, in.number(INT64_MAX / 2)};
     stages.bits = in.bytes(in.count());
     stages.script = in.bytes(in.count());

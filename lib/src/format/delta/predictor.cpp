@@ -34,7 +34,7 @@ void predict_floats(Numbers& values, const Numbers& operands, const Predictor& p
     const auto add = [&](const auto& step_of) {
         const std::size_t count = values.size();
         for (std::size_t i = 0; i < count; ++i) {
-            const Float last = tame<Float>(values[i]);
+            const auto last = tame<Float>(values[i]);
             const Float step = step_of(last, tame<Float>(operands[i]));
             values[i] = step == 0 ? values[i] : bits_of_float<Float>(last + step);
         }

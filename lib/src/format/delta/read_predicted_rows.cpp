@@ -75,8 +75,9 @@ class PredictionReader {
             start_column(sources, i, index);
             if (outputs_[i].rows != nullptr) row_bytes += outputs_[i].rows->stride;
         }
-        for (std::size_t left = in_.number(row_bytes); left != 0 && !in_.failed(); --left)
+        for (std::size_t left = in_.number(row_bytes); left != 0 && !in_.failed(); --left) {
             field(sources);
+        }
         for (std::size_t i = 0; i < columns_.size() && !in_.failed(); ++i) {
             if (outputs_[i].rows != nullptr) finish_column(sources, i, index);
         }
@@ -107,8 +108,9 @@ class PredictionReader {
         const std::size_t count = in_.number(sources.rows());
         const Type& type = sources.shape().columns[column].row;
         if (count == 0 || !spend(std::uint64_t{sources.rows()} * row_size(type) +
-                                 count * predicted_page_overhead))
+                                 count * predicted_page_overhead)) {
             return;
+        }
         std::vector<PagePlan> pages(count);
         std::size_t left = sources.rows();
         for (PagePlan& page : pages) {

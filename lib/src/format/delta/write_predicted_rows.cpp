@@ -65,8 +65,9 @@ std::vector<ChangedRange> changed_ranges(const State& base, const State& state) 
         for (std::size_t i = 0; i < after->columns.size(); ++i) {
             Column::each_change(before->columns[i], after->columns[i],
                                 [&](std::uint32_t index, const Range*, const Range* range) {
-                                    if (range != nullptr && range->rows <= most_predicted_rows)
+                                    if (range != nullptr && range->rows <= most_predicted_rows) {
                                         indices.insert(index);
+                                    }
                                 });
         }
         for (const std::uint32_t index : indices) changed.push_back({passed - 1, after, index});
@@ -80,8 +81,9 @@ class PredictionWriter {
                      PredictorChooser& chooser)
         : base_(base), history_(history), chooser_(chooser), follower_(base, state), tails_(base) {
         pending_.reserve(base.sections.size());
-        for (const SectionRef& section : base.sections)
+        for (const SectionRef& section : base.sections) {
             pending_.push_back({section->shape, section});
+        }
     }
 
     /// It is passed over unless one word changed in every `sparsest` rows.
@@ -101,8 +103,9 @@ class PredictionWriter {
         out_.sections = base_.sections;
         for (const auto& [section, updates] : made_) {
             std::vector<Column> columns = base_.sections[section]->columns;
-            for (const auto& [column, ranges] : updates)
+            for (const auto& [column, ranges] : updates) {
                 columns[column] = columns[column].with(ranges);
+            }
             out_.sections[section] =
                 make_section(base_.sections[section]->shape, std::move(columns));
         }

@@ -11,8 +11,9 @@ using namespace detail;
 Result<Journal> Journal::open(const std::filesystem::path& path, JournalOptions options) {
     STELE_TRY(in_file(path, check_tick_number(options.first_tick)));
     STELE_TRY(in_file(path, check_metadata(options.metadata)));
-    if (options.keyframe_every == 0)
+    if (options.keyframe_every == 0) {
         return in_file(path, invalid("`keyframe_every` has to be at least 1"));
+    }
     STELE_LET(OpenJournal opened, in_file(path, open_or_rebuild(path, options.read_only)));
     auto file = std::make_shared<JournalFile>(path, std::move(options), std::move(opened.database));
     file->flaw = std::move(opened.flaw);
