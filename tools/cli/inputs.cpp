@@ -57,12 +57,6 @@ void require_tick(const stele::Journal& journal, stele::Tick tick) {
     if (!held && held.error().code() == stele::ErrorCode::not_found) must(held);
 }
 
-stele::Snapshot last_world(const stele::Journal& journal, const std::string& name) {
-    const stele::TickRange ticks = must(journal.ticks());
-    if (ticks.empty()) throw Trouble(name + ": the journal has no ticks");
-    return must(journal.at(ticks.end - 1));
-}
-
 stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::string& name,
                                  stele::Tick tick, std::string_view label) {
     std::string labels;
@@ -98,6 +92,12 @@ stele::Tick stored_tick(const stele::Journal& journal, stele::TickRange ticks, b
 }
 
 } // namespace
+
+stele::Snapshot last_world(const stele::Journal& journal, const std::string& name) {
+    const stele::TickRange ticks = must(journal.ticks());
+    if (ticks.empty()) throw Trouble(name + ": the journal has no ticks");
+    return must(journal.at(ticks.end - 1));
+}
 
 stele::Tick first_stored_tick(const stele::Journal& journal, stele::TickRange ticks) {
     return stored_tick(journal, ticks, false);

@@ -16,6 +16,9 @@ stele::Journal read_journal(const std::string& name, const stele::Limits& limits
 /// The same with no warning of a flaw, for a command that reports that itself.
 stele::Journal read_journal_quietly(const std::string& name, const stele::Limits& limits);
 
+/// `name` is for the error if it has no ticks.
+stele::Snapshot last_world(const stele::Journal& journal, const std::string& name);
+
 /// A file of either form, `-`, a journal's last tick, or `JOURNAL@` and a tick, a mark or
 /// `TICK:CHECKPOINT`.
 stele::Snapshot read_world(const std::string& name, const stele::Limits& limits);

@@ -42,7 +42,7 @@ stele::Snapshot world_to_query(const std::string& name, const stele::Limits& lim
     const stele::Journal journal = read_journal(name, limits);
     const stele::TickRange ticks = must(journal.ticks());
     const stele::Tick stored = last_stored_tick(journal);
-    if (stored + 1 >= ticks.end) return read_world(name, limits);
+    if (stored + 1 >= ticks.end) return last_world(journal, name);
     stele::Snapshot world = must(journal.at(stored));
     complain(
         fmt::format("{}: this is tick {}, the last stored world; for {}, have the game write a "

@@ -45,7 +45,7 @@ struct JournalOptions {
     /// every `keyframe_every` ticks, at marks of the last tick, and on `close`.
     bool inputs_only = false;
     /// The most ticks from one keyframe to the next. A full journal lets more pass only while they
-    /// take less room than the keyframe. With 0, `record` is an error.
+    /// take less room than the keyframe. With 0, `open` fails.
     std::uint64_t keyframe_every = 600;
     ExistingTicks existing = ExistingTicks::refuse;
 };

@@ -58,8 +58,7 @@ class OriginWriter {
     void finish_list(std::size_t count, const OriginColumns& columns) {
         put_number(lists_, count);
         for (const Bytes& column : columns) {
-            put_number(lists_, column.size());
-            append(lists_, column);
+            put_sized(lists_, column);
         }
     }
 

@@ -10,6 +10,11 @@ inline void put_number(Bytes& out, std::uint64_t number) {
     out.push_back(static_cast<std::byte>(number));
 }
 
+inline void put_sized(Bytes& out, ByteView bytes) {
+    put_number(out, bytes.size());
+    append(out, bytes);
+}
+
 /// Reads untrusted bytes. After the first failure every read gives zero or nothing.
 class WireReader {
   public:

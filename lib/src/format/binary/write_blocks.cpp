@@ -158,8 +158,7 @@ Bytes join_blocks(std::span<const Block> blocks) {
     Bytes data;
     for (const Block& block : blocks) {
         put_number(data, block.raw_size);
-        put_number(data, block.stored.size());
-        append(data, block.stored);
+        put_sized(data, block.stored);
     }
     return data;
 }

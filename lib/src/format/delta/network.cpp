@@ -101,8 +101,7 @@ Result<Bytes> to_delta(const Snapshot& base, const Snapshot& snapshot, const Lim
     put_fixed(delta, base.hash());
     put_fixed(delta, short_fingerprint(base.schema()));
     put_fixed(delta, snapshot.hash());
-    put_number(delta, header.size());
-    append(delta, header);
+    put_sized(delta, header);
     append(delta, packed);
     store_as(&delta[delta_signature.size()], hash_bytes(ByteView(delta).subspan(body)));
     STELE_TRY(check_file_size(delta.size(), limits));

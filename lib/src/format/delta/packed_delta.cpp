@@ -35,11 +35,6 @@ DeltaStages stages_of(ByteView delta) {
     return stages;
 }
 
-void put_sized(Bytes& out, ByteView bytes) {
-    put_number(out, bytes.size());
-    append(out, bytes);
-}
-
 } // namespace
 
 Result<Bytes> pack_delta(const Snapshot& base, const Snapshot& snapshot, const Limits& limits,

@@ -180,15 +180,12 @@ class Rebuilder {
     enum class Soundness : std::uint8_t { nothing, world, all };
 
     Result<Soundness> soundness_of(Tick tick) {
-        const auto unused = [](ByteView) { return Result<void>(); };
         Soundness reached = Soundness::nothing;
         const Result<void> read = [&]() -> Result<void> {
             STELE_LET(const TickRow row, read_tick(to_, {}, tick));
-            STELE_TRY(with_tick_data(to_, row, unused));
+            STELE_TRY(with_tick_data(to_, row, use_nothing));
             reached = Soundness::world;
-            if (!row.has_checkpoints) return {};
-            STELE_LET(const CheckpointRow checkpoints, read_checkpoint_row(to_, tick));
-            return with_checkpoint_data(to_, checkpoints, unused);
+            return check_checkpoints(to_, row);
         }();
         if (!failed_with(read, ErrorCode::damaged)) STELE_TRY(read);
         return read ? Soundness::all : reached;

@@ -55,20 +55,17 @@ Result<Undoing> read_undoing(Database& database, SideFile& file, std::size_t pag
 }
 
 Result<void> check_rows(Database& database) {
-    const auto ignore = [](ByteView) { return Result<void>(); };
     STELE_LET(const Extent extent, read_extent(database));
     STELE_TRY(check_database(database, extent));
     STELE_TRY(read_marks(database, extent));
     std::optional<std::uint64_t> header;
     for (auto tick = extent.from(0); tick; tick = extent.from(*tick + 1)) {
         STELE_LET(const TickRow row, read_tick(database, extent, *tick));
-        STELE_TRY(with_tick_data(database, row, ignore));
+        STELE_TRY(with_tick_data(database, row, use_nothing));
         if (std::exchange(header, row.header) != row.header) {
-            STELE_TRY(with_header_data(database, row.header, ignore));
+            STELE_TRY(with_header_data(database, row.header, use_nothing));
         }
-        if (!row.has_checkpoints) continue;
-        STELE_LET(const CheckpointRow checkpoints, read_checkpoint_row(database, *tick));
-        STELE_TRY(with_checkpoint_data(database, checkpoints, ignore));
+        STELE_TRY(check_checkpoints(database, row));
     }
     return {};
 }

@@ -18,15 +18,6 @@ Error second_writer() {
                              "journal has one writer at a time, and any number of readers"};
 }
 
-Result<bool> uses_log(Database& database) {
-    // After a switch that failed, SQLite believes that it was made until it next reads the file.
-    STELE_TRY(database.run("PRAGMA user_version"));
-    bool uses = false;
-    STELE_TRY(database.query("PRAGMA journal_mode", {},
-                             [&](const SqlRow& row) { uses = text_of(row.bytes(0)) == "wal"; }));
-    return uses;
-}
-
 /// SQLite takes a log of no bytes for none, and one without a header for empty.
 Result<void> make_blank_log(const Database& database) {
     const Path log = path_beside(database, "-wal");
@@ -87,7 +78,7 @@ Result<void> WriteSession::enter_wal(Database& database) {
     // A file may have been moved here since the journal was opened.
     STELE_LET(const Companions companions, judge_companions(database));
     STELE_TRY(set_strays_aside(database, companions));
-    STELE_LET(const bool in_wal, uses_log(database));
+    STELE_LET(const bool in_wal, database.uses_log());
     if (in_wal) return {};
     database.set_patience(wait_for_readers);
     Result<void> switched = switch_to_wal(database);
@@ -96,7 +87,7 @@ Result<void> WriteSession::enter_wal(Database& database) {
     STELE_LET(const bool written, database.is_being_written());
     if (written) return switch_to_wal(database);
     STELE_TRY(make_blank_log(database));
-    STELE_LET(const bool joined, uses_log(database));
+    STELE_LET(const bool joined, database.uses_log());
     return joined ? Result<void>() : switched;
 }
 
@@ -170,7 +161,7 @@ Result<void> WriteSession::write_closed(Database& database) {
 }
 
 Result<void> WriteSession::close(Database& database) {
-    STELE_LET(const bool in_wal, uses_log(database));
+    STELE_LET(const bool in_wal, database.uses_log());
     if (!in_wal) return {};
     if (log_is_missing_) {
         // The file stays as it is, in case its log turns up. Closing removes the empty one.

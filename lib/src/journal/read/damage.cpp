@@ -56,11 +56,15 @@ TickRange ticks_lost_with(JournalReader& reader, const Extent& extent, Tick tick
     return {tick, next};
 }
 
+TickDamage tick_damage(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
+    if (carries_chain(reader, tick)) return {{{tick, tick + 1}, std::move(cause)}, true};
+    return {{ticks_lost_with(reader, extent, tick), std::move(cause)}};
+}
+
 } // namespace
 
 Damage damage_from(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
-    if (carries_chain(reader, tick)) return {{tick, tick + 1}, std::move(cause)};
-    return {ticks_lost_with(reader, extent, tick), std::move(cause)};
+    return tick_damage(reader, extent, tick, std::move(cause)).damage;
 }
 
 Result<std::vector<TickDamage>> find_damaged_ticks(JournalReader& reader, const Extent& ticks,
@@ -73,10 +77,8 @@ Result<std::vector<TickDamage>> find_damaged_ticks(JournalReader& reader, const 
         const Result<void> read = read_whole_tick(reader, *tick);
         if (read) continue;
         if (read.error().code() != ErrorCode::damaged) return read.error();
-        const bool only_checkpoints = carries_chain(reader, *tick);
-        const TickRange lost =
-            only_checkpoints ? TickRange{*tick, *tick + 1} : ticks_lost_with(reader, ticks, *tick);
-        found.push_back({{lost, read.error()}, only_checkpoints});
+        found.push_back(tick_damage(reader, ticks, *tick, read.error()));
+        const TickRange lost = found.back().damage.ticks;
         done += lost.size() - 1;
         tick = lost.end - 1;
     }

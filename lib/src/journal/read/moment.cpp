@@ -14,12 +14,10 @@ Result<std::optional<std::uint64_t>> version_at_rest(JournalFile& file) {
     if (file.writer || database.in_transaction() || database.file_name().empty()) return version;
     STELE_TRY(database.reading([&]() -> Result<void> {
         // This takes the lock, under which the header is whole.
-        STELE_TRY(database.run("PRAGMA user_version"));
+        STELE_LET(const bool uses_log, database.uses_log());
         STELE_LET(const FileHeader header, read_file_header(database));
-        version = header.change_count;
-        return database.query("PRAGMA journal_mode", {}, [&](const SqlRow& row) {
-            if (text_of(row.bytes(0)) == "wal") version.reset();
-        });
+        if (!uses_log) version = header.change_count;
+        return {};
     }));
     return version;
 }

@@ -19,15 +19,6 @@ Progress half_of(const Progress& progress, std::uint64_t total, bool second) {
     };
 }
 
-Extent without_lost(const Extent& ticks, std::span<const Damage> lost) {
-    std::vector<TickRange> between{{0, end_of_ticks}};
-    for (const Damage& damage : lost) {
-        between.back().end = damage.ticks.first;
-        between.push_back({damage.ticks.end, end_of_ticks});
-    }
-    return ticks.within(between);
-}
-
 } // namespace
 
 Result<SalvageReport> salvage(const Journal& journal, const std::filesystem::path& to,
@@ -45,11 +36,13 @@ Result<SalvageReport> salvage(const Journal& journal, const std::filesystem::pat
         STELE_LET(const auto found,
                   find_damaged_ticks(now, *wanted, half_of(progress, total, false)));
         report = {};
+        std::vector<TickRange> lost;
         for (const auto& [damage, only_checkpoints] : found) {
             (only_checkpoints ? report.lost_checkpoints : report.lost).push_back(damage);
-            if (only_checkpoints) copier.damaged_checkpoints.push_back(damage.ticks.first);
+            only_checkpoints ? copier.damaged_checkpoints.push_back(damage.ticks.first)
+                             : lost.push_back(damage.ticks);
         }
-        const Extent kept = without_lost(*wanted, report.lost);
+        const Extent kept = wanted->without(lost);
         if (kept.empty()) {
             return Error(ErrorCode::damaged,
                          "no tick can be saved: " + to_string(report.lost.front()));

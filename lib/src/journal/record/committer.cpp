@@ -35,10 +35,9 @@ void Committer::fail(const Error& error) {
 
 // Not done on opening, so that a journal that is only read stays as it is.
 Result<void> Committer::start() {
-    if (started_) return {};
+    if (session_.started()) return {};
     STELE_TRY(session_.start(database_));
     hold_log();
-    started_ = true;
     return {};
 }
 

@@ -70,7 +70,6 @@ class Committer {
     WriteSession session_;
     const JournalOptions& options_;
     Recorder recorder_;
-    bool started_ = false;
     bool replacing_ = false;
     /// The last tick of those that are to be replaced.
     std::optional<Tick> replaced_last_;

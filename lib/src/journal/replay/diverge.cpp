@@ -52,17 +52,6 @@ class Recording {
     std::vector<Checkpoint> checkpoints_;
 };
 
-/// Those of `all` that are not in `part`, which has no others.
-std::vector<TickRange> without(const Extent& all, const Extent& part) {
-    std::vector<TickRange> around;
-    Tick first = 0;
-    for (const TickRange range : part.ranges()) {
-        around.push_back({std::exchange(first, range.end), range.first});
-    }
-    around.push_back({first, end_of_ticks});
-    return all.within(around).to_vector();
-}
-
 class Divergence {
   public:
     Divergence(const Journal& first, const Journal& second, const ReplayOptions& options)
@@ -81,8 +70,10 @@ class Divergence {
         }
         STELE_TRY(names.outcome());
         found_.compared = chosen.to_vector();
-        found_.only_first = without(first_.extent.within(options_.ticks), chosen);
-        found_.only_second = without(second_.extent.within(options_.ticks), chosen);
+        found_.only_first =
+            first_.extent.within(options_.ticks).without(chosen.ranges()).to_vector();
+        found_.only_second =
+            second_.extent.within(options_.ticks).without(chosen.ranges()).to_vector();
         const Result<void> scanned = each_tick(chosen, options_.progress, [&](Tick tick) {
             return compare(tick, tick != 0 && chosen.holds(tick - 1));
         });

@@ -40,8 +40,7 @@ Result<bool> GameRun::hashes_alike(Tick tick, const Snapshot& recorded) const {
     if (!is_old(old)) return true;
     const Schema& now = *core_of(world_).types.schemas.described;
     const auto same_type = [&](const SchemaEntry& entry) {
-        const Declaration* found = now.find(entry.declaration->role, entry.declaration->name);
-        return found != nullptr && *found == *entry.declaration;
+        return declares(now, *entry.declaration);
     };
     const auto same_version = [&](const auto& module) {
         return SchemaAccess::version_of(now, module.first) == module.second;

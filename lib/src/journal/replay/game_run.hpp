@@ -18,6 +18,12 @@ struct RecordedTick {
 Result<RecordedTick> read_recorded(JournalReader& reader, Tick tick,
                                    const std::optional<TickInfo>& before = {});
 
+/// Whether the schema has this very type.
+inline bool declares(const Schema& schema, const Declaration& type) {
+    const Declaration* found = schema.find(type.role, type.name);
+    return found != nullptr && *found == type;
+}
+
 /// It holds no transaction while the game plays.
 class GameRun {
   public:

@@ -10,10 +10,7 @@ namespace {
 
 /// Whether `world` is a world of `schema` too.
 bool has_types_of(const Schema& schema, const Snapshot& world) {
-    const auto declared = [&](const DeclarationRef& type) {
-        const Declaration* found = schema.find(type->role, type->name);
-        return found != nullptr && *found == *type;
-    };
+    const auto declared = [&](const DeclarationRef& type) { return declares(schema, *type); };
     return schema == world.schema() ||
            std::ranges::all_of(state_of(world).sections, [&](const SectionRef& section) {
                return std::ranges::all_of(section->shape->types, declared);

@@ -76,8 +76,7 @@ Result<PackedCheckpoints> pack_checkpoints(std::span<const Checkpoint> checkpoin
     }
     PackedCheckpoints packed;
     for (std::size_t i = 0; i < checkpoints.size(); ++i) {
-        put_number(packed.list, checkpoints[i].label.size());
-        append(packed.list, bytes_of(checkpoints[i].label));
+        put_sized(packed.list, bytes_of(checkpoints[i].label));
         append(packed.list, std::as_bytes(std::span(&checkpoints[i].hash, 1)));
         put_number(packed.list, worlds[i].size());
         append(packed.data, worlds[i]);
@@ -124,6 +123,12 @@ Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, 
     return with_value(
         database, "SELECT data FROM checkpoints WHERE tick = ?", row.tick, row.data_checksum, wrong,
         [&](ByteView data) { return data.size() == row.data_size ? use(data) : damaged(wrong); });
+}
+
+Result<void> check_checkpoints(Database& database, const TickRow& row) {
+    if (!row.has_checkpoints) return {};
+    STELE_LET(const CheckpointRow stored, read_checkpoint_row(database, row.tick));
+    return with_checkpoint_data(database, stored, use_nothing);
 }
 
 Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row) {

@@ -55,6 +55,15 @@ Extent Extent::within(std::span<const TickRange> others) const {
     return both;
 }
 
+Extent Extent::without(std::span<const TickRange> others) const {
+    std::vector<TickRange> between{{0, end_of_ticks}};
+    for (const TickRange range : others) {
+        between.back().end = range.first;
+        between.push_back({range.end, end_of_ticks});
+    }
+    return within(between);
+}
+
 std::string Extent::contents() const { return "holds " + cut_short(to_string(ranges()), 200); }
 
 Result<void> Extent::require(Tick tick) const {

@@ -34,6 +34,8 @@ class Extent {
     /// Those that both hold.
     [[nodiscard]] Extent within(std::span<const TickRange> others) const;
     [[nodiscard]] Extent within(TickRange range) const { return within(std::span(&range, 1)); }
+    /// All but these, which must be ascending.
+    [[nodiscard]] Extent without(std::span<const TickRange> others) const;
 
     /// An error unless it holds the tick.
     Result<void> require(Tick tick) const;

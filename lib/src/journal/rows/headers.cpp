@@ -74,8 +74,7 @@ Result<Bytes> pack_keyframe(const Snapshot& world, const Limits& limits) {
     const Bytes copy =
         join_blocks(write_blocks({write_header({state_of(world).schema, world.metadata()}), {}}));
     Bytes data(header_copy_tag.begin(), header_copy_tag.end());
-    put_number(data, copy.size());
-    append(data, copy);
+    put_sized(data, copy);
     append(data, delta);
     STELE_TRY(check_tick_size(data.size(), limits));
     return data;

@@ -25,8 +25,7 @@ void put_column(Bytes& out, const Column& column);
 
 /// A page's bytes, and its large values.
 void put_contents(Bytes& out, ByteView bytes, std::span<const Column> large) {
-    put_number(out, bytes.size());
-    append(out, bytes);
+    put_sized(out, bytes);
     put_number(out, large.size());
     for (const Column& column : large) put_column(out, column);
 }

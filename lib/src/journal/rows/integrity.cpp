@@ -14,12 +14,11 @@ Result<std::string> integrity_verdict(Database& database) {
 
 Result<void> check_header_rows(Database& database) {
     Result<void> checked;
-    STELE_TRY(database.query(
-        "SELECT header FROM ticks UNION SELECT id FROM headers", {}, [&](const SqlRow& row) {
-            if (!checked) return;
-            checked =
-                with_header_data(database, row.number(0), [](ByteView) { return Result<void>(); });
-        }));
+    STELE_TRY(database.query("SELECT header FROM ticks UNION SELECT id FROM headers", {},
+                             [&](const SqlRow& row) {
+                                 if (!checked) return;
+                                 checked = with_header_data(database, row.number(0), use_nothing);
+                             }));
     if (!failed_with(checked, ErrorCode::damaged)) return checked;
     return damaged("a row with a schema is missing or fails its checksum");
 }

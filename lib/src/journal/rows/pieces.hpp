@@ -14,6 +14,8 @@ namespace stele::detail {
 inline constexpr int journal_page_size = 4096;
 
 using UseBytes = FunctionRef<Result<void>(ByteView)>;
+/// For a read that is only to check a checksum.
+inline constexpr auto use_nothing = [](ByteView) { return Result<void>(); };
 
 /// Returns what the value's column is to hold. `value` must not start with a zero byte.
 Result<Bytes> write_pieces(Database& database, Tick tick, ByteView value);

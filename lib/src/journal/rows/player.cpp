@@ -163,11 +163,8 @@ Result<std::vector<Checkpoint>> Player::checkpoints(const Extent& extent, Tick t
 
 Result<void> Player::check_blobs(const Extent& extent, Tick tick) {
     STELE_LET(const TickRow row, row_of(extent, tick));
-    const auto nothing = [](ByteView) { return Result<void>(); };
-    STELE_TRY(at_tick(tick, with_tick_data(database_, row, nothing)));
-    if (!row.has_checkpoints) return {};
-    STELE_LET(const CheckpointRow stored, at_tick(tick, read_checkpoint_row(database_, tick)));
-    return at_tick(tick, with_checkpoint_data(database_, stored, nothing));
+    STELE_TRY(at_tick(tick, with_tick_data(database_, row, use_nothing)));
+    return at_tick(tick, check_checkpoints(database_, row));
 }
 
 } // namespace stele::detail

@@ -104,6 +104,8 @@ Result<void> write_checkpoints(Database& database, Tick tick, ByteView list, Byt
 Result<void> drop_checkpoints(Database& database, TickRange ticks);
 Result<CheckpointRow> read_checkpoint_row(Database& database, Tick tick);
 Result<void> with_checkpoint_data(Database& database, const CheckpointRow& row, UseBytes use);
+/// That they pass their checksums, if the tick has any.
+Result<void> check_checkpoints(Database& database, const TickRow& row);
 /// Without their worlds.
 Result<std::vector<Checkpoint>> list_checkpoints(const CheckpointRow& row);
 Result<std::vector<Checkpoint>> read_checkpoints(Database& database, const CheckpointRow& row,

@@ -158,6 +158,15 @@ Result<bool> Database::is_being_written() {
     return reserved != 0;
 }
 
+Result<bool> Database::uses_log() {
+    // After a switch that failed, SQLite believes that it was made until it next reads the file.
+    STELE_TRY(run("PRAGMA user_version"));
+    bool uses = false;
+    STELE_TRY(query("PRAGMA journal_mode", {},
+                    [&](const SqlRow& row) { uses = text_of(row.bytes(0)) == "wal"; }));
+    return uses;
+}
+
 bool Database::is_alone() {
     sqlite3_file* file = file_of(connection_.get());
     if (file == nullptr) return false;

@@ -68,6 +68,8 @@ class Database {
     [[nodiscard]] bool has_moved() const;
     /// Whether a connection is in the middle of a write that does not go through a log.
     Result<bool> is_being_written();
+    /// Whether it is in WAL mode. It reads the file to find out.
+    Result<bool> uses_log();
     /// In WAL mode and between transactions: whether no other connection is in that mode or
     /// reading.
     [[nodiscard]] bool is_alone();
