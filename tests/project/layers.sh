@@ -24,7 +24,7 @@ declare -A public=(
         detail/class_layout detail/containers detail/listing detail/page_marks detail/type_key"
     [snapshot]="builder snapshot"
     [format]="codec diff"
-    [transform]="evolution extract merge migration patch show"
+    [transform]="condition evolution extract merge migration patch show"
     [world]="batch commands convert events lock outcome pair_lists pair_to query reader relation shared_relation
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts
         detail/raw_event detail/storage"
