@@ -26,6 +26,8 @@ wanted = [
   ['RapidJSON', 'rapidjson/reader.h', '', 'rapidjson-dev'],
   ['fast_float', 'fast_float/fast_float.h', '', 'libfast-float-dev'],
   ['libzstd', 'zstd.h', 'zstd', 'libzstd-dev'],
+  ['zlib', 'zlib.h', 'z', 'zlib1g-dev'],
+  ['libutf8proc', 'utf8proc.h', 'utf8proc', 'libutf8proc-dev'],
 ]
 if with_sqlite
   wanted += [['sqlite3', 'sqlite3.h', 'sqlite3', 'libsqlite3-dev']]

@@ -61,5 +61,5 @@ endif()
 target_include_directories(stele PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(stele SYSTEM PRIVATE
   ${generated} ${STELE_FLATBUFFERS_INCLUDE} ${STELE_XXHASH_INCLUDE} ${STELE_RAPIDJSON_INCLUDE}
-  ${STELE_FAST_FLOAT_INCLUDE} ${STELE_ZSTD_INCLUDE})
+  ${STELE_FAST_FLOAT_INCLUDE} ${STELE_ZSTD_INCLUDE} ${STELE_ZLIB_INCLUDE} ${STELE_UTF8PROC_INCLUDE})
 target_link_libraries(stele PRIVATE stele::linked_libraries)

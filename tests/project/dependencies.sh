@@ -18,6 +18,8 @@ xxhash.h libxxhash-dev
 rapidjson/reader.h rapidjson-dev
 fast_float/fast_float.h libfast-float-dev
 zstd.h libzstd-dev
+zlib.h zlib1g-dev
+utf8proc.h libutf8proc-dev
 sqlite3.h libsqlite3-dev
 CLI/CLI.hpp libcli11-dev
 fmt/format.h libfmt-dev
