@@ -8,7 +8,7 @@ folders=(
     base schema
     snapshot/{pages,index,validate,edit}
     format format/{binary,delta,json}
-    transform/{retype,diff,migrate,extract,patch,merge}
+    transform/{retype,diff,migrate,extract,patch,merge,condition}
     world/{binding,storage,events,relations,registry,commands,core,query,capture,api}
     store
     journal/{sqlite,rows,file,record,read,replay}
@@ -65,6 +65,7 @@ may_use() {
     zstd.h | flatbuffers/* | *_generated.h) owners=format ;;
     rapidjson/*) owners="base format" ;;
     fast_float/*) owners=base ;;
+    utf8proc.h) owners=transform ;;
     sqlite3.h) owners="journal sql" ;;
     CLI/* | fmt/*) owners=tool ;;
     unistd.h | fcntl.h | windows.h | sys/* | fstream) owners=store ;;

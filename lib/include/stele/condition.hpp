@@ -1,4 +1,5 @@
-// Conditions on a world, such as `Health.hp<10`. They are those of the viewer's search.
+// Conditions on a world, such as `Health.hp<10`. They are those of the viewer's search, and
+// docs/conditions.md has the language.
 #pragma once
 
 #include <stele/snapshot.hpp>
@@ -9,8 +10,9 @@ class Condition {
   public:
     /// What a condition finds in one world.
     struct Found {
-        /// By ascending index. A condition on resources alone can hold without any.
+        /// By ascending index. A condition on resources alone has none, whether or not it holds.
         std::vector<Entity> entities;
+        /// Whether there are entities, or the resources make it true whatever the entities are.
         bool holds = false;
     };
 

@@ -6,6 +6,7 @@
 #include <stele/builder.hpp>
 #include <stele/codec.hpp>
 #include <stele/commands.hpp>
+#include <stele/condition.hpp>
 #include <stele/convert.hpp>
 #include <stele/diff.hpp>
 #include <stele/entity.hpp>
