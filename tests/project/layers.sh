@@ -11,7 +11,7 @@ folders=(
     transform/{retype,diff,migrate,extract,patch,merge,condition}
     world/{binding,storage,events,relations,registry,commands,core,query,capture,api}
     store
-    journal/{sqlite,rows,file,record,read,replay}
+    journal/{sqlite,rows,file,record,read,replay,questions}
     sql view tool
 )
 # These are apart only for the sake of the build, and count as the folder above.
@@ -29,7 +29,7 @@ declare -A public=(
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts
         detail/raw_event detail/storage"
     [store]="file_system pending save_slots store"
-    [journal]="journal journal_cursor replay salvage"
+    [journal]="journal journal_cursor questions replay salvage"
     [sql]="sql"
     [view]="stele view"
 )

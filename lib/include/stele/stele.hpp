@@ -51,6 +51,7 @@
 #ifndef STELE_NO_SQLITE
 #include <stele/journal.hpp>
 #include <stele/journal_cursor.hpp>
+#include <stele/questions.hpp>
 #include <stele/replay.hpp>
 #include <stele/salvage.hpp>
 #include <stele/sql.hpp>

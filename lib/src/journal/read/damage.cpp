@@ -43,7 +43,13 @@ Tick next_with_row(Database& database, Tick tick, Tick end) {
     return pages && size && end - tick <= *pages * *size / 16 ? tick : end;
 }
 
-/// Up to the next keyframe that can be read, or the next gap.
+TickDamage tick_damage(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
+    if (carries_chain(reader, tick)) return {{{tick, tick + 1}, std::move(cause)}, true};
+    return {{ticks_lost_with(reader, extent, tick), std::move(cause)}};
+}
+
+} // namespace
+
 TickRange ticks_lost_with(JournalReader& reader, const Extent& extent, Tick tick) {
     const auto range = std::ranges::upper_bound(extent.ranges(), tick, {}, &TickRange::end);
     const Tick end = range == extent.ranges().end() ? tick + 1 : range->end;
@@ -55,13 +61,6 @@ TickRange ticks_lost_with(JournalReader& reader, const Extent& extent, Tick tick
     }
     return {tick, next};
 }
-
-TickDamage tick_damage(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
-    if (carries_chain(reader, tick)) return {{{tick, tick + 1}, std::move(cause)}, true};
-    return {{ticks_lost_with(reader, extent, tick), std::move(cause)}};
-}
-
-} // namespace
 
 Damage damage_from(JournalReader& reader, const Extent& extent, Tick tick, Error cause) {
     return tick_damage(reader, extent, tick, std::move(cause)).damage;

@@ -35,7 +35,8 @@ Result<Extent> from_stored_world(JournalReader& reader, const Extent& all, TickR
     return all.within(TickRange{stored.tick.value_or(first), ticks.end});
 }
 
-Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
+Result<void> each_schema(JournalReader& reader, FunctionRef<bool(const Schema&)> visit) {
+    bool going = true;
     std::uint64_t next = 0;
     const auto offer_next = [&](const Extent& extent) -> Result<void> {
         std::uint64_t id = end_of_ticks;
@@ -44,19 +45,28 @@ Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
                                          {next}, [&](const SqlRow& row) { id = row.number(0); }));
         if (id >= next && id < end_of_ticks) {
             const Result<const Header*> header = reader.player().header({.header = id});
-            if (header) names.offer(*(*header)->schema);
+            if (header) going = visit(*(*header)->schema);
             next = id + 1;
             return {};
         }
         next = end_of_ticks;
         // If the rows are damaged, keyframes have copies.
         for (const Tick tick : {extent.span().first, extent.span().end - 1}) {
-            if (const auto schema = reader.player().schema_at(extent, tick)) names.offer(**schema);
+            const auto schema = reader.player().schema_at(extent, tick);
+            if (schema && going) going = visit(**schema);
         }
         return {};
     };
-    while (!names.done() && next != end_of_ticks) STELE_TRY(reader.read(offer_next));
+    while (going && next != end_of_ticks) STELE_TRY(reader.read(offer_next));
     return {};
+}
+
+Result<void> offer_schemas(JournalReader& reader, FilterCheck& names) {
+    if (names.done()) return {};
+    return each_schema(reader, [&](const Schema& schema) {
+        names.offer(schema);
+        return !names.done();
+    });
 }
 
 Result<Extent> extent_to_scan(JournalReader& reader, TickRange ticks, const DiffFilter& filter) {

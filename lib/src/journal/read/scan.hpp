@@ -18,6 +18,9 @@ template <class T> Result<T> stale_if_gone(Result<T> read) {
 /// next that can be read.
 Damage damage_from(JournalReader& reader, const Extent& extent, Tick tick, Error cause);
 
+/// The same for a tick whose world cannot be read: up to the next keyframe that can, or a gap.
+TickRange ticks_lost_with(JournalReader& reader, const Extent& extent, Tick tick);
+
 /// Goes on while `visit` gives true.
 inline Result<void> each_tick(const Extent& ticks, const Progress& progress,
                               FunctionRef<Result<bool>(Tick)> visit) {
@@ -46,7 +49,9 @@ Result<StoredWorld> find_stored_world(JournalReader& reader, Tick tick, Directio
 /// from.
 Result<Extent> from_stored_world(JournalReader& reader, const Extent& all, TickRange ticks);
 
-/// Those of the headers that can be read, as many as it takes.
+/// Those of the headers that can be read, while `visit` gives true. One may come several times.
+Result<void> each_schema(JournalReader& reader, FunctionRef<bool(const Schema&)> visit);
+/// As many as it takes.
 Result<void> offer_schemas(JournalReader& reader, FilterCheck& names);
 
 /// All that the journal holds, once it is known to have the filter's names and some of `ticks`,

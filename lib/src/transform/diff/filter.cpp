@@ -9,15 +9,15 @@
 
 namespace stele {
 namespace detail {
-namespace {
 
-/// What follows `start` in `path`, if that is made of whole steps.
 std::optional<std::string_view> steps_after(std::string_view path, std::string_view start) {
     if (!path.starts_with(start)) return std::nullopt;
     const std::string_view rest = path.substr(start.size());
     if (rest.empty() || rest[0] == '.' || rest[0] == '[') return rest;
     return std::nullopt;
 }
+
+namespace {
 
 bool is_near(const Value& a, const Value& b, double tolerance) {
     if (a.kind() != b.kind()) return false;

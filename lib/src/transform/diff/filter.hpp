@@ -36,6 +36,9 @@ class Focus : public DiffWindow {
     std::vector<Entity> entities_;
 };
 
+/// What follows `start` in `path`, if that is made of whole steps.
+std::optional<std::string_view> steps_after(std::string_view path, std::string_view start);
+
 /// Removes the changes that do not matter.
 void apply_filter(const DiffFilter& filter, const Snapshot& before, const Snapshot& after,
                   std::vector<Change>& changes);

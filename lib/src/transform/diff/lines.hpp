@@ -6,6 +6,7 @@
 #include <stele/diff.hpp>
 
 #include <functional>
+#include <utility>
 
 namespace stele::detail {
 
@@ -22,6 +23,8 @@ class DiffLines {
     void line(char mark, std::string_view subject, std::string_view value);
     /// `old -> new`.
     [[nodiscard]] std::string arrow(std::string_view before, std::string_view after) const;
+    /// A value as a line shows it.
+    [[nodiscard]] std::string short_text(const Value& value, bool after) const;
     /// Whether what follows is set in, under the last heading.
     void nest(bool nested) { nested_ = nested; }
 
@@ -30,13 +33,12 @@ class DiffLines {
     /// Changes to neighbouring elements of one list, of which the first is at `index`.
     void run(const std::string& list, std::size_t index, std::span<const Change> changes);
 
-    std::string take() { return std::move(out_); }
+    std::string take() { return std::exchange(out_, {}); }
 
   private:
     [[nodiscard]] std::string painted(char mark, std::string_view text) const;
     /// As `text_start` gives it, but with the label of a handle.
     [[nodiscard]] std::string text_of(const Value& value, bool after, std::size_t width) const;
-    [[nodiscard]] std::string short_text(const Value& value, bool after) const;
     [[nodiscard]] std::string text_of(const ListView& items, bool after) const;
     void list_edits(const std::string& subject, const ListView& before, const ListView& after);
 

@@ -11,17 +11,6 @@ using namespace detail;
 
 namespace {
 
-/// The string field that names an entity, and how good a name it is: the lower the better.
-std::pair<const Field*, int> name_field(const Declaration& component) {
-    const bool called_name = component.name == "Name" || component.name == "name";
-    for (const Field& field : component.type.fields()) {
-        if (field.type.kind() == TypeKind::string && (called_name || field.name == "name")) {
-            return {&field, called_name ? 0 : 1};
-        }
-    }
-    return {nullptr, 2};
-}
-
 /// A long value is spread over lines at fixed places, so that a small change changes few of them.
 void append_value(TextOut& out, const std::string& subject, const Value& value) {
     constexpr std::size_t widest = 120;
@@ -64,27 +53,6 @@ void append_whole(TextOut& out, const Declaration& type, const Value& value) {
 }
 
 } // namespace
-
-std::string name_of(const Snapshot& snapshot, Entity entity) {
-    std::string name;
-    int best = 2;
-    for (const Declaration* type : snapshot.types(entity)) {
-        const auto [field, rank] = name_field(*type);
-        if (type->role != Role::component || rank >= best) continue;
-        best = rank;
-        const std::string step = field_step(field->name);
-        if (const auto value =
-                snapshot.get_field(entity, type->name, step.substr(step[0] == '.' ? 1 : 0))) {
-            name = value->as_string();
-        }
-    }
-    return name;
-}
-
-std::string label(const Snapshot& snapshot, Entity entity) {
-    const std::string name = name_of(snapshot, entity);
-    return name.empty() ? to_string(entity) : cat(entity, " ", quote(name));
-}
 
 void stream_text(const Snapshot& snapshot, std::span<const Entity> entities, const TextSink& sink) {
     const Incoming incoming(snapshot);

@@ -1,0 +1,59 @@
+#include "journal/questions/survey.hpp"
+
+namespace stele {
+
+using namespace detail;
+
+namespace {
+
+/// The error is that of the last schema. If none can be read, that is for the scan to report.
+Result<void> check_in_some_schema(JournalReader& reader, const Condition& condition) {
+    Result<void> outcome;
+    STELE_TRY(each_schema(reader, [&](const Schema& schema) {
+        outcome = (condition.check)(schema);
+        return !outcome;
+    }));
+    return reader.file().named(std::move(outcome));
+}
+
+Result<Occurrences> find_occurrences(Survey& survey, Condition& condition,
+                                     const WhenOptions& options) {
+    STELE_TRY(survey.start(options.ticks, options.progress));
+    STELE_TRY(check_in_some_schema(survey.reader(), condition));
+    std::vector<Stretch> stretches;
+    std::shared_ptr<const Schema> checked;
+    bool makes_sense = false;
+    STELE_TRY(survey.each_world(options.ticks, [&](const WorldAt& now) -> Result<bool> {
+        if (checked != state_of(now.world).schema) {
+            checked = state_of(now.world).schema;
+            makes_sense = (condition.check)(*checked).has_value();
+        }
+        if (!makes_sense) return true;
+        STELE_LET(Condition::Found found, condition.find(now.world, options.entities));
+        if (!found.holds) return true;
+        if (stretches.empty() || stretches.back().ticks.end != now.tick) {
+            stretches.push_back({{now.tick, now.tick}, std::move(found.entities)});
+        }
+        ++stretches.back().ticks.end;
+        return options.all;
+    }));
+    TickRange searched = options.ticks;
+    if (!options.all && !stretches.empty()) searched.end = stretches[0].ticks.end;
+    return Occurrences{std::move(stretches), survey.finish(searched)};
+}
+
+} // namespace
+
+Result<Occurrences> when(const Journal& journal, Condition condition, const WhenOptions& options) {
+    Survey survey(journal);
+    return find_occurrences(survey, condition, options);
+}
+
+Result<Occurrences> when(const Journal& journal, World& world, const Play& play,
+                         Condition condition, const WhenOptions& options) {
+    Survey survey(journal);
+    survey.play_with(world, play);
+    return find_occurrences(survey, condition, options);
+}
+
+} // namespace stele

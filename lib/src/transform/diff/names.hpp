@@ -1,0 +1,14 @@
+// The names of entities, as `name_of` gives them.
+#pragma once
+
+#include <stele/snapshot.hpp>
+
+namespace stele::detail {
+
+/// Each field that can name an entity, as `TYPE.FIELD`.
+std::vector<std::string> name_fields(const Schema& schema);
+
+/// By ascending index. It reads only the components that can hold a name.
+std::vector<Entity> entities_named(const Snapshot& snapshot, std::string_view name);
+
+} // namespace stele::detail
