@@ -97,8 +97,8 @@ export function createChanges(app) {
   let made = "";
   let revealed = "";
   return () => {
-    const key = `${state.frame} ${state.query}`;
-    const total = film.listed()?.changes.length ?? 0;
+    const key = `${film.version} ${state.query}`;
+    const total = film.changeCount();
     if (made !== key) {
       const found = searchTest(film, state.query);
       lines = [];
@@ -109,15 +109,15 @@ export function createChanges(app) {
           if (hasLine(change)) lines.push(change);
         }
       }
-      const layout = state.query ? [] : film.listed()?.changes.filter(([op]) => op === "layout") ?? [];
+      const layout = state.query ? [] : film.layoutChanges();
       if (layout.length) lines = lines.concat(["layout"], layout);
       box("change-summary").replaceChildren(...changeSummary(film));
     }
-    const none = film.kind === "diff" ? "No differences" : film.at > 0 || film.led ? "No changes" : "The page starts here";
+    const none = film.compares ? "No differences" : film.hasStep() ? "No changes" : "The page starts here";
     box("change-count").textContent =
       total ? counted(total, "change") + (state.query ? ", narrowed by the search" : "") : none;
-    box("inputs").textContent = film.listed()?.inputs?.join("   ") ?? "";
-    box("inputs").title = film.listed()?.inputs?.join("\n") ?? "";
+    box("inputs").textContent = film.frame.inputs?.join("   ") ?? "";
+    box("inputs").title = film.frame.inputs?.join("\n") ?? "";
     rows.draw(lines.length, made === key && revealed === state.selected ? -1 : lines.indexOf(state.selected), true);
     [made, revealed] = [key, state.selected];
   };

@@ -90,7 +90,7 @@ export function freshCanvas(canvas) {
 }
 
 /**
- * A colour of style.css, in today's theme.
+ * A colour of page.css, in today's theme.
  * @param {string} name
  */
 export function colour(name) {
@@ -109,7 +109,7 @@ export function hue(index) {
  * @param {"button" | "span"} tag
  */
 export function handle(film, id, tag = "button") {
-  const dead = !film.entities[id];
+  const dead = !film.entities[id] && (!film.partial || Boolean(film.recall(id)));
   const name = film.name(id);
   const element = make(tag, dead ? "handle dead" : "handle",
     make("span", "id", id), name && make("span", "name", name), dead && make("span", "badge", "dead"));

@@ -1,13 +1,18 @@
-// The world at one frame, and the way to any other.
+// The world that is shown, and the changes that are listed with it.
 //
-// There is one world, changed in place. The edits of the frames up to `at` lead backwards, and those
-// of later frames forwards. So nothing read from the world may be kept across a `seek`.
+// There is one world, which frames change in place. Crossing a frame turns its edits into their own
+// reverse. So nothing read from the world may be kept once `version` has changed.
 import { follow, own, swap } from "./edit.js";
-import { plainText } from "./text.js";
+import { plainText, scalarText } from "./text.js";
+
+/** @param {string} id */
+function slotOf(id) {
+  return parseInt(id, 10);
+}
 
 /** @param {Iterable<string>} ids */
 function inOrderOfIds(ids) {
-  const keyed = Array.from(ids, (id) => ({ id, index: parseInt(id, 10) }));
+  const keyed = Array.from(ids, (id) => ({ id, index: slotOf(id) }));
   const generation = (/** @type {string} */ id) => Number(id.split("v")[1]);
   return keyed.sort((a, b) => a.index - b.index || generation(a.id) - generation(b.id)).map((one) => one.id);
 }
@@ -28,104 +33,187 @@ function namingFields(schema) {
   return ranks.flat();
 }
 
+/**
+ * Puts a value in the field of an entity that a column is of, and returns the one that was there.
+ * @param {Entity | undefined} entity
+ * @param {Column} column
+ * @param {Json} value
+ */
+function exchangeField(entity, { path }, value) {
+  /** @type {Json} */
+  let holder = entity?.components;
+  for (let step = 0; step < path.length - 1; ++step) holder = holder[path[step]];
+  const key = path[path.length - 1];
+  const old = holder[key];
+  holder[key] = value;
+  return old;
+}
+
+/** The frame of a page that has no ticks. */
+const noFrame = { tick: "0", globals: {}, entities: {}, changes: [], columns: [] };
+
 export class Film {
-  /** @param {Data} data */
-  constructor(data) {
-    this.kind = data.kind;
-    this.frames = data.frames;
-    this.at = -1;
+  /** @param {Outline} outline */
+  constructor({ kind, partial }) {
+    this.kind = kind;
+    /** Whether the page has two worlds to choose from: those of a diff, or of two runs at one tick. */
+    this.compares = kind === "diff" || kind === "runs";
+    /** Whether it has ticks. */
+    this.timed = kind === "journal" || kind === "runs";
+    /** Whether the page was made of only some entities, so that one that is missing may be alive. */
+    this.partial = Boolean(partial);
+    /** It changes whenever the world or the listed changes do. */
+    this.version = 0;
+    /** @type {Frame} The one whose changes are listed. */
+    this.frame = noFrame;
+    /** @type {WorldSide} Which of that frame's two worlds is shown. */
+    this.side = "new";
     /** @type {Globals} */
-    this.globals = JSON.parse("{}");
+    this.globals = { schema: {}, resources: {}, metadata: [] };
     /** @type {Record<string, Entity | undefined>} */
     this.entities = Object.create(null);
-    /** @type {string[][]} */
-    this.naming = [];
-    /** @type {string[] | undefined} */
-    this.livingIds = undefined;
-    /** @type {Map<string, Change[]> | undefined} */
-    this.changesById = undefined;
+    /** @type {Map<number, string>} The living. */
+    this.idsBySlot = new Map();
     /** @type {Map<string, number>} How many entities have each component or relation. */
     this.counts = new Map();
-    /** Those that are alive at any frame. */
-    this.everyone = inOrderOfIds(this.touchedBetween(-1, this.frames.length - 1));
-    if (this.frames.length) this.seek(0);
-    else this.globals = { schema: {}, resources: {}, metadata: [] };
-    /** Whether the first frame has changes too. */
-    this.led = Boolean(this.frames[0]?.lead);
-    if (this.led) {
-      this.frames.shift();
-      this.at = -1;
-      this.seek(0);
-    }
+    /** @type {string[][]} */
+    this.naming = [];
+    /** @type {{version: number, ids: string[][] | undefined}[]} What led to each of the last few versions. */
+    this.touches = [];
+    /** @type {string[] | undefined} */
+    this.livingIds = undefined;
+    /** @type {{changes?: Map<string, Change[]>, bothSides?: string[], others: Map<string, Entity | undefined>}} */
+    this.worked = { others: new Map() };
   }
 
-  /** @param {number} frame */
-  seek(frame) {
-    if (frame === this.at || !this.frames[frame]) return;
-    const touched = this.touchedBetween(this.at, frame);
-    this.tally(touched, -1);
-    while (this.at !== frame) {
-      const step = this.frames[this.at < frame ? ++this.at : this.at--];
-      swap(this, "globals", step.globals);
-      for (const id in step.entities) {
-        if (Array.isArray(step.entities[id])) this.livingIds = undefined;
-        swap(this.entities, id, step.entities[id]);
-      }
-    }
-    this.tally(touched, 1);
-    this.naming = namingFields(this.globals.schema);
-    this.changesById = undefined;
+  get tick() {
+    return BigInt(this.frame.tick);
   }
 
   /**
-   * The entities that may differ between two frames.
-   * @param {number} one
-   * @param {number} other
+   * Shows a side of the frame that a move ends at, or with no move of the one that is shown.
+   * @param {Move | undefined} move
+   * @param {WorldSide} side
    */
-  touchedBetween(one, other) {
-    /** @type {Set<string>} */
-    const ids = new Set();
-    for (const frame of this.frames.slice(Math.min(one, other) + 1, Math.max(one, other) + 1)) {
-      for (const id in frame.entities) ids.add(id);
-    }
-    return ids;
+  show(move, side = "new") {
+    if (!move && side === this.side) return;
+    const frame = move?.frame ?? this.frame;
+    const crossed = [...(this.side === "old" ? [this.frame] : []), ...move?.crossed ?? [], ...(side === "old" ? [frame] : [])];
+    const touched = crossed.flatMap((one) => this.cross(one));
+    const ids = crossed.some((one) => one.fresh) ? undefined : touched;
+    this.touches = [...this.touches.slice(-7), { version: ++this.version, ids }];
+    [this.frame, this.side] = [frame, side];
+    this.naming = namingFields(this.globals.schema);
+    this.worked = { others: new Map() };
   }
 
   /**
-   * @param {Set<string>} ids
+   * Returns lists of the entities that it has changed.
+   * @param {Frame} frame
+   */
+  cross(frame) {
+    if (frame.fresh) {
+      this.entities = Object.create(null);
+      this.idsBySlot.clear();
+      this.counts.clear();
+      this.livingIds = undefined;
+    }
+    swap(this, "globals", frame.globals);
+    const edited = Object.keys(frame.entities);
+    for (const id of edited) {
+      this.tally(id, -1);
+      const cameOrWent = Array.isArray(frame.entities[id]);
+      swap(this.entities, id, frame.entities[id]);
+      this.tally(id, 1);
+      if (!cameOrWent) continue;
+      this.livingIds = undefined;
+      if (this.entities[id]) this.idsBySlot.set(slotOf(id), id);
+      else if (this.idsBySlot.get(slotOf(id)) === id) this.idsBySlot.delete(slotOf(id));
+    }
+    const inColumns = frame.columns.map((column) => {
+      let slot = 0;
+      const ids = column.ids ?? (column.ids = column.slots.map((step) => this.idsBySlot.get(slot += step) ?? ""));
+      ids.forEach((id, row) => (column.values[row] = exchangeField(this.entities[id], column, column.values[row])));
+      return ids;
+    });
+    return [edited, ...inColumns];
+  }
+
+  /**
+   * @param {string} id
    * @param {number} each
    */
-  tally(ids, each) {
+  tally(id, each) {
     const { counts } = this;
-    for (const id of ids) {
-      const entity = this.entities[id];
-      for (const name in entity?.components) counts.set(name, (counts.get(name) ?? 0) + each);
-      for (const name in entity?.relations) counts.set(name, (counts.get(name) ?? 0) + each);
-    }
+    const entity = this.entities[id];
+    for (const name in entity?.components) counts.set(name, (counts.get(name) ?? 0) + each);
+    for (const name in entity?.relations) counts.set(name, (counts.get(name) ?? 0) + each);
   }
 
-  /** The same array until an entity is spawned or despawned. */
+  /**
+   * The entities that may have changed, come or gone since an earlier version; nothing if any may have.
+   * @param {number} version
+   */
+  touchedSince(version) {
+    const later = this.touches.filter((touch) => touch.version > version);
+    if (later.length < this.version - version || later.some(({ ids }) => !ids)) return undefined;
+    /** @type {Set<string>} */
+    const all = new Set();
+    for (const ids of later.flatMap((touch) => touch.ids ?? [])) ids.forEach((id) => all.add(id));
+    return all;
+  }
+
+  /** By id. The same array until an entity is spawned or despawned. */
   living() {
-    return this.livingIds ?? (this.livingIds = this.everyone.filter((id) => this.entities[id]));
+    return this.livingIds ?? (this.livingIds =
+      Array.from(Uint32Array.from(this.idsBySlot.keys()).sort(), (slot) => this.idsBySlot.get(slot) ?? ""));
   }
 
-  /** The frame whose changes are shown: a diff has the same on both sides. */
-  listed() {
-    return /** @type {Frame | undefined} */ (this.frames[this.kind === "diff" ? 1 : this.at]);
+  /** By id, those that are alive on either side of the listed changes. */
+  bothSides() {
+    const { worked, frame } = this;
+    if (worked.bothSides) return worked.bothSides;
+    const gone = Object.keys(frame.entities).filter((id) => !this.entities[id]);
+    return (worked.bothSides = gone.length ? inOrderOfIds([...this.living(), ...gone]) : this.living());
   }
 
-  /** The listed changes by entity, with "" for those of the schema and the resources. Layout is left out. */
+  /** Whether the frame says what led to its world. The first tick of a recording does not. */
+  hasStep() {
+    return this.compares || this.frame.since !== undefined;
+  }
+
+  /** How many changes are listed, with those of the layout. */
+  changeCount() {
+    return this.frame.columns.reduce((sum, column) => sum + column.slots.length, this.frame.changes.length);
+  }
+
+  /** The listed changes by entity, in the order of `stele diff`, with "" for those of the schema and the resources. */
   changes() {
-    if (this.changesById) return this.changesById;
-    this.changesById = new Map();
-    for (const change of this.listed()?.changes ?? []) {
-      if (change[0] === "layout") break;
-      const id = change[1] ?? "";
-      const changes = this.changesById.get(id);
-      if (changes) changes.push(change);
-      else this.changesById.set(id, [change]);
+    if (this.worked.changes) return this.worked.changes;
+    /** @type {Map<string, Change[]>} */
+    const byId = new Map();
+    /** @type {(id: string, change: Change) => unknown} */
+    const add = (id, change) => byId.get(id)?.push(change) ?? byId.set(id, [change]);
+    for (const change of this.frame.changes) {
+      if (change[0] !== "layout") add(change[1] ?? "", change);
     }
-    return this.changesById;
+    const text = (/** @type {Json} */ value) => (typeof value === "string" ? plainText(value) : scalarText(value));
+    for (const { path, field, ids, values } of this.frame.columns) {
+      ids?.forEach((id, row) => {
+        const [here, there] = [text(follow(this.entities[id]?.components, path)), text(values[row])];
+        add(id, this.side === "new" ? ["set", id, 0, String(path[0]), field, there, here]
+          : ["set", id, 0, String(path[0]), field, here, there]);
+      });
+    }
+    if (!this.frame.columns.length) return (this.worked.changes = byId);
+    const ids = byId.size * 8 > this.idsBySlot.size ? ["", ...this.bothSides()].filter((id) => byId.has(id))
+      : [...(byId.has("") ? [""] : []), ...inOrderOfIds([...byId.keys()].filter(Boolean))];
+    return (this.worked.changes = new Map(ids.map((id) => [id, byId.get(id) ?? []])));
+  }
+
+  /** The listed changes of the layout, which only a comparison has. */
+  layoutChanges() {
+    return this.frame.changes.filter(([op]) => op === "layout");
   }
 
   /**
@@ -135,9 +223,8 @@ export class Film {
   status(id) {
     if (!this.changes().has(id)) return "";
     // Not by the changes, since a filter can leave out the spawn or despawn itself.
-    const listed = this.listed();
-    if (!Array.isArray(own(listed?.entities, id))) return "changed";
-    return Boolean(this.entities[id]) === (listed === this.frames[this.at]) ? "spawned" : "despawned";
+    if (!Array.isArray(own(this.frame.entities, id))) return "changed";
+    return Boolean(this.entities[id]) === (this.side === "new") ? "spawned" : "despawned";
   }
 
   /**
@@ -146,7 +233,38 @@ export class Film {
    * @returns {Entity | undefined}
    */
   recall(id) {
-    return this.entities[id] ?? own(this.listed()?.entities, id)?.[0];
+    return this.entities[id] ?? own(this.frame.entities, id)?.[0];
+  }
+
+  /**
+   * An entity as it is on the other side of the listed changes; nothing if it is not alive there.
+   * @param {string} id
+   * @returns {Entity | undefined}
+   */
+  other(id) {
+    const edit = own(this.frame.entities, id);
+    if (Array.isArray(edit)) return edit[0];
+    if (!edit && !this.changes().has(id)) return this.entities[id];
+    if (this.worked.others.has(id)) return this.worked.others.get(id);
+    const holder = { entity: structuredClone(this.entities[id]) };
+    if (edit) swap(holder, "entity", structuredClone(edit));
+    for (const column of edit ? [] : this.frame.columns) {
+      column.rows = column.rows ?? new Map(column.ids?.map((one, row) => [one, row]));
+      const row = column.rows.get(id);
+      if (row !== undefined) exchangeField(holder.entity, column, column.values[row]);
+    }
+    this.worked.others.set(id, holder.entity);
+    return holder.entity;
+  }
+
+  /**
+   * The same for the schema, the resources and the metadata.
+   * @returns {Globals}
+   */
+  otherGlobals() {
+    const holder = { globals: structuredClone(this.globals) };
+    swap(holder, "globals", structuredClone(this.frame.globals));
+    return holder.globals;
   }
 
   /** @param {string} id */
@@ -166,52 +284,6 @@ export class Film {
     const entity = this.entities[id];
     if (side === "sources") return own(entity?.sources, relation) ?? [];
     return own(entity?.relations, relation)?.map((pair) => pair.target) ?? [];
-  }
-
-  /**
-   * A field at every frame, with null where it is missing. Only its owner travels in time.
-   * @param {Probe} probe
-   */
-  series({ id, path }) {
-    const [holder, key] = id ? [this.entities, id] : [this, "globals"];
-    const cross = (/** @type {number} */ frame) => {
-      const edit = id ? own(this.frames[frame].entities, id) : this.frames[frame].globals;
-      if (edit) swap(holder, key, edit);
-    };
-    /** @type {(number | string | null)[]} */
-    const values = this.frames.map(() => null);
-    for (let frame = this.at; frame >= 0; --frame) cross(frame);
-    for (let frame = 0; frame < values.length; ++frame) {
-      cross(frame);
-      const value = follow(holder, [key, ...path]);
-      if (typeof value === "number" || typeof value === "string") values[frame] = value;
-    }
-    for (let frame = values.length - 1; frame > this.at; --frame) cross(frame);
-    return values;
-  }
-
-  /**
-   * The nearest frame in a direction that passes a test, or else this one.
-   * @param {number} from
-   * @param {1 | -1} direction
-   * @param {(frame: Frame) => unknown} test
-   */
-  nearest(from, direction, test) {
-    for (let frame = from + direction; this.frames[frame]; frame += direction) {
-      if (test(this.frames[frame])) return frame;
-    }
-    return from;
-  }
-
-  /**
-   * The last frame with this mark, or the first from this tick on; -1 if the text is neither.
-   * @param {string} text
-   */
-  find(text) {
-    if (!/^\d+$/.test(text)) return this.frames.map((frame) => frame.marks?.includes(text)).lastIndexOf(true);
-    const tick = BigInt(text);
-    const found = this.frames.findIndex((frame) => BigInt(frame.tick ?? 0) >= tick);
-    return found < 0 ? this.frames.length - 1 : found;
   }
 
   /** A copy of the world, as `stele show --json` has it, with the `sources` of every relation. */

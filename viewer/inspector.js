@@ -2,6 +2,7 @@
 import { changeLine, hasLine } from "./changes.js";
 import { appendPaged, box, button, handle, make, sign, tellingHandle } from "./dom.js";
 import { own } from "./edit.js";
+import { lifeNotice } from "./life.js";
 import { valueRows } from "./values.js";
 
 /** The numbers of `stele::Role`, by the key that the schema has for each. */
@@ -28,6 +29,7 @@ function typedRows(app, role, name, value, target) {
     app,
     toggled,
     title: target ? `${name} → ${target}` : name,
+    probe: { id: state.selected, role, type: name, target: target ?? "" },
     changes: new Map(changes.filter(([op]) => op === "set").map((change) => [change[4], change])),
   };
   const type = { struct: own(film.globals.schema[role], name)?.fields ?? [] };
@@ -98,21 +100,16 @@ function worldSections(app) {
 
 /** @param {App} app */
 function entitySections(app) {
-  const { film, state: { selected: id, frame } } = app;
+  const { film, state: { selected: id } } = app;
   const entity = film.entities[id];
   const status = entity && film.status(id);
   const title = make("h2", "", handle(film, id, "span"), status && make("span", `badge ${status}`, status));
   if (entity) return [title, ...typedSections(app, "components", entity.components), ...relationSections(app, entity)];
 
-  const cameOrWent = (/** @type {Frame} */ one) => Array.isArray(own(one.entities, id));
-  const went = film.nearest(frame + 1, -1, cameOrWent);
-  const alive = went <= frame ? went - 1 : film.nearest(frame, 1, cameOrWent);
-  const where = film.kind === "diff" ? `in the ${alive ? "new" : "old"} world` : `at tick ${film.frames[alive]?.tick}`;
   const lines = (film.changes().get(id) ?? []).filter(hasLine);
   return [
     title,
-    make("p", "", alive === frame || alive < 0 ? "It is not alive anywhere in this page."
-      : button("link", () => app.set({ frame: alive }), `See it alive ${where}`)),
+    lifeNotice(app, id),
     ...listSection("Changes", "", lines.length, (index) => changeLine(film, lines[index])),
   ];
 }
@@ -125,7 +122,7 @@ export function createInspector(app) {
   let made = "";
   let shown = "";
   return () => {
-    const key = JSON.stringify([state.selected, state.frame, state.plot, document.documentElement.dataset.theme]);
+    const key = JSON.stringify([state.selected, app.film.version, state.plot, document.documentElement.dataset.theme]);
     if (key === made) return;
     const focus = controls().findIndex((control) => control === document.activeElement);
     panel.replaceChildren(...(state.selected ? entitySections(app) : worldSections(app)));

@@ -8,23 +8,15 @@ import { own } from "./edit.js";
  */
 export function listenToKeys(app, more) {
   const { film, state } = app;
-  const go = (/** @type {number} */ frame) => app.set({ frame });
-  const marked = (/** @type {Frame} */ frame) => frame.marks;
-  const touches = (/** @type {Frame} */ frame) =>
-    (state.selected ? own(frame.entities, state.selected) : frame.changes.length);
   const walk = (/** @type {number} */ by) =>
     app.set({ selected: app.found()[app.found().indexOf(state.selected) + by] ?? state.selected });
 
   /** @type {Record<string, (event: KeyboardEvent) => unknown>} */
   const keys = {
-    ArrowLeft: (event) => go(state.frame - (event.shiftKey ? 10 : 1)),
-    ArrowRight: (event) => go(state.frame + (event.shiftKey ? 10 : 1)),
-    Home: () => go(0),
-    End: () => go(Infinity),
-    "[": () => go(film.nearest(state.frame, -1, marked)),
-    "]": () => go(film.nearest(state.frame, 1, marked)),
-    ",": () => go(film.nearest(state.frame, -1, touches)),
-    ".": () => go(film.nearest(state.frame, 1, touches)),
+    ArrowLeft: (event) => app.step(event.shiftKey ? -10 : -1),
+    ArrowRight: (event) => app.step(event.shiftKey ? 10 : 1),
+    Home: () => app.step(-Infinity),
+    End: () => app.step(Infinity),
     ArrowUp: () => walk(-1),
     ArrowDown: () => walk(1),
     Escape: () => app.set(state.selected ? { selected: "" } : { query: "" }),

@@ -60,7 +60,7 @@ export class Places {
   constructor(film, position) {
     this.film = film;
     this.position = position;
-    this.frame = -1;
+    this.version = -1;
     /** @type {string[][]} */
     this.sizes = [];
     /** @type {Map<string, Dot>} */
@@ -78,12 +78,12 @@ export class Places {
   /** Catches up with the film, at the cost of what changed. */
   update() {
     const { film } = this;
-    if (this.frame === film.at) return;
+    if (this.version === film.version) return;
     this.sizes = structsWith(film.globals.schema, "width", "height");
     for (const [name, count] of film.counts) {
       if (count && !this.rarity.has(name)) this.rarity.set(name, count);
     }
-    for (const id of this.frame < 0 ? film.living() : film.touchedBetween(this.frame, film.at)) {
+    for (const id of film.touchedSince(this.version) ?? [...this.dots.keys(), ...film.living()]) {
       const old = this.dots.get(id);
       old?.layer?.dots.delete(old);
       const dot = film.entities[id] && this.locate(id);
@@ -97,7 +97,7 @@ export class Places {
       this.whole = this.whole && Number.isInteger(dot.x) && Number.isInteger(dot.y);
     }
     this.bounds = steadied(this.bounds, boundsOf(this.dots.values()));
-    this.frame = film.at;
+    this.version = film.version;
   }
 
   /**

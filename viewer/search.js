@@ -72,7 +72,7 @@ export function searchTest(film, query) {
  * @param {State} state
  */
 export function search(film, { query, changedOnly }) {
-  const all = film.kind === "diff" ? film.everyone : film.living();
+  const all = film.compares ? film.bothSides() : film.living();
   const ids = changedOnly ? [...film.changes().keys()].filter(Boolean) : all;
   return query ? ids.filter(searchTest(film, query)) : ids;
 }

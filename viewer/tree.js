@@ -131,7 +131,7 @@ export function createTree(app) {
     const childrenOf = (/** @type {string} */ id) => film.related(id, name, side.value === "sources" ? "sources" : "targets");
     const reveal = revealed !== state.selected;
     const missing = reveal && film.entities[state.selected] && !branches.some(({ id }) => id === state.selected);
-    if (missing || made !== String(state.frame)) {
+    if (missing || made !== String(film.version)) {
       const { roots, parents } = forest(film.living(), childrenOf);
       if (missing) {
         anchor = state.selected;
@@ -143,6 +143,6 @@ export function createTree(app) {
     if (branches[cursor]?.id !== state.selected) cursor = branches.findIndex(({ id }) => id === state.selected);
     box("tree-empty").hidden = branches.length > 0;
     rows.draw(branches.length, reveal ? cursor : -1);
-    [made, revealed] = [String(state.frame), state.selected];
+    [made, revealed] = [String(film.version), state.selected];
   };
 }

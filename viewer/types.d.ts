@@ -28,44 +28,120 @@ type Change = [
   target?: string,
 ];
 
+/** New values for one field of a component, in many entities. See lib/src/view/columns.hpp. */
+type Column = {
+  path: (string | number)[];
+  /** As a diff names it. */
+  field: string;
+  /** Each entity's slot, as the distance from the one before. */
+  slots: number[];
+  values: Json[];
+  /** The film works these two out. */
+  ids?: string[];
+  rows?: Map<string, number>;
+};
+
+/** The way from one world to another, with what to say about it. Ticks are text, since not all of them fit a double. */
 type Frame = {
-  /** Not for a world that was renumbered. */
-  hash?: string;
-  /** It is not shown: it is the world that the next frame's changes start from. */
-  lead?: boolean;
+  /** It starts from nothing. */
+  fresh?: boolean;
   globals: Edit;
   entities: Record<string, Edit>;
-  /** Since the frame before. */
+  /** Those that the columns do not hold. */
   changes: Change[];
-  tick?: string;
+  columns: Column[];
+  tick: string;
+  /** Not for a world that was renumbered. */
+  hash?: string;
+  /** The tick that its changes start from. The first of a recording has none. */
+  since?: string;
   /** How many ticks the journal lacks just before this one. */
   gap?: string;
-  marks?: string[];
   inputs?: string[];
+  /** Of the old world of a diff, or of the first of two runs. */
+  oldHash?: string;
+  oldInputs?: string[];
+  /** Of two runs: the one that has this tick, if the other lacks it. */
+  onlyIn?: 0 | 1;
+  /** Of two runs: the worlds are those at this checkpoint, and not at the tick's end. */
+  checkpoint?: string;
 };
-type Data = { kind: "world" | "diff" | "journal"; title: string; note: string; frames: Frame[] };
+
+/** Each is a first tick, and the one after the last. */
+type TickRanges = [string, string][];
+/** From `first` up to, but not including, `end`. */
+type Stretch = { first: bigint; end: bigint };
+
+/** All that a page knows before it has a frame. A world or a diff has the one tick 0. */
+type Outline = {
+  kind: "world" | "diff" | "journal" | "runs";
+  title: string;
+  note: string;
+  ticks: TickRanges;
+  /** The ticks that follow some that the recording lacks, or that are left out as damaged. */
+  gaps: string[];
+  marks: [tick: string, name: string][];
+  /** It holds only some of the entities. */
+  partial?: boolean;
+  /** Of a page in a file: how many ticks each block has, and the size of each tick's frame. */
+  blocks?: number[];
+  activity?: number[];
+  /** Of a served page. It changes when ticks that the page may have read have been replaced. */
+  version?: string;
+  complaint?: string;
+  /** Of two runs: the ticks of each, what comparing them has found, and where to look. */
+  runs?: TickRanges[];
+  finding?: string;
+  difference?: string;
+};
+
+type WorldSide = "old" | "new";
+type Toward = "earlier" | "later" | "";
+/** A tick that cannot be shown, and the nearest that can. */
+type Detour = { tick: string; why: "absent" | "unstored" | "damaged"; before: string | null; after: string | null };
+/** The frames to cross, from the new side of the last move's `frame` to that of this one's. */
+type Move = { crossed: Frame[]; frame: Frame; detour?: Detour };
+/** For the server, which goes by its `ask`. */
+type Question = Record<string, string | number | bigint>;
+/** The page's own blocks, or its server. */
+type Source = {
+  outline: Outline;
+  /** A place in it, whose moves must all be shown, on one film. */
+  reel(): { to(tick: bigint, toward: Toward): Promise<Move> };
+  answer<T>(question: Question, workOut: (source: import("./embedded.js").EmbeddedSource) => Promise<T>): Promise<T>;
+};
+
+/** The browsers have it, but not yet the type checker. */
+declare class DecompressionStream extends TransformStream { constructor(format: string); }
 
 /** A member, an element, the pair with a target, or a map's value. These stay right as lists change. */
 type Step = string | number | { target: string } | { key: Json };
-/** A number to plot: of an entity, or with "" of the resources. */
-type Probe = { id: string; label: string; path: Step[] };
+/** A number to plot. `id` is "" for a resource, and `target` unless it is in a pair's payload. */
+type Probe = {
+  id: string;
+  role: string;
+  type: string;
+  target: string;
+  /** From the type, as a diff names it. */
+  field: string;
+  /** From the entity, or from the globals. */
+  path: Step[];
+};
 
 type State = {
-  frame: number;
+  /** The one that is shown, or on its way. */
+  tick: bigint;
+  /** Of a comparison. */
+  side: WorldSide;
+  /** Whether to go on to the last tick when the journal grows. */
+  following: boolean;
   /** An entity, or "" for the world as a whole. */
   selected: string;
   view: string;
   query: string;
   changedOnly: boolean;
   plot: Probe | null;
+  /** See `Application.option`. */
+  options: Record<string, string>;
 };
-type App = {
-  film: import("./film.js").Film;
-  state: State;
-  /** Changes the state, and draws before the next paint. */
-  set(changes: Partial<State>): void;
-  /** The same, but draws at once. */
-  setNow(changes: Partial<State>): void;
-  /** The entities that the search lets through, by id. The same array until they change. */
-  found(): string[];
-};
+type App = import("./app.js").Application;

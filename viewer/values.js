@@ -9,6 +9,7 @@ import { counted, isNumeric, plainText, scalarText, withField } from "./text.js"
  * @typedef {object} Owner A component, payload or resource.
  * @property {App} app
  * @property {string} title
+ * @property {Omit<Probe, "field" | "path">} probe
  * @property {Map<string, Change>} changes By field.
  * @property {Set<string>} toggled The lists that the user has opened or closed.
  *
@@ -58,7 +59,7 @@ function partsOf({ type, value, path, field }) {
  * @param {Owner} owner
  * @param {Place} place
  */
-function leafValue({ app, title }, { type, value, path, field }) {
+function leafValue({ app, title, probe }, { type, value, path, field }) {
   if (value === null) return make("span", "null", "null");
   if (type === "entity") return handle(app.film, value);
   if (type === "string") {
@@ -67,11 +68,11 @@ function leafValue({ app, title }, { type, value, path, field }) {
   }
   const text = scalarText(value);
   if (!isNumeric(type)) return make("span", "word", text);
-  if (app.film.kind !== "journal") return make("span", "number", text);
-  const plot = { id: app.state.selected, label: field.startsWith("[") ? title + field : `${title}.${field}`, path };
+  if (!app.film.timed) return make("span", "number", text);
+  const plot = { ...probe, field, path };
   const plotted = JSON.stringify(plot) === JSON.stringify(app.state.plot);
   const element = button("number", () => app.set({ plot: plotted ? null : plot }), text);
-  element.title = `Plot ${plot.label} over time`;
+  element.title = `Plot ${title}${field.startsWith("[") ? "" : "."}${field} over time`;
   element.setAttribute("aria-pressed", String(plotted));
   return element;
 }
@@ -93,7 +94,7 @@ function valueRow(owner, given, parent) {
     const value = parts ? make("span", "null", "empty") : leafValue(owner, place);
     const arrow = make("span", "arrow", "→");
     if (!change) row.append(value);
-    else if (film.kind === "diff" && film.at === 0) row.append(value, arrow, shownValue(film, change[6], "new"));
+    else if (film.side === "old") row.append(value, arrow, shownValue(film, change[6], "new"));
     else row.append(shownValue(film, change[5], "old"), arrow, value);
     return row;
   }

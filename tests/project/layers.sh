@@ -31,7 +31,7 @@ declare -A public=(
     [store]="file_system pending save_slots store"
     [journal]="journal journal_cursor questions replay salvage"
     [sql]="sql"
-    [view]="stele view"
+    [view]="stele view viewer"
 )
 
 # By the name that a file is included by: its folder, or for a public header its layer's first.
@@ -66,6 +66,7 @@ may_use() {
     rapidjson/*) owners="base format" ;;
     fast_float/*) owners=base ;;
     utf8proc.h) owners=transform ;;
+    zlib.h | websocketpp/*) owners=view ;;
     sqlite3.h) owners="journal sql" ;;
     CLI/* | fmt/*) owners=tool ;;
     unistd.h | fcntl.h | windows.h | sys/* | fstream) owners=store ;;

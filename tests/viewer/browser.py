@@ -19,12 +19,16 @@ VISITS = itertools.count()
 
 # Presses a key for each tick but the first, and gives the world at those that are wanted.
 WALK = """
-const [key, wanted] = arguments;
+const [key, wanted, done] = arguments;
 const keep = (_, value) => Object.is(value, -0) ? "-0" : value;
-return wanted.flatMap((is, i) => {
-    if (i) document.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    return is ? [JSON.stringify(stele.world(), keep)] : [];
-}).join("\\n");
+(async () => {
+    const worlds = [];
+    for (const [i, is] of wanted.entries()) {
+        if (i) document.dispatchEvent(new KeyboardEvent("keydown", {key}));
+        if (is) worlds.push(await stele.settled().then(() => JSON.stringify(stele.world(), keep)));
+    }
+    return worlds.join("\\n");
+})().then(done);
 """
 
 
@@ -59,6 +63,7 @@ class PageTest(unittest.TestCase):
         cls.folder = Path(folder.name)
         cls.browser = start_chromium()
         cls.addClassCleanup(cls.browser.quit)
+        cls.browser.set_script_timeout(300)
 
     def tearDown(self):
         # Exceptions are logged, and so is all that the Content-Security-Policy refuses.
@@ -91,8 +96,23 @@ class PageTest(unittest.TestCase):
         self.stele("view", *words, "-o", "page.html")
         self.open("page.html", fragment)
 
+    def start_server(self, *words):
+        """The process of a `stele serve` that lasts for this test, and its address."""
+        server = subprocess.Popen([PROGRAMS / "stele", "serve", *words, "--no-open"], cwd=self.folder,
+                                  stdout=subprocess.PIPE, encoding="utf-8")
+        self.addCleanup(server.communicate)
+        self.addCleanup(server.terminate)
+        # The page would log its failed requests once the server has gone.
+        self.addCleanup(self.browser.get, "about:blank")
+        return server, server.stdout.readline().strip()
+
+    def serve(self, *words, fragment=""):
+        """As `view`, with the served page."""
+        self.browser.get(f"{self.start_server(*words)[1]}#{fragment}")
+        self.settle()
+
     def settle(self):
-        self.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+        self.browser.execute_async_script("stele.settled().then(arguments[0])")
 
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)
@@ -132,7 +152,7 @@ class PageTest(unittest.TestCase):
         names = list(itertools.compress(worlds, wanted))
         expected = [parse_world(self.stele("show", "--json", name)) for name in names]
         for key, order in (("ArrowRight", 1), ("ArrowLeft", -1)):
-            shown = self.browser.execute_script(WALK, key, wanted[::order]).split("\n")[::order]
+            shown = self.browser.execute_async_script(WALK, key, wanted[::order]).split("\n")[::order]
             self.assertEqual(len(shown), len(names))
             for name, text, world in zip(names, shown, expected):
                 self.assertTrue(parse_world(text) == world, f"the page differs from {name} after {key}")

@@ -337,7 +337,7 @@ class Page(PageTest):
     def test_a_journal_that_does_not_fit_says_which_ticks_do(self):
         self.run_program("hunt", "--until", "20", "--record", "hunt.journal")
         complaint = self.stele("view", "hunt.journal", "--max-page", "1", "-o", "hunt.html", status=2)
-        self.assertRegex(complaint, r"at most 1 MiB cannot hold all 21 ticks.*: ticks 0 to \d+; narrow .* --from and --to")
+        self.assertRegex(complaint, r"at most 1 MiB cannot hold all 21 ticks.*: ticks 0 to \d+; .*serve.* --from and --to")
         self.assertFalse((self.folder / "hunt.html").exists())
         last = complaint.split("ticks 0 to ")[1].split(";")[0]
         self.view("hunt.journal", "--max-page", "1", "--to", last, fragment="tick=1")

@@ -35,9 +35,11 @@ void write_page(stele::Result<std::string> page, const std::string& output) {
     if (!page && page.error().message().starts_with("a page of at most")) {
         const std::string& message = page.error().message();
         const bool some_ticks_fit = message.find("only the first") != std::string::npos;
-        throw Trouble(message + (some_ticks_fit ? "; narrow the range with --from and --to or "
-                                                  "with --last, or raise --max-page"
-                                                : "; raise --max-page"));
+        throw Trouble(message + "; `stele serve` shows any size. For a page, " +
+                      (some_ticks_fit ? "narrow the range with --from and --to or with --last, "
+                                        "thin it with --every, choose a part with --type, --ignore "
+                                        "or --entity, or raise --max-page"
+                                      : "raise --max-page"));
     }
     const std::string text = must(std::move(page));
     output == "-" ? print(text) : write_text(text, output);

@@ -55,4 +55,5 @@
 #include <stele/replay.hpp>
 #include <stele/salvage.hpp>
 #include <stele/sql.hpp>
+#include <stele/viewer.hpp>
 #endif

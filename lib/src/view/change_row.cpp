@@ -1,4 +1,4 @@
-#include "view/page.hpp"
+#include "view/change_row.hpp"
 
 #include "schema/value_text.hpp"
 

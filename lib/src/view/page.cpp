@@ -2,198 +2,175 @@
 
 #include "base/attempt.hpp"
 #include "base/support.hpp"
-#include "base/text.hpp"
-#include "view/edit.hpp"
+#include "view/bundle.hpp"
 
-#include <stele/codec.hpp>
+#include <websocketpp/base64/base64.hpp>
+#include <zlib.h>
 
 #include <algorithm>
 
 namespace stele {
-
-using namespace detail;
-
+namespace detail {
 namespace {
 
-/// page.html with its style sheet and script. Its Content-Security-Policy has the hashes of both.
-std::string bundled_viewer() {
-    std::map<std::string, std::string> files = viewer_files();
-    // A page on disk cannot import, so the modules share one scope. Only main.js runs anything.
-    std::string script;
-    for (const auto& [name, text] : files) {
-        if (name.ends_with(".js") && name != "main.js") script += '\n' + text;
+constexpr std::uint64_t mebibyte = 1 << 20;
+/// No browser can hold a longer string.
+constexpr std::uint64_t longest_text = 500 * mebibyte;
+
+/// As an element of the page. Its letters cannot end that, whatever the users' text in it.
+Result<std::string> block_of(std::string_view text) {
+    if (text.size() > longest_text) {
+        return Error(ErrorCode::limit, "a browser cannot hold a tick of over 500 MiB of text");
     }
-    script += '\n' + files["main.js"];
-    for (std::size_t at = 0; (at = script.find("\nimport ", at)) != std::string::npos;) {
-        script.erase(at, script.find(';', at) + 1 - at);
+    // Higher levels take three times as long on digits, and save a few percent.
+    constexpr int level = 3;
+    uLongf size = compressBound(static_cast<uLong>(text.size()));
+    std::vector<Bytef> packed(size);
+    if (compress2(packed.data(), &size, reinterpret_cast<const Bytef*>(text.data()),
+                  static_cast<uLong>(text.size()), level) != Z_OK) {
+        return Error(ErrorCode::limit, "there is not enough memory");
     }
-    for (std::size_t at = 0; (at = script.find("\nexport ", at)) != std::string::npos;) {
-        script.erase(at + 1, 7);
-    }
-    std::string page = files["page.html"];
-    page.replace(page.find("@script@"), 8, script);
-    return page.replace(page.find("@style@"), 7, files["style.css"]);
+    return cat(R"(<script class="block" type="text/plain">)",
+               websocketpp::base64_encode(packed.data(), size), "</script>\n");
 }
 
-Value globals_of(const Snapshot& world) {
-    std::vector<Value::Member> resources;
-    for (const Declaration* type : world.schema().declarations(Role::resource)) {
-        resources.push_back({type->name, world.resource(type->name)});
-    }
-    std::vector<Value> metadata;
-    for (const auto& [key, text] : world.metadata()) {
-        metadata.push_back(Value::list({printable(key), cut_short(printable(text), 400)}));
-    }
-    return Value::object({{"schema", describe(world.schema())},
-                          {"resources", Value::object(std::move(resources))},
-                          {"metadata", Value::list(std::move(metadata))}});
-}
-
-/// Those whose components, targets or sources may differ.
-std::vector<Entity> touched_by(const Diff& step) {
-    std::vector<Entity> touched;
-    if (describe(step.before().schema()) == describe(step.after().schema())) {
-        for (const Change& change : step) {
-            if (change.entity) touched.push_back(change.entity);
-            if (change.target) touched.push_back(change.target);
-        }
-    } else {
-        touched = step.before().entities();
-        const std::vector<Entity> after = step.after().entities();
-        touched.insert(touched.end(), after.begin(), after.end());
-    }
-    std::ranges::sort(touched);
-    touched.erase(std::ranges::unique(touched).begin(), touched.end());
-    return touched;
+/// A page of one frame, which starts from `before`. `what` is for the error.
+Result<std::string> single_page(const ViewOptions& options, const FrameWriter& frames,
+                                const Snapshot& before, FunctionRef<std::string()> frame,
+                                Value outline, std::string_view what) {
+    PageFile page(options);
+    STELE_LET(const PageFile::Size size, PageFile::estimate(frames, before));
+    if (!page.can_take(size)) return page.too_big(what);
+    STELE_TRY(page.add(frames, before, frame()));
+    STELE_TRY(page.close(std::move(outline)));
+    if (!page.fits()) return page.too_big(what);
+    return page.html();
 }
 
 } // namespace
 
-ViewerPage::ViewerPage(std::string_view kind, const ViewOptions& options)
-    : max_bytes_(options.max_page_bytes), out_(bundled_viewer()) {
-    const std::size_t data = out_.find("@data@");
-    closing_ = cat("]}", out_.substr(data + 6));
-    out_.resize(data);
-    out_ += '{';
-    put("kind", kind);
-    put("title", printable(options.title));
-    out_ += R"(,"note":)";
-    note_at_ = out_.size();
-    out_ += R"(,"frames":[)";
-    set_note(options.note);
+FrameNotes still_notes(const Snapshot& world) {
+    return {{"tick", tick_text(0)}, {"hash", to_hex(world.hash())}};
 }
 
-void ViewerPage::set_note(std::string_view note) {
-    const std::string rest = out_.substr(note_at_ + note_size_);
-    out_.resize(note_at_);
-    put(printable(note));
-    note_size_ = out_.size() - note_at_;
-    out_ += rest;
+FrameNotes diff_notes(const Diff& changes) {
+    FrameNotes notes{{"tick", tick_text(0)}, {"oldHash", to_hex(changes.before().hash())}};
+    if (!changes.by_key()) notes.push_back({"hash", to_hex(changes.after().hash())});
+    return notes;
 }
 
-bool ViewerPage::start(const Snapshot& world, std::span<const Value::Member> notes) {
-    return add_frame(world, world.entities(), {}, notes);
+Value basic_outline(std::string_view kind, std::string_view title, std::string_view note) {
+    const TickRange only_frame{0, 1};
+    return Value::object({{"kind", kind},
+                          {"title", printable(title)},
+                          {"note", printable(note)},
+                          {"ticks", ranges_text({&only_frame, 1})},
+                          {"gaps", Value::list({})},
+                          {"marks", Value::list({})}});
 }
 
-bool ViewerPage::add(const Diff& step, std::span<const Change> listed,
-                     std::span<const Value::Member> notes) {
-    return add_frame(step.after(), touched_by(step), listed, notes);
+Result<std::uint64_t> block_size(std::string_view text) {
+    STELE_LET(const std::string block, block_of(text));
+    return block.size();
 }
 
-Error ViewerPage::too_big(std::string_view what) const {
-    constexpr std::uint64_t mebibyte = 1 << 20;
+Result<PageFile::Size> PageFile::estimate(const FrameWriter& frames, const Snapshot& world) {
+    // Runs of neighbours, since those are what compresses.
+    constexpr std::size_t runs = 16;
+    constexpr std::size_t run = 256;
+    const std::vector<Entity> all = world.entities();
+    std::vector<Entity> some;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (i % std::max(run, all.size() / runs) < run) some.push_back(all[i]);
+    }
+    const std::string rest = frames.sample(world, {});
+    const std::string text = frames.sample(world, some);
+    STELE_LET(const std::uint64_t rest_stored, block_size(rest));
+    STELE_LET(const std::uint64_t stored, block_size(text));
+    const auto for_all = [&](std::uint64_t fixed, std::uint64_t with_some) {
+        return fixed + (std::max(with_some, fixed) - fixed) * all.size() /
+                           std::max<std::size_t>(some.size(), 1);
+    };
+    return Size{for_all(rest_stored, stored), for_all(rest.size(), text.size())};
+}
+
+std::uint64_t PageFile::block_text_for(std::uint64_t first_line) {
+    return std::clamp(5 * first_line, 2 * mebibyte, longest_text / 2);
+}
+
+bool PageFile::can_take(Size size) const {
+    return size.text <= longest_text && bytes() + size.stored <= max_bytes_;
+}
+
+std::uint64_t PageFile::bytes() const {
+    static const std::size_t viewer = bundled_viewer(" ").size();
+    return viewer + blocks_.size();
+}
+
+Error PageFile::too_big(std::string_view what) const {
     return {ErrorCode::limit, cat("a page of at most ",
                                   max_bytes_ % mebibyte == 0 ? cat(max_bytes_ / mebibyte, " MiB")
                                                              : cat(max_bytes_, " bytes"),
                                   " cannot hold ", what)};
 }
 
-bool ViewerPage::add_frame(const Snapshot& world, std::span<const Entity> touched,
-                           std::span<const Change> listed, std::span<const Value::Member> notes) {
-    separate();
-    out_ += "\n{";
-    for (const auto& [key, value] : notes) put(key, value);
-    Value globals = globals_of(world);
-    put("globals", edit_between(&globals_, &globals).value_or(Value::object({})));
-    out_ += R"(,"entities":{)";
-    add_entity_edits(world, touched);
-    out_ += R"(},"changes":[)";
-    for (const Change& change : listed) {
-        if (!fits()) return false;
-        separate();
-        put(change_row(change));
+Result<void> PageFile::add(const FrameWriter& frames, const Snapshot& before,
+                           std::string_view frame) {
+    if (text_.size() > text_limit_) STELE_TRY(end_block());
+    if (text_.empty()) {
+        text_ = frames.lead(std::nullopt, before);
+        text_limit_ = block_text_for(text_.size());
     }
-    out_ += "]}";
-    world_ = world;
-    globals_ = std::move(globals);
-    return fits();
+    (text_ += '\n') += frame;
+    ++count_;
+    return {};
 }
 
-void ViewerPage::add_entity_edits(const Snapshot& world, std::span<const Entity> touched) {
-    // In batches, so that a world that is far too big costs no more than one that just fits.
-    constexpr std::size_t batch_size = 16384;
-    while (!touched.empty() && fits()) {
-        const std::span<const Entity> batch = touched.first(std::min(touched.size(), batch_size));
-        touched = touched.subspan(batch.size());
-        Value before = describe(world_, batch);
-        Value after = describe(world, batch);
-        for (std::size_t i = 0; i < batch.size(); ++i) {
-            before[i].take("id");
-            after[i].take("id");
-            if (const auto edit = edit_between(world_.alive(batch[i]) ? &before[i] : nullptr,
-                                               world.alive(batch[i]) ? &after[i] : nullptr)) {
-                put(to_string(batch[i]), *edit);
-            }
-        }
-    }
+Result<void> PageFile::end_block() {
+    STELE_LET(const std::string block, block_of(text_));
+    blocks_ += block;
+    counts_.emplace_back(std::exchange(count_, 0));
+    text_.clear();
+    return {};
 }
 
-// The data is inside a <script>, which only a `<` can end. JSON has those only in strings.
-void ViewerPage::put(const Value& value) {
-    bool quoted = false;
-    bool escaped = false;
-    for (const char next : to_json(value)) {
-        if (next == '<') {
-            out_ += "\\u003c";
-        } else if (quoted || next != ' ') {
-            out_ += next;
-        }
-        if (next == '"' && !escaped) quoted = !quoted;
-        escaped = next == '\\' && !escaped;
-    }
+Result<void> PageFile::close(Value outline) {
+    if (!text_.empty()) STELE_TRY(end_block());
+    outline.set("blocks", Value::list(counts_));
+    text_ = to_json(outline);
+    return end_block();
 }
 
-void ViewerPage::put(std::string_view key, const Value& value) {
-    separate();
-    put(key);
-    out_ += ':';
-    put(value);
-}
+std::string PageFile::html() const { return bundled_viewer(blocks_); }
 
-void ViewerPage::separate() {
-    if (out_.back() != '{' && out_.back() != '[') out_ += ',';
-}
+} // namespace detail
+
+using namespace detail;
 
 Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options) {
     return within_memory([&]() -> Result<std::string> {
-        ViewerPage page("world", options);
-        if (page.start(snapshot, std::vector{hash_note(snapshot)})) return page.finish();
-        return page.too_big(cat("this world of ", snapshot.size(), " entities"));
+        STELE_TRY(options.filter.check(snapshot.schema(), snapshot.schema()));
+        const FrameWriter frames(options.filter);
+        Value outline = basic_outline("world", options.title, options.note);
+        outline.set("partial", !options.filter.entities.empty());
+        const auto frame = [&] { return frames.lead(snapshot, snapshot, still_notes(snapshot)); };
+        return single_page(options, frames, snapshot, frame, std::move(outline),
+                           cat("this world of ", snapshot.size(), " entities"));
     });
 }
 
 Result<std::string> to_html(const Diff& changes, const ViewOptions& options) {
-    return within_memory([&]() -> Result<std::string> {
-        ViewerPage page("diff", options);
-        std::vector<Value::Member> new_notes;
-        if (!changes.by_key()) new_notes.push_back(hash_note(changes.after()));
-        if (page.start(changes.before(), std::vector{hash_note(changes.before())}) &&
-            page.add(diff(changes.before(), changes.after()), changes.changes(), new_notes)) {
-            return page.finish();
-        }
-        return page.too_big(cat("these worlds of ", changes.before().size(), " and ",
-                                changes.after().size(), " entities with their ", changes.size(),
-                                " changes"));
+    return within_memory([&] {
+        const FrameWriter frames;
+        const auto frame = [&] {
+            return frames.step(diff(changes.before(), changes.after()), changes.changes(),
+                               diff_notes(changes));
+        };
+        return single_page(options, frames, changes.before(), frame,
+                           basic_outline("diff", options.title, options.note),
+                           cat("these worlds of ", changes.before().size(), " and ",
+                               changes.after().size(), " entities with their ", changes.size(),
+                               " changes"));
     });
 }
 

@@ -1,68 +1,62 @@
-// A page is the viewer with a list of frames inside it: one for a world, two for a diff, and one
-// for each tick of a journal. viewer/types.d.ts has their shape.
-//
-// Each frame has the edit that leads to its world from that of the frame before, or from nothing.
-// Edits are made from the worlds themselves; a diff only says which entities to look at.
+// A page in a file is the viewer with compressed blocks inside it. The last block is the outline,
+// and each of the others has lines of frames. Its first line makes a world from nothing, so that
+// the page can start at any block.
 #pragma once
 
-#include <stele/diff.hpp>
+#include "view/frame.hpp"
+
 #include <stele/text.hpp>
 #include <stele/view.hpp>
 
-#include <map>
-
 namespace stele::detail {
 
-/// The HTML, CSS and JavaScript of viewer/, by file name. The build embeds them.
-std::map<std::string, std::string> viewer_files();
+/// The notes of a frame that shows a world and nothing that led to it.
+FrameNotes still_notes(const Snapshot& world);
+/// Those of a frame that shows a diff.
+FrameNotes diff_notes(const Diff& changes);
+/// What every outline has.
+Value basic_outline(std::string_view kind, std::string_view title, std::string_view note);
 
-/// A change as the page lists it: `Change` in viewer/types.d.ts. Long values are cut short, since
-/// the page has both worlds.
-Value change_row(const Change& change);
+/// The bytes that `text` takes as a block.
+Result<std::uint64_t> block_size(std::string_view text);
 
-/// The note that gives a frame its hash.
-inline Value::Member hash_note(const Snapshot& world) { return {"hash", to_hex(world.hash())}; }
-
-class ViewerPage {
+class PageFile {
   public:
-    ViewerPage(std::string_view kind, const ViewOptions& options);
+    explicit PageFile(const ViewOptions& options) : max_bytes_(options.max_page_bytes) {}
 
-    /// The world of the last frame.
-    [[nodiscard]] const Snapshot& world() const { return world_; }
+    /// About what the frame that makes `world` from nothing would take: as a block, and as text.
+    struct Size {
+        std::uint64_t stored = 0;
+        std::uint64_t text = 0;
+    };
+    static Result<Size> estimate(const FrameWriter& frames, const Snapshot& world);
+    /// How much text a block may have before the next one starts, if its first line has this much.
+    static std::uint64_t block_text_for(std::uint64_t first_line);
 
-    /// Adds a frame for `step.after()`, which lists `listed` and has the members of `notes` too.
-    /// `step` is unfiltered, and starts from `world()`. False once the page is too big.
-    [[nodiscard]] bool add(const Diff& step, std::span<const Change> listed,
-                           std::span<const Value::Member> notes);
-    /// The same for the first frame, which lists nothing.
-    [[nodiscard]] bool start(const Snapshot& world, std::span<const Value::Member> notes);
-
-    /// Takes the place of the options' note, even after frames. It counts toward the size.
-    void set_note(std::string_view note);
-
-    [[nodiscard]] bool fits() const { return out_.size() + closing_.size() <= max_bytes_; }
+    /// Whether it has room for a block of this size, and a browser for its text.
+    [[nodiscard]] bool can_take(Size size) const;
+    [[nodiscard]] bool fits() const { return bytes() <= max_bytes_; }
+    /// With the viewer, and without the block that is still open.
+    [[nodiscard]] std::uint64_t bytes() const;
     /// `what` did not fit.
     [[nodiscard]] Error too_big(std::string_view what) const;
-    std::string finish() { return std::move(out_) + closing_; }
+
+    /// Adds a frame that starts from `before`, which is the world of the last frame if there is one.
+    Result<void> add(const FrameWriter& frames, const Snapshot& before, std::string_view frame);
+    /// Adds the outline, after which `fits` is exact.
+    Result<void> close(Value outline);
+    [[nodiscard]] std::string html() const;
 
   private:
-    bool add_frame(const Snapshot& world, std::span<const Entity> touched,
-                   std::span<const Change> listed, std::span<const Value::Member> notes);
-    void add_entity_edits(const Snapshot& world, std::span<const Entity> touched);
-    void put(const Value& value);
-    void put(std::string_view key, const Value& value);
-    void separate();
+    Result<void> end_block();
 
     std::uint64_t max_bytes_;
-    std::string out_;
-    /// What follows the last frame.
-    std::string closing_;
-    /// Where the note's value is in `out_`.
-    std::size_t note_at_ = 0;
-    std::size_t note_size_ = 0;
-    Snapshot world_;
-    /// All of `world_` but its entities.
-    Value globals_ = Value::object({});
+    std::string blocks_;
+    /// How many frames each block shows.
+    std::vector<Value> counts_;
+    std::string text_;
+    std::uint64_t text_limit_ = 0;
+    std::size_t count_ = 0;
 };
 
 } // namespace stele::detail

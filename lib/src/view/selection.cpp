@@ -1,0 +1,72 @@
+#include "view/selection.hpp"
+
+#include "schema/value_text.hpp"
+
+#include <algorithm>
+
+namespace stele::detail {
+namespace {
+
+/// Whether `name` is `outer`, or a path into it.
+bool is_within(std::string_view name, std::string_view outer) {
+    return name.starts_with(outer) &&
+           (name.size() == outer.size() || name[outer.size()] == '.' || name[outer.size()] == '[');
+}
+
+} // namespace
+
+Selection::Selection(const DiffFilter& filter, const Schema& schema)
+    : entities_(filter.entities), only_(filter.only), ignore_(filter.ignore) {
+    std::ranges::sort(entities_);
+    if (only_.empty()) return;
+    for (const Declaration* component : schema.declarations(Role::component)) {
+        const Field* name = component->type.field("name");
+        if (component->name == "Name" || component->name == "name") {
+            only_.push_back(component->name);
+        } else if (name != nullptr && name->type.kind() == TypeKind::string) {
+            only_.push_back(component->name + ".name");
+        }
+    }
+}
+
+bool Selection::has(Entity entity) const {
+    return entities_.empty() || std::ranges::binary_search(entities_, entity);
+}
+
+Selection::Share Selection::share_of(std::string_view name) const {
+    const auto around = [&](const std::string& other) { return is_within(name, other); };
+    const auto inside = [&](const std::string& other) { return is_within(other, name); };
+    if (std::ranges::any_of(ignore_, around)) return Share::none;
+    if (only_.empty() || std::ranges::any_of(only_, around)) {
+        return std::ranges::any_of(ignore_, inside) ? Share::part : Share::all;
+    }
+    return std::ranges::any_of(only_, inside) ? Share::part : Share::none;
+}
+
+void Selection::narrow_fields(Value& value, const std::string& name) const {
+    if (value.kind() != Value::Kind::object || share_of(name) == Share::all) return;
+    std::erase_if(value.edit_members(),
+                  [&](const Value::Member& field) { return !has(name + field_step(field.name)); });
+    for (auto& [field, inner] : value.edit_members()) {
+        narrow_fields(inner, name + field_step(field));
+    }
+}
+
+void Selection::narrow_types(Value& types) const {
+    std::erase_if(types.edit_members(), [&](const Value::Member& type) { return !has(type.name); });
+    for (auto& [name, value] : types.edit_members()) narrow_fields(value, name);
+}
+
+void Selection::narrow_entity(Value& entity) const {
+    if (only_.empty() && ignore_.empty()) return;
+    for (Value::Member& part : entity.edit_members()) narrow_types(part.value);
+    if (Value* relations = entity.find("relations")) {
+        for (auto& [name, pairs] : relations->edit_members()) {
+            for (Value& pair : pairs.edit_items()) {
+                if (Value* payload = pair.find("value")) narrow_fields(*payload, name);
+            }
+        }
+    }
+}
+
+} // namespace stele::detail

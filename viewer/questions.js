@@ -1,0 +1,6 @@
+// Questions about time.
+
+/** @param {App} app */
+export function createQuestions(app) {
+  return { draw: () => app, keys: {} };
+}
