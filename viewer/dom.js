@@ -29,6 +29,23 @@ export function button(className, action, ...children) {
 }
 
 /**
+ * As `replaceChildren`, but a child that stays is never taken out, so it keeps the focus and a click in progress.
+ * @param {Element} parent
+ * @param {Node[]} children
+ */
+export function setChildren(parent, children) {
+  const staying = new Set(children);
+  for (const child of [...parent.childNodes]) {
+    if (!staying.has(child)) child.remove();
+  }
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/**
  * An element of page.html.
  * @template {Element} T
  * @param {string} id

@@ -1,6 +1,7 @@
 // All of the selected entity, or of the world when none is selected.
+import { blameSection } from "./blame.js";
 import { changeLine, hasLine } from "./changes.js";
-import { appendPaged, box, button, handle, make, sign, tellingHandle } from "./dom.js";
+import { appendPaged, box, button, handle, make, setChildren, sign, tellingHandle } from "./dom.js";
 import { own } from "./edit.js";
 import { lifeNotice } from "./life.js";
 import { valueRows } from "./values.js";
@@ -81,12 +82,18 @@ function relationSections(app, entity) {
 }
 
 /** @param {App} app */
+function blameSections(app) {
+  return app.film.kind === "journal" ? [blameSection(app)] : [];
+}
+
+/** @param {App} app */
 function worldSections(app) {
   const { film, film: { counts } } = app;
   const types = [...counts.keys()].filter((name) => counts.get(name)).sort();
   const { metadata, resources } = film.globals;
   return [
     make("h2", "", "World"),
+    ...blameSections(app),
     ...typedSections(app, "resources", resources),
     ...listSection("Metadata", "", metadata.length, (index) =>
       make("div", "field", make("span", "key", metadata[index][0]), make("span", "string", metadata[index][1]))),
@@ -104,7 +111,10 @@ function entitySections(app) {
   const entity = film.entities[id];
   const status = entity && film.status(id);
   const title = make("h2", "", handle(film, id, "span"), status && make("span", `badge ${status}`, status));
-  if (entity) return [title, ...typedSections(app, "components", entity.components), ...relationSections(app, entity)];
+  if (entity) {
+    const components = typedSections(app, "components", entity.components);
+    return [title, ...blameSections(app), ...components, ...relationSections(app, entity)];
+  }
 
   const lines = (film.changes().get(id) ?? []).filter(hasLine);
   return [
@@ -125,11 +135,12 @@ export function createInspector(app) {
     const key = JSON.stringify([state.selected, app.film.version, state.plot, document.documentElement.dataset.theme]);
     if (key === made) return;
     const focus = controls().findIndex((control) => control === document.activeElement);
-    panel.replaceChildren(...(state.selected ? entitySections(app) : worldSections(app)));
+    setChildren(panel, state.selected ? entitySections(app) : worldSections(app));
     const same = shown === state.selected;
     if (!same) panel.scrollTop = 0;
     const heir = same && controls()[focus];
-    if (focus >= 0) (heir instanceof HTMLElement ? heir : panel).focus({ preventScroll: true });
+    const lost = focus >= 0 && !panel.contains(document.activeElement);
+    if (lost) (heir instanceof HTMLElement ? heir : panel).focus({ preventScroll: true });
     [made, shown] = [key, state.selected];
   };
 }
