@@ -36,6 +36,14 @@ Result<std::shared_ptr<ViewSession>> new_session(const std::vector<Viewer::Subje
     });
 }
 
+bool is_same_world(const Snapshot& a, const Snapshot& b) {
+    return a.hash() == b.hash() && &a.schema() == &b.schema() && a.metadata() == b.metadata();
+}
+
+} // namespace
+
+namespace detail {
+
 /// The last few worlds that pages were sent, so that the next answer holds only what differs.
 class SentWorlds {
   public:
@@ -65,11 +73,7 @@ class SentWorlds {
     std::uint64_t count_ = 0;
 };
 
-bool is_same_world(const Snapshot& a, const Snapshot& b) {
-    return a.hash() == b.hash() && &a.schema() == &b.schema() && a.metadata() == b.metadata();
-}
-
-} // namespace
+} // namespace detail
 
 struct Viewer::Shared {
     ViewerOptions options;
