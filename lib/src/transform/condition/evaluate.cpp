@@ -134,15 +134,13 @@ Condition::Found evaluate(Plan& plan, const State& state, std::span<const Entity
         }
     };
     Matches matches = matches_of(plan, state, each_living);
-    // Only a set that is listed is sure to have no dead entity in it.
-    const bool is_living = !matches.inverted;
+    if (matches.inverted) {
+        matches = intersection(candidates_where(each_living, [](Entity) { return true; }), matches);
+    }
     if (!among.empty()) {
         Matches allowed{{among.begin(), among.end()}};
         sort_distinct(allowed.listed);
         matches = intersection(matches, allowed);
-    }
-    if (!is_living) {
-        matches = candidates_where(each_living, [&](Entity one) { return matches.contains(one); });
     }
     const bool holds = by_resources == true || !matches.listed.empty();
     return {std::move(matches.listed), holds};

@@ -1,6 +1,7 @@
 #include "transform/condition/scan.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace stele::detail::conditions {
 namespace {
@@ -65,6 +66,23 @@ void add_owners(const Plan& plan, const Source& source, Entities& found) {
     });
 }
 
+/// By each byte in which they differ, from the least. Comparing them would take several times as
+/// long as finding them did.
+void radix_sort(Entities& entities) {
+    std::uint64_t varying = 0;
+    for (const Entity entity : entities) varying |= entity.bits() ^ entities[0].bits();
+    Entities sorted(entities.size());
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if ((varying >> shift & 0xFF) == 0) continue;
+        const auto digit = [shift](Entity entity) { return entity.bits() >> shift & 0xFF; };
+        std::array<std::size_t, 257> starts{};
+        for (const Entity entity : entities) ++starts[digit(entity) + 1];
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        for (const Entity entity : entities) sorted[starts[digit(entity)]++] = entity;
+        entities.swap(sorted);
+    }
+}
+
 } // namespace
 
 const Entities& scan(Plan& plan, const State& state) {
@@ -87,9 +105,7 @@ bool resource_passes(const Plan& plan, const State& state) {
 }
 
 void sort_distinct(Entities& entities) {
-    if (!std::ranges::is_sorted(entities, {}, &Entity::bits)) {
-        std::ranges::sort(entities, {}, &Entity::bits);
-    }
+    if (!std::ranges::is_sorted(entities, {}, &Entity::bits)) radix_sort(entities);
     entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
 }
 
