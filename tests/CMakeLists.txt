@@ -138,7 +138,7 @@ if(NOT STELE_SANITIZE)
 
   # The first python3 on the path may be one that lacks the system's packages.
   find_program(STELE_PYTHON python3 HINTS /usr/bin DOC "A Python that has the modules of tools/dev")
-  foreach(check formats/reader/check viewer/page viewer/real_worlds)
+  foreach(check formats/reader/check viewer/page viewer/real_worlds viewer/search)
     add_test(NAME ${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR}
       ${STELE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py)

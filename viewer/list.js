@@ -1,7 +1,7 @@
 // The search box and the entities that it finds.
 import { box, handle, make, part, sign, typeNames } from "./dom.js";
 import { Rows } from "./rows.js";
-import { parseQuery } from "./search.js";
+import { searchVerdict } from "./search.js";
 import { counted } from "./text.js";
 
 /**
@@ -43,9 +43,11 @@ export function createList(app) {
     const found = app.found();
     if (query.value !== state.query) query.value = state.query;
     changedOnly.checked = state.changedOnly;
-    box("found").textContent = state.query || state.changedOnly
+    const { problem, holds } = searchVerdict(film, state.query);
+    const count = state.query.trim() || state.changedOnly
       ? `${found.length.toLocaleString("en")} found` : counted(found.length, "entity", "entities");
-    box("query-problem").textContent = parseQuery(state.query, film.globals.schema).problem;
+    box("found").textContent = holds === undefined ? count : holds ? "It holds" : "It does not hold";
+    box("query-problem").textContent = problem;
     box("whole-world").classList.toggle("selected", !state.selected);
     box("world-sign").replaceChildren(sign(film.status("")));
     rows.draw(found.length, revealed === state.selected ? -1 : found.indexOf(state.selected));

@@ -11,7 +11,7 @@ type Field = { name: string; type: Type };
 type Type =
   | string
   | { enum?: string[]; list?: Type; array?: Type; optional?: Type; struct?: Field[]; variant?: Field[];
-      map?: Type; key?: Type };
+      map?: Type; key?: Type; values?: Json[]; size?: number };
 type Declaration = { fields?: Field[]; exclusive?: boolean; ordered?: boolean };
 type Schema = { components?: Named<Declaration>; relations?: Named<Declaration>; resources?: Named<Declaration> };
 

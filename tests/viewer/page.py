@@ -152,31 +152,6 @@ class Page(PageTest):
         self.view("random.journal", fragment="entity=1v0&view=graph")
         self.assert_shows([f"random.journal@{tick}" for tick in range(60)])
 
-    def test_search(self):
-        self.view("0.json")
-        for query, ids in {"HERO": ["2v0"], '"old dog"': ["3v0"], "4v0": ["4v0"], "3": ["3v0"], "(": [],
-                           "has:ChildOf Health.hp<10": ["3v0"], "health": ["1v0", "2v0", "3v0", "4v0"]}.items():
-            self.assertEqual(self.search(query), ids, query)
-        self.press("/", "arrow", Keys.ENTER)
-        self.assertEqual(self.selected(), "4v0")
-
-    def test_comparisons_go_by_the_type_of_the_field(self):
-        schema = {"components": {"Kit": fields(x="f32", big="u64", code="string", bag={"map": "i8", "key": "string"})},
-                  "relations": {"Likes": fields(amount="f32")}}
-        rows = [("nan", 2**63, "007", []), ("inf", 2**63 + 1, "7", [["rope", 2]]), (1.5, 3, "70", [["rope", 1]])]
-        entities = [{"id": f"{i + 1}v0", "components": {"Kit": dict(zip(("x", "big", "code", "bag"), row))}}
-                    for i, row in enumerate(rows)]
-        entities[0]["relations"] = {"Likes": [{"target": "2v0", "value": {"amount": 2}}]}
-        self.view(self.write_world("kits.json", schema, entities))
-        for query, ids in {"Kit.x>1": ["2v0", "3v0"], "Kit.x=nan": ["1v0"], "kit.X != 1.5": ["1v0", "2v0"],
-                           f"Kit.big=={2**63 + 1}": ["2v0"], "Kit.code=7": ["2v0"], 'Kit.bag["rope"]<2': ["3v0"],
-                           "Likes.amount>1": ["1v0"]}.items():
-            self.assertEqual((self.search(query), self.text("#query-problem")), (ids, ""), query)
-        for query, problem in {"Kat.x>1": 'no component or relation "Kat"', "Kit.y>1": 'no field "y"',
-                               "Kit.x>many": "is a number"}.items():
-            self.assertEqual(self.search(query), [])
-            self.assertIn(problem, self.text("#query-problem"))
-
     def test_the_tree_has_cycles_that_no_root_leads_to(self):
         entities = [unit(f"{i}v0", "Link", i, 1, ChildOf=[{"target": f"{i % 2 + 1}v0"}]) for i in (1, 2)]
         self.view(self.write_world("ring.json", GAME, entities), fragment="view=tree")
