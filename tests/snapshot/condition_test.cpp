@@ -7,8 +7,9 @@ namespace {
 
 std::string ids_text(std::span<const stele::Entity> entities) {
     std::string text;
-    for (const stele::Entity entity : entities)
+    for (const stele::Entity entity : entities) {
         text += (text.empty() ? "" : " ") + to_string(entity);
+    }
     return text;
 }
 
@@ -145,8 +146,9 @@ TEST_CASE("conditions read tables of many pages, other aspects and large values"
             ledger.notes[1500] = "late " + std::to_string(i);
         }
         all.push_back(world.spawn(Vigour{i}, ledger));
-        if (i != 0)
+        if (i != 0) {
             world.relation<Owes>().add(all.back(), all[static_cast<std::size_t>(i / 2)], {i});
+        }
     }
     // It puts the last row first.
     world.despawn(all[0]);

@@ -47,8 +47,9 @@ Result<ValueTest> enum_comparison(const Type& type, const Wanted& wanted) {
     const TypeKind width = type.element().kind();
     const Result<std::size_t> named = position_of(
         wanted.value.text, type.enumerators(), &Enumerator::name, wanted.label + " has no value");
-    if (!named)
+    if (!named) {
         return number_in(wanted.value.text) ? number_comparison(width, wanted) : named.error();
+    }
     const Enumerator* pivot = type.enumerator_of(type.enumerators()[*named].value);
     return ValueTest{[type, width, pivot, op = wanted.op](Cell cell) {
         const Enumerator* held = type.enumerator_of(load_integer(width, cell.row));
@@ -58,11 +59,13 @@ Result<ValueTest> enum_comparison(const Type& type, const Wanted& wanted) {
 
 Result<ValueTest> handle_comparison(const Wanted& wanted) {
     STELE_TRY(wanted.unordered(wanted.label));
-    if (wanted.is_null())
+    if (wanted.is_null()) {
         return wanted.sameness([](Cell cell) { return !load_as<Entity>(cell.row); });
+    }
     const std::optional<IdPattern> id = IdPattern::parse(wanted.value.text);
-    if (!id)
+    if (!id) {
         return invalid(wanted.label, " is a handle, and ", quote(wanted.value.text), " is not");
+    }
     return ValueTest{[id = *id, same = wanted.op == Operator::equal](Cell cell) {
         const auto handle = load_as<Entity>(cell.row);
         return handle && id.matches(handle) == same;

@@ -8,7 +8,7 @@
 
 namespace stele::detail::conditions {
 
-/// The position of the first item with exactly this name, or else of the first whose name differs
+/// The position of the first item with exactly this name, or else with the one name that differs
 /// only in case. If there is none, the error starts with `complaint`.
 template <class Items, class NameOf>
 Result<std::size_t> position_of(std::string_view name, const Items& items, const NameOf& name_of,

@@ -70,7 +70,7 @@ std::optional<std::string> number_in(std::string_view text) {
     const std::string sign = text.starts_with('-') ? "-" : "";
     take_one_of(text, "+-");
     const std::string size = folded(text);
-    if (size == "nan") return size;
+    if (size == "nan") return "nan";
     if (size == "inf" || size == "infinity") return sign + "inf";
     if (size.starts_with("0x")) {
         const auto bits = parse_all<std::uint64_t>(std::string_view(size).substr(2), 16);

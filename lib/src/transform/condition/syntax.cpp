@@ -114,8 +114,9 @@ class Parser {
     }
 
     Result<Syntax> term() {
-        if (++terms_ > max_terms)
+        if (++terms_ > max_terms) {
             return invalid("the condition has more than ", max_terms, " terms");
+        }
         if (in_.take("has:")) return prefixed(Syntax::Kind::has, "has:");
         if (in_.take("id:")) return prefixed(Syntax::Kind::id, "id:");
 
