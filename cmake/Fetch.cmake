@@ -1,6 +1,6 @@
-# The dependencies from their makers' sources, for STELE_FETCH. zstd and SQLite become part of the
-# library, so a program links nothing else. FETCHCONTENT_SOURCE_DIR_STELE_<NAME> takes a folder in
-# place of a download.
+# The dependencies from their makers' sources, for STELE_FETCH. zstd, zlib, utf8proc and SQLite become
+# part of the library, so a program links nothing else. FETCHCONTENT_SOURCE_DIR_STELE_<NAME> takes a
+# folder in place of a download.
 include(FetchContent)
 enable_language(C)
 
@@ -15,12 +15,18 @@ set(stele_FAST_FLOAT_pin https://github.com/fastfloat/fast_float/archive/refs/ta
   76f958dd97b1cf4d8862d1f0986a47d4bdfa8845252bae15ef0f40de3b95961f include)
 set(stele_ZSTD_pin https://github.com/facebook/zstd/archive/v1.5.7.tar.gz
   37d7284556b20954e56e1ca85b80226768902e2edabd3b649e9e72c0c9012ee3 lib)
+set(stele_ZLIB_pin https://github.com/madler/zlib/releases/download/v1.3.2/zlib-1.3.2.tar.gz
+  bb329a0a2cd0274d05519d61c667c062e06990d72e125ee2dfa8de64f0119d16 .)
+set(stele_UTF8PROC_pin https://github.com/JuliaStrings/utf8proc/archive/v2.11.3.tar.gz
+  abfed50b6d4da51345713661370290f4f4747263ee73dc90356299dfc7990c78 .)
 set(stele_SQLITE_pin https://www.sqlite.org/2026/sqlite-autoconf-3540100.tar.gz
   926ef8d3eab93fbf6e06011901273eec076b25594a4e1cdadd50c987f4f6d64e .)
 set(stele_CLI11_pin https://github.com/CLIUtils/CLI11/archive/v2.7.2.tar.gz
   46eef3101da70852ec7af026e09d485ccee81813331c8c6052d39344443b83da include)
 set(stele_FMT_pin https://github.com/fmtlib/fmt/archive/12.2.0.tar.gz
   8b852bb5aa6e7d8564f9e81394055395dd1d1936d38dfd3a17792a02bebd7af0 include)
+set(stele_HTTPLIB_pin https://github.com/yhirose/cpp-httplib/archive/refs/tags/v0.43.2.tar.gz
+  c2aba52598df7b2169a0510497fdd95c843421040b0997db82fefa22f9d50a5b .)
 
 function(stele_fetch name)
   set(pin ${stele_${name}_pin})
@@ -35,14 +41,17 @@ endfunction()
 # Makes the target stele_fetched, and flatc unless STELE_FLATC names one.
 function(stele_build_fetched)
   list(TRANSFORM STELE_ZSTD_INCLUDE APPEND / OUTPUT_VARIABLE zstd)
-  file(GLOB sources ${zstd}common/*.c ${zstd}compress/*.c ${zstd}decompress/*.c)
+  file(GLOB sources ${zstd}common/*.c ${zstd}compress/*.c ${zstd}decompress/*.c ${STELE_ZLIB_INCLUDE}/*.c)
+  # zlib's functions for files need its own configuration, and stele has no use for them.
+  list(FILTER sources EXCLUDE REGEX "/gz[a-z]+[.]c$")
+  list(APPEND sources ${STELE_UTF8PROC_INCLUDE}/utf8proc.c)
   if(STELE_SQLITE)
     list(APPEND sources ${STELE_SQLITE_INCLUDE}/sqlite3.c)
   endif()
   add_library(stele_fetched OBJECT ${sources})
   set_target_properties(stele_fetched PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   target_compile_definitions(stele_fetched PRIVATE
-    ZSTD_DISABLE_ASM SQLITE_ENABLE_MATH_FUNCTIONS SQLITE_OMIT_LOAD_EXTENSION)
+    ZSTD_DISABLE_ASM UTF8PROC_STATIC SQLITE_ENABLE_MATH_FUNCTIONS SQLITE_OMIT_LOAD_EXTENSION)
   target_compile_options(stele_fetched PRIVATE "$<IF:$<BOOL:${MSVC}>,/w;/fp:precise,-w;-fno-fast-math>")
 
   if(STELE_FLATC)

@@ -58,6 +58,8 @@ if(STELE_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set_source_files_properties(src/format/json/tree.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
+# On Windows, this lets the same code link with a static utf8proc and with a DLL.
+target_compile_definitions(stele PRIVATE UTF8PROC_STATIC)
 target_include_directories(stele PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(stele SYSTEM PRIVATE
   ${generated} ${STELE_FLATBUFFERS_INCLUDE} ${STELE_XXHASH_INCLUDE} ${STELE_RAPIDJSON_INCLUDE}

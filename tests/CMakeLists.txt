@@ -4,7 +4,7 @@ function(stele_test_paths name)
     STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>" STELE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
   target_include_directories(${name} PRIVATE .)
   target_include_directories(${name} SYSTEM PRIVATE
-    ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE} ${STELE_ZSTD_INCLUDE} ${STELE_ZLIB_INCLUDE})
+    ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE} ${STELE_ZSTD_INCLUDE})
 endfunction()
 
 if(STELE_SANITIZE MATCHES fuzzer)
@@ -138,10 +138,23 @@ if(NOT STELE_SANITIZE)
 
   # The first python3 on the path may be one that lacks the system's packages.
   find_program(STELE_PYTHON python3 HINTS /usr/bin DOC "A Python that has the modules of tools/dev")
-  foreach(check formats/reader/check viewer/page viewer/real_worlds viewer/search)
+  # Each file of viewer/ that runs as a program is a test.
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} viewer/*.py)
+  set(checks formats/reader/check)
+  foreach(script IN LISTS scripts)
+    file(STRINGS ${script} runs REGEX "^if __name__ ==")
+    if(runs)
+      cmake_path(REMOVE_EXTENSION script)
+      list(APPEND checks ${script})
+    endif()
+  endforeach()
+  foreach(check IN LISTS checks)
     add_test(NAME ${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR}
       ${STELE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py)
     set_tests_properties(${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)
+    if(check MATCHES ^viewer/ AND NOT check STREQUAL viewer/server)
+      set_tests_properties(${check} PROPERTIES LABELS browser)
+    endif()
   endforeach()
 endif()

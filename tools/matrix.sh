@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # tools/dev reads this in, and has the rest of the names
 # `tools/dev matrix`. A route is a way in which a game gets stele. A platform builds and tests it in
-# build-matrix/NAME, and leaves there the files of tests/formats as it writes them.
+# build-matrix/NAME, and leaves there the files of tests/formats as it writes them. `firefox` runs
+# the tests of tests/viewer in that browser.
 
 routes=(git subproject subdirectory install)
 platforms=(libcxx conda meson windows dll arm64)
@@ -24,6 +25,13 @@ route() {
     esac
 }
 
+# Debian's cpp-httplib is compiled for this processor and libstdc++. conda-forge's is only a header.
+use_httplib_header() {
+    local root=$matrix_root/httplib
+    [[ -d $root/conda-meta ]] || conda_forge "$root" --no-deps cpp-httplib
+    options+=(-DSTELE_HTTPLIB_INCLUDE="$root/include")
+}
+
 # The dependencies for another platform: conda-forge's libraries, and Debian's headers for the rest.
 cross_root() {
     local root=$matrix_root/$1 header
@@ -34,6 +42,22 @@ cross_root() {
     done
 }
 
+# Not every mirror of conda-forge has it for Windows, so it is built from Debian's source package.
+# apt gets that through lists of its own, which leaves the system's settings as they are.
+build_utf8proc_for_windows() (
+    mkdir -p "$1"/{lib,utf8proc/lists/partial}
+    cd "$1/utf8proc" || exit
+    # shellcheck disable=SC2016 # apt fills those in
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u >sources.list
+    local apt=(apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=-
+        -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD")
+    "${apt[@]}" update
+    "${apt[@]}" source utf8proc >/dev/null
+    x86_64-w64-mingw32-gcc-posix -O2 -DUTF8PROC_STATIC -c utf8proc-*/utf8proc.c
+    cp utf8proc-*/utf8proc.h ../include
+    x86_64-w64-mingw32-ar rcs ../lib/libutf8proc.a utf8proc.o
+)
+
 # Sets `options` for CMake, and what runs the platform's programs.
 prepare() {
     local root
@@ -43,20 +67,23 @@ prepare() {
     libcxx)
         need "${libcxx_packages[@]}"
         options=(-DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_CXX_FLAGS=-stdlib=libc++ -DBUILD_SHARED_LIBS=ON)
+        use_httplib_header
         ;;
     conda)
         root=$matrix_root/linux-64
-        [[ -d $root/conda-meta ]] ||
-            conda_forge "$root" zstd libsqlite xxhash flatbuffers rapidjson fast_float cli11 fmt catch2 duckdb-cli
+        [[ -d $root/conda-meta ]] || conda_forge "$root" zstd zlib libutf8proc libsqlite xxhash flatbuffers rapidjson \
+            fast_float cli11 fmt cpp-httplib catch2 duckdb-cli
         export DUCKDB=$root/bin/duckdb
         # Its Catch2 needs its own libstdc++.
         options=(-DCMAKE_PREFIX_PATH="$root" -DCMAKE_EXE_LINKER_FLAGS="-L$root/lib -Wl,-rpath,$root/lib")
         ;;
     windows | dll)
         need g++-mingw-w64-x86-64-posix wine wine64
-        cross_root win-64 zstd libsqlite
+        cross_root win-64 zstd zlib libzlib libsqlite
         root=$matrix_root/win-64
+        [[ -f $root/lib/libutf8proc.a ]] || build_utf8proc_for_windows "$root"
         options=(--toolchain cmake/toolchains/windows.cmake "-DCMAKE_FIND_ROOT_PATH=$root;$root/Library" -DCMAKE_PREFIX_PATH=/)
+        use_httplib_header
         [[ $1 == windows ]] || options+=(-DBUILD_SHARED_LIBS=ON)
         LAUNCHER=wine SUFFIX=.exe
         export WINEPREFIX=$matrix_root/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
@@ -70,8 +97,9 @@ prepare() {
     arm64)
         need g++-aarch64-linux-gnu qemu-user
         # Some builds of SQLite need ICU, but not this one.
-        cross_root linux-aarch64 zstd libsqlite=3.52.0=h022381a_0 libzlib
+        cross_root linux-aarch64 zstd zlib libzlib libutf8proc libsqlite=3.52.0=h022381a_0
         options=(--toolchain cmake/toolchains/arm64.cmake -DCMAKE_FIND_ROOT_PATH="$matrix_root/linux-aarch64" -DCMAKE_PREFIX_PATH=/)
+        use_httplib_header
         LAUNCHER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
         ;;
     esac
@@ -107,7 +135,7 @@ platform() {
         configure_tests "$folder" "${options[@]}"
         cmake --build "$folder" --parallel "$jobs"
         # The viewer's page is compared below, so a browser would add nothing.
-        ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error -E '^viewer/' --progress
+        ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error -LE browser --progress
         ;;
     esac
     [[ $1 == gcc ]] || project_check other_platform
@@ -131,17 +159,30 @@ exchange() {
     done
 }
 
+in_firefox() {
+    local root=$matrix_root/geckodriver
+    need firefox-esr
+    [[ -d $root/conda-meta ]] || conda_forge "$root" geckodriver
+    configure_tests build
+    cmake --build build --parallel "$jobs" --target stele_cli hunt rpg quickstart
+    STELE_BROWSER=firefox PATH=$PATH:$root/bin \
+        ctest --test-dir build --parallel "$jobs" --output-on-failure --no-tests=error -L browser
+}
+
 matrix() {
     local names=("$@") name written=(gcc)
-    (($#)) || names=("${routes[@]}" "${platforms[@]}")
+    (($#)) || names=("${routes[@]}" "${platforms[@]}" firefox)
     [[ $* != --quick ]] || names=(git subproject)
     for name in "${names[@]}"; do
-        [[ " ${routes[*]} fetch ${platforms[*]} " == *" $name "* ]] || misused
+        [[ " ${routes[*]} fetch ${platforms[*]} firefox " == *" $name "* ]] || misused
     done
     need "${build_packages[@]}" "${test_packages[@]}"
     for name in "${names[@]}"; do
         say "Matrix: $name"
-        if [[ " ${platforms[*]} " != *" $name "* ]]; then
+        if [[ $name == firefox ]]; then
+            in_firefox
+            continue
+        elif [[ " ${platforms[*]} " != *" $name "* ]]; then
             route "$name"
             continue
         fi

@@ -23,6 +23,7 @@ utf8proc.h libutf8proc-dev
 sqlite3.h libsqlite3-dev
 CLI/CLI.hpp libcli11-dev
 fmt/format.h libfmt-dev
+httplib.h libcpp-httplib-dev
 END
 
 for job in viewer migrations; do

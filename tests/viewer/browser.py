@@ -1,17 +1,16 @@
-"""What the viewer's tests share: the tool, a folder, and one Chromium. CTest sets SOURCE and BUILD."""
+"""What the viewer's tests share: the tool, a folder, and one browser. CTest sets SOURCE and BUILD."""
 import itertools
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+
+from drivers import start_browser
 
 SOURCE = Path(os.environ["SOURCE"])
 PROGRAMS = Path(os.environ["BUILD"]) / "bin"
@@ -32,19 +31,6 @@ const keep = (_, value) => Object.is(value, -0) ? "-0" : value;
 """
 
 
-def start_chromium():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium") or "chromium"
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1400,1000",
-                 "disable-features=BackForwardCache,RenderDocument"):
-        options.add_argument("--" + flag)
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options)
-
-
 def parse_world(text):
     """What the page and `stele show --json` both have of a world."""
     world = json.loads(text, parse_float=lambda digits: "-0" if digits == "-0.0" else float(digits))
@@ -61,7 +47,7 @@ class PageTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
-        cls.browser = start_chromium()
+        cls.browser = start_browser()
         cls.addClassCleanup(cls.browser.quit)
         cls.browser.set_script_timeout(300)
 

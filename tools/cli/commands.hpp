@@ -14,6 +14,7 @@ void declare_copy_command(Grammar& grammar);
 void declare_replay_commands(Grammar& grammar);
 void declare_sql_commands(Grammar& grammar);
 void declare_view_command(Grammar& grammar);
+void declare_serve_command(Grammar& grammar);
 void declare_complete_command(Grammar& grammar);
 
 } // namespace cli

@@ -54,25 +54,6 @@ struct DiffArguments : CommonArguments {
     }
 };
 
-/// The options that decide which changes a diff has, as they were given.
-std::string diff_note(const CompareArguments& arguments) {
-    const stele::DiffFilter& filter = arguments.filter;
-    std::string words;
-    const auto add = [&](const char* option, const std::vector<std::string>& values) {
-        for (const std::string& value : values) words += fmt::format(" {} {}", option, value);
-    };
-    add("--key", arguments.keys);
-    add("--ignore", filter.ignore);
-    add("--type", filter.only);
-    add("--entity", arguments.entities);
-    if (filter.incoming) words += " --incoming";
-    if (filter.tolerance) words += fmt::format(" --tolerance {}", *filter.tolerance);
-    if (filter.ignore_layout) words += " --ignore-layout";
-    if (words.empty()) return "";
-    return "Compared with" + words +
-           (arguments.keys.empty() ? "" : ". The new world is shown with the old world's ids.");
-}
-
 int diff(const DiffArguments& arguments) {
     check_standard_input({arguments.old_world, arguments.new_world});
     const Snapshot before = read_world(arguments.old_world, arguments.limits);
@@ -82,7 +63,7 @@ int diff(const DiffArguments& arguments) {
         stele::ViewOptions options =
             page_options(arguments.max_page, page_title(arguments.old_world) + " -> " +
                                                  page_title(arguments.new_world));
-        options.note = diff_note(arguments.compare);
+        options.note = filter_note(arguments.compare, true);
         write_page(to_html(changes, options), *arguments.html);
     } else if (arguments.stat) {
         const stele::DiffStat stat = summarize(changes);
@@ -217,6 +198,24 @@ int merge(const MergeArguments& arguments) {
 }
 
 } // namespace
+
+std::string filter_note(const CompareArguments& arguments, bool compared) {
+    const stele::DiffFilter& filter = arguments.filter;
+    std::string words;
+    const auto add = [&](const char* option, const std::vector<std::string>& values) {
+        for (const std::string& value : values) words += fmt::format(" {} {}", option, value);
+    };
+    add("--key", arguments.keys);
+    add("--ignore", filter.ignore);
+    add("--type", filter.only);
+    add("--entity", arguments.entities);
+    if (filter.incoming) words += " --incoming";
+    if (filter.tolerance) words += fmt::format(" --tolerance {}", *filter.tolerance);
+    if (filter.ignore_layout) words += " --ignore-layout";
+    if (words.empty()) return "";
+    return (compared ? "Compared with" : "Shown with") + words +
+           (arguments.keys.empty() ? "" : ". The new world is shown with the old world's ids.");
+}
 
 stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
                            const CompareArguments& arguments) {

@@ -1,4 +1,4 @@
-// What the commands for git share with `diff` and `merge`.
+// What the commands for git, and `serve`, share with `diff` and `merge`.
 #pragma once
 
 #include "inputs.hpp"
@@ -13,6 +13,9 @@ struct CompareArguments {
     std::vector<std::string> entities;
     stele::DiffFilter filter;
 };
+
+/// Tells the reader of a page which of them were given, for a comparison or for one subject.
+std::string filter_note(const CompareArguments& arguments, bool compared);
 
 stele::Diff compare_worlds(const stele::Snapshot& before, const stele::Snapshot& after,
                            const CompareArguments& arguments);

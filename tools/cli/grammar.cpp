@@ -72,6 +72,10 @@ Command& Command::word(const char* name, std::string& into, const char* help) {
     return *this;
 }
 
+Command& Command::word(const char* name, std::optional<std::string>& into, const char* help) {
+    return option(name, into, "", help);
+}
+
 Command& Command::words(const char* name, std::vector<std::string>& into, const char* help,
                         bool required) {
     app_->add_option(name, into, help)->required(required)->type_name("");

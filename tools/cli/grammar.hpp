@@ -49,6 +49,8 @@ class Command {
     explicit Command(CLI::App& app) : app_(&app) {}
 
     Command& word(const char* name, std::string& into, const char* help);
+    /// One that can be left out.
+    Command& word(const char* name, std::optional<std::string>& into, const char* help);
     Command& words(const char* name, std::vector<std::string>& into, const char* help,
                    bool required = true);
     Command& option(const char* name, std::optional<std::string>& into, const char* value,

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
         declare_replay_commands(grammar);
         declare_sql_commands(grammar);
         declare_view_command(grammar);
+        declare_serve_command(grammar);
         declare_complete_command(grammar);
         const int status = grammar.run(argc, argv);
         cli::finish_output();

@@ -1,4 +1,10 @@
-sources = files('grammar.cpp')
+# Debian's is a compiled library. Elsewhere it is one header, which pkg-config may not know.
+httplib = dependency('cpp-httplib', required: false, allow_fallback: true, method: 'pkg-config', include_type: 'system')
+assert(httplib.found() or cpp.has_header('httplib.h'),
+       'stele needs a package that was not found: cpp-httplib, or libcpp-httplib-dev on Debian.')
+system = windows ? [cpp.find_library('ws2_32'), cpp.find_library('bcrypt')] : []
+
+sources = files('grammar.cpp', 'serve_http.cpp')
 foreach folder : ['tools/cli', 'tools/cli/native']
   sources += custom_target(output: folder.underscorify() + '.cpp',
                            command: generate + ['unit', '@OUTPUT@', folder], build_always_stale: true)
@@ -9,7 +15,7 @@ endif
 
 stele_tool = executable('stele', sources,
   cpp_args: own_flags + ['-DFMT_HEADER_ONLY'],
-  dependencies: headers + [stele_dep],
+  dependencies: headers + system + [stele_dep, httplib],
   override_options: own_options,
   install_rpath: get_option('default_library') == 'static' ? '' : get_option('prefix') / get_option('libdir'),
   install: own)

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-# It is compiled apart, since CLI11 is slow to compile.
-APART = ROOT / "tools/cli/grammar.cpp"
+# These are compiled apart, since CLI11 and cpp-httplib are slow to compile.
+APART = (ROOT / "tools/cli/grammar.cpp", ROOT / "tools/cli/serve_http.cpp")
 
 
 def read(path: Path) -> str:
@@ -35,7 +35,7 @@ def unit_of(source: Path) -> Path:
 def unit(folders: "list[str]") -> str:
     sources = [path for folder in folders for path in in_order(ROOT / folder, "**/*.cpp")
                if unit_of(path) == ROOT / folder]
-    return "".join(f'#include "{path.as_posix()}"\n' for path in sources if path != APART)
+    return "".join(f'#include "{path.as_posix()}"\n' for path in sources if path not in APART)
 
 
 def migrations() -> str:

@@ -10,7 +10,7 @@ nothing=(-DCMAKE_FIND_ROOT_PATH="$PWD/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_{INCL
 cmake -S "$SOURCE" -B stele -G Ninja -DCMAKE_BUILD_TYPE=None -DSTELE_FETCH=ON "${nothing[@]}" "${sources[@]}"
 cmake --build stele
 cmake --install stele --prefix usr
-if ldd usr/bin/stele | grep -E 'zstd|sqlite|fmt'; then fail "the tool links the system's libraries"; fi
+if ldd usr/bin/stele | grep -E 'zstd|libz\.|utf8proc|sqlite|fmt|httplib'; then fail "the tool links the system's libraries"; fi
 
 copy_consumer 1
 cmake -S consumer -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/usr" "${nothing[@]}"

@@ -4,6 +4,8 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +18,9 @@ extern char** environ; // NOLINT(readability-redundant-declaration): not every u
 namespace cli {
 namespace {
 
+/// In place of an output: the program prints nowhere, and the terminal's Ctrl-C does not reach it.
+constexpr int detached = -1;
+
 /// Starts a program that writes to `output`, and reads `input` unless that is empty. 0 on failure.
 pid_t start_program(const std::string& program, const std::vector<std::string>& words,
                     const std::filesystem::path& input, int output) {
@@ -25,13 +30,22 @@ pid_t start_program(const std::string& program, const std::vector<std::string>& 
 
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    ::posix_spawnattr_init(&attributes);
+    if (output == detached) {
+        ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+        ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+        ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    } else {
+        ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    }
     if (!input.empty()) {
         ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
     }
     pid_t child = 0;
-    const bool started =
-        ::posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0;
+    const bool started = ::posix_spawnp(&child, program.c_str(), &actions, &attributes,
+                                        arguments.data(), environ) == 0;
+    ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
     return started ? child : 0;
 }
@@ -83,6 +97,15 @@ std::optional<int> run_in_shell(const std::string& command, const std::filesyste
                                         "/dev/null", STDERR_FILENO));
 }
 
+bool open_in_browser(const std::string& address) {
+#ifdef __APPLE__
+    const char* opener = "open";
+#else
+    const char* opener = "xdg-open";
+#endif
+    return exit_status_of(start_program(opener, {address}, "/dev/null", detached)) == 0;
+}
+
 void set_environment(const char* name, const std::string& value) {
     ::setenv(name, value.c_str(), 1);
 }
@@ -90,6 +113,23 @@ void set_environment(const char* name, const std::string& value) {
 std::filesystem::path make_private_folder(const std::filesystem::path& parent) {
     std::string name = (parent / "stele-XXXXXX").string();
     return ::mkdtemp(name.data()) == nullptr ? "" : name;
+}
+
+bool fill_with_random(std::span<std::byte> bytes) {
+    return ::getentropy(bytes.data(), bytes.size()) == 0;
+}
+
+std::optional<FileStamp> stamp_of(const std::filesystem::path& file) {
+    struct stat status {};
+    if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+#ifdef __APPLE__
+    const timespec changed = status.st_ctimespec;
+#else
+    const timespec changed = status.st_ctim;
+#endif
+    return FileStamp{static_cast<std::uint64_t>(status.st_dev), status.st_ino,
+                     static_cast<std::uint64_t>(status.st_size),
+                     std::int64_t{changed.tv_sec} * 1'000'000'000 + changed.tv_nsec};
 }
 
 } // namespace cli

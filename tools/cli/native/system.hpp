@@ -2,9 +2,11 @@
 // that so for arguments and for the narrow functions of the system and of C.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,10 +40,31 @@ std::optional<std::string> output_of(const std::string& program,
 std::optional<int> run_in_shell(const std::string& command, const std::filesystem::path& file,
                                 const std::filesystem::path& folder);
 
+/// Has the desktop show an address in the user's browser, which outlives the tool. Whether that
+/// worked. It may not return until the browser is closed.
+bool open_in_browser(const std::string& address);
+
 /// For the programs that are run from now on.
 void set_environment(const char* name, const std::string& value);
 
 /// Makes a new folder in `parent` that only this user can open. Empty if it could not.
 std::filesystem::path make_private_folder(const std::filesystem::path& parent);
+
+/// Fills at most 256 bytes from the system's source of secrets. False if it could not.
+[[nodiscard]] bool fill_with_random(std::span<std::byte> bytes);
+
+/// What changes when a file is written to, or another takes its name.
+struct FileStamp {
+    std::uint64_t device = 0;
+    std::uint64_t number = 0;
+    std::uint64_t size = 0;
+    /// When its content or its attributes last changed, in a unit of the system's.
+    std::int64_t changed = 0;
+
+    friend bool operator==(const FileStamp&, const FileStamp&) = default;
+};
+
+/// Nothing unless it is a regular file, or a link to one.
+std::optional<FileStamp> stamp_of(const std::filesystem::path& file);
 
 } // namespace cli

@@ -9,6 +9,11 @@
 #include <io.h>
 #include <windows.h>
 
+// These need windows.h before them.
+#include <bcrypt.h>
+#include <objbase.h>
+#include <shellapi.h>
+
 namespace cli {
 namespace {
 
@@ -129,6 +134,20 @@ std::optional<int> run_in_shell(const std::string& command, const std::filesyste
                                         "NUL", handle_of(stderr), folder.string().c_str()));
 }
 
+bool open_in_browser(const std::string& address) {
+    // The shell may hand the address on through COM.
+    const HRESULT com =
+        ::CoInitializeEx(nullptr, COINIT_APARTMENTTHREADED | COINIT_DISABLE_OLE1DDE);
+    SHELLEXECUTEINFOA order{};
+    order.cbSize = sizeof order;
+    order.fMask = SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI;
+    order.lpFile = address.c_str();
+    order.nShow = SW_SHOWNORMAL;
+    const bool opened = ::ShellExecuteExA(&order) != 0;
+    if (SUCCEEDED(com)) ::CoUninitialize();
+    return opened;
+}
+
 void set_environment(const char* name, const std::string& value) {
     ::SetEnvironmentVariableA(name, value.c_str());
 }
@@ -140,6 +159,31 @@ std::filesystem::path make_private_folder(const std::filesystem::path& parent) {
         if (::CreateDirectoryW(folder.c_str(), nullptr)) return folder;
         if (::GetLastError() != ERROR_ALREADY_EXISTS) return {};
     }
+}
+
+bool fill_with_random(std::span<std::byte> bytes) {
+    return ::BCryptGenRandom(nullptr, reinterpret_cast<PUCHAR>(bytes.data()),
+                             static_cast<ULONG>(bytes.size()),
+                             BCRYPT_USE_SYSTEM_PREFERRED_RNG) == 0;
+}
+
+std::optional<FileStamp> stamp_of(const std::filesystem::path& file) {
+    // Opening a pipe would connect to it.
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(file, ignored)) return std::nullopt;
+    HANDLE handle = ::CreateFileW(file.c_str(), FILE_READ_ATTRIBUTES,
+                                  FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                  OPEN_EXISTING, 0, nullptr);
+    if (handle == INVALID_HANDLE_VALUE) return std::nullopt;
+    BY_HANDLE_FILE_INFORMATION about{};
+    FILE_BASIC_INFO times{};
+    const bool known = ::GetFileInformationByHandle(handle, &about) &&
+                       ::GetFileInformationByHandleEx(handle, FileBasicInfo, &times, sizeof times);
+    ::CloseHandle(handle);
+    if (!known) return std::nullopt;
+    const auto joined = [](std::uint64_t high, std::uint64_t low) { return high << 32 | low; };
+    return FileStamp{about.dwVolumeSerialNumber, joined(about.nFileIndexHigh, about.nFileIndexLow),
+                     joined(about.nFileSizeHigh, about.nFileSizeLow), times.ChangeTime.QuadPart};
 }
 
 } // namespace cli

@@ -1,0 +1,110 @@
+#include "commands.hpp"
+#include "diff_commands.hpp"
+#include "native/system.hpp"
+#include "pages.hpp"
+#include "serve_files.hpp"
+#include "serve_http.hpp"
+#include "terminal.hpp"
+
+#include <stele/viewer.hpp>
+
+#include <fmt/format.h>
+
+#include <thread>
+
+namespace cli {
+namespace {
+
+struct ServeArguments : CommonArguments {
+    std::string file;
+    std::optional<std::string> other;
+    RangeArguments range;
+    CompareArguments compare;
+    std::optional<std::string> port;
+    bool no_open = false;
+
+    void declare(Command& command) {
+        command.word("FILE", file, "A WORLD, or a whole journal")
+            .word("OTHER", other, "Another of the same kind, to compare it with")
+            .flag("--no-open", no_open, "Only print the address, and open no browser")
+            .option("--port", port, "N", "The port to listen on, in place of any that is free")
+            .range(range)
+            .keys(compare.keys)
+            .filter(compare.filter)
+            .only(compare.filter)
+            .help("Prints its address, which works only on this machine, and runs until Ctrl-C. It "
+                  "follows a\n"
+                  "journal that is being recorded, and reloads a file that is replaced. Two "
+                  "journals open at\n"
+                  "their first difference.",
+                  "serve host.journal guest.journal");
+    }
+
+    [[nodiscard]] std::vector<std::string> names() const {
+        return other ? std::vector{file, *other} : std::vector{file};
+    }
+};
+
+std::uint16_t chosen_port(const std::optional<std::string>& text) {
+    if (!text) return 0;
+    const std::optional<std::uint64_t> port = parse_number(*text);
+    if (!port || *port == 0 || *port > UINT16_MAX) {
+        throw Trouble(fmt::format("--port takes a number from 1 to 65535, not \"{}\"", *text));
+    }
+    return static_cast<std::uint16_t>(*port);
+}
+
+stele::Viewer open_viewer(const ServeArguments& arguments, const ServedFiles::Subjects& subjects) {
+    stele::ViewerOptions options{.title = page_title(arguments.file),
+                                 .note =
+                                     filter_note(arguments.compare, arguments.other.has_value()),
+                                 .filter = arguments.compare.filter,
+                                 .keys = arguments.compare.keys,
+                                 .progress = progress_of("comparing ticks")};
+    if (arguments.other) options.title += " -> " + page_title(*arguments.other);
+    std::vector<stele::Journal> journals;
+    for (const std::string& name : arguments.names()) {
+        if (is_journal(name)) journals.push_back(read_journal(name, arguments.limits));
+    }
+    if (!options.keys.empty() && (!arguments.other || !journals.empty())) {
+        throw Trouble("--key needs two worlds");
+    }
+    if (!journals.empty()) {
+        options.ticks = chosen_ticks(journals.front(), arguments.range, !arguments.other);
+    } else if (arguments.range.given()) {
+        throw Trouble(shown_name(arguments.file) +
+                      ": this is one world; --from, --to and --last need a whole journal");
+    }
+    return must(stele::Viewer::open(subjects, std::move(options)));
+}
+
+int serve(const ServeArguments& arguments) {
+    check_standard_input(arguments.names());
+    LocalServer server(chosen_port(arguments.port));
+    ServedFiles files(arguments.names(), arguments.limits);
+    stele::Viewer viewer = open_viewer(arguments, files.read());
+
+    print(server.address() + '\n');
+    finish_output();
+    if (!arguments.no_open) {
+        std::thread([address = server.single_use_address()] {
+            if (!open_in_browser(address))
+                complain("cannot start a browser; open the address in one");
+        }).detach();
+    }
+    // It holds nothing that has to be cleared away, so Ctrl-C may end it at any point.
+    server.run(stele::Viewer::page(), [&](std::string_view question) {
+        files.refresh(viewer);
+        return viewer.answer(question);
+    });
+}
+
+} // namespace
+
+void declare_serve_command(Grammar& grammar) {
+    grammar.add("serve",
+                "Explore a world or a journal of any length in the browser, even a live one",
+                serve);
+}
+
+} // namespace cli
