@@ -1,4 +1,5 @@
 // Making elements. Users' text only ever becomes text nodes and attribute values.
+import { own } from "./edit.js";
 
 /** @typedef {Node | string | false | undefined} Child */
 
@@ -43,6 +44,49 @@ export function setChildren(parent, children) {
     if (child === next) next = next.nextSibling;
     else parent.insertBefore(child, next);
   }
+}
+
+/** These have no state but their attributes and `onclick`. */
+const patchable = new Set(["#text", "BUTTON", "DETAILS", "DIV", "H2", "H3", "SECTION", "SPAN", "SUMMARY"]);
+
+/**
+ * @param {HTMLElement} element
+ * @param {HTMLElement} model
+ */
+function patchElement(element, model) {
+  for (const name of element.getAttributeNames()) {
+    if (!model.hasAttribute(name)) element.removeAttribute(name);
+  }
+  for (const name of model.getAttributeNames()) {
+    const value = model.getAttribute(name) ?? "";
+    if (element.getAttribute(name) === value) continue;
+    // The page's policy refuses the attribute itself.
+    if (name === "style") element.style.cssText = value;
+    else element.setAttribute(name, value);
+  }
+  if (element.onclick !== model.onclick) element.onclick = model.onclick;
+  const children = [];
+  for (let child = model.firstChild; child; child = child.nextSibling) children.push(child);
+  patchChildren(element, children);
+}
+
+/**
+ * Makes the children look like these new ones, by changing those that are there. So the focus, the scroll and a click
+ * in progress outlast a tick. A handler must not refer to its own element, which may be only the model for another.
+ * @param {Element} parent
+ * @param {Node[]} models
+ */
+export function patchChildren(parent, models) {
+  let next = parent.firstChild;
+  for (const model of models) {
+    const child = next;
+    next = child?.nextSibling ?? null;
+    if (!child) parent.append(model);
+    else if (child.nodeName !== model.nodeName || !patchable.has(model.nodeName)) child.replaceWith(model);
+    else if (child instanceof HTMLElement && model instanceof HTMLElement) patchElement(child, model);
+    else if (child.nodeValue !== model.nodeValue) child.nodeValue = model.nodeValue;
+  }
+  while (parent.childNodes.length > models.length) parent.lastChild?.remove();
 }
 
 /**
@@ -120,7 +164,8 @@ export function hue(index) {
 }
 
 /**
- * An entity's id and name. A click on any `data-id` selects it.
+ * An entity's id and name, and whether it is known not to be alive: it may be gone, or yet to spawn.
+ * A click on any `data-id` selects it.
  * @param {import("./film.js").Film} film
  * @param {string} id
  * @param {"button" | "span"} tag
@@ -129,7 +174,7 @@ export function handle(film, id, tag = "button") {
   const dead = !film.entities[id] && (!film.partial || Boolean(film.recall(id)));
   const name = film.name(id);
   const element = make(tag, dead ? "handle dead" : "handle",
-    make("span", "id", id), name && make("span", "name", name), dead && make("span", "badge", "dead"));
+    make("span", "id", id), name && make("span", "name", name), dead && make("span", "badge", "not alive"));
   element.dataset.id = id;
   return element;
 }
@@ -158,4 +203,14 @@ export function tellingHandle(film, id, tag = "button") {
 /** @param {string} status */
 export function sign(status) {
   return make("span", `sign ${status}`, { spawned: "+", despawned: "−", changed: "~" }[status]);
+}
+
+/**
+ * A status of the film in words. Between two runs, nothing has happened: they only differ.
+ * @param {import("./film.js").Film} film
+ * @param {string} status
+ */
+export function statusText(film, status) {
+  const ofRuns = { spawned: "only in the second run", despawned: "only in the first run", changed: "different" };
+  return (film.kind === "runs" && own(ofRuns, status)) || status;
 }

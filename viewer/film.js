@@ -3,18 +3,12 @@
 // There is one world, which frames change in place. Crossing a frame turns its edits into their own
 // reverse. So nothing read from the world may be kept once `version` has changed.
 import { follow, own, swap } from "./edit.js";
-import { plainText, scalarText } from "./text.js";
+import { ListedChanges, compareIds, rowInColumn } from "./listed.js";
+import { plainText } from "./text.js";
 
 /** @param {string} id */
 function slotOf(id) {
   return parseInt(id, 10);
-}
-
-/** @param {Iterable<string>} ids */
-function inOrderOfIds(ids) {
-  const keyed = Array.from(ids, (id) => ({ id, index: slotOf(id) }));
-  const generation = (/** @type {string} */ id) => Number(id.split("v")[1]);
-  return keyed.sort((a, b) => a.index - b.index || generation(a.id) - generation(b.id)).map((one) => one.id);
 }
 
 /**
@@ -82,7 +76,7 @@ export class Film {
     this.touches = [];
     /** @type {string[] | undefined} */
     this.livingIds = undefined;
-    /** @type {{changes?: Map<string, Change[]>, bothSides?: string[], others: Map<string, Entity | undefined>}} */
+    /** @type {{changes?: ListedChanges, bothSides?: string[], globals?: Globals, others: Map<string, Entity | undefined>}} */
     this.worked = { others: new Map() };
   }
 
@@ -174,7 +168,7 @@ export class Film {
     const { worked, frame } = this;
     if (worked.bothSides) return worked.bothSides;
     const gone = Object.keys(frame.entities).filter((id) => !this.entities[id]);
-    return (worked.bothSides = gone.length ? inOrderOfIds([...this.living(), ...gone]) : this.living());
+    return (worked.bothSides = gone.length ? this.living().concat(gone).sort(compareIds) : this.living());
   }
 
   /** Whether the frame says what led to its world. The first tick of a recording does not. */
@@ -182,38 +176,9 @@ export class Film {
     return this.compares || this.frame.since !== undefined;
   }
 
-  /** How many changes are listed, with those of the layout. */
-  changeCount() {
-    return this.frame.columns.reduce((sum, column) => sum + column.slots.length, this.frame.changes.length);
-  }
-
-  /** The listed changes by entity, in the order of `stele diff`, with "" for those of the schema and the resources. */
+  /** The listed changes, by entity. */
   changes() {
-    if (this.worked.changes) return this.worked.changes;
-    /** @type {Map<string, Change[]>} */
-    const byId = new Map();
-    /** @type {(id: string, change: Change) => unknown} */
-    const add = (id, change) => byId.get(id)?.push(change) ?? byId.set(id, [change]);
-    for (const change of this.frame.changes) {
-      if (change[0] !== "layout") add(change[1] ?? "", change);
-    }
-    const text = (/** @type {Json} */ value) => (typeof value === "string" ? plainText(value) : scalarText(value));
-    for (const { path, field, ids, values } of this.frame.columns) {
-      ids?.forEach((id, row) => {
-        const [here, there] = [text(follow(this.entities[id]?.components, path)), text(values[row])];
-        add(id, this.side === "new" ? ["set", id, 0, String(path[0]), field, there, here]
-          : ["set", id, 0, String(path[0]), field, here, there]);
-      });
-    }
-    if (!this.frame.columns.length) return (this.worked.changes = byId);
-    const ids = byId.size * 8 > this.idsBySlot.size ? ["", ...this.bothSides()].filter((id) => byId.has(id))
-      : [...(byId.has("") ? [""] : []), ...inOrderOfIds([...byId.keys()].filter(Boolean))];
-    return (this.worked.changes = new Map(ids.map((id) => [id, byId.get(id) ?? []])));
-  }
-
-  /** The listed changes of the layout, which only a comparison has. */
-  layoutChanges() {
-    return this.frame.changes.filter(([op]) => op === "layout");
+    return this.worked.changes ?? (this.worked.changes = new ListedChanges(this));
   }
 
   /**
@@ -249,9 +214,8 @@ export class Film {
     const holder = { entity: structuredClone(this.entities[id]) };
     if (edit) swap(holder, "entity", structuredClone(edit));
     for (const column of edit ? [] : this.frame.columns) {
-      column.rows = column.rows ?? new Map(column.ids?.map((one, row) => [one, row]));
-      const row = column.rows.get(id);
-      if (row !== undefined) exchangeField(holder.entity, column, column.values[row]);
+      const row = rowInColumn(column, id);
+      if (row >= 0) exchangeField(holder.entity, column, column.values[row]);
     }
     this.worked.others.set(id, holder.entity);
     return holder.entity;
@@ -262,9 +226,10 @@ export class Film {
    * @returns {Globals}
    */
   otherGlobals() {
+    if (this.worked.globals) return this.worked.globals;
     const holder = { globals: structuredClone(this.globals) };
     swap(holder, "globals", structuredClone(this.frame.globals));
-    return holder.globals;
+    return (this.worked.globals = holder.globals);
   }
 
   /** @param {string} id */

@@ -1,8 +1,7 @@
 // The selected entity between its sources, on the left, and its targets, on the right. A second
 // step is shown if all of it fits.
-import { box, freshCanvas, hue, make, part, tellingHandle } from "./dom.js";
-import { own } from "./edit.js";
-import { withField } from "./text.js";
+import { box, colour, freshCanvas, hue, make, part, patchChildren, tellingHandle } from "./dom.js";
+import { heldHandles } from "./handles.js";
 
 /**
  * @typedef {{id: string, via: string, tint: number}} Link `tint` is -1 for a handle in a field.
@@ -12,23 +11,6 @@ import { withField } from "./text.js";
 const spotPitch = 44;
 
 /**
- * The handles in a value's structs and short lists, each with its field.
- * @param {Type} type
- * @param {Json} value
- * @param {string} via
- * @returns {Link[]}
- */
-function handlesIn(type, value, via) {
-  if (value === null || value === undefined) return [];
-  if (typeof type === "string") return type === "entity" ? [{ id: value, via, tint: -1 }] : [];
-  if (type.optional) return handlesIn(type.optional, type.optional === "entity" ? value[0] : null, via);
-  const element = type.list ?? type.array;
-  if (element) return value.slice(0, 64).flatMap((/** @type {Json} */ item) => handlesIn(element, item, via));
-  return (type.struct ?? type.variant ?? []).flatMap((field) =>
-    handlesIn(field.type, own(value, field.name), withField(via, field.name)));
-}
-
-/**
  * At most `room` links, shared fairly among the relations, and how many there are in all.
  * @param {import("./film.js").Film} film
  * @param {string} id
@@ -36,7 +18,7 @@ function handlesIn(type, value, via) {
  * @param {number} room
  */
 function linksOf(film, id, side, room) {
-  const { components, relations } = film.globals.schema;
+  const { relations } = film.globals.schema;
   let total = 0;
   const groups = Object.keys(relations ?? {}).map((via, tint) => {
     const ids = film.related(id, via, side);
@@ -44,10 +26,9 @@ function linksOf(film, id, side, room) {
     return ids.slice(0, room).map((other) => ({ id: other, via, tint }));
   });
   if (side === "targets") {
-    const held = Object.entries(film.entities[id]?.components ?? {}).flatMap(([name, value]) =>
-      handlesIn({ struct: own(components, name)?.fields }, value, name));
+    const held = heldHandles(film.globals.schema, film.entities[id] ?? {});
     total += held.length;
-    groups.push(held.slice(0, room));
+    groups.push(held.slice(0, room).map((one) => ({ ...one, tint: -1 })));
   }
   const fitting = total > room ? room - 1 : room;
   while (groups.flat().length > fitting) groups.reduce((a, b) => (b.length >= a.length ? b : a)).pop();
@@ -90,12 +71,17 @@ function drawArrow(pen, ends, width) {
 /** @param {App} app */
 export function createGraph({ film, state }) {
   const spots = box("spots");
+  const edges = part("edges", HTMLCanvasElement);
+  let [drawn, centred] = ["", ""];
   return () => {
-    const { pen, width, height } = freshCanvas(part("edges", HTMLCanvasElement));
+    const { theme } = document.documentElement.dataset;
+    const key = [film.version, state.selected, theme, edges.clientWidth, edges.clientHeight, devicePixelRatio].join();
+    if (key === drawn) return;
+    drawn = key;
+    const { pen, width, height } = freshCanvas(edges);
     const focused = spots.contains(document.activeElement);
-    spots.replaceChildren();
     box("graph-empty").hidden = Boolean(state.selected);
-    if (!state.selected) return;
+    if (!state.selected) return spots.replaceChildren();
 
     const room = Math.max(2, Math.floor((height - 8) / spotPitch));
     /** @type {Spot[]} */
@@ -107,29 +93,29 @@ export function createGraph({ film, state }) {
     });
     const columns = [...left.reverse(), centre, ...right];
     const pitch = Math.min(260, width / columns.length);
-    const spotWidth = Math.min(180, pitch - 36);
+    const spotWidth = Math.min(180, pitch - (width < 560 ? 20 : 36));
     columns.forEach((column, across) => column.forEach((spot, down) => {
       spot.x = width / 2 + (across - (columns.length - 1) / 2) * pitch;
       spot.y = height / 2 + (down - (column.length - 1) / 2) * spotPitch;
     }));
 
     pen.lineWidth = 1.5;
-    for (const spot of columns.flat()) {
+    patchChildren(spots, columns.flat().map((spot) => {
       const element = spot.more ? make("div", "spot rest", `${spot.more.toLocaleString("en")} more`)
         : make("button", spot.from ? "spot" : "spot selected",
           tellingHandle(film, spot.id, "span"), make("span", "via", spot.via));
       if (spot.id) element.dataset.id = spot.id;
       element.title = `${spot.id} ${film.name(spot.id)}\n${spot.via}`.trim();
       Object.assign(element.style, { left: `${spot.x}px`, top: `${spot.y}px`, width: `${spotWidth}px` });
-      spots.append(element);
       if (spot.tint >= 0) element.style.color = hue(spot.tint);
-      if (!spot.from) {
-        if (focused) element.focus();
-        continue;
-      }
-      pen.strokeStyle = pen.fillStyle = getComputedStyle(element).color;
+      if (!spot.from) return element;
+      pen.strokeStyle = pen.fillStyle = spot.tint < 0 ? colour("faint") : hue(spot.tint);
       pen.setLineDash(spot.tint < 0 ? [3, 3] : []);
       drawArrow(pen, [spot, spot.from], spotWidth);
-    }
+      return element;
+    }));
+    const middle = spots.querySelector(".selected");
+    if (focused && centred !== state.selected && middle instanceof HTMLElement) middle.focus();
+    centred = state.selected;
   };
 }

@@ -10,6 +10,7 @@ import { createInspector } from "./inspector.js";
 import { listenToKeys } from "./keys.js";
 import { createList } from "./list.js";
 import { createMap } from "./map.js";
+import { createPanes } from "./panes.js";
 import { createQuestions } from "./questions.js";
 import { ServedSource } from "./served.js";
 import { createTabs } from "./tabs.js";
@@ -29,7 +30,7 @@ async function start() {
   const questions = app.film.timed ? createQuestions(app) : undefined;
   // The header and the timeline are first, since their heights decide that of the rest.
   app.panels.push(address, createHeader(app), ...(timeline && questions ? [timeline.draw, questions.draw] : []),
-    createList(app), createInspector(app), createChanges(app),
+    createPanes(app), createList(app), createInspector(app), createChanges(app),
     createTabs(app, { map: map.draw, tree: createTree(app), graph: createGraph(app) }));
   listenToKeys(app, { ...map.keys, ...timeline?.keys, ...questions?.keys });
 

@@ -1,14 +1,13 @@
 // A list of any length, of which only the rows in sight are in the document.
-import { make } from "./dom.js";
+import { make, patchChildren } from "./dom.js";
 
-const rowHeight = 24;
-/** Browsers cap an element's height, so longer lists scroll by more than a row per `rowHeight`. */
+/** Browsers cap an element's height, so longer lists scroll by more than a row for each row's height. */
 const tallest = 8e6;
 
 export class Rows {
   /**
-   * @param {HTMLElement} scroller
-   * @param {(index: number) => HTMLElement} row
+   * @param {HTMLElement} scroller Its style has the height of a row, as `--row`.
+   * @param {(index: number) => HTMLElement} row A model for `patchChildren`.
    */
   constructor(scroller, row) {
     this.scroller = scroller;
@@ -19,40 +18,41 @@ export class Rows {
     this.spacer = make("div", "spacer", this.window);
     scroller.append(this.spacer);
     scroller.addEventListener("scroll", () => scroller.scrollTop !== this.drawnAt && this.draw(this.count));
-  }
-
-  /** Pixels of rows for each pixel of scrolling. */
-  pace() {
-    const [all, seen] = [this.count * rowHeight, this.scroller.clientHeight];
-    return all > tallest ? (all - seen) / (tallest - seen) : 1;
+    new ResizeObserver(() => scroller.clientHeight && this.draw(this.count)).observe(scroller);
   }
 
   /**
    * @param {number} count
    * @param {number} reveal A row to bring into sight, or -1.
-   * @param {boolean} heading Whether the rows after it should be in sight too.
+   * @param {number} following How many rows after it should be in sight too. If any, it goes to the top when it has to move.
    */
-  draw(count, reveal = -1, heading = false) {
+  draw(count, reveal = -1, following = 0) {
+    const { scroller } = this;
+    const rowHeight = parseFloat(getComputedStyle(scroller).getPropertyValue("--row"));
+    const all = count * rowHeight;
     this.count = count;
-    this.window.replaceChildren();
-    this.spacer.style.height = `${Math.min(count * rowHeight, tallest)}px`;
-    const seen = this.scroller.clientHeight;
+    this.spacer.style.height = `${Math.min(all, tallest)}px`;
+    const seen = scroller.clientHeight;
+    // Pixels of rows for each pixel of scrolling.
+    const pace = all > tallest ? (all - seen) / (tallest - seen) : 1;
     if (reveal >= 0) {
-      const above = reveal * rowHeight - this.scroller.scrollTop * this.pace();
-      const outside = above < 0 ? above : Math.max(0, above + rowHeight - seen);
+      const above = reveal * rowHeight - scroller.scrollTop * pace;
+      const outside = above < 0 ? above : Math.max(0, above + (1 + following) * rowHeight - seen);
       const shift = Math.abs(outside) > rowHeight ? above - seen / 3 : outside;
-      this.scroller.scrollTop += (heading && (above < 0 || above > seen / 2) ? above : shift) / this.pace();
+      if (outside) scroller.scrollTop += (following ? above : shift) / pace;
     }
-    this.drawnAt = this.scroller.scrollTop;
-    const top = this.drawnAt * this.pace();
+    this.drawnAt = scroller.scrollTop;
+    const top = this.drawnAt * pace;
     const first = Math.floor(top / rowHeight);
-    this.window.style.top = `${this.scroller.scrollTop - (top % rowHeight)}px`;
+    this.window.style.top = `${this.drawnAt - (top % rowHeight)}px`;
+    const rows = [];
     for (let index = first; index < Math.min(count, first + seen / rowHeight + 1); ++index) {
       const row = this.row(index);
       row.classList.add("row");
-      // Scrolling replaces the rows, which would lose the focus.
-      for (const control of row.querySelectorAll("button")) control.tabIndex = -1;
-      this.window.append(row);
+      // Scrolling gives a row to another entity, so the focus cannot stay with a handle.
+      for (const control of row.querySelectorAll("button.handle")) control.setAttribute("tabindex", "-1");
+      rows.push(row);
     }
+    patchChildren(this.window, rows);
   }
 }

@@ -63,3 +63,14 @@ export function withField(path, name) {
   if (/[.[\]"]/.test(name)) return `${path}[${JSON.stringify(name)}]`;
   return path ? `${path}.${name}` : name;
 }
+
+/**
+ * A map's key as a diff's paths have it, which is JSON with a space after each comma and colon.
+ * @param {Json} key
+ * @returns {string}
+ */
+export function keyText(key) {
+  if (Array.isArray(key)) return `[${key.map(keyText).join(", ")}]`;
+  if (typeof key !== "object" || !key) return typeof key === "string" ? JSON.stringify(key) : scalarText(key);
+  return `{${Object.entries(key).map(([name, part]) => `${JSON.stringify(name)}: ${keyText(part)}`).join(", ")}}`;
+}

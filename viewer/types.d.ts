@@ -12,7 +12,7 @@ type Type =
   | string
   | { enum?: string[]; list?: Type; array?: Type; optional?: Type; struct?: Field[]; variant?: Field[];
       map?: Type; key?: Type; values?: Json[]; size?: number };
-type Declaration = { fields?: Field[]; exclusive?: boolean; ordered?: boolean };
+type Declaration = { fields?: Field[]; exclusive?: boolean; ordered?: boolean; on_target_despawn?: string };
 type Schema = { components?: Named<Declaration>; relations?: Named<Declaration>; resources?: Named<Declaration> };
 
 type Pair = { target: string; value?: Json };
@@ -21,11 +21,14 @@ type Globals = { schema: Schema; resources: Named<Json>; metadata: [string, stri
 /** Which way to follow a relation. */
 type Side = "targets" | "sources";
 
-/** Readable text, or handles with null for those left out, or null for no value. */
-type Shown = string | (string | null)[] | null;
+/** Readable text, which is in pieces if it has handles; or null for no value. */
+type Shown = string | (string | [id: string])[] | null;
+/** Elements that a long list has lost or gained, as `stele diff` prints them. The indices are those of their side. */
+type ListEdit = [op: "remove" | "add", first: number, last: number, items: Shown];
+/** A change to a long list has its two sizes, and its first edits with the number of places that those leave out. */
 type Change = [
   op: string, entity: string | null, role: number, type: string, field: string, before: Shown, after: Shown,
-  target?: string,
+  target?: string | null, edits?: ListEdit[], morePlaces?: number,
 ];
 
 /** New values for one field of a component, in many entities. See lib/src/view/columns.hpp. */
@@ -36,9 +39,8 @@ type Column = {
   /** Each entity's slot, as the distance from the one before. */
   slots: number[];
   values: Json[];
-  /** The film works these two out. */
+  /** The film works these out. */
   ids?: string[];
-  rows?: Map<string, number>;
 };
 
 /** The way from one world to another, with what to say about it. Ticks are text, since not all of them fit a double. */

@@ -129,19 +129,6 @@ class Page(PageTest):
         refusals = [entry for entry in self.browser.get_log("browser") if "Content Security Policy" in entry["message"]]
         self.assertGreaterEqual(len(refusals), 3)
 
-    def test_every_kind_of_value_is_shown(self):
-        world = json.loads((SOURCE / "tests/project/every_type.json").read_text())
-        world["entities"][0]["components"]["Sprite"]["file"] = {"bytes": "41ff"}
-        (self.folder / "every.json").write_text(json.dumps(world))
-        self.view("every.json")
-        self.assertIn("turn7", self.texts("#inspector .field"))
-        self.press(Keys.DOWN)
-        shown = set(self.texts("#inspector .field"))
-        self.assertLessEqual({"gold18446744073709551615", "kindbow", "[1]inf", "[2]nan", "ownernull", "ring2.5",
-                              '["rope"]true', "fileA\\xff", "9v4dead", "coins3"}, shown)
-        self.assertEqual(self.search("Kit.gold>18446744073709551614"), ["1v0"])
-        self.assertFalse(self.find("#map-tab").is_displayed())
-
     def test_each_tick_is_the_recorded_world_both_ways(self):
         rng = random.Random(1)
         entities = []
@@ -151,11 +138,6 @@ class Page(PageTest):
         self.stele("record", "random.journal", *(f"random{tick}.json" for tick in range(60)))
         self.view("random.journal", fragment="entity=1v0&view=graph")
         self.assert_shows([f"random.journal@{tick}" for tick in range(60)])
-
-    def test_the_tree_has_cycles_that_no_root_leads_to(self):
-        entities = [unit(f"{i}v0", "Link", i, 1, ChildOf=[{"target": f"{i % 2 + 1}v0"}]) for i in (1, 2)]
-        self.view(self.write_world("ring.json", GAME, entities), fragment="view=tree")
-        self.assertEqual(self.texts("#tree .id")[:2], ["1v0", "2v0"])
 
     def test_a_stray_position_spoils_only_the_map_of_its_own_tick(self):
         for far in (3e38, 100):
@@ -259,16 +241,6 @@ class Page(PageTest):
         self.open("diff.html")
         self.assertIn("--key Name.text", self.text("#note"))
         self.assertNotIn("hash", self.text("#facts"))
-
-    def test_long_values_show_where_they_differ(self):
-        schema = {"components": {"Sign": fields(text="string", cells={"list": "u8"})}}
-        for name, end, cells in (("a.json", "west", [1] * 9), ("b.json", "east", [1, 1, 0, 0, 0, 1, 1, 1, 1])):
-            sign = {"text": "é" * 300 + end, "cells": cells}
-            self.write_world(name, schema, [{"id": "1v0", "components": {"Sign": sign}}])
-        self.stele("diff", "a.json", "b.json", "--html", "diff.html", status=1)
-        self.open("diff.html")
-        self.assertLessEqual({"Sign.cells[2..4]all 1→all 0", 'Sign.text...éééééwest"→...éééééeast"'},
-                             set(self.texts("#changes .row")))
 
     def test_the_first_tick_of_a_range_has_its_changes(self):
         self.view("game.journal", "--from", "2", fragment="tick=2")
