@@ -29,6 +29,8 @@ FIREFOX_SETTINGS = {
     "media.gmp-manager.updateEnabled": False,
     "toolkit.telemetry.enabled": False,
     "toolkit.telemetry.unified": False,
+    # As in Chromium here, it asks for no icon and keeps no page that it has left.
+    "browser.chrome.site_icons": False,
     "browser.sessionhistory.max_total_viewers": 0,
 }
 

@@ -88,8 +88,9 @@ int serve(const ServeArguments& arguments) {
     finish_output();
     if (!arguments.no_open) {
         std::thread([address = server.single_use_address()] {
-            if (!open_in_browser(address))
+            if (!open_in_browser(address)) {
                 complain("cannot start a browser; open the address in one");
+            }
         }).detach();
     }
     // It holds nothing that has to be cleared away, so Ctrl-C may end it at any point.
