@@ -26,7 +26,8 @@ export class PiecewiseSearch {
   async ask(from, to, question, workOut) {
     const stretch = { first: this.ticks.at(from), end: this.ticks.at(to - 1) + BigInt(1) };
     const started = performance.now();
-    const answer = await this.app.source.answer({ ...question, ...stretch, side: this.side }, (source) => workOut(source, stretch));
+    const asked = { ...question, ...stretch, side: this.side };
+    const answer = await this.app.source.answer(asked, (source) => workOut(source, stretch));
     const took = performance.now() - started;
     this.size = Math.max(2, took < 120 ? this.size * 2 : took > 400 ? this.size >> 1 : this.size);
     this.app.set({});
@@ -52,8 +53,9 @@ export class PiecewiseSearch {
     }
     return undefined;
   }
+}
 
-  progressText() {
-    return `Searching… ${Math.floor(this.progress * 100)}%`;
-  }
+/** @param {number} progress From 0 to 1. */
+export function searchingText(progress) {
+  return `Searching… ${Math.floor(progress * 100)}%`;
 }

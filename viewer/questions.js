@@ -1,7 +1,7 @@
 // The part under the search box that asks about all ticks: when, and where an entity lived.
 import { box, part } from "./dom.js";
 import { createLives } from "./life.js";
-import { PiecewiseSearch } from "./pieces.js";
+import { PiecewiseSearch, searchingText } from "./pieces.js";
 import { findChange, findWhen } from "./when.js";
 
 /** @param {App} app */
@@ -58,7 +58,7 @@ export function createQuestions(app) {
     box("when").hidden = !state.query.trim();
     box("when-selected-label").hidden = !state.selected;
     box("search-stop").hidden = !running?.progress;
-    box("answer").textContent = running?.progress ? running.progressText() : answer.text;
+    box("answer").textContent = running?.progress ? searchingText(running.progress) : answer.text;
     drawLives();
   };
   return { draw, keys: { n: () => when(true), N: () => when(false), ",": () => change(-1), ".": () => change(1) } };
