@@ -3,7 +3,13 @@ import { own } from "./edit.js";
 import { evaluate } from "./search.js";
 
 /** @typedef {import("./pieces.js").PiecewiseSearch} TickSearch */
-/** @typedef {{tick?: string, entity?: string, complete: boolean}} Occurrence `complete` if no tick was passed over. */
+/**
+ * @typedef {object} Occurrence
+ * @property {string} [tick]
+ * @property {string} [entity]
+ * @property {boolean} complete No tick was passed over.
+ * @property {string} [problem] Why the condition made sense at none of the ticks.
+ */
 
 /**
  * What the server does for the question `when`.
@@ -16,7 +22,8 @@ async function whenInPage(source, stretch, { condition, entity, after }) {
   const found = { complete: true };
   let held = Boolean(after);
   await source.scan(stretch, (film) => {
-    const { holds, entities } = evaluate(film, condition);
+    const { holds, entities, problem } = evaluate(film, condition);
+    found.problem = found.problem === "" ? "" : problem;
     const holdsHere = holds && (!entity || !entities.length || entities.includes(entity));
     if (film.frame.since && BigInt(film.frame.since) + BigInt(1) !== film.tick) found.complete = false;
     if (holdsHere && !held) Object.assign(found, { tick: film.frame.tick, entity: entities.length ? entity || entities[0] : "" });
@@ -35,7 +42,8 @@ async function whenInPage(source, stretch, { condition, entity, after }) {
  * @returns {Promise<Occurrence>}
  */
 export async function findWhen(search, condition, entity, after) {
-  let complete = true;
+  /** @type {Occurrence[]} */
+  const answers = [];
   const start = after === undefined ? 0 : search.ticks.positionOf(after + BigInt(1));
   const found = await search.sweep(start, 1, async (from, to) => {
     // With the tick before, to tell a beginning from what goes on.
@@ -43,10 +51,11 @@ export async function findWhen(search, condition, entity, after) {
     const question = { condition, entity, after: start ? String(search.ticks.at(first)) : "" };
     const answer = await search.ask(first, to, { ask: "when", ...question },
       (source, stretch) => whenInPage(source, stretch, question));
-    complete = complete && answer.complete;
+    answers.push(answer);
     return answer.tick ? answer : undefined;
   });
-  return { ...found, complete };
+  if (answers.length && answers.every(({ problem }) => problem)) throw new Error(answers[0].problem);
+  return { ...found, complete: answers.every(({ complete }) => complete) };
 }
 
 /**

@@ -6,7 +6,8 @@ from browser import PageTest
 from selenium.webdriver import Keys
 
 SCHEMA = {
-    "components": {"Name": {"fields": [{"name": "text", "type": "string"}]}, "Health": {"fields": [{"name": "hp", "type": "i32"}]}},
+    "components": {"Name": {"fields": [{"name": "text", "type": "string"}]},
+                   "Health": {"fields": [{"name": "hp", "type": "i32"}]}},
     "resources": {"Score": {"fields": [{"name": "points", "type": "u32"}]}},
 }
 TICKS = 120
