@@ -75,6 +75,7 @@ function fragmentOf({ film, state, live, ticks }) {
  */
 export function keepAddress(app) {
   let timer = 0;
+  let lastPush = -Infinity;
   /** As it was last drawn, and the selection of the history's entry with how that was last drawn. */
   let drawn = { selected: "", fragment: "" };
   let entry = drawn;
@@ -85,15 +86,20 @@ export function keepAddress(app) {
     entry = drawn = { selected: app.state.selected, fragment: location.hash };
   };
   const write = () => {
+    clearTimeout(timer);
     timer = 0;
     if (entry.fragment !== location.hash) history.replaceState(null, "", entry.fragment);
-    if (entry !== drawn) history.pushState(null, "", (entry = drawn).fragment);
+    if (entry === drawn) return;
+    history.pushState(null, "", (entry = drawn).fragment);
+    lastPush = performance.now();
   };
   read();
   addEventListener("popstate", read);
   return () => {
     drawn = { selected: app.state.selected, fragment: fragmentOf(app) };
     if (drawn.selected === entry.selected) entry = drawn;
+    // Back would leave the page if it came before the new entry.
+    else if (performance.now() - lastPush > addressInterval) write();
     if (!timer && drawn.fragment !== location.hash) timer = setTimeout(write, addressInterval);
   };
 }

@@ -3,6 +3,8 @@
 #include "base/support.hpp"
 #include "schema/value_text.hpp"
 #include "view/frame.hpp"
+#include "view/journal/activity.hpp"
+#include "view/journal/plots.hpp"
 #include "view/journal/shown_journal.hpp"
 
 #include <stele/questions.hpp>
@@ -103,6 +105,10 @@ Result<Value> search_journals(std::span<const Journal> journals, const ViewerOpt
     if (ask == "when") return answer_when(journal, question);
     if (ask == "blame") return answer_blame(journal, question);
     if (ask == "lives") return answer_lives(journal, options, question);
+    if (ask == "activity") return sample_activity(journals, question);
+    if (ask == "next_world") return next_stored_world(journals, question);
+    if (ask == "samples") return plot_samples(journals, question);
+    if (ask == "values") return plot_values(journals, question);
     return invalid("there is no question called ", quote(ask));
 }
 
