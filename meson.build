@@ -25,6 +25,7 @@ wanted = [
   ['libxxhash', 'xxhash.h', '', 'libxxhash-dev'],
   ['RapidJSON', 'rapidjson/reader.h', '', 'rapidjson-dev'],
   ['fast_float', 'fast_float/fast_float.h', '', 'libfast-float-dev'],
+  ['websocketpp', 'websocketpp/base64/base64.hpp', '', 'libwebsocketpp-dev'],
   ['libzstd', 'zstd.h', 'zstd', 'libzstd-dev'],
   ['zlib', 'zlib.h', 'z', 'zlib1g-dev'],
   ['libutf8proc', 'utf8proc.h', 'utf8proc', 'libutf8proc-dev'],

@@ -29,6 +29,7 @@ stele_find_header(FLATBUFFERS flatbuffers/flatbuffers.h libflatbuffers-dev flatb
 stele_find_header(XXHASH xxhash.h libxxhash-dev xxhash xxhash)
 stele_find_header(RAPIDJSON rapidjson/reader.h rapidjson-dev rapidjson rapidjson)
 stele_find_header(FAST_FLOAT fast_float/fast_float.h libfast-float-dev fast_float fast-float)
+stele_find_header(WEBSOCKETPP websocketpp/base64/base64.hpp libwebsocketpp-dev websocketpp websocketpp)
 stele_find_header(ZSTD zstd.h libzstd-dev zstd zstd)
 stele_find_header(ZLIB zlib.h zlib1g-dev zlib zlib)
 stele_find_header(UTF8PROC utf8proc.h libutf8proc-dev libutf8proc utf8proc)

@@ -13,6 +13,8 @@ set(stele_RAPIDJSON_pin https://github.com/Tencent/rapidjson/archive/24b5e7a8b27
   2d2601a82d2d3b7e143a3c8d43ef616671391034bc46891a9816b79cf2d3e7a8 include)
 set(stele_FAST_FLOAT_pin https://github.com/fastfloat/fast_float/archive/refs/tags/v8.2.10.tar.gz
   76f958dd97b1cf4d8862d1f0986a47d4bdfa8845252bae15ef0f40de3b95961f include)
+set(stele_WEBSOCKETPP_pin https://github.com/zaphoyd/websocketpp/archive/0.8.2.tar.gz
+  6ce889d85ecdc2d8fa07408d6787e7352510750daa66b5ad44aacb47bea76755 .)
 set(stele_ZSTD_pin https://github.com/facebook/zstd/archive/v1.5.7.tar.gz
   37d7284556b20954e56e1ca85b80226768902e2edabd3b649e9e72c0c9012ee3 lib)
 set(stele_ZLIB_pin https://github.com/madler/zlib/releases/download/v1.3.2/zlib-1.3.2.tar.gz

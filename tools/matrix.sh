@@ -37,7 +37,7 @@ cross_root() {
     local root=$matrix_root/$1 header
     [[ -d $root/conda-meta ]] || conda_forge "$root" --platform "$1" --no-deps "${@:2}"
     mkdir -p "$root/include"
-    for header in flatbuffers rapidjson fast_float xxhash.h CLI fmt catch2 glm; do
+    for header in flatbuffers rapidjson fast_float websocketpp xxhash.h CLI fmt catch2 glm; do
         ln -sf "/usr/include/$header" "$root/include"
     done
 }
@@ -72,7 +72,7 @@ prepare() {
     conda)
         root=$matrix_root/linux-64
         [[ -d $root/conda-meta ]] || conda_forge "$root" zstd zlib libutf8proc libsqlite xxhash flatbuffers rapidjson \
-            fast_float cli11 fmt cpp-httplib catch2 duckdb-cli
+            fast_float websocketpp cli11 fmt cpp-httplib catch2 duckdb-cli
         export DUCKDB=$root/bin/duckdb
         # Its Catch2 needs its own libstdc++.
         options=(-DCMAKE_PREFIX_PATH="$root" -DCMAKE_EXE_LINKER_FLAGS="-L$root/lib -Wl,-rpath,$root/lib")

@@ -17,6 +17,7 @@ flatbuffers/flatbuffers.h libflatbuffers-dev
 xxhash.h libxxhash-dev
 rapidjson/reader.h rapidjson-dev
 fast_float/fast_float.h libfast-float-dev
+websocketpp/base64/base64.hpp libwebsocketpp-dev
 zstd.h libzstd-dev
 zlib.h zlib1g-dev
 utf8proc.h libutf8proc-dev

@@ -46,7 +46,7 @@ class PageFile(PageTest):
         self.view("game.journal", "--ignore", "Diary", "--ignore", "Body.secret")
         self.assertIn("Unit 1", self.data())
         self.assertNotRegex(self.data(), "private|77700")
-        self.assertEqual(self.text("#note"), "Made with --ignore Diary --ignore Body.secret")
+        self.assertEqual(self.text("#note"), "Shown with --ignore Diary --ignore Body.secret")
         for tick in range(26):
             expected = parse_world(self.stele("show", "--json", f"{tick}.json"))
             for entity in expected["entities"]:

@@ -138,8 +138,8 @@ class Served(PageTest):
         self.assert_shows(["0.json", "3.json"])
 
     def test_two_runs_open_at_their_first_difference(self):
-        for name, flags in (("good", []), ("bad", ["--bug"])):
-            self.run_program("hunt", "--until", "120", "--record", f"{name}.journal", *flags)
+        self.stele("copy", "long.journal", "--to", "290", "-o", "good.journal")
+        self.run_program("hunt", "--until", "290", "--record", "bad.journal", "--bug")
         found = json.loads(self.stele("diverge", "good.journal", "bad.journal", "--json", status=1))
         tick = found["tick"]
         words = self.stele("diverge", "good.journal", "bad.journal", status=1).splitlines()[-1].split("stele serve ")[1].split()
@@ -153,8 +153,8 @@ class Served(PageTest):
         self.press(Keys.LEFT)
         self.assertEqual(self.text("#change-count"), "No differences")
         self.press(Keys.END)
-        self.assert_shows_world("good.journal@120")
-        changes = json.loads(self.stele("diff", "good.journal@120", "bad.journal@120", "--json", status=1))["changes"]
+        self.assert_shows_world("good.journal@290")
+        changes = json.loads(self.stele("diff", "good.journal@290", "bad.journal@290", "--json", status=1))["changes"]
         self.assertEqual(self.change_count(), len(changes))
         self.click("#finding .link")
         self.assertEqual(self.tick(), str(tick))
@@ -167,7 +167,7 @@ class Served(PageTest):
         self.assert_shows_world("2.json")
 
     def test_an_input_journal_offers_the_nearest_stored_ticks(self):
-        self.stele("thin", "long.journal", "-o", "thin.journal")
+        self.stele("copy", "long.journal", "--inputs-only", "-o", "thin.journal")
         self.serve("thin.journal", fragment="tick=400")
         self.assertRegex(self.text("#notice"), "Tick 400 has only its inputs.*This is tick 600.*Go to tick 0")
         self.assert_shows_world("long.journal@600")
