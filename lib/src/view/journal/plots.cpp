@@ -107,7 +107,9 @@ class PlotLine {
 
   private:
     Result<Value> read(Tick tick) {
-        const Result<std::optional<Snapshot>> world = reader_.stored_world(tick);
+        STELE_LET(const std::optional<TickRow> row, sound_row(reader_, tick));
+        if (!row || !row->has_world()) return Value();
+        const Result<Snapshot> world = reader_.at(tick);
         if (failed_with(world, ErrorCode::not_found)) return Value();
         if (failed_with(world, ErrorCode::damaged)) {
             STELE_LET(const Extent all, reader_.extent());
@@ -115,7 +117,7 @@ class PlotLine {
             return Value();
         }
         STELE_TRY(world);
-        return *world ? probe_.in(**world) : Value();
+        return probe_.in(*world);
     }
 
     JournalReader reader_;
