@@ -1,6 +1,7 @@
 // Long lists of numbers, bools or enums as pictures: most are tile grids.
-import { colour, hue, make } from "./dom.js";
-import { isNumeric } from "./text.js";
+import { make } from "./dom.js";
+import { Pixels, mixedRgb, pixelOf, themeRgb, tintRgb } from "./paint.js";
+import { exactNumber, isNumeric } from "./text.js";
 
 /**
  * The width of a list's picture, from a field beside it if there is one. 0 for no picture.
@@ -20,59 +21,87 @@ export function gridColumns(type, cells, parent) {
 }
 
 /**
- * A colour for each value if there are few, or else shades from the least to the greatest.
- * @param {Json[]} cells
- * @returns {(cell: Json) => string}
+ * A cell's colour goes by its own value alone. Integers and enums are kinds of tile, so neighbouring values look
+ * unlike. Floats are amounts, so they are shades, of one hue above zero and of another below.
+ * @param {Json} cell
+ * @param {Type} type
  */
-function cellPaint(cells) {
-  const hues = [colour("back"), colour("bar"), ...[0, 1, 2, 3, 4, 5, 6, 7].map(hue)];
-  if (cells.every((cell) => Number.isInteger(Number(cell)) && cell >= 0 && cell < hues.length)) {
-    return (cell) => hues[Number(cell)];
+function cellRgb(cell, type) {
+  const names = typeof type === "object" ? type.enum : undefined;
+  const value = typeof cell === "boolean" ? Number(cell) : names?.includes(cell) ? names.indexOf(cell) : exactNumber(cell);
+  if (Number.isNaN(value)) return themeRgb("despawned");
+  if (typeof value === "number" && (/^f/.test(String(type)) || !Number.isInteger(value))) {
+    const amount = Math.log2(1 + Math.min(Math.abs(value), 1e30));
+    return mixedRgb(themeRgb("back"), themeRgb(value < 0 ? "hue3" : "hue0"), amount / (amount + 0.6));
   }
-  const distinct = [...new Set(cells)];
-  const numbers = distinct.filter((cell) => typeof cell === "number");
-  if (numbers.length <= hues.length) {
-    const places = new Map(distinct.sort().map((cell, index) => [cell, index]));
-    return (cell) => hues[(places.get(cell) ?? 0) % hues.length];
+  const kind = Number(BigInt.asUintN(32, BigInt(value)));
+  if (kind < 2) return themeRgb(kind ? "bar" : "back");
+  // Once the tints are used up, each round of them is shaded differently.
+  return mixedRgb(tintRgb((kind - 2) % 24), themeRgb("faint"), Math.floor((kind - 2) / 24) * 0.618 % 1 * 0.7);
+}
+
+/**
+ * In a grid with more cells than the inspector has pixels, a pixel stands for a square of them. It shows one that
+ * has changed if there is one, and else the first.
+ * @param {number} count
+ * @param {number} columns
+ * @param {(index: number) => boolean} changed
+ */
+function gridBlocks(count, columns, changed) {
+  const rows = Math.ceil(count / columns);
+  const stride = Math.ceil(Math.max(columns, rows) / 300);
+  const [across, down] = [Math.ceil(columns / stride), Math.ceil(rows / stride)];
+  const shown = new Int32Array(across * down).fill(-1);
+  /** @type {Set<number>} */
+  const marked = new Set();
+  let changes = 0;
+  for (let index = 0; index < count; ++index) {
+    const block = Math.floor(index / columns / stride) * across + Math.floor(index % columns / stride);
+    const isChanged = changed(index);
+    if (shown[block] < 0 || (isChanged && !marked.has(block))) shown[block] = index;
+    if (isChanged) marked.add(block);
+    changes += Number(isChanged);
   }
-  const [least, greatest] = [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
-  return (cell) => `hsl(210 60% ${15 + 75 * (cell - least) / (greatest - least) || 0}%)`;
+  return { rows, stride, across, down, shown, marked, changes };
 }
 
 /**
  * @param {Json[]} cells
  * @param {number} columns
  * @param {(index: number) => boolean} changed
+ * @param {Type} type Of the list.
  */
-export function gridPicture(cells, columns, changed) {
-  const rows = Math.ceil(cells.length / columns);
-  // A big grid is sampled, since the inspector has no more pixels than this.
-  const stride = Math.ceil(Math.max(columns, rows) / 256);
-  const size = Math.min(10, Math.floor(288 * stride / Math.max(columns, rows)));
-  const canvas = make("canvas", "");
-  canvas.width = Math.ceil(columns / stride) * size;
-  canvas.height = Math.ceil(rows / stride) * size;
-  const indices = [];
-  for (let row = 0; row < rows; row += stride) {
-    for (let column = 0; column < columns && row * columns + column < cells.length; column += stride) {
-      indices.push(row * columns + column);
-    }
-  }
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const paint = cellPaint(indices.map((index) => cells[index]));
-  pen.strokeStyle = colour("changed");
-  for (const index of indices) {
-    const [x, y] = [index % columns / stride * size, Math.floor(index / columns) / stride * size];
-    pen.fillStyle = paint(cells[index]);
-    pen.fillRect(x, y, size, size);
-    if (changed(index)) pen.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
-  }
-  const shape = `${columns} × ${rows}`;
-  const caption = make("figcaption", "", shape);
-  canvas.onpointermove = (event) => {
-    const [x, y] = [event.offsetX, event.offsetY].map((offset) => Math.floor(Math.max(0, offset) / size) * stride);
-    const index = y * columns + x;
-    caption.textContent = index < cells.length ? `${shape}   [${index}] at ${x}, ${y} is ${cells[index]}` : shape;
+export function gridPicture(cells, columns, changed, type) {
+  const { rows, stride, across, down, shown, marked, changes } = gridBlocks(cells.length, columns, changed);
+  const size = Math.max(1, Math.min(10, Math.floor(288 / Math.max(across, down))));
+  const edge = 2;
+  const pixels = new Pixels(across * size + 2 * edge, down * size + 2 * edge);
+  const cellType = (typeof type === "object" && (type.list ?? type.array)) || type;
+  /** @type {Map<Json, number>} */
+  const known = new Map();
+  const paint = (/** @type {number} */ block, margin = 0, given = 0) => {
+    if (shown[block] < 0) return;
+    const cell = cells[shown[block]];
+    if (!known.has(cell)) known.set(cell, pixelOf(cellRgb(cell, cellType)));
+    const [left, top] = [edge + block % across * size - margin, edge + Math.floor(block / across) * size - margin];
+    pixels.fill(left, top, size + 2 * margin, size + 2 * margin, given || (known.get(cell) ?? 0));
+  };
+  shown.forEach((_, block) => paint(block));
+  // The outline lies around the changed cells, so that even those of one pixel show their values.
+  const outline = pixelOf(themeRgb("changed"));
+  for (const block of marked) paint(block, edge, outline);
+  for (const block of marked) paint(block);
+
+  const canvas = Object.assign(make("canvas", ""), { width: pixels.width, height: pixels.height });
+  canvas.getContext("2d")?.putImageData(pixels.image, 0, 0);
+  const shape = `${columns} × ${rows}${stride > 1 ? `, at 1:${stride}` : ""}`;
+  const summary = changes ? `${shape}, ${changes.toLocaleString("en")} changed` : shape;
+  const caption = make("figcaption", "", summary);
+  canvas.onpointermove = canvas.onpointerleave = (event) => {
+    const [x, y] = [event.offsetX, event.offsetY].map((offset) => Math.floor((offset - edge) / size));
+    const index = event.type === "pointermove" && x >= 0 && x < across ? shown[y * across + x] ?? -1 : -1;
+    caption.textContent = index < 0 ? summary
+      : `${shape}   [${index}] at ${index % columns}, ${Math.floor(index / columns)} is ${cells[index]}`;
   };
   return make("figure", "grid", canvas, caption);
 }

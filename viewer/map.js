@@ -1,212 +1,193 @@
-// Entities at their `x` and `y`: as boxes if they have a `width` and `height`, or else as dots.
-import { Camera } from "./camera.js";
-import { box, colour, freshCanvas, hue, make, offer, part } from "./dom.js";
-import { Crowd, drawLabels } from "./paint.js";
-import { Places, boundsOf, structsWith } from "./places.js";
-import { rounded } from "./text.js";
+// The map: its camera, tools, notices and legend around the picture. All of it follows from the world and the address.
+import { Camera, steerCamera } from "./camera.js";
+import { box, make, part } from "./dom.js";
+import { extentOf, halfSpan, roundBounds } from "./extent.js";
+import { createMapChoices } from "./map-choices.js";
+import { changeMarks, mostOutlines } from "./map-marks.js";
+import { MapPicture } from "./map-picture.js";
+import { anyFields, planMap } from "./map-plan.js";
+import { rgbStyle } from "./paint.js";
+import { Places } from "./places.js";
+import { counted, rounded } from "./text.js";
+import { readAxis } from "./vectors.js";
 
-// More than these would hide the map.
-const mostOutlines = 500;
-const mostLines = 100;
+/** The options that decide where entities are, and those that only decide how that is seen. */
+const placeOptions = ["pos", "xaxis", "yaxis", "up", "parent", "size", "anchor"];
+const cameraOptions = ["at", "zoom", "fit", "follow"];
+
+/**
+ * Gives an element new children only if what they say has changed.
+ * @param {HTMLElement} element
+ * @param {{text: string, count?: number, look?: string, fill?: string}[]} entries
+ */
+function showMapKey(element, entries) {
+  const said = JSON.stringify(entries);
+  if (element.dataset.said === said) return;
+  element.dataset.said = said;
+  element.replaceChildren(...entries.map(({ text, count, look = "", fill }) => {
+    const swatch = make("span", `swatch ${look}`);
+    if (fill) swatch.style.background = fill;
+    return make("span", "", swatch, text, count !== undefined && make("span", "note", count.toLocaleString("en")));
+  }));
+}
 
 class MapView {
   /** @param {App} app */
   constructor(app) {
     this.app = app;
     this.canvas = part("map", HTMLCanvasElement);
-    this.camera = new Camera(this.canvas, () => app.set({}), (x, y) => app.set({ selected: this.pick(x, y)?.id ?? "" }));
-    this.places = new Places(app.film, []);
-    this.projection = this.camera.projection();
-    this.dotSize = 1;
-    /** Whole positions that are far enough apart are the squares of a board. */
-    this.board = false;
-    /** What the search found, as it gave them and as a set. */
-    this.found = { ids: [""], set: new Set() };
+    this.camera = new Camera(app);
+    this.picture = new MapPicture(app, this.canvas, this.camera);
+    this.drawChoices = createMapChoices(app);
+    /** @type {Places | undefined} */
+    this.places = undefined;
+    /** What the places and the picture were last made from. */
+    this.made = { places: "", picture: "" };
+    /** @type {string | undefined} The label stays with it as the ticks pass, until the pointer moves. */
+    this.hovered = undefined;
   }
 
-  /**
-   * A dot's middle and size in pixels.
-   * @param {import("./places.js").Dot} dot
-   */
-  onScreen({ x, y, width, height }, dotSize = this.dotSize) {
-    const to = this.projection;
-    const least = width ? 3 : dotSize;
-    return {
-      x: (x + width / 2) * to[0] + to[2],
-      y: (y + height / 2) * to[1] + to[3],
-      width: Math.max(least, width * to[0]),
-      height: Math.max(least, height * to[0]),
-    };
-  }
-
-  /**
-   * Visits what is in sight of a layer. On a board, each dot is smaller than the one that it stands on.
-   * @param {import("./places.js").Layer} layer
-   * @param {Map<string, number>} piles How many are on each square so far.
-   * @param {(dot: import("./places.js").Dot, at: ReturnType<MapView["onScreen"]>) => void} visit
-   */
-  eachDot(layer, piles, visit) {
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    for (const dot of layer.dots) {
-      let at = this.onScreen(dot);
-      if (Math.abs(2 * at.x - width) > width + at.width || Math.abs(2 * at.y - height) > height + at.height) continue;
-      if (this.board && !dot.width) {
-        const square = `${dot.x} ${dot.y}`;
-        const under = piles.get(square) ?? 0;
-        piles.set(square, under + 1);
-        at = this.onScreen(dot, this.dotSize * 0.62 ** Math.min(under, 2));
-      }
-      visit(dot, at);
-    }
-  }
-
-  /**
-   * The topmost at a pixel, or else the nearest within a few.
-   * @param {number} x
-   * @param {number} y
-   */
-  pick(x, y) {
-    /** @type {import("./places.js").Dot | undefined} */
-    let best;
-    let least = 5;
-    const piles = new Map();
-    for (const layer of this.places.layers()) {
-      this.eachDot(layer, piles, (dot, at) => {
-        const away = Math.max(0, Math.abs(at.x - x) - at.width / 2, Math.abs(at.y - y) - at.height / 2);
-        if (away <= least) [best, least] = [dot, away];
-      });
-    }
-    return best;
-  }
-
-  /** @param {import("./places.js").Layer} layer */
-  tint({ tint }) {
-    if (tint >= 0) return hue(tint);
-    return colour(this.board && this.places.layersByName.size > 1 ? "line" : "faint");
-  }
-
-  /** Shows what the search finds, or else all of this frame. */
-  fit() {
-    const { camera, places, app } = this;
-    const hits = app.state.query || app.state.changedOnly ? app.found().flatMap((id) => places.locate(id) ?? []) : [];
-    places.bounds = boundsOf(places.dots.values());
-    camera.free = hits.length > 0;
-    camera.fit(boundsOf(hits));
+  get searching() {
+    return Boolean(this.app.state.query.trim()) || this.app.state.changedOnly;
   }
 
   draw() {
-    const { camera, places } = this;
-    const { pen } = freshCanvas(this.canvas);
-    places.update();
-    const { bounds } = places;
-    if (!camera.free) camera.fit(bounds);
-    this.projection = camera.projection();
-    const spacing = Math.sqrt((bounds[2] - bounds[0] || 1) * (bounds[3] - bounds[1] || 1) / places.dots.size);
-    this.board = places.whole && camera.scale > 6;
-    this.dotSize = this.board ? Math.min(camera.scale * 0.85, 60) : Math.max(1, Math.min(8, spacing * camera.scale * 0.5));
-    const labels = this.drawDots(pen);
-    this.drawMarks(pen);
-    pen.fillStyle = colour("text");
-    drawLabels(pen, labels);
-    box("legend").replaceChildren(...places.layers().slice(0, 12).map((layer) => {
-      const swatch = make("span", "swatch");
-      swatch.style.background = this.tint(layer);
-      return make("span", "", swatch, layer.name, make("span", "note", layer.dots.size.toLocaleString("en")));
+    const { app, camera, made } = this;
+    const { film, state } = app;
+    const options = (/** @type {string[]} */ names) => names.map((name) => app.option(name));
+    const placesKey = () => JSON.stringify([film.version, film.tick === state.tick || Boolean(app.option("xaxis")),
+      options(placeOptions)]);
+    if (made.places !== placesKey()) {
+      const plan = planMap(app);
+      this.places = plan && new Places(film, plan);
+      made.places = placesKey();
+    }
+    const { places } = this;
+    this.drawChoices(places?.plan);
+    box("map-shown").hidden = box("map-fit").hidden = box("map-follow").hidden = !places;
+    box("map-follow").setAttribute("aria-pressed", String(app.option("follow") === "1"));
+    const pictureKey = JSON.stringify([made.places, options(cameraOptions), state.selected, state.query, state.changedOnly,
+      camera.width, camera.height, devicePixelRatio, document.documentElement.dataset.theme]);
+    if (!places || !camera.width || !camera.height || made.picture === pictureKey) return;
+    made.picture = pictureKey;
+
+    const marks = changeMarks(film);
+    const found = this.searching ? new Set(app.found()) : undefined;
+    const differing = film.compares ? Object.values(marks).filter((ids) => ids?.size) : [];
+    const lit = found ? (/** @type {string} */ id) => found.has(id)
+      : differing.length ? (/** @type {string} */ id) => differing.some((ids) => ids?.has(id)) : undefined;
+    const followed = app.option("follow") === "1" && places.locator.locate(state.selected);
+    camera.aim(this.boundsToFit(places), places.plan.up, followed || undefined);
+    this.picture.draw({ places, marks, lit });
+    this.drawLegend(places, marks);
+    this.drawNotices(places);
+    this.drawHover();
+  }
+
+  /**
+   * Those of all but the outliers, or after Fit of what the search finds, with some of its surroundings.
+   * @param {Places} places
+   */
+  boundsToFit({ extent: { bounds = [0, 0, 0, 0] }, locator }) {
+    const hits = this.searching && this.app.option("fit") ? this.app.found().flatMap((id) => locator.locate(id) ?? []) : [];
+    const [all, some] = [roundBounds(bounds), extentOf(hits).bounds];
+    return some ? roundBounds(some, halfSpan(all) / 10) : all;
+  }
+
+  /**
+   * @param {Places} places
+   * @param {ReturnType<typeof changeMarks>} marks
+   */
+  drawLegend(places, marks) {
+    const { kind } = this.app.film;
+    showMapKey(box("legend"), places.layers.map((layer) =>
+      ({ text: layer.name, count: layer.dots.length, fill: rgbStyle(this.picture.rgbOf(places, layer)) })));
+    const words = kind === "runs" ? { spawned: "second run only", despawned: "first run only", changed: "different" } : undefined;
+    showMapKey(box("map-marks"), /** @type {const} */ (["spawned", "despawned", "changed"]).flatMap((look) => {
+      const ids = marks[look];
+      if (!ids) return [{ text: `over ${mostOutlines} changed, not outlined`, look: "none" }];
+      return ids.size ? [{ text: words?.[look] ?? look, count: ids.size, look }] : [];
     }));
-    if (this.app.film.changes().size > mostOutlines) {
-      box("legend").append(make("span", "note", `Changes are not outlined: over ${mostOutlines} entities have some`));
+  }
+
+  /** @param {Places} places */
+  drawNotices({ extent: { outliers }, lost, dots, plan }) {
+    /** @type {(id: string, text: string | false) => void} */
+    const say = (id, text) => {
+      box(id).hidden = !text;
+      if (text && box(id).textContent !== text) box(id).textContent = text;
+    };
+    const some = (/** @type {unknown[]} */ { length }) => counted(length, "entity", "entities");
+    const { selected } = this.app.state;
+    const fields = plan.position.name === anyFields ? "both fields" : plan.position.name;
+    say("map-far", outliers.length > 0 && `${some(outliers)} far from the rest`);
+    say("map-lost", lost.length > 0 && `${some(lost)} at NaN or infinity`);
+    say("map-status", !dots.length && !lost.length ? `No entity has ${fields}`
+      : this.app.option("follow") === "1" && !this.camera.following
+        && (selected ? `${selected} is not on the map` : "Select an entity to follow"));
+  }
+
+  drawHover() {
+    const { places, hovered, app: { film } } = this;
+    const dot = hovered && film.entities[hovered] && places?.locator.locate(hovered);
+    let text = "";
+    if (places && dot) {
+      const { position, x, y, parent } = places.plan;
+      const axes = parent || position.name === anyFields ? [x, y] : position.axes;
+      const values = axes.map((axis) => (axis === x ? dot.atX : axis === y ? dot.atY : readAxis(film.entities[dot.id], axis)));
+      text = `${dot.id} ${film.name(dot.id)}  at ${values.map((value) => rounded(value ?? NaN)).join(", ")}`;
     }
+    if (box("map-hover").textContent !== text) box("map-hover").textContent = text;
+  }
+
+  /** @param {Record<string, string>} changes */
+  setOptions(changes) {
+    this.app.set({ options: { ...this.app.state.options, ...changes } });
+  }
+
+  fit() {
+    this.setOptions({ at: "", zoom: "", follow: "", fit: this.searching ? "found" : "" });
+  }
+
+  /** Either way the camera stays where it is, which is also where it goes when the selection has no position. */
+  toggleFollow() {
+    this.camera.keep({ follow: this.app.option("follow") === "1" ? "" : "1" });
   }
 
   /**
-   * Dims what the search does not find, and returns the labels of the boxes.
-   * @param {CanvasRenderingContext2D} pen
+   * Selects the next of these, and brings it to the middle if it has a place.
+   * @param {string[]} ids
    */
-  drawDots(pen) {
-    const { film, state } = this.app;
-    const ids = state.query || state.changedOnly ? this.app.found() : undefined;
-    if (ids && ids !== this.found.ids) this.found = { ids, set: new Set(ids) };
-    const crowd = new Crowd(pen);
-    /** @type {{id: string, at: ReturnType<MapView["onScreen"]>, lit: boolean, tint: string}[]} */
-    const boxes = [];
-    const piles = new Map();
-    for (const layer of this.places.layers()) {
-      const tint = this.tint(layer);
-      crowd.dip(tint);
-      this.eachDot(layer, piles, (dot, at) => {
-        const lit = !ids || this.found.set.has(dot.id);
-        if (dot.width && at.width > 12 && at.height > 12) boxes.push({ id: dot.id, at, lit, tint });
-        else crowd.add(at, lit);
-      });
-    }
-    crowd.show();
-
-    const labels = [];
-    pen.globalCompositeOperation = "destination-over";
-    for (const { id, at, lit, tint } of boxes.reverse()) {
-      const [left, top] = [at.x - at.width / 2, at.y - at.height / 2];
-      pen.fillStyle = pen.strokeStyle = tint;
-      pen.globalAlpha = lit ? 0.8 : 0.2;
-      pen.strokeRect(left + 0.5, top + 0.5, at.width - 1, at.height - 1);
-      pen.globalAlpha *= 0.16;
-      pen.fillRect(left, top, at.width, at.height);
-      if (lit && at.width > 30 && labels.length < 200) labels.unshift({ text: film.name(id), left, top, room: at.width });
-    }
-    pen.globalCompositeOperation = "source-over";
-    pen.globalAlpha = 1;
-    return labels;
-  }
-
-  /**
-   * Outlines what changed and what is selected, with lines to what that is related to.
-   * @param {CanvasRenderingContext2D} pen
-   */
-  drawMarks(pen) {
-    const { film, state } = this.app;
-    const locate = (/** @type {string} */ id) => {
-      const dot = this.places.locate(id);
-      return dot && this.onScreen(dot);
-    };
-    /** @type {(id: string, gap: number) => void} */
-    const outline = (id, gap) => {
-      const at = locate(id);
-      if (at) pen.strokeRect(at.x - at.width / 2 - gap, at.y - at.height / 2 - gap, at.width + 2 * gap, at.height + 2 * gap);
-    };
-    const styles = { spawned: colour("spawned"), despawned: colour("despawned"), changed: colour("changed"), "": "" };
-    pen.lineWidth = 1.5;
-    for (const id of film.changes().size <= mostOutlines ? film.changes().keys() : []) {
-      pen.strokeStyle = styles[film.status(id)];
-      outline(id, this.board ? 0 : 1.5);
-    }
-    const from = locate(state.selected);
-    pen.strokeStyle = colour("text");
-    pen.lineWidth = 1;
-    pen.globalAlpha = 0.55;
-    for (const name of Object.keys(film.globals.schema.relations ?? {})) {
-      for (const side of /** @type {Side[]} */ (["targets", "sources"])) {
-        for (const id of film.related(state.selected, name, side).slice(0, from ? mostLines : mostOutlines)) {
-          const to = locate(id);
-          if (from && to) pen.stroke(new Path2D(`M${from.x} ${from.y}L${to.x} ${to.y}`));
-          else outline(id, 2);
-        }
-      }
-    }
-    pen.globalAlpha = 1;
-    pen.lineWidth = 2;
-    outline(state.selected, 3.5);
+  visit(ids) {
+    const selected = ids[(ids.indexOf(this.app.state.selected) + 1) % ids.length];
+    const dot = this.places?.locator.locate(selected);
+    this.app.set({ selected });
+    if (dot) this.camera.keep({ at: `${dot.x},${dot.y}` });
   }
 }
 
 /** @param {App} app */
 export function createMap(app) {
   const view = new MapView(app);
-  const { camera, canvas } = view;
-  const choice = part("map-type", HTMLSelectElement);
-  const up = part("map-up", HTMLInputElement);
-  choice.onchange = up.onchange = () => app.set({});
-  /** @type {Record<string, () => unknown>} */
-  const keys = {
+  const { camera, canvas, picture } = view;
+  steerCamera(canvas, camera, (x, y) => app.set({ selected: picture.pick(x, y) ?? "" }));
+  canvas.onpointermove = canvas.onpointerleave = (event) => {
+    view.hovered = event.buttons || event.type === "pointerleave" ? undefined : picture.pick(event.offsetX, event.offsetY);
+    view.drawHover();
+  };
+  // To ask for the size while drawing would make the browser lay out the page in the middle of every tick.
+  new ResizeObserver(([{ contentRect }]) => {
+    [camera.width, camera.height] = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
+    if (camera.width) view.draw();
+  }).observe(canvas);
+  box("map-fit").onclick = () => view.fit();
+  box("map-follow").onclick = () => view.toggleFollow();
+  box("map-far").onclick = () => view.visit(view.places?.extent.outliers.map(({ id }) => id) ?? []);
+  box("map-lost").onclick = () => view.visit(view.places?.lost ?? []);
+
+  const actions = {
     f: () => view.fit(),
+    F: () => view.toggleFollow(),
     "+": () => camera.zoom(1.5),
     "=": () => camera.zoom(1.5),
     "-": () => camera.zoom(1 / 1.5),
@@ -215,22 +196,7 @@ export function createMap(app) {
     s: () => camera.pan(0, 80),
     d: () => camera.pan(80, 0),
   };
-  box("map-fit").onclick = () => {
-    keys.f();
-    app.set({});
-  };
-  canvas.onpointermove = canvas.onpointerleave = (event) => {
-    const dot = event.buttons || event.type === "pointerleave" ? undefined : view.pick(event.offsetX, event.offsetY);
-    box("map-hover").textContent = dot ? `${dot.id} ${app.film.name(dot.id)}  at ${rounded(dot.x)}, ${rounded(dot.y)}` : "";
-  };
-  const draw = () => {
-    const positions = structsWith(app.film.globals.schema, "x", "y");
-    if (offer(choice, positions.map((path) => path.join("."))) !== view.places.position.join(".")) {
-      view.places = new Places(app.film, positions[choice.selectedIndex]);
-      camera.free = false;
-    }
-    camera.down = up.checked ? -1 : 1;
-    view.draw();
-  };
-  return { draw, keys };
+  // A map that is hidden has no place to move from.
+  const keys = Object.fromEntries(Object.entries(actions).map(([key, action]) => [key, () => camera.width && action()]));
+  return { draw: () => view.draw(), keys };
 }

@@ -1,45 +1,105 @@
 // Drawing that is quick for the crowds of a big world.
+import { colour } from "./dom.js";
 
-/** Small squares written straight into pixels: 100,000 calls of `fillRect` take a fifth of a second. */
-export class Crowd {
-  /** @param {CanvasRenderingContext2D} pen */
-  constructor(pen) {
-    this.pen = pen;
-    this.image = pen.createImageData(pen.canvas.width || 1, pen.canvas.height || 1);
-    this.pixels = new Uint32Array(this.image.data.buffer);
-    this.ratio = devicePixelRatio;
-    this.lit = 0;
-    this.dim = 0;
+/** @type {Map<string, number[]>} */
+const knownColours = new Map();
+
+/**
+ * The red, green and blue of a colour of page.css. To ask the browser each time would make it work out all styles.
+ * @param {string} name
+ */
+export function themeRgb(name) {
+  const key = `${document.documentElement.dataset.theme} ${name}`;
+  let rgb = knownColours.get(key);
+  if (!rgb) {
+    const hex = colour(name).trim().replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
+    knownColours.set(key, rgb = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
   }
+  return rgb;
+}
 
-  /** @param {string} style */
-  dip(style) {
-    this.pen.fillStyle = style;
-    const rgb = [1, 3, 5].map((at) => parseInt(String(this.pen.fillStyle).slice(at, at + 2), 16));
-    [this.lit, this.dim] = new Uint32Array(Uint8Array.from([...rgb, 255, ...rgb, 50]).buffer);
+/**
+ * @param {number[]} from
+ * @param {number[]} to
+ * @param {number} share
+ */
+export function mixedRgb(from, to, share) {
+  return from.map((channel, index) => Math.round(channel + (to[index] - channel) * share));
+}
+
+/**
+ * One of 24 colours: the hues of page.css, and then stronger and paler ones.
+ * @param {number} index
+ */
+export function tintRgb(index) {
+  const round = Math.floor(index / 8) % 3;
+  const base = themeRgb(`hue${index % 8}`);
+  return round ? mixedRgb(base, themeRgb(round === 1 ? "text" : "back"), 0.42) : base;
+}
+
+/** @param {number[]} rgb */
+export function rgbStyle(rgb) {
+  return `rgb(${rgb.join(" ")})`;
+}
+
+/**
+ * A colour as `Pixels` takes it.
+ * @param {number[]} rgb
+ */
+export function pixelOf(rgb, alpha = 255) {
+  return new Int32Array(Uint8Array.of(...rgb, alpha).buffer)[0];
+}
+
+/** Rectangles written straight into pixels: 100,000 calls of `fillRect` take a fifth of a second. */
+export class Pixels {
+  /**
+   * @param {number} width
+   * @param {number} height
+   * @param {number} ratio How many of those pixels make one of the rectangles'.
+   */
+  constructor(width, height, ratio = 1) {
+    this.width = Math.max(1, width);
+    this.height = Math.max(1, height);
+    this.ratio = ratio;
+    this.image = new ImageData(this.width, this.height);
+    this.data = new Int32Array(this.image.data.buffer);
   }
 
   /**
-   * A dim one never covers another.
-   * @param {{x: number, y: number, width: number, height: number}} at Its middle and size.
-   * @param {boolean} lit
+   * @param {number} left
+   * @param {number} top
+   * @param {number} width
+   * @param {number} height
+   * @param {number} pixel
+   * @param {boolean} under Whether to leave alone what is already drawn.
    */
-  add(at, lit) {
-    const { image: { width, height }, pixels, ratio } = this;
-    const left = Math.round((at.x - at.width / 2) * ratio);
-    const top = Math.round((at.y - at.height / 2) * ratio);
-    const right = Math.min(width, left + Math.round(at.width * ratio));
-    const bottom = Math.min(height, top + Math.round(at.height * ratio));
-    for (let y = Math.max(0, top); y < bottom; ++y) {
-      for (let x = Math.max(0, left); x < right; ++x) {
-        if (lit || !pixels[y * width + x]) pixels[y * width + x] = lit ? this.lit : this.dim;
+  fill(left, top, width, height, pixel, under = false) {
+    const { data, ratio, width: stride } = this;
+    const x0 = Math.round(left * ratio);
+    const y0 = Math.round(top * ratio);
+    const x1 = Math.min(stride, x0 + Math.round(width * ratio));
+    const y1 = Math.min(this.height, y0 + Math.round(height * ratio));
+    for (let y = Math.max(0, y0); y < y1; ++y) {
+      for (let at = y * stride + Math.max(0, x0), end = y * stride + x1; at < end; ++at) {
+        if (!under || !data[at]) data[at] = pixel;
       }
     }
   }
 
-  /** Replaces all that is on the canvas. */
-  show() {
-    this.pen.putImageData(this.image, 0, 0);
+  /**
+   * A line around a rectangle, outside it.
+   * @param {import("./extent.js").Patch} at
+   * @param {number} gap
+   * @param {number} line
+   * @param {number} pixel
+   */
+  outline(at, gap, line, pixel) {
+    const [left, top] = [Math.round(at.x - at.width / 2) - gap - line, Math.round(at.y - at.height / 2) - gap - line];
+    const [width, height] = [Math.round(at.width) + 2 * (gap + line), Math.round(at.height) + 2 * (gap + line)];
+    this.fill(left, top, width, line, pixel);
+    this.fill(left, top + height - line, width, line, pixel);
+    this.fill(left, top, line, height, pixel);
+    this.fill(left + width - line, top, line, height, pixel);
   }
 }
 

@@ -1,142 +1,127 @@
-// Where entities are, for the map.
-import { follow, own } from "./edit.js";
-import { isNumeric } from "./text.js";
+// Where the entities of one world are on the map, and in which layers. Nothing here outlasts a tick, so the
+// picture cannot depend on the ticks that were shown before.
+import { own } from "./edit.js";
+import { extentOf } from "./extent.js";
+import { readAxis } from "./vectors.js";
 
 /**
- * @typedef {{id: string, x: number, y: number, width: number, height: number, layer?: Layer}} Dot
- * @typedef {{name: string, tint: number, area: number, dots: Set<Dot>}} Layer
+ * @typedef {import("./extent.js").Patch & {id: string, round: boolean, atX: number, atY: number}} Dot
+ *   `atX` and `atY` are its position, which may be a corner of its box.
+ * @typedef {{name: string, tint: number, count: number, dots: Dot[]}} Layer
+ *   Those whose rarest component is `name`, which `count` entities have. `tint` is -1 for those with only a position.
+ * @typedef {import("./map-plan.js").MapPlan} PlacesPlan
  */
 
-/**
- * The paths to the components, and to the structs inside them, that have both of these numbers.
- * @param {Schema} schema
- * @param {string} first
- * @param {string} second
- */
-export function structsWith(schema, first, second) {
-  /** @type {(fields: Field[] | undefined, path: string[]) => string[][]} */
-  const within = (fields = [], path) => {
-    const has = (/** @type {string} */ name) => fields.some((field) => field.name === name && isNumeric(field.type));
-    const inner = fields.flatMap(({ name, type }) => (typeof type === "object" ? within(type.struct, [...path, name]) : []));
-    return has(first) && has(second) ? [path, ...inner] : inner;
-  };
-  const likely = (/** @type {string[]} */ path) => Number(/pos|transl|loc/i.test(path.join()));
-  return Object.entries(schema.components ?? {}).flatMap(([name, { fields }]) => within(fields, [name]))
-    .sort((a, b) => likely(b) - likely(a));
-}
-
-/**
- * The least x and y, and the greatest.
- * @param {Iterable<Dot>} dots
- */
-export function boundsOf(dots) {
-  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const { x, y, width, height } of dots) {
-    left = Math.min(left, x);
-    top = Math.min(top, y);
-    right = Math.max(right, x + width);
-    bottom = Math.max(bottom, y + height);
+/** Finds the entities of either side of the listed changes. */
+export class Locator {
+  /**
+   * @param {PlacesPlan} plan
+   * @param {(id: string) => Entity | undefined} entityOf
+   */
+  constructor(plan, entityOf) {
+    this.plan = plan;
+    this.entityOf = entityOf;
+    /** @type {Map<string, number[]>} What each entity's ancestors add to its position. */
+    this.offsets = new Map();
   }
-  return [left, top, Math.min(right, Number.MAX_VALUE), Math.min(bottom, Number.MAX_VALUE)];
+
+  /**
+   * An ancestor with no position adds nothing, and the members of a cycle count as roots.
+   * @param {string} id
+   */
+  offset(id) {
+    const { plan, offsets } = this;
+    const parentOf = (/** @type {string} */ child) => own(this.entityOf(child)?.relations, plan.parent)?.[0]?.target;
+    /** @type {Set<string>} */
+    const chain = new Set();
+    /** @type {string | undefined} */
+    let above = id;
+    for (; above && !offsets.has(above) && !chain.has(above); above = parentOf(above)) chain.add(above);
+    let inCycle = above !== undefined && chain.has(above);
+    let parent = above;
+    for (const child of [...chain].reverse()) {
+      if (inCycle || !parent) offsets.set(child, [0, 0]);
+      else {
+        const [entity, [x, y]] = [this.entityOf(parent), offsets.get(parent) ?? [0, 0]];
+        offsets.set(child, [x + (readAxis(entity, plan.x) ?? 0), y + (readAxis(entity, plan.y) ?? 0)]);
+      }
+      inCycle = inCycle && child !== above;
+      parent = child;
+    }
+    return offsets.get(id) ?? [0, 0];
+  }
+
+  /**
+   * Nothing if the entity has no position, and null if that is not finite.
+   * @param {string} id
+   * @returns {Dot | undefined | null}
+   */
+  locate(id, entity = this.entityOf(id)) {
+    const { plan } = this;
+    let x = readAxis(entity, plan.x);
+    let y = readAxis(entity, plan.y);
+    if (x === undefined || y === undefined) return undefined;
+    if (plan.parent) {
+      const offset = this.offset(id);
+      x += offset[0];
+      y += offset[1];
+    }
+    if (!Number.isFinite(x) || !Number.isFinite(y)) return null;
+    for (const size of plan.sizes) {
+      const width = (readAxis(entity, size.width) ?? NaN) * size.factor;
+      const height = (readAxis(entity, size.height) ?? NaN) * size.factor;
+      if (!Number.isFinite(Math.abs(x) + Math.abs(width)) || !Number.isFinite(Math.abs(y) + Math.abs(height))) continue;
+      const shift = size.centred ? 0 : 0.5;
+      return { id, x: x + width * shift, y: y + height * shift, width: Math.abs(width), height: Math.abs(height),
+        round: size.round, atX: x, atY: y };
+    }
+    return { id, x, y, width: 0, height: 0, round: false, atX: x, atY: y };
+  }
 }
 
 /**
- * Both bounds together, so that scrubbing does not shake the map; or the new ones, if those would look small.
- * @param {number[]} old
- * @param {number[]} now
+ * An empty layer for each component that can say what an entity is. Its colour goes by its place in the schema.
+ * @param {import("./film.js").Film} film
+ * @param {PlacesPlan} plan
+ * @returns {Map<string, Layer>}
  */
-function steadied(old, now) {
-  const both = now.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, old[side]));
-  const reach = (/** @type {number[]} */ [left, top, right, bottom]) => Math.max(right / 2 - left / 2, bottom / 2 - top / 2);
-  return reach(both) / 3 > reach(now) ? now : both;
+function emptyLayers(film, { x, y }) {
+  const names = Object.keys(film.globals.schema.components ?? {}).sort()
+    .filter((name) => name !== "Name" && name !== x.path[0] && name !== y.path[0]);
+  return new Map(names.map((name, tint) => [name, { name, tint, count: film.counts.get(name) ?? 0, dots: [] }]));
 }
 
-/** The entities that have a position, in layers by the component that says most about each: its rarest. */
 export class Places {
   /**
    * @param {import("./film.js").Film} film
-   * @param {string[]} position
+   * @param {PlacesPlan} plan
    */
-  constructor(film, position) {
-    this.film = film;
-    this.position = position;
-    this.version = -1;
-    /** @type {string[][]} */
-    this.sizes = [];
-    /** @type {Map<string, Dot>} */
-    this.dots = new Map();
-    /** @type {Map<string, Layer>} */
-    this.layersByName = new Map();
-    /** @type {Map<string, number>} As it was when each component was first seen, so that colours last. */
-    this.rarity = new Map();
-    /** Around this frame's dots, and those of earlier ones that were not far off. */
-    this.bounds = boundsOf([]);
-    /** Whether all positions so far were whole numbers. */
-    this.whole = true;
-  }
-
-  /** Catches up with the film, at the cost of what changed. */
-  update() {
-    const { film } = this;
-    if (this.version === film.version) return;
-    this.sizes = structsWith(film.globals.schema, "width", "height");
-    for (const [name, count] of film.counts) {
-      if (count && !this.rarity.has(name)) this.rarity.set(name, count);
-    }
-    for (const id of film.touchedSince(this.version) ?? [...this.dots.keys(), ...film.living()]) {
-      const old = this.dots.get(id);
-      old?.layer?.dots.delete(old);
-      const dot = film.entities[id] && this.locate(id);
-      if (!dot) {
-        this.dots.delete(id);
-        continue;
+  constructor(film, plan) {
+    this.plan = plan;
+    /** It also finds those that the listed changes have despawned. */
+    this.locator = new Locator(plan, (id) => film.recall(id));
+    /** @type {Dot[]} By id. */
+    this.dots = [];
+    /** @type {string[]} Those whose position is NaN or infinite. */
+    this.lost = [];
+    const layers = emptyLayers(film, plan);
+    /** @type {Layer} */
+    const plain = { name: String(plan.x.path[0]), tint: -1, count: Number.MAX_VALUE, dots: [] };
+    for (const id of film.living()) {
+      const entity = film.entities[id];
+      const dot = this.locator.locate(id, entity);
+      if (dot === null) this.lost.push(id);
+      if (!dot) continue;
+      let rarest = plain;
+      for (const name in entity?.components) {
+        const layer = layers.get(name);
+        if (layer && (layer.count - rarest.count || rarest.tint - layer.tint) < 0) rarest = layer;
       }
-      this.dots.set(id, dot);
-      dot.layer = this.layerFor(dot);
-      dot.layer.dots.add(dot);
-      this.whole = this.whole && Number.isInteger(dot.x) && Number.isInteger(dot.y);
+      rarest.dots.push(dot);
+      this.dots.push(dot);
     }
-    this.bounds = steadied(this.bounds, boundsOf(this.dots.values()));
-    this.version = film.version;
-  }
-
-  /**
-   * Nothing if the entity lacks a finite position.
-   * @param {string} id
-   * @returns {Dot | undefined}
-   */
-  locate(id) {
-    const components = this.film.recall(id)?.components;
-    const at = follow(components, this.position);
-    const [x, y] = [Number(at?.x), Number(at?.y)];
-    if (!Number.isFinite(x) || !Number.isFinite(y)) return undefined;
-    const sized = this.sizes.find((path) => own(components, path[0]));
-    const size = sized && follow(components, sized);
-    return { id, x, y, width: Number(size?.width) || 0, height: Number(size?.height) || 0, layer: undefined };
-  }
-
-  /** @param {Dot} dot */
-  layerFor({ id, width, height }) {
-    let name = this.position[0];
-    let least = Infinity;
-    for (const other in this.film.entities[id]?.components) {
-      const count = this.rarity.get(other) ?? 0;
-      if (count > least || other === "Name" || other === this.position[0]) continue;
-      name = other;
-      least = count;
-    }
-    let layer = this.layersByName.get(name);
-    if (!layer) {
-      const tint = least === Infinity ? -1 : this.layersByName.size - Number(this.layersByName.has(this.position[0]));
-      this.layersByName.set(name, layer = { name, tint, area: width * height, dots: new Set() });
-    }
-    return layer;
-  }
-
-  /** Big things and crowds come first, so that they are drawn under the rest. */
-  layers() {
-    const rarity = (/** @type {Layer} */ layer) => this.rarity.get(layer.name) ?? 0;
-    return [...this.layersByName.values()].filter(({ dots }) => dots.size)
-      .sort((a, b) => b.area - a.area || rarity(b) - rarity(a));
+    /** In the order of the schema. */
+    this.layers = [plain, ...layers.values()].filter(({ dots }) => dots.length);
+    this.extent = extentOf(this.dots);
   }
 }
