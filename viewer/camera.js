@@ -1,4 +1,5 @@
 // The part of the world that the map shows. The options `at` and `zoom` are all that is kept of it.
+import { setMapOptions } from "./map-plan.js";
 
 /**
  * Pans by dragging, and zooms by the wheel or by pinching.
@@ -88,7 +89,7 @@ export class Camera {
     const digits = (/** @type {number} */ value) => Math.max(1, Math.min(17, Math.log10(Math.abs(value) * this.scale) + 3));
     const at = [this.x, this.y].map((value) => Number(value.toPrecision(digits(value)))).join(",");
     const zoom = String(Number(this.scale.toPrecision(5)));
-    this.app.set({ options: { ...this.app.state.options, at, zoom, fit: "", ...more } });
+    setMapOptions(this.app, { at, zoom, fit: "", ...more });
   }
 
   /**

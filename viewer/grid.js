@@ -28,8 +28,11 @@ export function gridColumns(type, cells, parent) {
  */
 function cellRgb(cell, type) {
   const names = typeof type === "object" ? type.enum : undefined;
-  const value = typeof cell === "boolean" ? Number(cell) : names?.includes(cell) ? names.indexOf(cell) : exactNumber(cell);
-  if (Number.isNaN(value)) return themeRgb("despawned");
+  let value = typeof cell === "boolean" ? Number(cell) : names?.includes(cell) ? names.indexOf(cell) : exactNumber(cell);
+  if (Number.isNaN(value)) {
+    if (/^nan(:|$)/.test(cell)) return themeRgb("despawned");
+    value = [...String(cell)].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 1009, 0);
+  }
   if (typeof value === "number" && (/^f/.test(String(type)) || !Number.isInteger(value))) {
     const amount = Math.log2(1 + Math.min(Math.abs(value), 1e30));
     return mixedRgb(themeRgb("back"), themeRgb(value < 0 ? "hue3" : "hue0"), amount / (amount + 0.6));
@@ -69,9 +72,9 @@ function gridBlocks(count, columns, changed) {
  * @param {Json[]} cells
  * @param {number} columns
  * @param {(index: number) => boolean} changed
- * @param {Type} type Of the list.
+ * @param {Type} type Of the list. Without it, whole floats are coloured as integers, and enums by their spelling.
  */
-export function gridPicture(cells, columns, changed, type) {
+export function gridPicture(cells, columns, changed, type = "") {
   const { rows, stride, across, down, shown, marked, changes } = gridBlocks(cells.length, columns, changed);
   const size = Math.max(1, Math.min(10, Math.floor(288 / Math.max(across, down))));
   const edge = 2;

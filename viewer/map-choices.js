@@ -1,6 +1,6 @@
 // The form in which the map's position, axes, parents and sizes are chosen.
 import { box, part } from "./dom.js";
-import { anyFields, mapAxes, mapPosition } from "./map-plan.js";
+import { anyFields, mapAxes, mapPosition, setMapOptions } from "./map-plan.js";
 import { vectorsOf } from "./vectors.js";
 
 /**
@@ -29,7 +29,7 @@ export function createMapChoices(app) {
     opener.setAttribute("aria-expanded", String(wanted));
     app.set({});
   };
-  const choose = (/** @type {Record<string, string>} */ changes) => app.set({ options: { ...app.state.options, ...changes } });
+  const choose = (/** @type {Record<string, string>} */ changes) => setMapOptions(app, changes);
   const unmoved = { at: "", zoom: "" };
   /** @type {(option: string, changes: (value: string) => Record<string, string>) => void} */
   const listen = (option, changes) => {
@@ -64,7 +64,8 @@ export function createMapChoices(app) {
     const { positions, sizes, numbers } = vectorsOf(app.film);
     const position = plan?.position ?? mapPosition(app);
     const free = position?.name === anyFields;
-    axes = (plan ? [plan.x, plan.y] : position ? mapAxes(app, position) : [undefined, undefined]).map((one) => one?.name ?? "");
+    const chosen = plan ?? (position && mapAxes(app, position));
+    axes = [chosen?.x?.name ?? "", chosen?.y?.name ?? ""];
     const title = plan ? `${free ? "" : `${plan.position.name}: `}${axes.join(", ")}` : "Position";
     if (opener.textContent !== title) opener.textContent = title;
     box("map-none").hidden = Boolean(plan);
@@ -78,7 +79,8 @@ export function createMapChoices(app) {
 
     const names = (/** @type {{name: string}[]} */ list) => list.map(({ name }) => [name]);
     const unchosen = [["", "Choose…"]];
-    showMapChoice("pos", [...(position ? [] : unchosen), ...names(positions), [anyFields, "Any two fields"]], position?.name ?? "");
+    const offered = [...(position ? [] : unchosen), ...names(positions), [anyFields, "Any two fields"]];
+    showMapChoice("pos", offered, position?.name ?? "");
     ["xaxis", "yaxis"].forEach((option, index) =>
       showMapChoice(option, [...(axes[index] ? [] : unchosen), ...names(position?.axes ?? [])], axes[index]));
     const relations = Object.keys(app.film.globals.schema.relations ?? {}).map((name) => [name]);

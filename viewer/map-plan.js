@@ -11,6 +11,7 @@ import { readAxis, vectorsOf } from "./vectors.js";
  * @property {Vector} position
  * @property {Axis} x What runs across the screen.
  * @property {Axis} y
+ * @property {Record<string, string>} defaults The options for what was decided by this tick's entities.
  * @property {boolean} up Whether `y` grows toward the top.
  * @property {string} parent The relation whose targets' positions are added, or "".
  * @property {Sizing[]} sizes An entity has the first that it can.
@@ -18,6 +19,14 @@ import { readAxis, vectorsOf } from "./vectors.js";
 
 /** The value of the option `pos` under which any two numbers are the axes. */
 export const anyFields = "*";
+
+/**
+ * @param {App} app
+ * @param {Record<string, string>} options
+ */
+export function setMapOptions(app, options) {
+  for (const [name, value] of Object.entries(options)) app.setOption(name, value);
+}
 
 /**
  * The chosen position, or else the likeliest that most entities have.
@@ -48,31 +57,17 @@ function widestAxes(film, axes) {
 }
 
 /**
- * Puts defaults that came from this tick's entities in the address. So they last during play, and a link has them too.
- * @param {App} app
- * @param {Record<string, string>} defaults
- */
-function keepDefaults(app, defaults) {
-  // While another tick is on its way, the address is not about the world that is shown.
-  if (app.film.timed && app.film.tick !== app.state.tick) return;
-  for (const [name, value] of Object.entries(defaults)) {
-    if (!app.option(name)) app.setOption(name, value);
-  }
-}
-
-/**
  * @param {App} app
  * @param {Vector} position
- * @returns {(Axis | undefined)[]}
+ * @returns {{x?: Axis, y?: Axis, measured: boolean}}
  */
 export function mapAxes(app, { name, axes }) {
   const [x, y] = ["xaxis", "yaxis"].map((option) => axes.find((axis) => axis.name === app.option(option)));
-  if ((x && y) || name === anyFields) return [x, y];
+  if ((x && y) || name === anyFields) return { x, y, measured: false };
   const { pair, sure } = axes.length > 2 ? widestAxes(app.film, axes) : { pair: axes, sure: false };
   const first = x ?? pair.find((axis) => axis !== y) ?? pair[0];
   const second = y ?? (pair[1] === first ? pair[0] : pair[1]);
-  if (sure) keepDefaults(app, { xaxis: first.name, yaxis: second.name });
-  return [first, second];
+  return { x: first, y: second, measured: sure };
 }
 
 /**
@@ -98,13 +93,15 @@ function mapSizes(app, along) {
 export function planMap(app) {
   const { film } = app;
   const position = mapPosition(app);
-  const [x, y] = position ? mapAxes(app, position) : [];
-  if (!position || !x || !y) return undefined;
+  if (!position) return undefined;
+  const { x, y, measured } = mapAxes(app, position);
+  if (!x || !y) return undefined;
   const rivals = vectorsOf(film).positions.filter(({ rank }) => rank).length > 1;
-  if (rivals && film.counts.get(String(x.path[0]))) keepDefaults(app, { pos: position.name });
+  const inUse = Boolean(film.counts.get(String(x.path[0])));
   const free = position.name === anyFields;
   return {
     position, x, y,
+    defaults: { ...(rivals && inUse ? { pos: position.name } : {}), ...(measured ? { xaxis: x.name, yaxis: y.name } : {}) },
     // Most 2D games count rows from the top. In 3D, y is up or north.
     up: app.option("up") ? app.option("up") === "1" : position.axes.length > 2 && y.name === "y",
     parent: own(film.globals.schema.relations, app.option("parent")) ? app.option("parent") : "",

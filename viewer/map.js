@@ -5,7 +5,7 @@ import { extentOf, halfSpan, roundBounds } from "./extent.js";
 import { createMapChoices } from "./map-choices.js";
 import { changeMarks, mostOutlines } from "./map-marks.js";
 import { MapPicture } from "./map-picture.js";
-import { anyFields, planMap } from "./map-plan.js";
+import { anyFields, planMap, setMapOptions } from "./map-plan.js";
 import { rgbStyle } from "./paint.js";
 import { Places } from "./places.js";
 import { counted, rounded } from "./text.js";
@@ -41,6 +41,8 @@ class MapView {
     this.drawChoices = createMapChoices(app);
     /** @type {Places | undefined} */
     this.places = undefined;
+    /** Whether the tick of a new address is still on its way, so that the world is not the one that it means. */
+    this.arriving = false;
     /** What the places and the picture were last made from. */
     this.made = { places: "", picture: "" };
     /** @type {string | undefined} The label stays with it as the ticks pass, until the pointer moves. */
@@ -55,11 +57,14 @@ class MapView {
     const { app, camera, made } = this;
     const { film, state } = app;
     const options = (/** @type {string[]} */ names) => names.map((name) => app.option(name));
-    const placesKey = () => JSON.stringify([film.version, film.tick === state.tick || Boolean(app.option("xaxis")),
-      options(placeOptions)]);
+    const placesKey = () => JSON.stringify([film.version, this.arriving, options(placeOptions)]);
     if (made.places !== placesKey()) {
       const plan = planMap(app);
       this.places = plan && new Places(film, plan);
+      // In the address, defaults last during play, and a link has them too.
+      for (const [name, value] of Object.entries(plan && !this.arriving ? plan.defaults : {})) {
+        if (!app.option(name)) app.setOption(name, value);
+      }
       made.places = placesKey();
     }
     const { places } = this;
@@ -140,13 +145,8 @@ class MapView {
     if (box("map-hover").textContent !== text) box("map-hover").textContent = text;
   }
 
-  /** @param {Record<string, string>} changes */
-  setOptions(changes) {
-    this.app.set({ options: { ...this.app.state.options, ...changes } });
-  }
-
   fit() {
-    this.setOptions({ at: "", zoom: "", follow: "", fit: this.searching ? "found" : "" });
+    setMapOptions(this.app, { at: "", zoom: "", follow: "", fit: this.searching ? "found" : "" });
   }
 
   /** Either way the camera stays where it is, which is also where it goes when the selection has no position. */
@@ -180,6 +180,11 @@ export function createMap(app) {
     [camera.width, camera.height] = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
     if (camera.width) view.draw();
   }).observe(canvas);
+  addEventListener("popstate", async () => {
+    view.arriving = true;
+    await app.loaded;
+    view.arriving = false;
+  });
   box("map-fit").onclick = () => view.fit();
   box("map-follow").onclick = () => view.toggleFollow();
   box("map-far").onclick = () => view.visit(view.places?.extent.outliers.map(({ id }) => id) ?? []);

@@ -13,7 +13,7 @@ import { isNumeric, withField } from "./text.js";
 
 const placeWords = /\b(pos|position|translation|translate|loc|location|origin|coords?|coordinates|center|centre|transform)\b/;
 const measureWords = /\b(size|extents?|dimensions?|half|scale)\b/;
-const otherWords = /\b(vel|velocity|speed|rot|rotation|orientation|quat|dir|direction|normal|force|acceleration|colou?r|tint|uv)\b/;
+const otherWords = /\b(vel|velocity|speed|rot|rotation|orientation|quat|dir|direction|normal|force|accel\w*|colou?r|tint|uv)\b/;
 const bodyWords = /\b(size|extents?|dimensions?|bounds|box|aabb|hitbox|rect|rectangle|collider|body|shape|room|area|zone)\b/;
 const pictureWords = /\b(texture|image|sprite|atlas|bitmap|font|text|window|screen|viewport|camera|grid|tilemap|scale)\b/;
 
