@@ -59,7 +59,7 @@ export class Camera {
    * @param {{x: number, y: number} | undefined} followed
    */
   aim([left, top, right, bottom], up, followed) {
-    const [width, height] = [this.width, this.height].map((size) => Math.max(size - 56, 1));
+    const [width, height] = [this.width, this.height].map((size) => Math.max(size * 0.96 - 32, 1));
     const at = this.app.option("at").split(",").map(parseFloat);
     const zoom = Number(this.app.option("zoom"));
     // In halves, since a whole span can be too big for a double.

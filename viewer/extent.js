@@ -88,10 +88,13 @@ export function roundLength(length) {
  * @param {number} least Half of the least width and height.
  */
 export function roundBounds(bounds, least = 0) {
-  const step = roundLength(Math.max(halfSpan(bounds), least) / 4 || 1);
+  const step = roundLength(Math.max(halfSpan(bounds), least) / 4.3 || 1);
+  // Worlds often end at round numbers, which entities pass a little before they turn. The map's margin has room for that.
+  const slack = 0.15;
   return /** @type {Bounds} */ (bounds.map((edge, side) => {
     const middle = edge / 2 + bounds[(side + 2) % 4] / 2;
-    const wide = side < 2 ? Math.floor(Math.min(edge, middle - least) / step) : Math.ceil(Math.max(edge, middle + least) / step);
+    const wide = side < 2 ? Math.floor(Math.min(edge, middle - least) / step + slack)
+      : Math.ceil(Math.max(edge, middle + least) / step - slack);
     return Number.isFinite(wide * step) ? wide * step : edge;
   }));
 }

@@ -111,7 +111,7 @@ class MapView {
     showMapKey(box("map-marks"), /** @type {const} */ (["spawned", "despawned", "changed"]).flatMap((look) => {
       const ids = marks[look];
       if (!ids) return [{ text: `over ${mostOutlines} changed, not outlined`, look: "none" }];
-      return ids.size ? [{ text: words?.[look] ?? look, count: ids.size, look }] : [];
+      return ids.size ? [{ text: words?.[look] ?? look, look }] : [];
     }));
   }
 

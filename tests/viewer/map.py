@@ -6,12 +6,24 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-# The box around the pixels of a canvas that have a colour of the theme, and how many they are.
-PIXELS_OF = """
-const [canvas, name] = [document.querySelector(arguments[0]), arguments[1]];
-const hex = getComputedStyle(canvas).getPropertyValue("--" + name).trim();
+# From a copy, since Chromium warns of a canvas that is read twice.
+READ_CANVAS = """
+const canvas = document.querySelector(arguments[0]);
+const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+pen.drawImage(canvas, 0, 0);
+const {data} = pen.getImageData(0, 0, canvas.width, canvas.height);
+"""
+
+# The colours of 8 by 4 cells of 10 pixels.
+CELL_COLOURS = READ_CANVAS + """
+return Array.from({length: 32}, (_, i) => 4 * ((7 + 10 * (i >> 3)) * canvas.width + 7 + 10 * (i % 8)))
+    .map((at) => String(data.slice(at, at + 4)));
+"""
+
+# The box around the pixels that have a colour of the theme, and how many they are.
+PIXELS_OF = READ_CANVAS + """
+const hex = getComputedStyle(canvas).getPropertyValue("--" + arguments[1]).trim();
 const rgba = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)).concat(255);
-const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
 const found = {count: 0, left: 1e9, top: 1e9, right: -1, bottom: -1};
 for (let i = 0; i < data.length / 4; ++i) {
     if (rgba.some((channel, c) => data[4 * i + c] !== channel)) continue;
@@ -175,6 +187,13 @@ class Map(MapTest):
         self.press(Keys.ESCAPE, Keys.RIGHT, "f")
         self.assertEqual((self.pixels("faint"), self.notices()), (plain, []))
 
+    def test_the_fit_stays_while_entities_move_a_little(self):
+        self.show({**FLAT, "Bird": {}}, *([at(0, 0), at(70, 70), at(edge, edge, Bird={})] for edge in (94, 100, 101)))
+        still = self.pixels("faint")
+        for _ in range(2):
+            self.press(Keys.RIGHT)
+            self.assertEqual(self.pixels("faint"), still)
+
     def test_the_camera_and_the_label_follow_an_entity(self):
         self.show(FLAT, *([at(x, 50), at(0, 0), at(100, 100)] for x in (50, 70, 90)))
         self.assertEqual(self.middle(), "1v0 at 50, 50")
@@ -195,7 +214,7 @@ class Map(MapTest):
             return [at(i % 30 + shift, i // 30) for i in range(600)]
         self.show(FLAT, world(0) + [at(0, 25), None], world(0.5) + [None, at(29, 25)])
         self.press(Keys.RIGHT)
-        self.assertEqual(self.texts("#map-marks > *"), ["spawned1", "despawned1", "over 500 changed, not outlined"])
+        self.assertEqual(self.texts("#map-marks > *"), ["spawned", "despawned", "over 500 changed, not outlined"])
         spawned, despawned = self.pixels("spawned"), self.pixels("despawned")
         self.assertGreater(min(spawned["count"], despawned["count"]), 0)
         self.assertLess(despawned["right"], spawned["left"])
@@ -207,10 +226,19 @@ class Map(MapTest):
                 self.world(name, types, [at(i % 30, i // 30, Health={"hp": hp if i < count else 1}) for i in range(900)])
             self.stele("diff", "a.json", "b.json", "--html", "diff.html", status=1)
             self.open("diff.html")
-            self.assertEqual(self.texts("#map-marks > *"), [f"changed{count}"])
+            self.assertEqual(self.texts("#map-marks > *"), ["changed"])
             marked, bright = self.pixels("changed"), self.pixels("hue0")
             self.assertGreaterEqual(marked["count"], 9 * count)
             self.assertLessEqual(bright["bottom"], marked["bottom"])
+
+    def test_two_runs_mark_what_differs_in_each(self):
+        for run, x in (("one", 10), ("two", 90)):
+            self.stele("record", f"{run}.journal", self.world("run.json", FLAT, [at(0, 0), at(100, 100), at(x, 50)]))
+        self.serve("one.journal", "two.journal")
+        self.assertEqual(self.texts("#map-marks > *"), ["different"])
+        second = self.pixels("changed")
+        self.click("#old-side")
+        self.assertLess(self.pixels("changed")["left"], second["left"])
 
     def test_a_link_gives_one_picture_from_any_tick(self):
         def world(birds, fish, far):
@@ -259,17 +287,12 @@ class Grids(MapTest):
             self.assertTrue(self.text("#inspector figcaption").endswith(f", {count} changed"))
 
     def test_a_cells_colour_goes_by_its_own_value(self):
-        def colours():
-            return self.browser.execute_script(
-                "const pen = document.querySelector(arguments[0]).getContext('2d');"
-                "return Array.from({length: 32}, (_, i) => String(pen.getImageData(7 + 10 * i % 80, 7 + 10 * (i >> 3), 1, 1).data))",
-                self.CANVAS)
         for kind, values, old, new in (("u8", [13, 14, 15, 16], 20, 12), ("f32", [0.5, 1.5, -2.5, 3.5], 0.25, 900.5),
                                        ({"enum": list("abcdef")}, list("bcde"), "f", "a")):
             self.show_grids(8, [old] + (values * 8)[1:], [new] + (values * 8)[1:], kind=kind)
-            before = colours()
+            before = self.browser.execute_script(CELL_COLOURS, self.CANVAS)
             self.press(Keys.RIGHT)
-            after = colours()
+            after = self.browser.execute_script(CELL_COLOURS, self.CANVAS)
             self.assertEqual(after[1:], before[1:])
             self.assertEqual(len({before[0], *after}), 6)
 

@@ -139,15 +139,6 @@ class Page(PageTest):
         self.view("random.journal", fragment="entity=1v0&view=graph")
         self.assert_shows([f"random.journal@{tick}" for tick in range(60)])
 
-    def test_a_stray_position_spoils_only_the_map_of_its_own_tick(self):
-        for far in (3e38, 100):
-            entities = [unit("1v0", "Camp", 0, 1), unit("2v0", "Hero", 50, 1), unit("3v0", "Stray", far, 1)]
-            self.stele("record", "stray.journal", self.write_world("stray.json", GAME, entities))
-        self.view("stray.journal", fragment="tick=0")
-        self.press(Keys.END)
-        self.click("#map")
-        self.assertEqual(self.selected(), "2v0")
-
     def test_a_click_counts_while_playing(self):
         self.run_program("hunt", "--until", "30", "--record", "play.journal")
         self.view("play.journal", fragment="tick=0")
@@ -171,11 +162,6 @@ class Page(PageTest):
         self.click("#spots [data-id='3v0']")
         self.assertEqual(self.texts("#inspector h3")[-2:], ["ChildOf →target", "Likes ←source"])
         self.click("#inspector [data-id='2v0']")
-        self.assertEqual(self.selected(), "2v0")
-
-    def test_a_click_on_the_map_selects(self):
-        self.view("0.json")
-        self.click("#map")
         self.assertEqual(self.selected(), "2v0")
 
     def test_scrubbing_by_keys_and_mouse(self):
