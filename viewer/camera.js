@@ -1,4 +1,4 @@
-// The part of the world that the map shows. The options `at` and `zoom` are all that is kept of it.
+// The part of the world that the map shows. The options `at` and `scale` are all that is kept of it.
 import { setMapOptions } from "./map-plan.js";
 
 /**
@@ -61,12 +61,12 @@ export class Camera {
   aim([left, top, right, bottom], up, followed) {
     const [width, height] = [this.width, this.height].map((size) => Math.max(size * 0.96 - 32, 1));
     const at = this.app.option("at").split(",").map(parseFloat);
-    const zoom = Number(this.app.option("zoom"));
+    const scale = Number(this.app.option("scale"));
     // In halves, since a whole span can be too big for a double.
     const middle = [left / 2 + right / 2, top / 2 + bottom / 2];
     const fitting = Math.min(width / 2 / (right / 2 - left / 2), height / 2 / (bottom / 2 - top / 2), 1e100);
     [this.x, this.y] = followed ? [followed.x, followed.y] : at.length === 2 && at.every(Number.isFinite) ? at : middle;
-    this.scale = zoom > 0 && zoom < Infinity ? zoom : left < right || top < bottom ? fitting : Math.min(width, height) / 10;
+    this.scale = scale > 0 && scale < Infinity ? scale : left < right || top < bottom ? fitting : Math.min(width, height) / 10;
     this.down = up ? -1 : 1;
     this.following = Boolean(followed);
   }
@@ -88,8 +88,8 @@ export class Camera {
   keep(more = {}) {
     const digits = (/** @type {number} */ value) => Math.max(1, Math.min(17, Math.log10(Math.abs(value) * this.scale) + 3));
     const at = [this.x, this.y].map((value) => Number(value.toPrecision(digits(value)))).join(",");
-    const zoom = String(Number(this.scale.toPrecision(5)));
-    setMapOptions(this.app, { at, zoom, fit: "", ...more });
+    const scale = String(Number(this.scale.toPrecision(5)));
+    setMapOptions(this.app, { at, scale, fit: "", ...more });
   }
 
   /**

@@ -83,7 +83,7 @@ export function roundLength(length) {
 }
 
 /**
- * Widened to round numbers, so that they stay the same while what is in them moves a little.
+ * With each edge at a round number, so that they stay the same while what is in them moves a little.
  * @param {Bounds} bounds
  * @param {number} least Half of the least width and height.
  */

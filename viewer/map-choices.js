@@ -30,7 +30,7 @@ export function createMapChoices(app) {
     app.set({});
   };
   const choose = (/** @type {Record<string, string>} */ changes) => setMapOptions(app, changes);
-  const unmoved = { at: "", zoom: "" };
+  const unmoved = { at: "", scale: "" };
   /** @type {(option: string, changes: (value: string) => Record<string, string>) => void} */
   const listen = (option, changes) => {
     const select = part(`map-${option}`, HTMLSelectElement);

@@ -13,7 +13,7 @@ import { readAxis } from "./vectors.js";
 
 /** The options that decide where entities are, and those that only decide how that is seen. */
 const placeOptions = ["pos", "xaxis", "yaxis", "up", "parent", "size", "anchor"];
-const cameraOptions = ["at", "zoom", "fit", "follow"];
+const cameraOptions = ["at", "scale", "fit", "follow"];
 
 /**
  * Gives an element new children only if what they say has changed.
@@ -146,7 +146,7 @@ class MapView {
   }
 
   fit() {
-    setMapOptions(this.app, { at: "", zoom: "", follow: "", fit: this.searching ? "found" : "" });
+    setMapOptions(this.app, { at: "", scale: "", follow: "", fit: this.searching ? "found" : "" });
   }
 
   /** Either way the camera stays where it is, which is also where it goes when the selection has no position. */

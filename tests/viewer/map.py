@@ -152,7 +152,7 @@ class Map(MapTest):
         def world(x):
             return [at(x, 200), at(10, 20), {}, at(1, 2), at(5, 5), at(7, 7), at(1, 1)]
         self.show(FLAT, world(100), world(300), parents={2: 1, 3: 2, 4: 3, 5: 6, 6: 5, 7: 6},
-                  fragment="entity=4v0&follow=1&zoom=20")
+                  fragment="entity=4v0&follow=1&scale=20")
         self.assertEqual(self.middle(), "4v0 at 1, 2")
         self.choose("parent", "ChildOf")
         self.assertEqual(self.middle(), "4v0 at 111, 222")
@@ -166,7 +166,7 @@ class Map(MapTest):
         sides = fields(width="u16", height="u16")
         self.show({**FLAT, "Size": sides, "Texture": sides},
                   [at(0, 0, Texture={"width": 512, "height": 512}), at(20, 20, Size={"width": 60, "height": 60})],
-                  fragment="at=50,50&zoom=3")
+                  fragment="at=50,50&scale=3")
         self.assertEqual(self.middle(), "2v0 at 20, 20")
         for option, value, label in (("size", "-", ""), ("size", "Texture", "1v0 at 0, 0"), ("size", "Size", "2v0 at 20, 20")):
             self.choose(option, value)
@@ -265,7 +265,7 @@ class Map(MapTest):
     def test_options_that_make_no_sense_give_the_defaults(self):
         self.show(FLAT, crowd(20))
         usual = self.picture()
-        self.open("page.html", "pos=constructor&xaxis=q&yaxis=__proto__&parent=toString&size=x&anchor=valueOf&at=1,x&zoom=-1")
+        self.open("page.html", "pos=constructor&xaxis=q&yaxis=__proto__&parent=toString&size=x&anchor=valueOf&at=1,x&scale=-1")
         self.assertEqual(self.picture(), usual)
 
 
