@@ -1,5 +1,6 @@
 // Changes as lines, in the words of `stele diff`.
 import { handle, make, sign } from "./dom.js";
+import { countText } from "./text.js";
 
 /**
  * @param {import("./film.js").Film} film
@@ -38,12 +39,11 @@ export function changeLine(film, change) {
     const value = before ?? after;
     if (value !== null && value !== "{}") values.append(shownValue(film, value, status ? (before ? "old" : "new") : "null"));
   } else {
+    if (op === "order") values.classList.add("sequence");
     values.append(shownValue(film, before, "old"), make("span", "arrow", "→"), shownValue(film, after, "new"));
   }
   const what = make("span", "what", ...changeSubject(film, change));
-  const line = make("div", "change", sign(status), what, values.hasChildNodes() && values);
-  line.title = `${what.textContent}  ${Array.from(values.children, (one) => one.textContent).join(" ")}`.trim();
-  return line;
+  return make("div", "change", sign(status), what, values.hasChildNodes() && values);
 }
 
 /**
@@ -65,7 +65,7 @@ export function listEdits([, entity, role, type, field, , , target, edits = [], 
   const line = (op, path, before, after) => [op, entity, role, type, path, before, after, target];
   const lines = edits.map(([op, first, last, items]) =>
     line(op, withIndices(field, first, last), op === "remove" ? items : null, op === "add" ? items : null));
-  return morePlaces ? [...lines, line("remark", field, null, `and ${morePlaces.toLocaleString("en")} more places`)] : lines;
+  return morePlaces ? [...lines, line("remark", field, null, `and ${countText(morePlaces)} more places`)] : lines;
 }
 
 /**

@@ -6,7 +6,7 @@ import { createInputs } from "./inputs.js";
 import { partitionPoint } from "./listed.js";
 import { Rows } from "./rows.js";
 import { searchTest } from "./search.js";
-import { counted } from "./text.js";
+import { countText, counted } from "./text.js";
 
 /**
  * The changed entities that a search finds, and those that are in one that it finds, on either side of the changes.
@@ -94,7 +94,7 @@ function changeCountText(film, found) {
   if (!film.hasStep()) return "No earlier tick to compare with";
   const { total } = film.changes();
   const all = total ? counted(total, kind === "runs" ? "difference" : "change") : film.compares ? "No differences" : "No changes";
-  return (total && found !== undefined ? `${found.toLocaleString("en")} of ${all}` : all) +
+  return (total && found !== undefined ? `${countText(found)} of ${all}` : all) +
     (since !== undefined && BigInt(since) + BigInt(1) !== film.tick ? ` since tick ${since}` : "");
 }
 
@@ -108,7 +108,7 @@ function changeHeading({ film, state }, id, container) {
   return make("div", id === state.selected ? "owner selected" : "owner",
     sign(status), id ? tellingHandle(film, id, "span") : "World",
     film.kind === "runs" && status !== "changed" && make("span", `note ${status}`, statusText(film, status)),
-    container && make("span", "note", `in ${film.name(container) || container}`));
+    container && make("span", "note", `under ${film.name(container) || container}`));
 }
 
 /**
@@ -128,7 +128,7 @@ export function createChanges(app) {
   const { film, state } = app;
   const drawInputs = createInputs(app);
   const contents = part("with-contents", HTMLInputElement);
-  contents.onchange = () => app.setOption("contents", contents.checked ? "" : "0");
+  contents.onchange = () => app.setOption("contents", contents.checked ? "1" : "0");
   box("change-sides").hidden = film.kind !== "runs";
 
   let list = new ChangeRows(film, []);
@@ -146,36 +146,51 @@ export function createChanges(app) {
   });
 
   const relist = () => {
-    const relations = state.query.trim() ? containingRelations(film) : undefined;
-    contents.checked = app.option("contents") !== "0";
-    box("contents-choice").hidden = !relations?.length;
-    if (relations) box("contents-choice").title = `Also list what is in the entities found, by ${relations.join(" or ")}`;
-    narrowed = relations && narrowedChanges(film, state.query, contents.checked ? relations : []);
+    const searching = Boolean(state.query.trim());
+    const { names, sure } = searching ? containingRelations(film) : { names: [], sure: false };
+    contents.checked = app.option("contents") ? app.option("contents") === "1" : sure;
+    box("contents-choice").hidden = !names.length;
+    if (searching) box("contents-name").textContent = `and under them by ${names.join(" or ")}`;
+    narrowed = searching ? narrowedChanges(film, state.query, contents.checked ? names : []) : undefined;
     list = new ChangeRows(film, narrowed ? [...narrowed.keys()] : film.changes().keys());
     layout = narrowed ? [] : film.changes().layout;
+  };
+  const drawCounts = () => {
     box("change-count").textContent = changeCountText(film, narrowed && list.changeCount);
     patchChildren(box("change-summary"), Object.entries(list.statuses).filter(([status, count]) => status && count)
-      .map(([status, count]) => make("span", status, sign(status), `${count.toLocaleString("en")} ${statusText(film, status)}`)));
+      .map(([status, count]) => make("span", status, sign(status), `${countText(count)} ${statusText(film, status)}`)));
   };
 
-  let last = { listed: "", selected: "", layoutOpen: false };
+  // A line may be cut short.
+  box("changes").onpointermove = ({ target }) => {
+    const parts = target instanceof Element && target.closest(".change")?.querySelectorAll(".what, .values > *");
+    box("changes").title = Array.from(parts || [], (one) => one.textContent).join(" ");
+  };
+  /** The entity whose row was clicked last, which is in sight already. */
+  let clicked = "";
+  box("changes").onclick = ({ target }) => {
+    clicked = (target instanceof Element && target.closest(".row")?.getAttribute("data-id")) || "";
+  };
+
+  let last = { version: -1, narrowing: "", selected: "", layoutOpen: false };
   return () => {
     if (film.kind === "world") return;
+    const { selected } = state;
+    const layoutOpen = app.option("layout") === "1";
+    const now = { version: film.version, narrowing: `${app.option("contents")} ${state.query}`, selected, layoutOpen };
+    if (JSON.stringify(now) === JSON.stringify(last)) return drawInputs();
+    // The list follows a selected entity from tick to tick, unless the user has scrolled away from it.
+    const away = selected && list.rowOf(selected) >= 0 && !rows.window.querySelector(`.row[data-id="${selected}"]`);
+    const follow = selected !== last.selected ? selected !== clicked
+      : now.narrowing !== last.narrowing || (now.version !== last.version && !away);
+    if (now.version !== last.version || now.narrowing !== last.narrowing) relist();
+    const count = list.length + (layout.length && 1 + (layoutOpen ? layout.length : 0));
+    const heading = selected && follow ? list.rowOf(selected) : -1;
+    if (heading >= 0) rows.draw(count, heading, list.linesOf(selected).length);
+    else if (layout.length && layoutOpen && !last.layoutOpen) rows.draw(count, list.length, layout.length);
+    else rows.draw(count);
+    drawCounts();
     drawInputs();
-    const now = {
-      listed: `${film.version} ${app.option("contents")} ${state.query}`,
-      selected: state.selected,
-      layoutOpen: app.option("layout") === "1",
-    };
-    const [relisted, reselected] = [now.listed !== last.listed, now.selected !== last.selected];
-    const opened = now.layoutOpen && !last.layoutOpen;
-    if (!relisted && !reselected && now.layoutOpen === last.layoutOpen) return;
-    last = now;
-    if (relisted) relist();
-    // A selected entity is kept in sight. The world is selected whenever no entity is, so it leaves the scroll alone.
-    const selectedRow = state.selected && (relisted || reselected) ? list.rowOf(state.selected) : -1;
-    const count = list.length + (layout.length && 1 + (now.layoutOpen ? layout.length : 0));
-    if (selectedRow < 0 && opened && layout.length) rows.draw(count, list.length, layout.length);
-    else rows.draw(count, selectedRow, selectedRow < 0 ? 0 : list.linesOf(state.selected).length);
+    [last, clicked] = [now, ""];
   };
 }

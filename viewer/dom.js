@@ -1,5 +1,6 @@
 // Making elements. Users' text only ever becomes text nodes and attribute values.
 import { own } from "./edit.js";
+import { countText } from "./text.js";
 
 /** @typedef {Node | string | false | undefined} Child */
 
@@ -132,7 +133,7 @@ export function appendPaged(parent, count, row, first = 0) {
   const more = button("more", () => {
     more.remove();
     appendPaged(parent, count, row, end);
-  }, `${(count - end).toLocaleString("en")} more`);
+  }, `${countText(count - end)} more`);
   parent.append(more);
 }
 

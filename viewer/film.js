@@ -3,7 +3,7 @@
 // There is one world, which frames change in place. Crossing a frame turns its edits into their own
 // reverse. So nothing read from the world may be kept once `version` has changed.
 import { follow, own, swap } from "./edit.js";
-import { ListedChanges, compareIds, rowInColumn } from "./listed.js";
+import { ListedChanges, mergeIds, rowInColumn } from "./listed.js";
 import { plainText } from "./text.js";
 
 /** @param {string} id */
@@ -168,7 +168,7 @@ export class Film {
     const { worked, frame } = this;
     if (worked.bothSides) return worked.bothSides;
     const gone = Object.keys(frame.entities).filter((id) => !this.entities[id]);
-    return (worked.bothSides = gone.length ? this.living().concat(gone).sort(compareIds) : this.living());
+    return (worked.bothSides = gone.length ? mergeIds(this.living(), gone) : this.living());
   }
 
   /** Whether the frame says what led to its world. The first tick of a recording does not. */

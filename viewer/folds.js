@@ -1,5 +1,6 @@
 // What the user has opened in the inspector, which stays so from tick to tick.
 import { button } from "./dom.js";
+import { countText } from "./text.js";
 
 export class Folds {
   /** @param {App} app */
@@ -47,6 +48,6 @@ export class Folds {
     const end = Math.min(count, this.choices.get(`rows ${key}`) ?? 30);
     const rows = Array.from({ length: end }, (_, index) => row(index));
     if (end === count) return rows;
-    return [...rows, button("more", () => this.choose(`rows ${key}`, end + 500), `${(count - end).toLocaleString("en")} more`)];
+    return [...rows, button("more", () => this.choose(`rows ${key}`, end + 500), `${countText(count - end)} more`)];
   }
 }

@@ -2,6 +2,7 @@
 // step is shown if all of it fits.
 import { box, colour, freshCanvas, hue, make, part, patchChildren, tellingHandle } from "./dom.js";
 import { heldHandles } from "./handles.js";
+import { countText } from "./text.js";
 
 /**
  * @typedef {{id: string, via: string, tint: number}} Link `tint` is -1 for a handle in a field.
@@ -101,7 +102,7 @@ export function createGraph({ film, state }) {
 
     pen.lineWidth = 1.5;
     patchChildren(spots, columns.flat().map((spot) => {
-      const element = spot.more ? make("div", "spot rest", `${spot.more.toLocaleString("en")} more`)
+      const element = spot.more ? make("div", "spot rest", `${countText(spot.more)} more`)
         : make("button", spot.from ? "spot" : "spot selected",
           tellingHandle(film, spot.id, "span"), make("span", "via", spot.via));
       if (spot.id) element.dataset.id = spot.id;

@@ -20,13 +20,14 @@ export function rankedRelations(film) {
 }
 
 /**
- * The relations by which a source is in its target: the exclusive ones that cascade or are ordered. A schema that has
- * none of those is taken to mean its other exclusive ones.
+ * The relations by which a source is in its target. They are `sure` if they are exclusive and also cascade or are
+ * ordered. A schema with none of those has its other exclusive ones, which may mean something else, such as a hunt.
  * @param {import("./film.js").Film} film
  */
 export function containingRelations(film) {
   const ranked = rankedRelations(film);
-  return ranked.filter(({ rank }) => rank >= (ranked[0].rank > 4 ? 5 : 4)).map(({ name }) => name);
+  const sure = ranked[0]?.rank > 4;
+  return { names: ranked.filter(({ rank }) => rank >= (sure ? 5 : 4)).map(({ name }) => name), sure };
 }
 
 /**

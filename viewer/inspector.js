@@ -5,6 +5,7 @@ import { own } from "./edit.js";
 import { Folds } from "./folds.js";
 import { relatedOnlyThere } from "./hierarchy.js";
 import { lifeNotice } from "./life.js";
+import { countText } from "./text.js";
 import { fieldChangeLine, stringValue, valueRows } from "./values.js";
 
 /** The numbers of `stele::Role`, by the key that the schema has for each. */
@@ -163,7 +164,7 @@ class Inspection {
       ...this.listSection("Entities by type", "", types.length, (index) => {
         const name = types[index];
         const find = () => app.set({ query: /\s/.test(name) ? `has:"${name}"` : `has:${name}` });
-        return make("div", "field tally", button("link", find, name), counts.get(name)?.toLocaleString("en"));
+        return make("div", "field tally", button("link", find, name), countText(counts.get(name) ?? 0));
       }),
     ];
   }

@@ -10,7 +10,7 @@ import { plainText, scalarText } from "./text.js";
  * @param {string} a
  * @param {string} b
  */
-export function compareIds(a, b) {
+function compareIds(a, b) {
   return (a ? parseInt(a, 10) : -1) - (b ? parseInt(b, 10) : -1) || a.length - b.length || (a < b ? -1 : Number(a > b));
 }
 
@@ -27,6 +27,22 @@ export function partitionPoint(count, before) {
     else high = middle;
   }
   return low;
+}
+
+/**
+ * Ids in their order, with some others put in their places.
+ * @param {string[]} ordered
+ * @param {string[]} others
+ */
+export function mergeIds(ordered, others) {
+  const merged = [];
+  let next = 0;
+  for (const id of [...others].sort(compareIds)) {
+    const place = partitionPoint(ordered.length, (index) => compareIds(ordered[index], id) < 0);
+    while (next < place) merged.push(ordered[next++]);
+    merged.push(id);
+  }
+  return merged.concat(ordered.slice(next));
 }
 
 /**
@@ -85,7 +101,10 @@ export class ListedChanges {
    * @returns {readonly string[]}
    */
   keys() {
-    return this.ids ?? (this.ids = [...this.counts.keys()].sort(compareIds));
+    const { film, counts } = this;
+    // Where many have changed, it is quicker to pick them from the living than to sort them.
+    return this.ids ?? (this.ids = counts.size * 8 < film.idsBySlot.size ? [...counts.keys()].sort(compareIds)
+      : mergeIds(film.living().filter((id) => counts.has(id)), [...this.written.keys()].filter((id) => !film.entities[id])));
   }
 
   /**

@@ -28,20 +28,23 @@ export class Rows {
    */
   draw(count, reveal = -1, following = 0) {
     const { scroller } = this;
+    // All is read before anything is changed, so that the browser lays the page out once.
+    const { clientHeight: seen, scrollTop } = scroller;
     const rowHeight = parseFloat(getComputedStyle(scroller).getPropertyValue("--row"));
     const all = count * rowHeight;
-    this.count = count;
-    this.spacer.style.height = `${Math.min(all, tallest)}px`;
-    const seen = scroller.clientHeight;
+    const height = Math.min(all, tallest);
     // Pixels of rows for each pixel of scrolling.
     const pace = all > tallest ? (all - seen) / (tallest - seen) : 1;
+    let wanted = scrollTop;
     if (reveal >= 0) {
-      const above = reveal * rowHeight - scroller.scrollTop * pace;
+      const above = reveal * rowHeight - scrollTop * pace;
       const outside = above < 0 ? above : Math.max(0, above + (1 + following) * rowHeight - seen);
       const shift = Math.abs(outside) > rowHeight ? above - seen / 3 : outside;
-      if (outside) scroller.scrollTop += (following ? above : shift) / pace;
+      if (outside) wanted += (following ? above : shift) / pace;
     }
-    this.drawnAt = scroller.scrollTop;
+    this.count = count;
+    this.drawnAt = Math.max(0, Math.min(wanted, height - seen));
+    this.spacer.style.height = `${height}px`;
     const top = this.drawnAt * pace;
     const first = Math.floor(top / rowHeight);
     this.window.style.top = `${this.drawnAt - (top % rowHeight)}px`;
@@ -54,5 +57,6 @@ export class Rows {
       rows.push(row);
     }
     patchChildren(this.window, rows);
+    if (this.drawnAt !== scrollTop) scroller.scrollTop = this.drawnAt;
   }
 }

@@ -19,12 +19,22 @@ export function isNumeric(type) {
   return typeof type === "string" && /^[iuf]\d+$/.test(type);
 }
 
+const countFormat = new Intl.NumberFormat("en");
+
+/**
+ * A count with its thousands set apart.
+ * @param {number} count
+ */
+export function countText(count) {
+  return countFormat.format(count);
+}
+
 /**
  * @param {number} count
  * @param {string} one
  */
 export function counted(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${countText(count)} ${count === 1 ? one : many}`;
 }
 
 /**

@@ -6,6 +6,7 @@ import { box, make, offer, part } from "./dom.js";
 import { rankedRelations, reachedFrom, relatedOnEitherSide, relatedOnlyThere } from "./hierarchy.js";
 import { entityRow } from "./list.js";
 import { Rows } from "./rows.js";
+import { countText } from "./text.js";
 
 /** @typedef {{id: string, parent: string, depth: number, children: number, open: boolean}} Branch */
 
@@ -83,6 +84,12 @@ class RelationTree {
     this.isElsewhere = ({ id, parent }) => film.compares && relatedOnlyThere(film, id, relation, up).includes(parent);
   }
 
+  /** @param {string} id */
+  isUsuallyOpen(id) {
+    const { found, roots } = this;
+    return found ? this.aboveFound.has(id) || (found.size <= 3 && found.has(id)) : roots.length <= 3 && roots.includes(id);
+  }
+
   /**
    * A search leaves the ways down to what it finds, and whatever is under their ends.
    * @param {string[]} moreRoots
@@ -116,10 +123,12 @@ function treeRow(app, tree, branch, toggle) {
   row.setAttribute("aria-level", String(depth + 1));
   if (children) {
     row.setAttribute("aria-expanded", String(open));
-    row.append(make("span", "note", children.toLocaleString("en")));
+    row.append(make("span", "note", countText(children)));
   }
-  const inside = film.kind === "runs" ? "differences inside" : "changes inside";
-  if (tree.aboveChanged.has(id)) row.append(make("span", "note inside", inside));
+  if (tree.aboveChanged.has(id)) {
+    const title = `Something under it ${film.kind === "runs" ? "differs" : "has changed"}`;
+    row.append(Object.assign(make("span", "inside", "●"), { title }));
+  }
   const moved = film.entities[id] && tree.isElsewhere(branch);
   if (moved) {
     const worlds = film.kind === "runs" ? { old: "second run", new: "first run" } : { old: "new world", new: "old world" };
@@ -197,9 +206,8 @@ export function createTree(app) {
       anchor = selected;
       for (let id = selected; id; id = tree.parents.get(id) ?? "") opened.set(id, true);
     }
-    const usuallyOpen = (/** @type {string} */ id) =>
-      (tree.found ? tree.aboveFound.has(id) : tree.roots.length <= 3 && tree.roots.includes(id));
-    branches = tree.branches(anchor && !tree.parents.has(anchor) ? [anchor] : [], (id) => opened.get(id) ?? usuallyOpen(id));
+    const moreRoots = anchor && !tree.parents.has(anchor) ? [anchor] : [];
+    branches = tree.branches(moreRoots, (id) => opened.get(id) ?? tree.isUsuallyOpen(id));
     if (branches[cursor]?.id !== selected) cursor = branches.findIndex(({ id }) => id === selected);
     box("tree-empty").hidden = branches.length > 0;
     box("tree-empty").textContent = tree.found && tree.roots.length ? "The search finds nothing in this relation's tree."

@@ -1,6 +1,5 @@
 """The viewer on worlds that the tests make."""
 import copy
-import json
 import random
 import sqlite3
 import unittest

@@ -131,7 +131,7 @@ class Panels(PageTest):
         self.open("level.html")
         self.assertEqual(shown()[:2], ("10 changes", ["−1 despawned", "~3 changed"]))
         self.search("Sewers")
-        inside = ["−5v0Keynot alivein Sewers", "~6v0Ratin Sewers", "~8v0Coinin Sewers"]
+        inside = ["−5v0Keynot aliveunder Sewers", "~6v0Ratunder Sewers", "~8v0Coinunder Sewers"]
         self.assertEqual(shown(), ("8 of 10 changes", ["−1 despawned", "~2 changed"], inside))
         self.search("Rat")
         self.assertEqual(shown(), ("3 of 10 changes", ["~1 changed"], ["~6v0Rat"]))
@@ -154,7 +154,6 @@ class Panels(PageTest):
         self.assertEqual(self.texts("#tree .name"), ["Castle", "Sewers", "Chest", "Key"])
         self.assertEqual(self.texts("#tree .row:not(.dimmed) .name"), ["Key"])
         self.search("Tower")
-        self.click("#tree [data-id='9v0'] .twisty")
         self.assertEqual(self.texts("#tree .name"), ["Castle", "Tower", "Flag"])
         self.search("nothing")
         self.assertIn("search finds nothing", self.find("#tree-empty").text)
@@ -233,6 +232,14 @@ class Panels(PageTest):
         self.assertEqual([self.scroll("changes"), self.scroll("inspector")], [2400, 900])
         self.assertEqual(self.texts("#changes .owner .id"), rows)
         self.assertTrue(self.browser.execute_script("return document.activeElement === window.kept"))
+
+    def test_the_changes_follow_the_selected_entity_until_they_are_scrolled_away(self):
+        self.open("crowd.html", "tick=0&entity=150v0")
+        self.press(Keys.RIGHT)
+        self.assertEqual(self.text("#changes .row"), "~150v0Position")
+        self.scroll("changes", 240)
+        self.press(Keys.RIGHT)
+        self.assertEqual(self.scroll("changes"), 240)
 
     def test_a_click_outlasts_a_step(self):
         self.open("crowd.html", "tick=1&entity=2v0")
