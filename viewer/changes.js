@@ -166,10 +166,10 @@ export function createChanges(app) {
     const parts = target instanceof Element && target.closest(".change")?.querySelectorAll(".what, .values > *");
     box("changes").title = Array.from(parts || [], (one) => one.textContent).join(" ");
   };
-  /** The entity whose row was clicked last, which is in sight already. */
-  let clicked = "";
+  /** @type {string | null | undefined} The entity whose row was just clicked, which is in sight already. */
+  let clicked;
   box("changes").onclick = ({ target }) => {
-    clicked = (target instanceof Element && target.closest(".row")?.getAttribute("data-id")) || "";
+    clicked = target instanceof Element ? target.closest(".row")?.getAttribute("data-id") : undefined;
   };
 
   let last = { version: -1, narrowing: "", selected: "", layoutOpen: false };
@@ -179,18 +179,19 @@ export function createChanges(app) {
     const layoutOpen = app.option("layout") === "1";
     const now = { version: film.version, narrowing: `${app.option("contents")} ${state.query}`, selected, layoutOpen };
     if (JSON.stringify(now) === JSON.stringify(last)) return drawInputs();
-    // The list follows a selected entity from tick to tick, unless the user has scrolled away from it.
-    const away = selected && list.rowOf(selected) >= 0 && !rows.window.querySelector(`.row[data-id="${selected}"]`);
+    // The list follows a selected entity from tick to tick, unless the user has scrolled away from it. It never
+    // follows the world, which is selected whenever no entity is.
+    const away = !selected || (list.rowOf(selected) >= 0 && !rows.window.querySelector(`.row[data-id="${selected}"]`));
     const follow = selected !== last.selected ? selected !== clicked
       : now.narrowing !== last.narrowing || (now.version !== last.version && !away);
     if (now.version !== last.version || now.narrowing !== last.narrowing) relist();
     const count = list.length + (layout.length && 1 + (layoutOpen ? layout.length : 0));
-    const heading = selected && follow ? list.rowOf(selected) : -1;
+    const heading = follow ? list.rowOf(selected) : -1;
     if (heading >= 0) rows.draw(count, heading, list.linesOf(selected).length);
     else if (layout.length && layoutOpen && !last.layoutOpen) rows.draw(count, list.length, layout.length);
     else rows.draw(count);
     drawCounts();
     drawInputs();
-    [last, clicked] = [now, ""];
+    [last, clicked] = [now, undefined];
   };
 }

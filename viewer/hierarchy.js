@@ -31,6 +31,16 @@ export function containingRelations(film) {
 }
 
 /**
+ * Whether an entity's pairs may differ between the two sides. It spares `film.other` a copy of the entity.
+ * @param {import("./film.js").Film} film
+ * @param {string} id
+ */
+export function hasPairEdits(film, id) {
+  const edit = own(film.frame.entities, id);
+  return Array.isArray(edit) || Boolean(edit?.sources ?? edit?.relations);
+}
+
+/**
  * Those that an entity is related to only on the other side of the listed changes.
  * @param {import("./film.js").Film} film
  * @param {string} id
@@ -38,8 +48,7 @@ export function containingRelations(film) {
  * @param {Side} side
  */
 export function relatedOnlyThere(film, id, relation, side) {
-  const edit = own(film.frame.entities, id);
-  if (!Array.isArray(edit) && !edit?.[side === "sources" ? "sources" : "relations"]) return [];
+  if (!hasPairEdits(film, id)) return [];
   const other = film.other(id);
   const there = side === "sources" ? own(other?.sources, relation) : own(other?.relations, relation)?.map((pair) => pair.target);
   const here = new Set(there && film.related(id, relation, side));

@@ -3,7 +3,7 @@ import { blameSection } from "./blame.js";
 import { box, button, handle, make, patchChildren, setChildren, sign, statusText, tellingHandle } from "./dom.js";
 import { own } from "./edit.js";
 import { Folds } from "./folds.js";
-import { relatedOnlyThere } from "./hierarchy.js";
+import { hasPairEdits, relatedOnlyThere } from "./hierarchy.js";
 import { lifeNotice } from "./life.js";
 import { countText } from "./text.js";
 import { fieldChangeLine, stringValue, valueRows } from "./values.js";
@@ -142,7 +142,7 @@ class Inspection {
   entitySections() {
     const { film, id } = this;
     const entity = film.entities[id];
-    const sides = own(film.frame.entities, id) ? [entity, film.other(id)] : [entity];
+    const sides = [entity, hasPairEdits(film, id) ? film.other(id) : undefined];
     const names = (/** @type {"relations" | "sources"} */ key) =>
       [...new Set(sides.flatMap((side) => Object.keys(side?.[key] ?? {})))].sort();
     return [

@@ -65,8 +65,8 @@ function partsOf({ type, value, path, field }) {
  * @param {Place} place
  */
 function placeName({ app }, { name, handles }) {
-  if (!handles?.length) return make("span", "key", name);
-  return make("span", "key", ...name.split(/("\d+v\d+")/).map((piece) =>
+  if (!handles?.length) return make("span", "key", plainText(name));
+  return make("span", "key", ...plainText(name).split(/("\d+v\d+")/).map((piece) =>
     (handles.includes(piece.slice(1, -1)) ? handle(app.film, piece.slice(1, -1)) : piece)));
 }
 
