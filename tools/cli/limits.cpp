@@ -60,6 +60,16 @@ stele::Limits parse_limits(const std::vector<std::string>& settings) {
     return limits;
 }
 
+std::vector<std::string> limit_settings(const stele::Limits& limits) {
+    std::vector<std::string> settings;
+    for (const auto& [name, member] : named_limits) {
+        if (limits.*member != stele::Limits().*member) {
+            settings.push_back(fmt::format("{}={}", name, limits.*member));
+        }
+    }
+    return settings;
+}
+
 std::string limit_names() {
     std::string names;
     for (const NamedLimit& limit : named_limits) {

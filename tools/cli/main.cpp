@@ -12,7 +12,12 @@ int main(int argc, char** argv) {
         declare_git_commands(grammar);
         declare_record_commands(grammar);
         declare_copy_command(grammar);
-        declare_replay_commands(grammar);
+        declare_log_command(grammar);
+        declare_replay_command(grammar);
+        declare_history_command(grammar);
+        declare_when_command(grammar);
+        declare_blame_command(grammar);
+        declare_diverge_command(grammar);
         declare_sql_commands(grammar);
         declare_view_command(grammar);
         declare_serve_command(grammar);

@@ -28,6 +28,13 @@ struct Unseen {
 /// A line for each reason, or nothing. Safe on a terminal.
 [[nodiscard]] std::string to_text(const Unseen& unseen);
 
+/// Ticks in a row at which a condition holds. A tick that was not looked at ends it.
+struct Stretch {
+    TickRange ticks;
+    /// Those for which it holds at the first of them, by ascending index.
+    std::vector<Entity> entities;
+};
+
 struct WhenOptions {
     TickRange ticks{0, UINT64_MAX};
     /// If there are any, only these count.
@@ -35,13 +42,9 @@ struct WhenOptions {
     /// Finds every stretch, and not just the first tick.
     bool all = false;
     Progress progress{};
-};
-
-/// Ticks in a row at which a condition holds. A tick that was not looked at ends it.
-struct Stretch {
-    TickRange ticks;
-    /// Those for which it holds at the first of them, by ascending index.
-    std::vector<Entity> entities;
+    /// If set, it is given each stretch as that ends, with the world of its first tick. The result
+    /// then keeps only the first, so that any number of them take no more memory.
+    std::function<void(const Stretch&, const Snapshot&)> visit{};
 };
 
 struct Occurrences {

@@ -115,26 +115,23 @@ Result<std::vector<Tick>> landmarks(Survey& survey, const Extent& ticks) {
     return found;
 }
 
-/// About how long it takes to read these ticks, in bytes of a world.
-std::uint64_t work_of_ticks(TickRange ticks, const Snapshot& world) {
-    constexpr std::uint64_t of_any_tick = 8192;
-    return std::min<std::uint64_t>(ticks.size(), 1 << 20) * (of_any_tick + world.pages().bytes);
+/// Whether reading every one of these ticks takes no more than a moment.
+bool is_short(Survey& survey, const Extent& ticks) {
+    constexpr std::uint64_t most_bytes = std::uint64_t{32} << 20;
+    constexpr std::uint64_t bytes_of_any_tick = 8192;
+    if (ticks.empty()) return true;
+    const Result<Snapshot> world = survey.at(ticks.span().first);
+    return ticks.count() <= most_bytes / (bytes_of_any_tick + (world ? world->pages().bytes : 0));
 }
 
 Result<void> track_quickly(Survey& survey, const Extent& ticks, const LifeTracker& tracker,
                            Survey::Visit see) {
-    // A short recording is read whole, since that is quick too.
-    std::uint64_t spare_work = std::uint64_t{32} << 20;
     STELE_LET(const std::vector<Tick> stops, landmarks(survey, ticks));
     Tick next = stops.back();
     for (auto stop = stops.rbegin(); stop != stops.rend(); next = *stop++ + 1) {
-        const TickRange between{next, *stop};
-        const Result<Snapshot> world = survey.at(*stop);
-        const std::uint64_t work = world && spare_work != 0 ? work_of_ticks(between, *world) : 0;
-        spare_work -= std::min(spare_work, work);
-        if (world && spare_work == 0 && !tracker.is_surprised_by(*world)) {
-            survey.pass_over(between);
-            next = *stop;
+        if (const Result<Snapshot> world = survey.at(*stop);
+            world && !tracker.is_surprised_by(*world)) {
+            survey.pass_over({std::exchange(next, *stop), *stop});
         }
         STELE_TRY(survey.each_world({next, *stop + 1}, see));
     }
@@ -149,8 +146,8 @@ Result<Lives> find_lives(const Journal& journal, LifeTracker tracker, const Live
         return true;
     };
     const Extent ticks = survey.held().within(options.ticks);
-    STELE_TRY(options.quick && !ticks.empty() ? track_quickly(survey, ticks, tracker, see)
-                                              : survey.each_world(options.ticks, see));
+    STELE_TRY(options.quick && !is_short(survey, ticks) ? track_quickly(survey, ticks, tracker, see)
+                                                        : survey.each_world(options.ticks, see));
     return Lives{std::move(tracker).finish(), survey.finish(options.ticks)};
 }
 

@@ -21,6 +21,13 @@ Result<Occurrences> find_occurrences(Survey& survey, Condition& condition,
     STELE_TRY(survey.start(options.ticks, options.progress));
     STELE_TRY(check_in_some_schema(survey.reader(), condition));
     std::vector<Stretch> stretches;
+    std::optional<Stretch> open;
+    Snapshot first_world;
+    const auto close = [&] {
+        if (options.visit) options.visit(*open, first_world);
+        if (!options.visit || stretches.empty()) stretches.push_back(std::move(*open));
+        open.reset();
+    };
     std::shared_ptr<const Schema> checked;
     bool makes_sense = false;
     STELE_TRY(survey.each_world(options.ticks, [&](const WorldAt& now) -> Result<bool> {
@@ -28,15 +35,18 @@ Result<Occurrences> find_occurrences(Survey& survey, Condition& condition,
             checked = state_of(now.world).schema;
             makes_sense = (condition.check)(*checked).has_value();
         }
-        if (!makes_sense) return true;
-        STELE_LET(Condition::Found found, condition.find(now.world, options.entities));
+        STELE_LET(Condition::Found found,
+                  makes_sense ? condition.find(now.world, options.entities) : Condition::Found());
+        if (open && (!found.holds || open->ticks.end != now.tick)) close();
         if (!found.holds) return true;
-        if (stretches.empty() || stretches.back().ticks.end != now.tick) {
-            stretches.push_back({{now.tick, now.tick}, std::move(found.entities)});
+        if (!open) {
+            open = {{now.tick, now.tick}, std::move(found.entities)};
+            first_world = now.world;
         }
-        ++stretches.back().ticks.end;
+        ++open->ticks.end;
         return options.all;
     }));
+    if (open) close();
     TickRange searched = options.ticks;
     if (!options.all && !stretches.empty()) searched.end = stretches[0].ticks.end;
     return Occurrences{std::move(stretches), survey.finish(searched)};

@@ -13,8 +13,8 @@ namespace {
 Result<void> read_whole_tick(JournalReader& reader, Tick tick) {
     return reader.read_unnamed([&](const Extent& extent) -> Result<void> {
         if (!extent.holds(tick)) return {};
-        STELE_LET(const TickInfo info, reader.player().info(extent, tick));
-        if (info.has_world) STELE_TRY(reader.player().at(extent, tick));
+        TickInfo info;
+        STELE_TRY(reader.player().stored_world(extent, tick, &info));
         STELE_TRY(reader.player().checkpoints(extent, tick));
         return {};
     });

@@ -97,14 +97,8 @@ class JournalReader {
     Result<Snapshot> at(Tick tick) {
         return read([&](const Extent& extent) { return player_.at(extent, tick); });
     }
-    /// Nothing if the tick has only its inputs and hashes.
-    Result<std::optional<Snapshot>> stored_world(Tick tick) {
-        return read([&](const Extent& extent) -> Result<std::optional<Snapshot>> {
-            STELE_LET(const TickRow row, player_.row_of(extent, tick));
-            if (!row.has_world()) return std::optional<Snapshot>();
-            STELE_LET(Snapshot world, player_.at(extent, tick));
-            return std::optional(std::move(world));
-        });
+    Result<std::optional<Snapshot>> stored_world(Tick tick, TickInfo* info = nullptr) {
+        return read([&](const Extent& extent) { return player_.stored_world(extent, tick, info); });
     }
     Result<std::vector<Checkpoint>> checkpoints(Tick tick) {
         return read([&](const Extent& extent) { return player_.checkpoints(extent, tick); });

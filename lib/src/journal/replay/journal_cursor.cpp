@@ -14,9 +14,10 @@ namespace {
 /// Sets both or neither. False if the tick has no stored world.
 Result<bool> read_if_stored(Player& player, const Extent& extent, Tick tick, TickInfo& info,
                             Snapshot& snapshot) {
-    STELE_LET(TickInfo found, player.info(extent, tick));
-    if (!found.has_world) return false;
-    STELE_LET(snapshot, player.at(extent, tick));
+    TickInfo found;
+    STELE_LET(std::optional<Snapshot> world, player.stored_world(extent, tick, &found));
+    if (!world) return false;
+    snapshot = std::move(*world);
     info = std::move(found);
     return true;
 }

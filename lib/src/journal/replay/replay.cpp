@@ -33,14 +33,14 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
     STELE_LET(std::optional<Snapshot> before, world_before(reader, chosen.span().first, skipped));
     bool visited = false;
     STELE_TRY(each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
-        STELE_LET(TickInfo info, reader.info(tick));
-        if (!info.has_world) {
+        TickInfo info;
+        STELE_LET(std::optional<Snapshot> world, reader.stored_world(tick, &info));
+        if (!world) {
             ++skipped;
             return true;
         }
         info.skipped = std::exchange(skipped, 0);
-        STELE_LET(Snapshot world, reader.at(tick));
-        visit({std::move(info), diff(before ? *before : world, world, options.filter), !before});
+        visit({std::move(info), diff(before ? *before : *world, *world, options.filter), !before});
         before = std::move(world);
         visited = true;
         return true;

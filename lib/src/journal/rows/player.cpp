@@ -121,7 +121,22 @@ Result<void> Player::advance(const Extent& extent, const TickRow& wanted, Tick s
 
 Result<Snapshot> Player::at(const Extent& extent, Tick tick) {
     STELE_LET(const TickRow wanted, row_of(extent, tick));
-    if (!wanted.has_world()) return not_stored(database_, wanted);
+    return wanted.has_world() ? world_of(extent, wanted) : not_stored(database_, wanted);
+}
+
+Result<std::optional<Snapshot>> Player::stored_world(const Extent& extent, Tick tick,
+                                                     TickInfo* info) {
+    STELE_LET(const TickRow row, row_of(extent, tick));
+    if (info != nullptr) {
+        STELE_LET(*info, info_of(extent, row));
+    }
+    if (!row.has_world()) return std::optional<Snapshot>();
+    STELE_LET(Snapshot world, world_of(extent, row));
+    return std::optional(std::move(world));
+}
+
+Result<Snapshot> Player::world_of(const Extent& extent, const TickRow& wanted) {
+    const Tick tick = wanted.tick;
     const bool stepping_back = keep_ == Keep::several && !cache_.empty() &&
                                cache_.back().tick > tick && cache_.back().tick - tick <= 16;
     drop_unusable(extent, wanted);
@@ -139,6 +154,11 @@ Result<Snapshot> Player::at(const Extent& extent, Tick tick) {
 
 Result<TickInfo> Player::info(const Extent& extent, Tick tick) {
     STELE_LET(const TickRow row, row_of(extent, tick));
+    return info_of(extent, row);
+}
+
+Result<TickInfo> Player::info_of(const Extent& extent, const TickRow& row) {
+    const Tick tick = row.tick;
     STELE_LET(const Header* described, at_tick(tick, header(row)));
     auto inputs = read_inputs(*described->schema, row.inputs);
     if (!inputs) return damaged("the inputs of tick ", tick, ": ", inputs.error().message());

@@ -24,11 +24,12 @@ class Player {
     /// Of the tick that `at` has just given.
     [[nodiscard]] const DeltaHistory& history() const { return cache_.back().history; }
 
-    /// Of a tick that the caller asked for, and that may not exist.
-    Result<TickRow> row_of(const Extent& extent, Tick tick);
     /// The error is `not_stored` if the tick has no world.
     Result<Snapshot> at(const Extent& extent, Tick tick);
     Result<TickInfo> info(const Extent& extent, Tick tick);
+    /// Both for the price of one: it sets `info` unless that is null, and gives the world if the
+    /// tick has one.
+    Result<std::optional<Snapshot>> stored_world(const Extent& extent, Tick tick, TickInfo* info);
     /// Those of a tick without a world have none either.
     Result<std::vector<Checkpoint>> checkpoints(const Extent& extent, Tick tick);
     /// Checks the checksums of a tick's blobs, without decoding them.
@@ -50,6 +51,10 @@ class Player {
         Header header;
     };
 
+    /// Of a tick that the caller asked for, and that may not exist.
+    Result<TickRow> row_of(const Extent& extent, Tick tick);
+    Result<Snapshot> world_of(const Extent& extent, const TickRow& wanted);
+    Result<TickInfo> info_of(const Extent& extent, const TickRow& row);
     /// Leaves last in the cache what `wanted` is best reached from, if anything.
     void drop_unusable(const Extent& extent, const TickRow& wanted);
     /// Adds `stop`, a tick of the chain of `wanted`, to the cache.

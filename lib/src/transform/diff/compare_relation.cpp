@@ -115,14 +115,15 @@ class Pairs {
                 for (const Cell cell :
                      cells_of(ranges[side], sections[side]->shape->columns[0].row)) {
                     const auto head = load_as<PairHead>(cell.row);
-                    if (focus_.covers(head.source) || focus_.covers(head.target)) {
+                    if (focus_.has(head.source) || focus_.has(head.target)) {
                         rows[side].push_back({head, payload_of(cell)});
                     }
                 }
             }
         };
-        if (sections[0] != nullptr && sections[1] != nullptr &&
-            sections[0]->shape->hash != sections[1]->shape->hash) {
+        retyped_ = sections[0] != nullptr && sections[1] != nullptr &&
+                   sections[0]->shape->hash != sections[1]->shape->hash;
+        if (retyped_) {
             // Equal bytes may now mean something else.
             Column::each_change(column_of(sections[0]), {}, gather);
             Column::each_change({}, column_of(sections[1]), gather);
@@ -191,7 +192,7 @@ class Pairs {
         for (const Row& row : after) {
             if (unmatched.contains(row.head.target)) one_sided(row, 1);
         }
-        if (!focus_.covers(source)) return;
+        if (!focus_.has(source)) return;
         const bool forward = explains(lists[0], lists[1], false);
         if (forward && explains(lists[1], lists[0], false)) return;
         list_change(ordered_ && !forward ? Op::order : Op::layout, source, Subject::targets,
@@ -205,7 +206,7 @@ class Pairs {
         }
         if (!focus_.covers(head.source)) return;
         if (declared_[0]->type.is_tag() && declared_[1]->type.is_tag()) return;
-        if (!focus_.lists(head.source) && !focus_.lists(head.target)) return;
+        if (!retyped_ && same_value(declared_[0]->type, before.payload, after.payload)) return;
         compare_values({declared_[0]->type, before.payload}, {declared_[1]->type, after.payload},
                        change(Op::set, head.source, head.target), out_);
     }
@@ -225,7 +226,7 @@ class Pairs {
 
     void sources(Entity target, std::span<const SourceLink> links) {
         const LinkChanges changes(links);
-        if (!focus_.covers(target) || changes.only_the_end_changed()) return;
+        if (!focus_.has(target) || changes.only_the_end_changed()) return;
         if (ordered_ && !changes.only_removed_and_appended()) {
             const std::array lists{sources_in(*snapshots_[0], name_, target),
                                    sources_in(*snapshots_[1], name_, target)};
@@ -244,6 +245,7 @@ class Pairs {
     std::vector<Change>& out_;
     std::array<const Declaration*, 2> declared_;
     bool ordered_;
+    bool retyped_ = false;
     std::vector<SourceLink> links_;
 };
 

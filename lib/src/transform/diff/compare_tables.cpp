@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 
 namespace stele::detail {
 namespace {
@@ -19,6 +18,21 @@ struct OwnedCell {
 struct Moved {
     std::array<const Type*, 2> types{};
     std::array<std::vector<OwnedCell>, 2> rows{};
+};
+
+/// The rows of a range by their numbers. It walks them all only if the type has tails.
+class RangeCells {
+  public:
+    RangeCells(const Range* range, const Type& type)
+        : range_(range), cells_(is_flat(type) ? std::vector<Cell>() : cells_of(range, type)) {}
+
+    Cell operator[](std::size_t row) const {
+        return cells_.empty() ? flat_cell(*range_, row) : cells_[row];
+    }
+
+  private:
+    const Range* range_;
+    std::vector<Cell> cells_;
 };
 
 std::vector<Entity> ids_in(const Range* range) {
@@ -67,30 +81,36 @@ class Tables {
 
     void add(const Section* before, const Section* after) {
         const Shape& shape = *(after == nullptr ? before : after)->shape;
-        const std::array sections{before, after};
-        std::vector<std::uint32_t> with_new_ids;
-        Column::each_change(column_of(before), column_of(after),
-                            [&](std::uint32_t index, const Range*, const Range*) {
-                                with_new_ids.push_back(index);
-                                for (std::size_t side = 0; side < 2; ++side) {
-                                    if (sections[side] != nullptr) {
-                                        gather(*sections[side], index, side);
-                                    }
-                                }
-                            });
-        if (!with_new_ids.empty() && focus_.on_all() && focus_.with_row_order) {
+        const auto wanted = [&](const DeclarationRef& type) {
+            return type->role == Role::component && focus_.has_type(type->name);
+        };
+        if (!focus_.has_spawns() && std::ranges::none_of(shape.types, wanted)) return;
+        std::vector<std::uint32_t> changed;
+        const auto note_changes = [&](std::size_t column) {
+            Column::each_change(
+                column_of(before, column), column_of(after, column),
+                [&](std::uint32_t index, const Range*, const Range*) { changed.push_back(index); });
+        };
+        note_changes(0);
+        if (!changed.empty() && focus_.has_layout() && focus_.with_row_order) {
             note_rows(before, after);
         }
-        if (before == nullptr || after == nullptr) return;
-        for (std::size_t i = 1; i < shape.columns.size(); ++i) {
-            Column::each_change(
-                before->columns[i], after->columns[i],
-                [&](std::uint32_t index, const Range* old_range, const Range* range) {
-                    if (!std::ranges::binary_search(with_new_ids, index)) {
-                        in_place(shape.columns[i], ids_in(after->columns[0].range(index).get()),
-                                 old_range, range);
-                    }
-                });
+        std::vector<std::size_t> columns;
+        for (std::size_t i = 1; before != nullptr && after != nullptr && i < shape.columns.size();
+             ++i) {
+            if (focus_.has_type(shape.columns[i].owner->name))
+                note_changes(columns.emplace_back(i));
+        }
+        std::ranges::sort(changed);
+        changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+        for (const std::uint32_t index : changed) {
+            sort_rows(column_of(before).range(index).get(), column_of(after).range(index).get());
+            if (!moved_[0].empty()) gather(*before, index, 0);
+            if (!moved_[1].empty()) gather(*after, index, 1);
+            for (const std::size_t i : columns) {
+                in_place(shape.columns[i], before->columns[i].range(index).get(),
+                         after->columns[i].range(index).get());
+            }
         }
     }
 
@@ -104,11 +124,13 @@ class Tables {
                 if (focus_.covers(next)) slots_[next.index()].next[side] = next.generation();
             });
         };
-        Column::each_change(free_before, free_after,
-                            [&](std::uint32_t, const Range* before, const Range* after) {
-                                note_free(before, 0);
-                                note_free(after, 1);
-                            });
+        if (focus_.has_layout()) {
+            Column::each_change(free_before, free_after,
+                                [&](std::uint32_t, const Range* before, const Range* after) {
+                                    note_free(before, 0);
+                                    note_free(after, 1);
+                                });
+        }
         for (std::vector<Entity>& ids : entities_) std::ranges::sort(ids);
         join(entities_[0], entities_[1], std::identity(),
              [&](const Entity* before, const Entity* after) {
@@ -119,6 +141,7 @@ class Tables {
                  slots_[entity.index()].entity[after == nullptr ? 0 : 1] = entity;
              });
         for (auto& [name, moved] : components_) component(std::string(name), moved);
+        if (!focus_.has_layout()) return;
         for (const auto& [index, slot] : slots_) free_slot(index, slot);
     }
 
@@ -130,37 +153,66 @@ class Tables {
         std::array<Entity, 2> entity{};
     };
 
-    void gather(const Section& table, std::uint32_t index, std::size_t side) {
-        const std::vector<Entity> ids = ids_in(table.columns[0].range(index).get());
-        if (std::ranges::none_of(ids, [&](Entity id) { return focus_.has(id); })) return;
-        if (table.shape->is_main_table()) {
-            std::ranges::copy_if(ids, std::back_inserter(entities_[side]),
-                                 [&](Entity id) { return focus_.has(id); });
+    struct OwnedRow {
+        Entity entity;
+        std::size_t row = 0;
+    };
+
+    /// Sorts the rows in focus of one range into `stayed_` and `moved_`, by the ids of both sides.
+    void sort_rows(const Range* before, const Range* after) {
+        const auto list = [&](const Range* ids, std::vector<OwnedRow>& rows) {
+            rows.clear();
+            std::size_t row = 0;
+            each_head<Entity>(ids, [&](Entity id) {
+                if (focus_.has(id)) rows.push_back({id, row});
+                ++row;
+            });
+        };
+        if (before != nullptr && after != nullptr && before->hash == after->hash) {
+            for (std::vector<OwnedRow>& rows : moved_) rows.clear();
+            return list(after, stayed_);
         }
-        std::size_t next_column = 1;
+        list(before, listed_[0]);
+        list(after, listed_[1]);
+        for (std::vector<OwnedRow>& rows : moved_) rows.clear();
+        stayed_.clear();
+        join(
+            listed_[0], listed_[1], [](const OwnedRow& one) { return one.row; },
+            [&](const OwnedRow* old_row, const OwnedRow* row) {
+                if (old_row != nullptr && row != nullptr && old_row->entity == row->entity) {
+                    return stayed_.push_back(*row);
+                }
+                if (old_row != nullptr) moved_[0].push_back(*old_row);
+                if (row != nullptr) moved_[1].push_back(*row);
+            });
+    }
+
+    void gather(const Section& table, std::uint32_t index, std::size_t side) {
+        if (table.shape->is_main_table() && focus_.has_spawns()) {
+            for (const OwnedRow& one : moved_[side]) entities_[side].push_back(one.entity);
+        }
         for (const DeclarationRef& type : table.shape->types) {
-            if (type->role != Role::component) continue;
-            const std::vector<Cell> cells =
-                type->type.is_tag()
-                    ? std::vector<Cell>(ids.size(), Cell{&tag_row, {}})
-                    : cells_of(table.columns[next_column++].range(index).get(), type->type);
+            if (type->role != Role::component || !focus_.has_type(type->name)) continue;
             Moved& moved = components_[type->name];
             moved.types[side] = &type->type;
-            for (std::size_t row = 0; row < ids.size(); ++row) {
-                if (focus_.has(ids[row])) moved.rows[side].push_back({ids[row], cells[row]});
+            const std::size_t column = table.shape->column_of(*type);
+            const RangeCells cells(column == 0 ? nullptr : table.columns[column].range(index).get(),
+                                   type->type);
+            for (const auto& [entity, row] : moved_[side]) {
+                moved.rows[side].push_back({entity, column == 0 ? Cell{&tag_row, {}} : cells[row]});
             }
         }
     }
 
-    void in_place(const Shape::ColumnType& column, const std::vector<Entity>& ids,
-                  const Range* old_range, const Range* range) {
-        if (std::ranges::none_of(ids, [&](Entity id) { return focus_.has(id); })) return;
-        const std::vector<Cell> before = cells_of(old_range, column.row);
-        const std::vector<Cell> after = cells_of(range, column.row);
-        for (std::size_t row = 0; row < ids.size(); ++row) {
-            if (!focus_.has(ids[row]) || same_value(column.row, before[row], after[row])) continue;
-            compare_values({column.row, before[row]}, {column.row, after[row]},
-                           {.entity = ids[row], .type = column.owner->name}, out_);
+    void in_place(const Shape::ColumnType& column, const Range* old_range, const Range* range) {
+        if (stayed_.empty() || old_range->hash == range->hash) return;
+        const RangeCells before(old_range, column.row);
+        const RangeCells after(range, column.row);
+        Change pattern{.type = column.owner->name};
+        for (const auto& [entity, row] : stayed_) {
+            if (same_value(column.row, before[row], after[row])) continue;
+            pattern.entity = entity;
+            compare_values({column.row, before[row]}, {column.row, after[row]}, pattern, out_);
         }
     }
 
@@ -241,6 +293,11 @@ class Tables {
     static constexpr std::byte tag_row{};
     const Focus& focus_;
     std::vector<Change>& out_;
+    /// Of the range that is being compared: each side's rows in focus, those that have the same
+    /// entity on both sides, and each side's others.
+    std::array<std::vector<OwnedRow>, 2> listed_;
+    std::vector<OwnedRow> stayed_;
+    std::array<std::vector<OwnedRow>, 2> moved_;
     std::array<std::vector<Entity>, 2> entities_;
     std::map<std::string_view, Moved> components_;
     std::map<std::uint32_t, Slot> slots_;

@@ -80,9 +80,11 @@ std::vector<Change> detail::changes_in(DiffWindow window, const Snapshot& before
             [](const Declaration* type) { return std::string_view(type->name); },
             [&](const Declaration* const* a, const Declaration* const* b) {
                 const std::string& name = (*(b == nullptr ? a : b))->name;
+                if (!focus.has_type(name)) return;
                 const bool both = a != nullptr && b != nullptr;
                 // A reader's type follows that of its relation, whose change is listed.
-                if (!both || (role == Role::reader ? describe(**a) != describe(**b) : **a != **b)) {
+                if (!both || (*a != *b && (role == Role::reader ? describe(**a) != describe(**b)
+                                                                : **a != **b))) {
                     const auto described = [](const Declaration* const* type) {
                         return type == nullptr ? std::nullopt : std::optional(describe(**type));
                     };

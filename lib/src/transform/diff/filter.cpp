@@ -137,6 +137,14 @@ class ChangeFilter {
 
 } // namespace
 
+bool Focus::has_type(std::string_view name) const {
+    const auto names_it = [&](const std::string& one) {
+        return steps_after(one, name).has_value();
+    };
+    return (filter_.only.empty() || std::ranges::any_of(filter_.only, names_it)) &&
+           !is_ignored(filter_, name);
+}
+
 void apply_filter(const DiffFilter& filter, const Snapshot& before, const Snapshot& after,
                   std::vector<Change>& changes) {
     if (!filter.empty()) ChangeFilter(filter, before, after).apply(changes);

@@ -17,22 +17,33 @@ struct DiffWindow {
     [[nodiscard]] bool covers(Entity id) const { return id.index() >= first && id.index() <= last; }
 };
 
-/// The entities whose changes are wanted, so that the others' values need not be compared.
+/// What a filter is sure to leave out, so that it need not be compared. The filter must outlive it.
 class Focus : public DiffWindow {
   public:
     explicit Focus(const DiffFilter& filter, DiffWindow window = {})
-        : DiffWindow(window), entities_(filter.entities) {
+        : DiffWindow(window), filter_(filter), entities_(filter.entities) {
         std::ranges::sort(entities_);
     }
 
     /// These two go by the filter alone.
     [[nodiscard]] bool on_all() const { return entities_.empty(); }
     [[nodiscard]] bool lists(Entity entity) const {
-        return on_all() || std::ranges::binary_search(entities_, entity);
+        return on_all() || (entity.index() - entities_.front().index() <=
+                                entities_.back().index() - entities_.front().index() &&
+                            std::ranges::binary_search(entities_, entity));
     }
-    [[nodiscard]] bool has(Entity entity) const { return covers(entity) && lists(entity); }
+    [[nodiscard]] bool has(Entity entity) const { return lists(entity) && covers(entity); }
+
+    /// Whether any change to a type of this name can be left.
+    [[nodiscard]] bool has_type(std::string_view name) const;
+    /// The same for spawns and despawns, and for the order of rows and the free slots.
+    [[nodiscard]] bool has_spawns() const { return filter_.only.empty(); }
+    [[nodiscard]] bool has_layout() const {
+        return has_spawns() && on_all() && !filter_.ignore_layout;
+    }
 
   private:
+    const DiffFilter& filter_;
     std::vector<Entity> entities_;
 };
 
