@@ -29,51 +29,83 @@ template <class Float> std::uint64_t bits_of_float(Float value) {
     return std::bit_cast<BitsOf<Float>>(value);
 }
 
-template <class Float>
-void predict_floats(Numbers& values, const Numbers& operands, const Predictor& predictor) {
-    const auto add = [&](const auto& step_of) {
-        const std::size_t count = values.size();
-        for (std::size_t i = 0; i < count; ++i) {
-            const auto last = tame<Float>(values[i]);
-            const Float step = step_of(last, tame<Float>(operands[i]));
-            values[i] = step == 0 ? values[i] : bits_of_float<Float>(last + step);
-        }
+/// One field of a page's rows.
+template <class Bits> struct FieldColumn {
+    FieldColumn(const Page& page, const NumberField& field)
+        : first(page.data.get() + field.offset), stride(page.stride) {}
+
+    Bits operator[](std::size_t row) const { return load_as<Bits>(first + row * stride); }
+
+    std::byte* first;
+    std::size_t stride;
+};
+
+/// `operands` are the values before the last, or the other field's.
+template <class Float, class Bits, class Use>
+void with_float_guess(FieldColumn<Bits> last, FieldColumn<Bits> operands,
+                      const Predictor& predictor, const Use& use) {
+    const auto add = [&](auto step_of) {
+        use([=](std::size_t row) {
+            const auto value = tame<Float>(last[row]);
+            const Float step = step_of(value, tame<Float>(operands[row]));
+            return step == 0 ? last[row] : std::bit_cast<Bits>(Float{value + step});
+        });
     };
-    if (!predictor.adds()) return add([](Float last, Float before) { return last - before; });
+    if (!predictor.adds()) return add([](Float value, Float before) { return value - before; });
     add([factor = tame<Float>(predictor.factor)](Float, Float other) { return other * factor; });
 }
 
-/// Turns the last values into the guesses. `operands` are the values before those, or the other
-/// field's.
-void predict(Numbers& values, const Numbers& operands, NumberKind kind,
-             const Predictor& predictor) {
-    if (kind == NumberKind::f32) return predict_floats<float>(values, operands, predictor);
-    if (kind == NumberKind::f64) return predict_floats<double>(values, operands, predictor);
-    const std::uint64_t mask = UINT64_MAX >> (64 - 8 * width_of(kind));
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const std::uint64_t step =
-            predictor.adds() ? operands[i] * predictor.factor : values[i] - operands[i];
-        values[i] = (values[i] + step) & mask;
+/// Calls `use` with a function from a row to the bits of its guess, which reads no other row.
+template <class Bits, class Use>
+void with_guess(std::span<const ColumnValues> columns, const NumberField& field,
+                const Predictor& predictor, const Use& use) {
+    const ColumnValues& own = columns[field.column];
+    const FieldColumn<Bits> last(*own.last, field);
+    FieldColumn<Bits> operands = last;
+    if (predictor.how == Prediction::linear) operands = {*own.before_last, field};
+    if (predictor.has_other()) {
+        const ColumnValues& source = columns[predictor.other.column];
+        operands = {predictor.needs_new() ? *source.now : *source.last, predictor.other};
     }
+    if (predictor.how != Prediction::linear && !predictor.adds()) {
+        return use([=](std::size_t row) { return operands[row]; });
+    }
+    if constexpr (sizeof(Bits) >= 4) {
+        using Float = std::conditional_t<sizeof(Bits) == 4, float, double>;
+        if (is_float(field.kind)) return with_float_guess<Float>(last, operands, predictor, use);
+    }
+    use([=, adds = predictor.adds(), factor = predictor.factor](std::size_t row) {
+        const std::uint64_t value = last[row];
+        return static_cast<Bits>(value + (adds ? operands[row] * factor : value - operands[row]));
+    });
 }
 
 } // namespace
 
 void guess_field(Numbers& guesses, std::span<const ColumnValues> columns, const NumberField& field,
                  const Predictor& predictor, std::span<const std::uint32_t> picked) {
-    const auto load_other = [&](Numbers& out) {
-        const ColumnValues& source = columns[predictor.other.column];
-        load_numbers(out, predictor.needs_new() ? *source.now : *source.last, predictor.other,
-                     picked);
-    };
-    if (predictor.has_other() && !predictor.adds()) return load_other(guesses);
-    const ColumnValues& own = columns[field.column];
-    load_numbers(guesses, *own.last, field, picked);
-    if (predictor.how == Prediction::same) return;
-    Numbers operands;
-    predictor.adds() ? load_other(operands)
-                     : load_numbers(operands, *own.before_last, field, picked);
-    predict(guesses, operands, field.kind, predictor);
+    guesses.resize(picked.empty() ? columns[field.column].last->rows : picked.size());
+    with_width(field.kind, [&]<class Bits>(Bits) {
+        with_guess<Bits>(columns, field, predictor, [&](auto guess) {
+            std::size_t at = 0;
+            if (picked.empty()) {
+                for (std::uint64_t& number : guesses) number = guess(at++);
+            }
+            for (const std::size_t row : picked) guesses[at++] = guess(row);
+        });
+    });
+}
+
+void guess_field(Page& rows, std::span<const ColumnValues> columns, const NumberField& field,
+                 const Predictor& predictor) {
+    with_width(field.kind, [&]<class Bits>(Bits) {
+        with_guess<Bits>(columns, field, predictor, [&](auto guess) {
+            const FieldColumn<Bits> out(rows, field);
+            for (std::size_t row = 0, count = rows.rows; row < count; ++row) {
+                store_as<Bits>(out.first + row * out.stride, guess(row));
+            }
+        });
+    });
 }
 
 double tame_float(std::uint64_t bits, NumberKind kind) {

@@ -50,6 +50,9 @@ struct ColumnValues {
 /// The field's guesses for all rows, or for those that are `picked`.
 void guess_field(Numbers& guesses, std::span<const ColumnValues> columns, const NumberField& field,
                  const Predictor& predictor, std::span<const std::uint32_t> picked = {});
+/// The same for all rows, written straight into that field of `rows`.
+void guess_field(Page& rows, std::span<const ColumnValues> columns, const NumberField& field,
+                 const Predictor& predictor);
 
 /// Floats to the nearest whole numbers of steps, and back.
 void to_grid(Numbers& values, NumberKind kind, std::uint32_t grid);

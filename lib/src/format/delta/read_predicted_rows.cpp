@@ -171,17 +171,18 @@ class PredictionReader {
         if (predictor.how == Prediction::linear && column.before_last == nullptr) {
             column.before_last = sources.before_last(field.column, *column.last);
         }
-        // The rows start as they were, which is the plainest guess.
-        if (predictor.how != Prediction::same || on_grid) {
+        Page& rows = *outputs_[field.column].rows;
+        if (on_grid) {
             guess_field(values_, columns_, field, predictor);
-            if (on_grid) {
-                to_grid(values_, kind, predictor.grid);
-                residuals_.read(values_, in_);
-                from_grid(values_, kind, predictor.grid);
-            }
-            store_numbers(values_, *outputs_[field.column].rows, field);
+            to_grid(values_, kind, predictor.grid);
+            residuals_.read(values_, in_);
+            from_grid(values_, kind, predictor.grid);
+            store_numbers(values_, rows, field);
+        } else if (predictor.how != Prediction::same) {
+            // The rows start as they were, which is the plainest guess.
+            guess_field(rows, columns_, field, predictor);
         }
-        residuals_.read(*outputs_[field.column].rows, field, in_);
+        residuals_.read(rows, field, in_);
     }
 
     WireReader in_;

@@ -1,6 +1,7 @@
 #include "journal/questions/survey.hpp"
 
 #include "base/text.hpp"
+#include "journal/read/read_ahead.hpp"
 
 namespace stele {
 namespace detail {
@@ -63,13 +64,17 @@ Result<Snapshot> Survey::at(Tick tick) {
 
 Result<void> Survey::each_world(TickRange ticks, Visit visit) {
     const Extent chosen = held_.within(ticks);
+    ReadAhead stored(reader_, chosen, false);
+    const auto world_of = [&](Tick tick) -> Result<std::optional<Snapshot>> {
+        STELE_LET(TickWithWorld found, stored.take(tick));
+        if (played_ && !found.world) {
+            STELE_LET(found.world, played_->at(tick));
+        }
+        return std::move(found.world);
+    };
     for (auto tick = chosen.from(0); tick;) {
         TickRange read{*tick, *tick + 1};
-        Result<std::optional<Snapshot>> world = stale_if_gone(reader_.stored_world(*tick));
-        if (played_ && world.has_value() && !*world) {
-            const Result<Snapshot> made = played_->at(*tick);
-            world = made ? Result<std::optional<Snapshot>>(*made) : made.error();
-        }
+        Result<std::optional<Snapshot>> world = stale_if_gone(world_of(*tick));
         if (failed_with(world, ErrorCode::damaged)) {
             read = ticks_lost_with(reader_, chosen, *tick);
             unseen_.damaged.push_back({read, world.error()});

@@ -97,9 +97,6 @@ class JournalReader {
     Result<Snapshot> at(Tick tick) {
         return read([&](const Extent& extent) { return player_.at(extent, tick); });
     }
-    Result<std::optional<Snapshot>> stored_world(Tick tick, TickInfo* info = nullptr) {
-        return read([&](const Extent& extent) { return player_.stored_world(extent, tick, info); });
-    }
     Result<std::vector<Checkpoint>> checkpoints(Tick tick) {
         return read([&](const Extent& extent) { return player_.checkpoints(extent, tick); });
     }

@@ -1,5 +1,6 @@
 #include <stele/replay.hpp>
 
+#include "journal/read/read_ahead.hpp"
 #include "journal/read/scan.hpp"
 
 namespace stele {
@@ -32,9 +33,10 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
     std::uint64_t skipped = 0;
     STELE_LET(std::optional<Snapshot> before, world_before(reader, chosen.span().first, skipped));
     bool visited = false;
+    ReadAhead ticks(reader, chosen, true);
     STELE_TRY(each_tick(chosen, options.progress, [&](Tick tick) -> Result<bool> {
-        TickInfo info;
-        STELE_LET(std::optional<Snapshot> world, reader.stored_world(tick, &info));
+        STELE_LET(TickWithWorld stored, ticks.take(tick));
+        auto& [info, world] = stored;
         if (!world) {
             ++skipped;
             return true;

@@ -20,24 +20,31 @@ struct Moved {
     std::array<std::vector<OwnedCell>, 2> rows{};
 };
 
-/// The rows of a range by their numbers. It walks them all only if the type has tails.
+/// The rows of a range by their numbers. It need not walk those of one page without tails.
 class RangeCells {
   public:
-    RangeCells(const Range* range, const Type& type)
-        : range_(range), cells_(is_flat(type) ? std::vector<Cell>() : cells_of(range, type)) {}
+    RangeCells(const Range* range, const Type& type) : stride_(row_size(type)) {
+        if (range != nullptr && is_flat(type) && range->leaves.size() == 1) {
+            rows_ = range->leaves[0].page->data.get();
+        } else {
+            cells_ = cells_of(range, type);
+        }
+    }
 
     Cell operator[](std::size_t row) const {
-        return cells_.empty() ? flat_cell(*range_, row) : cells_[row];
+        return rows_ != nullptr ? Cell{rows_ + row * stride_, {}} : cells_[row];
     }
 
   private:
-    const Range* range_;
+    const std::byte* rows_ = nullptr;
+    std::size_t stride_;
     std::vector<Cell> cells_;
 };
 
 std::vector<Entity> ids_in(const Range* range) {
-    std::vector<Entity> ids;
-    each_head<Entity>(range, [&](Entity id) { ids.push_back(id); });
+    std::vector<Entity> ids(range == nullptr ? 0 : range->rows);
+    Entity* next = ids.data();
+    each_head<Entity>(range, [&next](Entity id) { *next++ = id; });
     return ids;
 }
 
@@ -153,43 +160,29 @@ class Tables {
         std::array<Entity, 2> entity{};
     };
 
-    struct OwnedRow {
-        Entity entity;
-        std::size_t row = 0;
-    };
-
-    /// Sorts the rows in focus of one range into `stayed_` and `moved_`, by the ids of both sides.
+    /// Reads the ids of one range, and sorts its rows in focus into `stayed_` and `moved_`.
     void sort_rows(const Range* before, const Range* after) {
-        const auto list = [&](const Range* ids, std::vector<OwnedRow>& rows) {
-            rows.clear();
-            std::size_t row = 0;
-            each_head<Entity>(ids, [&](Entity id) {
-                if (focus_.has(id)) rows.push_back({id, row});
-                ++row;
-            });
-        };
-        if (before != nullptr && after != nullptr && before->hash == after->hash) {
-            for (std::vector<OwnedRow>& rows : moved_) rows.clear();
-            return list(after, stayed_);
-        }
-        list(before, listed_[0]);
-        list(after, listed_[1]);
-        for (std::vector<OwnedRow>& rows : moved_) rows.clear();
+        ids_ = {ids_in(before), ids_in(after)};
         stayed_.clear();
-        join(
-            listed_[0], listed_[1], [](const OwnedRow& one) { return one.row; },
-            [&](const OwnedRow* old_row, const OwnedRow* row) {
-                if (old_row != nullptr && row != nullptr && old_row->entity == row->entity) {
-                    return stayed_.push_back(*row);
-                }
-                if (old_row != nullptr) moved_[0].push_back(*old_row);
-                if (row != nullptr) moved_[1].push_back(*row);
-            });
+        for (std::vector<std::size_t>& rows : moved_) rows.clear();
+        const std::span<const Entity> old_ids = ids_[0];
+        const std::span<const Entity> ids = ids_[1];
+        const Focus& focus = focus_;
+        for (std::size_t row = 0; row < std::max(old_ids.size(), ids.size()); ++row) {
+            const bool had = row < old_ids.size() && focus.has(old_ids[row]);
+            const bool has = row < ids.size() && focus.has(ids[row]);
+            if (had && has && old_ids[row] == ids[row]) {
+                stayed_.push_back(row);
+                continue;
+            }
+            if (had) moved_[0].push_back(row);
+            if (has) moved_[1].push_back(row);
+        }
     }
 
     void gather(const Section& table, std::uint32_t index, std::size_t side) {
         if (table.shape->is_main_table() && focus_.has_spawns()) {
-            for (const OwnedRow& one : moved_[side]) entities_[side].push_back(one.entity);
+            for (const std::size_t row : moved_[side]) entities_[side].push_back(ids_[side][row]);
         }
         for (const DeclarationRef& type : table.shape->types) {
             if (type->role != Role::component || !focus_.has_type(type->name)) continue;
@@ -198,8 +191,9 @@ class Tables {
             const std::size_t column = table.shape->column_of(*type);
             const RangeCells cells(column == 0 ? nullptr : table.columns[column].range(index).get(),
                                    type->type);
-            for (const auto& [entity, row] : moved_[side]) {
-                moved.rows[side].push_back({entity, column == 0 ? Cell{&tag_row, {}} : cells[row]});
+            for (const std::size_t row : moved_[side]) {
+                moved.rows[side].push_back(
+                    {ids_[side][row], column == 0 ? Cell{&tag_row, {}} : cells[row]});
             }
         }
     }
@@ -209,11 +203,17 @@ class Tables {
         const RangeCells before(old_range, column.row);
         const RangeCells after(range, column.row);
         Change pattern{.type = column.owner->name};
-        for (const auto& [entity, row] : stayed_) {
-            if (same_value(column.row, before[row], after[row])) continue;
-            pattern.entity = entity;
-            compare_values({column.row, before[row]}, {column.row, after[row]}, pattern, out_);
-        }
+        const bool flat = is_flat(column.row);
+        with_size(row_size(column.row), [&](auto size) {
+            for (const std::size_t row : stayed_) {
+                if (flat ? same_bytes(before[row].row, after[row].row, size)
+                         : same_value(column.row, before[row], after[row])) {
+                    continue;
+                }
+                pattern.entity = ids_[1][row];
+                compare_values({column.row, before[row]}, {column.row, after[row]}, pattern, out_);
+            }
+        });
     }
 
     void component(const std::string& name, Moved& moved) {
@@ -293,11 +293,11 @@ class Tables {
     static constexpr std::byte tag_row{};
     const Focus& focus_;
     std::vector<Change>& out_;
-    /// Of the range that is being compared: each side's rows in focus, those that have the same
-    /// entity on both sides, and each side's others.
-    std::array<std::vector<OwnedRow>, 2> listed_;
-    std::vector<OwnedRow> stayed_;
-    std::array<std::vector<OwnedRow>, 2> moved_;
+    /// Of the range that is being compared: each side's ids, the rows in focus that have the same
+    /// entity on both sides, and each side's other rows in focus.
+    std::array<std::vector<Entity>, 2> ids_;
+    std::vector<std::size_t> stayed_;
+    std::array<std::vector<std::size_t>, 2> moved_;
     std::array<std::vector<Entity>, 2> entities_;
     std::map<std::string_view, Moved> components_;
     std::map<std::uint32_t, Slot> slots_;

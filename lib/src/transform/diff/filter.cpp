@@ -137,6 +137,14 @@ class ChangeFilter {
 
 } // namespace
 
+Focus::Focus(const DiffFilter& filter, DiffWindow window)
+    : DiffWindow(window), filter_(filter), entities_(filter.entities) {
+    if (on_all()) return;
+    std::ranges::sort(entities_);
+    lowest_ = entities_.front().index();
+    spread_ = entities_.back().index() - lowest_;
+}
+
 bool Focus::has_type(std::string_view name) const {
     const auto names_it = [&](const std::string& one) {
         return steps_after(one, name).has_value();

@@ -20,19 +20,17 @@ struct DiffWindow {
 /// What a filter is sure to leave out, so that it need not be compared. The filter must outlive it.
 class Focus : public DiffWindow {
   public:
-    explicit Focus(const DiffFilter& filter, DiffWindow window = {})
-        : DiffWindow(window), filter_(filter), entities_(filter.entities) {
-        std::ranges::sort(entities_);
-    }
+    explicit Focus(const DiffFilter& filter, DiffWindow window = {});
 
     /// These two go by the filter alone.
     [[nodiscard]] bool on_all() const { return entities_.empty(); }
     [[nodiscard]] bool lists(Entity entity) const {
-        return on_all() || (entity.index() - entities_.front().index() <=
-                                entities_.back().index() - entities_.front().index() &&
-                            std::ranges::binary_search(entities_, entity));
+        return on_all() || std::ranges::binary_search(entities_, entity);
     }
-    [[nodiscard]] bool has(Entity entity) const { return lists(entity) && covers(entity); }
+    /// It is called for whole pages of ids, most of which the first test turns away.
+    [[nodiscard]] bool has(Entity entity) const {
+        return entity.index() - lowest_ <= spread_ && covers(entity) && lists(entity);
+    }
 
     /// Whether any change to a type of this name can be left.
     [[nodiscard]] bool has_type(std::string_view name) const;
@@ -45,6 +43,9 @@ class Focus : public DiffWindow {
   private:
     const DiffFilter& filter_;
     std::vector<Entity> entities_;
+    /// Of their indices.
+    std::uint32_t lowest_ = 0;
+    std::uint32_t spread_ = UINT32_MAX;
 };
 
 /// What follows `start` in `path`, if that is made of whole steps.
