@@ -94,11 +94,11 @@ void chase(World& world) {
 }
 
 /// A predator that has eaten its fill goes off to the east or the west.
-void roam(World& world, Random& random) {
+void roam(World& world, Random& random, float farthest) {
     world.query<Position, Predator>().each([&](Position& position, Predator& predator) {
         if (predator.meals < meals_to_roam) return;
         predator.meals = 0;
-        position.x = random.around(half_width);
+        position.x = random.around(farthest);
     });
 }
 
@@ -163,7 +163,7 @@ void start(World& world, std::uint64_t seed) {
     for (int i = 0; i < prey_count; ++i) spawn_prey(world);
 }
 
-void play(World& world, stele::Step& step, Random* stray) {
+void play(World& world, stele::Step& step, Random* stray, bool escape) {
     ++world.edit_resource<Clock>().tick;
     if (const stele::Result<Input> input = step.input<Input>()) steer_player(world, *input);
     move(world);
@@ -172,7 +172,8 @@ void play(World& world, stele::Step& step, Random* stray) {
     count_hunters(world);
     chase(world);
     step.checkpoint("chase");
-    roam(world, stray != nullptr ? *stray : world.edit_resource<Random>());
+    roam(world, stray != nullptr ? *stray : world.edit_resource<Random>(),
+         escape ? 2 * half_width : half_width);
     step.checkpoint("roam");
     replace_prey(world);
     time_hunts(world);

@@ -74,7 +74,8 @@ STELE_FIELDS(Input, dx, dy);
 stele::Schema make_schema();
 void start(stele::World& world, std::uint64_t seed);
 /// One tick, with checkpoints between its systems. If `stray` is not null, one system draws from
-/// that and not from the world's generator: a bug, planted to show how it is found.
-void play(stele::World& world, stele::Step& step, Random* stray = nullptr);
+/// that and not from the world's generator. With `escape`, one puts animals outside the field. Both
+/// are bugs, planted to show how they are found.
+void play(stele::World& world, stele::Step& step, Random* stray = nullptr, bool escape = false);
 
 } // namespace hunt

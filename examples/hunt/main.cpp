@@ -144,7 +144,7 @@ int main(int argc, char** argv) {
 
     hunt::Random stray{std::random_device()()};
     const stele::Play play = [&](stele::World& world, stele::Step& step) {
-        hunt::play(world, step, options->bug ? &stray : nullptr);
+        hunt::play(world, step, options->bug ? &stray : nullptr, options->escape);
     };
     stele::World world(hunt::make_schema());
     const Result<int> status = !options->expand.empty()       ? expand(world, play, *options)

@@ -19,6 +19,7 @@ const char* const usage = R"(usage: hunt [OPTION]...
                         --inputs-only, and worlds with --expand)
   --keep-last N         drop older ticks from the journal, as a flight recorder does
   --bug                 draw one random number from a generator outside the world
+  --escape              let one system put predators outside the field
   --sync-test           play each tick in a second world too, and stop if the two differ
   --resimulate JOURNAL  play a recording's inputs instead, and stop if the game differs from it
   --expand JOURNAL      play a recording's inputs instead, into the new full journal of --record
@@ -35,6 +36,7 @@ bool parse_number(std::string_view text, std::uint64_t& number) {
 
 bool parse_switch(std::string_view name, Options& options) {
     for (const auto& [known, set] : {std::pair("--bug", &options.bug),
+                                     {"--escape", &options.escape},
                                      {"--sync-test", &options.sync_test},
                                      {"--inputs-only", &options.inputs_only},
                                      {"--help", &options.help}}) {

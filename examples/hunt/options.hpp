@@ -21,6 +21,7 @@ struct Options {
     bool inputs_only = false;
     bool sync_test = false;
     bool bug = false;
+    bool escape = false;
     bool help = false;
 };
 

@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Files, "every command has help, and a wrong command line or los
     const std::string overview = output("stele --help");
     for (const std::string command :
          {"convert", "info", "show", "hash", "verify", "diff", "record", "log", "replay", "history",
-          "diverge", "mark", "trim", "copy"}) {
+          "when", "blame", "diverge", "mark", "trim", "copy"}) {
         CHECK_THAT(overview, mentions("  " + command + " "));
         CHECK_THAT(output("stele " + command + " --help"),
                    mentions("Example:\n  stele " + command));

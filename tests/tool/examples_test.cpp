@@ -44,7 +44,8 @@ TEST_CASE(
         CAPTURE(command);
         CHECK(ran.status == 1);
         CHECK_THAT(ran.out, mentions(found));
-        CHECK(ran.out.find('\n', ran.out.find(found) + found.size()) == ran.out.size() - 1);
+        CHECK(ran.out.substr(ran.out.find('\n', ran.out.find(found) + found.size()) + 1) ==
+              (command.starts_with("hunt") ? "" : "to see both runs there:\nstele serve a b\n"));
     }
     CHECK_THAT(folder.run("cat '" STELE_TESTS "/../docs/replay.md'").out, mentions(found));
 

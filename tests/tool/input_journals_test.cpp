@@ -79,6 +79,8 @@ first difference: tick 7, at the checkpoint "fight"
 only its hash was kept; the next tick at which both have a world is 10, with these changes
 ~ 1v0 "Hero"
     Position.x     1 -> 2
+to see both runs there:
+stele serve good off.all
 )");
     CHECK_THAT(output("stele diverge off.all good --json", 1),
                mentions(R"("only_old": [{"first_tick": 14, "last_tick": 15}], "only_new": [], )"

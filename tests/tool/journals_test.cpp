@@ -128,6 +128,8 @@ first difference: tick 15, at the checkpoint "think", after "fight"
 ~ 1v0 "Hero"
     Position.x     1 -> 1.25
 they agree again at the end of tick 17
+to see both runs there:
+stele serve good off
 )");
     CHECK_THAT(output("stele diverge good off --json", 1),
                mentions(R"({"tick": 15, "compared": [{"first_tick": 10, "last_tick": 19}])") &&

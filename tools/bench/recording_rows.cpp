@@ -1,4 +1,4 @@
-// Whole play sessions: how large their journals are, and what recording and seeking cost.
+// Whole play sessions: how large their journals are, and what recording, seeking and scanning cost.
 #include "hunt/game.hpp"
 #include "ours.hpp"
 #include "rows.hpp"
@@ -44,6 +44,18 @@ Measured seek_in_hunt(const Setup& setup) {
         slowest = std::max(slowest, median(times));
     }
     return {slowest, 50};
+}
+
+/// A tick's share of the time of a command that reads them all. Its output is thrown away.
+Measured scan_of_hunt(const Setup& setup, const std::string& command, int status) {
+    const fs::path path = record_hunt(setup, false);
+    std::vector<double> times(std::min<std::size_t>(setup.repeats, 3));
+    for (double& taken : times) {
+        taken = run_program({"sh", "-c", R"("$0" )" + command + " >/dev/null", BENCH_TOOL, path},
+                            status)
+                    .stele;
+    }
+    return {median(times) / static_cast<double>(setup.ticks), 1000.0 / 5000};
 }
 
 double processor_milliseconds(clockid_t clock) {
@@ -131,10 +143,17 @@ Rows recording_rows() {
     const auto tick = [](stele::Checkpoints keep) {
         return [=](const Setup& setup) { return game_thread(setup, keep); };
     };
+    const auto scan = [](const char* command, int status = 0) {
+        return [=](const Setup& setup) { return scan_of_hunt(setup, command, status); };
+    };
     Rows rows{
         {"Recording: an hour of hunt", "the target", 1, hour(false, 1e9), Unit::bytes},
         {"Recording: the same, inputs only", "the target", 1, hour(true, 25e6), Unit::bytes},
         {"Recording: worst seek in hunt", "the target", 1, seek_in_hunt},
+        {"Recording: scan by when", "the target", 1, scan(R"(when "$1" 'Position.x>500')", 1)},
+        {"Recording: scan by blame", "the target", 1, scan(R"(blame "$1" Ranger)")},
+        {"Recording: scan by history", "the target", 1, scan(R"(history "$1" Ranger)")},
+        {"Recording: scan of one type", "the target", 1, scan(R"(replay "$1" --type Prey --stat)")},
         {"Recording: its thread at 60 Hz", "a frame", 0.1, recording_thread},
         {"Recording: a tick, no checkpoints", "not recorded", 0, tick(off)},
         {"Recording: a tick, twelve hashes", "not recorded", 0, tick(hashes)},
