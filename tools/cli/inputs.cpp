@@ -74,23 +74,6 @@ stele::Snapshot checkpoint_world(const stele::Journal& journal, const std::strin
                               labels.empty() ? "none" : labels));
 }
 
-stele::Tick stored_tick(const stele::Journal& journal, stele::TickRange ticks, bool last) {
-    std::vector<stele::TickRange> ranges = must(journal.ranges());
-    if (last) std::ranges::reverse(ranges);
-    std::optional<stele::Tick> nearest;
-    for (const stele::TickRange held : ranges) {
-        const stele::TickRange range{std::max(held.first, ticks.first),
-                                     std::min(held.end, ticks.end)};
-        for (std::uint64_t i = 0; i < range.size(); ++i) {
-            const stele::Tick tick = last ? range.end - 1 - i : range.first + i;
-            const stele::Result<stele::TickInfo> info = journal.info(tick);
-            if (!info || info->has_world) return tick;
-            nearest = nearest.value_or(tick);
-        }
-    }
-    return nearest.value_or(ticks.first);
-}
-
 } // namespace
 
 stele::Snapshot last_world(const stele::Journal& journal, const std::string& name) {
@@ -99,12 +82,16 @@ stele::Snapshot last_world(const stele::Journal& journal, const std::string& nam
     return must(journal.at(ticks.end - 1));
 }
 
-stele::Tick first_stored_tick(const stele::Journal& journal, stele::TickRange ticks) {
-    return stored_tick(journal, ticks, false);
-}
-
-stele::Tick last_stored_tick(const stele::Journal& journal, stele::TickRange ticks) {
-    return stored_tick(journal, ticks, true);
+stele::Tick last_stored_tick(const stele::Journal& journal) {
+    std::vector<stele::TickRange> ranges = must(journal.ranges());
+    std::ranges::reverse(ranges);
+    for (const stele::TickRange range : ranges) {
+        for (stele::Tick tick = range.end; tick-- > range.first;) {
+            const stele::Result<stele::TickInfo> info = journal.info(tick);
+            if (!info || info->has_world) return tick;
+        }
+    }
+    return ranges.empty() ? 0 : ranges[0].end - 1;
 }
 
 bool is_journal(const std::string& name) {

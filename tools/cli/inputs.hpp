@@ -63,11 +63,9 @@ stele::Tick find_tick(const stele::Journal& journal, std::string_view text);
 stele::TickRange chosen_ticks(const stele::Journal& journal, const RangeArguments& range,
                               bool strict = true);
 
-/// The first and the last of these ticks that has a stored world. If none has, or one on the way is
-/// damaged, it is a tick whose error says so.
-stele::Tick first_stored_tick(const stele::Journal& journal, stele::TickRange ticks);
-stele::Tick last_stored_tick(const stele::Journal& journal,
-                             stele::TickRange ticks = {0, UINT64_MAX});
+/// The last tick that has a stored world. If none has, or one on the way is damaged, it is a tick
+/// whose error says so.
+stele::Tick last_stored_tick(const stele::Journal& journal);
 
 /// Damage to them does not stop a command, but makes its exit status 2.
 std::optional<std::vector<stele::TickMark>> marks_or_complaint(const stele::Journal& journal);

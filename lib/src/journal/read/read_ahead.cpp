@@ -19,12 +19,19 @@ std::uint64_t weight_ahead(const TickWithWorld& tick) {
 } // namespace
 
 Result<TickWithWorld> ReadAhead::take(Tick tick) {
-    if (ready_.empty() || ready_.front().info.tick != tick) {
+    if (ready_.empty() || ready_.front().info.tick != tick || !is_current(ready_.front())) {
+        writes_ = reader_.file().writes;
         STELE_TRY(reader_.read([&](const Extent& extent) { return read_from(extent, tick); }));
     }
     TickWithWorld taken = std::move(ready_.front());
     ready_.pop_front();
     return taken;
+}
+
+bool ReadAhead::is_current(const TickWithWorld& tick) {
+    if (writes_ == reader_.file().writes) return true;
+    const Result<TickInfo> now = reader_.info(tick.info.tick);
+    return now && now->hash == (tick.world ? tick.world->hash() : tick.info.hash);
 }
 
 Result<void> ReadAhead::read_from(const Extent& extent, Tick first) {

@@ -24,12 +24,16 @@ class ReadAhead {
     Result<TickWithWorld> take(Tick tick);
 
   private:
+    /// Whether it has outlived what the caller has done to the journal meanwhile, such as a trim.
+    bool is_current(const TickWithWorld& tick);
     Result<void> read_from(const Extent& extent, Tick first);
 
     JournalReader& reader_;
     Extent ticks_;
     bool with_info_;
     std::deque<TickWithWorld> ready_;
+    /// The file's, when they were read.
+    std::uint64_t writes_ = 0;
 };
 
 } // namespace stele::detail

@@ -22,6 +22,7 @@ class JournalFile {
     template <class Change> auto write(const Change& change) {
         using Outcome = decltype(change(*writer));
         if (options.read_only) misuse("the journal was opened with read_only");
+        ++writes;
         return named(writer ? change(*writer) : Outcome(*unwritable));
     }
 
@@ -45,6 +46,8 @@ class JournalFile {
     LastingLock lock;
     Database database;
     std::optional<JournalWriter> writer;
+    /// How often `write` has been called.
+    std::uint64_t writes = 0;
     std::optional<Error> unwritable;
     /// See `OpenJournal::flaw`.
     std::optional<Error> flaw;
@@ -96,6 +99,12 @@ class JournalReader {
     }
     Result<Snapshot> at(Tick tick) {
         return read([&](const Extent& extent) { return player_.at(extent, tick); });
+    }
+    /// Nothing if the tick has only its inputs and hashes. `ReadAhead` is quicker for many in a
+    /// row.
+    Result<std::optional<Snapshot>> stored_world(Tick tick) {
+        return read(
+            [&](const Extent& extent) { return player_.stored_world(extent, tick, nullptr); });
     }
     Result<std::vector<Checkpoint>> checkpoints(Tick tick) {
         return read([&](const Extent& extent) { return player_.checkpoints(extent, tick); });
