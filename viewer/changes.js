@@ -150,7 +150,7 @@ export function createChanges(app) {
     const { names, sure } = searching ? containingRelations(film) : { names: [], sure: false };
     contents.checked = app.option("contents") ? app.option("contents") === "1" : sure;
     box("contents-choice").hidden = !names.length;
-    if (searching) box("contents-name").textContent = `and under them by ${names.join(" or ")}`;
+    if (searching) box("contents-name").textContent = `with children by ${names.join(" or ")}`;
     narrowed = searching ? narrowedChanges(film, state.query, contents.checked ? names : []) : undefined;
     list = new ChangeRows(film, narrowed ? [...narrowed.keys()] : film.changes().keys());
     layout = narrowed ? [] : film.changes().layout;

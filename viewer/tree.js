@@ -134,7 +134,7 @@ function treeRow(app, tree, branch, toggle) {
     const worlds = film.kind === "runs" ? { old: "second run", new: "first run" } : { old: "new world", new: "old world" };
     row.append(make("span", "note", `here only in the ${worlds[film.side]}`));
   }
-  if (moved || (tree.found && !tree.found.has(id))) row.classList.add("dimmed");
+  if (moved || (tree.aboveFound.has(id) && !tree.found?.has(id))) row.classList.add("dimmed");
   return row;
 }
 

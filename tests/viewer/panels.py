@@ -85,7 +85,7 @@ class Panels(PageTest):
         self.assertLessEqual({"gold18446744073709551615", "kindbow", "[1]inf", "[2]nan", "ownernull", "ring2.5",
                               '["rope"]true', "fileA\\xff", "9v4not alive", "coins3"}, shown)
         self.assertEqual(self.search("Kit.gold>18446744073709551614"), ["1v0"])
-        self.assertFalse(self.find("#map-tab").is_displayed())
+        self.assertTrue(self.find("#tree-view").is_displayed())
 
     def test_the_tree_has_cycles_that_no_root_leads_to(self):
         entities = [thing(f"{i}v0", "Link", f"{i % 2 + 1}v0") for i in (1, 2)]
