@@ -48,38 +48,37 @@ function plotExtremes({ columns }) {
  *   The line is shaded down to `floor`.
  */
 function drawPlotLine(pen, { columns }, line, { x, y, floor }) {
-  const [solid, faint, shade, dots] = [new Path2D(), new Path2D(), new Path2D(), new Path2D()];
-  let [joined, sampled] = [false, false];
+  // Where two runs agree, the first shows around the second.
+  const thick = floor ? 1.5 : line ? 1.25 : 3;
+  const snapped = (/** @type {number} */ at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
+  /** @type {{right: number, level: number, read: boolean} | undefined} Where the line has got to, unless it is broken. */
+  let reached;
+  pen.strokeStyle = pen.fillStyle = runColour(line);
+  // It is made of rectangles, since without a GPU a path that crosses itself this often takes 80 times as long.
   for (const { position, count, done, lines } of columns) {
     const { points, holed } = lines[line] ?? {};
-    const [left, right] = [x(position), x(position + count)];
-    const levels = points ? [points.first, points.least, points.greatest, points.last].map(({ value }) => y(value)) : [];
-    if (!done) {
-      if (points && !sampled) faint.moveTo(left, levels[0]);
-      for (const level of levels) faint.lineTo(left, level);
-      sampled = Boolean(points) || (sampled && !holed);
-    } else if (points) {
-      if (!joined) solid.moveTo(left, levels[0]);
-      for (const level of levels) solid.lineTo(left, level);
-      solid.lineTo(right, levels[3]);
-      if (holed && !joined) dots.rect((left + right) / 2 - 1.5, levels[3] - 1.5, 3, 3);
-      if (floor && !holed) shade.rect(left, levels[3], right - left, floor - levels[3]);
+    if (!points) {
+      if (done || holed) reached = undefined;
+      continue;
     }
-    joined = done > 0 && Boolean(points) && !holed;
-    if (done) sampled = false;
+    const [left, right] = [x(position), x(position + count)];
+    const [top, bottom, level] = [points.greatest, points.least, points.last].map(({ value }) => y(value));
+    const from = done && reached?.read ? reached.level : level;
+    const size = !done ? 1 : holed && !reached ? Math.max(thick, 3) : thick;
+    pen.globalAlpha = 0.12;
+    if (floor && done && !holed) pen.fillRect(snapped(left), level, snapped(right) - snapped(left), floor - level);
+    pen.globalAlpha = done ? 1 : 0.45;
+    pen.fillRect(left - size / 2, Math.min(top, from) - size / 2, size, Math.max(bottom, from) - Math.min(top, from) + size);
+    if (done) pen.fillRect(left, level - size / 2, right - left, size);
+    if (reached && !(done && reached.read)) {
+      pen.globalAlpha = 0.45;
+      pen.beginPath();
+      pen.moveTo(reached.right, reached.level);
+      pen.lineTo(left, y(points.first.value));
+      pen.stroke();
+    }
+    reached = holed ? undefined : { right: done ? right : left, level, read: done > 0 };
   }
-  pen.strokeStyle = pen.fillStyle = runColour(line);
-  pen.lineJoin = "bevel";
-  pen.globalAlpha = 0.12;
-  pen.fill(shade);
-  pen.globalAlpha = 0.45;
-  pen.lineWidth = 1;
-  pen.stroke(faint);
-  pen.globalAlpha = 1;
-  // Where two runs agree, the first shows around the second.
-  pen.lineWidth = floor ? 1.5 : line ? 1.25 : 3;
-  pen.stroke(solid);
-  pen.fill(dots);
 }
 
 /** @param {App} app */
@@ -92,31 +91,37 @@ export function createPlot(app) {
   const lines = film.kind === "runs" ? [0, 1] : [0];
   box("plot-close").onclick = () => app.set({ plot: null });
 
-  /** @param {PlotSeries} series */
-  const drawRange = (series) => {
+  /**
+   * @param {PlotSeries} series
+   * @param {import("./axis.js").TimeAxis} axis
+   */
+  const drawRange = (series, axis) => {
     const extremes = plotExtremes(series);
     const share = series.progress();
-    progress.hidden = share === 1 || Boolean(series.problem);
+    // A live journal has a few unread ticks several times a second, which must not make these flicker.
+    const growing = app.live && axis.end === app.ticks.count;
+    const final = share === 1 && !growing;
+    progress.hidden = (1 - share) * axis.count <= (growing ? 600 : 0) || Boolean(series.problem);
     progress.value = share;
     box("plot-problem").textContent = series.problem && `The plot cannot be read: ${series.problem}`;
     if (!extremes) {
-      range.textContent = share === 1 ? "never a finite number" : "";
+      range.textContent = final ? "never a finite number" : growing ? "no finite number so far" : "";
       return undefined;
     }
     for (const end of /** @type {const} */ (["least", "greatest"])) {
       jumps[end].textContent = scalarText(extremes[end].value);
-      jumps[end].title = `Go to the ${end}${share === 1 ? "" : " so far"}, at tick ${extremes[end].tick}`;
+      jumps[end].title = `Go to the ${end}${final ? "" : " so far"}, at tick ${extremes[end].tick}`;
       jumps[end].onclick = () => app.go(extremes[end].tick, "earlier");
     }
     // The buttons stay in the page, so that they keep the focus.
     if (jumps.least.parentNode !== range) range.replaceChildren("", jumps.least, " to ", jumps.greatest);
-    range.childNodes[0].textContent = share === 1 ? "from " : "so far from ";
+    range.childNodes[0].textContent = final ? "from " : "so far from ";
     return extremes;
   };
 
   /** @type {(series: PlotSeries, axis: import("./axis.js").TimeAxis) => void} */
   const drawPicture = (series, axis) => {
-    const extremes = drawRange(series);
+    const extremes = drawRange(series, axis);
     const { pen, width, height } = freshCanvas(canvas);
     if (!extremes) return;
     const scale = {

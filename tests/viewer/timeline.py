@@ -102,6 +102,7 @@ class Timeline(PageTest):
 
     def tip_at(self, place):
         self.point_at(place).perform()
+        self.settle()
         return self.texts("#track-tip > *")
 
     def test_it_plays_by_the_clock(self):
@@ -284,7 +285,7 @@ class Timeline(PageTest):
         self.take_over()
         self.assertFalse(self.find("#live").is_displayed())
         self.record("live.journal", [3, -4], "--mark", "late")
-        self.until(lambda: self.text("#plot-range") == "from -4 to 9")
+        self.until(lambda: self.text("#plot-range") == "so far from -4 to 9")
         self.assertEqual([(one["first"], one["end"]) for one in self.asked("values") + self.asked("activity")], [("3", "5")] * 2)
         self.assertEqual((self.tick(), self.texts("#marks option")[1:]), ("0", ["late (4)"]))
         self.press(" ")
@@ -296,10 +297,10 @@ class Timeline(PageTest):
         self.record("live.journal", [6])
         self.stele("trim", "live.journal", "--from", "1")
         self.until(lambda: self.text("#span") == "6 ticks, 1 to 6")
-        self.assertEqual((self.tick(), self.text("#plot-range")), ("5", "from -4 to 6"))
+        self.assertEqual((self.tick(), self.text("#plot-range")), ("5", "so far from -4 to 6"))
         self.stele("trim", "live.journal", "--to", "1")
         self.record("live.journal", [20] * 5)
-        self.until(lambda: self.text("#plot-range") == "from 1 to 20")
+        self.until(lambda: self.text("#plot-range") == "so far from 1 to 20")
 
     def test_two_runs(self):
         self.serve(self.record("first.journal", [1, 2, 3, 4, 5]), self.record("second.journal", [1, 2, 8]), fragment="entity=1v0")
