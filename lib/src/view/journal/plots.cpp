@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "format/json/read.hpp"
+#include "journal/read/read_ahead.hpp"
 #include "journal/read/scan.hpp"
 #include "schema/field_path.hpp"
 #include "view/frame.hpp"
@@ -90,10 +91,11 @@ class PlotProbe {
 };
 
 /// One run's line, made in the order of its ticks.
-class PlotLine {
+class PlotLine : NonCopyable {
   public:
-    PlotLine(const Journal& journal, PlotProbe probe)
-        : reader_(JournalAccess::new_reader(journal)), probe_(std::move(probe)) {}
+    /// It reads ahead among the ticks of `ahead`.
+    PlotLine(JournalReader reader, const Extent& ahead, PlotProbe probe)
+        : reader_(std::move(reader)), ahead_(reader_, ahead, false), probe_(std::move(probe)) {}
 
     [[nodiscard]] JournalReader& reader() { return reader_; }
 
@@ -107,37 +109,29 @@ class PlotLine {
 
   private:
     Result<Value> read(Tick tick) {
-        STELE_LET(const std::optional<TickRow> row, sound_row(reader_, tick));
-        if (!row || !row->has_world()) return Value();
-        const Result<Snapshot> world = reader_.at(tick);
-        if (failed_with(world, ErrorCode::not_found)) return Value();
-        if (failed_with(world, ErrorCode::damaged)) {
+        const Result<TickWithWorld> found = ahead_.take(tick);
+        if (failed_with(found, ErrorCode::not_found)) return Value();
+        if (failed_with(found, ErrorCode::damaged)) {
             STELE_LET(const Extent all, reader_.extent());
             lost_until_ = ticks_lost_with(reader_, all, tick).end;
             return Value();
         }
-        STELE_TRY(world);
-        return probe_.in(*world);
+        STELE_TRY(found);
+        const std::optional<Snapshot>& world = found->world;
+        return world ? probe_.in(*world) : Value();
     }
 
     JournalReader reader_;
+    ReadAhead ahead_;
     PlotProbe probe_;
     Tick lost_until_ = 0;
     std::vector<Value> points_;
 };
 
-Value finished_lines(std::span<PlotLine> lines) {
+Value finished_lines(std::deque<PlotLine>& lines) {
     std::vector<Value> all;
     for (PlotLine& line : lines) all.push_back(line.finish());
     return Value::list(std::move(all));
-}
-
-Result<std::vector<PlotLine>> new_lines(std::span<const Journal> journals,
-                                        const Question& question) {
-    STELE_LET(const PlotProbe probe, PlotProbe::of(question));
-    std::vector<PlotLine> lines;
-    for (const Journal& journal : journals) lines.emplace_back(journal, probe);
-    return lines;
 }
 
 } // namespace
@@ -147,11 +141,13 @@ Result<Value> plot_values(std::span<const Journal> journals, const Question& que
     constexpr std::size_t fewest_ticks = 600;
     constexpr std::size_t most_ticks = 2000;
     STELE_LET(const TickRange asked, question.ticks());
-    STELE_LET(std::vector<PlotLine> lines, new_lines(journals, question));
+    STELE_LET(const PlotProbe probe, PlotProbe::of(question));
+    std::deque<PlotLine> lines;
     std::vector<Extent> ticks;
-    for (PlotLine& line : lines) {
-        STELE_LET(const Extent all, line.reader().extent());
-        ticks.push_back(all.within(asked));
+    for (const Journal& journal : journals) {
+        JournalReader reader = JournalAccess::new_reader(journal);
+        STELE_LET(const Extent all, reader.extent());
+        lines.emplace_back(std::move(reader), ticks.emplace_back(all.within(asked)), probe);
     }
     std::optional<Tick> tick = first_in_any(ticks, 0);
     for (std::size_t count = 0; tick && count < most_ticks; ++count) {
@@ -167,7 +163,11 @@ Result<Value> plot_values(std::span<const Journal> journals, const Question& que
 }
 
 Result<Value> plot_samples(std::span<const Journal> journals, const Question& question) {
-    STELE_LET(std::vector<PlotLine> lines, new_lines(journals, question));
+    STELE_LET(const PlotProbe probe, PlotProbe::of(question));
+    std::deque<PlotLine> lines;
+    for (const Journal& journal : journals) {
+        lines.emplace_back(JournalAccess::new_reader(journal), Extent(), probe);
+    }
     for (std::string_view rest = question.text("ticks"); !rest.empty();) {
         const std::string_view word = rest.substr(0, rest.find(' '));
         rest.remove_prefix(std::min(word.size() + 1, rest.size()));
