@@ -44,8 +44,7 @@ struct DiffArguments : CommonArguments {
             .keys(compare.keys)
             .filter(compare.filter)
             .only(compare.filter)
-            .options("--entity", compare.entities, "ENTITY",
-                     "Only this id, name, or the word `resources`, once for each")
+            .entities(compare.entities)
             .flag("--incoming", compare.filter.incoming,
                   "With --entity, also the pairs that point at it")
             .help("Without --key, entities are matched by full id. Exits with 0 for no difference "
@@ -199,22 +198,15 @@ int merge(const MergeArguments& arguments) {
 
 } // namespace
 
-std::string filter_note(const CompareArguments& arguments, bool compared) {
-    const stele::DiffFilter& filter = arguments.filter;
-    std::string words;
-    const auto add = [&](const char* option, const std::vector<std::string>& values) {
-        for (const std::string& value : values) words += fmt::format(" {} {}", option, value);
-    };
-    add("--key", arguments.keys);
-    add("--ignore", filter.ignore);
-    add("--type", filter.only);
-    add("--entity", arguments.entities);
-    if (filter.incoming) words += " --incoming";
-    if (filter.tolerance) words += fmt::format(" --tolerance {}", *filter.tolerance);
-    if (filter.ignore_layout) words += " --ignore-layout";
-    if (words.empty()) return "";
-    return (compared ? "Compared with" : "Shown with") + words +
-           (arguments.keys.empty() ? "" : ". The new world is shown with the old world's ids.");
+std::vector<stele::Entity> entities_called(const std::vector<std::string>& texts,
+                                           const Snapshot& one, const Snapshot& other) {
+    std::vector<stele::Entity> found;
+    for (const std::string& text : texts) {
+        std::ranges::copy(text == "resources" ? std::vector<stele::Entity>(1)
+                                              : must(find_entities(text, {&one, &other})),
+                          std::back_inserter(found));
+    }
+    return found;
 }
 
 stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
@@ -228,11 +220,7 @@ stele::Diff compare_worlds(const Snapshot& before, const Snapshot& after,
     must(filter.check(before.schema(), after.schema()));
     const Snapshot renumbered =
         arguments.keys.empty() || arguments.entities.empty() ? after : compare().after();
-    for (const std::string& text : arguments.entities) {
-        std::ranges::copy(text == "resources" ? std::vector<stele::Entity>(1)
-                                              : must(find_entities(text, {&before, &renumbered})),
-                          std::back_inserter(filter.entities));
-    }
+    filter.entities = entities_called(arguments.entities, before, renumbered);
     return compare();
 }
 

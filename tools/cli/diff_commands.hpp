@@ -1,4 +1,4 @@
-// What the commands for git, and `serve`, share with `diff` and `merge`.
+// What the commands for git and for pages share with `diff` and `merge`.
 #pragma once
 
 #include "inputs.hpp"
@@ -14,8 +14,10 @@ struct CompareArguments {
     stele::DiffFilter filter;
 };
 
-/// Tells the reader of a page which of them were given, for a comparison or for one subject.
-std::string filter_note(const CompareArguments& arguments, bool compared);
+/// What the values of `--entity` name in either world. Null stands for the word `resources`.
+std::vector<stele::Entity> entities_called(const std::vector<std::string>& texts,
+                                           const stele::Snapshot& one,
+                                           const stele::Snapshot& other);
 
 stele::Diff compare_worlds(const stele::Snapshot& before, const stele::Snapshot& after,
                            const CompareArguments& arguments);

@@ -134,6 +134,16 @@ Command& Command::only(stele::DiffFilter& into) {
     return options("--type", into.only, "TYPE[.FIELD]", "Only this type or field, once for each");
 }
 
+Command& Command::ignore(stele::DiffFilter& into) {
+    return options("--ignore", into.ignore, "TYPE[.FIELD]",
+                   "Leave out a type or a field, once for each");
+}
+
+Command& Command::entities(std::vector<std::string>& into) {
+    return options("--entity", into, "ENTITY",
+                   "Only this id, name, or the word `resources`, once for each");
+}
+
 Command& Command::sides(SideArguments& into) {
     flag("--ours", into.ours, "Take our side in every conflict that has no choice yet");
     flag("--theirs", into.theirs, "Take their side in those");
@@ -148,7 +158,7 @@ Command& Command::range(RangeArguments& into) {
 }
 
 Command& Command::filter(stele::DiffFilter& into, bool layout) {
-    options("--ignore", into.ignore, "TYPE[.FIELD]", "Leave out a type or a field, once for each");
+    ignore(into);
     app_->add_option_function<std::string>(
             "--tolerance",
             [&into](const std::string& text) { into.tolerance = parse_tolerance(text); },

@@ -69,6 +69,8 @@ class Command {
     Command& keys(std::vector<std::string>& into);
     Command& sides(SideArguments& into);
     Command& only(stele::DiffFilter& into);
+    Command& ignore(stele::DiffFilter& into);
+    Command& entities(std::vector<std::string>& into);
     Command& range(RangeArguments& into);
     Command& filter(stele::DiffFilter& into, bool layout = true);
     void help(const std::string& details, const std::string& example, bool takes_worlds = true);

@@ -32,6 +32,7 @@ struct ServeArguments : CommonArguments {
             .keys(compare.keys)
             .filter(compare.filter)
             .only(compare.filter)
+            .entities(compare.entities)
             .help("Prints its address, which works only on this machine, and runs until Ctrl-C. It "
                   "follows a\n"
                   "journal that is being recorded, and reloads a file that is replaced. Two "
@@ -71,9 +72,16 @@ stele::Viewer open_viewer(const ServeArguments& arguments, const ServedFiles::Su
     }
     if (!journals.empty()) {
         options.ticks = chosen_ticks(journals.front(), arguments.range, !arguments.other);
+        options.filter.entities =
+            entities_called(arguments.compare.entities, journals, arguments.file, options.ticks);
     } else if (arguments.range.given()) {
         throw Trouble(shown_name(arguments.file) +
                       ": this is one world; --from, --to and --last need a whole journal");
+    } else if (!arguments.compare.entities.empty()) {
+        const auto& first = std::get<stele::Snapshot>(subjects.front());
+        auto second = std::get<stele::Snapshot>(subjects.back());
+        if (!options.keys.empty()) second = must(diff_by_key(first, second, options.keys)).after();
+        options.filter.entities = entities_called(arguments.compare.entities, first, second);
     }
     return must(stele::Viewer::open(subjects, std::move(options)));
 }

@@ -1,85 +1,69 @@
 #include "commands.hpp"
-#include "console.hpp"
-#include "inputs.hpp"
-#include "outputs.hpp"
 #include "pages.hpp"
 #include "terminal.hpp"
-
-#include <stele/view.hpp>
 
 #include <fmt/format.h>
 
 namespace cli {
-
-std::string page_title(const std::string& input) {
-    if (input == "-") return "standard input";
-    const std::string file = journal_before_at(input).value_or(input);
-    return stele::utf8_path(file).filename().string() + input.substr(file.size());
-}
-
-stele::ViewOptions page_options(const std::optional<std::string>& max_page, std::string title) {
-    stele::ViewOptions options{.title = std::move(title)};
-    if (max_page) {
-        const auto size = parse_number(*max_page);
-        // No browser can hold a longer string.
-        if (!size || *size == 0 || *size > 500) {
-            throw Trouble(fmt::format("--max-page takes a number of MiB from 1 to 500, not \"{}\"",
-                                      *max_page));
-        }
-        options.max_page_bytes = *size << 20;
-    }
-    return options;
-}
-
-void write_page(stele::Result<std::string> page, const std::string& output) {
-    if (!page && page.error().message().starts_with("a page of at most")) {
-        const std::string& message = page.error().message();
-        const bool some_ticks_fit = message.find("only the first") != std::string::npos;
-        throw Trouble(message + "; `stele serve` shows any size. For a page, " +
-                      (some_ticks_fit ? "narrow the range with --from and --to or with --last, "
-                                        "thin it with --every, choose a part with --type, --ignore "
-                                        "or --entity, or raise --max-page"
-                                      : "raise --max-page"));
-    }
-    const std::string text = must(std::move(page));
-    output == "-" ? print(text) : write_text(text, output);
-}
-
 namespace {
 
 struct ViewArguments : CommonArguments {
     std::string file;
     std::string output;
     RangeArguments range;
+    std::optional<std::string> every;
+    CompareArguments chosen;
     std::optional<std::string> max_page;
 
     void declare(Command& command) {
         command.word("FILE", file, "A WORLD, or a whole journal")
             .output(output, "The page to write, or - to print it")
             .range(range)
+            .option("--every", every, "N", "One tick in N, with those that have marks and the last")
+            .only(chosen.filter)
+            .ignore(chosen.filter)
+            .entities(chosen.entities)
             .option("--max-page", max_page, "MIB", max_page_help)
-            .help("The page is one file and needs no network. Press ? in it for the keys. If a "
-                  "journal\n"
-                  "does not fit, the error says how many ticks do; choose them with --from and "
-                  "--to, or --last.",
+            .help("The page is one file and needs no network. Press ? in it for the keys. What the "
+                  "filters\n"
+                  "leave out is not in the file. For a journal that does not fit, use `stele "
+                  "serve`.",
                   "view run.journal --last 100 -o run.html");
     }
 };
 
+int view_journal(const ViewArguments& arguments, stele::ViewOptions options) {
+    if (arguments.every) {
+        options.every = parse_number(*arguments.every).value_or(0);
+        if (options.every == 0) {
+            throw Trouble(
+                fmt::format("--every takes a number from 1 up, not \"{}\"", *arguments.every));
+        }
+    }
+    const stele::Journal journal = read_journal(arguments.file, arguments.limits);
+    options.ticks = chosen_ticks(journal, arguments.range);
+    options.filter.entities =
+        entities_called(arguments.chosen.entities, {&journal, 1}, arguments.file, options.ticks);
+    options.progress = progress_of("reading ticks");
+    std::vector<std::string> damage;
+    options.on_damage = [&](const stele::Error& error) { damage.push_back(error.message()); };
+    write_page(to_html(journal, options), arguments.output);
+    for (const std::string& message : damage) complain(message);
+    return damage.empty() ? success : trouble;
+}
+
 int view(const ViewArguments& arguments) {
     const std::string& input = arguments.file;
     stele::ViewOptions options = page_options(arguments.max_page, page_title(input));
-    if (is_journal(input)) {
-        const stele::Journal journal = read_journal(input, arguments.limits);
-        options.ticks = chosen_ticks(journal, arguments.range);
-        options.progress = progress_of("reading ticks");
-        write_page(to_html(journal, options), arguments.output);
-        return marks_or_complaint(journal) ? success : trouble;
-    }
+    options.note = filter_note(arguments.chosen, false);
+    options.filter = arguments.chosen.filter;
+    if (is_journal(input)) return view_journal(arguments, std::move(options));
     const stele::Snapshot world = read_world(input, arguments.limits);
-    if (arguments.range.given()) {
-        throw Trouble(input + ": this is one world; --from, --to and --last need a whole journal");
+    if (arguments.range.given() || arguments.every) {
+        throw Trouble(shown_name(input) + ": this is one world; --from, --to, --last and --every "
+                                          "need a whole journal");
     }
+    options.filter.entities = entities_called(arguments.chosen.entities, world, world);
     write_page(to_html(world, options), arguments.output);
     return success;
 }

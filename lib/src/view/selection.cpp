@@ -60,6 +60,8 @@ void Selection::narrow_types(Value& types) const {
 void Selection::narrow_entity(Value& entity) const {
     if (only_.empty() && ignore_.empty()) return;
     for (Value::Member& part : entity.edit_members()) narrow_types(part.value);
+    std::erase_if(entity.edit_members(),
+                  [](const Value::Member& part) { return part.value.members().empty(); });
     if (Value* relations = entity.find("relations")) {
         for (auto& [name, pairs] : relations->edit_members()) {
             for (Value& pair : pairs.edit_items()) {
