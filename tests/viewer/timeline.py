@@ -101,7 +101,8 @@ class Timeline(PageTest):
         return actions
 
     def tip_at(self, place):
-        self.point_at(place).perform()
+        # Firefox's driver sends nothing for a move to where it last moved, even in another page.
+        self.point_at(place).move_by_offset(0, 1).perform()
         self.settle()
         return self.texts("#track-tip > *")
 
