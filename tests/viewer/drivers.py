@@ -4,7 +4,9 @@ import shutil
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service as ChromiumService
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.firefox.service import Service as FirefoxService
+from selenium.webdriver.support.wait import WebDriverWait
 
 WIDTH, HEIGHT = 1400, 1000
 
@@ -78,6 +80,16 @@ class Firefox(webdriver.Firefox):
         service = FirefoxService(program("geckodriver"), service_args=["--allow-system-access"], log_path=os.devnull)
         super().__init__(service=service, options=options)
         self.set_window_size(WIDTH, HEIGHT)
+
+    def get(self, url):
+        # Firefox makes no event of a move to where the pointer was on the last page.
+        ActionBuilder(self).clear_actions()
+        left, born = self.execute_script("return [location.href.split('#')[0], performance.timeOrigin]")
+        super().get(url)
+        # It can return while the old page is still there, if that has just written its own address.
+        if url.split("#")[0] != left:
+            WebDriverWait(self, 60, 0.02).until(lambda _: self.execute_script(
+                "return document.readyState === 'complete' && performance.timeOrigin !== arguments[0]", born))
 
     def get_log(self, log_type):
         """As in Chromium: the exceptions since the last call, and all that a Content Security Policy refused."""
