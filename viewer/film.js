@@ -72,8 +72,6 @@ export class Film {
     this.counts = new Map();
     /** @type {string[][]} */
     this.naming = [];
-    /** @type {{version: number, ids: string[][] | undefined}[]} What led to each of the last few versions. */
-    this.touches = [];
     /** @type {string[] | undefined} */
     this.livingIds = undefined;
     /** @type {{changes?: ListedChanges, bothSides?: string[], globals?: Globals, others: Map<string, Entity | undefined>}} */
@@ -92,19 +90,16 @@ export class Film {
   show(move, side = "new") {
     if (!move && side === this.side) return;
     const frame = move?.frame ?? this.frame;
-    const crossed = [...(this.side === "old" ? [this.frame] : []), ...move?.crossed ?? [], ...(side === "old" ? [frame] : [])];
-    const touched = crossed.flatMap((one) => this.cross(one));
-    const ids = crossed.some((one) => one.fresh) ? undefined : touched;
-    this.touches = [...this.touches.slice(-7), { version: ++this.version, ids }];
+    if (this.side === "old") this.cross(this.frame);
+    for (const crossed of move?.crossed ?? []) this.cross(crossed);
+    if (side === "old") this.cross(frame);
+    ++this.version;
     [this.frame, this.side] = [frame, side];
     this.naming = namingFields(this.globals.schema);
     this.worked = { others: new Map() };
   }
 
-  /**
-   * Returns lists of the entities that it has changed.
-   * @param {Frame} frame
-   */
+  /** @param {Frame} frame */
   cross(frame) {
     if (frame.fresh) {
       this.entities = Object.create(null);
@@ -113,8 +108,7 @@ export class Film {
       this.livingIds = undefined;
     }
     swap(this, "globals", frame.globals);
-    const edited = Object.keys(frame.entities);
-    for (const id of edited) {
+    for (const id of Object.keys(frame.entities)) {
       this.tally(id, -1);
       const cameOrWent = Array.isArray(frame.entities[id]);
       swap(this.entities, id, frame.entities[id]);
@@ -124,13 +118,11 @@ export class Film {
       if (this.entities[id]) this.idsBySlot.set(slotOf(id), id);
       else if (this.idsBySlot.get(slotOf(id)) === id) this.idsBySlot.delete(slotOf(id));
     }
-    const inColumns = frame.columns.map((column) => {
+    for (const column of frame.columns) {
       let slot = 0;
       const ids = column.ids ?? (column.ids = column.slots.map((step) => this.idsBySlot.get(slot += step) ?? ""));
       ids.forEach((id, row) => (column.values[row] = exchangeField(this.entities[id], column, column.values[row])));
-      return ids;
-    });
-    return [edited, ...inColumns];
+    }
   }
 
   /**
@@ -142,19 +134,6 @@ export class Film {
     const entity = this.entities[id];
     for (const name in entity?.components) counts.set(name, (counts.get(name) ?? 0) + each);
     for (const name in entity?.relations) counts.set(name, (counts.get(name) ?? 0) + each);
-  }
-
-  /**
-   * The entities that may have changed, come or gone since an earlier version; nothing if any may have.
-   * @param {number} version
-   */
-  touchedSince(version) {
-    const later = this.touches.filter((touch) => touch.version > version);
-    if (later.length < this.version - version || later.some(({ ids }) => !ids)) return undefined;
-    /** @type {Set<string>} */
-    const all = new Set();
-    for (const ids of later.flatMap((touch) => touch.ids ?? [])) ids.forEach((id) => all.add(id));
-    return all;
   }
 
   /** By id. The same array until an entity is spawned or despawned. */

@@ -163,7 +163,7 @@ class Inspection {
       }),
       ...this.listSection("Entities by type", "", types.length, (index) => {
         const name = types[index];
-        const find = () => app.set({ query: /\s/.test(name) ? `has:"${name}"` : `has:${name}` });
+        const find = () => app.set({ query: /^\w+$/.test(name) ? `has:${name}` : `has:"${name.replaceAll("\"", "\"\"")}"` });
         return make("div", "field tally", button("link", find, name), countText(counts.get(name) ?? 0));
       }),
     ];

@@ -160,9 +160,10 @@ function valueRow(owner, given, parent) {
   const change = owner.changes.get(place.field);
   if (parts && (parts.count || change?.[8])) {
     const columns = gridColumns(place.type, place.value, parent);
+    const isChanged = (/** @type {number} */ index) => owner.changes.size > 0 && owner.changes.has(`${place.field}[${index}]`);
     return make("div", "", containerRow(owner, place, parts.count),
       ...(change ? listEdits(change) : []).map((edit) => fieldChangeLine(film, edit)),
-      columns > 0 && gridPicture(place.value, columns, (index) => owner.changes.has(`${place.field}[${index}]`)));
+      columns > 0 && gridPicture(place.value, columns, isChanged, place.type));
   }
   const row = make("div", change ? "field changed" : "field", placeName(owner, place));
   const value = parts ? make("span", "null", "empty") : leafValue(owner, place);

@@ -14,7 +14,6 @@ from drivers import start_browser
 
 SOURCE = Path(os.environ["SOURCE"])
 PROGRAMS = Path(os.environ["BUILD"]) / "bin"
-VISITS = itertools.count()
 
 # Presses a key for each tick but the first, and gives the world at those that are wanted.
 WALK = """
@@ -74,8 +73,13 @@ class PageTest(unittest.TestCase):
         return name
 
     def open(self, page, fragment=""):
-        # A new query makes it load the file again, though only the fragment differs.
-        self.browser.get(f"{(self.folder / page).as_uri()}?{next(VISITS)}#{fragment}")
+        self.visit(f"{(self.folder / page).as_uri()}#{fragment}")
+
+    def visit(self, address):
+        # By way of another page, it loads even if only the fragment differs, and Firefox does not
+        # take the last page's own change of its address for the end of the load.
+        self.browser.get("about:blank")
+        self.browser.get(address)
         self.settle()
 
     def view(self, *words, fragment=""):
@@ -94,8 +98,7 @@ class PageTest(unittest.TestCase):
 
     def serve(self, *words, fragment=""):
         """As `view`, with the served page."""
-        self.browser.get(f"{self.start_server(*words)[1]}#{fragment}")
-        self.settle()
+        self.visit(f"{self.start_server(*words)[1]}#{fragment}")
 
     def settle(self):
         self.browser.execute_async_script("stele.settled().then(arguments[0])")

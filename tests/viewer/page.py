@@ -114,7 +114,7 @@ class Page(PageTest):
             self.assertEqual(self.text("#plot-range"), "from 0 to 5")
         self.assertEqual(self.search("has:__proto__"), ["5v0"])
         self.assertEqual(self.search("constructor.constructor=5"), ["6v0"])
-        self.assertEqual((len(self.texts("script")), self.texts("img, b")), (1, []))
+        self.assertEqual((len(self.texts("script:not(.block)")), self.texts("img, b")), (1, []))
         self.press(Keys.HOME)
         self.assert_shows([f"{journal}@{tick}" for tick in range(len(HOSTILE))])
 
@@ -186,8 +186,8 @@ class Page(PageTest):
     def test_a_dead_entity_leads_to_its_life(self):
         self.view("game.journal", "--from", "1", fragment="tick=3&entity=4v0")
         self.assertEqual(self.text("#span"), "3 ticks, 1 to 3")
-        self.assertEqual(self.text("#inspector h2 .badge"), "dead")
-        self.click("#inspector .link")
+        self.assertEqual(self.text("#inspector .life"), "ArrowDespawned at 2. Alive from 1 to 1.")
+        self.click("#inspector .life .link")
         self.assertEqual((self.tick(), self.text("#inspector h2")), ("1", "4v0Arrow"))
 
     def test_gaps_and_huge_ticks(self):

@@ -63,9 +63,7 @@ class Served(PageTest):
         self.assert_shows_world("long.journal@700")
 
     def test_pages_that_the_server_has_forgotten_start_again(self):
-        _, address = self.start_server("long.journal")
-        self.browser.get(address + "#tick=5")
-        self.settle()
+        self.serve("long.journal", fragment="tick=5")
         self.browser.execute_async_script("""
             const ask = () => fetch("ask?q=" + encodeURIComponent('{"ask": "frames", "tick": "0"}')).then((one) => one.text());
             Promise.all(Array.from({length: 6}, ask)).then(() => arguments[0]())""")
