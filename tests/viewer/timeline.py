@@ -126,6 +126,14 @@ class Timeline(PageTest):
             self.pass_time(1)
             self.assertEqual((self.tick(), self.text("#play")), ("2", "Play"))
 
+    def test_a_page_of_every_tenth_tick_plays_as_long(self):
+        self.view("game.journal", "--every", "10")
+        self.take_over()
+        self.press(" ")
+        for tick in (0, 10, 10, 20, 30):
+            self.pass_time(0.1)
+            self.assertEqual(self.tick(), str(tick))
+
     def test_gaps_take_no_time(self):
         with closing(sqlite3.connect(self.folder / "gaps.journal")) as database:
             database.executescript(next((SOURCE / "migrations").glob("0001_*.sql")).read_text())
