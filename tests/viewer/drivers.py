@@ -47,6 +47,10 @@ return messages
     .map((one) => ({message: one.message.replace("Content-Security-Policy", "Content Security Policy")}));
 """
 
+HAS_LOADED = """
+return document.readyState === "complete" && location.href.split("#")[0] === new URL(arguments[0]).href.split("#")[0];
+"""
+
 
 def program(*names):
     for name in names:
@@ -84,12 +88,9 @@ class Firefox(webdriver.Firefox):
     def get(self, url):
         # Firefox makes no event of a move to where the pointer was on the last page.
         ActionBuilder(self).clear_actions()
-        left, born = self.execute_script("return [location.href.split('#')[0], performance.timeOrigin]")
         super().get(url)
-        # It can return while the old page is still there, if that has just written its own address.
-        if url.split("#")[0] != left:
-            WebDriverWait(self, 60, 0.02).until(lambda _: self.execute_script(
-                "return document.readyState === 'complete' && performance.timeOrigin !== arguments[0]", born))
+        # It can return too early if the old page has just written its own address.
+        WebDriverWait(self, 60, 0.02).until(lambda _: self.execute_script(HAS_LOADED, url))
 
     def get_log(self, log_type):
         """As in Chromium: the exceptions since the last call, and all that a Content Security Policy refused."""
