@@ -22,7 +22,7 @@ stele::Lives lives_of(const stele::Journal& journal, const auto& sought, stele::
 /// It reads every tick only if the keyframes show none.
 stele::Lives lives_of_name(const stele::Journal& journal, std::string_view name,
                            stele::TickRange ticks) {
-    const stele::Lives found = lives_of(journal, name, ticks, true);
+    stele::Lives found = lives_of(journal, name, ticks, true);
     if (!found.lives.empty() || found.unseen.passed_over.empty()) return found;
     return lives_of(journal, name, ticks, false);
 }

@@ -82,8 +82,9 @@ int when(const WhenArguments& arguments) {
     for (const std::string& text : arguments.entities) {
         const stele::Entity entity =
             recorded_entity(journal, arguments.journal, text, options.ticks);
-        if (!entity)
+        if (!entity) {
             throw Trouble("--entity takes an id or a name; a condition on resources needs none");
+        }
         options.entities.push_back(entity);
     }
     OccurrencesJson json;

@@ -20,6 +20,7 @@ class BlamePrinter {
 
     std::string print() {
         std::vector<const BlamedField*> fields;
+        fields.reserve(blame_.fields.size());
         for (const BlamedField& field : blame_.fields) fields.push_back(&field);
         std::ranges::stable_sort(fields, std::greater(), [](const BlamedField* field) {
             return field->cause ? std::optional(field->cause->tick) : std::nullopt;

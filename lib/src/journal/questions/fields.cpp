@@ -103,10 +103,11 @@ Change looked_up(const BlamedField& field, Entity entity, const Diff& changes) {
     std::optional<Value> after = holder_in(world, entity, field);
     const bool pair = field.role == Role::relation;
     Change change{.target = field.target};
-    if (entity && !before)
+    if (entity && !before) {
         change.op = !old_world.alive(entity) ? Op::spawn : pair ? Op::link : Op::add;
-    if (entity && !after)
+    } else if (entity && !after) {
         change.op = !world.alive(entity) ? Op::despawn : pair ? Op::unlink : Op::remove;
+    }
     change.before = part_of(std::move(before), old_world.schema(), field);
     change.after = part_of(std::move(after), world.schema(), field);
     return change;

@@ -105,8 +105,8 @@ class Tables {
         std::vector<std::size_t> columns;
         for (std::size_t i = 1; before != nullptr && after != nullptr && i < shape.columns.size();
              ++i) {
-            if (focus_.has_type(shape.columns[i].owner->name))
-                note_changes(columns.emplace_back(i));
+            if (!focus_.has_type(shape.columns[i].owner->name)) continue;
+            note_changes(columns.emplace_back(i));
         }
         std::ranges::sort(changed);
         changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
