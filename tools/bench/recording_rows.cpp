@@ -3,6 +3,8 @@
 #include "ours.hpp"
 #include "rows.hpp"
 
+#include <sys/resource.h>
+
 #include <ctime>
 #include <fstream>
 #include <thread>
@@ -46,14 +48,22 @@ Measured seek_in_hunt(const Setup& setup) {
     return {slowest, 50};
 }
 
-/// A tick's share of the time of a command that reads them all. Its output is thrown away.
+/// The processor time of the programs that have ended, on all their threads.
+double children_milliseconds() {
+    rusage used{};
+    ::getrusage(RUSAGE_CHILDREN, &used);
+    return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 +
+           static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3;
+}
+
+/// A tick's share of the processor time of a command that reads them all.
 Measured scan_of_hunt(const Setup& setup, const std::string& command, int status) {
     const fs::path path = record_hunt(setup, false);
     std::vector<double> times(std::min<std::size_t>(setup.repeats, 3));
     for (double& taken : times) {
-        taken = run_program({"sh", "-c", R"("$0" )" + command + " >/dev/null", BENCH_TOOL, path},
-                            status)
-                    .stele;
+        const double before = children_milliseconds();
+        run_program({"sh", "-c", R"("$0" )" + command + " >/dev/null", BENCH_TOOL, path}, status);
+        taken = children_milliseconds() - before;
     }
     return {median(times) / static_cast<double>(setup.ticks), 1000.0 / 5000};
 }
