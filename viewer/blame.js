@@ -100,20 +100,31 @@ async function findBlame(search, id, tick, show) {
 }
 
 /**
+ * What stands above the fields that one tick changed.
  * @param {App} app
- * @param {BlamedField} blamed
- * @param {string} unchanged What to say if it has no cause.
+ * @param {Cause} cause
  */
-function causeRow(app, { type, target, field, cause }, unchanged) {
+function causeHeading(app, { tick, since, inputs }) {
+  const link = button("link", () => app.go(BigInt(tick)), `tick ${tick}`);
+  if (BigInt(since) + BigInt(1) !== BigInt(tick)) return [`After tick ${since}, by `, link];
+  return ["At ", link, ...inputs.map((input) => make("div", "", input))];
+}
+
+/**
+ * @param {App} app
+ * @param {BlamedField[]} fields The latest changes first.
+ * @param {number} index
+ * @param {string} unchanged The heading of those that have no cause.
+ */
+function causeRow(app, fields, index, unchanged) {
+  const { type, target, field, cause } = fields[index];
   const name = `${type}${target ? ` → ${target} ` : field && !field.startsWith("[") ? "." : ""}${field}`;
-  if (!cause) return make("div", "cause", name, make("div", "", unchanged));
-  const { tick, since, before, after, inputs, system } = cause;
-  const exact = BigInt(since) + BigInt(1) === BigInt(tick);
-  const values = before === null ? ["added"] : [make("span", "old", before), " → ", make("span", "new", after ?? "none")];
-  return make("div", "cause", name, " ", ...values,
-    make("div", "", exact ? "at " : `after tick ${since}, by `, button("link", () => app.go(BigInt(tick)), `tick ${tick}`),
-      system && " in ", system && make("span", "system", system)),
-    ...(exact ? inputs : []).map((input) => make("div", "input", input)));
+  const row = make("div", "cause", name);
+  if (cause?.before === null) row.append(" ", make("span", "new", "added"));
+  else if (cause) row.append(" ", make("span", "old", cause.before), " → ", make("span", "new", cause.after ?? "none"));
+  if (cause?.system) row.append(" by ", make("span", "system", cause.system));
+  if (index && fields[index - 1].cause?.tick === cause?.tick) return row;
+  return make("div", "", make("div", "moment", ...(cause ? causeHeading(app, cause) : [unchanged])), row);
 }
 
 /** @type {{section: HTMLElement, id: string, search?: PiecewiseSearch} | undefined} */
@@ -141,10 +152,10 @@ export function blameSection(app) {
     section.replaceChildren(title, rows);
     app.during(findBlame(search, id, app.film.tick, ({ fields, earliest }, progress) => {
       const latest = (/** @type {BlamedField} */ { cause }) => BigInt(cause?.tick ?? -1);
-      const unchanged = progress < 1 ? searchingText(progress) : `unchanged since tick ${earliest}`;
+      const unchanged = progress < 1 ? searchingText(progress) : `Unchanged since tick ${earliest}`;
       const sorted = [...fields].sort((a, b) => Number(latest(b) - latest(a)));
       rows.replaceChildren();
-      appendPaged(rows, sorted.length, (index) => causeRow(app, sorted[index], unchanged));
+      appendPaged(rows, sorted.length, (index) => causeRow(app, sorted, index, unchanged));
     }).catch((error) => rows.append(make("div", "despawned", error.message))));
   };
   close();

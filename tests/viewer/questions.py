@@ -75,12 +75,12 @@ class InFile(PageTest):
     def test_blame(self):
         self.show("game.journal", fragment="tick=85&entity=1v0")
         self.click(".blame .link")
-        self.assertEqual(self.texts(".blame .cause"), ["Health.hp 5 → 30at tick 20", "Name.textunchanged since tick 0"])
-        self.click(".blame .cause .link")
+        self.assertEqual(self.texts(".moment, .cause"), ["At tick 20", "Health.hp 5 → 30", "Unchanged since tick 0", "Name.text"])
+        self.click(".moment .link")
         self.assertEqual(self.tick(), "20")
         self.press(Keys.END, Keys.ESCAPE)
         self.click(".blame .link")
-        self.assertEqual(self.texts(".blame .cause"), ["Score.points 1 → 2at tick 100"])
+        self.assertEqual(self.texts(".moment, .cause"), ["At tick 100", "Score.points 1 → 2"])
 
     def test_an_entity_that_is_not_alive_says_when_it_is(self):
         self.show("game.journal", fragment="tick=3&entity=3v0")
@@ -111,7 +111,8 @@ class Served(InFile):
         self.click(".blame .link")
         told = json.loads(self.stele("blame", "hunt.journal@40", "1v0", "Position.x", "--json"))["fields"][0]
         (row,) = [row for row in self.texts(".blame .cause") if row.startswith("Position.x")]
-        self.assertIn(f"at tick {told['tick']} in {told['system']}Input {{dx: 1", row)
+        self.assertEqual(row, f"Position.x {told['old']} → {told['new']} by {told['system']}")
+        self.assertEqual(self.text(".moment"), f"At tick {told['tick']}Input {{dx: 1, dy: 0}}")
 
 
 if __name__ == "__main__":
