@@ -1,6 +1,7 @@
 // What a served page asks: a JSON object whose members are all text. viewer/served.js writes them.
 #pragma once
 
+#include <stele/result.hpp>
 #include <stele/tick.hpp>
 
 #include <map>
