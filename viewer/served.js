@@ -9,6 +9,7 @@ async function answerLines(question) {
   const members = Object.entries(question).map(([key, value]) => [key, String(value)]);
   const asked = `ask?${new URLSearchParams({ q: JSON.stringify(Object.fromEntries(members)) })}`;
   const response = await fetch(asked).catch(() => Promise.reject(new Error("the server does not answer")));
+  if (response.status === 414) throw new Error("the question is too long for the server");
   if (!response.ok) throw new Error(`the server answers with status ${response.status}`);
   const lines = (await response.text()).split("\n").map((line) => JSON.parse(line));
   if (lines[0]?.error) throw new Error(lines[0].error);

@@ -31,8 +31,7 @@ FIREFOX_SETTINGS = {
     "media.gmp-manager.updateEnabled": False,
     "toolkit.telemetry.enabled": False,
     "toolkit.telemetry.unified": False,
-    # As in Chromium here, it asks for no icon and keeps no page that it has left.
-    "browser.chrome.site_icons": False,
+    # As in Chromium here, it keeps no page that it has left.
     "browser.sessionhistory.max_total_viewers": 0,
 }
 

@@ -120,9 +120,9 @@ class Page(PageTest):
 
     def test_the_policy_refuses_other_scripts_and_all_loads(self):
         page = self.stele("view", "0.json", "-o", "-")
-        (self.folder / "local.js").write_text("window.ran = true")
         (self.folder / "page.html").write_text(page.replace(
-            "</body>", '<script>window.ran = true</script><script src="local.js"></script><img src="local.js"></body>'))
+            "</body>", '<script>window.ran = true</script><script src="data:text/javascript,window.ran = true"></script>'
+            '<iframe src="data:text/html,framed"></iframe></body>'))
         self.open("page.html")
         self.assertIsNone(self.browser.execute_script("return window.ran"))
         refusals = [entry for entry in self.browser.get_log("browser") if "Content Security Policy" in entry["message"]]

@@ -244,19 +244,26 @@ class Process(ServerTest):
             (self.folder / name).chmod(0o755)
         return {**os.environ, "PATH": str(self.folder)}
 
-    def test_the_browser_gets_an_address_that_works_once(self):
+    def test_the_browser_gets_the_address_in_a_private_file(self):
         environment = self.with_opener('echo noise; echo "$# $1" >>opened\n')
         opened = self.folder / "opened"
         self.serve("a.json", env=environment).outline()
         server = self.serve("a.json", opens=True, env=environment)
-        count, address = eventually(lambda: opened.exists() and opened.read_text().split())
-        self.assertEqual((count, urlsplit(address).netloc), ("1", server.host))
-        self.assertNotIn(server.path, address)
-        response = server.request(urlsplit(address).path)
-        self.assertEqual((response.status, response.headers["Location"]), (302, server.path))
-        self.assertEqual(server.request(urlsplit(address).path).status, 403)
+        count, name = eventually(lambda: opened.exists() and opened.read_text().split())
+        file = Path(name)
+        self.assertEqual((count, file.parent.stat().st_mode & 0o777), ("1", 0o700))
+        self.assertIn(f'url=http://{server.host}{server.path}"', file.read_text())
+        server.outline()
+        eventually(lambda: not file.parent.exists())
         server.process.terminate()
         self.assertEqual(server.process.stdout.read() + server.process.stderr.read(), "")
+
+    def test_the_file_for_the_browser_goes_with_the_server(self):
+        server = self.serve("a.json", opens=True, env=self.with_opener('echo "$1" >told\n'))
+        told = self.folder / "told"
+        file = Path(eventually(lambda: told.exists() and told.read_text().strip()))
+        server.process.terminate()
+        self.assertEqual((server.process.wait(), file.parent.exists()), (-signal.SIGTERM, False))
 
     def test_a_browser_that_does_not_start_is_only_a_remark(self):
         for environment in ({**os.environ, "PATH": str(self.folder / "nothing")}, self.with_opener("exit 3\n")):
@@ -350,6 +357,13 @@ class Changes(ServerTest):
             put(self.folder / "other.journal", self.folder / "run.journal")
             self.assert_shows(whole, "b.json", 1)
             self.assert_shows(tick, "b.json")
+
+    def test_a_range_is_chosen_again_in_the_new_journal(self):
+        self.stele("record", "run.journal", *["a.json"] * 9)
+        self.stele("record", "other.journal", *["b.json"] * 3)
+        server = self.serve("run.journal", "--last", "2")
+        os.replace(self.folder / "other.journal", self.folder / "run.journal")
+        self.assertEqual(server.outline()["ticks"], [["1", "3"]])
 
     def test_a_journal_that_grows_is_followed_and_not_opened_again(self):
         self.stele("record", "run.journal", "a.json")

@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "diff_commands.hpp"
-#include "native/system.hpp"
 #include "pages.hpp"
+#include "serve_browser.hpp"
 #include "serve_files.hpp"
 #include "serve_http.hpp"
 #include "terminal.hpp"
@@ -9,8 +9,6 @@
 #include <stele/viewer.hpp>
 
 #include <fmt/format.h>
-
-#include <thread>
 
 namespace cli {
 namespace {
@@ -55,7 +53,8 @@ std::uint16_t chosen_port(const std::optional<std::string>& text) {
     return static_cast<std::uint16_t>(*port);
 }
 
-stele::Viewer open_viewer(const ServeArguments& arguments, const ServedFiles::Subjects& subjects) {
+stele::ViewerOptions viewer_options(const ServeArguments& arguments,
+                                    const ServedFiles::Subjects& subjects) {
     stele::ViewerOptions options{.title = page_title(arguments.file),
                                  .note =
                                      filter_note(arguments.compare, arguments.other.has_value()),
@@ -83,27 +82,28 @@ stele::Viewer open_viewer(const ServeArguments& arguments, const ServedFiles::Su
         if (!options.keys.empty()) second = must(diff_by_key(first, second, options.keys)).after();
         options.filter.entities = entities_called(arguments.compare.entities, first, second);
     }
-    return must(stele::Viewer::open(subjects, std::move(options)));
+    return options;
 }
 
 int serve(const ServeArguments& arguments) {
     check_standard_input(arguments.names());
     LocalServer server(chosen_port(arguments.port));
     ServedFiles files(arguments.names(), arguments.limits);
-    stele::Viewer viewer = open_viewer(arguments, files.read());
+    const auto options_for = [&](const ServedFiles::Subjects& subjects) {
+        return viewer_options(arguments, subjects);
+    };
+    stele::Viewer viewer = [&] {
+        const ServedFiles::Subjects subjects = files.read();
+        return must(stele::Viewer::open(subjects, options_for(subjects)));
+    }();
 
     print(server.address() + '\n');
     finish_output();
-    if (!arguments.no_open) {
-        std::thread([address = server.single_use_address()] {
-            if (!open_in_browser(address)) {
-                complain("cannot start a browser; open the address in one");
-            }
-        }).detach();
-    }
-    // It holds nothing that has to be cleared away, so Ctrl-C may end it at any point.
+    const auto asked = std::make_shared<std::atomic<bool>>(false);
+    if (!arguments.no_open) open_browser_privately(server.address(), asked);
     server.run(stele::Viewer::page(), [&](std::string_view question) {
-        files.refresh(viewer);
+        *asked = true;
+        files.refresh(viewer, options_for);
         return viewer.answer(question);
     });
 }

@@ -23,7 +23,7 @@ ServedFiles::Subjects ServedFiles::read() const {
     return subjects;
 }
 
-void ServedFiles::refresh(stele::Viewer& viewer) {
+void ServedFiles::refresh(stele::Viewer& viewer, const OptionsFor& options_for) {
     const std::scoped_lock lock(mutex_);
     bool changed = false;
     for (Input& input : inputs_) {
@@ -35,7 +35,8 @@ void ServedFiles::refresh(stele::Viewer& viewer) {
     if (!changed) return;
     unreadable_ = true;
     try {
-        must(viewer.replace(read()));
+        const Subjects subjects = read();
+        must(viewer.replace(subjects, options_for(subjects)));
         unreadable_ = false;
     } catch (const std::exception& failure) {
         viewer.complain(failure.what());

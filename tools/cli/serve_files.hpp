@@ -12,6 +12,8 @@ namespace cli {
 class ServedFiles {
   public:
     using Subjects = std::vector<stele::Viewer::Subject>;
+    /// Marks and names mean other ticks and ids in another file.
+    using OptionsFor = std::function<stele::ViewerOptions(const Subjects&)>;
 
     /// Each name is a WORLD or a whole journal.
     ServedFiles(const std::vector<std::string>& names, const stele::Limits& limits);
@@ -20,7 +22,7 @@ class ServedFiles {
     [[nodiscard]] Subjects read() const;
     /// Gives the viewer what has replaced them, or tells it why that cannot be read. Several
     /// threads can call it at once.
-    void refresh(stele::Viewer& viewer);
+    void refresh(stele::Viewer& viewer, const OptionsFor& options_for);
 
   private:
     /// A file, or else the world that came through a pipe, which can be read only once.

@@ -7,10 +7,11 @@
 #include "console.hpp"
 #include "native/system.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <httplib.h>
 
 #include <array>
-#include <atomic>
 #include <utility>
 
 namespace cli {
@@ -23,15 +24,10 @@ constexpr const char* loopback = "127.0.0.1";
 
 /// `/`, 128 random bits in hex, and `/`.
 std::string secret_path() {
-    std::array<std::byte, 16> bytes{};
-    if (!fill_with_random(bytes)) throw Trouble("the system gives no random numbers");
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string path = "/";
-    for (const std::byte byte : bytes) {
-        path += digits[std::to_integer<unsigned>(byte) / 16];
-        path += digits[std::to_integer<unsigned>(byte) % 16];
-    }
-    return path + '/';
+    std::array<std::uint8_t, 16> bytes{};
+    if (!fill_with_random(std::as_writable_bytes(std::span(bytes))))
+        throw Trouble("the system gives no random numbers");
+    return fmt::format("/{:02x}/", fmt::join(bytes, ""));
 }
 
 /// In a time that does not depend on where they differ.
@@ -97,8 +93,6 @@ struct LocalServer::State {
     /// As a browser writes it in the Host header.
     std::string host;
     const std::string path = secret_path();
-    const std::string single_use_path = secret_path();
-    std::atomic<bool> used = false;
 
     void respond(const Request& request, Response& response, const std::string& page,
                  const Answer& answer) {
@@ -111,9 +105,6 @@ struct LocalServer::State {
             return refuse(request, response, 405, "This server takes only GET and HEAD.");
         }
         if (has_body(request)) return refuse(request, response, 400, "A request takes no body.");
-        if (starts_with_secret(request.path, single_use_path) && !used.exchange(true)) {
-            return response.set_redirect(path);
-        }
         if (!starts_with_secret(request.path, path)) {
             return refuse(request, response, 403,
                           "Open the whole address that `stele serve` printed. It is a new one "
@@ -157,10 +148,6 @@ LocalServer::LocalServer(std::uint16_t port) : state_(std::make_unique<State>())
 LocalServer::~LocalServer() = default;
 
 std::string LocalServer::address() const { return "http://" + state_->host + state_->path; }
-
-std::string LocalServer::single_use_address() const {
-    return "http://" + state_->host + state_->single_use_path;
-}
 
 void LocalServer::run(const std::string& page, const Answer& answer) {
     // Before routing, which would read a body.

@@ -21,9 +21,6 @@ class LocalServer {
 
     /// Of the page. It holds the secret.
     [[nodiscard]] std::string address() const;
-    /// Leads to `address` the first time that it is used, and never again. It is for a browser's
-    /// command line, which the machine's other users can read.
-    [[nodiscard]] std::string single_use_address() const;
 
     /// Serves until the process ends. `answer` is called from several threads at once.
     [[noreturn]] void run(const std::string& page, const Answer& answer);

@@ -24,10 +24,6 @@ struct ViewerOptions {
     Progress progress{};
 };
 
-namespace detail {
-class ViewSession;
-}
-
 /// It only reads, and knows nothing of HTTP. Several threads can use it at once.
 class Viewer {
   public:
@@ -36,14 +32,15 @@ class Viewer {
     using Subject = std::variant<Snapshot, std::function<Result<Journal>()>>;
 
     /// One subject, or two of the same kind to compare.
-    static Result<Viewer> open(const std::vector<Subject>& subjects, ViewerOptions options = {});
+    static Result<Viewer> open(const std::vector<Subject>& subjects,
+                               const ViewerOptions& options = {});
 
     Viewer(Viewer&&) noexcept;
     Viewer& operator=(Viewer&&) noexcept;
     ~Viewer();
 
     /// Has the open pages show these instead. A journal that only grows needs no call.
-    Result<void> replace(const std::vector<Subject>& subjects);
+    Result<void> replace(const std::vector<Subject>& subjects, const ViewerOptions& options = {});
     /// Has the pages show this text until the next `replace` that succeeds.
     void complain(std::string_view text);
 

@@ -97,13 +97,13 @@ std::optional<int> run_in_shell(const std::string& command, const std::filesyste
                                         "/dev/null", STDERR_FILENO));
 }
 
-bool open_in_browser(const std::string& address) {
+bool open_in_browser(const std::string& file) {
 #ifdef __APPLE__
     const char* opener = "open";
 #else
     const char* opener = "xdg-open";
 #endif
-    return exit_status_of(start_program(opener, {address}, "/dev/null", detached)) == 0;
+    return exit_status_of(start_program(opener, {file}, "/dev/null", detached)) == 0;
 }
 
 void set_environment(const char* name, const std::string& value) {

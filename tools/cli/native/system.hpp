@@ -40,9 +40,9 @@ std::optional<std::string> output_of(const std::string& program,
 std::optional<int> run_in_shell(const std::string& command, const std::filesystem::path& file,
                                 const std::filesystem::path& folder);
 
-/// Has the desktop show an address in the user's browser, which outlives the tool. Whether that
+/// Has the desktop show an HTML file in the user's browser, which outlives the tool. Whether that
 /// worked. It may not return until the browser is closed.
-bool open_in_browser(const std::string& address);
+bool open_in_browser(const std::string& file);
 
 /// For the programs that are run from now on.
 void set_environment(const char* name, const std::string& value);

@@ -134,14 +134,14 @@ std::optional<int> run_in_shell(const std::string& command, const std::filesyste
                                         "NUL", handle_of(stderr), folder.string().c_str()));
 }
 
-bool open_in_browser(const std::string& address) {
-    // The shell may hand the address on through COM.
+bool open_in_browser(const std::string& file) {
+    // The shell may hand the file on through COM.
     const HRESULT com =
         ::CoInitializeEx(nullptr, COINIT_APARTMENTTHREADED | COINIT_DISABLE_OLE1DDE);
     SHELLEXECUTEINFOA order{};
     order.cbSize = sizeof order;
     order.fMask = SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI;
-    order.lpFile = address.c_str();
+    order.lpFile = file.c_str();
     order.nShow = SW_SHOWNORMAL;
     const bool opened = ::ShellExecuteExA(&order) != 0;
     if (SUCCEEDED(com)) ::CoUninitialize();

@@ -1,11 +1,11 @@
 // What a served page's timeline shows of a journal without reading its worlds.
 #pragma once
 
+#include "view/journal/question.hpp"
+
 #include <stele/journal.hpp>
 
 namespace stele::detail {
-
-class Question;
 
 /// It looks at the last tick before each multiple of `every`, from `first` to `end`. The answer has
 /// that `end`, and `lines` of `[tick, number]`: first the ticks at which two runs' hashes differ,

@@ -5,11 +5,11 @@
 // where the run has no such number, no such tick, or no sound world for it.
 #pragma once
 
+#include "view/journal/question.hpp"
+
 #include <stele/journal.hpp>
 
 namespace stele::detail {
-
-class Question;
 
 /// The `lines` of every tick from `first`, and the `end` that they reach. That is the question's,
 /// unless it would take long.

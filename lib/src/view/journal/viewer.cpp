@@ -18,6 +18,7 @@ namespace {
 
 Result<std::shared_ptr<ViewSession>> new_session(const std::vector<Viewer::Subject>& subjects,
                                                  const ViewerOptions& options) {
+    if (subjects.empty() || subjects.size() > 2) misuse("a Viewer takes one subject or two");
     std::vector<Snapshot> worlds;
     std::vector<OpenJournalFunction> journals;
     for (const Viewer::Subject& subject : subjects) {
@@ -44,24 +45,30 @@ bool is_same_world(const Snapshot& a, const Snapshot& b) {
 
 namespace detail {
 
-/// The last few worlds that pages were sent, so that the next answer holds only what differs.
-class SentWorlds {
+/// A session, with the last few worlds that pages were sent from it, so that the next answer to
+/// each holds only what differs.
+class FrameSender {
   public:
-    [[nodiscard]] std::optional<Snapshot> take(std::string_view name) {
-        const auto found = std::ranges::find(worlds_, name, &Sent::name);
-        if (found == worlds_.end()) return std::nullopt;
-        Snapshot world = std::move(found->world);
-        worlds_.erase(found);
-        return world;
+    FrameSender(std::shared_ptr<ViewSession> shown, std::uint64_t number)
+        : session(std::move(shown)), generation(number) {}
+
+    /// Lines: what the page now has, a frame that leads to the start of the last, and that last.
+    Result<std::string> frames(const Question& question) {
+        STELE_LET(const ServedFrame frame, session->frame(question));
+        std::unique_lock lock(mutex_);
+        const std::optional<Snapshot> had = take(question.text("have"));
+        std::string lines =
+            to_json(Value::object({{"have", add(frame.after)}, {"detour", frame.detour}}));
+        lock.unlock();
+        if (!had || !is_same_world(*had, frame.before)) {
+            (lines += '\n') += session->frames().lead(had, frame.before);
+        }
+        return std::move((lines += '\n') += frame.text);
     }
 
-    /// Returns what the page calls it.
-    std::string add(Snapshot world) {
-        constexpr std::size_t most_pages = 4;
-        if (worlds_.size() == most_pages) worlds_.pop_front();
-        worlds_.push_back({cat(++count_, "-", to_hex(world.hash())), std::move(world)});
-        return worlds_.back().name;
-    }
+    const std::shared_ptr<ViewSession> session;
+    /// How many came before it.
+    const std::uint64_t generation;
 
   private:
     struct Sent {
@@ -69,53 +76,48 @@ class SentWorlds {
         Snapshot world;
     };
 
-    std::deque<Sent> worlds_;
+    std::optional<Snapshot> take(std::string_view name) {
+        const auto found = std::ranges::find(sent_, name, &Sent::name);
+        if (found == sent_.end()) return std::nullopt;
+        Snapshot world = std::move(found->world);
+        sent_.erase(found);
+        return world;
+    }
+
+    /// Returns what the page calls it.
+    std::string add(Snapshot world) {
+        constexpr std::size_t most_pages = 4;
+        if (sent_.size() == most_pages) sent_.pop_front();
+        sent_.push_back({cat(generation, ".", ++count_), std::move(world)});
+        return sent_.back().name;
+    }
+
+    std::mutex mutex_;
+    std::deque<Sent> sent_;
     std::uint64_t count_ = 0;
 };
 
 } // namespace detail
 
 struct Viewer::Shared {
-    ViewerOptions options;
-    std::size_t subjects = 0;
-    /// For all that follows.
     std::mutex mutex;
-    std::shared_ptr<ViewSession> session;
-    std::uint64_t replacements = 0;
+    std::shared_ptr<FrameSender> sender;
     std::string complaint;
-    SentWorlds sent;
-
-    Result<std::string> outline(ViewSession& shown, std::uint64_t generation) {
-        STELE_LET(Value outline, shown.outline());
-        outline["version"] = cat(generation, ".", outline["version"].as_int());
-        const std::scoped_lock lock(mutex);
-        return to_json(outline.set("complaint", complaint));
-    }
-
-    /// Lines: what the page now has, a frame that leads to the start of the last, and that last.
-    Result<std::string> frames(ViewSession& shown, const Question& question) {
-        STELE_LET(const ServedFrame frame, shown.frame(question));
-        std::unique_lock lock(mutex);
-        const std::optional<Snapshot> had = sent.take(question.text("have"));
-        std::string lines =
-            to_json(Value::object({{"have", sent.add(frame.after)}, {"detour", frame.detour}}));
-        lock.unlock();
-        if (!had || !is_same_world(*had, frame.before)) {
-            (lines += '\n') += shown.frames().lead(had, frame.before);
-        }
-        return std::move((lines += '\n') += frame.text);
-    }
 
     Result<std::string> answer(std::string_view json) {
         STELE_LET(const Question question, Question::parse(json));
         std::unique_lock lock(mutex);
-        const std::shared_ptr<ViewSession> shown = session;
-        const std::uint64_t generation = replacements;
+        const std::shared_ptr<FrameSender> shown = sender;
+        const std::string complained = complaint;
         lock.unlock();
-        if (question.text("ask") == "outline") return outline(*shown, generation);
-        if (question.text("ask") == "frames") return frames(*shown, question);
-        STELE_LET(const Value found, shown->search(question));
-        return to_json(found);
+        if (question.text("ask") == "frames") return shown->frames(question);
+        if (question.text("ask") != "outline") {
+            STELE_LET(const Value found, shown->session->search(question));
+            return to_json(found);
+        }
+        STELE_LET(Value outline, shown->session->outline());
+        outline["version"] = cat(shown->generation, ".", outline["version"].as_int());
+        return to_json(outline.set("complaint", complained));
     }
 };
 
@@ -124,22 +126,18 @@ Viewer::Viewer(Viewer&&) noexcept = default;
 Viewer& Viewer::operator=(Viewer&&) noexcept = default;
 Viewer::~Viewer() = default;
 
-Result<Viewer> Viewer::open(const std::vector<Subject>& subjects, ViewerOptions options) {
-    if (subjects.empty() || subjects.size() > 2) misuse("a Viewer takes one subject or two");
-    auto shared = std::make_unique<Shared>();
-    shared->subjects = subjects.size();
-    shared->options = std::move(options);
-    STELE_LET(shared->session, new_session(subjects, shared->options));
-    return Viewer(std::move(shared));
+Result<Viewer> Viewer::open(const std::vector<Subject>& subjects, const ViewerOptions& options) {
+    Viewer viewer(std::make_unique<Shared>());
+    STELE_TRY(viewer.replace(subjects, options));
+    return viewer;
 }
 
-Result<void> Viewer::replace(const std::vector<Subject>& subjects) {
-    if (subjects.size() != shared_->subjects) misuse("a Viewer keeps its number of subjects");
-    STELE_LET(std::shared_ptr<ViewSession> session, new_session(subjects, shared_->options));
+Result<void> Viewer::replace(const std::vector<Subject>& subjects, const ViewerOptions& options) {
+    STELE_LET(std::shared_ptr<ViewSession> session, new_session(subjects, options));
     const std::scoped_lock lock(shared_->mutex);
-    shared_->session.swap(session);
+    const std::uint64_t generation = shared_->sender ? shared_->sender->generation + 1 : 0;
+    shared_->sender = std::make_shared<FrameSender>(std::move(session), generation);
     shared_->complaint.clear();
-    ++shared_->replacements;
     return {};
 }
 
