@@ -61,8 +61,6 @@ TEST_CASE_METHOD(InputJournals, "commands go over the stored worlds, and say so"
     }
     CHECK_THAT(output("stele export good -o out.db"),
                mentions(note) && Catch::Matchers::Matches("[^]*ticks +14\n[^]*inputs +13\n[^]*"));
-    CHECK_THAT(output("stele view good --from 3 -o -"),
-               mentions("Only the ticks that have a stored world") && mentions(R"("tick":"10")"));
     const Outcome asked =
         run("stele sql good \"SELECT hp FROM Health WHERE entity = '2v0'\" --csv");
     CHECK_THAT(asked.out, mentions("20"));

@@ -78,6 +78,12 @@ class PageFile(PageTest):
         self.open("page.html", "tick=16")
         self.assertRegex(self.text("#notice"), "Tick 16 is not in this page. This is tick 13.*Go to tick 20")
 
+    def test_an_input_journal_has_its_stored_worlds(self):
+        self.stele("copy", "game.journal", "--inputs-only", "--keyframe-every", "10", "-o", "inputs.journal")
+        self.view("inputs.journal", "--from", "3")
+        self.assertIn("Only the ticks that have a stored world", self.text("#note"))
+        self.assert_shows([f"{tick}.json" for tick in (10, 13, 23, 25)])
+
     def test_ticks_in_several_blocks(self):
         self.view("hunt.journal")
         self.assertGreater(self.data().count('"fresh"'), 2)

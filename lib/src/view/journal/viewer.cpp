@@ -88,7 +88,9 @@ class FrameSender {
     std::string add(Snapshot world) {
         constexpr std::size_t most_pages = 4;
         if (sent_.size() == most_pages) sent_.pop_front();
-        sent_.push_back({cat(generation, ".", ++count_), std::move(world)});
+        // With the hash, a page that has outlived another `Viewer` cannot mean another world.
+        sent_.push_back(
+            {cat(generation, ".", ++count_, "-", to_hex(world.hash())), std::move(world)});
         return sent_.back().name;
     }
 
