@@ -28,7 +28,7 @@ export async function goToNamed(app, text) {
   app.go(named ? BigInt(named) : app.state.tick, named ? "" : "later");
   if (named) return;
   await app.loaded;
-  app.tell(`There is no tick or mark "${text}" in ${app.outline.blocks ? "this page" : "the recording"}.`);
+  app.tell(`There is no tick or mark "${text}" in this page.`);
 }
 
 /** @param {App} app */
@@ -47,7 +47,8 @@ function readAddress(app) {
   });
   if (film.timed && live) app.go(ticks.last, "earlier");
   else if (film.timed && tick) app.during(goToNamed(app, tick));
-  else app.go(outline.difference ? BigInt(outline.difference) : ticks.first, "later");
+  else if (outline.difference) app.go(BigInt(outline.difference));
+  else app.go(ticks.first, "later");
   // A page that is opened with no place in mind goes to the end once its journal grows.
   if (!tick && !outline.difference) app.set({ following: true });
 }

@@ -1,13 +1,13 @@
 // The inspector's section that says which tick last changed each field, and what led to it.
 import { appendPaged, button, make } from "./dom.js";
 import { own } from "./edit.js";
-import { PiecewiseSearch, searchingText } from "./pieces.js";
+import { PiecewiseSearch, searchingText, unseenText } from "./pieces.js";
 import { plainText, withField } from "./text.js";
 
 /**
  * @typedef {{tick: string, since: string, before: string | null, after: string | null, inputs: string[], system: string}} Cause
  * @typedef {{type: string, target: string | null, field: string, cause?: Cause}} BlamedField
- * @typedef {{fields: BlamedField[], earliest: string, fromStart: boolean}} Blame
+ * @typedef {{fields: BlamedField[], earliest: string, fromStart: boolean, complete: boolean}} Blame
  */
 
 /** @param {BlamedField} field */
@@ -60,7 +60,8 @@ async function blameInPage(source, stretch, id) {
     const { tick, since, inputs } = film.frame;
     earliest = earliest || (since ?? tick);
     now = fieldsToBlame(film.globals.schema, id ? film.entities[id] : film.globals);
-    if (since === undefined || !film.status(id)) return;
+    const edited = id ? own(film.frame.entities, id) || film.status(id) : Object.keys(film.frame.globals).length;
+    if (since === undefined || !edited) return;
     const globals = film.otherGlobals();
     const before = fieldsToBlame(globals.schema, id ? film.other(id) : globals);
     for (const [key, { value }] of now) {
@@ -70,7 +71,7 @@ async function blameInPage(source, stretch, id) {
     }
   });
   const fields = [...now].map(([key, { type, target, field }]) => ({ type, target, field, cause: causes.get(key) }));
-  return { fields, earliest, fromStart: stretch.first === source.ticks.first };
+  return { fields, earliest, fromStart: stretch.first === source.ticks.first, complete: !source.outline.holes };
 }
 
 /**
@@ -83,6 +84,8 @@ async function blameInPage(source, stretch, id) {
 async function findBlame(search, id, tick, show) {
   /** @type {BlamedField[] | undefined} */
   let fields;
+  let complete = true;
+  if (!search.ticks.has(tick)) throw new Error(`Tick ${tick} is no longer in the recording.`);
   const total = search.ticks.positionOf(tick) + 1;
   for (let to = total, least = 1; !search.stopped;) {
     const from = Math.max(0, to - Math.max(least, search.size));
@@ -90,7 +93,8 @@ async function findBlame(search, id, tick, show) {
     const causes = new Map(piece.fields.map((field) => [blameKey(field), field.cause]));
     fields = (fields ?? piece.fields).map((field) => ({ ...field, cause: field.cause ?? causes.get(blameKey(field)) }));
     const done = piece.fromStart || !from || fields.every((field) => field.cause);
-    if (!search.stopped) show({ ...piece, fields }, done ? 1 : 1 - from / total);
+    complete = complete && piece.complete;
+    if (!search.stopped) show({ ...piece, fields, complete }, done ? 1 : 1 - from / total);
     if (done) return;
     // The next piece ends at a tick whose world was seen. In an input journal, this one may have had no other.
     const next = search.ticks.positionOf(BigInt(piece.earliest)) + 1;
@@ -127,20 +131,21 @@ function causeRow(app, fields, index, unchanged) {
   return make("div", "", make("div", "moment", ...(cause ? causeHeading(app, cause) : [unchanged])), row);
 }
 
-/** @type {{section: HTMLElement, id: string, search?: PiecewiseSearch} | undefined} */
+/** @type {{section: HTMLElement, about: string, search?: PiecewiseSearch} | undefined} */
 let shownBlame;
 
 /**
- * The same element for as long as one entity is selected. It asks only when its button is pressed.
+ * The same element for as long as one entity of one recording is selected. It asks only when its button is pressed.
  * @param {App} app
  */
 export function blameSection(app) {
   const id = app.state.selected;
-  if (shownBlame?.id === id) return shownBlame.section;
+  const about = `${app.outline.version} ${app.film.run} ${id}`;
+  if (shownBlame?.about === about) return shownBlame.section;
   if (shownBlame?.search) shownBlame.search.stopped = true;
   const section = make("section", "blame");
   /** @type {typeof shownBlame} */
-  const mine = (shownBlame = { section, id });
+  const mine = (shownBlame = { section, about });
   const close = () => {
     if (mine.search) mine.search.stopped = true;
     section.replaceChildren(button("link", open, "What last changed each field?"));
@@ -150,13 +155,16 @@ export function blameSection(app) {
     const title = make("h3", "", `Last changes up to tick ${app.film.frame.tick}`, button("link close", close, "Close"));
     const rows = make("div", "", searchingText(0));
     section.replaceChildren(title, rows);
-    app.during(findBlame(search, id, app.film.tick, ({ fields, earliest }, progress) => {
+    app.during(findBlame(search, id, app.film.tick, ({ fields, earliest, complete }, progress) => {
       const latest = (/** @type {BlamedField} */ { cause }) => BigInt(cause?.tick ?? -1);
       const unchanged = progress < 1 ? searchingText(progress) : `Unchanged since tick ${earliest}`;
       const sorted = [...fields].sort((a, b) => Number(latest(b) - latest(a)));
-      rows.replaceChildren();
+      rows.replaceChildren(complete ? "" : make("div", "moment", unseenText));
       appendPaged(rows, sorted.length, (index) => causeRow(app, sorted, index, unchanged));
-    }).catch((error) => rows.append(make("div", "despawned", error.message))));
+    }).catch((error) => {
+      if (!rows.childElementCount) rows.replaceChildren();
+      rows.append(make("div", "despawned", error.message));
+    }));
   };
   close();
   return section;

@@ -78,6 +78,11 @@ export class Film {
     this.worked = { others: new Map() };
   }
 
+  /** Of two runs, the one whose world is shown. A tick may be in only one of them. */
+  get run() {
+    return this.frame.onlyIn ?? (this.side === "old" ? 0 : 1);
+  }
+
   get tick() {
     return BigInt(this.frame.tick);
   }

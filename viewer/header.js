@@ -16,7 +16,7 @@ function tickLink(app, tick) {
  */
 function detourNotice(app, { tick, why, before, after }) {
   const reason = {
-    absent: app.outline.blocks ? "is not in this page" : "is not in the recording",
+    absent: "is not in this page",
     unstored: "has only its inputs and hash, since this is an input journal",
     damaged: "is damaged",
   }[why];
@@ -57,7 +57,7 @@ export function createHeader(app) {
     box("title").textContent = outline.title;
     box("note").textContent = outline.note;
     box("complaint").textContent = outline.complaint ?? "";
-    for (const side of sides) box(`${side}-side`).setAttribute("aria-pressed", String(side === film.side));
+    for (const side of sides) box(`${side}-side`).setAttribute("aria-pressed", String(side === sides[film.run]));
     const hash = film.side === "old" ? film.frame.oldHash : film.frame.hash;
     box("facts").textContent = app.ticks.count
       ? counted(film.living().length, "entity", "entities") + (hash ? ` · hash ${hash}` : "")

@@ -194,7 +194,7 @@ export function createInspector(app) {
     const focused = panel.contains(document.activeElement);
     const inspection = new Inspection(app, folds);
     const alive = !selected || film.entities[selected];
-    const notices = !alive ? [lifeNotice(app, selected)] : film.kind === "journal" ? [blameSection(app)] : [];
+    const notices = !alive ? [lifeNotice(app, selected)] : film.timed ? [blameSection(app)] : [];
     if (shown !== selected) {
       sections.replaceChildren();
       panel.scrollTop = 0;

@@ -1,6 +1,7 @@
 // Where in a recording an entity lived.
 import { box, button, make } from "./dom.js";
 import { plainTerm } from "./search.js";
+import { caseless } from "./unicode.js";
 
 /**
  * @typedef {{id: string, name: string, first: string, last: string, began: boolean, ended: boolean}} Life
@@ -18,12 +19,13 @@ async function livesInPage(source, term) {
   /** @type {Map<string, Life>} */
   const living = new Map();
   const { first, last } = source.ticks;
+  const name = caseless(term);
   await source.scan({ first, end: last + BigInt(1) }, (film) => {
     const { tick } = film.frame;
     // A name is text, which no column holds.
     for (const id of film.tick === first ? film.living() : Object.keys(film.frame.entities)) {
       const life = living.get(id);
-      const matches = film.entities[id] && (id === term || film.name(id) === term);
+      const matches = film.entities[id] && (id === term || caseless(film.name(id)) === name);
       if (matches && !life) {
         living.set(id, { id, name: "", first: tick, last: tick, began: film.tick !== first, ended: false });
         lives.push(/** @type {Life} */ (living.get(id)));
@@ -36,7 +38,7 @@ async function livesInPage(source, term) {
   return lives;
 }
 
-/** @type {Map<string, {ticks: unknown, asked: number, lives: Promise<Life[]>}>} The last few answers. */
+/** @type {Map<string, {ticks: unknown, pending: boolean, lives: Promise<Life[]>}>} The last few answers. */
 const knownLives = new Map();
 
 /**
@@ -44,13 +46,16 @@ const knownLives = new Map();
  * @param {string} term
  */
 function livesOf(app, term) {
-  const { side } = app.film;
-  const key = `${app.outline.version} ${side} ${term}`;
+  const { run } = app.film;
+  const key = `${app.outline.version} ${run} ${term}`;
   const known = knownLives.get(key);
-  // A journal that grows is asked again, but not at each of its ticks.
-  if (known && (known.ticks === app.ticks || performance.now() - known.asked < 3000)) return known.lives;
-  const lives = app.during(app.source.answer({ ask: "lives", term, side }, (source) => livesInPage(source, term)));
-  knownLives.set(key, { ticks: app.ticks, asked: performance.now(), lives });
+  if (known?.ticks === app.ticks || known?.pending) return known.lives;
+  // A journal that has grown is asked again, after a pause that leaves the processor to the game.
+  const lives = app.during(new Promise((resume) => setTimeout(resume, known ? 2000 : 0))
+    .then(() => app.source.answer({ ask: "lives", term, run }, (source) => livesInPage(source, term))));
+  const entry = { ticks: app.ticks, pending: true, lives };
+  lives.catch(() => {}).then(() => (entry.pending = false));
+  knownLives.set(key, entry);
   if (knownLives.size > 64) knownLives.delete(knownLives.keys().next().value);
   return lives;
 }
@@ -68,6 +73,11 @@ function lifeSpan(app, { id, first, last }) {
   return ["Alive from ", link(first), " to ", link(last)];
 }
 
+/** @param {import("./film.js").Film} film */
+function nowhereText({ partial }) {
+  return partial ? "This page was made without it, or it is not alive." : "It is not alive anywhere in this page.";
+}
+
 /**
  * Of the life that is nearest to the tick that is shown.
  * @param {App} app
@@ -76,7 +86,7 @@ function lifeSpan(app, { id, first, last }) {
 function lifeSentences(app, lives) {
   const { film } = app;
   const life = lives.filter(({ last }) => BigInt(last) < film.tick).pop() ?? lives[0];
-  if (!life) return [`It is not alive anywhere in ${app.outline.blocks ? "this page" : "the recording"}.`];
+  if (!life) return [nowhereText(film)];
   const [first, end] = [BigInt(life.first), BigInt(life.last) + BigInt(1)];
   // Where the page lacks the neighbouring tick, the spawn or despawn may have been at another.
   const event = end <= film.tick ? `Despawned ${life.ended && app.ticks.has(end) ? `at ${end}` : `after ${life.last}`}`
@@ -99,8 +109,7 @@ export function lifeNotice(app, id) {
     const where = film.timed ? `${side === "old" ? "first" : "second"} run` : `${side} world`;
     return make("p", "life", button("link", () => app.set({ side }), `See it alive in the ${where}`));
   }
-  if (film.partial && !film.recall(id)) return make("p", "life", "This page was made without it, or it is not alive.");
-  if (!film.timed) return make("p", "life", "It is not alive anywhere in this page.");
+  if (!film.timed) return make("p", "life", nowhereText(film));
   if (lastLifeNotice.dataset.of !== id) {
     lastLifeNotice = make("p", "life", "Looking for its life…");
     lastLifeNotice.dataset.of = id;
@@ -119,23 +128,30 @@ export function lifeNotice(app, id) {
  */
 export function createLives(app) {
   const most = 20;
-  let shown = "";
-  const show = (/** @type {Life[]} */ lives) => box("lives").replaceChildren(
+  let [shown, asking, askedOf] = ["", false, app.ticks];
+  const rows = (/** @type {Life[]} */ lives) => [
     ...lives.slice(0, most).map((life) => make("p", "life", make("span", "id", life.id), " ",
       life.name && make("span", "name", life.name), ...lifeSpan(app, life))),
-    ...(lives.length > most ? [make("p", "", `and ${(lives.length - most).toLocaleString("en")} more`)] : []));
+    ...(lives.length > most ? [make("p", "", `and ${(lives.length - most).toLocaleString("en")} more`)] : [])];
+  const show = (/** @type {Life[]} */ lives) => {
+    const fresh = make("div", "", ...rows(lives));
+    if (fresh.textContent !== box("lives").textContent) box("lives").replaceChildren(...fresh.childNodes);
+    asking = false;
+    app.set({});
+  };
   return () => {
     const plain = app.state.changedOnly ? "" : plainTerm(app.state.query);
     // An id also finds what points at it.
     const term = plain && (/^\d+v\d+$/.test(plain) ? !app.film.entities[plain] : !app.found().length) ? plain : "";
-    if (term === shown) return;
-    shown = term;
-    show([]);
+    const about = term && `${app.outline.version} ${app.film.run} ${term}`;
+    if (about !== shown) show([]);
+    else if (asking || askedOf === app.ticks) return;
+    [shown, askedOf, asking] = [about, app.ticks, Boolean(term)];
     if (!term) return;
     // Not for each letter that is typed.
     app.during(new Promise((resume) => setTimeout(resume, 250)).then(async () => {
-      const lives = term === shown ? await livesOf(app, term).catch(() => []) : [];
-      if (term === shown) show(lives);
+      const lives = about === shown ? await livesOf(app, term).catch(() => []) : [];
+      if (about === shown) show(lives);
     }));
   };
 }

@@ -6,8 +6,8 @@ export class PiecewiseSearch {
   constructor(app) {
     this.app = app;
     /** The ticks to search: with two runs, those of the one that is shown. */
-    this.ticks = new Ticks(app.outline.runs?.[app.film.side === "old" ? 0 : 1] ?? app.outline.ticks);
-    this.side = app.film.side;
+    this.ticks = new Ticks(app.outline.runs?.[app.film.run] ?? app.outline.ticks);
+    this.run = app.film.run;
     /** How many ticks the next piece should have. */
     this.size = 16;
     this.stopped = false;
@@ -26,7 +26,7 @@ export class PiecewiseSearch {
   async ask(from, to, question, workOut) {
     const stretch = { first: this.ticks.at(from), end: this.ticks.at(to - 1) + BigInt(1) };
     const started = performance.now();
-    const asked = { ...question, ...stretch, side: this.side };
+    const asked = { ...question, ...stretch, run: this.run };
     const answer = await this.app.source.answer(asked, (source) => workOut(source, stretch));
     const took = performance.now() - started;
     this.size = Math.max(2, took < 120 ? this.size * 2 : took > 400 ? this.size >> 1 : this.size);
@@ -53,7 +53,15 @@ export class PiecewiseSearch {
     }
     return undefined;
   }
+
+  /** Such as "ticks 0 to 25 of the second run". */
+  scope() {
+    const run = this.app.outline.runs ? ` of the ${this.run ? "second" : "first"} run` : "";
+    return `ticks ${this.ticks.first} to ${this.ticks.last}${run}`;
+  }
 }
+
+export const unseenText = "Some ticks were not looked at, since they are missing, damaged or without a stored world.";
 
 /** @param {number} progress From 0 to 1. */
 export function searchingText(progress) {

@@ -1,7 +1,7 @@
 // The part under the search box that asks about all ticks: when, and where an entity lived.
 import { box, part } from "./dom.js";
 import { createLives } from "./life.js";
-import { PiecewiseSearch, searchingText } from "./pieces.js";
+import { PiecewiseSearch, searchingText, unseenText } from "./pieces.js";
 import { findChange, findWhen } from "./when.js";
 
 /** @param {App} app */
@@ -10,9 +10,9 @@ export function createQuestions(app) {
   const onlySelected = part("when-selected", HTMLInputElement);
   /** @type {PiecewiseSearch | undefined} */
   let running;
-  /** What the last search has found, and the query that it stays on the screen with. */
-  let answer = { text: "", query: "" };
-  const where = app.outline.blocks ? "this page" : "the recording";
+  /** What the last search has found, which stays until the query or the file is another. */
+  let answer = { text: "", about: "" };
+  const subject = () => `${app.outline.version} ${state.query}`;
 
   const stop = () => {
     if (running) running.stopped = true;
@@ -23,7 +23,7 @@ export function createQuestions(app) {
   const run = (work) => {
     stop();
     const search = (running = new PiecewiseSearch(app));
-    answer = { text: "", query: state.query };
+    answer = { text: "", about: subject() };
     app.during(work(search).catch((error) => String(error.message)).then((text) => {
       if (search.stopped) return;
       answer.text = text;
@@ -36,14 +36,14 @@ export function createQuestions(app) {
     if (tick) app.go(BigInt(tick));
     if (entity) app.set({ selected: entity });
     const found = tick ? `${next ? "It next holds" : "It first holds"} at tick ${tick}.`
-      : `It ${next ? "does not begin to hold again" : "never holds"} in ${where}.`;
-    return complete ? found : `${found} Some ticks have no world to look at.`;
+      : `It ${next ? "does not begin to hold again" : "never holds"} in ${search.scope()}.`;
+    return complete ? found : `${found} ${unseenText}`;
   });
   const change = (/** @type {1 | -1} */ direction) => run(async (search) => {
     const what = state.selected || "The resources";
     const tick = await findChange(search, state.selected, state.tick, direction);
     if (tick) app.go(BigInt(tick));
-    return tick ? "" : `${what}: no ${direction > 0 ? "later" : "earlier"} change in ${where}.`;
+    return tick ? "" : `${what}: no ${direction > 0 ? "later" : "earlier"} change in ${search.scope()}.`;
   });
   box("when-first").onclick = () => when(false);
   box("when-next").onclick = () => when(true);
@@ -51,8 +51,8 @@ export function createQuestions(app) {
 
   const drawLives = createLives(app);
   const draw = () => {
-    if (answer.query !== state.query) {
-      answer = { text: "", query: state.query };
+    if (answer.about !== subject()) {
+      answer = { text: "", about: subject() };
       if (running) stop();
     }
     box("when").hidden = !state.query.trim();

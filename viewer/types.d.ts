@@ -88,6 +88,8 @@ type Outline = {
   /** Of a page in a file: how many ticks each block has, and the size of each tick's frame. */
   blocks?: number[];
   activity?: number[];
+  /** Of a page in a file: between the ends of its range are ticks that it lacks. */
+  holes?: boolean;
   /** Of a served page. It changes when ticks that the page may have read have been replaced. */
   version?: string;
   complaint?: string;

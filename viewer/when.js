@@ -1,5 +1,4 @@
 // Searches for a tick: when the search box's condition holds, and when the selected entity changes.
-import { own } from "./edit.js";
 import { evaluate } from "./search.js";
 
 /** @typedef {import("./pieces.js").PiecewiseSearch} TickSearch */
@@ -8,6 +7,7 @@ import { evaluate } from "./search.js";
  * @property {string} [tick]
  * @property {string} [entity]
  * @property {boolean} complete No tick was passed over.
+ * @property {boolean} held Whether it held at the last tick that was seen.
  * @property {string} [problem] Why the condition made sense at none of the ticks.
  */
 
@@ -15,19 +15,17 @@ import { evaluate } from "./search.js";
  * What the server does for the question `when`.
  * @param {import("./embedded.js").EmbeddedSource} source
  * @param {Stretch} stretch
- * @param {{condition: string, entity: string, after: string}} question
+ * @param {{condition: string, entity: string, held: string}} question
  */
-async function whenInPage(source, stretch, { condition, entity, after }) {
+async function whenInPage(source, stretch, { condition, entity, held }) {
   /** @type {Occurrence} */
-  const found = { complete: true };
-  let held = Boolean(after);
+  const found = { complete: !source.outline.holes, held: Boolean(held) };
   await source.scan(stretch, (film) => {
     const { holds, entities, problem } = evaluate(film, condition);
     found.problem = found.problem === "" ? "" : problem;
-    const holdsHere = holds && (!entity || !entities.length || entities.includes(entity));
-    if (film.frame.since && BigInt(film.frame.since) + BigInt(1) !== film.tick) found.complete = false;
-    if (holdsHere && !held) Object.assign(found, { tick: film.frame.tick, entity: entities.length ? entity || entities[0] : "" });
-    held = holdsHere && Boolean(after);
+    const holdsHere = holds && (!entity || Boolean(entities.length ? entities.includes(entity) : film.entities[entity]));
+    if (holdsHere && !found.held) Object.assign(found, { tick: film.frame.tick, entity: entity || entities[0] });
+    found.held = holdsHere;
     return found.tick;
   });
   return found;
@@ -39,17 +37,14 @@ async function whenInPage(source, stretch, { condition, entity, after }) {
  * @param {string} condition
  * @param {string} entity The only one that counts, or "".
  * @param {bigint} [after]
- * @returns {Promise<Occurrence>}
+ * @returns {Promise<Omit<Occurrence, "held">>}
  */
 export async function findWhen(search, condition, entity, after) {
   /** @type {Occurrence[]} */
   const answers = [];
-  const start = after === undefined ? 0 : search.ticks.positionOf(after + BigInt(1));
-  const found = await search.sweep(start, 1, async (from, to) => {
-    // With the tick before, to tell a beginning from what goes on.
-    const first = start ? from - 1 : from;
-    const question = { condition, entity, after: start ? String(search.ticks.at(first)) : "" };
-    const answer = await search.ask(first, to, { ask: "when", ...question },
+  const found = await search.sweep(after === undefined ? 0 : search.ticks.positionOf(after), 1, async (from, to) => {
+    const question = { condition, entity, held: (answers[answers.length - 1]?.held ?? after !== undefined) ? "1" : "" };
+    const answer = await search.ask(from, to, { ask: "when", ...question },
       (source, stretch) => whenInPage(source, stretch, question));
     answers.push(answer);
     return answer.tick ? answer : undefined;
@@ -72,7 +67,8 @@ export function findChange(search, entity, tick, direction) {
     /** @type {string | undefined} */
     let found;
     await source.scan(stretch, (film) => {
-      if (own(film.frame.entities, entity) || film.status(entity)) found = film.frame.tick;
+      const pointsAtIt = (/** @type {Change} */ change) => change[7] === entity;
+      if (film.status(entity) || film.frame.changes.some(pointsAtIt)) found = film.frame.tick;
       return found && direction > 0;
     });
     return found;

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 from drivers import start_browser
 
@@ -102,6 +103,10 @@ class PageTest(unittest.TestCase):
 
     def settle(self):
         self.browser.execute_async_script("stele.settled().then(arguments[0])")
+
+    def wait_for(self, condition):
+        WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
+        self.settle()
 
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)

@@ -49,18 +49,27 @@ class PageFile(PageTest):
         self.assertEqual(self.text("#note"), "Shown with --ignore Diary --ignore Body.secret")
         for tick in range(26):
             expected = parse_world(self.stele("show", "--json", f"{tick}.json"))
+            types = expected["schema"]["components"]
+            del types["Diary"], types["Body"]["fields"][1]
             for entity in expected["entities"]:
                 del entity["components"]["Diary"], entity["components"]["Body"]["secret"]
             self.assertEqual(self.world(), expected)
             self.press(Keys.RIGHT)
 
     def test_one_type_comes_with_the_names(self):
-        for show in (self.view, self.serve):
-            show("game.journal", "--type", "Body.at", fragment="tick=3")
-            self.press(Keys.END)
-            self.assertEqual(self.world()["entities"][1],
-                             {"id": "2v0", "components": {"Name": {"text": "Unit 2!"}, "Body": {"at": [25.5, 2]}}, "sources": {}})
-            self.assertEqual(self.text("#change-count"), "3 changes")
+        self.view("game.journal", "--type", "Body.at", fragment="tick=3")
+        self.press(Keys.END)
+        self.assertEqual(self.world()["entities"][1],
+                         {"id": "2v0", "components": {"Name": {"text": "Unit 2!"}, "Body": {"at": [25.5, 2]}}, "sources": {}})
+        self.assertEqual(self.text("#change-count"), "3 changes")
+        for query, missing in (("not Body.secret>1", '"secret"'), ("not has:Diary", '"Diary"')):
+            self.assertEqual(self.search(query), [])
+            self.assertIn(missing, self.text("#query-problem"))
+
+    def test_a_served_page_lists_what_the_filters_leave_and_has_the_whole_world(self):
+        self.serve("game.journal", "--type", "Body.at", fragment="tick=25")
+        self.assertEqual(self.text("#change-count"), "3 changes")
+        self.assert_shows(["25.json"])
 
     def test_one_entity_by_a_name_that_it_once_had(self):
         for words in (("game.journal", "--entity", "Unit 2"), ("0.json", "--entity", "2v0")):

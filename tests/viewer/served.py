@@ -26,10 +26,6 @@ class Served(PageTest):
         for n in range(6):
             cls.write_world(f"{n}.json", SCHEMA, counters(n, 7))
 
-    def wait_for(self, condition):
-        WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
-        self.settle()
-
     def go(self, tick):
         self.browser.execute_script("location.hash = arguments[0]", f"tick={tick}")
         self.wait_for(lambda: f"tick={tick}" in self.browser.current_url)
@@ -111,7 +107,7 @@ class Served(PageTest):
         self.serve("again.journal", fragment="tick=1")
         self.stele("trim", "again.journal", "--to", "0")
         self.stele("record", "again.journal", "5.json", "4.json")
-        self.wait_for(lambda: self.text("#span") == "3 ticks, 0 to 2" and "1.json" not in self.shown_among("1.json"))
+        self.wait_for(lambda: self.text("#span") == "3 ticks, 0 to 2" and not self.shown_among("1.json"))
         self.go(1)
         self.assert_shows_world("5.json")
 
@@ -156,6 +152,17 @@ class Served(PageTest):
         self.assertEqual(self.change_count(), len(changes))
         self.click("#finding .link")
         self.assertEqual(self.tick(), str(tick))
+
+    def test_two_live_runs_are_compared_as_they_grow(self):
+        for name in ("host.journal", "guest.journal"):
+            self.stele("record", name, "0.json", "1.json")
+        self.serve("host.journal", "guest.journal")
+        for name in ("host.journal", "guest.journal"):
+            self.stele("record", name, "2.json")
+        self.wait_for(lambda: "agree in ticks 0 to 2." in self.text("#finding"))
+        self.stele("record", "host.journal", "3.json", "4.json")
+        self.stele("record", "guest.journal", "5.json", "5.json")
+        self.wait_for(lambda: "The runs first differ at tick 3." in self.text("#finding"))
 
     def test_a_tick_that_only_one_run_has(self):
         self.stele("record", "short.journal", "0.json", "1.json")

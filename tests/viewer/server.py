@@ -311,6 +311,7 @@ class Inputs(ServerTest):
         for words, said in (("missing.stele", "missing.stele: no such file"), ("a.json cut.json", "cut.json"),
                             ("- -", "only once"), ("run.journal@9", "9"), ("run.journal --from 9", "9"),
                             ("a.json run.journal", "choose one of its ticks"), ("a.json --last 1", "whole journal"),
+                            ("a.json --type Unit", "need a journal or two worlds"),
                             ("a.json --key Unit.hp", "two worlds"), ("a.json --type Nothing", "Nothing"),
                             ("a.json b.json a.json", "a.json"), ("a.json --limit max_file_bytes=9", "max_file_bytes"),
                             *((f"a.json --port {port}", "--port takes") for port in ("0", "65536", "http", "+80"))):
@@ -364,6 +365,16 @@ class Changes(ServerTest):
         server = self.serve("run.journal", "--last", "2")
         os.replace(self.folder / "other.journal", self.folder / "run.journal")
         self.assertEqual(server.outline()["ticks"], [["1", "3"]])
+
+    def test_a_flight_recorder_that_drops_the_known_ticks_is_not_opened_again(self):
+        self.stele("record", "run.journal", "a.json")
+        server = self.serve("run.journal")
+        version = server.outline()["version"]
+        self.stele("record", "run.journal", "b.json", "a.json")
+        self.stele("trim", "run.journal", "--from", "2")
+        self.assertEqual(server.outline()["version"], version)
+        dropped = server.request(server.question(ask="when", condition="Unit.hp>0", first="0", end="2")).text
+        self.assertEqual(json.loads(dropped), {"complete": False, "held": False})
 
     def test_a_journal_that_grows_is_followed_and_not_opened_again(self):
         self.stele("record", "run.journal", "a.json")

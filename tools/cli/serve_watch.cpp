@@ -34,6 +34,8 @@ bool WatchedFile::continues() {
     if (!ticks || ticks->empty()) return false;
     if (const auto last = journal->info(ticks->end - 1)) last_ = LastTick{last->tick, last->hash};
     if (!known) return false;
+    // A flight recorder has dropped it.
+    if (known->tick < ticks->first) return true;
     const stele::Result<stele::TickInfo> info = journal->info(known->tick);
     return info && info->hash == known->hash;
 }

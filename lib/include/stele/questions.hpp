@@ -149,6 +149,8 @@ struct LivesOptions {
     /// a name, or a life that only a restore of an earlier world began or interrupted.
     bool quick = false;
     Progress progress{};
+    /// A name matches in any case. It always does in any Unicode normal form.
+    bool any_case = false;
 };
 
 /// The ticks for which an entity lived, or had a name. After a restore it can live again.

@@ -13,8 +13,7 @@ struct ViewerOptions {
     std::string title{};
     /// Shown under the title.
     std::string note{};
-    /// With one subject, it chooses what is shown, as that of `ViewOptions` does. With two, it
-    /// chooses the differences that count.
+    /// The changes that are listed, and the differences that count. The worlds are always whole.
     DiffFilter filter{};
     /// For two worlds, as in `diff_by_key`.
     std::vector<std::string> keys{};

@@ -42,8 +42,7 @@ class FrameText {
 
     /// Only the changes of `listed` go into columns, since the page lists those of a column.
     void add_changes(std::span<const Change> all, std::span<const Change> listed, bool with_rows) {
-        const std::vector<Entity> edited =
-            new_schema_ ? everyone() : beyond_columns(all, listed);
+        const std::vector<Entity> edited = new_schema_ ? everyone() : beyond_columns(all, listed);
         add_entities(edited);
         open("changes", '[');
         for (const Change& change : listed) {
@@ -88,7 +87,9 @@ class FrameText {
         for (const auto& [key, text] : world.metadata()) {
             metadata.push_back(Value::list({printable(key), printable(text)}));
         }
-        return Value::object({{"schema", new_schema_ ? describe(world.schema()) : Value()},
+        Value schema = new_schema_ ? describe(world.schema()) : Value();
+        selections_.at(side).narrow_schema(schema);
+        return Value::object({{"schema", std::move(schema)},
                               {"resources", std::move(resources)},
                               {"metadata", Value::list(std::move(metadata))}});
     }

@@ -41,7 +41,8 @@ class PageFile {
     /// `what` did not fit.
     [[nodiscard]] Error too_big(std::string_view what) const;
 
-    /// Adds a frame that starts from `before`, which is the world of the last frame if there is one.
+    /// Adds a frame that starts from `before`, which is the world of the last frame if there is
+    /// one.
     Result<void> add(const FrameWriter& frames, const Snapshot& before, std::string_view frame);
     /// Adds the outline, after which `fits` is exact.
     Result<void> close(Value outline);

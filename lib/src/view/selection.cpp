@@ -57,6 +57,32 @@ void Selection::narrow_types(Value& types) const {
     for (auto& [name, value] : types.edit_members()) narrow_fields(value, name);
 }
 
+void Selection::narrow_field_list(Value* fields, const std::string& name) const {
+    if (fields == nullptr || share_of(name) == Share::all) return;
+    const auto path = [&](const Value& field) {
+        return name + field_step(field["name"].as_string());
+    };
+    std::erase_if(fields->edit_items(), [&](const Value& field) { return !has(path(field)); });
+    for (Value& field : fields->edit_items()) {
+        Value* type = &field["type"];
+        if (Value* held = type->find("optional")) type = held;
+        narrow_field_list(type->find("struct"), path(field));
+        narrow_field_list(type->find("variant"), path(field));
+    }
+}
+
+void Selection::narrow_schema(Value& schema) const {
+    if (!has(Entity()) && schema.find("resources") != nullptr) schema.take("resources");
+    for (const char* role : {"components", "relations", "resources"}) {
+        Value* types = schema.find(role);
+        if (types == nullptr) continue;
+        std::erase_if(types->edit_members(),
+                      [&](const Value::Member& type) { return !has(type.name); });
+        for (auto& [name, type] : types->edit_members())
+            narrow_field_list(type.find("fields"), name);
+    }
+}
+
 void Selection::narrow_entity(Value& entity) const {
     if (only_.empty() && ignore_.empty()) return;
     for (Value::Member& part : entity.edit_members()) narrow_types(part.value);

@@ -21,12 +21,15 @@ class Selection {
     void narrow_entity(Value& entity) const;
     /// The same for an object that has a member for each type.
     void narrow_types(Value& types) const;
+    /// The same for a schema's description, so that a search cannot ask for what is not there.
+    void narrow_schema(Value& schema) const;
 
   private:
     enum class Share : std::uint8_t { none, part, all };
 
     [[nodiscard]] Share share_of(std::string_view name) const;
     void narrow_fields(Value& value, const std::string& name) const;
+    void narrow_field_list(Value* fields, const std::string& name) const;
 
     /// Sorted.
     std::vector<Entity> entities_;

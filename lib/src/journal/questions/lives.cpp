@@ -3,6 +3,7 @@
 // restore. Only the ticks themselves can rule one out, which is why `quick` has to be asked for.
 #include "journal/questions/survey.hpp"
 #include "snapshot/index/snapshot_index.hpp"
+#include "transform/condition/unicode.hpp"
 #include "transform/diff/names.hpp"
 
 #include <stele/show.hpp>
@@ -39,7 +40,8 @@ bool shows_restore(const Snapshot& before, const Snapshot& after) {
 class LifeTracker {
   public:
     explicit LifeTracker(Entity entity) : entity_(entity) {}
-    explicit LifeTracker(std::string_view name) : name_(name) {}
+    LifeTracker(std::string_view name, bool any_case)
+        : any_case_(any_case), name_(compared(name)) {}
 
     void see(const WorldAt& now) {
         const bool adjacent = last_ && last_->tick + 1 == now.tick;
@@ -61,7 +63,7 @@ class LifeTracker {
     [[nodiscard]] bool is_surprised_by(const Snapshot& later) const {
         if (!last_ || shows_restore(last_->world, later)) return true;
         if (entity_) return stage_of(last_->world, entity_) != stage_of(later, entity_);
-        return entities_named(last_->world, name_) != entities_named(later, name_);
+        return named_in(last_->world) != named_in(later);
     }
 
     std::vector<Life> finish() && {
@@ -70,8 +72,17 @@ class LifeTracker {
     }
 
   private:
+    [[nodiscard]] std::string compared(std::string_view name) const {
+        return any_case_ ? conditions::caseless(name) : conditions::normalized(name);
+    }
+
+    [[nodiscard]] std::vector<Entity> named_in(const Snapshot& world) const {
+        return entities_named(world,
+                              [&](std::string_view name) { return compared(name) == name_; });
+    }
+
     [[nodiscard]] bool is_sought(const Snapshot& world, Entity entity) const {
-        return world.alive(entity) && (entity_ || name_of(world, entity) == name_);
+        return world.alive(entity) && (entity_ || compared(name_of(world, entity)) == name_);
     }
 
     /// All that may have become or ceased to be what is sought, since the last world.
@@ -80,7 +91,7 @@ class LifeTracker {
         if (!last_ || &last_->world.schema() != &world.schema()) {
             filter_ = entity_ ? DiffFilter{.entities = {entity_}}
                               : DiffFilter{.only = name_fields(world.schema())};
-            found = entity_ ? filter_.entities : entities_named(world, name_);
+            found = entity_ ? filter_.entities : named_in(world);
             for (const auto& [entity, index] : open_) found.push_back(entity);
         } else if (!filter_.empty()) {
             for (const Change& change : diff(last_->world, world, filter_)) {
@@ -97,7 +108,8 @@ class LifeTracker {
     }
 
     Entity entity_;
-    std::string_view name_;
+    bool any_case_ = false;
+    std::string name_;
     DiffFilter filter_;
     std::optional<WorldAt> last_;
     std::vector<Life> lives_;
@@ -160,7 +172,7 @@ Result<Lives> lives(const Journal& journal, Entity entity, const LivesOptions& o
 
 Result<Lives> lives(const Journal& journal, std::string_view name, const LivesOptions& options) {
     if (name.empty()) return invalid("a name cannot be empty");
-    return find_lives(journal, LifeTracker(name), options);
+    return find_lives(journal, LifeTracker(name, options.any_case), options);
 }
 
 } // namespace stele

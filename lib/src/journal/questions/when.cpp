@@ -37,6 +37,11 @@ Result<Occurrences> find_occurrences(Survey& survey, Condition& condition,
         }
         STELE_LET(Condition::Found found,
                   makes_sense ? condition.find(now.world, options.entities) : Condition::Found());
+        // What the resources make true holds only for the chosen entities that are there.
+        if (found.holds && found.entities.empty() && !options.entities.empty()) {
+            found.holds = std::ranges::any_of(
+                options.entities, [&](Entity entity) { return now.world.alive(entity); });
+        }
         if (open && (!found.holds || open->ticks.end != now.tick)) close();
         if (!found.holds) return true;
         if (!open) {

@@ -115,7 +115,8 @@ class Pairs {
                 for (const Cell cell :
                      cells_of(ranges[side], sections[side]->shape->columns[0].row)) {
                     const auto head = load_as<PairHead>(cell.row);
-                    if (focus_.has(head.source) || focus_.has(head.target)) {
+                    if ((focus_.covers(head.source) || focus_.covers(head.target)) &&
+                        (focus_.lists(head.source) || focus_.lists(head.target))) {
                         rows[side].push_back({head, payload_of(cell)});
                     }
                 }

@@ -57,7 +57,8 @@ std::vector<std::string> detail::name_fields(const Schema& schema) {
     return found;
 }
 
-std::vector<Entity> detail::entities_named(const Snapshot& snapshot, std::string_view name) {
+std::vector<Entity> detail::entities_named(const Snapshot& snapshot,
+                                           FunctionRef<bool(std::string_view)> is_name) {
     std::vector<Entity> found;
     for (const Declaration* type : snapshot.schema().declarations(Role::component)) {
         const Field* field = name_field(*type).first;
@@ -67,9 +68,8 @@ std::vector<Entity> detail::entities_named(const Snapshot& snapshot, std::string
                 cell = next_field(before->type, cell);
             }
             // Another of its components may have a better name.
-            if (count_of(field->type, cell.row) == name.size() &&
-                read_value(field->type, cell).as_string() == name &&
-                name_of(snapshot, owner) == name) {
+            if (is_name(read_value(field->type, cell).as_string()) &&
+                is_name(name_of(snapshot, owner))) {
                 found.push_back(owner);
             }
             return Result<void>();

@@ -28,6 +28,7 @@ class JournalPage {
             .set("gaps", Value::list(std::move(gaps_)))
             .set("marks", marks_text(marks_, shown_))
             .set("activity", Value::list(std::move(activity_)))
+            .set("holes", shown_.count() != chosen_.span().size())
             .set("partial", !options_.filter.entities.empty());
         STELE_TRY(page_.close(std::move(outline)));
         if (!page_.fits()) return too_many(chosen_.count(), page_.bytes());
@@ -47,16 +48,10 @@ class JournalPage {
         if (!failed_with(marks, ErrorCode::damaged)) {
             STELE_LET(marks_, std::move(marks));
         } else {
-            add_note("The journal's marks are damaged, and left out.");
+            add_sentence(note_, damaged_marks_note);
             if (options_.on_damage) options_.on_damage(marks.error());
         }
         return {};
-    }
-
-    void add_note(std::string_view sentence) {
-        if (note_.find(sentence) == std::string::npos) {
-            note_ += cat(note_.empty() ? "" : " ", sentence);
-        }
     }
 
     /// The tick that is due after this one, if it can be shown.
@@ -87,10 +82,10 @@ class JournalPage {
         // A tenth is left for the ticks that are bigger than those that were seen.
         const double room = 0.9 * (static_cast<double>(options_.max_page_bytes) - empty);
         const auto fitting = std::min(static_cast<std::uint64_t>(std::max(1.0, room / each)), done);
-        return page_.too_big(cat("all ", chosen_.count(), " ticks, which take about ",
-                                 static_cast<std::uint64_t>(needed / (1 << 20)) + 1,
-                                 " MiB, but only the first ", fitting, " or so: ",
-                                 to_string(TickRange{chosen_.span().first, chosen_at(fitting)})));
+        return page_.too_big(cat(
+            "all ", chosen_.count(), " ticks, which take about ",
+            static_cast<std::uint64_t>(needed / (1 << 20)) + 1, " MiB, but only the first ",
+            fitting, " or so: ", to_string(TickRange{chosen_.span().first, chosen_at(fitting)})));
     }
 
     /// What each chosen tick adds to the page, by the first frame from `tick` on. Counts the text
@@ -150,7 +145,7 @@ class JournalPage {
         bool after_damage = false;
         const auto passed = [&](const Damage& damage) {
             after_damage = true;
-            add_note("Damaged ticks are left out.");
+            add_sentence(note_, "Damaged ticks are left out.");
             if (options_.on_damage) options_.on_damage({ErrorCode::damaged, to_string(damage)});
         };
         std::optional<ShownTick> before;
@@ -161,7 +156,8 @@ class JournalPage {
         for (Tick due = first;;) {
             STELE_LET(auto tick, stale_if_gone(journal_.from(chosen_, due, passed)));
             const Tick number = tick ? tick->info.tick : chosen_.span().end;
-            if (!after_damage && !chosen_.within(TickRange{due, number}).empty()) note_input_journal();
+            if (!after_damage && !chosen_.within(TickRange{due, number}).empty())
+                note_input_journal();
             if (!tick) break;
             STELE_TRY(add_tick(before, *tick, std::exchange(after_damage, false)));
             due = due_after(number);
@@ -173,8 +169,9 @@ class JournalPage {
     }
 
     void note_input_journal() {
-        add_note("Only the ticks that have a stored world are shown. For those between, have the "
-                 "game write a full journal with stele::expand.");
+        add_sentence(
+            note_, "Only the ticks that have a stored world are shown. For those between, have the "
+                   "game write a full journal with stele::expand.");
     }
 
     Result<void> add_tick(const std::optional<ShownTick>& before, ShownTick& tick,

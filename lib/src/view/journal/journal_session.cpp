@@ -1,61 +1,28 @@
 // A served journal, or two runs of a game side by side.
-#include "base/text.hpp"
 #include "journal/read/scan.hpp"
+#include "view/journal/finding.hpp"
 #include "view/journal/runs.hpp"
 #include "view/journal/searches.hpp"
 #include "view/journal/session.hpp"
 #include "view/page.hpp"
-
-#include <stele/replay.hpp>
 
 #include <mutex>
 
 namespace stele::detail {
 namespace {
 
-/// What `diverge` has found, without the changes, which the page shows itself.
-std::string finding_of(const Comparison& comparison) {
-    std::string text;
-    if (const std::optional<Mismatch>& found = comparison.mismatch) {
-        text = cat("The runs first differ at tick ", found->tick,
-                   found->checkpoint.empty() ? "" : cat(", after ", quote(found->checkpoint)),
-                   found->may_be_earlier ? ", but nothing before it is known to agree." : ".");
-    } else {
-        text = cat(comparison.doubt ? "No difference is certain in " : "The runs agree in ",
-                   cut_short(to_string(comparison.compared), 200), ".");
-    }
-    if (comparison.inputs)
-        text += cat(" Their inputs differ at tick ", comparison.inputs->tick, ".");
-    if (comparison.healed) text += cat(" They agree again at tick ", *comparison.healed, ".");
-    if (comparison.doubt) {
-        text += cat(" Tick ", comparison.doubt->tick, " cannot be judged by its hashes alone.");
-    }
-    return text;
-}
-
 class JournalSession final : public ViewSession {
   public:
     JournalSession(std::span<const Journal> shown, std::vector<Journal> searched,
                    const ViewerOptions& options)
-        : ViewSession(FrameWriter(shown.size() == 1 ? options.filter : DiffFilter())),
-          options_(options), runs_(shown, options.ticks), searched_(std::move(searched)) {}
+        : options_(options), runs_(shown, options.ticks), searched_(std::move(searched)) {}
 
     Result<void> start() {
         if (runs_.size() == 1) {
             STELE_TRY(extent_to_scan(runs_.journal(0).reader(), {0, UINT64_MAX}, options_.filter));
             return {};
         }
-        Result<Comparison> compared = diverge(searched_[0], searched_[1],
-                                              {options_.ticks, options_.filter, options_.progress});
-        if (compared.has_value()) {
-            finding_ = finding_of(*compared);
-            mismatch_ = std::move(compared->mismatch);
-        } else if (compared.error().code() == ErrorCode::damaged) {
-            finding_ = compared.error().message();
-        } else {
-            return compared.error();
-        }
-        return {};
+        return finding_.start(searched_, options_);
     }
 
     Result<Value> outline() override {
@@ -77,12 +44,16 @@ class JournalSession final : public ViewSession {
         outline.set("version", rewinds_)
             .set("ticks", ranges_text(runs_.ticks().ranges()))
             .set("gaps", Value::list(std::move(gaps)))
-            .set("marks", marks_text(marks, runs_.ticks()))
-            .set("partial", runs_.size() == 1 && !options_.filter.entities.empty());
+            .set("marks", marks_text(marks, runs_.ticks()));
         if (runs_.size() == 1) return outline;
-        outline.set("runs", Value::list(std::move(each_run))).set("finding", finding_);
-        if (mismatch_) {
-            outline.set("difference", tick_text(mismatch_->changes_at.value_or(mismatch_->tick)));
+        // If a search has the journals, the next outline catches up.
+        if (const std::unique_lock idle(searching_, std::try_to_lock); idle) {
+            const Extent both = runs_.ticks(0).within(runs_.ticks(1).ranges());
+            finding_.catch_up(searched_, options_, both.span().end, rewinds_);
+        }
+        outline.set("runs", Value::list(std::move(each_run))).set("finding", finding_.text());
+        if (const Mismatch* found = finding_.mismatch()) {
+            outline.set("difference", tick_text(found->changes_at.value_or(found->tick)));
         }
         return outline;
     }
@@ -125,7 +96,7 @@ class JournalSession final : public ViewSession {
     Result<void> add_marks(std::size_t run, std::vector<TickMark>& marks, std::string& note) {
         const Result<std::vector<TickMark>> own = runs_.journal(run).reader().marks();
         if (failed_with(own, ErrorCode::damaged)) {
-            note += cat(note.empty() ? "" : " ", "The journal's marks are damaged, and left out.");
+            add_sentence(note, damaged_marks_note);
             return {};
         }
         STELE_TRY(own);
@@ -163,7 +134,7 @@ class JournalSession final : public ViewSession {
         STELE_LET(const std::optional<ShownTick> before, journal.before(all, tick));
         STELE_LET(ShownTick shown, journal.read(tick));
         return ServedFrame{before ? before->world : shown.world, shown.world,
-                           tick_frame(frames(), options_.filter, before, shown)};
+                           tick_frame(FrameWriter(), options_.filter, before, shown)};
     }
 
     Result<ServedFrame> tick_of_two(Tick tick) {
@@ -178,24 +149,24 @@ class JournalSession final : public ViewSession {
             worlds.push_back(shown.world);
             notes.push_back({run == 0 ? "oldInputs" : "inputs", inputs_text(shown.info.inputs)});
         }
-        if (mismatch_ && mismatch_->at_checkpoint && mismatch_->changes_at == tick) {
-            worlds = {mismatch_->changes.before(), mismatch_->changes.after()};
-            notes.push_back({"checkpoint", printable(mismatch_->checkpoint)});
+        const Mismatch* found = finding_.mismatch();
+        if (found != nullptr && found->at_checkpoint && found->changes_at == tick) {
+            worlds = {found->changes.before(), found->changes.after()};
+            notes.push_back({"checkpoint", printable(found->checkpoint)});
         }
         notes.push_back({"oldHash", to_hex(worlds.front().hash())});
         notes.push_back({"hash", to_hex(worlds.back().hash())});
         const Diff step = diff(worlds.front(), worlds.back());
         std::vector<Change> listed = step.changes();
         apply_filter(options_.filter, step.before(), step.after(), listed);
-        return ServedFrame{step.before(), step.after(), frames().step(step, listed, notes)};
+        return ServedFrame{step.before(), step.after(), FrameWriter().step(step, listed, notes)};
     }
 
     const ViewerOptions options_;
-    std::string finding_;
-    std::optional<Mismatch> mismatch_;
 
     std::mutex showing_;
     Runs runs_;
+    Finding finding_;
     /// Of each run, with its hash, as the last outline had it.
     std::array<std::optional<std::pair<Tick, std::uint64_t>>, 2> last_ticks_;
     std::uint64_t rewinds_ = 0;

@@ -8,45 +8,68 @@
 #include "view/journal/shown_journal.hpp"
 
 #include <stele/questions.hpp>
-#include <stele/replay.hpp>
 
 namespace stele::detail {
 namespace {
 
+/// Those of the question that the journal still holds, since a flight recorder drops old ones.
+Result<Extent> asked_ticks(ShownJournal& journal, const Question& question) {
+    STELE_LET(const TickRange asked, question.ticks());
+    STELE_LET(const Extent all, journal.reader().extent());
+    return all.within(asked);
+}
+
 /// The first or the last tick of a stretch that changes an entity, or one of the pairs to it.
-Result<Value> answer_change(const Journal& journal, const ViewerOptions& options,
+Result<Value> answer_change(const Journal& opened, const ViewerOptions& options,
                             const Question& question) {
-    ReplayOptions narrow{.filter = options.filter};
-    STELE_LET(narrow.ticks, question.ticks());
+    ShownJournal journal(opened, Player::Keep::last);
+    STELE_LET(const Extent ticks, asked_ticks(journal, question));
     STELE_LET(const Entity entity, question.entity("entity"));
-    narrow.filter.entities = {entity};
-    narrow.filter.incoming = narrow.filter.ignore_layout = true;
-    const bool last = question.text("toward") == "earlier";
+    DiffFilter filter = options.filter;
+    filter.entities = {entity};
+    filter.incoming = filter.ignore_layout = true;
+    STELE_LET(const Extent all, journal.reader().extent());
+    STELE_LET(auto before, journal.before(all, ticks.span().first));
+    STELE_LET(auto tick, journal.from(ticks, 0));
     std::optional<Tick> found;
-    const auto visit = [&](const ReplayedTick& tick) {
-        if (!tick.changes.empty() && (last || !found)) found = tick.info.tick;
-    };
-    const Result<void> replayed = replay(journal, visit, narrow);
-    if (!failed_with(replayed, ErrorCode::not_stored)) STELE_TRY(replayed);
+    while (tick && (!found || question.text("toward") == "earlier")) {
+        if (before && !diff(before->world, tick->world, filter).empty()) found = tick->info.tick;
+        before = std::move(tick);
+        STELE_LET(tick, journal.from(ticks, before->info.tick + 1));
+    }
     return tick_text(found);
 }
 
-/// With `after`, a stretch that starts at that tick does not count, since it may have begun before.
-Result<Value> answer_when(const Journal& journal, const Question& question) {
+/// `Occurrence` in viewer/when.js. The question has `held` if the condition held at the last tick
+/// that was seen before these, so that only a new beginning counts.
+Result<Value> answer_when(const Journal& opened, const Question& question) {
     STELE_LET(const Condition condition, Condition::parse(question.text("condition")));
-    WhenOptions options{.all = !question.text("after").empty()};
-    STELE_LET(options.ticks, question.ticks());
+    ShownJournal journal(opened, Player::Keep::last);
+    STELE_LET(const Extent ticks, asked_ticks(journal, question));
+    const bool held = !question.text("held").empty();
+    if (ticks.empty()) return Value::object({{"complete", false}, {"held", held}});
+    WhenOptions options{.ticks = ticks.span(), .all = held};
     STELE_LET(const Entity only, question.entity("entity"));
     if (only) options.entities = {only};
-    STELE_LET(const Occurrences found, when(journal, condition, options));
+    STELE_LET(const Occurrences found, when(opened, condition, options));
+
+    Extent seen = ticks.without(found.unseen.without_world);
+    for (const Damage& damage : found.unseen.damaged) seen = seen.without({&damage.ticks, 1});
     Value answer = Value::object({{"complete", found.unseen.empty()}});
+    Tick held_until = 0;
+    const auto held_before = [&](Tick tick) {
+        const std::optional<Tick> last_seen = seen.before(tick);
+        return last_seen ? *last_seen + 1 == held_until : held;
+    };
     for (const Stretch& stretch : found.stretches) {
-        if (tick_text(stretch.ticks.first) == question.text("after")) continue;
-        answer.set("tick", tick_text(stretch.ticks.first));
-        if (!stretch.entities.empty()) answer.set("entity", stretch.entities.front());
-        break;
+        if (!held_before(stretch.ticks.first)) {
+            answer.set("tick", tick_text(stretch.ticks.first));
+            if (!stretch.entities.empty()) answer.set("entity", stretch.entities.front());
+            break;
+        }
+        held_until = stretch.ticks.end;
     }
-    return answer;
+    return answer.set("held", held_before(ticks.span().end));
 }
 
 Value short_text(const std::optional<Value>& value) {
@@ -60,8 +83,8 @@ Result<Value> answer_blame(const Journal& journal, const Question& question) {
     STELE_LET(const Blame found, blame(journal, options.ticks.end - 1, entity, options));
     std::vector<Value> fields;
     for (const BlamedField& field : found.fields) {
-        fields.push_back(
-            Value::object({{"type", field.type}, {"target", field.target}, {"field", field.field}}));
+        fields.push_back(Value::object(
+            {{"type", field.type}, {"target", field.target}, {"field", field.field}}));
         if (const std::optional<Cause>& cause = field.cause) {
             fields.back().set("cause", Value::object({{"tick", tick_text(cause->tick)},
                                                       {"since", tick_text(cause->since)},
@@ -73,13 +96,14 @@ Result<Value> answer_blame(const Journal& journal, const Question& question) {
     }
     return Value::object({{"fields", Value::list(std::move(fields))},
                           {"earliest", tick_text(found.earliest)},
-                          {"fromStart", found.from_start}});
+                          {"fromStart", found.from_start},
+                          {"complete", found.unseen.empty()}});
 }
 
 /// Of an id or a name.
 Result<Value> answer_lives(const Journal& journal, const ViewerOptions& options,
                            const Question& question) {
-    const LivesOptions quickly{.ticks = options.ticks, .quick = true};
+    const LivesOptions quickly{.ticks = options.ticks, .quick = true, .any_case = true};
     const std::optional<Entity> id = Entity::parse(question.text("term"));
     STELE_LET(const Lives found,
               id ? lives(journal, *id, quickly) : lives(journal, question.text("term"), quickly));
@@ -100,7 +124,7 @@ Result<Value> answer_lives(const Journal& journal, const ViewerOptions& options,
 Result<Value> search_journals(std::span<const Journal> journals, const ViewerOptions& options,
                               const Question& question) {
     const std::string_view ask = question.text("ask");
-    const Journal& journal = question.text("side") == "old" ? journals.front() : journals.back();
+    const Journal& journal = question.text("run") == "0" ? journals.front() : journals.back();
     if (ask == "change") return answer_change(journal, options, question);
     if (ask == "when") return answer_when(journal, question);
     if (ask == "blame") return answer_blame(journal, question);

@@ -20,12 +20,10 @@ struct ServedFrame {
 /// Any thread may call it.
 class ViewSession {
   public:
-    explicit ViewSession(FrameWriter frames) : frames_(std::move(frames)) {}
+    ViewSession() = default;
     ViewSession(const ViewSession&) = delete;
     ViewSession& operator=(const ViewSession&) = delete;
     virtual ~ViewSession() = default;
-
-    [[nodiscard]] const FrameWriter& frames() const { return frames_; }
 
     /// `Outline` in viewer/types.d.ts. Its `version`, a number, grows when ticks have been
     /// replaced.
@@ -35,9 +33,6 @@ class ViewSession {
     virtual Result<ServedFrame> frame(const Question& question) = 0;
     /// The answer to any other question.
     virtual Result<Value> search(const Question& question) = 0;
-
-  private:
-    FrameWriter frames_;
 };
 
 using OpenJournalFunction = std::function<Result<Journal>()>;

@@ -6,6 +6,11 @@
 
 namespace stele::detail {
 
+void add_sentence(std::string& note, std::string_view sentence) {
+    if (note.find(sentence) != std::string::npos) return;
+    note += cat(note.empty() ? "" : note.ends_with('.') ? " " : ". ", sentence);
+}
+
 Value inputs_text(std::span<const RecordedInput> inputs) {
     std::vector<Value> lines;
     for (const RecordedInput& input : inputs) lines.emplace_back(to_string(input));

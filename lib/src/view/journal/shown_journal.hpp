@@ -18,6 +18,11 @@ inline bool is_unshowable(const Error& error) {
     return error.code() == ErrorCode::damaged || error.code() == ErrorCode::not_stored;
 }
 
+inline constexpr std::string_view damaged_marks_note =
+    "The journal's marks are damaged, and left out.";
+/// To a page's note, unless that has it already.
+void add_sentence(std::string& note, std::string_view sentence);
+
 /// Each whole, on one line.
 Value inputs_text(std::span<const RecordedInput> inputs);
 Value marks_text(std::span<const TickMark> marks, const Extent& shown);

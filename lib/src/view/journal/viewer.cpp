@@ -61,7 +61,7 @@ class FrameSender {
             to_json(Value::object({{"have", add(frame.after)}, {"detour", frame.detour}}));
         lock.unlock();
         if (!had || !is_same_world(*had, frame.before)) {
-            (lines += '\n') += session->frames().lead(had, frame.before);
+            (lines += '\n') += FrameWriter().lead(had, frame.before);
         }
         return std::move((lines += '\n') += frame.text);
     }

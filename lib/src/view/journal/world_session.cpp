@@ -8,8 +8,8 @@ namespace {
 
 class WorldSession final : public ViewSession {
   public:
-    WorldSession(FrameWriter frames, Value outline, ServedFrame frame)
-        : ViewSession(std::move(frames)), outline_(std::move(outline)), frame_(std::move(frame)) {
+    WorldSession(Value outline, ServedFrame frame)
+        : outline_(std::move(outline)), frame_(std::move(frame)) {
         outline_.set("version", 0);
     }
 
@@ -30,22 +30,21 @@ Result<std::shared_ptr<ViewSession>> show_worlds(std::span<const Snapshot> world
                                                  const ViewerOptions& options) {
     const Snapshot& first = worlds.front();
     STELE_TRY(options.filter.check(first.schema(), worlds.back().schema()));
+    const FrameWriter frames;
     if (worlds.size() == 1) {
-        const FrameWriter frames(options.filter);
-        Value outline = basic_outline("world", options.title, options.note);
-        outline.set("partial", !options.filter.entities.empty());
+        if (!options.filter.empty()) {
+            return invalid("filters choose changes, so they need a journal or two worlds");
+        }
         return std::make_shared<WorldSession>(
-            frames, std::move(outline),
+            basic_outline("world", options.title, options.note),
             ServedFrame{first, first, frames.lead(first, first, still_notes(first))});
     }
     STELE_LET(const Diff changes, options.keys.empty() ? diff(first, worlds.back(), options.filter)
                                                        : diff_by_key(first, worlds.back(),
                                                                      options.keys, options.filter));
-    const FrameWriter frames;
     std::string text =
         frames.step(diff(first, changes.after()), changes.changes(), diff_notes(changes));
-    return std::make_shared<WorldSession>(frames,
-                                          basic_outline("diff", options.title, options.note),
+    return std::make_shared<WorldSession>(basic_outline("diff", options.title, options.note),
                                           ServedFrame{first, changes.after(), std::move(text)});
 }
 
