@@ -126,7 +126,7 @@ function causeRow(app, fields, index, unchanged) {
   const row = make("div", "cause", name);
   if (cause?.before === null) row.append(" ", make("span", "new", "added"));
   else if (cause) row.append(" ", make("span", "old", cause.before), " → ", make("span", "new", cause.after ?? "none"));
-  if (cause?.system) row.append(" by ", make("span", "system", cause.system));
+  if (cause?.system) row.append(" ", make("span", "by", "by ", make("span", "system", cause.system)));
   if (index && fields[index - 1].cause?.tick === cause?.tick) return row;
   return make("div", "", make("div", "moment", ...(cause ? causeHeading(app, cause) : [unchanged])), row);
 }
