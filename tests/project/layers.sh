@@ -68,7 +68,6 @@ may_use() {
     utf8proc.h) owners=transform ;;
     zlib.h | websocketpp/*) owners=view ;;
     sqlite3.h) owners="journal sql" ;;
-    zlib.h) owners=view ;;
     CLI/* | fmt/* | httplib.h) owners=tool ;;
     unistd.h | fcntl.h | windows.h | sys/* | fstream) owners=store ;;
     *) return 0 ;;
