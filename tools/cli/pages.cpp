@@ -66,8 +66,9 @@ std::vector<stele::Entity> entities_called(const std::vector<std::string>& texts
     for (const std::string& text : texts) {
         found.push_back(recorded_entity(journals.front(), file, text, ticks));
         // Of two runs, an id may be the second's alone.
-        if (found.back() && journals.size() == 1)
+        if (found.back() && journals.size() == 1) {
             require_life(journals[0], file, found.back(), ticks);
+        }
     }
     return found;
 }

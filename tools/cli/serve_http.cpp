@@ -25,8 +25,9 @@ constexpr const char* loopback = "127.0.0.1";
 /// `/`, 128 random bits in hex, and `/`.
 std::string secret_path() {
     std::array<std::uint8_t, 16> bytes{};
-    if (!fill_with_random(std::as_writable_bytes(std::span(bytes))))
+    if (!fill_with_random(std::as_writable_bytes(std::span(bytes)))) {
         throw Trouble("the system gives no random numbers");
+    }
     return fmt::format("/{:02x}/", fmt::join(bytes, ""));
 }
 

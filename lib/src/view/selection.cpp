@@ -78,8 +78,9 @@ void Selection::narrow_schema(Value& schema) const {
         if (types == nullptr) continue;
         std::erase_if(types->edit_members(),
                       [&](const Value::Member& type) { return !has(type.name); });
-        for (auto& [name, type] : types->edit_members())
+        for (auto& [name, type] : types->edit_members()) {
             narrow_field_list(type.find("fields"), name);
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 namespace stele::detail {
 
 Result<void> Finding::start(std::span<const Journal> runs, const ViewerOptions& options) {
-    const Result<void> compared = compare(runs, {options.ticks, options.filter, options.progress});
+    Result<void> compared = compare(runs, {options.ticks, options.filter, options.progress});
     if (!failed_with(compared, ErrorCode::damaged)) return compared;
     STELE_LET(const TickRange first, runs[0].ticks());
     STELE_LET(const TickRange second, runs[1].ticks());
@@ -56,8 +56,9 @@ std::string Finding::text() const {
         text = cat(comparison_.doubt ? "No difference is certain in " : "The runs agree in ",
                    cut_short(to_string(comparison_.compared), 200), ".");
     }
-    if (comparison_.inputs)
+    if (comparison_.inputs) {
         text += cat(" Their inputs differ at tick ", comparison_.inputs->tick, ".");
+    }
     if (comparison_.healed) text += cat(" They agree again at tick ", *comparison_.healed, ".");
     if (comparison_.doubt) {
         text += cat(" Tick ", comparison_.doubt->tick, " cannot be judged by its hashes alone.");

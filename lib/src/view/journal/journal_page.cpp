@@ -156,8 +156,9 @@ class JournalPage {
         for (Tick due = first;;) {
             STELE_LET(auto tick, stale_if_gone(journal_.from(chosen_, due, passed)));
             const Tick number = tick ? tick->info.tick : chosen_.span().end;
-            if (!after_damage && !chosen_.within(TickRange{due, number}).empty())
+            if (!after_damage && !chosen_.within(TickRange{due, number}).empty()) {
                 note_input_journal();
+            }
             if (!tick) break;
             STELE_TRY(add_tick(before, *tick, std::exchange(after_damage, false)));
             due = due_after(number);

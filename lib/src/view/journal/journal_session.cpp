@@ -187,7 +187,7 @@ Result<std::shared_ptr<ViewSession>> show_journals(std::span<const OpenJournalFu
             all.push_back(std::move(journal));
         }
     }
-    const auto session = std::make_shared<JournalSession>(opened[0], std::move(opened[1]), options);
+    auto session = std::make_shared<JournalSession>(opened[0], std::move(opened[1]), options);
     STELE_TRY(session->start());
     return session;
 }

@@ -130,6 +130,7 @@ class PlotLine : NonCopyable {
 
 Value finished_lines(std::deque<PlotLine>& lines) {
     std::vector<Value> all;
+    all.reserve(lines.size());
     for (PlotLine& line : lines) all.push_back(line.finish());
     return Value::list(std::move(all));
 }

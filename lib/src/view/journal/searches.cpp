@@ -108,6 +108,7 @@ Result<Value> answer_lives(const Journal& journal, const ViewerOptions& options,
     STELE_LET(const Lives found,
               id ? lives(journal, *id, quickly) : lives(journal, question.text("term"), quickly));
     std::vector<Value> all;
+    all.reserve(found.lives.size());
     for (const Life& life : found.lives) {
         all.push_back(Value::object({{"id", life.entity},
                                      {"name", printable(life.name)},
