@@ -78,6 +78,14 @@ class PageFile(PageTest):
             self.assertNotIn("Unit 1", self.data())
             self.assertEqual(self.texts("#inspector .dead"), [])
 
+    def test_one_entity_has_its_values_and_sources_at_every_tick(self):
+        self.view("game.journal", "--entity", "2v0")
+        for tick in range(26):
+            (shown,) = self.browser.execute_script("return stele.world().entities")
+            source = "3v0" if tick // 9 % 2 else "1v0"
+            self.assertEqual(shown, {**entities_at(tick)[1], "sources": {"Likes": [source]}})
+            self.press(Keys.RIGHT)
+
     def test_every_tenth_tick_with_the_marked_and_the_last(self):
         self.view("game.journal", "--every", "10")
         self.assert_shows([f"{tick}.json" for tick in (0, 10, 13, 20, 25)])

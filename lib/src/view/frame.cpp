@@ -188,7 +188,7 @@ std::string FrameWriter::lead(const std::optional<Snapshot>& before, const Snaps
                               const FrameNotes& notes) const {
     FrameText frame(held_, before ? &*before : nullptr, after, notes);
     std::vector<Change> changes;
-    if (before && same_schema(*before, after)) changes = diff(*before, after).changes();
+    if (before && same_schema(*before, after)) changes = compare(*before, after).changes();
     std::vector<Change> held;
     if (!held_.empty()) {
         apply_filter(held_, before.value_or(after), after, held = changes);

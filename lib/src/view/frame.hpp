@@ -20,10 +20,16 @@ class FrameWriter {
     /// The worlds in its frames have only what `held` lets through.
     explicit FrameWriter(DiffFilter held = {}) : held_(std::move(held)) {}
 
+    /// All that can touch the entities that it holds.
+    [[nodiscard]] Diff compare(const Snapshot& before, const Snapshot& after) const {
+        return diff(before, after, {.entities = held_.entities, .incoming = true});
+    }
+
     /// A frame that lists no changes. With no `before`, it starts from nothing.
     [[nodiscard]] std::string lead(const std::optional<Snapshot>& before, const Snapshot& after,
                                    const FrameNotes& notes = {}) const;
-    /// One that lists `listed`, which are some of the changes of `step`. That is unfiltered.
+    /// One that lists `listed`, which are some of the changes of `step`. That is as `compare` gives
+    /// it.
     [[nodiscard]] std::string step(const Diff& step, std::span<const Change> listed,
                                    const FrameNotes& notes) const;
     /// The frame that makes just these entities from nothing, to judge a world's size by.

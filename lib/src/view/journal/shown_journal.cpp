@@ -34,7 +34,7 @@ std::string tick_frame(const FrameWriter& frames, const DiffFilter& filter,
     if (tick.info.gap != 0) notes.push_back({"gap", tick_text(tick.info.gap)});
     if (!before) return frames.lead(tick.world, tick.world, notes);
     notes.push_back({"since", tick_text(before->info.tick)});
-    const Diff step = diff(before->world, tick.world);
+    const Diff step = frames.compare(before->world, tick.world);
     // Nearly every tick changes the layout, and the page shows none of that state.
     const std::span<const Change> all(step.begin(),
                                       std::ranges::find(step, Change::Op::layout, &Change::op));
