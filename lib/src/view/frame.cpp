@@ -184,6 +184,18 @@ Value ranges_text(std::span<const TickRange> ranges) {
     return Value::list(std::move(pairs));
 }
 
+Diff FrameWriter::compare(const Snapshot& before, const Snapshot& after) const {
+    // By what it ignores, since a diff of only some types has no spawns.
+    DiffFilter filter{.entities = held_.entities, .incoming = true};
+    const Selection selection(held_, after.schema());
+    for (const Role role : {Role::component, Role::relation}) {
+        for (const Declaration* type : after.schema().declarations(role)) {
+            if (!selection.has(type->name)) filter.ignore.push_back(type->name);
+        }
+    }
+    return diff(before, after, filter);
+}
+
 std::string FrameWriter::lead(const std::optional<Snapshot>& before, const Snapshot& after,
                               const FrameNotes& notes) const {
     FrameText frame(held_, before ? &*before : nullptr, after, notes);

@@ -20,10 +20,8 @@ class FrameWriter {
     /// The worlds in its frames have only what `held` lets through.
     explicit FrameWriter(DiffFilter held = {}) : held_(std::move(held)) {}
 
-    /// All that can touch the entities that it holds.
-    [[nodiscard]] Diff compare(const Snapshot& before, const Snapshot& after) const {
-        return diff(before, after, {.entities = held_.entities, .incoming = true});
-    }
+    /// All the changes that can touch what it holds.
+    [[nodiscard]] Diff compare(const Snapshot& before, const Snapshot& after) const;
 
     /// A frame that lists no changes. With no `before`, it starts from nothing.
     [[nodiscard]] std::string lead(const std::optional<Snapshot>& before, const Snapshot& after,

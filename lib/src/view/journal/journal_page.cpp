@@ -88,24 +88,29 @@ class JournalPage {
             fitting, " or so: ", to_string(TickRange{chosen_.span().first, chosen_at(fitting)})));
     }
 
-    /// What each chosen tick adds to the page, by the first frame from `tick` on. Counts the text
+    /// What each chosen tick adds to the page, by the frames just after `tick`. Counts the text
     /// that it makes in `work`.
     Result<double> sample_cost(Tick tick, std::uint64_t& work) {
-        STELE_LET(const auto before, journal_.from(chosen_, tick));
+        STELE_LET(auto before, journal_.from(chosen_, due_after(tick)));
         if (!before) return 0.0;
-        STELE_LET(const auto after, journal_.from(chosen_, due_after(before->info.tick)));
-        if (!after) return 0.0;
-        const std::string frame = tick_frame(frames_, options_.filter, before, *after);
-        work += frame.size();
-        // Alone, a small frame would pay for what its neighbours have in common.
-        STELE_LET(const std::uint64_t bare, block_size(tick_frame(frames_, {}, {}, *after)));
-        STELE_LET(const std::uint64_t stored, block_size(frame));
-        const double blocks = static_cast<double>(frame.size()) /
+        const Tick first = before->info.tick;
+        // Small frames are taken together, since they compress by what they have in common.
+        const std::uint64_t most_frames = options_.every == 1 ? 48 : 4;
+        std::string text;
+        for (std::uint64_t count = 0; count < most_frames && text.size() < 32768; ++count) {
+            STELE_LET(auto after, journal_.from(chosen_, due_after(before->info.tick)));
+            if (!after) break;
+            text += tick_frame(frames_, options_.filter, before, *after);
+            before = std::move(after);
+        }
+        if (text.empty()) return 0.0;
+        work += text.size();
+        STELE_LET(const std::uint64_t stored, block_size(text));
+        const double blocks = static_cast<double>(text.size()) /
                               static_cast<double>(PageFile::block_text_for(first_world_.text));
-        const Tick spanned = chosen_.within(TickRange{before->info.tick, after->info.tick}).count();
-        return (static_cast<double>(stored - std::min(stored, bare)) +
-                blocks * static_cast<double>(first_world_.stored)) /
-               static_cast<double>(std::max(spanned, std::min(options_.every, chosen_.count())));
+        const Tick spanned = chosen_.within(TickRange{first, before->info.tick}).count();
+        return (static_cast<double>(stored) + blocks * static_cast<double>(first_world_.stored)) /
+               static_cast<double>(spanned);
     }
 
     /// Refuses by samples what would take long to make and then not fit.
