@@ -281,7 +281,9 @@ class Panels(PageTest):
         self.assertRegex(self.text("#change-count"), r"^\d+ differences$")
         self.assertEqual(self.texts("#change-summary > *"), ["−1 only in the first run", "~3 different"])
         self.assertEqual(self.texts("#inspector section.elsewhere .despawned.note"), ["only in the first run"] * 2)
-        self.assertNotRegex(self.find("#changes-bar").text + self.text("#changes") + self.text("#inspector"), "spawn|change")
+        # Blame is about one run's past, which has changes.
+        inspector = self.text("#inspector").replace(self.text(".blame"), "")
+        self.assertNotRegex(self.find("#changes-bar").text + self.text("#changes") + inspector, "spawn|change")
         self.press(Keys.LEFT)
         self.assertEqual(self.text("#change-count"), "No differences")
 
