@@ -29,7 +29,8 @@ there hunt --resimulate 录像.journal
 
 cp "$SOURCE"/tests/formats/v1/{*.stele,*.json,run.journal} .
 there stele convert - ünd.json <world.stele
-cmp ünd.json world.json || fail "a save does not pass through standard input whole"
+stele convert world.stele here.json
+cmp ünd.json here.json || fail "a save does not pass through standard input whole"
 there stele patch world.stele diff.json -o ünd.stele
 there stele mark 录像.journal 終わり
 there stele export run.journal -o ü.db
