@@ -180,7 +180,9 @@ TEST_CASE_METHOD(SavedFiles, "a file of a newer format is refused, and says so",
     };
     // What such a version holds cannot be known, so nothing else about it may be held against it.
     for (const char* name : {"world.json", "diff.json", "merge.json"}) {
-        edit(name, R"("version": 1)", R"("novelty": [], "version": 99)");
+        // The key, and whichever digit the files' own version is.
+        const std::string text = folder.read(name);
+        edit(name, text.substr(text.find(R"("version": )"), 12), R"("novelty": [], "version": 99)");
     }
     refused(stele::load(folder / "world.json"));
     refused(stele::changes_from_json(folder.read("diff.json")));
