@@ -22,7 +22,7 @@ Result<std::string> block_of(std::string_view text) {
     if (text.size() > longest_text) {
         return Error(ErrorCode::limit, "a browser cannot hold a tick of over 500 MiB of text");
     }
-    // Higher levels take three times as long on digits, and save a few percent.
+    // Higher levels take two to three times as long on digits, and save a few percent.
     constexpr int level = 3;
     uLongf size = compressBound(static_cast<uLong>(text.size()));
     std::vector<Bytef> packed(size);

@@ -1,19 +1,11 @@
 #include "view/selection.hpp"
 
 #include "schema/value_text.hpp"
+#include "transform/diff/filter.hpp"
 
 #include <algorithm>
 
 namespace stele::detail {
-namespace {
-
-/// Whether `name` is `outer`, or a path into it.
-bool is_within(std::string_view name, std::string_view outer) {
-    return name.starts_with(outer) &&
-           (name.size() == outer.size() || name[outer.size()] == '.' || name[outer.size()] == '[');
-}
-
-} // namespace
 
 Selection::Selection(const DiffFilter& filter, const Schema& schema)
     : entities_(filter.entities), only_(filter.only), ignore_(filter.ignore) {
@@ -34,8 +26,12 @@ bool Selection::has(Entity entity) const {
 }
 
 Selection::Share Selection::share_of(std::string_view name) const {
-    const auto around = [&](const std::string& other) { return is_within(name, other); };
-    const auto inside = [&](const std::string& other) { return is_within(other, name); };
+    const auto around = [&](const std::string& other) {
+        return steps_after(name, other).has_value();
+    };
+    const auto inside = [&](const std::string& other) {
+        return steps_after(other, name).has_value();
+    };
     if (std::ranges::any_of(ignore_, around)) return Share::none;
     if (only_.empty() || std::ranges::any_of(only_, around)) {
         return std::ranges::any_of(ignore_, inside) ? Share::part : Share::all;

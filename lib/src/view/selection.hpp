@@ -8,8 +8,6 @@ namespace stele::detail {
 /// It keeps what names an entity too, unless that is ignored. Lists and maps stay or go whole.
 class Selection {
   public:
-    /// Everything.
-    Selection() = default;
     Selection(const DiffFilter& filter, const Schema& schema);
 
     /// Null stands for the resources.

@@ -102,10 +102,7 @@ void Survey::pass_over(TickRange ticks) {
 }
 
 Result<Tick> Survey::chain_start(Tick last) {
-    const Result<TickRow> row = stale_if_gone(reader_.read([&](const Extent& extent) {
-        const Result<void> there = extent.require(last);
-        return there ? read_tick(reader_.file().database, extent, last) : there.error();
-    }));
+    const Result<TickRow> row = stale_if_gone(reader_.row(last));
     if (!failed_with(row, ErrorCode::damaged)) STELE_TRY(row);
     leap_ = row ? 1 : std::min(2 * leap_, end_of_ticks);
     return row ? row->keyframe : *held_.from(last - std::min(last, leap_));

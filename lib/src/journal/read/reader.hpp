@@ -94,17 +94,14 @@ class JournalReader {
     Result<Extent> extent() {
         return read([](const Extent& extent) { return Result<Extent>(extent); });
     }
+    Result<TickRow> row(Tick tick) {
+        return read([&](const Extent& extent) { return player_.row_of(extent, tick); });
+    }
     Result<TickInfo> info(Tick tick) {
         return read([&](const Extent& extent) { return player_.info(extent, tick); });
     }
     Result<Snapshot> at(Tick tick) {
         return read([&](const Extent& extent) { return player_.at(extent, tick); });
-    }
-    /// Nothing if the tick has only its inputs and hashes. `ReadAhead` is quicker for many in a
-    /// row.
-    Result<std::optional<Snapshot>> stored_world(Tick tick) {
-        return read(
-            [&](const Extent& extent) { return player_.stored_world(extent, tick, nullptr); });
     }
     Result<std::vector<Checkpoint>> checkpoints(Tick tick) {
         return read([&](const Extent& extent) { return player_.checkpoints(extent, tick); });

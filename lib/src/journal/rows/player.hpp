@@ -24,6 +24,8 @@ class Player {
     /// Of the tick that `at` has just given.
     [[nodiscard]] const DeltaHistory& history() const { return cache_.back().history; }
 
+    /// Of a tick that the caller asked for, and that may not exist.
+    Result<TickRow> row_of(const Extent& extent, Tick tick);
     /// The error is `not_stored` if the tick has no world.
     Result<Snapshot> at(const Extent& extent, Tick tick);
     Result<TickInfo> info(const Extent& extent, Tick tick);
@@ -51,8 +53,6 @@ class Player {
         Header header;
     };
 
-    /// Of a tick that the caller asked for, and that may not exist.
-    Result<TickRow> row_of(const Extent& extent, Tick tick);
     Result<Snapshot> world_of(const Extent& extent, const TickRow& wanted);
     Result<TickInfo> info_of(const Extent& extent, const TickRow& row);
     /// Leaves last in the cache what `wanted` is best reached from, if anything.

@@ -12,10 +12,7 @@ std::optional<Tick> first_in_any(std::span<const Extent> runs, Tick tick) {
 }
 
 Result<std::optional<TickRow>> sound_row(JournalReader& reader, Tick tick) {
-    Result<TickRow> row = reader.read([&](const Extent& extent) -> Result<TickRow> {
-        STELE_TRY(extent.require(tick));
-        return read_tick(reader.file().database, extent, tick);
-    });
+    Result<TickRow> row = reader.row(tick);
     if (failed_with(row, ErrorCode::damaged) || failed_with(row, ErrorCode::not_found)) {
         return std::optional<TickRow>();
     }

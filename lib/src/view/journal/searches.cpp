@@ -12,23 +12,17 @@
 namespace stele::detail {
 namespace {
 
-/// Those of the question that the journal still holds, since a flight recorder drops old ones.
-Result<Extent> asked_ticks(ShownJournal& journal, const Question& question) {
-    STELE_LET(const TickRange asked, question.ticks());
-    STELE_LET(const Extent all, journal.reader().extent());
-    return all.within(asked);
-}
-
 /// The first or the last tick of a stretch that changes an entity, or one of the pairs to it.
 Result<Value> answer_change(const Journal& opened, const ViewerOptions& options,
                             const Question& question) {
     ShownJournal journal(opened, Player::Keep::last);
-    STELE_LET(const Extent ticks, asked_ticks(journal, question));
+    STELE_LET(const TickRange asked, question.ticks());
+    STELE_LET(const Extent all, journal.reader().extent());
+    const Extent ticks = all.within(asked);
     STELE_LET(const Entity entity, question.entity("entity"));
     DiffFilter filter = options.filter;
     filter.entities = {entity};
     filter.incoming = filter.ignore_layout = true;
-    STELE_LET(const Extent all, journal.reader().extent());
     STELE_LET(auto before, journal.before(all, ticks.span().first));
     STELE_LET(auto tick, journal.from(ticks, 0));
     std::optional<Tick> found;
@@ -42,16 +36,18 @@ Result<Value> answer_change(const Journal& opened, const ViewerOptions& options,
 
 /// `Occurrence` in viewer/when.js. The question has `held` if the condition held at the last tick
 /// that was seen before these, so that only a new beginning counts.
-Result<Value> answer_when(const Journal& opened, const Question& question) {
+Result<Value> answer_when(const Journal& journal, const Question& question) {
     STELE_LET(const Condition condition, Condition::parse(question.text("condition")));
-    ShownJournal journal(opened, Player::Keep::last);
-    STELE_LET(const Extent ticks, asked_ticks(journal, question));
+    STELE_LET(const TickRange asked, question.ticks());
+    // A flight recorder may have dropped some of them.
+    STELE_LET(const Extent all, JournalAccess::new_reader(journal).extent());
+    const Extent ticks = all.within(asked);
     const bool held = !question.text("held").empty();
     if (ticks.empty()) return Value::object({{"complete", false}, {"held", held}});
     WhenOptions options{.ticks = ticks.span(), .all = held};
     STELE_LET(const Entity only, question.entity("entity"));
     if (only) options.entities = {only};
-    STELE_LET(const Occurrences found, when(opened, condition, options));
+    STELE_LET(const Occurrences found, when(journal, condition, options));
 
     Extent seen = ticks.without(found.unseen.without_world);
     for (const Damage& damage : found.unseen.damaged) seen = seen.without({&damage.ticks, 1});
