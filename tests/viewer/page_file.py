@@ -66,6 +66,13 @@ class PageFile(PageTest):
             self.assertEqual(self.search(query), [])
             self.assertIn(missing, self.text("#query-problem"))
 
+    def test_a_name_comes_without_the_rest_of_its_component(self):
+        name = {"fields": [{"name": "text", "type": "string"}, {"name": "account", "type": "string"}]}
+        entity = {"id": "1v0", "components": {"Name": {"text": "Hero", "account": "private"}}}
+        self.view(self.write_world("named.json", {"components": {"Name": name, "Tag": {}}}, [entity]), "--type", "Tag")
+        self.assertEqual(self.texts("#list .name"), ["Hero"])
+        self.assertNotIn("private", self.data())
+
     def test_a_served_page_lists_what_the_filters_leave_and_has_the_whole_world(self):
         self.serve("game.journal", "--type", "Body.at", fragment="tick=25")
         self.assertEqual(self.text("#change-count"), "3 changes")

@@ -2,6 +2,7 @@
 
 #include "schema/value_text.hpp"
 #include "transform/diff/filter.hpp"
+#include "transform/diff/names.hpp"
 
 #include <algorithm>
 
@@ -11,14 +12,7 @@ Selection::Selection(const DiffFilter& filter, const Schema& schema)
     : entities_(filter.entities), only_(filter.only), ignore_(filter.ignore) {
     std::ranges::sort(entities_);
     if (only_.empty()) return;
-    for (const Declaration* component : schema.declarations(Role::component)) {
-        const Field* name = component->type.field("name");
-        if (component->name == "Name" || component->name == "name") {
-            only_.push_back(component->name);
-        } else if (name != nullptr && name->type.kind() == TypeKind::string) {
-            only_.push_back(component->name + ".name");
-        }
-    }
+    for (std::string& name : name_fields(schema)) only_.push_back(std::move(name));
 }
 
 bool Selection::has(Entity entity) const {
