@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/detail/containers.hpp>
+#include <stele/detail/pointers.hpp>
 #include <stele/fields.hpp>
 #include <stele/type.hpp>
 #include <stele/value.hpp>

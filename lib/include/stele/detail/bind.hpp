@@ -197,7 +197,7 @@ template <class T> constexpr Binding bind_adapted() {
         }};
 }
 
-/// Specialised for the standard library's types in containers.hpp.
+/// For the types that the game has not described itself. Other headers specialise it.
 template <class T> struct Bind {
     static constexpr Binding make() {
         if constexpr (std::is_same_v<T, bool>) {
@@ -209,13 +209,6 @@ template <class T> struct Bind {
             return {.scalar = integer_kind<T>()};
         } else if constexpr (std::is_same_v<T, Entity>) {
             return {.scalar = TypeKind::entity};
-        } else if constexpr (HasValues<T>) {
-            return {.form = Form::enumeration,
-                    .scalar = integer_kind<T>(),
-                    .name = stele_enum(SteleTag<T>{}).type_name,
-                    .enumerators = values_of<T>};
-        } else if constexpr (HasFields<T>) {
-            return bind_struct<T>(stele_fields(SteleTag<T>{}));
         } else {
             static_assert(
                 !std::is_enum_v<T>,
@@ -237,6 +230,13 @@ template <class T> const Binding& binding_of() {
             "stele: an Adapter needs static save(value, Context) and load(saved, Context)");
         if constexpr (HasWholeAdapter<T>) {
             made = bind_adapted<T>();
+        } else if constexpr (HasValues<T>) {
+            made = {.form = Form::enumeration,
+                    .scalar = integer_kind<T>(),
+                    .name = stele_enum(SteleTag<T>{}).type_name,
+                    .enumerators = values_of<T>};
+        } else if constexpr (HasFields<T>) {
+            made = bind_struct<T>(stele_fields(SteleTag<T>{}));
         } else if constexpr (!HasAdapter<T>) {
             made = Bind<T>::make();
         }

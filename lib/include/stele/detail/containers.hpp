@@ -87,36 +87,6 @@ template <std::size_t N> struct Bind<std::bitset<N>> {
     }
 };
 
-template <class C, class T> constexpr Binding bind_optional() {
-    constexpr bool pointer = !std::is_same_v<C, std::optional<T>>;
-    return {.form = Form::optional,
-            .indirect = pointer,
-            .element = &binding_of<T>,
-            .count = [](void* object) -> std::size_t { return as<C>(object) ? 1 : 0; },
-            .set_count =
-                [](void* object, std::size_t count) {
-                    if (count == 0) {
-                        as<C>(object).reset();
-                    } else if constexpr (pointer) {
-                        as<C>(object) = std::make_unique<T>();
-                    } else {
-                        as<C>(object).emplace();
-                    }
-                },
-            .at = [](void* object, std::size_t) -> void* { return &*as<C>(object); }};
-}
-
-template <class T> struct Bind<std::optional<T>> {
-    static constexpr Binding make() { return bind_optional<std::optional<T>, T>(); }
-};
-
-template <class T> struct Bind<std::unique_ptr<T>> {
-    static_assert(!std::is_polymorphic_v<T> || std::is_final_v<T>,
-                  "stele: a unique_ptr to a polymorphic type would lose the derived part; give it "
-                  "a stele::Adapter or use a variant");
-    static constexpr Binding make() { return bind_optional<std::unique_ptr<T>, T>(); }
-};
-
 template <class A, class B> struct Bind<std::pair<A, B>> {
     using C = std::pair<A, B>;
     static constexpr std::array<Member, 2> members{bind_field<C, &C::first, false>("first"),
