@@ -37,6 +37,12 @@ class Context {
 /// change the world. Equal values must give equal results:
 /// sort what comes out of a hash map. An error from `load` fails the restore and leaves the world
 /// as it was.
+///
+/// Every snapshot saves every `T` again, since the result may change with the context, or with what
+/// a `T` points to. An adapter that reads nothing but its argument, and what that owns alone and
+/// keeps const, can say so. Snapshots and restores then skip the pages that were not written:
+///
+///         static constexpr bool depends_only_on_value = true;
 template <class T> struct Adapter {
     using NotSpecialised = void;
 };

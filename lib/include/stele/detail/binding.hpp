@@ -91,6 +91,8 @@ struct Binding {
     bool contiguous = false;
     /// Its value can change behind a const reference.
     bool indirect = false;
+    /// Saving what was just loaded may give other bytes, as when an adapter clamps a number.
+    bool normalises = false;
     /// A map or set that iterates in the order of the file format.
     bool sorted = false;
     /// A map or set whose comparison is an object with data, or a pointer.

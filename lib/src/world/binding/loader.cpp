@@ -98,15 +98,18 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
 bool Loader::paged(const Plan& plan, void* object, const Column& elements) {
     PageMarks& state = plan.binding.marks(object);
     const Column captured(std::static_pointer_cast<const Node>(state.captured));
+    std::vector<std::uint32_t> to_compare;
     elements.each_range([&](std::uint32_t index, const Range& wanted) {
         if (!plan.indirect && state.marks[index] == Mark::clean &&
             captured.range(index)->hash == wanted.hash) {
             return;
         }
         range(plan.parts[0], plan.element(object, index * page_rows), wanted);
+        if (plan.normalises) to_compare.push_back(index);
     });
     state.captured = elements.root();
     age_marks(state.marks, Expired::none);
+    for (const std::uint32_t index : to_compare) mark_written(state.marks[index]);
     return true;
 }
 

@@ -96,13 +96,16 @@ Plan make_plan(const Binding& binding, const Type& type) {
         plan.block_stride = row_size(type.element());
     }
     plan.indirect = binding.indirect;
+    plan.normalises = binding.normalises;
     plan.paged = binding.marks != nullptr;
-    plan.adapted = binding.form == Form::adapted;
+    plan.adapted = binding.form == Form::adapted && binding.indirect;
     // A comparison of the game's own may take two different keys for one.
-    plan.fallible = plan.adapted || (binding.form == Form::keyed && !binding.sorted);
+    plan.fallible =
+        binding.form == Form::adapted || (binding.form == Form::keyed && !binding.sorted);
     for (const Plan& part : plan.parts) {
         plan.transient = plan.transient || part.transient;
         plan.indirect = plan.indirect || part.indirect;
+        plan.normalises = plan.normalises || part.normalises;
         plan.paged = plan.paged || part.paged;
         plan.adapted = plan.adapted || part.adapted;
         plan.fallible = plan.fallible || part.fallible;

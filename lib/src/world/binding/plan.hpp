@@ -46,7 +46,9 @@ struct Plan {
     // Each is true if it is of any part.
     bool transient = false;
     bool indirect = false;
+    bool normalises = false;
     bool paged = false;
+    /// Whether it has an adapter that may reach beyond its value.
     bool adapted = false;
     /// Whether loading can fail.
     bool fallible = false;

@@ -69,7 +69,7 @@ void LiveReader::apply(const Rewrite& rewrite) {
     log_.keep_first(rewrite.kept);
     for (std::size_t i = 0; i < rewrite.rest.size(); ++i) log_.push(rewrite.rest[i]);
     base_ = rewrite.wanted;
-    unchanged_ = log_.size();
+    unchanged_ = relation->objects.plan().normalises ? rewrite.kept : log_.size();
 }
 
 } // namespace stele::detail

@@ -245,6 +245,11 @@ void LiveRelation::apply(const Rewrite& rewrite, Expired expired) {
     // Rebuilding moves payloads, which only a structural change may do.
     has_same_pairs(rewrite) ? overwrite_payloads(rewrite) : rebuild(rewrite);
     pages_.accept(rewrite.wanted, expired);
+    if (!objects.plan().normalises) return;
+    for (const std::uint32_t index : rewrite.ranges) {
+        if (rewrite.wanted.range(index) == nullptr) continue;
+        pages_.touch(static_cast<std::uint32_t>(index * page_rows));
+    }
 }
 
 } // namespace stele::detail

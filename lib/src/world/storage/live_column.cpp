@@ -113,6 +113,10 @@ void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wan
     }
     base_ = rewrite.wanted;
     age_marks(marks_, expired);
+    if (!plan.normalises) return;
+    for (const std::uint32_t index : rewrite.ranges) {
+        if (base_.range(index) != nullptr) touch(index * page_rows);
+    }
 }
 
 } // namespace stele::detail

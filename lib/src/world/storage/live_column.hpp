@@ -1,8 +1,8 @@
 // One column of a table, or a resource.
 //
 // A page whose mark is clean holds exactly what the same range of `base_` does. So whatever changes
-// a row, or the number of rows, must mark the page; but see `LiveTable::spread_marks`. The owner
-// keeps the count of rows.
+// a row, or the number of rows, must mark the page; but see `LiveTable::spread_marks`. So must a
+// restore, if the type `normalises` what it loads. The owner keeps the count of rows.
 #pragma once
 
 #include "snapshot/pages/state.hpp"
