@@ -175,27 +175,30 @@ template <class T>
 concept HasWholeAdapter =
     requires(const T& value) { Adapter<T>::load(Adapter<T>::save(value, Context{}), Context{}); };
 
+template <class T>
+concept DependsOnlyOnValue = Adapter<T>::depends_only_on_value;
+
 template <class T> constexpr Binding bind_adapted() {
     using Saved =
         std::remove_cvref_t<decltype(Adapter<T>::save(std::declval<const T&>(), Context{}))>;
-    return {.form = Form::adapted,
-            .indirect = !requires {requires Adapter<T>::depends_only_on_value;
-}
-, .normalises = true, .element = &binding_of<Saved>,
-  .save =
-      [](void* object, Context context, FunctionRef<void(void*)> use) {
-          const Saved& saved = Adapter<T>::save(as<const T>(object), context);
-          use(const_cast<Saved*>(&saved));
-      },
-  .load = [](void* object, Context context, FunctionRef<bool(void*)> fill) -> Result<void> {
-      Saved saved{};
-      if (!fill(&saved)) return {};
-      Result<T> loaded = Adapter<T>::load(std::move(saved), context);
-      if (!loaded.has_value()) return loaded.error();
-      as<T>(object) = std::move(*loaded);
-      return {};
-  }
-}; // namespace stele::detail
+    return {
+        .form = Form::adapted,
+        .indirect = !DependsOnlyOnValue<T>,
+        .normalises = true,
+        .element = &binding_of<Saved>,
+        .save =
+            [](void* object, Context context, FunctionRef<void(void*)> use) {
+                const Saved& saved = Adapter<T>::save(as<const T>(object), context);
+                use(const_cast<Saved*>(&saved));
+            },
+        .load = [](void* object, Context context, FunctionRef<bool(void*)> fill) -> Result<void> {
+            Saved saved{};
+            if (!fill(&saved)) return {};
+            Result<T> loaded = Adapter<T>::load(std::move(saved), context);
+            if (!loaded.has_value()) return loaded.error();
+            as<T>(object) = std::move(*loaded);
+            return {};
+        }};
 }
 
 /// For the types that the game has not described itself. Other headers specialise it.
