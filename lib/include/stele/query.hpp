@@ -3,6 +3,7 @@
 #include <stele/batch.hpp>
 #include <stele/detail/cursor.hpp>
 #include <stele/detail/pair_storage.hpp>
+#include <stele/sorted_query.hpp>
 
 #include <iterator>
 #include <tuple>
@@ -86,6 +87,17 @@ template <bool Writable, class... Ts> class BasicQuery {
     }
     [[nodiscard]] BasicQuery parents_first(TypeName relation) const {
         return ordered(named(Role::relation, relation));
+    }
+
+    /// Visits in the ascending order of a key, and equal keys by entity id. The key is a member
+    /// pointer, or a function of the row, of one of its components or of the entity. It gives a
+    /// number, an enum, an entity, a tuple, or anything else that has `<`.
+    template <class Key> [[nodiscard]] auto sorted_by(Key key) const {
+        return SortedQuery<Key, true, Writable, Ts...>(*this, std::move(key));
+    }
+    /// The same by `less(a, b)`, which takes two of one of the query's components, or two entities.
+    template <class Less> [[nodiscard]] auto sorted(Less less) const {
+        return SortedQuery<Less, false, Writable, Ts...>(*this, std::move(less));
     }
 
     [[nodiscard]] std::size_t count() const { return filter_.count(); }
@@ -264,6 +276,7 @@ template <bool Writable, class... Ts> class BasicQuery {
 
   private:
     friend class World;
+    template <class, bool, bool, class...> friend class SortedQuery;
     explicit BasicQuery(const detail::Filter& filter)
         : filter_(filter), types_{&type<Ts>(Role::component)...} {
         [[maybe_unused]] std::size_t next = 0;

@@ -36,6 +36,7 @@
 #include <stele/show.hpp>
 #include <stele/snapshot.hpp>
 #include <stele/snapshot_ring.hpp>
+#include <stele/sorted_query.hpp>
 #include <stele/step.hpp>
 #include <stele/store.hpp>
 #include <stele/template.hpp>

@@ -36,6 +36,24 @@ enum class Need : std::uint8_t {
 
 class Match;
 
+/// A row of a sorted query.
+struct Ranked {
+    std::uint64_t rank = 0;
+    Entity entity;
+};
+
+/// The key or comparison of a sorted query.
+struct Sorter {
+    /// Tells it from the others that sort the same rows.
+    std::uint64_t identity;
+    /// Whether `rank` says it all. If not, that does nothing.
+    bool ranks;
+    /// Fills in the rank of each row.
+    FunctionRef<void(const Run&, Ranked*)> rank;
+    /// Negative if the first comes first, positive if the second does, and otherwise zero.
+    FunctionRef<int(Entity, Entity)> compare;
+};
+
 struct Filter {
     /// A pair that rows must have, or must not.
     struct Given {
@@ -87,6 +105,8 @@ struct Filter {
     std::size_t given_count = 0;
     /// The relation whose targets go before their sources, or null.
     const TypeData* order = nullptr;
+    /// If not null, it orders the rows, or those of each depth. Only the start of a scan uses it.
+    const Sorter* sorter = nullptr;
 };
 
 struct Scratch;
@@ -106,10 +126,12 @@ class Scan {
   private:
     bool next_in_tables(Run& run, bool one_will_do);
     bool next_source(Run& run);
+    void sort(const Sorter& sorter);
     void sort_by_depth();
 
     Lock lock_;
     Filter filter_;
+    const AspectData* aspect_ = nullptr;
     std::span<const TableData* const> tables_;
     /// The pair whose target's sources are walked in place of the tables; its relation may be null.
     Filter::Given driver_;

@@ -6,6 +6,7 @@
 
 #include "snapshot/index/origins.hpp"
 #include "world/commands/command_runner.hpp"
+#include "world/core/last_orders.hpp"
 #include "world/core/scratch.hpp"
 #include "world/storage/match_cache.hpp"
 
@@ -28,6 +29,7 @@ struct Core : WorldData, NonCopyable {
     // What queries keep between calls. `parallel` is made by the first `par_each`.
     MatchCache matches{storage.main};
     ScratchPool scratch;
+    LastOrders last_orders;
     std::shared_ptr<Parallel> parallel;
     /// The sum of the aspects' and relations' counts of changes, at `expired_references`.
     std::uint64_t changes_seen = 0;

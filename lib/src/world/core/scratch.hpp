@@ -20,6 +20,8 @@ struct Scratch {
     std::vector<Entity> more_entities{};
     std::vector<std::size_t> numbers{};
     std::vector<Part> parts{};
+    std::vector<Ranked> ranked{};
+    std::vector<Ranked> more_ranked{};
     /// All zero when it is acquired and when it is released.
     SlotArray<std::uint32_t> by_slot{};
 };
@@ -42,6 +44,8 @@ class ScratchPool {
         scratch->more_entities.clear();
         scratch->numbers.clear();
         scratch->parts.clear();
+        scratch->ranked.clear();
+        scratch->more_ranked.clear();
         const std::scoped_lock lock(mutex_);
         spare_.emplace_back(scratch);
     }

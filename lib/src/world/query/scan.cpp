@@ -74,12 +74,14 @@ Run Filter::find(Entity entity) const {
     return {&tables.aspect.table(location.table), location.row, 1};
 }
 
-Scan::Scan(const Filter& filter)
-    : lock_(*filter.world), filter_(filter), tables_(tables_of(filter).ordered),
-      driver_(filter.driver()) {
+Scan::Scan(const Filter& filter) : lock_(*filter.world), filter_(filter), driver_(filter.driver()) {
+    const MatchCache::Tables tables = tables_of(filter);
+    aspect_ = &tables.aspect;
+    tables_ = tables.ordered;
     if (driver_.relation != nullptr) {
         position_ = relation_of(*driver_.relation).sources(driver_.target).first;
     }
+    if (filter.sorter != nullptr) sort(*filter.sorter);
     if (filter.order != nullptr) sort_by_depth();
 }
 
@@ -110,7 +112,8 @@ bool Scan::next(Run& run, bool one_will_do) {
         return driver_.relation == nullptr ? next_in_tables(run, one_will_do) : next_source(run);
     }
     if (position_ == sorted_->entities.size()) return false;
-    run = filter_.find(sorted_->entities[position_++]);
+    const Location location = aspect_->find(sorted_->entities[position_++]);
+    run = {&static_cast<const Aspect*>(aspect_)->table(location.table), location.row, 1};
     return true;
 }
 
