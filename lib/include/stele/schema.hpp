@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stele/detail/containers.hpp>
+#include <stele/detail/key_path.hpp>
 #include <stele/detail/pointers.hpp>
 #include <stele/fields.hpp>
 #include <stele/type.hpp>
@@ -81,6 +82,13 @@ using Migrations = std::map<std::pair<std::string, std::uint32_t>, std::shared_p
 /// With the fields that were declared for each.
 using RemovedTypes = std::map<std::pair<Role, std::string>, std::vector<std::string>>;
 
+struct DeclaredIndex {
+    std::string component;
+    /// Of the key; empty for the whole component.
+    std::string path;
+    bool unique = false;
+};
+
 struct SchemaEntry {
     std::shared_ptr<const Declaration> declaration;
     /// Zero and null for a run-time type.
@@ -97,8 +105,8 @@ struct SchemaAccess;
 class TransientAspect;
 
 /// The types of a world, under the names that files know them by. The order of the calls means
-/// nothing, except that a reader comes after its relation, and `was` after its type. A name or a
-/// C++ type given twice in one role is a `UsageError`.
+/// nothing, except that a reader comes after its relation, and an index or `was` after its type. A
+/// name or a C++ type given twice in one role is a `UsageError`.
 class Schema {
   public:
     /// That of the game itself.
@@ -132,6 +140,31 @@ class Schema {
     /// For declaring the types of an aspect that is left out of saves, hashes and diffs.
     [[nodiscard]] TransientAspect transient(std::string aspect);
 
+    /// Lets `World::index` find entities by a field of a component, as in `index<&Unit::cell>()`.
+    /// An index is no part of files, of the hash or of `==`.
+    template <auto Field> Schema& index() { return index<detail::OwnerOf<Field>, Field>(); }
+    /// By the whole component `T`, or by a field that it has from a base.
+    template <class T, auto Field = nullptr> Schema& index() {
+        return add_index(detail::type_key<T>(), detail::signature<T>(),
+                         detail::KeyPath<T, Field>::path, false);
+    }
+    /// By a path such as `pos.x`, in a run-time type or a C++ type. No path is the whole component.
+    Schema& index(std::string_view component, std::string_view path = {}) {
+        return add_index(component, path, false);
+    }
+    // The same for a key that no two entities should share. No write or load is refused if they
+    // do, but `World::check` reports it.
+    template <auto Field> Schema& unique_index() {
+        return unique_index<detail::OwnerOf<Field>, Field>();
+    }
+    template <class T, auto Field = nullptr> Schema& unique_index() {
+        return add_index(detail::type_key<T>(), detail::signature<T>(),
+                         detail::KeyPath<T, Field>::path, true);
+    }
+    Schema& unique_index(std::string_view component, std::string_view path = {}) {
+        return add_index(component, path, true);
+    }
+
     /// Run-time types, for scripts and mods. A type that is not a struct becomes one with the
     /// single field `value`, as a C++ type does.
     Schema& component(std::string name, const Type& type = {},
@@ -143,7 +176,7 @@ class Schema {
     /// The same for a description that came from data: a bad one is an error, not a `UsageError`.
     Result<void> declare(Declaration declaration);
 
-    /// Adds the types, modules and history of `more`, all or none. What both have must be
+    /// Adds the types, indexes, modules and history of `more`, all or none. What both have must be
     /// declared the same. The game's version stays as it is.
     Result<void> extend(const Schema& more);
 
@@ -219,9 +252,14 @@ class Schema {
     Result<void> declare_module(std::string name, std::uint32_t version);
     Result<void> add_old_name(Role role, std::string_view name, std::string old_name);
     Schema& add_migration(std::uint32_t version, detail::Migrate step);
+    Schema& add_index(std::string_view component, std::string_view path, bool unique);
+    Schema& add_index(detail::TypeKey key, std::string_view signature, std::string_view path,
+                      bool unique);
 
     /// Sorted by name, then role.
     std::vector<detail::SchemaEntry> entries_;
+    /// Sorted by component, then path.
+    std::vector<detail::DeclaredIndex> indexes_;
     /// The game's.
     std::uint32_t version_ = 0;
     Modules modules_;

@@ -224,6 +224,7 @@ Schema detail::SchemaAccess::unbound(Schema schema) {
     std::erase_if(schema.entries_,
                   [](const SchemaEntry& entry) { return entry.declaration->transient; });
     for (SchemaEntry& entry : schema.entries_) entry.storable = nullptr;
+    schema.indexes_.clear();
     schema.migrations_.clear();
     schema.renamed_.clear();
     schema.removed_.clear();

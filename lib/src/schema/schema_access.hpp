@@ -31,6 +31,18 @@ Result<void> check_not_newer(const Schema& saved, const Schema& known);
 /// That no migration leads beyond the present version, and no saved type has a removed one's name.
 Result<void> check_history(const Schema& schema);
 
+/// Where the key of an index lies in its component.
+struct KeyPlace {
+    /// A part of the component's declaration.
+    const Type* type;
+    /// The position of each field or element on the way.
+    std::vector<std::size_t> steps{};
+    /// In its one spelling.
+    std::string path{};
+};
+/// Fails unless the path leads to a value that is always there, and that can be a key.
+Result<KeyPlace> find_key(const Declaration& component, std::string_view path);
+
 struct SchemaAccess {
     static std::span<const SchemaEntry> entries(const Schema& schema) { return schema.entries_; }
     /// Null when there is none.
@@ -47,6 +59,9 @@ struct SchemaAccess {
     /// Of a module, or with an empty name of the game.
     static std::optional<std::uint32_t> version_of(const Schema& schema, std::string_view name);
     static const Migrations& migrations(const Schema& schema) { return schema.migrations_; }
+    static std::span<const DeclaredIndex> indexes(const Schema& schema) { return schema.indexes_; }
+    /// Unless the schema has an index on that key, which it then returns.
+    static const DeclaredIndex* insert(Schema& schema, const DeclaredIndex& index);
     static const RemovedTypes& removed(const Schema& schema) { return schema.removed_; }
     /// From the types of a module, or with an empty name from the game's.
     static bool accepts_drops(const Schema& schema, std::string_view owner) {

@@ -2,6 +2,7 @@
 // migrations.
 #include "base/support.hpp"
 #include "base/text.hpp"
+#include "schema/field_path.hpp"
 #include "schema/schema_access.hpp"
 
 namespace stele {
@@ -115,6 +116,13 @@ Result<void> Schema::extend(const Schema& more) {
             if (entry.owned && added.options.aspect.empty()) added.options.aspect = main_aspect;
             STELE_TRY(grown.insert(std::move(added), entry.key, entry.storable));
         }
+    }
+    for (const DeclaredIndex& added : more.indexes_) {
+        const DeclaredIndex* known = SchemaAccess::insert(grown, added);
+        if (known == nullptr || known->unique == added.unique) continue;
+        return Error(ErrorCode::schema_mismatch,
+                     cat("the index on ", join_path(added.component, added.path),
+                         " is already declared as ", added.unique ? "not unique" : "unique"));
     }
     for (const auto& [old, name] : more.renamed_) {
         STELE_TRY(grown.add_old_name(old.first, name, old.second));
