@@ -126,8 +126,8 @@ target_link_libraries(stele_fuzz_program PRIVATE stele::stele)
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
   set(libraries "${STELE_ZSTD_LIBRARY} ${STELE_ZLIB_LIBRARY} ${STELE_UTF8PROC_LIBRARY} ${STELE_SQLITE_LIBRARY}")
-  foreach(check compile_errors docs commands dependencies getting_started installed_package json_schemas layers level_history
-      links many_recordings real_worlds viewer_policy)
+  foreach(check compile_errors docs commands dependencies getting_started hot_reload installed_package json_schemas layers
+      level_history links many_recordings real_worlds viewer_policy)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"

@@ -296,9 +296,11 @@ template <bool Writable, class... Ts> class BasicQuery {
 
     template <class T> void add_term(const detail::TypeData& term) {
         if constexpr (!detail::Term<T>::optional) {
-            filter_.add(term, true, detail::Term<T>::looked_up);
+            filter_.add(term,
+                        detail::Term<T>::looked_up ? detail::Need::looked_up : detail::Need::with,
+                        true);
         } else if constexpr (!detail::Term<T>::looked_up) {
-            filter_.add(term, detail::Need::optional);
+            filter_.add(term, detail::Need::optional, true);
         }
     }
     template <class... Us> [[nodiscard]] BasicQuery narrowed(Role role, bool wanted) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stele/detail/build.hpp>
 #include <stele/detail/containers.hpp>
 #include <stele/detail/key_path.hpp>
 #include <stele/detail/pointers.hpp>
@@ -98,7 +99,9 @@ struct SchemaEntry {
     bool owned = false;
 };
 
+struct Contributions;
 struct SchemaAccess;
+class BuildReplacement;
 
 } // namespace detail
 
@@ -112,7 +115,8 @@ class Schema {
     /// That of the game itself.
     Schema() = default;
     /// That of a mod or DLC, whose version and migrations are its own. See `extend`.
-    [[nodiscard]] static Schema for_module(std::string name, std::uint32_t version);
+    [[nodiscard]] static Schema for_module(std::string name, std::uint32_t version,
+                                           detail::Build build = detail::this_build());
 
     template <class T> Schema& component(std::string name, const ComponentOptions& options = {}) {
         return bind<T>({Role::component, std::move(name), {}, {.aspect = options.aspect}});
@@ -198,14 +202,16 @@ class Schema {
     /// `step(Migration&)` brings a save from the version before up to `version`. It returns nothing
     /// or a `Result<void>`. A version needs none if all its changes migrate by themselves.
     template <class Step> Schema& migration(std::uint32_t version, Step step) {
-        return add_migration(version, [call = std::move(step)](Migration& save) -> Result<void> {
-            if constexpr (std::is_void_v<std::invoke_result_t<const Step&, Migration&>>) {
-                call(save);
-                return {};
-            } else {
-                return call(save);
-            }
-        });
+        return add_migration(
+            version, detail::this_build(),
+            [call = std::move(step)](Migration& save) -> Result<void> {
+                if constexpr (std::is_void_v<std::invoke_result_t<const Step&, Migration&>>) {
+                    call(save);
+                    return {};
+                } else {
+                    return call(save);
+                }
+            });
     }
 
     /// The game's or the module's own number for its set of types. Files store it; the hash does
@@ -230,28 +236,34 @@ class Schema {
 
   private:
     friend struct detail::SchemaAccess;
+    friend class detail::BuildReplacement;
     friend class TransientAspect;
 
     template <class T, bool Described = true> Schema& bind(Declaration declaration) {
         static_assert(std::is_same_v<T, std::remove_cvref_t<T>>,
                       "stele: declare a type without const or &");
         if constexpr (Described) {
-            return bind(std::move(declaration), detail::type_key<T>(), detail::storable_of<T>);
+            return bind(std::move(declaration), detail::type_key<T>(), detail::storable_of<T>,
+                        detail::this_build());
         } else {
-            return bind(std::move(declaration), detail::type_key<T>(), detail::opaque_storable<T>);
+            return bind(std::move(declaration), detail::type_key<T>(), detail::opaque_storable<T>,
+                        detail::this_build());
         }
     }
-    Schema& bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable);
+    Schema& bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable,
+                 detail::Build build);
     Schema& must_declare(Declaration declaration);
     [[nodiscard]] std::string relation_name(detail::TypeKey key, std::string_view signature) const;
     /// Into this schema's own module, unless it names another.
     Result<void> add_own(Declaration declaration, detail::TypeKey key,
-                         const detail::Storable* storable);
+                         const detail::Storable* storable, detail::Build build);
     Result<void> insert(Declaration declaration, detail::TypeKey key,
                         const detail::Storable* storable);
     Result<void> declare_module(std::string name, std::uint32_t version);
     Result<void> add_old_name(Role role, std::string_view name, std::string old_name);
-    Schema& add_migration(std::uint32_t version, detail::Migrate step);
+    Schema& add_migration(std::uint32_t version, detail::Build build, detail::Migrate step);
+    /// To be written to, so no longer shared with a copy of this schema.
+    detail::Contributions& contributions();
     Schema& add_index(std::string_view component, std::string_view path, bool unique);
     Schema& add_index(detail::TypeKey key, std::string_view signature, std::string_view path,
                       bool unique);
@@ -272,6 +284,8 @@ class Schema {
     detail::RemovedTypes removed_;
     /// The modules that accept drops. The game's empty name stands for all.
     std::vector<std::string> accepting_drops_;
+    /// Null until there are any.
+    std::shared_ptr<detail::Contributions> contributions_;
 };
 
 /// Declares types in a transient aspect, which can have no others. They need no description; one

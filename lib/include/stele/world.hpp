@@ -53,7 +53,8 @@ struct WorldOptions {
 class World {
   public:
     /// Takes a copy of the schema.
-    explicit World(const Schema& schema, WorldOptions options = {});
+    explicit World(const Schema& schema, WorldOptions options = {},
+                   detail::Build build = detail::this_build());
     /// Queries and other handles go with the contents: those of a world that is assigned to are
     /// void. A
     /// world that was moved from can only be destroyed or assigned to.
@@ -63,9 +64,14 @@ class World {
 
     /// Without the types that the world only carries.
     [[nodiscard]] const Schema& schema() const;
-    /// As `Schema::extend`. If that concerns a type which the world carries, it is also a restore,
-    /// which migrates the type and keeps transient data. A `UsageError` under a lock.
+    /// As `Schema::extend`, except that a module from another shared library than before replaces
+    /// the old build, which can then be unloaded. That, and bringing back a type which the world
+    /// carries, is also a restore: it migrates the types and keeps transient data. A `UsageError`
+    /// under a lock.
     Result<void> extend(const Schema& more);
+    /// From now on the world only carries the module's types, so its library can be unloaded. It is
+    /// a restore in the same way, and `extend` brings the module back.
+    Result<void> switch_off(std::string_view module_name);
 
     /// Takes components and `PairTo`s, and the lowest free index. Null when the world is full.
     template <class... Ts> Entity spawn(Ts... parts) {
@@ -214,24 +220,32 @@ class World {
     template <class R, class Observer> ObserverId on_pair(Observer observer) {
         constexpr bool fits = std::is_invocable_v<Observer&, const Event<R>&>;
         static_assert(fits, "stele: an observer of a relation takes (const stele::Event<R>&)");
-        return observe(detail::Hook::pair, &data_->type<R>(Role::relation),
-                       [call = std::move(observer)](const detail::RawEvent& raw) mutable {
-                           const Event<R> event = detail::event_of<R>(raw);
-                           if constexpr (fits) call(event);
-                       });
+        return observe(
+            detail::Hook::pair, &data_->type<R>(Role::relation),
+            [call = std::move(observer)](const detail::RawEvent& raw) mutable {
+                const Event<R> event = detail::event_of<R>(raw);
+                if constexpr (fits) call(event);
+            },
+            detail::this_build(), true);
     }
     // The same for any type, and by name.
-    ObserverId on_add(std::function<void(Entity, const Declaration&)> observer);
-    ObserverId on_remove(std::function<void(Entity, const Declaration&)> observer);
-    ObserverId on_pair(std::function<void(const PairEvent&)> observer);
-    ObserverId on_add(std::string_view component, std::function<void(Entity)> observer);
-    ObserverId on_remove(std::string_view component, std::function<void(Entity)> observer);
-    ObserverId on_pair(std::string_view relation,
-                       std::function<void(const Event<Value>&)> observer);
+    ObserverId on_add(std::function<void(Entity, const Declaration&)> observer,
+                      detail::Build build = detail::this_build());
+    ObserverId on_remove(std::function<void(Entity, const Declaration&)> observer,
+                         detail::Build build = detail::this_build());
+    ObserverId on_pair(std::function<void(const PairEvent&)> observer,
+                       detail::Build build = detail::this_build());
+    ObserverId on_add(std::string_view component, std::function<void(Entity)> observer,
+                      detail::Build build = detail::this_build());
+    ObserverId on_remove(std::string_view component, std::function<void(Entity)> observer,
+                         detail::Build build = detail::this_build());
+    ObserverId on_pair(std::string_view relation, std::function<void(const Event<Value>&)> observer,
+                       detail::Build build = detail::this_build());
     /// Runs once for each victim of a despawn, before any of them has changed.
-    ObserverId on_despawn(std::function<void(const DespawnEvent&)> observer);
+    ObserverId on_despawn(std::function<void(const DespawnEvent&)> observer,
+                          detail::Build build = detail::this_build());
     /// Runs when a restore has put the whole world in place, under no lock.
-    ObserverId on_restore(std::function<void()> hook);
+    ObserverId on_restore(std::function<void()> hook, detail::Build build = detail::this_build());
     /// False when it is gone already.
     bool remove_observer(ObserverId id);
 
@@ -271,15 +285,16 @@ class World {
         static_assert(std::is_invocable_v<Observer&, Entity, const T&> ||
                           std::is_invocable_v<Observer&, Entity>,
                       "stele: an observer of a component takes (Entity, const T&) or (Entity)");
-        return observe(hook, &component<T>(),
-                       [call = std::move(observer)](const detail::RawEvent& raw) mutable {
-                           if constexpr (std::is_invocable_v<Observer&, Entity, const T&>) {
-                               call(raw.entity,
-                                    *detail::object_in_table<const T>(*raw.type, raw.entity));
-                           } else if constexpr (std::is_invocable_v<Observer&, Entity>) {
-                               call(raw.entity);
-                           }
-                       });
+        return observe(
+            hook, &component<T>(),
+            [call = std::move(observer)](const detail::RawEvent& raw) mutable {
+                if constexpr (std::is_invocable_v<Observer&, Entity, const T&>) {
+                    call(raw.entity, *detail::object_in_table<const T>(*raw.type, raw.entity));
+                } else if constexpr (std::is_invocable_v<Observer&, Entity>) {
+                    call(raw.entity);
+                }
+            },
+            detail::this_build(), std::is_invocable_v<Observer&, Entity, const T&>);
     }
 
     Entity spawn_one(std::span<const detail::Part> parts, detail::Ids ids);
@@ -288,7 +303,8 @@ class World {
     Outcome take(Entity entity, detail::TypeData& type);
     detail::TypeData& reader_of(std::string_view name, const detail::TypeData& relation);
     ObserverId observe(detail::Hook hook, detail::TypeData* type,
-                       std::function<void(const detail::RawEvent&)> observer);
+                       std::function<void(const detail::RawEvent&)> observer, detail::Build build,
+                       bool reads_objects = false);
 
     detail::WorldData* data_;
 };

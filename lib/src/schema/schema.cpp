@@ -2,6 +2,7 @@
 
 #include "base/support.hpp"
 #include "base/text.hpp"
+#include "schema/contributions.hpp"
 #include "schema/event_row.hpp"
 #include "schema/layout.hpp"
 #include "schema/schema_access.hpp"
@@ -114,13 +115,32 @@ Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
 }
 
 Result<void> Schema::add_own(Declaration declaration, detail::TypeKey key,
-                             const detail::Storable* storable) {
+                             const detail::Storable* storable, detail::Build build) {
+    using Kind = detail::Contribution::Kind;
     if (declaration.module.empty()) declaration.module = home_;
-    return insert(std::move(declaration), key, storable);
+    STELE_TRY(insert(std::move(declaration), key, storable));
+    detail::Contributions& made = contributions();
+    if (build == nullptr) build = made.home;
+    made.all.insert({Kind::type, last_->module, build, last_->name, last_->role, 0, key, storable});
+    if (!home_.empty()) made.all.insert({Kind::module, home_, build});
+    return {};
+}
+
+detail::Contributions& Schema::contributions() {
+    if (contributions_.use_count() != 1) {
+        contributions_ =
+            std::make_shared<detail::Contributions>(detail::SchemaAccess::contributions(*this));
+    }
+    return *contributions_;
+}
+
+const detail::Contributions& detail::SchemaAccess::contributions(const Schema& schema) {
+    static const Contributions none;
+    return schema.contributions_ == nullptr ? none : *schema.contributions_;
 }
 
 Result<void> Schema::declare(Declaration declaration) {
-    return add_own(std::move(declaration), {}, nullptr);
+    return add_own(std::move(declaration), {}, nullptr, nullptr);
 }
 
 Schema& Schema::must_declare(Declaration declaration) {
@@ -128,10 +148,10 @@ Schema& Schema::must_declare(Declaration declaration) {
     return *this;
 }
 
-Schema& Schema::bind(Declaration declaration, detail::TypeKey key,
-                     const detail::Storable& storable) {
+Schema& Schema::bind(Declaration declaration, detail::TypeKey key, const detail::Storable& storable,
+                     detail::Build build) {
     declaration.type = detail::describe(storable.binding());
-    detail::or_misuse(add_own(std::move(declaration), key, &storable));
+    detail::or_misuse(add_own(std::move(declaration), key, &storable, build));
     return *this;
 }
 
@@ -230,6 +250,7 @@ Schema detail::SchemaAccess::unbound(Schema schema) {
     schema.removed_.clear();
     schema.accepting_drops_.clear();
     schema.home_.clear();
+    schema.contributions_.reset();
     return schema;
 }
 

@@ -58,6 +58,9 @@ struct SchemaAccess {
     }
     /// Of a module, or with an empty name of the game.
     static std::optional<std::uint32_t> version_of(const Schema& schema, std::string_view name);
+    static const Contributions& contributions(const Schema& schema);
+    /// Whether it was made by `for_module`.
+    static bool is_of_module(const Schema& schema) { return !schema.home_.empty(); }
     static const Migrations& migrations(const Schema& schema) { return schema.migrations_; }
     static std::span<const DeclaredIndex> indexes(const Schema& schema) { return schema.indexes_; }
     /// Unless the schema has an index on that key, which it then returns.

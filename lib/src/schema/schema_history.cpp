@@ -2,7 +2,9 @@
 // migrations.
 #include "base/support.hpp"
 #include "base/text.hpp"
+#include "schema/contributions.hpp"
 #include "schema/field_path.hpp"
+#include "schema/object_layout.hpp"
 #include "schema/schema_access.hpp"
 
 namespace stele {
@@ -24,6 +26,11 @@ Result<void> check_same(const SchemaEntry& known, const SchemaEntry& added) {
     if (added.storable != nullptr && !known.key.matches(added.key)) {
         return conflict(*added.declaration, ", and not with this C++ type");
     }
+    if (added.storable != nullptr && known.storable != nullptr &&
+        added.storable != known.storable &&
+        layout_hash(added.storable->binding()) != layout_hash(known.storable->binding())) {
+        return conflict(*added.declaration, ", and its C++ type has another layout there");
+    }
     return {};
 }
 
@@ -38,9 +45,11 @@ Error detail::name_taken(Role role, std::string_view name, std::string_view old_
                    ", but that name is taken; move its values in a migration instead");
 }
 
-Schema Schema::for_module(std::string name, std::uint32_t version) {
+Schema Schema::for_module(std::string name, std::uint32_t version, Build build) {
     Schema schema;
     or_misuse(schema.declare_module(name, version));
+    schema.contributions().home = build;
+    schema.contributions().all.insert({Contribution::Kind::module, name, build});
     schema.home_ = std::move(name);
     return schema;
 }
@@ -81,6 +90,8 @@ Schema& Schema::removed(const std::string& name, const std::vector<std::string>&
 }
 
 Schema& Schema::removed(std::string name, Role role, std::vector<std::string> fields) {
+    Contributions& made = contributions();
+    made.all.insert({Contribution::Kind::removal, home_, made.home, name, role});
     std::ranges::move(fields, std::back_inserter(removed_[{role, std::move(name)}]));
     return *this;
 }
@@ -91,12 +102,14 @@ Schema& Schema::accept_drops(bool accept) {
     return *this;
 }
 
-Schema& Schema::add_migration(std::uint32_t version, Migrate step) {
+Schema& Schema::add_migration(std::uint32_t version, Build build, Migrate step) {
     if (version == 0) misuse("a migration is named for the version that it leads to, so not 0");
     if (migrations_.contains({home_, version})) {
         misuse(cat(module_text(home_), " already has a migration to version ", version));
     }
     migrations_[{home_, version}] = std::make_shared<const Migrate>(std::move(step));
+    contributions().all.insert({Contribution::Kind::migration, home_, build, "", {}, version});
+    if (!home_.empty()) contributions().all.insert({Contribution::Kind::module, home_, build});
     return *this;
 }
 
@@ -127,7 +140,12 @@ Result<void> Schema::extend(const Schema& more) {
     for (const auto& [old, name] : more.renamed_) {
         STELE_TRY(grown.add_old_name(old.first, name, old.second));
     }
-    for (const auto& [old, fields] : more.removed_) grown.removed(old.second, old.first, fields);
+    for (const auto& [old, fields] : more.removed_) {
+        std::vector<std::string>& known = grown.removed_[old];
+        for (const std::string& field : fields) {
+            if (std::ranges::find(known, field) == known.end()) known.push_back(field);
+        }
+    }
     for (const std::string& owner : more.accepting_drops_) {
         if (!owner.empty() && !SchemaAccess::accepts_drops(grown, owner)) {
             grown.accepting_drops_.push_back(owner);
@@ -138,6 +156,16 @@ Result<void> Schema::extend(const Schema& more) {
         if (grown.migrations_.emplace(key, step).first->second != step && key.first.empty()) {
             return invalid("the game already has a migration to version ", key.second);
         }
+    }
+    for (Contribution added : SchemaAccess::contributions(more).all) {
+        // Of a migration that both have, the first stays.
+        if (added.kind == Contribution::Kind::migration &&
+            migrations_.contains({added.module, added.version})) {
+            continue;
+        }
+        if (added.kind == Contribution::Kind::module && !more.home_.empty())
+            added.name = more.home_;
+        grown.contributions().all.insert(std::move(added));
     }
     grown.last_ = nullptr;
     *this = std::move(grown);

@@ -1,6 +1,7 @@
 // The indexes that a schema declares.
 #include "base/support.hpp"
 #include "base/text.hpp"
+#include "schema/contributions.hpp"
 #include "schema/field_path.hpp"
 #include "schema/layout.hpp"
 #include "schema/schema_access.hpp"
@@ -80,6 +81,12 @@ Schema& Schema::add_index(std::string_view component, std::string_view path, boo
     if (SchemaAccess::insert(*this, {declared->name, key->path, unique}) != nullptr) {
         misuse(cat("the index on ", join_path(component, key->path), " is declared twice"));
     }
+    Contributions& made = contributions();
+    made.all.insert({.kind = Contribution::Kind::index,
+                     .module = home_,
+                     .build = made.home,
+                     .name = declared->name,
+                     .path = key->path});
     return *this;
 }
 

@@ -92,6 +92,10 @@ template <auto Pointer, bool Transient> struct Listing<ListedField<Pointer, Tran
         member.size = Cover::size;
         member.alignment = alignof(Held);
         member.owner_address = &address_of_owner<T, Owner>;
+        if constexpr (Transient && !std::is_const_v<Held> &&
+                      (std::is_arithmetic_v<Held> || std::is_same_v<Held, Entity>)) {
+            member.number_type = name_key<Held>;
+        }
         if constexpr (!std::is_aggregate_v<T> || !std::is_aggregate_v<Owner>) {
             member.repeats_empty_base =
                 StartsWithEmptyBaseOf<std::remove_all_extents_t<Held>, Owner>;

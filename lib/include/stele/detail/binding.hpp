@@ -59,6 +59,8 @@ struct Member {
     std::size_t alignment = 1;
     /// It starts with an empty base of its owner, so it cannot lie where the owner starts.
     bool repeats_empty_base = false;
+    /// Of a transient field that is a number or an entity: the `name_key` of its type.
+    std::uint64_t number_type = 0;
 };
 
 /// What shows whether a macro has left a field out of a class.

@@ -66,8 +66,9 @@ struct Filter {
     /// Every member of an aspect.
     Filter(WorldData& of, std::string_view aspect);
 
-    /// A `UsageError` when the type is not in the aspect of those before it.
-    void add(const TypeData& type, Need need);
+    /// A `UsageError` when the type is not in the aspect of those before it. `as_object` says that
+    /// the query hands it out as a C++ type.
+    void add(const TypeData& type, Need need, bool as_object = false);
     void add(const TypeData& type, bool wanted, bool looked_up);
     void add_pair(const TypeData& relation, Entity target, bool wanted, bool looked_up);
     void add_any(std::span<const std::string_view> components);

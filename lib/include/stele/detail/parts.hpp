@@ -79,19 +79,22 @@ void initialize_component(const TypeData& type, UninitializedRow place, const T&
     }
 }
 
+struct KeptPart;
+
 /// A part that a template or a batch keeps. It can be destroyed after its world.
 struct OwnedPart {
     Part part;
     /// What `part` points into.
-    std::shared_ptr<void> owner;
-    /// For a part that was given by name, in place of its object.
-    const Value* value = nullptr;
+    std::shared_ptr<KeptPart> kept;
 };
 
-template <class T> OwnedPart owned_part(const WorldData& world, T value) {
+/// `owner` holds the part's object, which `build` made.
+OwnedPart keep_part(WorldData& world, Part part, std::shared_ptr<void> owner, Build build);
+
+template <class T> OwnedPart owned_part(WorldData& world, T value) {
     auto owner = std::make_shared<T>(std::move(value));
     const Part part = copied_part(world, *owner);
-    return {part, std::move(owner)};
+    return keep_part(world, part, std::move(owner), this_build());
 }
 
 /// Where a spawn takes its index from.

@@ -49,10 +49,11 @@ auto with_entity(std::function<void(Entity)> observer) {
 
 } // namespace
 
-ObserverId World::observe(Hook hook, TypeData* type,
-                          std::function<void(const RawEvent&)> observer) {
+ObserverId World::observe(Hook hook, TypeData* type, std::function<void(const RawEvent&)> observer,
+                          Build build, bool reads_objects) {
     commands_of(*data_).lock.require_mutable("add an observer");
-    return core_of(*this).observers.add(hook, static_cast<LiveType*>(type), std::move(observer));
+    return core_of(*this).observers.add(hook, static_cast<LiveType*>(type),
+                                        {{}, std::move(observer), build, reads_objects});
 }
 
 bool World::remove_observer(ObserverId id) {
@@ -60,49 +61,55 @@ bool World::remove_observer(ObserverId id) {
     return core_of(*this).observers.remove(id);
 }
 
-ObserverId World::on_add(std::function<void(Entity, const Declaration&)> observer) {
-    return observe(Hook::add, nullptr, with_declaration(std::move(observer)));
+ObserverId World::on_add(std::function<void(Entity, const Declaration&)> observer, Build build) {
+    return observe(Hook::add, nullptr, with_declaration(std::move(observer)), build);
 }
 
-ObserverId World::on_remove(std::function<void(Entity, const Declaration&)> observer) {
-    return observe(Hook::remove, nullptr, with_declaration(std::move(observer)));
+ObserverId World::on_remove(std::function<void(Entity, const Declaration&)> observer, Build build) {
+    return observe(Hook::remove, nullptr, with_declaration(std::move(observer)), build);
 }
 
-ObserverId World::on_add(std::string_view component, std::function<void(Entity)> observer) {
+ObserverId World::on_add(std::string_view component, std::function<void(Entity)> observer,
+                         Build build) {
     return observe(Hook::add, &data_->named_type(Role::component, component),
-                   with_entity(std::move(observer)));
+                   with_entity(std::move(observer)), build);
 }
 
-ObserverId World::on_remove(std::string_view component, std::function<void(Entity)> observer) {
+ObserverId World::on_remove(std::string_view component, std::function<void(Entity)> observer,
+                            Build build) {
     return observe(Hook::remove, &data_->named_type(Role::component, component),
-                   with_entity(std::move(observer)));
+                   with_entity(std::move(observer)), build);
 }
 
-ObserverId World::on_pair(std::function<void(const PairEvent&)> observer) {
+ObserverId World::on_pair(std::function<void(const PairEvent&)> observer, Build build) {
     return observe(
         Hook::pair, nullptr,
-        [call = callable(std::move(observer))](const RawEvent& raw) { call(pair_event(raw)); });
+        [call = callable(std::move(observer))](const RawEvent& raw) { call(pair_event(raw)); },
+        build);
 }
 
 ObserverId World::on_pair(std::string_view relation,
-                          std::function<void(const Event<Value>&)> observer) {
-    return observe(Hook::pair, &data_->named_type(Role::relation, relation),
-                   [call = callable(std::move(observer))](const RawEvent& raw) {
-                       call(event_of<Value>(raw));
-                   });
+                          std::function<void(const Event<Value>&)> observer, Build build) {
+    return observe(
+        Hook::pair, &data_->named_type(Role::relation, relation),
+        [call = callable(std::move(observer))](const RawEvent& raw) { call(event_of<Value>(raw)); },
+        build);
 }
 
-ObserverId World::on_despawn(std::function<void(const DespawnEvent&)> observer) {
+ObserverId World::on_despawn(std::function<void(const DespawnEvent&)> observer, Build build) {
     return observe(
-        Hook::despawn, nullptr, [call = callable(std::move(observer))](const RawEvent& raw) {
+        Hook::despawn, nullptr,
+        [call = callable(std::move(observer))](const RawEvent& raw) {
             call({raw.entity, raw.type == nullptr ? nullptr : live(*raw.type).declared.get(),
                   raw.target});
-        });
+        },
+        build);
 }
 
-ObserverId World::on_restore(std::function<void()> hook) {
-    return observe(Hook::restore, nullptr,
-                   [call = callable(std::move(hook))](const RawEvent&) { call(); });
+ObserverId World::on_restore(std::function<void()> hook, Build build) {
+    return observe(
+        Hook::restore, nullptr, [call = callable(std::move(hook))](const RawEvent&) { call(); },
+        build);
 }
 
 } // namespace stele

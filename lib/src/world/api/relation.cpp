@@ -143,6 +143,7 @@ bool PairWriter::set_field(Entity source, Entity target, std::string_view path,
 }
 
 Outcome PairWriter::put(const PairRequest& request, const void* payload) const {
+    relation->require_declared();
     const auto [source, target, overwrite, placement] = request;
     CommandRunner& commands = commands_of(*world);
     if (buffer == nullptr && placement == nullptr &&

@@ -36,7 +36,8 @@ STELE_DETAIL_NOINLINE Outcome take_slow(CommandRunner& commands, Entity entity, 
 
 } // namespace
 
-World::World(const Schema& schema, WorldOptions options) : data_(new Core(schema, options)) {}
+World::World(const Schema& schema, WorldOptions options, Build build)
+    : data_(new Core(schema, options, build)) {}
 
 World::World(World&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
 
@@ -52,26 +53,6 @@ const Schema& World::schema() const { return core_of(*this).types.public_schema;
 std::size_t World::size() const { return core_of(*this).storage.size; }
 std::size_t World::local_size() const { return core_of(*this).storage.local_size; }
 bool World::locked() const { return commands_of(*data_).lock.locked(); }
-
-Result<void> World::extend(const Schema& more) {
-    Core& core = core_of(*this);
-    const TypeSet& schemas = core.types.schemas;
-    core.commands.lock.require_unlocked("add types");
-    Schema grown = *schemas.own;
-    STELE_TRY(grown.extend(more));
-    STELE_TRY(check_declared(grown, core.options));
-    TypeSet next = TypeSet::of(std::move(grown));
-    if (schemas.carries()) {
-        STELE_TRY(schemas.check_no_late_migration(*next.own));
-        if (schemas.is_claimed_by(*next.own)) {
-            return restore_world(core, checked_capture(core, CaptureMode::full), next,
-                                 {.keep_transient = true});
-        }
-        STELE_LET(next, next.carrying_too(*schemas.described));
-    }
-    core.types.switch_to(std::move(next));
-    return {};
-}
 
 UninitializedRow detail::spawn_uninitialized(WorldData& world,
                                              std::span<TypeData* const> components) {

@@ -13,9 +13,12 @@ Snapshot checked_capture(Core& core, CaptureMode mode);
 /// nor any part of it may outlast the next change to the world.
 Snapshot borrowed_snapshot(const World& world);
 
-/// Under the types that the game declares in `own`, which become the world's.
+class Handover;
+
+/// Under the types that the game declares in `own`, which become the world's. If they are not its
+/// present ones, there must be a `handover`.
 Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& own,
-                           RestoreOptions how);
+                           RestoreOptions how, Handover* handover = nullptr);
 
 /// For the one snapshot or restore that is about to age the marks.
 Expired expired_references(Core& core);

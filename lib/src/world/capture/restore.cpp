@@ -1,6 +1,7 @@
 // From a snapshot to a world, whole or not at all. First everything that can fail is done aside;
 // then the pages that differ are written in place.
 #include "world/capture/capture.hpp"
+#include "world/capture/handover.hpp"
 
 #include <algorithm>
 
@@ -152,6 +153,8 @@ class Restore {
             }
         }
         for (const std::unique_ptr<LiveType>& type : core_.types.inactive) {
+            // One of the game's is about to end.
+            if (!type->carried) continue;
             if (type->is_relation() && relation_of(*type).size() != 0) {
                 relations_.emplace_back(&relation_of(*type),
                                         *relation_of(*type).prepare({}, loader_, false));
@@ -269,7 +272,7 @@ class Restore {
 };
 
 Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& own,
-                          RestoreOptions how) {
+                          RestoreOptions how, Handover* handover) {
     const ModeLock mode_lock(core.commands.lock, LockMode::adapting, "restore");
     STELE_LET(Evolved evolved, evolve_world(core, snapshot, own, how.unknown));
     const State& state = state_of(evolved.snapshot);
@@ -279,9 +282,11 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& o
     STELE_LET(const TypeSet next,
               same_types ? core.types.schemas : own.own_only().carrying_too(*state.schema));
     TypeSwitch type_switch(core.types, next);
+    if (handover != nullptr) STELE_TRY(handover->prepare());
     Restore restore(core, state, how.keep_transient);
     STELE_TRY(restore.prepare());
     type_switch.keep();
+    if (handover != nullptr) handover->begin();
     restore.apply();
     core.origins = carried_origins(evolved.snapshot);
     core.origins_complete = has_all_origins(snapshot);
@@ -293,13 +298,14 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& o
 } // namespace
 
 Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& own,
-                           RestoreOptions how) {
+                           RestoreOptions how, Handover* handover) {
     core.commands.require_flushed("restore", true);
     // A restore trusts the marks, so it would leave such a write in place.
     if (core.options.check_stale_writes) {
         require_no_stale_write(core, capture(core, CaptureMode::peeking));
     }
-    STELE_TRY(put_in_place(core, snapshot, own, how));
+    STELE_TRY(put_in_place(core, snapshot, own, how, handover));
+    if (handover != nullptr) handover->finish();
     ++core.commands.restores;
     core.observers.notify_restore();
     return {};

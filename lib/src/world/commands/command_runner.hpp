@@ -24,6 +24,7 @@ struct Issued {
 class CommandRunner {
     Storage& storage_;
     Observers& observers_;
+    std::shared_ptr<const void> recording_ = std::make_shared<char>();
 
   public:
     CommandRunner(Storage& storage, TypeRegistry& types, Observers& observers)
@@ -51,8 +52,11 @@ class CommandRunner {
     bool issue_spawn(std::span<Entity> spawned, std::span<const Part> parts, Ids ids);
     /// Must come before a command joins a command buffer.
     void begin_recording(Queue& buffer) const {
-        if (buffer.empty()) buffer.begun_at = restores;
+        if (!buffer.empty()) return;
+        buffer.begun_at = restores;
+        buffer.recording = recording_;
     }
+    [[nodiscard]] bool any_buffer_in_use() const { return recording_.use_count() != 1; }
 
     /// Runs `work` under a lock, and finishes. The world must not be locked.
     template <class Work> STELE_DETAIL_INLINE auto run_operation(const Work& work) {

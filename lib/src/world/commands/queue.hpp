@@ -67,10 +67,13 @@ class Queue : NonCopyable {
         disposed_ = 0;
         block_ = 0;
         used_ = 0;
+        recording.reset();
     }
 
     /// Of a command buffer: `CommandRunner::restores` when its first command was recorded.
     std::uint64_t begun_at = 0;
+    /// Of a command buffer that has commands: a share in what counts such buffers.
+    std::shared_ptr<const void> recording;
 
   private:
     struct Block {

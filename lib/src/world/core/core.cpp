@@ -1,9 +1,10 @@
-// Setting a world up, and the calls that inline code makes to find a type or a value.
+// Setting a world up, and the calls that inline code makes to find a type or a value, or keep one.
 #include "world/core/core.hpp"
 
 namespace stele::detail {
 
-Core::Core(const Schema& declared, WorldOptions world_options) : options(world_options) {
+Core::Core(const Schema& declared, WorldOptions world_options, Build creator)
+    : options(world_options), host(SchemaAccess::is_of_module(declared) ? nullptr : creator) {
     main = &storage.main;
     or_misuse(check_declared(declared, options));
     types.switch_to(TypeSet::of(declared));
@@ -25,7 +26,7 @@ TypeData& WorldData::named_type(Role role, std::string_view name) const {
 }
 
 TypeData* WorldData::search(TypeKey key, Role role) const noexcept {
-    for (const std::uint64_t part : {key.address, key.name}) {
+    for (const std::uint64_t part : {key.address, key.name, TypeRegistry::sharer_key(key)}) {
         const std::uint64_t wanted = entry_key(part, role);
         for (std::size_t i = home(wanted); entries[i].type != nullptr; i = (i + 1) & mask) {
             if (entries[i].key == wanted) return entries[i].type;
@@ -39,11 +40,29 @@ void WorldData::refuse_type(TypeKey key, Role role, std::string_view signature) 
     for (const SchemaEntry& entry :
          SchemaAccess::entries(*static_cast<const Core&>(*this).types.schemas.own)) {
         if (!entry.key.matches(key)) continue;
+        if (entry.declaration->role == role) {
+            misuse(cat("a reload has changed the layout of ", type_name(signature),
+                       ", and this library has not declared it since; use it by name, or rebuild "
+                       "the library and declare it there too"));
+        }
         hint =
             cat("; it is the ", to_string(entry.declaration->role), " ", entry.declaration->name);
     }
     misuse(cat(type_name(signature), " is not declared as a ", to_string(role),
                " in this world's schema", hint));
+}
+
+OwnedPart keep_part(WorldData& world, Part part, std::shared_ptr<void> owner, Build build) {
+    auto kept = std::make_shared<KeptPart>(KeptPart{.type = &live(*part.type),
+                                                    .build = build,
+                                                    .owner = std::move(owner),
+                                                    .object = part.object});
+    if (part.target != nullptr) {
+        kept->target = *part.target;
+        part.target = &kept->target;
+    }
+    core_of(world).kept_parts.add(kept);
+    return {part, std::move(kept)};
 }
 
 ValueRef find_pending(const WorldData& world, const TypeData& type, Entity entity) noexcept {

@@ -6,6 +6,7 @@
 
 #include "snapshot/index/origins.hpp"
 #include "world/commands/command_runner.hpp"
+#include "world/commands/kept_parts.hpp"
 #include "world/core/last_orders.hpp"
 #include "world/core/scratch.hpp"
 #include "world/storage/match_cache.hpp"
@@ -17,14 +18,18 @@ namespace stele::detail {
 class Parallel;
 
 struct Core : WorldData, NonCopyable {
-    Core(const Schema& declared, WorldOptions world_options);
+    Core(const Schema& declared, WorldOptions world_options, Build creator);
     ~Core();
 
     const WorldOptions options;
+    /// The library that made the world, which no reload replaces. Null if it made the world from a
+    /// module's schema.
+    Build host;
     Storage storage{options.max_entities, options.max_index};
     Observers observers;
     TypeRegistry types{*this, storage, observers, options.context};
     CommandRunner commands{storage, types, observers};
+    KeptParts kept_parts;
 
     // What queries keep between calls. `parallel` is made by the first `par_each`.
     MatchCache matches{storage.main};

@@ -51,6 +51,11 @@ class EventLog {
         ++first_;
         return entry;
     }
+    /// Makes every event one of this type.
+    void retype(const TypeData* type) {
+        for (Record& record : records_) record.type = type;
+    }
+
     void keep_first(std::size_t count) {
         if (count == size()) return;
         payloads_.resize(records_[first_ + count].payload_at);

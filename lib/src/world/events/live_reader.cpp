@@ -72,4 +72,15 @@ void LiveReader::apply(const Rewrite& rewrite) {
     unchanged_ = relation->objects.plan().normalises ? rewrite.kept : log_.size();
 }
 
+void LiveReader::swap_contents(LiveType& other) {
+    LiveType::swap_contents(other);
+    auto& reader = static_cast<LiveReader&>(other);
+    std::swap(relation, reader.relation);
+    std::swap(log_, reader.log_);
+    std::swap(shape_, reader.shape_);
+    std::swap(captured_, reader.captured_);
+    std::swap(base_, reader.base_);
+    std::swap(unchanged_, reader.unchanged_);
+}
+
 } // namespace stele::detail

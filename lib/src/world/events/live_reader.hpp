@@ -33,6 +33,20 @@ class LiveReader : public LiveType {
     Result<Rewrite> prepare(const Column& wanted, Loader& loader) const;
     void apply(const Rewrite& rewrite);
 
+    /// The next restore makes every payload again.
+    void forget() { unchanged_ = 0; }
+    /// Its relation has moved to this object.
+    void follow(const LiveType& moved) {
+        relation = &moved;
+        log_.retype(relation);
+    }
+    /// From a transient reader whose payloads have the same layout.
+    void take_events(LiveReader& old) {
+        std::swap(log_, old.log_);
+        log_.retype(relation);
+    }
+    void swap_contents(LiveType& other) override;
+
     const LiveType* relation = nullptr;
 
   private:

@@ -4,11 +4,12 @@
 
 namespace stele::detail {
 
-ObserverId Observers::add(Hook hook, LiveType* type, std::function<void(const RawEvent&)> call) {
+ObserverId Observers::add(Hook hook, LiveType* type, Observer observer) {
     ObserverList& home = type == nullptr ? any_[index(hook)] : type->observers[index(hook)];
     auto list = home == nullptr ? std::vector<std::shared_ptr<Observer>>() : *home;
     const ObserverId id{++last_id_};
-    list.push_back(std::make_shared<Observer>(Observer{id, std::move(call)}));
+    observer.id = id;
+    list.push_back(std::make_shared<Observer>(std::move(observer)));
     home = std::make_shared<ObserverList::element_type>(std::move(list));
     homes_.emplace(id, &home);
     return id;
@@ -25,6 +26,15 @@ bool Observers::remove(ObserverId id) {
     list.erase(at);
     home = list.empty() ? nullptr : std::make_shared<ObserverList::element_type>(std::move(list));
     return true;
+}
+
+std::vector<ObserverId> Observers::added_by(Build build) const {
+    std::vector<ObserverId> found;
+    for (const auto& [id, home] : homes_) {
+        const auto at = std::ranges::lower_bound(**home, id, {}, &Observer::id);
+        if ((*at)->build == build) found.push_back(id);
+    }
+    return found;
 }
 
 void Observers::notify_restore() const {

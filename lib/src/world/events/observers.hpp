@@ -12,14 +12,19 @@ namespace stele::detail {
 struct Observer {
     ObserverId id;
     std::function<void(const RawEvent&)> call;
+    /// The library that added it.
+    Build build = nullptr;
+    /// Whether it takes a component or payload as a C++ object.
+    bool reads_objects = false;
     bool removed = false;
 };
 
 class Observers {
   public:
-    /// For any type if `type` is null.
-    ObserverId add(Hook hook, LiveType* type, std::function<void(const RawEvent&)> call);
+    /// For any type if `type` is null. It gives the observer its id.
+    ObserverId add(Hook hook, LiveType* type, Observer observer);
     bool remove(ObserverId id);
+    [[nodiscard]] std::vector<ObserverId> added_by(Build build) const;
     void clear() {
         for (const auto& [id, home] : std::exchange(homes_, {})) home->reset();
     }

@@ -323,6 +323,14 @@ Batch Batch::remove_targets(std::string_view relation, IfAbsent rule) const {
 
 std::size_t Batch::apply() const {
     Core& core = core_of(*filter_.world);
+    // A reload may have moved a type to another aspect.
+    const Aspect& aspect = core.matches.aspect_for(*filter_.match);
+    for (const Addition& each : additions_) {
+        filter_.match->require_within(aspect, live(*each.owned.part.type), "a batch");
+    }
+    for (const Removal& each : removals_) {
+        filter_.match->require_within(aspect, live(*each.type), "a batch");
+    }
     const auto run_now = [&] { return Application(*this, nullptr).run(); };
     if (!core.commands.lock.locked()) return core.commands.run_operation(run_now);
     // A query that is misuse throws here, before anything is queued.

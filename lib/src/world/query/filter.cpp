@@ -18,8 +18,8 @@ Filter::Filter(WorldData& of) : world(&of), match(&core_of(of).matches.anything(
 Filter::Filter(WorldData& of, std::string_view aspect)
     : world(&of), match(&core_of(of).matches.members(core_of(of).storage.named_aspect(aspect))) {}
 
-void Filter::add(const TypeData& type, Need need) {
-    match = &core_of(*world).matches.with_term(*match, live(type), need);
+void Filter::add(const TypeData& type, Need need, bool as_object) {
+    match = &core_of(*world).matches.with_term(*match, live(type), need, as_object);
 }
 
 void Filter::add(const TypeData& type, bool wanted, bool looked_up) {

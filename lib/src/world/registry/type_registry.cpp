@@ -1,5 +1,6 @@
 #include "world/registry/type_registry.hpp"
 
+#include "schema/contributions.hpp"
 #include "schema/suggest.hpp"
 
 #include <algorithm>
@@ -37,7 +38,8 @@ std::unique_ptr<LiveType> TypeRegistry::take_type(const SchemaEntry& entry, bool
                                                   const LiveType* relation) {
     const Declaration& declared = *entry.declaration;
     const auto serves = [&](const std::unique_ptr<LiveType>& type) {
-        return type != nullptr && type->carried == carried && *type->declared == declared &&
+        return type != nullptr && type->carried == carried && type->storable == entry.storable &&
+               !type->withdrawn && *type->declared == declared &&
                (relation == nullptr || static_cast<const LiveReader&>(*type).relation == relation);
     };
     if (const SchemaEntry* known =
@@ -47,9 +49,7 @@ std::unique_ptr<LiveType> TypeRegistry::take_type(const SchemaEntry& entry, bool
             all[static_cast<std::size_t>(known - SchemaAccess::entries(*schemas.all).data())];
         if (serves(type)) return std::move(type);
     }
-    // An inactive type of the game's may have come from a library that is gone.
-    if (const auto kept = std::ranges::find_if(inactive, serves);
-        carried && kept != inactive.end()) {
+    if (const auto kept = std::ranges::find_if(inactive, serves); kept != inactive.end()) {
         return std::move(*kept);
     }
     std::unique_ptr<LiveType> type = make_type(entry);
@@ -77,8 +77,7 @@ TypeSet TypeRegistry::switch_to(TypeSet next) {
         }
     }
     for (std::unique_ptr<LiveType>& left : all) {
-        // A resource of the game's holds an object, whose code must not be needed later.
-        if (left == nullptr || (!left->carried && left->declared->role == Role::resource)) continue;
+        if (left == nullptr) continue;
         left->inactive = true;
         inactive.push_back(std::move(left));
     }
@@ -91,11 +90,38 @@ TypeSet TypeRegistry::switch_to(TypeSet next) {
     return next;
 }
 
-void TypeRegistry::index_types() {
+void TypeRegistry::index_keys() {
     const std::span<const SchemaEntry> listed = SchemaAccess::entries(*schemas.all);
+    std::vector<WorldData::Entry> keyed;
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        if (all[i] == nullptr || listed[i].storable == nullptr) continue;
+        const Declaration& declared = *listed[i].declaration;
+        const auto add = [&](std::uint64_t key) {
+            if (key != 0) keyed.push_back({WorldData::entry_key(key, declared.role), all[i].get()});
+        };
+        add(listed[i].key.address);
+        if (!all[i]->layout_changed) {
+            add(listed[i].key.name);
+            continue;
+        }
+        for (const Contribution* each :
+             SchemaAccess::contributions(*schemas.own).declarers(declared)) {
+            add(sharer_key(each->key));
+        }
+    }
     // So sparse that a type is nearly always at its home, the only place that inline code tries.
-    lookup_.entries.assign(std::bit_ceil(listed.size() * 32 + 1), {});
+    lookup_.entries.assign(std::bit_ceil(keyed.size() * 16 + 1), {});
     lookup_.mask = lookup_.entries.size() - 1;
+    for (const WorldData::Entry& entry : keyed) {
+        std::size_t at = lookup_.home(entry.key);
+        while (lookup_.entries[at].type != nullptr) at = (at + 1) & lookup_.mask;
+        lookup_.entries[at] = entry;
+    }
+}
+
+void TypeRegistry::index_types() {
+    index_keys();
+    const std::span<const SchemaEntry> listed = SchemaAccess::entries(*schemas.all);
     relations.clear();
     cascades = false;
     resources.clear();
@@ -107,13 +133,6 @@ void TypeRegistry::index_types() {
         if (declared.options.on_target_despawn == Cleanup::cascade) cascades = true;
         if (declared.role == Role::resource) resources.push_back(static_cast<LiveResource*>(type));
         if (declared.role == Role::reader) readers.push_back(static_cast<LiveReader*>(type));
-        if (type == nullptr || listed[i].storable == nullptr) continue;
-        for (const std::uint64_t part : {listed[i].key.address, listed[i].key.name}) {
-            const std::uint64_t key = WorldData::entry_key(part, declared.role);
-            std::size_t at = lookup_.home(key);
-            while (lookup_.entries[at].type != nullptr) at = (at + 1) & lookup_.mask;
-            if (part != 0) lookup_.entries[at] = {key, type};
-        }
     }
     masks.assign_bits(relations);
     for (LiveRelation* relation : relations) relation->clear_readers();

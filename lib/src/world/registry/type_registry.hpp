@@ -1,9 +1,13 @@
-// Which types a world has: the game's, which only grow, and those that it carries for the save that
-// it last restored.
+// Which types a world has: the game's, and those that it carries for the save that it last
+// restored.
 //
 // A type that leaves is kept inactive with its tables, empty, since queries remember both. It
 // comes back if a later save has the very same one. The game never gets a handle to a carried type,
 // so nothing can write to an inactive one.
+//
+// When a reload replaces one of the game's types, a switch makes its successor like any new type,
+// and can be undone. Then `settle` moves the successor to the old type's address, at which handles
+// point. A type with no successor is withdrawn: it stays inactive, with no code and no tables.
 #pragma once
 
 #include "world/registry/type_set.hpp"
@@ -27,6 +31,26 @@ class TypeRegistry {
     /// become inactive, or switch back.
     TypeSet switch_to(TypeSet next);
 
+    /// Notes that the game has seen its present types. It must come before a switch that replaces
+    /// any of them.
+    void expose();
+    /// The type that the last switch made in place of this inactive one, or null.
+    [[nodiscard]] LiveType* successor(const LiveType& old) const;
+    /// Whether `grown` declares a type that is withdrawn.
+    [[nodiscard]] bool brings_back(const Schema& grown) const;
+
+    struct Settled {
+        std::vector<const LiveType*> changed_layouts;
+        /// For the caller to destroy once the world is whole, since that runs the game's code.
+        std::vector<std::unique_ptr<LiveType>> ended;
+    };
+    /// Leaves no inactive type that has code. Their tables must be empty.
+    Settled settle();
+
+    /// Finds a type whose layout has changed, for a library that declares it but whose code the
+    /// world does not use.
+    static std::uint64_t sharer_key(TypeKey key) { return key.address + key.name; }
+
     TypeSet schemas;
     /// A copy of `schemas.own` that stays where it is, for `World::schema`.
     Schema public_schema;
@@ -44,6 +68,8 @@ class TypeRegistry {
     std::unique_ptr<LiveType> make_type(const SchemaEntry& entry);
     std::unique_ptr<LiveType> take_type(const SchemaEntry& entry, bool carried,
                                         const LiveType* relation);
+    void take_over(LiveType& old, LiveType& fresh);
+    void index_keys();
     void index_types();
 
     WorldData& lookup_;

@@ -179,6 +179,21 @@ void LiveRelation::move(Entity source, Entity target, const Placement& placement
     }
 }
 
+void LiveRelation::swap_pairs(LiveRelation& other) {
+    lists_.swap_lists(other.lists_);
+    std::swap(sources_, other.sources_);
+    std::swap(size_, other.size_);
+    std::swap(bit_, other.bit_);
+    ++rebuilds_;
+}
+
+void LiveRelation::swap_contents(LiveType& other) {
+    LiveType::swap_contents(other);
+    swap_pairs(relation_of(other));
+    std::swap(pages_, relation_of(other).pages_);
+    std::swap(readers_, relation_of(other).readers_);
+}
+
 PairView view_of(const TypeData& relation) { return relation_of(relation).view(); }
 
 std::uint32_t position_of(const TypeData& relation, Entity source, Entity target) {

@@ -162,6 +162,10 @@ class LiveRelation : public LiveType {
     Result<Rewrite> prepare(const Column& wanted, Loader& loader, bool keep_transient) const;
     void apply(const Rewrite& rewrite, Expired expired);
 
+    /// With a relation of the same options and layout. The markers and pages stay as they are.
+    void swap_pairs(LiveRelation& other);
+    void swap_contents(LiveType& other) override;
+
     /// That both sides and the markers agree.
     [[nodiscard]] Result<void> check() const;
 

@@ -17,6 +17,15 @@ TargetLists::~TargetLists() {
     if (long_blocks_ != 0) each_slot([&](std::uint32_t source) { clear(source); });
 }
 
+void TargetLists::swap_lists(TargetLists& other) {
+    std::swap<TargetArrays>(*this, other);
+    std::swap(pool_, other.pool_);
+    std::swap(spare_, other.spare_);
+    std::swap(long_blocks_, other.long_blocks_);
+    std::swap(unswept_, other.unswept_);
+    changes_ = other.changes_ = std::max(changes_, other.changes_) + 1;
+}
+
 FoundPair TargetLists::search(std::uint32_t source, Entity target) const {
     return find(source, target);
 }

@@ -26,6 +26,9 @@ class TargetLists : public TargetArrays, NonCopyable {
     TargetLists(bool exclusive, std::size_t payload_size, std::size_t payload_alignment);
     ~TargetLists();
 
+    /// Both count it as a change.
+    void swap_lists(TargetLists& other);
+
     /// No saved entity's slot from here up has a pair.
     [[nodiscard]] std::size_t end() const { return records_.end(); }
 

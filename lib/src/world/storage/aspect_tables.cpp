@@ -103,6 +103,33 @@ void Aspect::add_type(LiveType& type) {
     types_.push_back(&type);
 }
 
+void Aspect::replace_type(LiveType& from, LiveType& to) {
+    std::ranges::replace(types_, &from, &to);
+    for (const std::unique_ptr<LiveTable>& each : tables_) {
+        std::ranges::replace(each->types, &from, &to);
+        for (LiveTable::Stored& part : each->stored) {
+            if (part.type != &from) continue;
+            part.type = &to;
+            part.column.follow(to.objects);
+        }
+    }
+}
+
+void Aspect::drop_tables(FunctionRef<bool(const LiveTable&)> chosen) {
+    if (std::erase_if(tables_, [&](const auto& each) { return chosen(*each); }) == 0) return;
+    for (LiveType* type : types_) {
+        type->columns.assign(tables_.size(), nullptr);
+        type->toggled.assign(tables_.size(), nullptr);
+    }
+    for (std::uint32_t id = first_table; id < tables_.size(); ++id) {
+        LiveTable& kept = table(id);
+        if (std::exchange(kept.id, id) != id) {
+            for (std::size_t row = 0; row < kept.size; ++row) location(kept.entity(row)).table = id;
+        }
+        list_columns(kept);
+    }
+}
+
 void Aspect::reorder() {
     ordered.clear();
     for (std::uint32_t id = first_table; id < tables_.size(); ++id) {
@@ -125,9 +152,13 @@ LiveTable& Aspect::create(std::vector<LiveType*> sorted_types) {
     }
     LiveTable& table = *tables_.emplace_back(
         std::make_unique<LiveTable>(id, std::move(sorted_types), entity_type_));
-    for (LiveType* type : table.types) type->columns[id] = &no_storage_;
-    for (LiveTable::Stored& part : table.stored) part.type->columns[id] = &part.column;
+    list_columns(table);
     return table;
+}
+
+void Aspect::list_columns(LiveTable& table) {
+    for (LiveType* type : table.types) type->columns[table.id] = &no_storage_;
+    for (LiveTable::Stored& part : table.stored) part.type->columns[table.id] = &part.column;
 }
 
 LiveTable& Aspect::table_with(std::vector<LiveType*> sorted_types) {

@@ -55,7 +55,7 @@ class LiveTable : public TableData, NonCopyable {
     }
 
     /// Components and relation markers.
-    const std::vector<LiveType*> types;
+    std::vector<LiveType*> types;
     const ShapeRef shape;
     LiveColumn ids;
     /// The components that need storage, in the order of `types`.
@@ -81,6 +81,13 @@ class Aspect : public AspectData {
     std::uint64_t changes = 0;
 
     void add_type(LiveType& type);
+    /// No table may have it.
+    void remove_type(LiveType& type) { std::erase(types_, &type); }
+    /// For a type whose contents are about to move to another object.
+    void replace_type(LiveType& from, LiveType& to);
+    /// They must be empty and inactive. The others get new ids, so the `MatchCache` needs a
+    /// refresh.
+    void drop_tables(FunctionRef<bool(const LiveTable&)> chosen);
     [[nodiscard]] std::span<LiveType* const> types() const { return types_; }
     /// Makes `ordered` the tables that are active.
     void reorder();
@@ -133,6 +140,8 @@ class Aspect : public AspectData {
 
   private:
     LiveTable& create(std::vector<LiveType*> sorted_types);
+    /// Tells the table's types where their columns are.
+    void list_columns(LiveTable& table);
     /// That of a local entity, or of a slot past the end.
     Location& location_past_end(Entity entity);
     /// Hands a row's components over to another table's row, and moves the last row into the hole.

@@ -40,6 +40,19 @@ void LiveColumn::reallocate(std::size_t rows, std::size_t capacity) {
     objects = memory_.get();
 }
 
+void LiveColumn::trade_places(LiveColumn& other) {
+    if (stride_ == 0 || stride_ != other.stride_ ||
+        type_->alignment() != other.type_->alignment()) {
+        return;
+    }
+    const AlignedBytes aside = allocate(stride_, type_->alignment());
+    type_->relocate(aside.get(), objects, 1);
+    other.type_->relocate(objects, other.objects, 1);
+    type_->relocate(other.objects, aside.get(), 1);
+    std::swap(memory_, other.memory_);
+    std::swap(objects, other.objects);
+}
+
 Column LiveColumn::capture(std::size_t rows, const Saver& saver, const LiveColumn* ids) {
     const bool all = !saver.trusts() || type_->plan().indirect;
     if (!all && !touched() && (ids == nullptr || !ids->touched())) return base_;
@@ -94,7 +107,7 @@ void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wan
     if (rewrite.wanted.empty()) type_->construct(at(0), wanted_rows);
     // A row starts from a default object, so that nothing of its last entity stays. A `Paged` list
     // is the exception: it knows which of its own pages differ.
-    const bool reuse = plan.paged && !plan.transient && !plan.fallible;
+    const bool reuse = plan.paged && !plan.transient && !plan.fallible && !base_.empty();
     for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
         const RangeRef& range = rewrite.wanted.range(rewrite.ranges[i]);
         if (range == nullptr) break;

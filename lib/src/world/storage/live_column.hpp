@@ -42,6 +42,15 @@ class LiveColumn : public ColumnData {
     }
     [[nodiscard]] bool touched() const { return any_marked(marks_); }
     void reallocate(std::size_t rows, std::size_t capacity);
+    /// Its type has moved to this object.
+    void follow(const ObjectType& moved) { type_ = &moved; }
+    /// Of two resources: each object moves to the other's address, if it fits there.
+    void trade_places(LiveColumn& other);
+    /// The next restore makes every object again. There is at least one row.
+    void forget(std::size_t rows) {
+        base_ = {};
+        touch(0, rows);
+    }
 
     /// Pages marked in `ids` count as marked, for a reader that may not call `spread_marks`.
     Column capture(std::size_t rows, const Saver& saver, const LiveColumn* ids = nullptr);

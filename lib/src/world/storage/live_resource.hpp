@@ -20,6 +20,20 @@ struct LiveResource : LiveType {
         if (objects.size() != 0) objects.destroy(column.at(0), 1);
     }
 
+    /// A reference to the value stays valid if it can.
+    void swap_contents(LiveType& other) override {
+        auto& resource = static_cast<LiveResource&>(other);
+        column.trade_places(resource.column);
+        LiveType::swap_contents(other);
+        std::swap(shape, resource.shape);
+        std::swap(column, resource.column);
+        std::swap(captured, resource.captured);
+        for (LiveResource* each : {this, &resource}) {
+            each->column.follow(each->objects);
+            each->columns[0] = &each->column;
+        }
+    }
+
     SectionRef capture(const Saver& saver) {
         if (!saved() && captured != nullptr) return captured;
         const auto nothing = [](RowWriter&, std::size_t, std::size_t) {};

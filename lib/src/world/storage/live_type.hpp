@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schema/object_layout.hpp"
 #include "schema/schema_access.hpp"
 #include "world/binding/object_type.hpp"
 
@@ -15,7 +16,7 @@ using ObserverList = std::shared_ptr<const std::vector<std::shared_ptr<Observer>
 /// A declared type in one world.
 struct LiveType : TypeData, NonCopyable {
     LiveType(const SchemaEntry& entry, Context world_context)
-        : context(world_context), declared(entry.declaration),
+        : context(world_context), declared(entry.declaration), storable(entry.storable),
           objects(entry.storable == nullptr ? ObjectType(*entry.declaration)
                                             : ObjectType(*entry.storable)) {}
     virtual ~LiveType() = default;
@@ -23,13 +24,15 @@ struct LiveType : TypeData, NonCopyable {
     /// What its adapters are given.
     Context context;
     DeclarationRef declared;
+    /// Null for a run-time type.
+    const Storable* storable;
     ObjectType objects;
     /// By table id: the table with this type added or taken away, once it has been asked for.
     std::vector<LiveTable*> toggled;
     /// By `Hook`.
     std::array<ObserverList, 3> observers;
     /// Of its values; kept here since every `add` and `set` asks.
-    const bool holds_entities = detail::holds_entities(declared->type);
+    bool holds_entities = detail::holds_entities(declared->type);
     // For `PendingWrites`: whether it knows of changes to the type, how many commands of the queue
     // reach up to the last batch that names it, and see `RemovalScope`.
     bool has_entries = false;
@@ -40,6 +43,31 @@ struct LiveType : TypeData, NonCopyable {
     bool carried = false;
     /// It is not one of the world's types at present; see type_registry.hpp.
     bool inactive = false;
+    /// The game may have handles to it, so it has to stay where it is.
+    bool exposed = false;
+    /// A reload has changed its layout, so only the libraries that declare it can read its objects.
+    bool layout_changed = false;
+    /// Of one that the game declared and no longer does: the last `layout` that it had.
+    std::optional<std::uint64_t> withdrawn;
+
+    /// All but its observers, and what is noted above of its past.
+    virtual void swap_contents(LiveType& other) {
+        std::swap<TypeData>(*this, other);
+        std::swap(declared, other.declared);
+        std::swap(storable, other.storable);
+        std::swap(objects, other.objects);
+        std::swap(toggled, other.toggled);
+        std::swap(holds_entities, other.holds_entities);
+        std::swap(inactive, other.inactive);
+    }
+
+    [[nodiscard]] std::uint64_t layout() const {
+        return withdrawn ? *withdrawn : storable == nullptr ? 0 : layout_hash(storable->binding());
+    }
+    /// For a write through a handle, which may be older than a reload.
+    void require_declared() const {
+        if (withdrawn) misuse(cat("the schema no longer has ", name()));
+    }
 
     [[nodiscard]] const std::string& name() const { return declared->name; }
     [[nodiscard]] bool is_relation() const { return declared->role == Role::relation; }
@@ -47,6 +75,8 @@ struct LiveType : TypeData, NonCopyable {
     /// Whether its description has values, which snapshots hold unless it is transient.
     [[nodiscard]] bool saved() const { return !declared->type.is_tag(); }
 
+    /// Whether a `Value` can stand for an object.
+    [[nodiscard]] bool described() const { return saved() || objects.size() == 0; }
     /// Of a component, or of a relation's marker.
     [[nodiscard]] bool in_table_of(Entity entity) const {
         return columns[aspect->find(entity).table] != nullptr;

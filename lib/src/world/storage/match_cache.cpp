@@ -13,17 +13,31 @@ std::string with_aspect(const LiveType& type) {
 
 } // namespace
 
-Match::Match(const Match& before, const LiveType& type, Need need)
-    : before_(&before), type_(&type), need_(need), aspect_(before.aspect_), anchor_(before.anchor_),
-      members_only_(before.members_only_), looked_up_(before.looked_up_) {
-    if (need == Need::looked_up || need == Need::not_looked_up) {
-        looked_up_ = &type;
-        return;
+Match::Match(const Match& before, const LiveType& type, Need need, bool as_object)
+    : before_(&before), type_(&type), need_(need), as_object_(as_object),
+      members_only_(before.members_only_ || need == Need::with || need == Need::any_first),
+      looked_up_(goes_by_row() ? &type : before.looked_up_) {
+    inherit_aspect();
+    if (!goes_by_row()) before.require_within(*aspect_, type, "without a Lookup, a query");
+}
+
+void Match::inherit_aspect() {
+    aspect_ = before_->aspect_;
+    anchor_ = before_->anchor_;
+    if (goes_by_row()) return;
+    if (aspect_ == nullptr) aspect_ = &aspect_of(*type_);
+    if (anchor_ == nullptr) anchor_ = type_;
+}
+
+void Match::require_current() const {
+    for (const Match* term = this; term->type_ != nullptr; term = term->before_) {
+        if (term->outdated_) {
+            misuse(cat("this query was made before a reload changed the layout of ",
+                       term->type_->name(), "; make it again"));
+        }
+        if (term->goes_by_row()) continue;
+        term->before_->require_within(*aspect_, *term->type_, "without a Lookup, a query");
     }
-    if (aspect_ != nullptr) require_within(*aspect_, type, "without a Lookup, a query");
-    aspect_ = &aspect_of(type);
-    if (anchor_ == nullptr) anchor_ = &type;
-    members_only_ = members_only_ || need == Need::with || need == Need::any_first;
 }
 
 void Match::require_within(const Aspect& aspect, const LiveType& type,
@@ -62,7 +76,8 @@ bool Match::passes_lookups(FunctionRef<bool(const LiveType&)> has) const {
     return true;
 }
 
-const Match& MatchCache::with_term(const Match& before, const LiveType& type, Need need) {
+const Match& MatchCache::with_term(const Match& before, const LiveType& type, Need need,
+                                   bool as_object) {
     const std::uint64_t mixed =
         (reinterpret_cast<std::uintptr_t>(&before) * 31 + reinterpret_cast<std::uintptr_t>(&type)) *
         std::uint64_t{0x9E37'79B9'7F4A'7C15};
@@ -70,7 +85,8 @@ const Match& MatchCache::with_term(const Match& before, const LiveType& type, Ne
     const auto find = [&] {
         const Match* term = bucket.load(std::memory_order_acquire);
         while (term != nullptr &&
-               (term->before_ != &before || term->type_ != &type || term->need_ != need)) {
+               (term->before_ != &before || term->type_ != &type || term->need_ != need ||
+                term->as_object_ != as_object || term->outdated_)) {
             term = term->next_in_bucket_;
         }
         return term;
@@ -78,15 +94,33 @@ const Match& MatchCache::with_term(const Match& before, const LiveType& type, Ne
     if (const Match* known = find()) return *known;
     const std::scoped_lock lock(mutex_);
     if (const Match* known = find()) return *known;
-    Match& term = terms_.emplace_back(before, type, need);
+    Match& term = terms_.emplace_back(before, type, need, as_object);
     term.next_in_bucket_ = bucket.load(std::memory_order_relaxed);
     bucket.store(&term, std::memory_order_release);
     return term;
 }
 
+void MatchCache::refresh(std::span<const LiveType* const> changed_layouts) {
+    const auto forget_tables = [](Match& match) {
+        match.seen_ = 0;
+        match.tables_.clear();
+        match.holds_.clear();
+    };
+    forget_tables(anything_);
+    for (auto& [aspect, match] : members_) forget_tables(match);
+    for (Match& term : terms_) {
+        forget_tables(term);
+        term.inherit_aspect();
+        if (term.as_object_ && std::ranges::count(changed_layouts, term.type_) != 0) {
+            term.outdated_ = true;
+        }
+    }
+}
+
 MatchCache::Tables MatchCache::tables(const Match& match) {
     const Aspect& aspect = aspect_for(match);
     if (match.seen_.load(std::memory_order_acquire) != aspect.table_count()) {
+        match.require_current();
         if (&aspect != &main_ && !match.members_only_) {
             misuse(cat("a query that requires no type is in the main aspect, so it needs a Lookup "
                        "for ",

@@ -20,7 +20,7 @@ class Match {
     /// Every member of an aspect. With null, the first type decides the aspect.
     explicit Match(const Aspect* members) : aspect_(members), members_only_(members != nullptr) {}
     /// A `UsageError` when the type belongs to another aspect.
-    Match(const Match& before, const LiveType& type, Need need);
+    Match(const Match& before, const LiveType& type, Need need, bool as_object);
 
     /// Whether rows of a table whose types are those that `has` says can match.
     [[nodiscard]] bool takes(FunctionRef<bool(const LiveType&)> has) const;
@@ -38,9 +38,19 @@ class Match {
   private:
     friend class MatchCache;
 
+    /// Takes its aspect from the terms before it, or from its own type.
+    void inherit_aspect();
+    [[nodiscard]] bool goes_by_row() const { return need_ >= Need::looked_up; }
+    /// A `UsageError` unless all of it is still right after the reloads since it was made.
+    void require_current() const;
+
     const Match* before_ = nullptr;
     const LiveType* type_ = nullptr;
     Need need_ = Need::with;
+    /// Whether the query hands the type out as a C++ type.
+    bool as_object_ = false;
+    /// If so, whether a reload has changed that type's layout. No new query gets such a term.
+    bool outdated_ = false;
     const Aspect* aspect_ = nullptr;
     /// The type that decided the aspect, if one did.
     const LiveType* anchor_ = nullptr;
@@ -72,8 +82,10 @@ class MatchCache {
         const std::scoped_lock lock(mutex_);
         return members_.try_emplace(&aspect, &aspect).first->second;
     }
-    const Match& with_term(const Match& before, const LiveType& type, Need need);
+    const Match& with_term(const Match& before, const LiveType& type, Need need, bool as_object);
     Tables tables(const Match& match);
+    /// After a reload, which gives tables new ids and may move types to other aspects.
+    void refresh(std::span<const LiveType* const> changed_layouts);
     [[nodiscard]] const Aspect& aspect_for(const Match& match) const {
         return match.aspect_ == nullptr ? main_ : *match.aspect_;
     }
