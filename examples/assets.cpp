@@ -1,29 +1,11 @@
-// Saving what a game cannot or will not describe field by field: a library's types, and a pointer
-// to an asset.
+// Saving what a game does not describe field by field: glm's types, and a pointer to an asset.
+#include <stele/glm.hpp>
 #include <stele/stele.hpp>
 
+#include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
-#include <glm/gtc/type_ptr.hpp>
 
 #include <cstdio>
-
-// A type that cannot be edited is described in the global namespace.
-STELE_FIELDS(glm::vec3, x, y, z);
-STELE_FIELDS(glm::quat, x, y, z, w);
-
-// A matrix keeps its columns private, so it is saved as something else.
-template <> struct stele::Adapter<glm::mat4> {
-    using Cells = std::array<float, 16>;
-
-    static Cells save(const glm::mat4& matrix, Context) {
-        Cells cells{};
-        std::copy_n(glm::value_ptr(matrix), cells.size(), cells.begin());
-        return cells;
-    }
-    static Result<glm::mat4> load(const Cells& cells, Context) {
-        return glm::make_mat4(cells.data());
-    }
-};
 
 struct Mesh {
     std::string name;

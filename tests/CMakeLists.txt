@@ -4,7 +4,7 @@ function(stele_test_paths name)
     STELE_PROGRAMS="$<TARGET_FILE_DIR:${name}>" STELE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
   target_include_directories(${name} PRIVATE .)
   target_include_directories(${name} SYSTEM PRIVATE
-    ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE} ${STELE_ZSTD_INCLUDE})
+    ${STELE_XXHASH_INCLUDE} ${STELE_SQLITE_INCLUDE} ${STELE_ZSTD_INCLUDE} ${STELE_GLM_INCLUDE})
 endfunction()
 
 if(STELE_SANITIZE MATCHES fuzzer)
@@ -126,11 +126,12 @@ target_link_libraries(stele_fuzz_program PRIVATE stele::stele)
 # Checks of the project as a whole. A sanitizer adds nothing to them.
 if(NOT STELE_SANITIZE)
   set(libraries "${STELE_ZSTD_LIBRARY} ${STELE_ZLIB_LIBRARY} ${STELE_UTF8PROC_LIBRARY} ${STELE_SQLITE_LIBRARY}")
-  foreach(check compile_errors docs commands dependencies getting_started hot_reload installed_package json_schemas layers
-      level_history links many_recordings real_worlds viewer_policy)
+  foreach(check compile_errors docs commands dependencies getting_started glm_options hot_reload installed_package
+      json_schemas layers level_history links many_recordings real_worlds viewer_policy)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
+      GLM_INCLUDE=${STELE_GLM_INCLUDE}
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${libraries} -Wl,-rpath,$<TARGET_FILE_DIR:stele>"
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
     set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)

@@ -77,10 +77,11 @@ TEST_CASE("hunt records only its inputs, and expands a range of them again", "[t
 TEST_CASE("the assets example saves glm's types, and a pointer by its name", "[tool]") {
     const auto ran = Folder().run("assets");
     CHECK(ran.status == 0);
-    CHECK_THAT(ran.out,
-               mentions("{position: {x: 1, y: 2, z: 3}, rotation: {x: 0, y: 0, z: 0, w: 1}}") &&
-                   mentions(R"({mesh: "barrel", offset: [1, 0, 0, 0, 0, 1,)") &&
-                   mentions("Model.mesh of 1v0: there is no mesh barrel"));
+    CHECK_THAT(
+        ran.out,
+        mentions("{position: {x: 1, y: 2, z: 3}, rotation: {x: 0, y: 0, z: 0, w: 1}}") &&
+            mentions(R"({mesh: "barrel", offset: [{x: 1, y: 0, z: 0, w: 0}, {x: 0, y: 1,)") &&
+            mentions("Model.mesh of 1v0: there is no mesh barrel"));
 }
 
 TEST_CASE("the RPG's first save opens in its third release, by any way and with its mod",

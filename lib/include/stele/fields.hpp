@@ -25,3 +25,21 @@
 /// an alternative has the name in its own macro, or that of its kind, such as `f32`.
 #define STELE_VARIANT(V, ...) \
     STELE_DETAIL_LISTING(stele_variant, V, list_names, STELE_DETAIL_NAME, __VA_ARGS__)
+
+/// Says that a container of another library is a list. It needs `value_type`, iterators, `size`,
+/// `clear` and `push_back`. Only its elements are saved.
+///
+///     template <class T, std::size_t N> STELE_LIST(absl::InlinedVector<T, N>);
+///
+/// A load fails if a file holds more elements than the container's `max_size()`. One that lacks
+/// both that and `reserve` is held to its `capacity()`.
+#define STELE_LIST(...) STELE_DETAIL_CONTAINER(stele_list, __VA_ARGS__)
+
+/// The same for a map or multimap, which is saved in the order of its keys. It needs `key_type`,
+/// `mapped_type` and `value_type`, iterators, `size`, `clear` and `insert`.
+///
+///     template <class... Ts> STELE_MAP(absl::flat_hash_map<Ts...>);
+#define STELE_MAP(...) STELE_DETAIL_CONTAINER(stele_map, __VA_ARGS__)
+
+/// The same for a set or multiset.
+#define STELE_SET(...) STELE_DETAIL_CONTAINER(stele_set, __VA_ARGS__)

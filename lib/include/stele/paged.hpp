@@ -64,7 +64,10 @@ template <class T> class Paged {
         items_.resize(count);
         marks_.resize(old_size, count);
     }
-    void clear() { resize(0); }
+    void clear() {
+        marks_.resize(size(), 0);
+        items_.clear();
+    }
 
     friend bool operator==(const Paged& a, const Paged& b) { return a.items_ == b.items_; }
 

@@ -3,7 +3,10 @@
 #include <stele/detail/build.hpp>
 #include <stele/detail/containers.hpp>
 #include <stele/detail/key_path.hpp>
+#include <stele/detail/maps.hpp>
 #include <stele/detail/pointers.hpp>
+#include <stele/detail/tuples.hpp>
+#include <stele/detail/variants.hpp>
 #include <stele/fields.hpp>
 #include <stele/type.hpp>
 #include <stele/value.hpp>

@@ -49,12 +49,19 @@ class Describer {
                                             : Type::array(TypeKind::boolean, binding.extent);
         case Form::optional: return Type::optional(describe(binding.element()));
         case Form::variant: return variant(binding);
-        case Form::keyed:
-            if (binding.element == nullptr) return Type::set(describe(binding.key()));
-            return Type::map(describe(binding.key()), describe(binding.element()));
+        case Form::keyed: return keyed(binding);
         case Form::adapted: return describe(binding.element());
         default: return binding.scalar;
         }
+    }
+
+    /// Where keys repeat, it is a list of the entries.
+    Type keyed(const Binding& binding) {
+        const Type key = describe(binding.key());
+        const Type unique = binding.element == nullptr
+                                ? Type::set(key)
+                                : Type::map(key, describe(binding.element()));
+        return binding.repeats_keys ? Type::list(unique.element()) : unique;
     }
 
     static Type enumeration(const Binding& binding) {

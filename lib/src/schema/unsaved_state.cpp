@@ -143,9 +143,12 @@ class HoleFinder {
 
 Result<void> check_no_unsaved_state(const Binding& binding) {
     if (binding.stateful_comparison) {
-        return invalid("the comparison of this ", binding.element == nullptr ? "set" : "map",
-                       " has state, which would not be saved; compare with an empty class, or give "
-                       "the container a stele::Adapter");
+        const char* container = binding.form != Form::keyed  ? "priority_queue"
+                                : binding.element == nullptr ? "set"
+                                                             : "map";
+        return invalid("the comparison of this ", container,
+                       " has state, which would not be saved; compare and hash with empty classes, "
+                       "or give the container a stele::Adapter");
     }
     for (const Member& member : binding.members) {
         if (member.binding == nullptr) continue;

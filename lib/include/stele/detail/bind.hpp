@@ -3,6 +3,7 @@
 
 #include <stele/detail/aggregate.hpp>
 #include <stele/detail/class_layout.hpp>
+#include <stele/detail/construct.hpp>
 #include <stele/detail/listing.hpp>
 #include <stele/entity.hpp>
 
@@ -12,10 +13,6 @@ namespace stele::detail {
 
 template <class T> const Binding& binding_of();
 
-template <class T> T& as(void* object) { return *static_cast<T*>(object); }
-
-template <class T>
-concept HasAdapter = !requires { typename Adapter<T>::NotSpecialised; };
 template <class T>
 concept HasFields = requires { stele_fields(SteleTag<T>{}); };
 template <class T>
@@ -182,27 +179,45 @@ concept HasWholeAdapter =
 template <class T>
 concept DependsOnlyOnValue = Adapter<T>::depends_only_on_value;
 
+template <class T, class Saved> Result<void> adapt(Saved& saved, Context context, TakeObject take) {
+    Result<T> loaded = Adapter<T>::load(std::move(saved), context);
+    if (!loaded.has_value()) return loaded.error();
+    take(std::addressof(*loaded));
+    return {};
+}
+
+template <class T, class Saved> Result<void> create_adapted(const Source& source, TakeObject take) {
+    Result<void> outcome;
+    with_part<Saved>(source, 0,
+                     [&](Saved& saved) { outcome = adapt<T>(saved, source.context, take); });
+    return outcome;
+}
+
 template <class T> constexpr Binding bind_adapted() {
     using Saved =
         std::remove_cvref_t<decltype(Adapter<T>::save(std::declval<const T&>(), Context{}))>;
-    return {
-        .form = Form::adapted,
-        .indirect = !DependsOnlyOnValue<T>,
-        .normalises = true,
-        .element = &binding_of<Saved>,
-        .save =
-            [](void* object, Context context, FunctionRef<void(void*)> use) {
-                const Saved& saved = Adapter<T>::save(as<const T>(object), context);
-                use(const_cast<Saved*>(&saved));
-            },
-        .load = [](void* object, Context context, FunctionRef<bool(void*)> fill) -> Result<void> {
-            Saved saved{};
-            if (!fill(&saved)) return {};
-            Result<T> loaded = Adapter<T>::load(std::move(saved), context);
-            if (!loaded.has_value()) return loaded.error();
-            as<T>(object) = std::move(*loaded);
-            return {};
-        }};
+    Binding binding{.form = Form::adapted,
+                    .indirect = !DependsOnlyOnValue<T>,
+                    .normalises = true,
+                    .element = &binding_of<Saved>,
+                    .save = [](void* object, Context context, FunctionRef<void(void*)> use) {
+                        const Saved& saved = Adapter<T>::save(as<const T>(object), context);
+                        use(const_cast<Saved*>(&saved));
+                    }};
+    if constexpr (!HasDefault<T>) binding.create = &create_adapted<T, Saved>;
+    if constexpr (HasDefault<Saved>) {
+        binding.load = [](void* object, Context context, FunctionRef<bool(void*)> fill) {
+            return with_new<Saved>([&](Saved& saved) -> Result<void> {
+                if (!fill(&saved)) return {};
+                return adapt<T>(saved, context, [&](void* made) { replace<T>(object, made); });
+            });
+        };
+    } else {
+        binding.insert = [](void* object, const Source& source) {
+            return create_adapted<T, Saved>(source, [&](void* made) { replace<T>(object, made); });
+        };
+    }
+    return binding;
 }
 
 /// For the types that the game has not described itself. Other headers specialise it.

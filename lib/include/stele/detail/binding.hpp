@@ -22,11 +22,11 @@ enum class Form : std::uint8_t {
     enumeration,
     structure,
     array,
-    sequence, ///< vector, deque, Paged
+    sequence, ///< vector, list, queue, Paged and their like
     bits,     ///< bitset, vector<bool>
     optional, ///< optional, unique_ptr
     variant,
-    keyed, ///< map, set
+    keyed, ///< a map or set of any kind
     adapted,
     row,    ///< a flat run-time type, held as its row
     packed, ///< any other run-time type, held as its row and heap
@@ -81,6 +81,21 @@ struct NamedNumber {
 };
 
 using VisitEntry = FunctionRef<void(void* key, void* value)>;
+/// Is given a new object, and may move from it.
+using TakeObject = FunctionRef<void(void* object)>;
+
+/// The saved parts of an object that is being made: an element, a key and then its value, the
+/// members of a tuple, or what an adapter saved. They are asked for in order, by their positions.
+/// Both calls return false if the part cannot be had.
+struct Source {
+    /// Loads a part into an object that was default constructed.
+    FunctionRef<bool(std::size_t part, void* object)> fill;
+    /// Makes a part that has no default constructor.
+    FunctionRef<bool(std::size_t part, TakeObject take)> create;
+    Context context;
+    /// Of a variant: the one part that there is.
+    std::size_t held = 0;
+};
 
 struct Binding {
     Form form = Form::scalar;
@@ -97,7 +112,9 @@ struct Binding {
     bool normalises = false;
     /// A map or set that iterates in the order of the file format.
     bool sorted = false;
-    /// A map or set whose comparison is an object with data, or a pointer.
+    /// A multimap or multiset.
+    bool repeats_keys = false;
+    /// A container whose comparison or hash is an object with data, or a pointer.
     bool stateful_comparison = false;
     /// As written in the macro that described the type, if one did.
     const char* name = nullptr;
@@ -122,9 +139,20 @@ struct Binding {
     PageMarks& (*marks)(void* object) = nullptr;
     bool (*bit)(void* object, std::size_t index) = nullptr;
     void (*set_bit)(void* object, std::size_t index, bool bit) = nullptr;
+    /// Of a map or set; and of a list whose `at` takes linear time, whose elements come as keys.
     void (*each)(void* object, VisitEntry visit) = nullptr;
-    /// False when the container already has the key that `fill` wrote.
-    bool (*insert)(void* object, VisitEntry fill) = nullptr;
+    /// Adds an element or entry, or replaces what is held. A map or set may ignore a key that it
+    /// has. Any other type has this only where it cannot make room first and be filled afterwards.
+    /// Then a list's `set_count` only clears it, a variant has none, and an adapter has no `load`.
+    Result<void> (*insert)(void* object, const Source& source) = nullptr;
+    /// Of a type without a default constructor, if it can be made from its saved parts.
+    Result<void> (*create)(const Source& source, TakeObject take) = nullptr;
+    /// Of a container that may be unable to grow: the most elements that it takes.
+    std::size_t (*capacity)(void* object) = nullptr;
+    /// Puts a list in its own order, once all its elements are loaded.
+    void (*arrange)(void* object) = nullptr;
+    /// Of a multimap or multiset that has an order: its comparison of two of its keys.
+    bool (*precedes)(void* object, void* key, void* other) = nullptr;
     void (*save)(void* object, Context context, FunctionRef<void(void* saved)> use) = nullptr;
     Result<void> (*load)(void* object, Context context,
                          FunctionRef<bool(void* saved)> fill) = nullptr;

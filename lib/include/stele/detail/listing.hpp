@@ -78,7 +78,7 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
 #define STELE_DETAIL_CALL ()
 
 // `T` from `T` or `(T)`.
-#define STELE_DETAIL_BARE(T) STELE_DETAIL_PASTE(STELE_DETAIL_DROP_, STELE_DETAIL_OPEN T)
+#define STELE_DETAIL_BARE(...) STELE_DETAIL_PASTE(STELE_DETAIL_DROP_, STELE_DETAIL_OPEN __VA_ARGS__)
 #define STELE_DETAIL_OPEN(...) STELE_DETAIL_OPEN __VA_ARGS__
 #define STELE_DETAIL_DROP_STELE_DETAIL_OPEN
 #define STELE_DETAIL_PASTE(a, ...) STELE_DETAIL_PASTE_NOW(a, __VA_ARGS__)
@@ -118,6 +118,10 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
         using SteleSelf [[maybe_unused]] = STELE_DETAIL_BARE(T);                    \
         return ::stele::detail::make(#T STELE_DETAIL_EACH(F, __VA_ARGS__));         \
     }                                                                               \
+    static_assert(true)
+
+#define STELE_DETAIL_CONTAINER(function, ...)                                               \
+    constexpr void function [[maybe_unused]] (::SteleTag<STELE_DETAIL_BARE(__VA_ARGS__)>) {} \
     static_assert(true)
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on

@@ -249,6 +249,12 @@ SortedKeys::SortedKeys(const Type& key, std::size_t count, WriteRow write)
     std::iota(order_.begin(), order_.end(), std::size_t{0});
 }
 
+void SortedKeys::sort_stably() {
+    std::ranges::stable_sort(order_, [&](std::size_t a, std::size_t b) {
+        return std::is_lt(compare(key_, cells_[a], cells_[b]));
+    });
+}
+
 std::optional<std::size_t> SortedKeys::sort() {
     std::ranges::sort(order_, [&](std::size_t a, std::size_t b) {
         return std::is_lt(compare(key_, cells_[a], cells_[b]));

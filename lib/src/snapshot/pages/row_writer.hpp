@@ -89,6 +89,8 @@ class SortedKeys {
 
     /// Returns the index of a key that was given twice, if any was.
     std::optional<std::size_t> sort();
+    /// Keys that were given twice keep their order.
+    void sort_stably();
 
     /// Which of the keys, as they were given, goes at `place`.
     [[nodiscard]] std::size_t index(std::size_t place) const { return order_[place]; }

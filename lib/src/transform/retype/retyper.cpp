@@ -33,10 +33,10 @@ const Enumerator* newly_named(const Type& saved, const Type& to, const Value& nu
 }
 
 /// Whether `to`, the whole or a part of a C++ type, stands for something that has no `STELE_FIELDS`
-/// and can get none: a `std::pair`, or a value that is wrapped to make a struct of it.
+/// and can get none: a pair or tuple, or a value that is wrapped to make a struct of it.
 bool lacks_macro(const Type& to, const Storable& storable, bool whole) {
     const std::span<const Field> fields = to.fields();
-    if (fields.size() == 2 && fields[0].name == "first" && fields[1].name == "second") return true;
+    if (fields.size() >= 2 && fields[0].name == "first" && fields[1].name == "second") return true;
     if (!whole || storable.binding == nullptr) return false;
     const Binding* binding = &storable.binding();
     while (binding->form == Form::adapted) binding = &binding->element();

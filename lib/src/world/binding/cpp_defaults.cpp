@@ -5,18 +5,22 @@ namespace stele::detail {
 namespace {
 
 /// It changes the object on the way to a part. An element has the defaults of its own type, unless
-/// its owner's initialiser gave it others.
+/// its owner's initialiser gave it others. Of a type without a default constructor there may be no
+/// object: its value is then zero, and its parts are new ones.
 class CppObject final : public DefaultObject {
   public:
     CppObject(const Plan& plan, void* object, Context context)
         : plan_(plan), object_(object), context_(context) {}
 
     [[nodiscard]] Value value() const override {
-        return to_value(plan_, plan_.type, object_, context_);
+        return object_ == nullptr ? Value() : to_value(plan_, plan_.type, object_, context_);
     }
 
     void open(Use use) const override {
         if (plan_.binding.form != Form::adapted) return use(*this);
+        if (object_ == nullptr || plan_.binding.load == nullptr) {
+            return new_part(0, [&](const DefaultObject& saved) { saved.open(use); });
+        }
         (void)plan_.binding.load(object_, context_, [&](void* saved) {
             CppObject(plan_.parts[0], saved, context_).open(use);
             return false;
@@ -25,6 +29,7 @@ class CppObject final : public DefaultObject {
 
     void part(std::size_t position, Use use) const override {
         const Binding& binding = plan_.binding;
+        if (object_ == nullptr) return new_part(binding.form == Form::array ? 0 : position, use);
         const auto give = [&](const Plan& plan, void* inner) {
             use(CppObject(plan, inner, context_));
         };
@@ -35,26 +40,52 @@ class CppObject final : public DefaultObject {
         }
         case Form::array: return give(plan_.parts[0], plan_.element(object_, position));
         case Form::sequence:
+            if (binding.insert != nullptr) return new_part(0, use);
+            // The load fails anyway if there is no room for one element.
+            if (binding.capacity != nullptr && binding.capacity(object_) == 0) return;
             binding.set_count(object_, 0);
             binding.set_count(object_, 1);
             return give(plan_.parts[0], binding.at(object_, 0));
-        case Form::keyed: {
-            const std::size_t side = binding.element == nullptr ? 0 : position;
-            binding.set_count(object_, 0);
-            binding.insert(object_, [&](void* key, void* mapped) {
-                give(plan_.parts[side], side == 0 ? key : mapped);
-            });
-            return;
-        }
+        case Form::keyed:
+            if (binding.element == nullptr) return new_part(0, use);
+            return binding.repeats_keys ? use(MultimapEntry(*this)) : new_part(position, use);
         default: {
             const std::size_t held = binding.form == Form::optional ? 1 : position;
-            if (binding.count(object_) != held) binding.set_count(object_, held);
+            if (binding.count(object_) != held) {
+                if (binding.insert != nullptr) return new_part(position, use);
+                binding.set_count(object_, held);
+            }
             return give(plan_.parts[position], binding.at(object_, 0));
         }
         }
     }
 
   private:
+    /// The struct of `key` and `value`, which exists only in files.
+    class MultimapEntry final : public DefaultObject {
+      public:
+        explicit MultimapEntry(const CppObject& map) : map_(map) {}
+
+        [[nodiscard]] Value value() const override { return {}; }
+        void open(Use use) const override { use(*this); }
+        void part(std::size_t position, Use use) const override { map_.new_part(position, use); }
+
+      private:
+        const CppObject& map_;
+    };
+
+    /// Offers the object that the binding would load this part into, and lets it have no part.
+    void new_part(std::size_t position, Use use) const {
+        const auto fill = [&](std::size_t asked, void* inner) {
+            if (asked == position) use(CppObject(plan_.parts[position], inner, context_));
+            return false;
+        };
+        const auto create = [&](std::size_t asked, TakeObject) { return fill(asked, nullptr); };
+        const Source source{fill, create, context_, position};
+        (void)(object_ == nullptr ? plan_.binding.create(source, [](void*) {})
+                                  : plan_.binding.insert(object_, source));
+    }
+
     const Plan& plan_;
     void* object_;
     Context context_;

@@ -1,4 +1,4 @@
-#include "world/binding/plan.hpp"
+#include "world/binding/elements.hpp"
 
 namespace stele::detail {
 
@@ -19,6 +19,8 @@ bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& ta
     case Form::structure: return structure(plan, object, row, tail);
     case Form::optional:
     case Form::variant: return choice(plan, object, row, tail);
+    case Form::bits:
+    case Form::sequence: return sequence(plan, object, row, tail);
     case Form::keyed: return keyed(plan, object, row, tail);
     case Form::adapted: return adapted(plan, object, row, tail);
     case Form::packed: {
@@ -48,12 +50,55 @@ bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tai
 bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     const Binding& binding = plan.binding;
     const auto held = load_as<std::uint8_t>(row);
-    if (binding.count(object) != held) binding.set_count(object, held);
+    if (binding.count(object) != held) {
+        if (binding.insert != nullptr && (held != 0 || binding.form == Form::variant)) {
+            return insert(plan, object, row, tail);
+        }
+        binding.set_count(object, held);
+    }
     if (binding.form == Form::optional) {
         return held == 0 || read(plan.parts[0], binding.at(object, 0), row + 1, tail);
     }
     return step(read(plan.parts[held], binding.at(object, 0), row + 1, tail),
                 [&] { return field_step(plan.type.fields()[held].name); });
+}
+
+bool Loader::has_room(const Plan& plan, void* object, std::size_t count) {
+    const std::size_t capacity = plan.binding.capacity(object);
+    if (count <= capacity) return true;
+    fault_ = {cat("it has ", count, " elements, but its container takes only ", capacity)};
+    return false;
+}
+
+bool Loader::sequence(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    const Binding& binding = plan.binding;
+    if (binding.capacity != nullptr && !has_room(plan, object, count_of(plan.type, row))) {
+        return false;
+    }
+    const bool ok = binding.insert != nullptr ? appended(plan, object, row, tail)
+                                              : elements(plan, object, row, tail);
+    if (ok && binding.arrange != nullptr) binding.arrange(object);
+    return ok;
+}
+
+bool Loader::appended(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    plan.binding.set_count(object, 0);
+    const std::size_t stride = row_size(plan.type.element());
+    std::size_t done = 0;
+    bool ok = true;
+    each_run(plan.type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
+        for (std::size_t i = 0; ok && i < count; ++i, ++done) {
+            ok = step(insert(plan, object, rows + i * stride, rest),
+                      [&] { return cat("[", done, "]"); });
+        }
+    });
+    return ok && took_all(plan, object, done);
+}
+
+bool Loader::took_all(const Plan& plan, void* object, std::size_t count) {
+    if (plan.binding.capacity == nullptr || plan.count(object) == count) return true;
+    fault_ = {cat("it has ", count, " elements, but its container took only ", plan.count(object))};
+    return false;
 }
 
 bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
@@ -66,6 +111,7 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
         }
         return true;
     }
+    if (!took_all(plan, object, count_of(plan.type, row))) return false;
     if (binding.marks != nullptr) {
         if (from_snapshot_ && is_large(plan.type, row) && !plan.fallible) {
             return paged(plan, object, *tail.large++);
@@ -75,6 +121,7 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
         for (Mark& page : state.marks) page = with_write(page);
     }
     const std::size_t stride = row_size(plan.type.element());
+    const Elements items(plan, object);
     std::size_t done = 0;
     bool ok = true;
     each_run(plan.type, row, tail, [&](const std::byte* rows, std::size_t count, Tail& rest) {
@@ -87,7 +134,7 @@ bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail
             if (binding.form == Form::bits) {
                 binding.set_bit(object, done, rows[i] != std::byte{0});
             } else {
-                ok = step(read(plan.parts[0], plan.element(object, done), rows + i * stride, rest),
+                ok = step(read(plan.parts[0], items[done], rows + i * stride, rest),
                           [&] { return cat("[", done, "]"); });
             }
         }
@@ -114,27 +161,28 @@ bool Loader::paged(const Plan& plan, void* object, const Column& elements) {
 }
 
 bool Loader::keyed(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
-    plan.binding.set_count(object, 0);
-    const Plan& key = plan.parts[0];
+    const Binding& binding = plan.binding;
+    if (binding.capacity != nullptr && !has_room(plan, object, count_of(plan.type, row))) {
+        return false;
+    }
+    binding.set_count(object, 0);
     const std::vector<Cell> entries = elements_of(plan.type, {row, tail});
     skip(plan.type, row, tail);
-    for (const Cell entry : entries) {
-        bool ok = true;
-        const bool inserted = plan.binding.insert(object, [&](void* to_key, void* to_value) {
-            Tail rest = entry.tail;
-            ok = read(key, to_key, entry.row, rest) &&
-                 (to_value == nullptr ||
-                  read(plan.parts[1], to_value, entry.row + row_size(key.type), rest));
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        Tail rest = entries[i].tail;
+        const bool ok = insert(plan, object, entries[i].row, rest);
+        if (ok && binding.count(object) == i + 1) continue;
+        if (ok) fault_ = {"the container takes this key for one that it already has"};
+        return step(false, [&] {
+            return binding.repeats_keys ? cat("[", i, "]")
+                                        : key_step(read_value(plan.parts[0].type, entries[i]));
         });
-        if (ok && !inserted) fault_ = {"the container takes this key for one that it already has"};
-        if (!step(ok && inserted, [&] { return key_step(read_value(key.type, entry)); })) {
-            return false;
-        }
     }
     return true;
 }
 
 bool Loader::adapted(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
+    if (plan.binding.load == nullptr) return insert(plan, object, row, tail);
     bool ok = true;
     const Result<void> loaded = plan.binding.load(object, context_, [&](void* saved) {
         ok = read(plan.parts[0], saved, row, tail);

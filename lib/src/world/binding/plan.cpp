@@ -86,13 +86,18 @@ Plan make_plan(const Binding& binding, const Type& type) {
     case Form::sequence:
     case Form::optional: add(binding.element, type.element()); break;
     case Form::keyed:
-        add(binding.key, key_of(type));
-        if (binding.element != nullptr) add(binding.element, type.element().fields()[1].type);
+        if (binding.element == nullptr) {
+            add(binding.key, type.element());
+        } else {
+            add(binding.key, type.element().fields()[0].type);
+            add(binding.element, type.element().fields()[1].type);
+        }
         break;
     case Form::adapted: add(binding.element, type); break;
     default: break;
     }
-    if (binding.contiguous && binding.marks == nullptr && plan.verbatim_elements()) {
+    if (binding.contiguous && binding.marks == nullptr && binding.capacity == nullptr &&
+        plan.verbatim_elements()) {
         plan.block_stride = row_size(type.element());
     }
     plan.indirect = binding.indirect;
@@ -100,8 +105,8 @@ Plan make_plan(const Binding& binding, const Type& type) {
     plan.paged = binding.marks != nullptr;
     plan.adapted = binding.form == Form::adapted && binding.indirect;
     // A comparison of the game's own may take two different keys for one.
-    plan.fallible =
-        binding.form == Form::adapted || (binding.form == Form::keyed && !binding.sorted);
+    plan.fallible = binding.form == Form::adapted || binding.capacity != nullptr ||
+                    (binding.form == Form::keyed && !binding.sorted && !binding.repeats_keys);
     for (const Plan& part : plan.parts) {
         plan.transient = plan.transient || part.transient;
         plan.indirect = plan.indirect || part.indirect;

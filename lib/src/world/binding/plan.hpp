@@ -62,7 +62,7 @@ struct Plan {
     [[nodiscard]] std::size_t count(void* object) const {
         return binding.count == nullptr ? binding.extent : binding.count(object);
     }
-    /// The address of element `index` of an array or sequence.
+    /// The address of element `index` of an array or sequence. To visit many, use `Elements`.
     [[nodiscard]] void* element(void* object, std::size_t index) const {
         if (binding.form != Form::array) return binding.at(object, index);
         return static_cast<std::byte*>(object) + index * parts[0].binding.size;
@@ -138,9 +138,24 @@ class Loader {
     bool structure(const Plan& plan, void* object, const std::byte* row, Tail& tail);
     bool choice(const Plan& plan, void* object, const std::byte* row, Tail& tail);
     bool elements(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool sequence(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    bool appended(const Plan& plan, void* object, const std::byte* row, Tail& tail);
     bool paged(const Plan& plan, void* object, const Column& elements);
     bool keyed(const Plan& plan, void* object, const std::byte* row, Tail& tail);
     bool adapted(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    /// Whether a container with a `capacity` has one for `count` elements.
+    bool has_room(const Plan& plan, void* object, std::size_t count);
+    /// Whether it holds that many now, since some drop what does not fit.
+    bool took_all(const Plan& plan, void* object, std::size_t count);
+
+    // In loader_parts.cpp.
+
+    /// Calls `Binding::insert`. For a list, map or set, `row` is that of one element.
+    bool insert(const Plan& plan, void* object, const std::byte* row, Tail& tail);
+    /// Calls `Binding::create`.
+    bool create(const Plan& plan, const std::byte* row, Tail& tail, TakeObject take);
+    bool with_source(const Plan& plan, const std::byte* row, Tail& tail,
+                     FunctionRef<Result<void>(const Source&)> use);
 
     Context context_;
     bool from_snapshot_;

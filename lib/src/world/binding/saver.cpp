@@ -1,5 +1,5 @@
 #include "snapshot/pages/row_writer.hpp"
-#include "world/binding/plan.hpp"
+#include "world/binding/elements.hpp"
 
 namespace stele::detail {
 
@@ -9,6 +9,14 @@ STELE_DETAIL_INLINE void write_block(RowWriter& out, std::size_t at, const Plan&
                                      void* object) {
     const std::size_t count = plan.binding.count(object);
     if (count != 0) out.verbatim_list(at, plan.binding.at(object, 0), count, plan.block_stride);
+}
+
+/// What no load could put back must not be saved.
+void require_room(const Plan& plan, void* object, std::size_t count) {
+    if (plan.binding.capacity == nullptr || count <= plan.binding.capacity(object)) return;
+    misuse(cat("a ", to_string(plan.type), " holds ", count, " elements but says that it takes ",
+               plan.binding.capacity(object),
+               ", so it could not be loaded; give it a stele::Adapter"));
 }
 
 } // namespace
@@ -69,9 +77,11 @@ STELE_DETAIL_NOINLINE void Saver::elements(RowWriter& out, std::size_t at, const
     if (binding.marks != nullptr && count * row_size(element) > large_value_bytes) {
         return paged(out, at, plan, object);
     }
+    require_room(plan, object, count);
+    const Elements items(plan, object);
     const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
         if (binding.form == Form::bits) return store_as(to.at(row), binding.bit(object, i));
-        write(to, row, plan.parts[0], plan.element(object, i));
+        write(to, row, plan.parts[0], items[i]);
     };
     if (!is_counted(plan.type)) {
         for (std::size_t i = 0; i < count; ++i) write_one(out, i, at + i * row_size(element));
@@ -104,14 +114,16 @@ void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object
 
 STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan,
                                         void* object) const {
-    std::vector<std::pair<void*, void*>> entries;
-    plan.binding.each(object, [&](void* key, void* value) { entries.emplace_back(key, value); });
+    const bool repeats = plan.binding.repeats_keys;
+    const std::vector<KeyedEntry> entries =
+        repeats ? entries_in_saved_order(plan, object, context_) : entries_of(plan, object);
+    require_room(plan, object, entries.size());
     const Plan& key = plan.parts[0];
     const auto write_key = [&](RowWriter& to, std::size_t i, std::size_t row) {
-        write(to, row, key, entries[i].first);
+        write(to, row, key, entries[i].key);
     };
     std::optional<SortedKeys> keys;
-    if (!plan.binding.sorted) {
+    if (!plan.binding.sorted && !repeats) {
         if (const auto twice = keys.emplace(key.type, entries.size(), write_key).sort()) {
             misuse(cat("two keys of a ", to_string(plan.type), " would both be saved as ",
                        abbreviate(read_value(key.type, keys->cell(*twice)))));
@@ -121,8 +133,8 @@ STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Pl
              [&](RowWriter& to, std::size_t place, std::size_t row) {
                  const std::size_t i = keys ? keys->index(place) : place;
                  keys ? to.copy(row, key.type, keys->cell(i)) : write_key(to, i, row);
-                 if (entries[i].second != nullptr) {
-                     write(to, row + row_size(key.type), plan.parts[1], entries[i].second);
+                 if (entries[i].value != nullptr) {
+                     write(to, row + row_size(key.type), plan.parts[1], entries[i].value);
                  }
              });
 }

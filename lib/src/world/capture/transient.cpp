@@ -1,5 +1,7 @@
 #include "world/capture/capture.hpp"
 
+#include "world/binding/elements.hpp"
+
 #include <unordered_map>
 
 namespace stele::detail {
@@ -38,9 +40,9 @@ void swap_transient(const Plan& plan, void* a, void* b) {
         for (const Plan& part : plan.parts) swap_transient(part, part.address(a), part.address(b));
     } else if (binding.form == Form::array || binding.form == Form::sequence) {
         const std::size_t count = std::min(plan.count(a), plan.count(b));
-        for (std::size_t i = 0; i < count; ++i) {
-            swap_transient(plan.parts[0], plan.element(a, i), plan.element(b, i));
-        }
+        const Elements of_a(plan, a);
+        const Elements of_b(plan, b);
+        for (std::size_t i = 0; i < count; ++i) swap_transient(plan.parts[0], of_a[i], of_b[i]);
     } else if (binding.form == Form::optional || binding.form == Form::variant) {
         const std::size_t held = binding.count(a);
         const bool variant = binding.form == Form::variant;

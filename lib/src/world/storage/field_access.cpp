@@ -2,6 +2,7 @@
 // dynamic value. So one cell of a tile map costs one cell, and the object's transient fields, and
 // what its adapters do not save, are left alone.
 #include "schema/field_path.hpp"
+#include "world/binding/elements.hpp"
 #include "world/storage/local_handles.hpp"
 
 namespace stele::detail {
@@ -54,6 +55,9 @@ class FieldPlace {
         if (binding.form == Form::keyed && plan_->type.kind() == TypeKind::map) {
             return enter_entry(step);
         }
+        if (binding.repeats_keys && binding.element != nullptr) return enter_repeated(step);
+        // A heap is written whole, which puts it in order again.
+        if (writing && binding.normalises) return false;
         if (binding.form != Form::array && binding.form != Form::sequence) return false;
         if (step.index >= plan_->count(object_)) {
             object_ = nullptr;
@@ -85,6 +89,16 @@ class FieldPlace {
         });
         object_ = found;
         plan_ = &plan_->parts[1];
+        return object_ != nullptr;
+    }
+
+    /// Of a multimap, and only to an entry's `value`, which takes two steps.
+    bool enter_repeated(const PathStep& step) {
+        if (done_ + 1 == steps_.size() || steps_[done_ + 1].index != 1) return false;
+        const auto entries = entries_in_saved_order(*plan_, object_, type_.context);
+        object_ = step.index < entries.size() ? entries[step.index].value : nullptr;
+        plan_ = &plan_->parts[1];
+        ++done_;
         return object_ != nullptr;
     }
 

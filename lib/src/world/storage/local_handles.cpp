@@ -1,5 +1,7 @@
 #include "world/storage/local_handles.hpp"
 
+#include "world/binding/elements.hpp"
+
 namespace stele::detail {
 namespace {
 
@@ -49,6 +51,7 @@ struct LocalFinder {
     void in_elements(const Plan& plan, void* object) {
         const Binding& binding = plan.binding;
         const std::size_t count = plan.count(object);
+        const Elements items(plan, object);
         std::span<const Mark> marks;
         if (binding.marks != nullptr && trusting && !plan.indirect) {
             marks = binding.marks(object).marks;
@@ -56,7 +59,7 @@ struct LocalFinder {
         for (std::size_t page = 0; page < ranges_for(count); ++page) {
             if (page < marks.size() && marks[page] == Mark::clean) continue;
             for (std::size_t i = 0; i < rows_in_range(count, page); ++i) {
-                walk(plan.parts[0], plan.element(object, page * page_rows + i));
+                walk(plan.parts[0], items[page * page_rows + i]);
             }
         }
     }
