@@ -41,6 +41,8 @@ refused "static save" 'struct T {}; template <> struct stele::Adapter<T> { stati
 refused "cannot be saved" 'struct T { int* p; }; STELE_FIELDS(T, p);'
 refused "needs STELE_ENUM" 'enum class T { a };'
 refused "wchar_t differs" 'struct T { wchar_t c; }; STELE_FIELDS(T, c);'
+refused "distribution cannot be saved" $'#include <random>\nusing T = std::normal_distribution<>;'
+refused "file clock" $'#include <filesystem>\nusing T = std::filesystem::file_time_type;'
 refused "an answer of its own" 'stele::Result<bool> next();' 'while (next()) {}'
 refused "trivially copyable" '' 'schema.relation<std::string>("R")'
 refused "is a tag" 'struct R {};' '(void)world.relation<R>().get(e, e)'

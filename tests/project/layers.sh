@@ -22,7 +22,8 @@ declare -A public=(
     [base]="entity jobs result text version detail/build detail/function_ref detail/hints detail/memory detail/slot_array"
     [schema]="adapter fields glm limits paged schema tick type value detail/aggregate detail/bind detail/binding
         detail/class_layout detail/construct detail/containers detail/key_path detail/listing detail/maps
-        detail/page_marks detail/pointers detail/standard_name detail/tuples detail/type_key detail/variants"
+        detail/page_marks detail/pointers detail/standard_name detail/tuples detail/type_key detail/variants
+        detail/converted detail/engines detail/flags detail/times detail/unicode"
     [snapshot]="builder snapshot"
     [format]="codec diff"
     [transform]="condition evolution extract merge migration patch show"

@@ -21,6 +21,14 @@
 #define STELE_ENUM(E, ...) \
     STELE_DETAIL_LISTING(stele_enum, E, list_values<SteleSelf>, STELE_DETAIL_VALUE, __VA_ARGS__)
 
+/// Names the bits of an enum that is a set of flags. It is saved as the set of the names of the
+/// bits that are set, and the numbers of those that have none. List `none` and masks of several
+/// bits only if older saves have them as values of a `STELE_ENUM`.
+///
+///     STELE_FLAGS(Status, burning, wet, was(frozen, "iced"));
+#define STELE_FLAGS(E, ...) \
+    STELE_DETAIL_LISTING(stele_flags, E, list_values<SteleSelf>, STELE_DETAIL_VALUE, __VA_ARGS__)
+
 /// Names a `std::variant`'s alternatives, in order; write it in the global namespace. Without it,
 /// an alternative has the name in its own macro, or that of its kind, such as `f32`.
 #define STELE_VARIANT(V, ...) \

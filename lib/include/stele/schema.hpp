@@ -2,10 +2,14 @@
 
 #include <stele/detail/build.hpp>
 #include <stele/detail/containers.hpp>
+#include <stele/detail/engines.hpp>
+#include <stele/detail/flags.hpp>
 #include <stele/detail/key_path.hpp>
 #include <stele/detail/maps.hpp>
 #include <stele/detail/pointers.hpp>
+#include <stele/detail/times.hpp>
 #include <stele/detail/tuples.hpp>
+#include <stele/detail/unicode.hpp>
 #include <stele/detail/variants.hpp>
 #include <stele/fields.hpp>
 #include <stele/type.hpp>

@@ -32,6 +32,8 @@ class Describer {
             open_.push_back(&binding);
         }
         Type type = describe_form(binding);
+        if (binding.meaning == Meaning::duration) type = TypeAccess::as_duration(type);
+        if (binding.meaning == Meaning::flags) type = TypeAccess::flag_set(type.element());
         std::erase(open_, &binding);
         return type;
     }

@@ -8,7 +8,19 @@ namespace stele::detail {
 
 struct TypeAccess {
     static const auto& facts(const Type& type) { return *type.facts_; }
+    /// The same struct, for which `is_duration` holds.
+    static Type as_duration(const Type& structure);
+    /// The set of the single bits of an unsigned enum, whose element has these `listed_flags`.
+    static Type flag_set(const Type& listed);
 };
+
+// Like `Field::was`, these two are no part of a description. Only a C++ type has them.
+
+/// Whether this is a duration of <chrono>, to which a load converts other units.
+bool is_duration(const Type& type);
+/// Of the element of a set of flags: an enum of all that `STELE_FLAGS` lists, masks too. Null for
+/// any other type.
+const Type* listed_flags(const Type& element);
 
 /// The bytes that a value takes in its row of a page.
 inline std::size_t row_size(const Type& type) { return TypeAccess::facts(type).row_size; }

@@ -21,6 +21,8 @@ struct Type::Node {
     std::size_t size = 0;
     std::vector<Enumerator> enumerators{};
     std::vector<std::string> removed{};
+    bool duration = false;
+    std::optional<Type> listed_flags{};
 
     // Derived from the above. Sizes stop growing just past their limit, so they cannot overflow.
     std::size_t row_size = 0;
@@ -266,6 +268,28 @@ bool operator==(const Type& a, const Type& b) {
     const Type::Node& y = *b.facts_->node;
     return &x == &y || (x.kind == y.kind && x.size == y.size && x.fields == y.fields &&
                         x.element == y.element && x.enumerators == y.enumerators);
+}
+
+Type detail::TypeAccess::as_duration(const Type& structure) {
+    return Type(Type::Node{.fields = structure.facts_->node->fields, .duration = true});
+}
+
+Type detail::TypeAccess::flag_set(const Type& listed) {
+    std::vector<Enumerator> bits = listed.facts_->node->enumerators;
+    std::erase_if(bits, [](const Enumerator& named) {
+        return !std::has_single_bit(static_cast<std::uint64_t>(named.value));
+    });
+    return Type::set(Type(Type::Node{.kind = TypeKind::enumeration,
+                                     .element = listed.element(),
+                                     .enumerators = std::move(bits),
+                                     .listed_flags = listed}));
+}
+
+bool detail::is_duration(const Type& type) { return TypeAccess::facts(type).node->duration; }
+
+const Type* detail::listed_flags(const Type& element) {
+    const std::optional<Type>& listed = TypeAccess::facts(element).node->listed_flags;
+    return listed ? &*listed : nullptr;
 }
 
 bool detail::fits(const Value& number, TypeKind kind) {

@@ -6,6 +6,8 @@
 #include "schema/schema_access.hpp"
 #include "schema/suggest.hpp"
 
+#include <stele/detail/times.hpp>
+
 #include <atomic>
 
 namespace stele::detail {
@@ -149,6 +151,8 @@ void ValueOrigins::require_known(const Value& object, std::string_view name) {
         return type != nullptr && (type->field(name) != nullptr || was_removed(*type, name));
     };
     if (has(origin->saved) || has(origin->present)) return;
+    // Other saves may have a duration in any unit.
+    if (origin->present != nullptr && is_duration(*origin->present) && unit_of_field(name)) return;
     // Any other object may be on its way to any part of the schema.
     const bool placed = origin->present != nullptr && origin->misfit_at.empty() &&
                         origin->present->kind() == TypeKind::structure;

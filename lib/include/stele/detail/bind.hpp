@@ -17,6 +17,8 @@ template <class T>
 concept HasFields = requires { stele_fields(SteleTag<T>{}); };
 template <class T>
 concept HasValues = requires { stele_enum(SteleTag<T>{}); };
+template <class T>
+concept HasFlags = requires { stele_flags(SteleTag<T>{}); };
 
 /// Plain `char` is `u8` and an enum of unstated width is signed, whatever this compiler makes of
 /// them.
@@ -161,16 +163,17 @@ constexpr Binding bind_struct(const FieldList<Entries...>& list) {
     return binding;
 }
 
-template <class E>
-inline constexpr auto values_of = [] {
-    constexpr auto list = stele_enum(SteleTag<E>{});
-    std::array<NamedNumber, list.values.size()> numbers{};
+template <class E, std::size_t N>
+constexpr std::array<NamedNumber, N> named_numbers(const ValueList<E, N>& list) {
+    std::array<NamedNumber, N> numbers{};
     for (std::size_t i = 0; i < numbers.size(); ++i) {
         numbers[i] = {list.values[i].name, static_cast<std::int64_t>(list.values[i].value),
                       list.values[i].was};
     }
     return numbers;
-}();
+}
+
+template <class E> inline constexpr auto values_of = named_numbers(stele_enum(SteleTag<E>{}));
 
 template <class T>
 concept HasWholeAdapter =
@@ -297,7 +300,8 @@ template <class T> inline constexpr Storable storable_of = make_storable<T>(&bin
 
 /// Whether the game has described `T` itself.
 template <class T>
-inline constexpr bool has_description = HasFields<T> || HasAdapter<T> || HasValues<T>;
+inline constexpr bool has_description =
+    HasFields<T> || HasAdapter<T> || HasValues<T> || HasFlags<T>;
 
 /// Shows nothing of a `T`.
 template <class T> const Binding& opaque_binding() {

@@ -33,6 +33,13 @@ enum class Form : std::uint8_t {
     pooled, ///< the same as a payload, which has to be plain bytes: a pointer into a pool
 };
 
+/// What a load knows of a type beyond its description, so that it can convert older values to it.
+enum class Meaning : std::uint8_t {
+    none,
+    duration, ///< a structure whose fields are named for units of time
+    flags,    ///< a sequence of distinct, ascending bits, which is described as a set
+};
+
 /// What is known of a class that declares listed fields. There is one object for each class.
 struct DeclaringClass {
     bool aggregate = false;
@@ -110,6 +117,9 @@ struct Binding {
     bool indirect = false;
     /// Saving what was just loaded may give other bytes, as when an adapter clamps a number.
     bool normalises = false;
+    /// An adapted type whose `load` never fails.
+    bool infallible = false;
+    Meaning meaning = Meaning::none;
     /// A map or set that iterates in the order of the file format.
     bool sorted = false;
     /// A multimap or multiset.

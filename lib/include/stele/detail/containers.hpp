@@ -143,9 +143,11 @@ template <class C> constexpr Binding bind_iterated() {
     return binding;
 }
 
-template <class Traits, class A> struct Bind<std::basic_string<char, Traits, A>> {
+template <class Char, class Traits, class A>
+    requires(sizeof(Char) == 1)
+struct Bind<std::basic_string<Char, Traits, A>> {
     static constexpr Binding make() {
-        return bind_sequence<std::basic_string<char, Traits, A>>(Form::string, true);
+        return bind_sequence<std::basic_string<Char, Traits, A>>(Form::string, true);
     }
 };
 

@@ -63,10 +63,16 @@ Conversion plan_conversion(const Type* from, const Type& to, std::string subject
         plan.incompatible = !have_common_parts(*from, to);
     } else if (from != nullptr && to.kind() != TypeKind::optional) {
         plan.unwraps = from->kind() == TypeKind::optional;
-        plan.incompatible = !plan.unwraps && family_of(from->kind()) != family_of(to.kind());
+        plan.splits = to.kind() == TypeKind::set && listed_flags(to.element()) != nullptr &&
+                      (is_integer(from->kind()) || from->kind() == TypeKind::enumeration);
+        plan.incompatible =
+            !plan.unwraps && !plan.splits && family_of(from->kind()) != family_of(to.kind());
     }
     if (plan.unwraps) {
         plan.parts.push_back(plan_conversion(&from->element(), to, plan.subject, as_diff));
+    } else if (plan.splits) {
+        plan.parts.push_back(plan_conversion(from, to.element(), plan.subject + "[]", as_diff));
+        plan.parts[0].conversion_noted = true;
     } else if (!plan.identical && !plan.incompatible) {
         add_parts(plan, as_diff);
     }
@@ -85,6 +91,14 @@ TypeKind family_of(TypeKind kind) {
 }
 
 bool is_renumbered(const Type& from, const Type& to) {
+    if (listed_flags(to) != nullptr) {
+        return std::ranges::any_of(from.enumerators(), [&](const Enumerator& saved) {
+            const std::uint64_t bit = bits_in(from, saved.value);
+            const Enumerator* present = successor(to.enumerators(), saved.name);
+            return std::has_single_bit(bit) &&
+                   (present == nullptr || bits_in(to, present->value) != bit);
+        });
+    }
     const auto keeps_number = [&](const Enumerator& present) {
         const Enumerator* saved = counterpart(from.enumerators(), present);
         return saved != nullptr && saved->value == present.value;
@@ -92,6 +106,22 @@ bool is_renumbered(const Type& from, const Type& to) {
     const auto kept =
         static_cast<std::size_t>(std::ranges::count_if(to.enumerators(), keeps_number));
     return to.kind() == TypeKind::enumeration && kept != from.enumerators().size();
+}
+
+std::uint64_t bits_in(const Type& type, std::int64_t number) {
+    return static_cast<std::uint64_t>(number) & UINT64_MAX >> (64 - row_size(type) * 8);
+}
+
+Value flags_in(const Type& type, std::uint64_t bits) {
+    std::vector<Value> flags;
+    for (; bits != 0; bits &= bits - 1) {
+        const std::uint64_t bit = std::uint64_t{1} << std::countr_zero(bits);
+        const std::span<const Enumerator> all = type.enumerators();
+        const auto named = std::ranges::find(
+            all, bit, [&](const Enumerator& each) { return bits_in(type, each.value); });
+        flags.push_back(named == all.end() ? Value(bit) : Value::name(named->name));
+    }
+    return Value::list(std::move(flags));
 }
 
 } // namespace stele::detail

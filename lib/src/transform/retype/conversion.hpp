@@ -18,6 +18,8 @@ struct Conversion {
     /// The types are equal. It has no parts.
     bool identical = false;
     bool unwraps = false;
+    /// An integer or an enum has become a set of flags. Its one part is the plan for one bit.
+    bool splits = false;
     /// Nothing converts the one to the other. It has no parts.
     bool incompatible = false;
     /// See `is_renumbered`, for each saved enum that has been met here.
@@ -35,8 +37,15 @@ bool have_common_parts(const Type& from, const Type& to);
 /// A load converts only between the kinds of one family, which this names by its first.
 TypeKind family_of(TypeKind kind);
 
-/// Whether `to` is an enum in which a name of `from` has lost its number.
+/// Whether `to` is an enum in which a name of `from` has lost its number. For a flag, only the
+/// names of single bits count.
 bool is_renumbered(const Type& from, const Type& to);
+
+/// The bits of a number of this integer or enum type, with none beyond its width.
+std::uint64_t bits_in(const Type& type, std::int64_t number);
+
+/// A list of the set bits, each as its name in `type` or else as its number.
+Value flags_in(const Type& type, std::uint64_t bits);
 
 inline std::size_t position_of(const Type& owner, const Field& field) {
     return static_cast<std::size_t>(&field - owner.fields().data());
@@ -50,6 +59,12 @@ template <class Item> const Item* counterpart(std::span<const Item> saved, const
             saved, [&](const Item& old) { return was_called(present, old.name); });
     }
     return found == saved.end() ? nullptr : &*found;
+}
+
+/// What a present type has under this name, or had under it.
+template <class Item> const Item* successor(std::span<const Item> present, std::string_view name) {
+    const auto same = std::ranges::find(present, name, &Item::name);
+    return same == present.end() ? renamed_from(present, name) : &*same;
 }
 
 } // namespace stele::detail

@@ -2,6 +2,7 @@
 
 #include "schema/suggest.hpp"
 #include "snapshot/pages/values.hpp"
+#include "transform/retype/durations.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +18,10 @@ std::string outline(const Type& type) {
     if (type.kind() == TypeKind::array) return cat("array of ", type.size());
     if (type.kind() == TypeKind::enumeration) return "enum " + to_string(type.element());
     return std::string(to_string(type.kind()));
+}
+
+std::string unit_text(const Value& duration) {
+    return duration.members().size() == 1 ? duration.members()[0].name : "seconds and nanoseconds";
 }
 
 bool rounds_to_zero(const Value& value, const Type& to) {
@@ -166,6 +171,7 @@ bool Retyper::convert(Conversion& plan, Value& value) {
         if (plan.to->kind() == TypeKind::entity) value = Entity();
         return can_be_null(*plan.to) || lasting_misfit(plan, value);
     }
+    if (plan.splits) return flags(plan, value);
     if (!plan.unwraps) return by_kind(plan, value);
     if (can_be_null(plan.from->element())) value = Value(std::move(value[0]));
     return convert(plan.parts[0], value);
@@ -243,6 +249,7 @@ bool Retyper::optional(Conversion& plan, Value& value) {
 
 bool Retyper::structure(Conversion& plan, Value& value) {
     if (value.kind() != Kind::object) return misfit(*plan.to, value);
+    if (has_other_unit(value, *plan.to)) return duration(plan, value);
     const std::span<const Field> fields = plan.to->fields();
     std::vector<Value::Member>& members = value.edit_members();
     std::size_t matched = 0;
@@ -272,6 +279,39 @@ bool Retyper::structure(Conversion& plan, Value& value) {
         load_->notes.insert({What::dropped, plan.subject + field_step(member.name)});
     }
     std::erase_if(members, lacks_place);
+    return true;
+}
+
+bool Retyper::duration(Conversion& plan, Value& value) {
+    std::optional<Value> converted = in_unit_of(*plan.to, value);
+    if (converted && load_) {
+        load_->notes.insert({What::converted, plan.subject,
+                             cat("from ", unit_text(value), " to ", unit_text(*converted))});
+    }
+    if (converted) value = std::move(*converted);
+    if (marks_origins()) origins_->mark_present(value, *plan.to);
+    return converted || misfit(*plan.to, value);
+}
+
+/// A name is looked up whole. Its old number may be that of a plain enum, whose bits mean nothing.
+bool Retyper::flags(Conversion& plan, Value& value) {
+    const Type& from = *plan.from;
+    const Type& flag = plan.to->element();
+    if (is_number(value)) {
+        value = flags_in(from, bits_in(from, integer_bits(value)));
+        for (Value& bit : value.edit_items()) {
+            if (marks_origins()) origins_->mark_saved(bit, from);
+        }
+        return sequence(plan, value);
+    }
+    const Enumerator* present = successor(listed_flags(flag)->enumerators(), value.as_string());
+    if (present == nullptr && from.enumerator(value.as_string())->value != 0) {
+        return lasting_misfit(plan, value);
+    }
+    value = flags_in(flag, present == nullptr ? 0 : bits_in(flag, present->value));
+    for (Value& bit : value.edit_items()) {
+        if (marks_origins()) origins_->mark_present(bit, flag);
+    }
     return true;
 }
 

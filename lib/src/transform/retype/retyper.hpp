@@ -96,6 +96,8 @@ class Retyper {
     bool leaf(Conversion& plan, Value& value);
     bool optional(Conversion& plan, Value& value);
     bool structure(Conversion& plan, Value& value);
+    bool duration(Conversion& plan, Value& value);
+    bool flags(Conversion& plan, Value& value);
     bool may_drop(const Conversion& plan, const Value& owner, const std::string& field);
     bool variant(Conversion& plan, Value& value);
     bool sequence(Conversion& plan, Value& value);

@@ -105,7 +105,8 @@ Plan make_plan(const Binding& binding, const Type& type) {
     plan.paged = binding.marks != nullptr;
     plan.adapted = binding.form == Form::adapted && binding.indirect;
     // A comparison of the game's own may take two different keys for one.
-    plan.fallible = binding.form == Form::adapted || binding.capacity != nullptr ||
+    plan.fallible = (binding.form == Form::adapted && !binding.infallible) ||
+                    binding.capacity != nullptr ||
                     (binding.form == Form::keyed && !binding.sorted && !binding.repeats_keys);
     for (const Plan& part : plan.parts) {
         plan.transient = plan.transient || part.transient;
