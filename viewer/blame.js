@@ -1,4 +1,5 @@
 // The inspector's section that says which tick last changed each field, and what led to it.
+import { declaredType } from "./declared.js";
 import { appendPaged, button, make } from "./dom.js";
 import { own } from "./edit.js";
 import { PiecewiseSearch, searchingText, unseenText } from "./pieces.js";
@@ -33,11 +34,12 @@ function fieldsToBlame(schema, owner) {
   };
   for (const role of /** @type {const} */ (["components", "resources"])) {
     for (const [type, value] of Object.entries(owner?.[role] ?? {})) {
-      add({ type, target: null, field: "" }, own(schema[role], type)?.fields, value);
+      add({ type, target: null, field: "" }, declaredType(own(schema[role], type)).struct, value);
     }
   }
   for (const [type, pairs] of Object.entries(owner?.relations ?? {})) {
-    for (const { target, value } of pairs) add({ type, target, field: "" }, own(schema.relations, type)?.fields, value);
+    const { struct } = declaredType(own(schema.relations, type));
+    for (const { target, value } of pairs) add({ type, target, field: "" }, struct, value);
   }
   return fields;
 }

@@ -1,4 +1,5 @@
 // What a condition means in one world. It is the meaning that `stele::Condition` gives it.
+import { declaredType } from "./declared.js";
 import { comparisonAlong, itemCalled } from "./compare.js";
 import { own } from "./edit.js";
 import { mentionsHandleTest, mentionsTextTest } from "./mentions.js";
@@ -50,7 +51,7 @@ class ConditionReader {
     const byRole = { component: schema.components, relation: schema.relations, resource: schema.resources };
     /** @type {Declared[]} If several roles have a name, the first of them has it. */
     this.declared = Object.entries(byRole).flatMap(([role, named]) =>
-      Object.entries(named ?? {}).map(([name, { fields = [] }]) => ({ role, name, fields, type: { struct: fields } })));
+      Object.entries(named ?? {}).map(([name, one]) => ({ role, name, fields: one.fields ?? [], type: declaredType(one) })));
   }
 
   /** @param {string} roles As a message lists them. */

@@ -1,15 +1,16 @@
 // The handles that values hold, at any depth.
+import { declaredType, leafTypes } from "./declared.js";
 import { own } from "./edit.js";
 import { withField } from "./text.js";
 
-/**
- * @param {Type | undefined} type
- * @returns {boolean}
- */
+/** @type {WeakMap<object, boolean>} */
+const knownHolders = new WeakMap();
+
+/** @param {Type | undefined} type */
 function canHoldHandles(type) {
   if (typeof type !== "object") return type === "entity";
-  return [type.optional, type.list, type.array, type.map, type.key].some(canHoldHandles) ||
-    (type.struct ?? type.variant ?? []).some((field) => canHoldHandles(field.type));
+  if (!knownHolders.has(type)) knownHolders.set(type, leafTypes(type).includes("entity"));
+  return knownHolders.get(type);
 }
 
 /**
@@ -46,8 +47,8 @@ export function handlesInValue(type, value, via = "") {
 export function heldHandles(schema, { components = {}, relations = {} }) {
   return [
     ...Object.entries(components).flatMap(([name, value]) =>
-      handlesInValue({ struct: own(schema.components, name)?.fields }, value, name)),
+      handlesInValue(declaredType(own(schema.components, name)), value, name)),
     ...Object.entries(relations).flatMap(([name, pairs]) =>
-      pairs.flatMap(({ value }) => handlesInValue({ struct: own(schema.relations, name)?.fields }, value, name))),
+      pairs.flatMap(({ value }) => handlesInValue(declaredType(own(schema.relations, name)), value, name))),
   ];
 }

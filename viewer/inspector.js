@@ -1,4 +1,5 @@
 // All of the selected entity, or of the world when none is selected, with what is only on the other side of its changes.
+import { declaredType } from "./declared.js";
 import { blameSection } from "./blame.js";
 import { box, button, handle, make, patchChildren, setChildren, sign, statusText, tellingHandle } from "./dom.js";
 import { own } from "./edit.js";
@@ -59,7 +60,7 @@ class Inspection {
     const { schema } = status === this.absence ? film.otherGlobals() : film.globals;
     const rows = valueRows({ app, folds, title, probe, changes: new Map(leaves.map((change) => [change[4], change])) }, {
       name,
-      type: { struct: own(schema[role], name)?.fields ?? [] },
+      type: declaredType(own(schema[role], name)),
       value: value ?? {},
       path: target ? [role, name, { target }, "value"] : [role, name],
       field: "",

@@ -1,5 +1,6 @@
 // The tests of a condition that look at every part of a value.
 import { heldByOptional } from "./compare.js";
+import { leafTypes } from "./declared.js";
 import { own } from "./edit.js";
 import { caseless } from "./unicode.js";
 
@@ -7,27 +8,28 @@ import { caseless } from "./unicode.js";
 
 /**
  * Whether any string, number, handle or enum in a value passes the test for its type.
- * @param {Type} type
+ * @param {Type} whole
  * @param {(leaf: Type) => ValueTest | undefined} testFor
  * @returns {ValueTest | undefined} Nothing if no value of the type can pass.
  */
-function anyLeafTest(type, testFor) {
-  if (typeof type === "string" || type.enum) return testFor(type);
-  const { optional, struct, variant, list, array, map, key } = type;
-  const element = optional ?? list ?? array;
-  if (element) {
-    const test = anyLeafTest(element, testFor);
-    if (!test) return undefined;
-    return optional ? (value) => value !== null && test(heldByOptional(optional, value)) : (value) => value.some(test);
-  }
-  // An entry of a map is a key and a value, in a list.
-  if (map && key) return anyLeafTest({ list: { struct: [{ name: "0", type: key }, { name: "1", type: map }] } }, testFor);
-  const parts = (struct ?? variant ?? []).flatMap((field) => {
-    const test = anyLeafTest(field.type, testFor);
-    return test ? [{ name: field.name, test }] : [];
-  });
-  if (!parts.length) return undefined;
-  return (value) => parts.some(({ name, test }) => own(value, name) !== undefined && test(value[name]));
+function anyLeafTest(whole, testFor) {
+  const tests = new Map(leafTypes(whole).map((leaf) => [leaf, testFor(leaf)]));
+  /** @type {Map<Type, boolean>} */
+  const hopeful = new Map();
+  const canPass = (/** @type {Type} */ type) =>
+    hopeful.get(type) ?? hopeful.set(type, leafTypes(type).some((leaf) => tests.get(leaf))).get(type);
+  /** @type {(type: Type, value: Json) => boolean} It follows the value, since a recursive type has no end. */
+  const passes = (type, value) => {
+    if (value === undefined || !canPass(type)) return false;
+    if (typeof type === "string" || type.enum) return Boolean(tests.get(type)?.(value));
+    const { optional, struct, variant, list, array, map, key } = type;
+    if (optional) return value !== null && passes(optional, heldByOptional(optional, value));
+    const element = list ?? array;
+    if (element) return value.some((/** @type {Json} */ item) => passes(element, item));
+    if (map && key) return value.some((/** @type {Json} */ entry) => passes(key, entry[0]) || passes(map, entry[1]));
+    return (struct ?? variant ?? []).some((field) => passes(field.type, own(value, field.name)));
+  };
+  return canPass(whole) ? (value) => passes(whole, value) : undefined;
 }
 
 /**

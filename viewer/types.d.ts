@@ -11,8 +11,8 @@ type Field = { name: string; type: Type };
 type Type =
   | string
   | { enum?: string[]; list?: Type; array?: Type; optional?: Type; struct?: Field[]; variant?: Field[];
-      map?: Type; key?: Type; values?: Json[]; size?: number };
-type Declaration = { fields?: Field[]; exclusive?: boolean; ordered?: boolean; on_target_despawn?: string };
+      map?: Type; key?: Type; values?: Json[]; size?: number; id?: number; ref?: number };
+type Declaration = { id?: number; fields?: Field[]; exclusive?: boolean; ordered?: boolean; on_target_despawn?: string };
 type Schema = { components?: Named<Declaration>; relations?: Named<Declaration>; resources?: Named<Declaration> };
 
 type Pair = { target: string; value?: Json };

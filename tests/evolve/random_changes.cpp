@@ -44,7 +44,7 @@ Naming RandomChanges::naming() {
 }
 
 TypeChange RandomChanges::any(int depth) {
-    switch (below(depth == 0 ? 2 : 9)) {
+    switch (below(depth == 0 ? 2 : 10)) {
     case 0: return scalar();
     case 1: return enumeration();
     case 2: return sequence(depth - 1);
@@ -52,6 +52,7 @@ TypeChange RandomChanges::any(int depth) {
     case 4: return variant(depth - 1);
     case 5:
     case 6: return optional(depth - 1);
+    case 7: return recursive(depth - 1);
     default: return structure(depth - 1);
     }
 }
@@ -187,6 +188,37 @@ TypeChange RandomChanges::structure(int depth) {
                     } else {
                         (field.naming == Naming::removed ? fate.waived : fate.lost) = true;
                     }
+                }
+                return fate;
+            }};
+}
+
+TypeChange RandomChanges::recursive(int depth) {
+    const TypeChange own = structure(depth);
+    const bool was_flat = below(5) == 0;
+    const bool in_list = below(2) == 0;
+    const std::string name = below(3) == 0 ? "rest" : "more";
+    const auto with_self = [&](const Type& base, const std::string& as) {
+        return Type::recursive([&](const Type& self) {
+            std::vector<stele::Field> fields(base.fields().begin(), base.fields().end());
+            fields.push_back({as, in_list ? Type::list(self) : Type::optional(self),
+                              as == "more" ? Texts{} : Texts{"more"}});
+            return Type::structure(fields,
+                                   {base.removed_fields().begin(), base.removed_fields().end()});
+        });
+    };
+    return {was_flat ? own.before : with_self(own.before, "more"), with_self(own.after, name),
+            [this, own, was_flat, in_list, name] {
+                Fate fate = own.sample();
+                const Value none = in_list ? list({}) : Value();
+                if (!was_flat) fate.stored.set("more", none);
+                fate.loaded.set(name, none);
+                for (std::size_t left = was_flat ? 0 : below(3); left != 0; --left) {
+                    Fate outer = own.sample();
+                    outer.stored.set("more", in_list ? list({fate.stored}) : fate.stored);
+                    outer.loaded.set(name, in_list ? list({fate.loaded}) : fate.loaded);
+                    outer.absorb(fate);
+                    fate = outer;
                 }
                 return fate;
             }};

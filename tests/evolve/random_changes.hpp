@@ -45,6 +45,8 @@ class RandomChanges {
     std::size_t below(std::size_t bound) { return random_() % bound; }
     Naming naming();
     TypeChange structure(int depth);
+    /// A struct that also holds itself, or comes to.
+    TypeChange recursive(int depth);
 
   private:
     TypeChange any(int depth);

@@ -10,7 +10,9 @@ class Update {
     explicit Update(unsigned seed)
         : random_(seed), role_(std::array{Role::component, Role::relation, Role::resource,
                                           Role::reader}[seed % 4]),
-          naming_(random_.naming()), change_(random_.structure(3)), fate(change_.sample()) {
+          naming_(random_.naming()),
+          change_(seed % 5 == 0 ? random_.recursive(2) : random_.structure(3)),
+          fate(change_.sample()) {
         if (naming_ > Naming::renamed) {
             fate = {fate.stored, {}, false, naming_ != Naming::removed, naming_ == Naming::removed};
         }

@@ -11,6 +11,8 @@ namespace {
 
 /// Roughly the most text that one byte of a value can turn into.
 std::size_t text_per_byte(const Type& type) {
+    // A byte lies in one row, so its text has no name more than once.
+    if (type.is_recursive()) return to_string(type).size();
     std::size_t most = 0;
     for (const Field& field : type.fields()) {
         most = std::max(most, field.name.size() + text_per_byte(field.type));

@@ -34,6 +34,16 @@ constexpr std::string_view large_array_world = R"({"format": "stele-world", "ver
   {"name": "rooms", "type": {"list": {"array": {"optional": "u64"}, "size": 2}}}]}}},
 "resources": {"Map": {"rooms": [[1, null]]}}})";
 
+constexpr std::string_view recursive_world = R"({"format": "stele-world", "version": 2,
+"schema": {"components": {"Tree": {"id": 1, "fields": [
+  {"name": "n", "type": "u8"},
+  {"name": "next", "type": {"optional": {"ref": 1}}},
+  {"name": "cases", "type": {"id": 2, "key": "string", "map": {"variant": [
+    {"name": "tree", "type": {"ref": 1}}, {"name": "more", "type": {"ref": 2}},
+    {"name": "leaf", "type": "entity"}]}}}]}}},
+"entities": [{"id": "1v0", "components": {"Tree": {"next": {"n": 1, "next": {}},
+  "cases": [["a", {"more": [["b", {"tree": {"n": 2}}], ["c", {"leaf": "1v0"}]]}]]}}}]})";
+
 std::string edited(std::string text, std::string_view from, std::string_view to) {
     return text.replace(text.find(from), from.size(), to);
 }
@@ -134,6 +144,7 @@ std::vector<Story> make_stories() {
     const std::string& every_type = written[0];
     const std::string& modded = written[1];
     const std::string& large_array = written[2];
+    const std::string& recursive = written[3];
     return {
         told({every_type, edited(every_type, R"(["3v0", "2v0"])", R"(["2v0", "3v0"])"),
               edited(edited(every_type, "replaced", "added"), "4v2", "6v1"),
@@ -147,6 +158,8 @@ std::vector<Story> make_stories() {
         drifting(),
         moving(),
         crowd(),
+        told({recursive, edited(recursive, R"("next": {})", R"("next": {"next": {"n": 3}})"),
+              edited(recursive, R"("type": "u8")", R"("type": "i32")")}),
     };
 }
 
@@ -160,7 +173,8 @@ const std::vector<Story>& stories() {
 std::vector<std::string> written_worlds() {
     std::ostringstream every_type;
     every_type << std::ifstream(STELE_TESTS "/project/every_type.json").rdbuf();
-    return {every_type.str(), std::string(modded_world), std::string(large_array_world)};
+    return {every_type.str(), std::string(modded_world), std::string(large_array_world),
+            std::string(recursive_world)};
 }
 
 } // namespace fuzz

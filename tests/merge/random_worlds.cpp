@@ -22,7 +22,7 @@ Type RandomWorlds::type(int depth) {
     constexpr std::array scalars{TypeKind::boolean, TypeKind::u8,    TypeKind::i64,
                                  TypeKind::u64,     TypeKind::f32,   TypeKind::f64,
                                  TypeKind::string,  TypeKind::entity};
-    switch (depth == 0 ? 0 : below(12)) {
+    switch (depth == 0 ? 0 : below(13)) {
     case 1:
         return below(2) == 0 ? Type::enumeration({"x", "y"}) : Type::enumeration({"y", "z", "x"});
     case 2: return Type::list(type(depth - 1));
@@ -32,12 +32,47 @@ Type RandomWorlds::type(int depth) {
     case 6: return Type::structure(fields(depth - 1));
     case 7: return Type::variant({{"a", type(depth - 1)}, {below(2) == 0 ? "d" : "e", type(0)}});
     case 8: return Type::map(type(0), type(depth - 1));
+    case 9: return recursive(depth - 1);
     default: return scalars.at(below(scalars.size()));
     }
 }
 
+Type RandomWorlds::recursive(int depth) {
+    return Type::recursive([&](const Type& self) {
+        const auto around = [&](const Type& inner) {
+            switch (below(4)) {
+            case 0: return Type::optional(inner);
+            case 1: return Type::map(type(0), inner);
+            case 2: return Type::optional(Type::variant({{"a", inner}, {"d", type(0)}}));
+            default: return Type::list(inner);
+            }
+        };
+        std::vector<stele::Field> found = fields(depth);
+        found.push_back({"more", around(self)});
+        if (below(3) == 0) {
+            std::vector<stele::Field> other = fields(0);
+            other.push_back({"back", self});
+            found.push_back({"other", around(Type::structure(other))});
+        }
+        return Type::structure(found);
+    });
+}
+
 Type RandomWorlds::changed(const Type& old) {
     if (below(4) == 0) return type(2);
+    if (!old.is_recursive() || old.kind() != TypeKind::structure) return changed_parts(old);
+    for (const auto& [outer, self] : changing_) {
+        if (outer == old) return self;
+    }
+    return Type::recursive([&](const Type& self) {
+        changing_.emplace_back(old, self);
+        Type made = changed_parts(old);
+        changing_.pop_back();
+        return made;
+    });
+}
+
+Type RandomWorlds::changed_parts(const Type& old) {
     std::vector<stele::Field> parts;
     for (const stele::Field& field : old.fields()) {
         if (old.kind() == TypeKind::variant || below(5) != 0) {
@@ -64,6 +99,13 @@ stele::Entity RandomWorlds::handle() {
 }
 
 stele::Value RandomWorlds::value(const Type& of) {
+    if (!of.is_recursive()) return value_by_kind(of, false);
+    stele::Value made = value_by_kind(of, ++levels_ > 5);
+    --levels_;
+    return made;
+}
+
+stele::Value RandomWorlds::value_by_kind(const Type& of, bool is_last) {
     using stele::Value;
     const auto one_of = [&](std::initializer_list<Value> values) {
         return std::data(values)[below(values.size())];
@@ -80,7 +122,7 @@ stele::Value RandomWorlds::value(const Type& of) {
     case TypeKind::string: return one_of({"", "x", "nan", "\xFF]\""});
     case TypeKind::entity: return handle();
     case TypeKind::optional:
-        if (below(3) == 0) return {};
+        if (is_last || below(3) == 0) return {};
         items.push_back(value(of.element()));
         return of.element().kind() == TypeKind::entity || of.element().kind() == TypeKind::optional
                    ? Value::list(items)
@@ -96,13 +138,13 @@ stele::Value RandomWorlds::value(const Type& of) {
     }
     case TypeKind::array:
     case TypeKind::list:
-        items.resize(of.kind() == TypeKind::array ? of.size() : below(4));
+        items.resize(of.kind() == TypeKind::array ? of.size() : is_last ? 0 : below(4));
         for (Value& item : items) item = value(of.element());
         return Value::list(items);
     case TypeKind::set:
     case TypeKind::map: {
         std::set<std::string> keys;
-        for (std::size_t count = below(3); count != 0; --count) {
+        for (std::size_t count = is_last ? 0 : below(3); count != 0; --count) {
             const Value item = value(of.element());
             const bool is_set = of.kind() == TypeKind::set;
             if (keys.insert(to_json(is_set ? item : item["key"])).second) {
@@ -117,6 +159,7 @@ stele::Value RandomWorlds::value(const Type& of) {
 
 stele::Declaration RandomWorlds::declaration(Role role, const std::string& name) {
     stele::Declaration made{role, name, Type::structure(fields(role == Role::relation ? 0 : 3))};
+    if (below(6) == 0) made.type = recursive(0);
     if (role == Role::relation) {
         made.options = {below(2) == 0, below(2) == 0, below(2) == 0,
                         static_cast<stele::Cleanup>(below(3))};

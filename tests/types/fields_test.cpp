@@ -34,7 +34,6 @@ struct Padded { std::uint8_t small = 0; double big = 0; bool flag = false; };
 STELE_FIELDS(Padded, small, big, flag);
 struct Sprite { std::string file; int texture = -1; };  STELE_FIELDS(Sprite, file, transient(texture));
 struct Cache { int hits = 0; };                         STELE_FIELDS(Cache, transient(hits));
-struct Tree { std::vector<Tree> branches; };            STELE_FIELDS(Tree, branches);
 struct alignas(64) Aligned { int n = 0; };              STELE_FIELDS(Aligned, n);
 // clang-format on
 
@@ -281,7 +280,6 @@ TEST_CASE("over-aligned components and payloads are aligned", "[types]") {
 TEST_CASE("a schema refuses what no file could describe", "[types]") {
     stele::Schema schema;
     schema.component<Circle>("Circle");
-    CHECK_THAT(misuse([&] { schema.component<Tree>("Tree"); }), mentions("Tree holds itself"));
     CHECK_THAT(misuse([&] { schema.component<Padded>("Circle"); }),
                mentions("\"Circle\" is declared twice"));
     CHECK_THAT(misuse([&] { schema.component<Circle>("Disc"); }),

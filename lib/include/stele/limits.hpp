@@ -15,7 +15,8 @@ struct Limits {
     std::uint64_t max_entities = 1U << 24;
     /// Of any slot that is or was in use.
     std::uint64_t max_index = 1U << 24;
-    /// How deep types nest. None can go beyond `Type::max_depth`.
+    /// How deep types nest. None can go beyond `Type::max_depth`. A value of a recursive type may
+    /// nest four times as deep, where each struct, variant and container is a level.
     std::uint64_t max_depth = 32;
     /// How many types and modules a schema has.
     std::uint64_t max_types = 1U << 14;

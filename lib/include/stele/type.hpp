@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stele/detail/function_ref.hpp>
 #include <stele/result.hpp>
 
 #include <cstddef>
@@ -62,6 +63,8 @@ class Type {
   public:
     /// How deep descriptions can nest, whatever the `Limits`.
     static constexpr std::size_t max_depth = 64;
+    /// How deep a value of a recursive type can nest, whatever the `Limits`.
+    static constexpr std::size_t max_value_depth = 4 * max_depth;
     /// How many numbers, strings and lists one value may hold outside lists: a 4096 x 4096 array
     /// fits twice.
     static constexpr std::size_t max_leaves = std::size_t{1} << 25;
@@ -70,6 +73,11 @@ class Type {
     Type();
     /// A bool, number, string or entity.
     Type(TypeKind scalar);
+    Type(const Type& other);
+    Type(Type&& other) noexcept = default;
+    Type& operator=(const Type& other);
+    Type& operator=(Type&& other) noexcept = default;
+    ~Type() = default;
 
     /// Names numbered from 0, in the narrowest unsigned width that holds them.
     [[nodiscard]] static Type enumeration(const std::vector<std::string>& names);
@@ -84,6 +92,9 @@ class Type {
                                         std::vector<std::string> removed = {});
     [[nodiscard]] static Type variant(std::vector<Field> alternatives);
     [[nodiscard]] static Type map(Type key, Type value);
+    /// A type that holds itself, inside a list, set, map or optional. `define` returns it, and
+    /// writes `self` in those places. Calls can nest, for types that hold one another.
+    [[nodiscard]] static Type recursive(detail::FunctionRef<Type(const Type& self)> define);
 
     [[nodiscard]] TypeKind kind() const { return facts_->kind; }
     /// Of a struct, or the alternatives of a variant.
@@ -110,7 +121,11 @@ class Type {
     [[nodiscard]] bool is_tag() const {
         return kind() == TypeKind::structure && facts_->field_count == 0;
     }
-    /// 1 for a number, and one more for each level around it.
+    /// Whether it holds itself, or holds a type that does. A walk through its `fields` and
+    /// `element` then has no end, unless it follows a value.
+    [[nodiscard]] bool is_recursive() const { return facts_->recursive; }
+    /// 1 for a number, and one more for each level around it. Where a recursive type comes up
+    /// again, it counts as a number does.
     [[nodiscard]] std::size_t depth() const;
 
     /// Refuses repeated or unprintable names, enum values that do not fit, and the limits above.
@@ -132,10 +147,13 @@ class Type {
         TypeKind kind = TypeKind::structure;
         bool flat = true;
         bool entities = false;
+        bool recursive = false;
     };
     explicit Type(Node node);
     [[noreturn]] void refuse_element() const;
 
+    /// The parts of a recursive type share one owner, so they point to one another without owning.
+    /// A copy always owns.
     std::shared_ptr<const Facts> facts_;
 };
 
@@ -151,7 +169,8 @@ struct Field {
 
 inline std::span<const Field> Type::fields() const { return {facts_->fields, facts_->field_count}; }
 
-/// A short readable form, such as `{x: f32, tags: list<string>}`.
+/// A short readable form, such as `{x: f32, tags: list<string>}`. A type that holds itself gets a
+/// number: `#1 {label: string, below: list<#1>}`.
 [[nodiscard]] std::string to_string(const Type& type);
 
 } // namespace stele

@@ -2,9 +2,10 @@
 #include <stele/detail/binding.hpp>
 
 #include "base/support.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace stele::detail {
 namespace {
@@ -20,25 +21,46 @@ std::vector<std::string> names_in(const OldNames& was) {
     return {was.begin(), std::ranges::find(was, nullptr)};
 }
 
+/// Makes an outline, in which the label of a binding is its place among those that were met.
 class Describer {
   public:
-    Type describe(const Binding& binding) {
-        if (std::ranges::find(open_, &binding) != open_.end()) {
-            misuse(cat("the type ", binding.name == nullptr ? "given" : binding.name,
-                       " holds itself, which no file can describe; use entities and a relation, "
-                       "or a stele::Adapter to a flat list"));
-        }
-        if (binding.form == Form::structure || binding.form == Form::adapted) {
-            open_.push_back(&binding);
-        }
-        Type type = describe_form(binding);
-        if (binding.meaning == Meaning::duration) type = TypeAccess::as_duration(type);
-        if (binding.meaning == Meaning::flags) type = TypeAccess::flag_set(type.element());
-        std::erase(open_, &binding);
-        return type;
+    /// An alternative may be named after its kind, which a reference cannot know while its target
+    /// is unfinished. So a recursive type is described twice.
+    Type outline(const Binding& binding) {
+        Type type = describe(binding);
+        if (!has_references(type)) return type;
+        for (auto& [address, met] : met_) met.is_referred_to = false;
+        return describe(binding);
     }
 
   private:
+    struct Met {
+        std::uint32_t label = 0;
+        TypeKind kind = TypeKind::structure;
+        /// It is being described, or it is recursive and has been.
+        bool is_referred_to = false;
+    };
+
+    /// `adapters` is how many have just led to one another.
+    Type describe(const Binding& binding, std::size_t adapters = 0) {
+        if (adapters == Type::max_depth) misuse("an Adapter saves its type as that same type");
+        Type type = binding.form == Form::adapted ? describe(binding.element(), adapters + 1)
+                                                  : describe_once(binding);
+        if (binding.meaning == Meaning::duration) type = TypeAccess::as_duration(type);
+        if (binding.meaning == Meaning::flags) type = TypeAccess::flag_set(type.element());
+        return type;
+    }
+
+    Type describe_once(const Binding& binding) {
+        const Met first{static_cast<std::uint32_t>(met_.size() + 1)};
+        Met& met = met_.try_emplace(&binding, first).first->second;
+        if (std::exchange(met.is_referred_to, true)) return reference_to(met.label, met.kind);
+        Type type = describe_form(binding);
+        met.kind = type.kind();
+        met.is_referred_to = has_references(type);
+        return met.is_referred_to ? with_label(type, met.label) : type;
+    }
+
     Type describe_form(const Binding& binding) {
         switch (binding.form) {
         case Form::string: return TypeKind::string;
@@ -52,7 +74,6 @@ class Describer {
         case Form::optional: return Type::optional(describe(binding.element()));
         case Form::variant: return variant(binding);
         case Form::keyed: return keyed(binding);
-        case Form::adapted: return describe(binding.element());
         default: return binding.scalar;
         }
     }
@@ -89,7 +110,9 @@ class Describer {
         }
         for (const Member& member : binding.members) {
             if (member.binding == nullptr) continue;
-            const Type type = describe(member.binding());
+            // The fields of a base are written out, even while the base is being described.
+            const Type type = member.name != nullptr ? describe(member.binding())
+                                                     : describe_form(member.binding());
             if (member.name != nullptr) {
                 fields.push_back({member.name, type, names_in(member.was)});
             } else {
@@ -116,11 +139,18 @@ class Describer {
         return Type::variant(std::move(alternatives));
     }
 
-    std::vector<const Binding*> open_;
+    std::map<const Binding*, Met> met_;
 };
 
 } // namespace
 
-Type describe(const Binding& binding) { return Describer().describe(binding); }
+Type describe(const Binding& binding) {
+    Result<Type> type = resolve_references(Describer().outline(binding));
+    if (!type) {
+        misuse(cat("the type ", binding.name == nullptr ? "given" : binding.name,
+                   " cannot be saved: ", type.error().message()));
+    }
+    return std::move(*type);
+}
 
 } // namespace stele::detail

@@ -22,7 +22,6 @@ struct EventRow {
     static constexpr std::size_t target = 8;
     static constexpr std::size_t happening = 16;
     static constexpr std::size_t has_payload = 17;
-    static constexpr std::size_t payload = 18;
 };
 
 /// A tag's events have no `value`, and that of a change is empty.

@@ -7,7 +7,10 @@
 namespace stele::detail {
 
 struct TypeAccess {
+    using Node = Type::Node;
     static const auto& facts(const Type& type) { return *type.facts_; }
+    static auto& pointer(Type& type) { return type.facts_; }
+    static Type make(Node node);
     /// The same struct, for which `is_duration` holds.
     static Type as_duration(const Type& structure);
     /// The set of the single bits of an unsigned enum, whose element has these `listed_flags`.
@@ -40,6 +43,12 @@ constexpr bool has_element(TypeKind kind) {
     return !is_scalar(kind) && kind != TypeKind::structure && kind != TypeKind::variant;
 }
 
+/// Whether it is an optional of a recursive type. That is laid out as a list of at most one
+/// element, since a row cannot hold itself.
+inline bool is_boxed(const Type& type) {
+    return type.kind() == TypeKind::optional && type.is_recursive();
+}
+
 /// Whether a value's row holds a count, with the elements elsewhere.
 inline bool is_counted(const Type& type) {
     switch (type.kind()) {
@@ -48,7 +57,7 @@ inline bool is_counted(const Type& type) {
     case TypeKind::set:
     case TypeKind::map: return true;
     case TypeKind::array: return type.size() * row_size(type.element()) > large_value_bytes;
-    default: return false;
+    default: return is_boxed(type);
     }
 }
 

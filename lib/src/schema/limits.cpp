@@ -1,12 +1,20 @@
 #include "schema/limits.hpp"
 
 #include "base/support.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
 #include "schema/schema_access.hpp"
+#include "schema/type_node.hpp"
+
+#include <algorithm>
 
 namespace stele::detail {
 
 std::uint64_t described_bytes(const Type& type) {
+    // A row can hold a part many times that the outline has once.
+    if (type.is_recursive()) {
+        return std::max(described_bytes(outline_of(type)),
+                        node_of(type).row_parts * schema_part_bytes);
+    }
     std::uint64_t bytes = schema_part_bytes;
     for (const Field& field : type.fields()) {
         bytes += field.name.size() + described_bytes(field.type);
@@ -52,6 +60,16 @@ Result<void> check_type_count(std::uint64_t count, const Limits& limits) {
 
 Error too_many_bytes(const Limits& limits) {
     return past_limit("the world needs more memory", "max_bytes", limits.max_bytes);
+}
+
+std::size_t value_depth_limit(const Limits& limits) {
+    return Type::max_value_depth / Type::max_depth *
+           static_cast<std::size_t>(std::min<std::uint64_t>(limits.max_depth, Type::max_depth));
+}
+
+std::string too_deep_for_any_limit() {
+    return cat("nests more than ", Type::max_value_depth,
+               " deep, which no max_depth allows; keep so long a chain in a list, or as entities");
 }
 
 Error schema_too_big(const Limits& limits) {

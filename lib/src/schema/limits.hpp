@@ -17,6 +17,11 @@ Result<void> check_type_count(std::uint64_t count, const Limits& limits);
 Error too_many_bytes(const Limits& limits);
 Error schema_too_big(const Limits& limits);
 
+/// How many levels of recursive types a value may have.
+std::size_t value_depth_limit(const Limits& limits);
+/// Continues a sentence whose subject is a value that passes `Type::max_value_depth`.
+std::string too_deep_for_any_limit();
+
 /// What a type, field or enum value counts for, apart from its name.
 inline constexpr std::uint64_t schema_part_bytes = 32;
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace stele::detail {
 namespace {
@@ -34,19 +35,30 @@ std::size_t count_slips(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-bool is_much_the_same(const Type& old, const Type& now) {
-    if (old == now) return true;
-    if (old.kind() == TypeKind::optional) return is_much_the_same(old.element(), now);
-    if (now.kind() == TypeKind::optional) return is_much_the_same(old, now.element());
+bool is_much_the_same(const Type& saved, const Type& present) {
     const auto is_numeric = [](TypeKind kind) {
         return is_integer(kind) || kind == TypeKind::f32 || kind == TypeKind::f64;
     };
-    if (old.kind() != now.kind()) return is_numeric(old.kind()) && is_numeric(now.kind());
-    if (has_element(old.kind())) return is_much_the_same(old.element(), now.element());
-    return std::ranges::any_of(old.fields(), [&](const Field& field) {
-        const Field* kept = now.field(field.name);
-        return kept != nullptr && is_much_the_same(field.type, kept->type);
-    });
+    std::set<std::pair<const Type*, const Type*>> seen;
+    std::vector<std::pair<const Type*, const Type*>> waiting{{&saved, &present}};
+    while (!waiting.empty()) {
+        const auto [old, now] = waiting.back();
+        waiting.pop_back();
+        if (!seen.emplace(old, now).second) continue;
+        if (*old == *now || (is_numeric(old->kind()) && is_numeric(now->kind()))) return true;
+        if (old->kind() == TypeKind::optional) {
+            waiting.emplace_back(&old->element(), now);
+        } else if (now->kind() == TypeKind::optional) {
+            waiting.emplace_back(old, &now->element());
+        } else if (old->kind() == now->kind()) {
+            if (has_element(old->kind())) waiting.emplace_back(&old->element(), &now->element());
+            for (const Field& field : old->fields()) {
+                const Field* kept = now->field(field.name);
+                if (kept != nullptr) waiting.emplace_back(&field.type, &kept->type);
+            }
+        }
+    }
+    return false;
 }
 
 } // namespace

@@ -2,7 +2,8 @@
 
 #include "base/support.hpp"
 #include "base/text.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
+#include "schema/type_node.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,28 +14,6 @@ namespace stele {
 
 using detail::cat;
 using detail::invalid;
-
-struct Type::Node {
-    TypeKind kind = TypeKind::structure;
-    std::vector<Field> fields{};
-    std::optional<Type> element{};
-    std::size_t size = 0;
-    std::vector<Enumerator> enumerators{};
-    std::vector<std::string> removed{};
-    bool duration = false;
-    std::optional<Type> listed_flags{};
-
-    // Derived from the above. Sizes stop growing just past their limit, so they cannot overflow.
-    std::size_t row_size = 0;
-    std::size_t leaves = 1;
-    std::size_t depth = 1;
-    bool flat = true;
-    bool entities = false;
-    /// The positions of the fields or enumerators, sorted. Empty when there are few.
-    std::vector<std::uint32_t> by_name{};
-    std::vector<std::uint32_t> by_value{};
-    Facts facts{};
-};
 
 namespace {
 
@@ -97,61 +76,112 @@ Result<void> check_names(std::span<const Named> items, std::string_view what,
     return {};
 }
 
+/// Leaves out the inner types that are recursive.
+Result<void> check_outside_recursion(const Type& type) {
+    if (detail::node_of(type).leaves > Type::max_leaves) {
+        return Error(ErrorCode::limit, cat("a value would hold more than ", Type::max_leaves,
+                                           " numbers; use a list"));
+    }
+    if (type.kind() == TypeKind::array && type.size() == 0) {
+        return invalid("an array needs a size of at least 1");
+    }
+    if (type.kind() == TypeKind::variant && (type.fields().empty() || type.fields().size() > 256)) {
+        return invalid("a variant needs from 1 to 256 alternatives");
+    }
+    if (type.kind() == TypeKind::enumeration) {
+        const TypeKind width = type.element().kind();
+        if (!detail::is_integer(width)) return invalid("an enum's width must be an integer type");
+        for (const Enumerator& named : type.enumerators()) {
+            if (!detail::fits(detail::integer_value(named.value, width), width)) {
+                return invalid("the enum value ", detail::quote(named.name), " does not fit ",
+                               to_string(width));
+            }
+        }
+        return check_names(type.enumerators(), "enum value");
+    }
+    STELE_TRY(check_names(type.fields(), "field", type.removed_fields()));
+    for (const Field& field : type.fields()) {
+        if (field.type.is_recursive()) continue;
+        if (auto checked = field.type.check(); !checked) return checked.error().within(field.name);
+    }
+    const std::optional<Type>& element = detail::node_of(type).element;
+    return element && !element->is_recursive() ? element->check() : Result<void>{};
+}
+
 } // namespace
 
-Type::Type(Node node) {
+void Type::Node::derive() {
     constexpr std::size_t max_row = max_leaves * 16;
-    const auto absorb = [&](const Node& inner) {
-        node.depth = std::max(node.depth, inner.depth + 1);
-        node.flat = node.flat && inner.flat;
-        node.entities = node.entities || inner.entities;
-    };
-    const bool overlaid = node.kind == TypeKind::variant;
+    open = label != 0 || reference != 0;
+    detail::each_inner(*this, [&](const Type& type) {
+        const Node& inner = detail::node_of(type);
+        flat = flat && inner.flat;
+        entities = entities || inner.entities;
+        recursive = recursive || inner.recursive;
+        open = open || inner.open;
+    });
+    const bool overlaid = kind == TypeKind::variant;
     std::size_t field_bytes = 0;
-    for (const Field& field : node.fields) {
-        const Node& inner = *field.type.facts_->node;
-        absorb(inner);
+    for (const Field& field : fields) {
+        const Node& inner = detail::node_of(field.type);
         field_bytes = overlaid ? std::max(field_bytes, inner.row_size)
                                : capped(field_bytes + inner.row_size, max_row);
-        node.leaves = capped(node.leaves + inner.leaves, max_leaves);
+        leaves = capped(leaves + inner.leaves, max_leaves);
+        row_parts = capped(row_parts + inner.row_parts, max_leaves);
+        depth = std::max(depth, inner.depth + 1);
     }
-    const Node* element = node.element ? node.element->facts_->node : nullptr;
-    if (element != nullptr) absorb(*element);
+    const Node* held = element ? &detail::node_of(*element) : nullptr;
 
     bool counted = false;
-    if (element == nullptr && detail::is_scalar(node.kind)) {
-        node.row_size = scalar_size(node.kind);
-        node.entities = node.kind == TypeKind::entity;
-    } else if (element == nullptr) {
-        node.row_size = overlaid ? field_bytes + 1 : std::max<std::size_t>(field_bytes, 1);
-    } else if (node.kind == TypeKind::enumeration) {
-        node.row_size = element->row_size;
-    } else if (node.kind == TypeKind::optional) {
-        node.row_size = element->row_size + 1;
-        node.leaves = element->leaves;
-    } else if (node.kind == TypeKind::array) {
-        const std::uint64_t size = capped(node.size, max_leaves);
-        node.leaves = capped(size * element->leaves, max_leaves);
-        node.row_size = capped(size * element->row_size, max_row);
-        counted = node.row_size > detail::large_value_bytes;
+    if (held == nullptr && detail::is_scalar(kind)) {
+        row_size = scalar_size(kind);
+        entities = kind == TypeKind::entity;
+    } else if (held == nullptr) {
+        row_size = overlaid ? field_bytes + 1 : std::max<std::size_t>(field_bytes, 1);
+    } else if (kind == TypeKind::enumeration) {
+        row_size = held->row_size;
+    } else if (kind == TypeKind::optional && !recursive) {
+        row_size = held->row_size + 1;
+        leaves = held->leaves;
+    } else if (kind == TypeKind::array) {
+        const std::uint64_t count = capped(size, max_leaves);
+        leaves = capped(count * held->leaves, max_leaves);
+        row_size = capped(count * held->row_size, max_row);
+        counted = row_size > detail::large_value_bytes;
     } else {
         counted = true;
     }
-    if (counted) {
-        node.row_size = sizeof(std::uint32_t);
-        node.flat = false;
+    if (held != nullptr && (!recursive || kind == TypeKind::array)) {
+        depth = held->depth + 1;
+        row_parts = counted ? 1 : held->row_parts + 1;
     }
-    node.by_name = node.fields.empty() ? index_by(node.enumerators, &Enumerator::name)
-                                       : index_by(node.fields, &Field::name);
-    node.by_value = index_by(node.enumerators, &Enumerator::value);
+    if (counted) {
+        row_size = sizeof(std::uint32_t);
+        flat = false;
+    }
+    by_name =
+        fields.empty() ? index_by(enumerators, &Enumerator::name) : index_by(fields, &Field::name);
+    by_value = index_by(enumerators, &Enumerator::value);
+    facts = {this,     fields.data(), fields.size(), element ? &*element : nullptr,
+             size,     row_size,      kind,          flat,
+             entities, recursive};
+}
+
+Type::Type(Node node) {
     const auto kept = std::make_shared<Node>(std::move(node));
-    kept->facts = {kept.get(),          kept->fields.data(),
-                   kept->fields.size(), kept->element ? &*kept->element : nullptr,
-                   kept->size,          kept->row_size,
-                   kept->kind,          kept->flat,
-                   kept->entities};
+    kept->derive();
     facts_ = {kept, &kept->facts};
 }
+
+Type detail::TypeAccess::make(Node node) { return Type(std::move(node)); }
+
+Type::Type(const Type& other) : facts_(other.facts_) {
+    if (facts_ != nullptr && facts_.use_count() == 0) {
+        facts_ = {facts_->node->owner.lock(), facts_.get()};
+    }
+}
+
+Type& Type::operator=(const Type& other) { return *this = Type(other); }
 
 Type::Type() : Type(Node{}) {}
 
@@ -213,7 +243,7 @@ Type Type::map(Type key, Type value) {
 
 std::span<const Enumerator> Type::enumerators() const { return facts_->node->enumerators; }
 std::span<const std::string> Type::removed_fields() const { return facts_->node->removed; }
-std::size_t Type::depth() const { return facts_->node->depth; }
+std::size_t Type::depth() const { return detail::outline_of(*this).facts_->node->depth; }
 
 const Field* Type::field(std::string_view name) const {
     return find_by(facts_->node->fields, &Field::name, facts_->node->by_name, name);
@@ -232,42 +262,35 @@ void Type::refuse_element() const {
 }
 
 Result<void> Type::check() const {
-    if (facts_->node->depth > max_depth) {
-        return Error(ErrorCode::limit, cat("types nest more than ", max_depth, " deep"));
+    if (depth() > max_depth) return detail::types_too_deep();
+    if (facts_->node->open) return invalid("a type uses self outside its Type::recursive");
+    if (!is_recursive()) return check_outside_recursion(*this);
+    for (const Type* part : detail::recursive_parts(*this)) {
+        STELE_TRY(check_outside_recursion(*part));
     }
-    if (facts_->node->leaves > max_leaves) {
-        return Error(ErrorCode::limit,
-                     cat("a value would hold more than ", max_leaves, " numbers; use a list"));
-    }
-    if (kind() == TypeKind::array && size() == 0) {
-        return invalid("an array needs a size of at least 1");
-    }
-    if (kind() == TypeKind::variant && (fields().empty() || fields().size() > 256)) {
-        return invalid("a variant needs from 1 to 256 alternatives");
-    }
-    if (kind() == TypeKind::enumeration) {
-        const TypeKind width = element().kind();
-        if (!detail::is_integer(width)) return invalid("an enum's width must be an integer type");
-        for (const Enumerator& named : enumerators()) {
-            if (!detail::fits(detail::integer_value(named.value, width), width)) {
-                return invalid("the enum value ", detail::quote(named.name), " does not fit ",
-                               to_string(width));
-            }
-        }
-        return check_names(enumerators(), "enum value");
-    }
-    STELE_TRY(check_names(fields(), "field", removed_fields()));
-    for (const Field& field : fields()) {
-        if (auto checked = field.type.check(); !checked) return checked.error().within(field.name);
-    }
-    return facts_->node->element ? element().check() : Result<void>{};
+    return {};
+}
+
+bool detail::same_outside_recursion(const Type& a, const Type& b) {
+    const auto same = [](const Type& one, const Type& other) {
+        return (one.is_recursive() && other.is_recursive()) || one == other;
+    };
+    const auto same_field = [&](const Field& one, const Field& other) {
+        return one.name == other.name && same(one.type, other.type);
+    };
+    const TypeAccess::Node& x = node_of(a);
+    const TypeAccess::Node& y = node_of(b);
+    return x.kind == y.kind && x.size == y.size && x.label == y.label &&
+           x.reference == y.reference && std::ranges::equal(x.fields, y.fields, same_field) &&
+           (!x.element || !y.element || same(*x.element, *y.element)) &&
+           x.enumerators == y.enumerators;
 }
 
 bool operator==(const Type& a, const Type& b) {
-    const Type::Node& x = *a.facts_->node;
-    const Type::Node& y = *b.facts_->node;
-    return &x == &y || (x.kind == y.kind && x.size == y.size && x.fields == y.fields &&
-                        x.element == y.element && x.enumerators == y.enumerators);
+    if (a.facts_ == b.facts_) return true;
+    if (a.is_recursive() != b.is_recursive()) return false;
+    return a.is_recursive() ? detail::same_recursive_type(a, b)
+                            : detail::same_outside_recursion(a, b);
 }
 
 Type detail::TypeAccess::as_duration(const Type& structure) {

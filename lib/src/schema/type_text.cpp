@@ -2,7 +2,7 @@
 #include <stele/schema.hpp>
 
 #include "base/support.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
 #include "schema/schema_access.hpp"
 
 #include <array>
@@ -46,7 +46,7 @@ Value describe_enum(const Type& type) {
     return Value::object(std::move(members));
 }
 
-Value describe(const Type& type) {
+Value describe_kind(const Type& type) {
     const std::string kind(to_string(type.kind()));
     switch (type.kind()) {
     case TypeKind::enumeration: return describe_enum(type);
@@ -63,6 +63,18 @@ Value describe(const Type& type) {
     }
     default: return kind;
     }
+}
+
+/// This and the functions above take an outline.
+Value describe(const Type& type) {
+    if (const std::uint32_t label = detail::reference_of(type)) {
+        return Value::object({{"ref", label}});
+    }
+    Value described = describe_kind(type);
+    if (const std::uint32_t label = detail::label_of(type)) {
+        described.edit_members().insert(described.edit_members().begin(), {"id", label});
+    }
+    return described;
 }
 
 std::string join(std::span<const Field> fields) {
@@ -83,6 +95,24 @@ std::string enum_text(const Type& type) {
         }
     }
     return cat("enum ", to_string(type.element()), " {", out, "}");
+}
+
+std::string kind_text(const Type& type) {
+    const std::string_view kind = to_string(type.kind());
+    switch (type.kind()) {
+    case TypeKind::enumeration: return enum_text(type);
+    case TypeKind::list:
+    case TypeKind::set:
+    case TypeKind::optional: return cat(kind, "<", to_string(type.element()), ">");
+    case TypeKind::array: return cat(kind, "<", to_string(type.element()), ", ", type.size(), ">");
+    case TypeKind::structure: return join(type.fields());
+    case TypeKind::variant: return cat(kind, " ", join(type.fields()));
+    case TypeKind::map: {
+        const auto entry = type.element().fields();
+        return cat(kind, "<", to_string(entry[0].type), ", ", to_string(entry[1].type), ">");
+    }
+    default: return std::string(kind);
+    }
 }
 
 } // namespace
@@ -107,21 +137,10 @@ std::string_view to_string(Cleanup cleanup) {
 }
 
 std::string to_string(const Type& type) {
-    const std::string_view kind = to_string(type.kind());
-    switch (type.kind()) {
-    case TypeKind::enumeration: return enum_text(type);
-    case TypeKind::list:
-    case TypeKind::set:
-    case TypeKind::optional: return cat(kind, "<", to_string(type.element()), ">");
-    case TypeKind::array: return cat(kind, "<", to_string(type.element()), ", ", type.size(), ">");
-    case TypeKind::structure: return join(type.fields());
-    case TypeKind::variant: return cat(kind, " ", join(type.fields()));
-    case TypeKind::map: {
-        const auto entry = type.element().fields();
-        return cat(kind, "<", to_string(entry[0].type), ", ", to_string(entry[1].type), ">");
-    }
-    default: return std::string(kind);
-    }
+    const Type& outline = detail::outline_of(type);
+    if (const std::uint32_t label = detail::reference_of(outline)) return cat("#", label);
+    const std::uint32_t label = detail::label_of(outline);
+    return label == 0 ? kind_text(outline) : cat("#", label, " ", kind_text(outline));
 }
 
 std::string to_string(const Declaration& declaration) {
@@ -145,7 +164,9 @@ Value describe(const Declaration& declaration) {
     if (declaration.role == Role::reader) {
         members.push_back({"relation", declaration.relation});
     } else if (!declaration.type.is_tag()) {
-        members.push_back({"fields", describe(declaration.type.fields())});
+        const Type& outline = detail::outline_of(declaration.type);
+        if (const std::uint32_t label = detail::label_of(outline)) members.push_back({"id", label});
+        members.push_back({"fields", describe(outline.fields())});
     }
     if (options.exclusive) members.push_back({"exclusive", true});
     if (options.ordered) members.push_back({"ordered", true});

@@ -6,6 +6,7 @@
 #include <stele/detail/memory.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace stele::detail {
 namespace {
@@ -139,9 +140,8 @@ class HoleFinder {
     std::size_t data_end_ = 0;
 };
 
-} // namespace
-
-Result<void> check_no_unsaved_state(const Binding& binding) {
+Result<void> check_once(const Binding& binding, std::set<const Binding*>& seen) {
+    if (!seen.insert(&binding).second) return {};
     if (binding.stateful_comparison) {
         const char* container = binding.form != Form::keyed  ? "priority_queue"
                                 : binding.element == nullptr ? "set"
@@ -152,7 +152,7 @@ Result<void> check_no_unsaved_state(const Binding& binding) {
     }
     for (const Member& member : binding.members) {
         if (member.binding == nullptr) continue;
-        const Result<void> checked = check_no_unsaved_state(member.binding());
+        const Result<void> checked = check_once(member.binding(), seen);
         if (!checked) return member.name == nullptr ? checked : checked.error().within(member.name);
     }
     if (const auto hole = binding.layout.checkable ? HoleFinder(binding).find() : std::nullopt) {
@@ -161,9 +161,16 @@ Result<void> check_no_unsaved_state(const Binding& binding) {
                        "not be saved, add skip_rest()");
     }
     for (const BindingOf part : {binding.key, binding.element}) {
-        if (part != nullptr) STELE_TRY(check_no_unsaved_state(part()));
+        if (part != nullptr) STELE_TRY(check_once(part(), seen));
     }
     return {};
+}
+
+} // namespace
+
+Result<void> check_no_unsaved_state(const Binding& binding) {
+    std::set<const Binding*> seen;
+    return check_once(binding, seen);
 }
 
 } // namespace stele::detail

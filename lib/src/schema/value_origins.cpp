@@ -1,8 +1,8 @@
 #include "schema/value_origins.hpp"
 
 #include "base/text.hpp"
-#include "schema/layout.hpp"
 #include "schema/list.hpp"
+#include "schema/recursion.hpp"
 #include "schema/schema_access.hpp"
 #include "schema/suggest.hpp"
 
@@ -16,14 +16,14 @@ namespace {
 thread_local ValueOrigins* checking_origins = nullptr;
 std::atomic<std::uint32_t> last_origin_number = 0;
 
-void add_field_names(const Type& type, std::set<std::string_view>& names) {
-    names.insert(type.removed_fields().begin(), type.removed_fields().end());
-    for (const Field& field : type.fields()) {
-        names.insert(field.name);
-        names.insert(field.was.begin(), field.was.end());
-        add_field_names(field.type, names);
-    }
-    if (has_element(type.kind())) add_field_names(type.element(), names);
+void add_field_names(const Type& whole, std::set<std::string_view>& names) {
+    each_type(whole, [&](const Type& type) {
+        names.insert(type.removed_fields().begin(), type.removed_fields().end());
+        for (const Field& field : type.fields()) {
+            names.insert(field.name);
+            names.insert(field.was.begin(), field.was.end());
+        }
+    });
 }
 
 } // namespace
@@ -41,13 +41,18 @@ std::uint32_t ValueOrigins::number_of(const Type* saved, const Type* present,
 }
 
 void ValueOrigins::number_parts(const Type& saved, const Type* present, SavedNumbers& numbers) {
-    if (!numbers.emplace(&saved, number_of(&saved, present, {})).second) return;
-    for (const Field& field : saved.fields()) {
-        number_parts(field.type, present == nullptr ? nullptr : &present->field(field.name)->type,
-                     numbers);
+    std::vector<std::pair<const Type*, const Type*>> waiting{{&saved, present}};
+    while (!waiting.empty()) {
+        const auto [old, now] = waiting.back();
+        waiting.pop_back();
+        if (!numbers.emplace(old, number_of(old, now, {})).second) continue;
+        for (const Field& field : old->fields()) {
+            waiting.emplace_back(&field.type,
+                                 now == nullptr ? nullptr : &now->field(field.name)->type);
+        }
+        if (!has_element(old->kind())) continue;
+        waiting.emplace_back(&old->element(), now == nullptr ? nullptr : &now->element());
     }
-    if (!has_element(saved.kind())) return;
-    number_parts(saved.element(), present == nullptr ? nullptr : &present->element(), numbers);
 }
 
 void ValueOrigins::mark_saved(Value& value, const Type& saved, const Type* present) {

@@ -79,8 +79,9 @@ SaveSlots::Parts& SaveSlots::parts() const {
 
 Result<void> SaveSlots::save(std::string_view slot, const World& world, Metadata metadata,
                              Thumbnail thumbnail) {
+    STELE_LET(const Snapshot captured, in_file(path(slot), snapshot_to_save(world)));
     const Snapshot snapshot =
-        with_thumbnail(world.full_snapshot().with_metadata(std::move(metadata)), thumbnail);
+        with_thumbnail(captured.with_metadata(std::move(metadata)), thumbnail);
     return parts().now(slot, [&] { return parts_->folder_for(world).save(slot, snapshot); });
 }
 
@@ -127,8 +128,13 @@ std::filesystem::path SaveSlots::path(std::string_view slot) const {
 
 Pending<void> SaveSlots::save_in_background(std::string_view slot, const World& world,
                                             Metadata metadata, Thumbnail thumbnail) {
-    return save_in_background(slot, world.full_snapshot().with_metadata(std::move(metadata)),
-                              thumbnail);
+    const Result<Snapshot> captured = in_file(path(slot), snapshot_to_save(world));
+    if (captured) {
+        return save_in_background(slot, captured->with_metadata(std::move(metadata)), thumbnail);
+    }
+    // It takes its turn as any failure does, but must not replace a save that is waiting.
+    return parts().queue.post(
+        stem_of(slot), [refusal = captured.error()]() -> Result<void> { return refusal; }, false);
 }
 
 Pending<void> SaveSlots::save_in_background(std::string_view slot, const Snapshot& snapshot,

@@ -49,8 +49,9 @@ FileKind form_for(const Path& path) {
 }
 
 /// It is encoded before anything else can run.
-Snapshot to_encode(const World& world, Metadata metadata) {
-    return borrowed_snapshot(world).with_metadata(std::move(metadata));
+Result<Snapshot> to_encode(const World& world, Metadata metadata) {
+    STELE_LET(const Snapshot borrowed, borrowed_snapshot(world));
+    return borrowed.with_metadata(std::move(metadata));
 }
 
 } // namespace
@@ -73,12 +74,14 @@ Result<void> save(const World& world, const Path& path, Metadata metadata,
                   const FileOptions& options) {
     FileOptions chosen = options;
     if (chosen.jobs == nullptr) chosen.jobs = jobs_of(world);
-    return write_world(to_encode(world, std::move(metadata)), path, form_for(path), chosen);
+    STELE_LET(Snapshot snapshot, in_file(path, to_encode(world, std::move(metadata))));
+    return write_world(std::move(snapshot), path, form_for(path), chosen);
 }
 
 Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata,
                                         const Limits& limits) {
-    return encode_whole(to_encode(world, std::move(metadata)), limits, {.jobs = jobs_of(world)});
+    STELE_LET(Snapshot snapshot, to_encode(world, std::move(metadata)));
+    return encode_whole(std::move(snapshot), limits, {.jobs = jobs_of(world)});
 }
 
 Result<Snapshot> load(const Path& path, const FileOptions& options) {

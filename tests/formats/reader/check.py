@@ -110,6 +110,24 @@ class SavedFiles(unittest.TestCase):
         self.assertEqual(read_stele(self.folder / "tool/origins.stele").origins, lines)
         self.assertEqual(json.loads(self.tool("convert", "origins.stele", "-"))["origins"], lines)
 
+    def test_recursive_types_are_those_of_the_tool(self):
+        def node(name, next=None, below=()):
+            return {"name": name, "next": next, "below": list(below), "brackets": [[], [[]]]}
+        fields = {"name": "string", "next": {"optional": {"ref": 7}}, "below": {"list": {"ref": 7}},
+                  "brackets": {"id": 3, "list": {"ref": 3}}}
+        declared = {"id": 7, "fields": [{"name": name, "type": of} for name, of in fields.items()]}
+        tree = node("root", node("a" * 3000, node("b" * 3000)), [node("c", node("d")), node("e")])
+        (self.folder / "tool/tree.json").write_text(json.dumps({
+            "format": "stele-world", "version": 2,
+            "schema": {"components": {"Tree": declared}, "relations": {"Path": declared},
+                       "readers": {"log": {"relation": "Path"}}},
+            "entities": [{"id": "1v0", "components": {"Tree": tree}}],
+            "layout": {"unread": {"log": [{"source": "1v0", "target": "2v0", "event": "added", "value": tree}]}}}))
+        self.tool("convert", "tree.json", "tree.stele")
+        world = read_stele(self.folder / "tool/tree.stele")
+        self.assertEqual(world.entities["1v0"]["components"]["Tree"], tree)
+        self.compare(world, json.loads(self.tool("convert", "tree.stele", "-")))
+
     def test_the_files_use_every_feature(self):
         self.assertEqual(FEATURES - used, set())
 

@@ -1,7 +1,7 @@
 """What a section's columns hold, and the world's hash. A column is a dict of lists of pages, by range."""
 from collections import namedtuple
 
-from header import COMPONENT, KINDS, READER, Type
+from header import COMPONENT, KINDS, READER, REFERENCE, Type
 from wire import hash_bytes, hash_words, used
 
 FREE_SLOTS, TABLE, PAIRS, RESOURCE, UNREAD = range(5)
@@ -33,7 +33,9 @@ def column_types(kind, types):
 
 
 def description(of):
-    words = [KINDS.index(of.kind), of.size, len(of.fields) + len(of.enumerators)]
+    if of.kind == "ref":
+        return [REFERENCE, of.id, 0]
+    words = [KINDS.index(of.kind) + 256 * of.id, of.size, len(of.fields) + len(of.enumerators)]
     for name, value in of.enumerators:
         words += [hash_bytes(name), value]
     for name, field in of.fields:

@@ -34,6 +34,7 @@ class PageReader:
 
     def value(self, of, row):
         used.add(of.kind)
+        of = of.target
         if of.kind in CODES:
             return scalar(of.kind, row)
         if of.kind == "entity":
@@ -48,8 +49,11 @@ class PageReader:
             name, field = of.fields[row[0]]
             return {name: self.value(field, row[1:1 + field.row])}
         if of.kind == "optional":
-            held = self.value(of.element, row[1:]) if row[0] else None
-            return [held] if row[0] and of.element.kind in ("entity", "optional") else held
+            if of.counted:
+                held = self.counted(of.element, *struct.unpack("<I", row))
+            else:
+                held = [self.value(of.element, row[1:])] if row[0] else []
+            return None if not held else held if of.element.target.kind in ("entity", "optional") else held[0]
         items = self.counted(of.element or BYTE, *struct.unpack("<I", row)) if of.counted else self.values(of.element, row)
         if of.kind == "string":
             return text(bytes(items))

@@ -13,7 +13,7 @@
 namespace stele::detail {
 
 struct Binding;
-/// Inner bindings are reached through a call, so that a type that holds itself can be reported.
+/// Inner bindings are reached through a call, so that a type can hold itself.
 using BindingOf = const Binding& (*)();
 
 enum class Form : std::uint8_t {

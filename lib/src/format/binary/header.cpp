@@ -1,8 +1,8 @@
 #include "format/binary/header.hpp"
 
 #include "base/text.hpp"
-#include "schema/layout.hpp"
 #include "schema/limits.hpp"
+#include "schema/recursion.hpp"
 #include "schema/schema_access.hpp"
 
 #include <header_generated.h>
@@ -24,6 +24,9 @@ Offset<flatbuffers::Vector<T>> write_list(Builder& out, const std::vector<T>& it
 
 // The order of the calls decides the bytes, so none is left to the compiler as an argument.
 Offset<wire::Type> write_type(Builder& out, const Type& type) {
+    if (const std::uint32_t label = reference_of(type)) {
+        return wire::CreateType(out, reference_kind, {}, {}, 0, {}, label);
+    }
     std::vector<Offset<wire::Field>> fields;
     for (const Field& field : type.fields()) {
         const auto name = out.CreateSharedString(field.name);
@@ -39,13 +42,15 @@ Offset<wire::Type> write_type(Builder& out, const Type& type) {
     const auto field_list = write_list(out, fields);
     const auto enumerator_list = write_list(out, enumerators);
     return wire::CreateType(out, static_cast<std::uint8_t>(type.kind()), field_list, element,
-                            static_cast<std::uint32_t>(type.size()), enumerator_list);
+                            static_cast<std::uint32_t>(type.size()), enumerator_list,
+                            label_of(type));
 }
 
 Offset<wire::Declaration> write_declaration(Builder& out, const Declaration& declared) {
     const RelationOptions& options = declared.options;
     const auto name = out.CreateSharedString(declared.name);
-    const auto type = write_type(out, declared.role == Role::reader ? Type() : declared.type);
+    const auto type =
+        write_type(out, declared.role == Role::reader ? Type() : outline_of(declared.type));
     const auto unless_empty = [&](const std::string& text) {
         return text.empty() ? Offset<flatbuffers::String>() : out.CreateSharedString(text);
     };
@@ -127,11 +132,16 @@ class SchemaReader {
 
     /// `Schema::declare` checks what this does not.
     Type type(const wire::Type* stored) {
-        if (!require(stored != nullptr &&
-                     stored->kind() <= static_cast<std::uint8_t>(TypeKind::set)) ||
-            !spend(schema_part_bytes)) {
-            return {};
+        if (!require(stored != nullptr) || !spend(schema_part_bytes)) return {};
+        if (stored->kind() == reference_kind) {
+            return require(stored->id() != 0) ? reference_to(stored->id()) : Type();
         }
+        const Type outline = unlabelled_type(stored);
+        return stored->id() == 0 ? outline : with_label(outline, stored->id());
+    }
+
+    Type unlabelled_type(const wire::Type* stored) {
+        if (!require(stored->kind() <= static_cast<std::uint8_t>(TypeKind::set))) return {};
         const auto kind = static_cast<TypeKind>(stored->kind());
         if (is_scalar(kind)) return kind;
         if (!has_element(kind)) {
@@ -170,7 +180,12 @@ class SchemaReader {
         require(stored.role() <= static_cast<std::uint8_t>(Role::reader) &&
                 stored.on_target_despawn() <= static_cast<std::uint8_t>(Cleanup::ignore));
         Declaration declared{static_cast<Role>(stored.role()), name(stored.name())};
-        declared.type = type(stored.type());
+        const Type outline = type(stored.type());
+        if (!error_) {
+            const Result<Type> resolved = resolve_references(outline);
+            if (!resolved) return keep(resolved.error());
+            declared.type = *resolved;
+        }
         declared.options = {stored.exclusive(), stored.ordered(), stored.allow_self(),
                             static_cast<Cleanup>(stored.on_target_despawn()),
                             name(stored.aspect())};

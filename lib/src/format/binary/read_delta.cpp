@@ -102,7 +102,7 @@ class DeltaReader {
     std::size_t first_step() { return in_.number(Column::max_ranges); }
 
     void column(PendingColumn& pending, std::size_t step, std::size_t depth) {
-        in_.require(depth <= Type::max_depth);
+        in_.require(depth <= max_large_depth);
         for (std::uint32_t end = 0; step != 0 && !in_.failed();
              step = in_.number(Column::max_ranges - end)) {
             end += static_cast<std::uint32_t>(step);
@@ -249,10 +249,11 @@ Result<Snapshot> DeltaChain::finish(std::uint64_t expected) {
         if (sections.emplace_back(pending.build()) == nullptr) return bad_directory();
     }
     Snapshot snapshot = make_snapshot(schema_, std::move(sections));
-    STELE_TRY(checks_.footprint.check(snapshot));
+    STELE_TRY(checks_.footprint.check_size(snapshot));
     if (auto valid = checks_.validator.check(snapshot); !valid) {
         return damaged(valid.error().message());
     }
+    STELE_TRY(checks_.footprint.check_depth(snapshot));
     if (snapshot.hash() != expected) {
         return damaged("the world's hash is ", to_hex(snapshot.hash()), ", not the stored ",
                        to_hex(expected));

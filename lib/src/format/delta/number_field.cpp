@@ -27,7 +27,7 @@ void list_numbers(const Type& type, NumberField at, std::vector<NumberField>& fi
         for (const Field& field : type.fields()) part(field.type);
     } else if (kind == TypeKind::array && !is_counted(type)) {
         for (std::size_t i = 0; i < type.size(); ++i) part(type.element());
-    } else if (kind == TypeKind::optional) {
+    } else if (kind == TypeKind::optional && !is_boxed(type)) {
         words(1, 1);
         part(type.element());
     } else if (kind == TypeKind::variant) {

@@ -1,7 +1,7 @@
 // The reverse of `describe`.
 #include "base/text.hpp"
 #include "format/json/read.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
 #include "schema/schema_access.hpp"
 #include "schema/suggest.hpp"
 
@@ -27,6 +27,20 @@ Result<std::uint32_t> read_version(Json object) {
     STELE_LET(const Value number,
               found ? read_json_value(*found, TypeKind::u32, "version") : Value(0));
     return static_cast<std::uint32_t>(number.as_uint());
+}
+
+Result<std::uint32_t> read_label(Json json, std::string_view key) {
+    STELE_LET(const Value number, read_json_value(json, TypeKind::u32, key));
+    if (number.as_uint() == 0) return json.fail("the ids of types start at 1");
+    return static_cast<std::uint32_t>(number.as_uint());
+}
+
+/// `outline` with the label that `json` gives it, if any.
+Result<Type> labelled(Json json, const Type& outline) {
+    const std::optional<Json> id = json.find("id");
+    if (!id) return outline;
+    STELE_LET(const std::uint32_t label, read_label(*id, "id"));
+    return with_label(outline, label);
 }
 
 Result<Type> read_type_at(Json object, std::string_view key, std::string_view what) {
@@ -78,8 +92,8 @@ Result<Type> read_container(Json json, TypeKind kind) {
     const std::string_view extra = kind == TypeKind::list    ? "set"
                                    : kind == TypeKind::array ? "size"
                                                              : "key";
-    STELE_TRY(kind == TypeKind::optional ? json.expect_keys({key}, what)
-                                         : json.expect_keys({key, extra}, what));
+    STELE_TRY(kind == TypeKind::optional ? json.expect_keys({key, "id"}, what)
+                                         : json.expect_keys({key, extra, "id"}, what));
     STELE_LET(const Type element, read_type_at(json, key, what));
     if (kind == TypeKind::optional) return Type::optional(element);
     if (kind == TypeKind::list) {
@@ -95,7 +109,7 @@ Result<Type> read_container(Json json, TypeKind kind) {
     return Type::map(map_key, element);
 }
 
-Result<Type> read_type(Json json) {
+Result<Type> read_unlabelled_type(Json json) {
     std::vector<std::string_view> known;
     for (auto number = std::uint8_t{0}; number <= static_cast<std::uint8_t>(TypeKind::map);
          ++number) {
@@ -109,7 +123,7 @@ Result<Type> read_type(Json json) {
         if (is_scalar(kind)) return Type(kind);
         if (kind == TypeKind::enumeration) return read_enum(json);
         if (has_element(kind)) return read_container(json, kind);
-        STELE_TRY(json.expect_keys({name}, cat("a ", name)));
+        STELE_TRY(json.expect_keys({name, "id"}, cat("a ", name)));
         STELE_LET(auto fields, read_fields(json, name));
         return kind == TypeKind::structure ? Type::structure(std::move(fields))
                                            : Type::variant(std::move(fields));
@@ -126,8 +140,19 @@ Result<Type> read_type(Json json) {
         break;
     }
     return place.fail(json.mismatch("a type: a name such as \"f32\", or an object with enum, list, "
-                                    "array, optional, struct, variant or map"),
+                                    "array, optional, struct, variant, map or ref"),
                       advice);
+}
+
+/// An outline.
+Result<Type> read_type(Json json) {
+    if (const std::optional<Json> target = json.find("ref")) {
+        STELE_TRY(json.expect_keys({"ref"}, "a reference"));
+        STELE_LET(const std::uint32_t label, read_label(*target, "ref"));
+        return reference_to(label);
+    }
+    STELE_LET(const Type outline, read_unlabelled_type(json));
+    return labelled(json, outline);
 }
 
 Result<RelationOptions> read_options(Json json) {
@@ -154,14 +179,14 @@ Result<void> expect_keys_of(Role role, Json json, std::string_view what) {
     switch (role) {
     case Role::relation:
         return json.expect_keys({"fields", "aspect", "exclusive", "ordered", "allow_self",
-                                 "on_target_despawn", "module"},
+                                 "on_target_despawn", "module", "id"},
                                 what);
-    case Role::input: return json.expect_keys({"fields", "module"}, what);
+    case Role::input: return json.expect_keys({"fields", "module", "id"}, what);
     case Role::reader:
         STELE_TRY(json.expect_keys({"relation", "module"}, what));
         STELE_TRY(required(json, "relation", what));
         return {};
-    default: return json.expect_keys({"fields", "aspect", "module"}, what);
+    default: return json.expect_keys({"fields", "aspect", "module", "id"}, what);
     }
 }
 
@@ -170,6 +195,12 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
     STELE_TRY(
         expect_keys_of(role, json, cat("the ", to_string(role), " ", quote(member.key.text()))));
     STELE_LET(auto fields, read_fields(json, "fields"));
+    STELE_LET(const Type outline, labelled(json, Type::structure(std::move(fields))));
+    const Result<Type> type = resolve_references(outline);
+    if (!type) {
+        return member.key.error(
+            type.error().within(cat(to_string(role), " ", quote(member.key.text()))));
+    }
     STELE_LET(auto options, read_options(json));
     STELE_LET(auto relation, json.text_at("relation"));
     STELE_LET(auto owner, json.text_at("module"));
@@ -177,8 +208,8 @@ Result<void> read_declaration(Role role, const Json::Member& member, Schema& sch
     const bool no_relation =
         role == Role::reader && schema.find(Role::relation, relation) == nullptr;
     const Result<void> declared =
-        schema.declare({role, std::string(member.key.text()), Type::structure(std::move(fields)),
-                        std::move(options), std::move(relation), false, std::move(owner)});
+        schema.declare({role, std::string(member.key.text()), *type, std::move(options),
+                        std::move(relation), false, std::move(owner)});
     if (declared) return {};
     const std::optional<Json> unknown = no_module     ? json.find("module")
                                         : no_relation ? json.find("relation")

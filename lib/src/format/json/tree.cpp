@@ -14,8 +14,8 @@
 namespace stele::detail {
 namespace {
 
-/// What the deepest type needs, and well below what the parser's recursion can bear.
-constexpr std::size_t max_nesting = Type::max_depth * 3 + 8;
+/// What the deepest type or value needs, and well below what the parser's recursion can bear.
+constexpr std::size_t max_nesting = Type::max_value_depth + Type::max_depth + 8;
 /// An array with more nodes below it is folded.
 constexpr std::size_t max_array_nodes = 2048;
 

@@ -1,7 +1,7 @@
 // A missing field is zero, so under a schema with wide rows two bytes of text can stand for
 // megabytes. Such a world is weighed before any of it is made.
 #include "format/json/read.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
 #include "schema/schema_access.hpp"
 #include "snapshot/validate/room.hpp"
 
@@ -14,9 +14,9 @@ namespace {
 constexpr std::size_t wide_row = 256;
 
 std::size_t widest_row(const Type& type) {
-    std::size_t widest = row_size(type);
-    for (const Field& field : type.fields()) widest = std::max(widest, widest_row(field.type));
-    return has_element(type.kind()) ? std::max(widest, widest_row(type.element())) : widest;
+    std::size_t widest = 0;
+    each_type(type, [&](const Type& part) { widest = std::max(widest, row_size(part)); });
+    return widest;
 }
 
 /// An object whose keys are the names of types. What is not a value of its type is left for the

@@ -63,7 +63,7 @@ Leaf read_contents(WireReader& in, std::size_t rows, std::size_t stride, std::si
 Column read_column(WireReader& in, std::size_t depth) {
     std::vector<Column::Update> ranges;
     const std::size_t count = in.number(Column::max_ranges);
-    while (in.require(count != 0 && depth <= Type::max_depth) && ranges.size() != count) {
+    while (in.require(count != 0 && depth <= max_large_depth) && ranges.size() != count) {
         std::vector<Leaf> leaves;
         for (std::size_t left = in.count(); left != 0 && !in.failed(); --left) {
             const std::size_t rows = in.number(page_rows);

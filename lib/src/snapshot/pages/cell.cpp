@@ -13,7 +13,8 @@ void each_part(const Type& type, const std::byte* row, Tail& tail, const Visit& 
             visit(field.type, row, tail);
             row += row_size(field.type);
         }
-    } else if (type.kind() == TypeKind::optional || type.kind() == TypeKind::variant) {
+    } else if ((type.kind() == TypeKind::optional && !is_boxed(type)) ||
+               type.kind() == TypeKind::variant) {
         if (const Type* held = held_type(type, row)) visit(*held, row + 1, tail);
     } else {
         const Type& element = type.element();
@@ -35,6 +36,20 @@ void collect(std::vector<Cell>& cells, const Type& type, const std::byte* rows, 
     }
 }
 
+/// Consumes the tail if it does.
+bool fits_levels(const Type& type, const std::byte* row, Tail& tail, std::size_t levels) {
+    if (!type.is_recursive()) {
+        skip(type, row, tail);
+        return true;
+    }
+    bool fit = levels != 0;
+    if (!fit) return false;
+    each_part(type, row, tail, [&](const Type& part, const std::byte* at, Tail& rest) {
+        fit = fit && fits_levels(part, at, rest, levels - 1);
+    });
+    return fit;
+}
+
 template <class Bits> Bits total_order(const std::byte* row) {
     const auto bits = load_as<Bits>(row);
     const Bits sign = Bits{1} << (sizeof(Bits) * 8 - 1);
@@ -47,6 +62,35 @@ const Type* held_type(const Type& type, const std::byte* row) {
     const auto tag = load_as<std::uint8_t>(row);
     if (type.kind() == TypeKind::variant) return &type.fields()[tag].type;
     return tag == 0 ? nullptr : &type.element();
+}
+
+Cell held_cell(const Type& type, Cell cell) {
+    if (!is_boxed(type)) return {cell.row + 1, cell.tail};
+    if (!is_large(type, cell.row)) {
+        return {cell.tail.heap, {cell.tail.heap + row_size(type.element()), cell.tail.large}};
+    }
+    const Leaf& leaf = cell.tail.large->range(0)->leaves.front();
+    return {leaf.page->data.get(), tail_of(leaf)};
+}
+
+bool any_part(const Type& type, Cell cell, FunctionRef<bool(const Type&, Cell)> test) {
+    bool found = false;
+    each_part(type, cell.row, cell.tail, [&](const Type& part, const std::byte* row, Tail& tail) {
+        if (found) return;
+        found = test(part, {row, tail});
+        skip(part, row, tail);
+    });
+    return found;
+}
+
+bool nests_deeper(const Type& row_type, const Range& range, std::size_t levels) {
+    bool fit = true;
+    each_run(range, [&](const std::byte* rows, std::size_t count, Tail& tail) {
+        for (std::size_t i = 0; fit && i < count; ++i) {
+            fit = fits_levels(row_type, rows + i * row_size(row_type), tail, levels);
+        }
+    });
+    return !fit;
 }
 
 void each_run(const Range& range, VisitRun visit) {
@@ -152,7 +196,7 @@ std::strong_ordering compare(const Type& type, Cell a, Cell b) {
     case TypeKind::variant: {
         const Type* held = held_type(type, a.row);
         if (*a.row != *b.row || held == nullptr) return *a.row <=> *b.row;
-        return compare(*held, {a.row + 1, a.tail}, {b.row + 1, b.tail});
+        return compare(*held, held_cell(type, a), held_cell(type, b));
     }
     case TypeKind::structure:
         for (const Field& field : type.fields()) {

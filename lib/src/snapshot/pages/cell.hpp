@@ -37,8 +37,10 @@ inline std::size_t count_of(const Type& type, const std::byte* row) {
     return type.kind() == TypeKind::array ? type.size() : load_as<std::uint32_t>(row) & ~large_flag;
 }
 
-/// What an optional or variant holds, at `row + 1`. Null for an empty optional.
+/// What an optional or variant holds. Null for an empty optional.
 const Type* held_type(const Type& type, const std::byte* row);
+/// Where that lies. There must be one.
+Cell held_cell(const Type& type, Cell cell);
 
 /// Takes adjacent rows, and must consume their tails.
 using VisitRun = FunctionRef<void(const std::byte* rows, std::size_t count, Tail& tail)>;
@@ -46,6 +48,12 @@ using VisitRun = FunctionRef<void(const std::byte* rows, std::size_t count, Tail
 void each_run(const Range& range, VisitRun visit);
 /// The elements of a string, list, set, map or array.
 void each_run(const Type& type, const std::byte* row, Tail& tail, VisitRun visit);
+
+/// Whether `test` holds for a field or element of a value, or for what it holds.
+bool any_part(const Type& type, Cell cell, FunctionRef<bool(const Type&, Cell)> test);
+
+/// Whether a row has more than `levels` levels of recursive types. It looks no deeper than that.
+bool nests_deeper(const Type& row_type, const Range& range, std::size_t levels);
 
 /// Consumes a value's tail.
 void skip(const Type& type, const std::byte* row, Tail& tail);

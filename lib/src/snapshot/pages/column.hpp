@@ -10,6 +10,7 @@
 
 #include <stele/detail/function_ref.hpp>
 #include <stele/detail/page_marks.hpp>
+#include <stele/type.hpp>
 
 namespace stele::detail {
 
@@ -103,6 +104,9 @@ class Column {
   private:
     RangeRef root_;
 };
+
+/// How deep large values can lie in one another.
+inline constexpr std::size_t max_large_depth = Type::max_value_depth + Type::max_depth;
 
 struct Leaf {
     PageRef page;

@@ -1,3 +1,4 @@
+#include "schema/limits.hpp"
 #include "schema/suggest.hpp"
 #include "snapshot/pages/row_writer.hpp"
 #include "snapshot/pages/values.hpp"
@@ -26,6 +27,15 @@ class Packer {
 
     void write(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         if (fault || (value.is_null() && is_flat(type))) return;
+        if (!type.is_recursive()) return by_kind(out, at, type, value);
+        if (levels_ == 0) return fail_too_deep();
+        --levels_;
+        by_kind(out, at, type, value);
+        ++levels_;
+    }
+
+  private:
+    void by_kind(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         switch (type.kind()) {
         case TypeKind::boolean:
             if (expect(value.kind() == Kind::boolean, "true or false", value)) {
@@ -45,7 +55,7 @@ class Packer {
             return out.verbatim_list(at, value.as_string().data(), value.as_string().size(), 1);
         case TypeKind::enumeration: return enumeration(out.at(at), type, value);
         case TypeKind::structure: return structure(out, at, type, value);
-        case TypeKind::optional: return optional(out, at, type.element(), value);
+        case TypeKind::optional: return optional(out, at, type, value);
         case TypeKind::variant: return variant(out, at, type, value);
         case TypeKind::list:
         case TypeKind::array:
@@ -55,12 +65,16 @@ class Packer {
         }
     }
 
-  private:
     static bool is_text(const Value& value) {
         return value.kind() == Kind::string || value.kind() == Kind::name;
     }
 
     void fail(std::string problem) { fault = Fault{std::move(problem)}; }
+
+    void fail_too_deep() {
+        fault = Fault{"it " + too_deep_for_any_limit(), {}, ErrorCode::limit};
+        too_deep_ = true;
+    }
 
     bool expect(bool holds, std::string_view what, const Value& found) {
         if (!holds) fail(cat("expected ", what, ", found ", abbreviate(found)));
@@ -73,7 +87,7 @@ class Packer {
               const Step& step) {
         if (fault) return;
         write(out, at, type, value);
-        if (fault) fault->path.insert(0, step());
+        if (fault && !too_deep_) fault->path.insert(0, step());
     }
 
     void integer(std::byte* row, const Type& type, const Value& value) {
@@ -135,15 +149,18 @@ class Packer {
         }
     }
 
-    void optional(RowWriter& out, std::size_t at, const Type& held, const Value& value) {
+    void optional(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         if (value.is_null()) return;
+        const Type& held = type.element();
         const bool wrapped = can_be_null(held);
         if (wrapped &&
             !expect(value.kind() == Kind::list && value.size() == 1, "null or [value]", value)) {
             return;
         }
-        *out.at(at) = std::byte{1};
-        write(out, at + 1, held, wrapped ? ListView(value)[0] : value);
+        if (is_boxed(type) && !take_room(row_size(held))) return;
+        out.held(at, type, [&](RowWriter& to, std::size_t, std::size_t row) {
+            write(to, row, held, wrapped ? ListView(value)[0] : value);
+        });
     }
 
     void variant(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
@@ -175,6 +192,7 @@ class Packer {
         const Type& element = type.element();
         const Column* column = column_of(items, element);
         if (column != nullptr && items.size() * row_size(element) > large_value_bytes) {
+            if (element.is_recursive()) check_levels(*column, element);
             if (take_room(column->weight())) out.large_list(at, *column);
             return;
         }
@@ -192,6 +210,12 @@ class Packer {
         for (std::size_t i = 0; i < type.size(); ++i) {
             write_one(out, i, at + i * row_size(element));
         }
+    }
+
+    void check_levels(const Column& elements, const Type& element) {
+        elements.each_range([&](std::uint32_t, const Range& range) {
+            if (!fault && nests_deeper(element, range, levels_)) fail_too_deep();
+        });
     }
 
     /// A list or array that is short enough to lie in its page.
@@ -262,6 +286,10 @@ class Packer {
         std::uint64_t cost = 0;
     };
     std::map<const Type*, ZeroArray> zero_arrays_;
+    /// How many more levels of recursive types there may be.
+    std::size_t levels_ = Type::max_value_depth;
+    /// Then the fault has no path, which would be hundreds of steps long.
+    bool too_deep_ = false;
 };
 
 } // namespace

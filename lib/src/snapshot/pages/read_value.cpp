@@ -79,7 +79,14 @@ Value read(const Type& type, const std::byte* row, Tail& tail) {
     case TypeKind::optional: {
         const Type* held = held_type(type, row);
         if (held == nullptr) return {};
-        Value value = read(*held, row + 1, tail);
+        Value value;
+        if (is_boxed(type)) {
+            each_run(type, row, tail, [&](const std::byte* at, std::size_t, Tail& rest) {
+                value = read(*held, at, rest);
+            });
+        } else {
+            value = read(*held, row + 1, tail);
+        }
         return can_be_null(*held) ? Value::list({std::move(value)}) : std::move(value);
     }
     case TypeKind::variant: {

@@ -131,6 +131,12 @@ void RowWriter::list(std::size_t at, std::size_t count, const Type& element, Wri
     large_list(at, std::move(moved));
 }
 
+void RowWriter::held(std::size_t at, const Type& optional, WriteRow write) {
+    if (is_boxed(optional)) return list(at, 1, optional.element(), write);
+    *this->at(at) = std::byte{1};
+    write(*this, 0, at + 1);
+}
+
 void RowWriter::copy(std::size_t at, const Type& type, Cell value) {
     copy_bytes(this->at(at), value.row, row_size(type));
     if (is_flat(type)) return;

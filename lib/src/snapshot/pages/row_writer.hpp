@@ -37,7 +37,9 @@ class RowWriter {
 
     /// A string, list, set, map or large array.
     void list(std::size_t at, std::size_t count, const Type& element, WriteRow write);
-    /// The same from elements that are already their rows.
+    /// An optional that holds a value.
+    void held(std::size_t at, const Type& optional, WriteRow write);
+    /// A list from elements that are already their rows.
     void verbatim_list(std::size_t at, const void* elements, std::size_t count, std::size_t stride);
     void large_list(std::size_t at, Column elements);
     /// A value that is already in the format.

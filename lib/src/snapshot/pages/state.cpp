@@ -1,6 +1,7 @@
 #include "snapshot/pages/state.hpp"
 
 #include "schema/limits.hpp"
+#include "schema/recursion.hpp"
 #include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
@@ -10,9 +11,15 @@ namespace {
 
 using Words = std::vector<std::uint64_t>;
 
+/// `type` is an outline.
 void add_words(Words& words, const Type& type) {
-    words.insert(words.end(), {static_cast<std::uint64_t>(type.kind()), type.size(),
-                               type.fields().size() + type.enumerators().size()});
+    if (const std::uint32_t label = reference_of(type)) {
+        words.insert(words.end(), {reference_kind, label, 0});
+        return;
+    }
+    words.insert(words.end(),
+                 {static_cast<std::uint64_t>(type.kind()) | std::uint64_t{label_of(type)} << 8,
+                  type.size(), type.fields().size() + type.enumerators().size()});
     for (const Enumerator& named : type.enumerators()) {
         words.insert(words.end(),
                      {hash_bytes(bytes_of(named.name)), static_cast<std::uint64_t>(named.value)});
@@ -33,7 +40,7 @@ void add_words(Words& words, const Declaration& declaration) {
     words.insert(words.end(), {static_cast<std::uint64_t>(declaration.role),
                                hash_bytes(bytes_of(declaration.name)), hash_bytes(bytes_of(owner)),
                                flags, static_cast<std::uint64_t>(options.on_target_despawn)});
-    add_words(words, declaration.type);
+    add_words(words, outline_of(declaration.type));
 }
 
 } // namespace

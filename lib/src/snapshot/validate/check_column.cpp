@@ -31,15 +31,23 @@ bool all_zero(const std::byte* first, const std::byte* end) {
     return std::all_of(first, end, [](std::byte byte) { return byte == std::byte{0}; });
 }
 
+/// What the checks of one column's pages share.
+struct ColumnWalk {
+    SeenRanges seen;
+    /// How many more levels of recursive types there may be.
+    std::size_t levels = Type::max_value_depth;
+};
+
 Problem check_ranges(const Column& column, const Type& type, Keying keying, const Column& known,
-                     SeenRanges& seen);
+                     ColumnWalk& walk);
 
 /// The large values of a range that has passed, so that its successor's are checked only where they
 /// differ.
 class KnownValues {
   public:
     KnownValues(const Range* range, const Type& type) {
-        if (large_values(range).empty()) return;
+        // What passed at one depth may be too deep at another.
+        if (type.is_recursive() || large_values(range).empty()) return;
         for (Cell cell : cells_of(range, type)) {
             each_large(type, cell.row, cell.tail, [&](const Column& value, const Type& element) {
                 values_.emplace_back(value, &element);
@@ -61,8 +69,8 @@ class KnownValues {
 /// Walks one page without trusting it.
 class PageChecker {
   public:
-    PageChecker(const Leaf& leaf, KnownValues& known, SeenRanges& seen)
-        : known_(known), seen_(seen), tail_(tail_of(leaf)),
+    PageChecker(const Leaf& leaf, KnownValues& known, ColumnWalk& walk)
+        : known_(known), walk_(walk), tail_(tail_of(leaf)),
           end_{tail_.heap + leaf.page->heap().size(), tail_.large + leaf.large.size()} {}
 
     Problem rows(const Type& type, const std::byte* first, std::size_t count) {
@@ -97,6 +105,15 @@ class PageChecker {
     }
 
     Problem value(const Type& type, const std::byte* row) {
+        if (!type.is_recursive()) return by_kind(type, row);
+        if (walk_.levels == 0) return "a value nests deeper than any max_depth allows";
+        --walk_.levels;
+        const Problem problem = by_kind(type, row);
+        ++walk_.levels;
+        return problem;
+    }
+
+    Problem by_kind(const Type& type, const std::byte* row) {
         switch (type.kind()) {
         case TypeKind::boolean: return *row > std::byte{1} ? "a bool is neither 0 nor 1" : nullptr;
         case TypeKind::entity: return check_handle(row);
@@ -107,7 +124,7 @@ class PageChecker {
                 row += row_size(field.type);
             }
             return nullptr;
-        case TypeKind::optional: return choice(type, row, 2);
+        case TypeKind::optional: return is_boxed(type) ? counted(type, row) : choice(type, row, 2);
         case TypeKind::variant: return choice(type, row, type.fields().size());
         default:
             if (is_counted(type)) return counted(type, row);
@@ -132,6 +149,7 @@ class PageChecker {
         const Type& element = type.element();
         const std::size_t count = load_as<std::uint32_t>(row) & ~large_flag;
         if (count != count_of(type, row)) return "an array has the wrong size";
+        if (count > 1 && is_boxed(type)) return "an optional holds several values";
         if (is_large(type, row)) {
             if (tail_.large == end_.large) return "a large value is missing";
             const Column& elements = *tail_.large++;
@@ -139,7 +157,7 @@ class PageChecker {
                 return "a large value has the wrong size";
             }
             if (const Problem problem =
-                    check_ranges(elements, element, Keying::dense, known_.next(element), seen_)) {
+                    check_ranges(elements, element, Keying::dense, known_.next(element), walk_)) {
                 return problem;
             }
         } else {
@@ -163,7 +181,7 @@ class PageChecker {
     }
 
     KnownValues& known_;
-    SeenRanges& seen_;
+    ColumnWalk& walk_;
     Tail tail_;
     Tail end_;
 };
@@ -205,13 +223,13 @@ Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
 }
 
 Problem check_range(std::uint32_t index, const Range& range, const Type& type, Keying keying,
-                    KnownValues known, SeenRanges& seen) {
+                    KnownValues known, ColumnWalk& walk) {
     for (const Leaf& leaf : range.leaves) {
         const Page& page = *leaf.page;
         if (page.rows == 0 || page.stride != row_size(type)) {
             return "a page has rows of the wrong size";
         }
-        PageChecker checker(leaf, known, seen);
+        PageChecker checker(leaf, known, walk);
         if (const Problem problem = checker.rows(type, page.data.get(), page.rows)) return problem;
         if (!checker.at_end()) return "a page holds more than its rows use";
     }
@@ -225,13 +243,14 @@ Problem check_range(std::uint32_t index, const Range& range, const Type& type, K
 }
 
 Problem check_ranges(const Column& column, const Type& type, Keying keying, const Column& known,
-                     SeenRanges& seen) {
+                     ColumnWalk& walk) {
     Problem problem = nullptr;
     Column::each_change(
         known, column, [&](std::uint32_t index, const Range* old, const Range* range) {
             if (problem == nullptr && range != nullptr &&
-                (keying == Keying::by_slot || seen.is_new(*range, type))) {
-                problem = check_range(index, *range, type, keying, {old, type}, seen);
+                (keying == Keying::by_slot || type.is_recursive() ||
+                 walk.seen.is_new(*range, type))) {
+                problem = check_range(index, *range, type, keying, {old, type}, walk);
             }
         });
     if (problem != nullptr || keying != Keying::dense || column.empty()) return problem;
@@ -244,8 +263,8 @@ Problem check_ranges(const Column& column, const Type& type, Keying keying, cons
 
 const char* check_column(const Column& column, const Type& type, Keying keying,
                          const Column& known) {
-    SeenRanges seen;
-    return check_ranges(column, type, keying, known, seen);
+    ColumnWalk walk;
+    return check_ranges(column, type, keying, known, walk);
 }
 
 } // namespace stele::detail

@@ -1,5 +1,7 @@
 #include "snapshot/validate/footprint.hpp"
 
+#include "snapshot/pages/cell.hpp"
+
 #include <algorithm>
 
 namespace stele::detail {
@@ -29,6 +31,37 @@ void raise_to_ids(Entity& highest, const Range* range) {
 } // namespace
 
 Result<void> Footprint::check(const Snapshot& snapshot) {
+    STELE_TRY(check_size(snapshot));
+    return check_depth(snapshot);
+}
+
+Result<void> Footprint::check_depth(const Snapshot& snapshot) {
+    const std::size_t levels = value_depth_limit(limits_);
+    const Declaration* too_deep = nullptr;
+    const auto check_section = [&](const Section* before, const Section* after) {
+        for (std::size_t i = 0; after != nullptr && i < after->columns.size(); ++i) {
+            const auto& type = after->shape->columns[i];
+            if (!type.row.is_recursive()) continue;
+            Column::each_change(column_of(before, i), after->columns[i],
+                                [&](std::uint32_t, const Range*, const Range* range) {
+                                    if (too_deep == nullptr && range != nullptr &&
+                                        nests_deeper(type.row, *range, levels)) {
+                                        too_deep = type.owner;
+                                    }
+                                });
+        }
+    };
+    each_section(state_of(shallow_), state_of(snapshot), check_section);
+    if (too_deep != nullptr) {
+        return past_limit(cat("a value of ", too_deep->name, " nests more than ", levels,
+                              " deep. A value may nest four times as deep as a type"),
+                          "max_depth", limits_.max_depth);
+    }
+    shallow_ = snapshot;
+    return {};
+}
+
+Result<void> Footprint::check_size(const Snapshot& snapshot) {
     const std::uint64_t weight = weight_of(state_of(snapshot));
     if (weight > limits_.max_bytes) return too_many_bytes(limits_);
     STELE_TRY(check_entity_count(snapshot.size(), limits_));

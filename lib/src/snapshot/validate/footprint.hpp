@@ -15,14 +15,20 @@ class Footprint {
 
     [[nodiscard]] const Limits& limits() const { return limits_; }
 
-    /// Safe on pages that have not been validated. It leaves the schema to `check_limits`.
+    /// Both of the next two. It leaves the schema to `check_limits`.
     Result<void> check(const Snapshot& snapshot);
+    /// Safe on pages that have not been validated.
+    Result<void> check_size(const Snapshot& snapshot);
+    /// Of the values of recursive types.
+    Result<void> check_depth(const Snapshot& snapshot);
 
   private:
     Result<void> check_slots(const Snapshot& snapshot, std::uint64_t weight);
 
     Limits limits_;
     Snapshot last_;
+    /// The last that passed `check_depth`.
+    Snapshot shallow_;
     /// By aspect, an id that none in `last_` is above.
     std::map<std::string, Entity> highest_;
 };

@@ -23,7 +23,9 @@ bool Room::take_tails(const Type& type, const Value& value) {
     if (type.kind() == TypeKind::optional) {
         const bool wrapped =
             can_be_null(type.element()) && value.kind() == Value::Kind::list && value.size() == 1;
-        return value.is_null() || take_tails(type.element(), wrapped ? ListView(value)[0] : value);
+        return value.is_null() ||
+               (take_bytes(is_boxed(type) ? 1 : 0, row_size(type.element())) &&
+                take_tails(type.element(), wrapped ? ListView(value)[0] : value));
     }
     if (has_element(type.kind())) return take_elements(type, value);
     std::set<const Field*> given;

@@ -13,10 +13,12 @@ struct Wanted {
     Operator op;
     const Word& value;
     std::string label;
+    /// How many levels of recursive types the path has gone through.
+    std::size_t levels = 0;
 
     [[nodiscard]] bool is_null() const { return !value.quoted && folded(value.text) == "null"; }
     [[nodiscard]] Wanted within(std::string_view step) const {
-        return {op, value, label + printable(step)};
+        return {op, value, label + printable(step), levels};
     }
     /// An error if the operator asks for an order, which `what` does not have.
     [[nodiscard]] Result<void> unordered(std::string_view what) const {
@@ -30,7 +32,7 @@ struct Wanted {
     }
 };
 
-Result<ValueTest> test_along(const Type& type, std::span<const Word> steps, const Wanted& wanted);
+Result<ValueTest> test_along(const Type& type, std::span<const Word> steps, const Wanted& outer);
 
 Result<ValueTest> number_comparison(TypeKind kind, const Wanted& wanted) {
     const std::optional<std::string> number = number_in(wanted.value.text);
@@ -109,7 +111,7 @@ Result<ValueTest> into_optional(const Type& type, std::span<const Word> steps,
     }
     STELE_LET(ValueTest inner, test_along(type.element(), steps, wanted));
     return ValueTest{[&type, test = std::move(inner.passes)](Cell cell) {
-        return held_type(type, cell.row) != nullptr && test({cell.row + 1, cell.tail});
+        return held_type(type, cell.row) != nullptr && test(held_cell(type, cell));
     }};
 }
 
@@ -194,7 +196,11 @@ Result<ValueTest> into_map(const Type& type, std::span<const Word> steps, const 
         }};
 }
 
-Result<ValueTest> test_along(const Type& type, std::span<const Word> steps, const Wanted& wanted) {
+Result<ValueTest> test_along(const Type& type, std::span<const Word> steps, const Wanted& outer) {
+    Wanted wanted = outer;
+    if (type.is_recursive() && ++wanted.levels > Type::max_value_depth) {
+        return invalid("the path ", cut_short(wanted.label, 60), " goes deeper than any value can");
+    }
     if (type.kind() == TypeKind::optional) return into_optional(type, steps, wanted);
     if (steps.empty()) return whole_comparison(type, wanted);
     if (type.kind() == TypeKind::map) return into_map(type, steps, wanted);

@@ -1,8 +1,10 @@
 // The tests that look at every part of a value.
+#include "schema/recursion.hpp"
 #include "transform/condition/unicode.hpp"
 #include "transform/condition/value_test.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace stele::detail::conditions {
 namespace {
@@ -61,6 +63,31 @@ CellTest elements_text_test(const Type& type, const std::string& text) {
     };
 }
 
+/// It follows the value, and has a test ready for each part that is not recursive.
+class RecursiveTextTest {
+  public:
+    RecursiveTextTest(const Type& type, const std::string& text) {
+        const auto add = [&](const Type& inner) {
+            if (inner.is_recursive()) return;
+            if (CellTest test = text_test(inner, text)) tests_[&inner] = std::move(test);
+        };
+        for (const Type* part : recursive_parts(type)) {
+            for (const Field& field : part->fields()) add(field.type);
+        }
+    }
+
+    [[nodiscard]] bool can_pass() const { return !tests_.empty(); }
+
+    bool operator()(const Type& type, Cell cell) const {
+        if (type.is_recursive()) return any_part(type, cell, *this);
+        const auto found = tests_.find(&type);
+        return found != tests_.end() && found->second(cell);
+    }
+
+  private:
+    std::map<const Type*, CellTest> tests_;
+};
+
 } // namespace
 
 std::string string_at(const Type& type, Cell cell) {
@@ -72,6 +99,11 @@ std::string string_at(const Type& type, Cell cell) {
 }
 
 CellTest text_test(const Type& type, const std::string& text) {
+    if (type.is_recursive()) {
+        RecursiveTextTest test(type, text);
+        if (!test.can_pass()) return {};
+        return [&type, test = std::move(test)](Cell cell) { return test(type, cell); };
+    }
     switch (type.kind()) {
     case TypeKind::string:
         return [&type, text](Cell cell) {

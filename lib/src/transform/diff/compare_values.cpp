@@ -101,8 +101,8 @@ class Walk {
         const Type* held_a = held_type(a.type, a.cell.row);
         const Type* held_b = held_type(b.type, b.cell.row);
         if (held_a == nullptr || held_b == nullptr) return false;
-        const Typed inner_a{*held_a, {a.cell.row + 1, a.cell.tail}};
-        const Typed inner_b{*held_b, {b.cell.row + 1, b.cell.tail}};
+        const Typed inner_a{*held_a, held_cell(a.type, a.cell)};
+        const Typed inner_b{*held_b, held_cell(b.type, b.cell)};
         if (a.type.kind() == TypeKind::optional) return parts(inner_a, inner_b, same_type);
         const std::string& name = a.type.fields()[load_as<std::uint8_t>(a.cell.row)].name;
         if (name != b.type.fields()[load_as<std::uint8_t>(b.cell.row)].name) return false;

@@ -23,10 +23,22 @@ class NewFields {
     /// Fills in all that `origin` lacks.
     void fill(Value& value, const Snapshot& origin, Entity owner);
 
+    /// A place at which a side's type and the merged type differ. The first is the whole. Those of
+    /// a recursive type lead back to one another.
+    struct Difference {
+        /// The next ones, by their positions in this struct, variant or map entry.
+        std::map<std::size_t, std::size_t> next{};
+        std::vector<std::size_t> previous{};
+    };
+
     struct Place {
-        /// The position in each struct, variant and map entry on the way.
-        std::vector<std::size_t> route{};
-        /// Such as `.items[].weight`.
+        std::shared_ptr<const std::vector<Difference>> differences{};
+        /// The struct that lacks the field, and the field's position in the merged type.
+        std::size_t owner = 0;
+        std::size_t position = 0;
+        /// The differences from which the owner can be reached.
+        std::set<std::size_t> ways{};
+        /// Such as `.items[].weight`. In a recursive type it is the shortest.
         std::string path{};
         const Type* type = nullptr;
     };

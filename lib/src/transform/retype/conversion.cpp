@@ -1,8 +1,10 @@
 #include "transform/retype/conversion.hpp"
 
 #include "base/support.hpp"
-#include "schema/layout.hpp"
+#include "schema/recursion.hpp"
 #include "schema/value_text.hpp"
+
+#include <list>
 
 namespace stele::detail {
 namespace {
@@ -26,16 +28,62 @@ bool has_lost_its_name(const Field& saved, const Type& variant, const Field& pre
            });
 }
 
-void add_parts(Conversion& plan, bool as_diff) {
+/// Plans a pair of recursive types once, however often they meet. Such a plan has the subject of
+/// the first place that its new type has, whatever the old type is.
+class ConversionPlanner {
+  public:
+    explicit ConversionPlanner(bool as_diff) : as_diff_(as_diff) {}
+
+    Conversion whole(const Type* from, const Type& to, std::string subject) {
+        Conversion plan = part(from, to, std::move(subject));
+        while (!unfinished_.empty()) {
+            add_parts(*unfinished_.front());
+            unfinished_.pop_front();
+        }
+        if (shared_ != nullptr) {
+            shared_->types = {from == nullptr ? Type() : *from, to};
+            plan.shared = std::exchange(shared_, nullptr);
+        }
+        return plan;
+    }
+
+  private:
+    struct Shared {
+        std::map<std::pair<const void*, const void*>, Conversion> plans;
+        /// The plans point into these.
+        std::vector<Type> types;
+    };
+
+    Conversion part(const Type* from, const Type& to, std::string subject);
+    void add_parts(Conversion& plan);
+
+    void share_parts(Conversion& plan) {
+        if (shared_ == nullptr) shared_ = std::make_shared<Shared>();
+        const void* const to = identity_of(*plan.to);
+        const std::string& subject = subjects_.try_emplace(to, plan.subject).first->second;
+        const auto [found, fresh] = shared_->plans.try_emplace(
+            {plan.from == nullptr ? nullptr : identity_of(*plan.from), to},
+            Conversion{plan.from, plan.to, subject});
+        plan.continued = &found->second;
+        if (fresh) unfinished_.push_back(plan.continued);
+    }
+
+    bool as_diff_;
+    std::shared_ptr<Shared> shared_;
+    std::map<const void*, std::string> subjects_;
+    std::list<Conversion*> unfinished_;
+};
+
+void ConversionPlanner::add_parts(Conversion& plan) {
     const Type* from = plan.from;
     const Type& to = *plan.to;
     const auto add = [&](const Type* saved, const Type& present, const std::string& step) {
-        plan.parts.push_back(plan_conversion(saved, present, plan.subject + step, as_diff));
+        plan.parts.push_back(part(saved, present, plan.subject + step));
     };
     for (const Field& field : to.fields()) {
         const Field* saved = from == nullptr ? nullptr : counterpart(from->fields(), field);
         add(saved == nullptr ? nullptr : &saved->type, field.type, field_step(field.name));
-        if (!as_diff && to.kind() == TypeKind::variant && saved != nullptr &&
+        if (!as_diff_ && to.kind() == TypeKind::variant && saved != nullptr &&
             has_lost_its_name(*saved, to, field)) {
             plan.parts.back().incompatible = true;
         }
@@ -53,13 +101,11 @@ void add_parts(Conversion& plan, bool as_diff) {
     }
 }
 
-} // namespace
-
-Conversion plan_conversion(const Type* from, const Type& to, std::string subject, bool as_diff) {
+Conversion ConversionPlanner::part(const Type* from, const Type& to, std::string subject) {
     Conversion plan{from, &to, std::move(subject)};
     if (from != nullptr && *from == to) {
         plan.identical = true;
-    } else if (from != nullptr && as_diff) {
+    } else if (from != nullptr && as_diff_) {
         plan.incompatible = !have_common_parts(*from, to);
     } else if (from != nullptr && to.kind() != TypeKind::optional) {
         plan.unwraps = from->kind() == TypeKind::optional;
@@ -69,14 +115,23 @@ Conversion plan_conversion(const Type* from, const Type& to, std::string subject
             !plan.unwraps && !plan.splits && family_of(from->kind()) != family_of(to.kind());
     }
     if (plan.unwraps) {
-        plan.parts.push_back(plan_conversion(&from->element(), to, plan.subject, as_diff));
+        plan.parts.push_back(part(&from->element(), to, plan.subject));
     } else if (plan.splits) {
-        plan.parts.push_back(plan_conversion(from, to.element(), plan.subject + "[]", as_diff));
+        plan.parts.push_back(part(from, to.element(), plan.subject + "[]"));
         plan.parts[0].conversion_noted = true;
     } else if (!plan.identical && !plan.incompatible) {
-        add_parts(plan, as_diff);
+        can_have_label(to) ? share_parts(plan) : add_parts(plan);
     }
     return plan;
+}
+
+} // namespace
+
+Conversion plan_conversion(const Type* from, const Type& to, std::string subject, bool as_diff) {
+    ConversionPlanner planner(as_diff);
+    // This settles the subjects, on which the passes of a load have to agree.
+    if (to.is_recursive() && from != nullptr && !as_diff) planner.whole(nullptr, to, subject);
+    return planner.whole(from, to, std::move(subject));
 }
 
 bool have_common_parts(const Type& from, const Type& to) {

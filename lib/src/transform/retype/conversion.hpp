@@ -15,6 +15,10 @@ struct Conversion {
     /// Fields, alternatives, the element, or a key and a value. Where an optional has become a
     /// plain value, just the plan for what it held.
     std::vector<Conversion> parts{};
+    /// Of a recursive type: the plan that has the parts, for all places where the two types meet.
+    Conversion* continued = nullptr;
+    /// Of the whole: what owns those plans.
+    std::shared_ptr<const void> shared{};
     /// The types are equal. It has no parts.
     bool identical = false;
     bool unwraps = false;

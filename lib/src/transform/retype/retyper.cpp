@@ -178,6 +178,7 @@ bool Retyper::convert(Conversion& plan, Value& value) {
 }
 
 bool Retyper::by_kind(Conversion& plan, Value& value) {
+    if (plan.continued != nullptr) return by_kind(*plan.continued, value);
     const bool lossy = mode_ == Mode::lossy;
     switch (family_of(plan.to->kind())) {
     case TypeKind::optional: return optional(plan, value);
@@ -405,15 +406,18 @@ bool Retyper::packed_list(Conversion& plan, Value& value) {
 }
 
 /// Lenient elements have no one type to be packed as. The list may outlive the load, so it keeps
-/// the types that its plan points into.
+/// the types and the shared plans that its plan points into.
 void Retyper::convert_when_read(const Conversion& plan, Packing& packing) {
     packing.converts_to.push_back(&plan.to->element());
-    packing.mark = [earlier = packing.mark, element = plan.parts[0],
+    packing.mark = [earlier = packing.mark, element = plan.parts[0], shared = root_.shared,
                     types = std::pair(plan.from == nullptr ? Type() : *plan.from, *plan.to),
                     origins = origins_ == nullptr ? std::weak_ptr<ValueOrigins>()
                                                   : origins_->weak()](Value& item) mutable {
         if (earlier) earlier(item);
-        Retyper(Mode::lenient, origins.lock().get()).convert(element, item);
+        const std::shared_ptr<ValueOrigins> living = origins.lock();
+        Retyper reader(Mode::lenient, living.get());
+        reader.root_.shared = shared;
+        reader.convert(element, item);
     };
 }
 

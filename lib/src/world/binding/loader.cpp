@@ -57,7 +57,13 @@ bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& 
         binding.set_count(object, held);
     }
     if (binding.form == Form::optional) {
-        return held == 0 || read(plan.parts[0], binding.at(object, 0), row + 1, tail);
+        if (held == 0) return true;
+        if (!is_boxed(plan.type)) return read(plan.parts[0], binding.at(object, 0), row + 1, tail);
+        bool ok = true;
+        each_run(plan.type, row, tail, [&](const std::byte* at, std::size_t, Tail& rest) {
+            ok = read(plan.parts[0], binding.at(object, 0), at, rest);
+        });
+        return ok;
     }
     return step(read(plan.parts[held], binding.at(object, 0), row + 1, tail),
                 [&] { return field_step(plan.type.fields()[held].name); });

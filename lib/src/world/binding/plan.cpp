@@ -3,6 +3,7 @@
 #include <stele/detail/memory.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace stele::detail {
 namespace {
@@ -37,10 +38,24 @@ std::vector<Plan::Run> struct_runs(const Plan& plan) {
     return runs;
 }
 
-Plan make_plan(const Binding& binding, const Type& type);
+void inherit_flags(Plan& plan) {
+    for (const Plan& part : plan.parts) {
+        plan.transient = plan.transient || part.transient;
+        plan.indirect = plan.indirect || part.indirect;
+        plan.normalises = plan.normalises || part.normalises;
+        plan.paged = plan.paged || part.paged;
+        plan.adapted = plan.adapted || part.adapted;
+        plan.fallible = plan.fallible || part.fallible;
+    }
+}
+
+/// The recursive types whose parts have been planned, or are being planned.
+using Planned = std::set<const Binding*>;
+
+Plan make_plan(const Binding& binding, const Type& type, Planned& planned);
 
 /// A base is planned as a nested struct, which has the same bytes as its fields.
-void plan_fields(Plan& plan) {
+void plan_fields(Plan& plan, Planned& planned) {
     std::span<const Field> fields = plan.type.fields();
     for (const Member& member : plan.binding.members) {
         const bool base = member.name == nullptr;
@@ -54,25 +69,33 @@ void plan_fields(Plan& plan) {
         }
         Plan& part = plan.parts.emplace_back(make_plan(
             member.binding(),
-            base ? Type::structure({fields.data(), fields.data() + count}) : fields[0].type));
+            base ? Type::structure({fields.data(), fields.data() + count}) : fields[0].type,
+            planned));
         part.address = member.address;
+        part.is_level = part.is_level && !base;
         if (!base) part.step = field_step(member.name);
         fields = fields.subspan(count);
     }
     plan.runs = struct_runs(plan);
 }
 
-Plan make_plan(const Binding& binding, const Type& type) {
+Plan make_plan(const Binding& binding, const Type& type, Planned& planned) {
     Plan plan{binding, type};
+    if (type.is_recursive()) {
+        plan.source = &binding;
+        plan.is_level = binding.form != Form::adapted;
+        // `close_cycles` does the rest.
+        if (!planned.insert(&binding).second) return plan;
+    }
     const auto add = [&](BindingOf part, const Type& of) -> Plan& {
-        return plan.parts.emplace_back(make_plan(part(), of));
+        return plan.parts.emplace_back(make_plan(part(), of, planned));
     };
     switch (binding.form) {
     case Form::scalar:
     case Form::enumeration:
         plan.runs = {{0, 0, binding.size, type.kind() == TypeKind::boolean}};
         break;
-    case Form::structure: plan_fields(plan); break;
+    case Form::structure: plan_fields(plan, planned); break;
     case Form::variant:
         for (const Member& member : binding.members) {
             add(member.binding, type.fields()[plan.parts.size()].type);
@@ -108,20 +131,66 @@ Plan make_plan(const Binding& binding, const Type& type) {
     plan.fallible = (binding.form == Form::adapted && !binding.infallible) ||
                     binding.capacity != nullptr ||
                     (binding.form == Form::keyed && !binding.sorted && !binding.repeats_keys);
-    for (const Plan& part : plan.parts) {
-        plan.transient = plan.transient || part.transient;
-        plan.indirect = plan.indirect || part.indirect;
-        plan.normalises = plan.normalises || part.normalises;
-        plan.paged = plan.paged || part.paged;
-        plan.adapted = plan.adapted || part.adapted;
-        plan.fallible = plan.fallible || part.fallible;
-    }
+    inherit_flags(plan);
     return plan;
+}
+
+/// Inner ones come first.
+void list_recursive(Plan& plan, std::vector<Plan*>& found) {
+    if (plan.source == nullptr) return;
+    if (std::vector<Plan>* parts = plan.parts.owned()) {
+        for (Plan& part : *parts) list_recursive(part, found);
+    }
+    found.push_back(&plan);
+}
+
+/// Makes each later plan of a recursive type a copy of the first, in its own place.
+void close_cycles(Plan& root) {
+    std::vector<Plan*> plans;
+    list_recursive(root, plans);
+    std::map<const Binding*, const Plan*> first;
+    for (const Plan* plan : plans) {
+        if (!plan->parts.empty()) first[plan->source] = plan;
+    }
+    // Each round takes the flags across one more cycle.
+    for (std::size_t round = first.size(); round <= plans.size(); ++round) {
+        for (Plan* plan : plans) {
+            if (plan->parts.owned() != nullptr) {
+                inherit_flags(*plan);
+                continue;
+            }
+            Plan copy = *first.at(plan->source);
+            copy.parts = copy.parts.borrowed();
+            copy.address = plan->address;
+            copy.step = std::move(plan->step);
+            copy.is_level = plan->is_level;
+            *plan = std::move(copy);
+        }
+    }
 }
 
 } // namespace
 
-Plan Plan::of(const Binding& binding) { return make_plan(binding, describe(binding)); }
+Plan& PlanParts::emplace_back(Plan part) {
+    if (owned_ == nullptr) owned_ = std::make_shared<std::vector<Plan>>();
+    Plan& added = owned_->emplace_back(std::move(part));
+    first_ = owned_->data();
+    end_ = first_ + owned_->size();
+    return added;
+}
+
+PlanParts PlanParts::borrowed() const {
+    PlanParts same = *this;
+    same.owned_ = nullptr;
+    return same;
+}
+
+Plan Plan::of(const Binding& binding) {
+    Planned planned;
+    Plan plan = make_plan(binding, describe(binding), planned);
+    close_cycles(plan);
+    return plan;
+}
 
 std::pair<const Plan*, void*> Plan::field(void* object, std::size_t index) const {
     for (const Plan* part = parts.data();; ++part) {

@@ -10,6 +10,29 @@
 
 namespace stele::detail {
 
+struct Plan;
+
+/// The plans inside one. Where a recursive type comes up again, they are those of its first place.
+class PlanParts {
+  public:
+    [[nodiscard]] const Plan* data() const { return first_; }
+    [[nodiscard]] const Plan* begin() const { return first_; }
+    [[nodiscard]] const Plan* end() const { return end_; }
+    [[nodiscard]] bool empty() const { return first_ == end_; }
+    [[nodiscard]] std::size_t size() const;
+    const Plan& operator[](std::size_t index) const;
+
+    Plan& emplace_back(Plan part);
+    /// The same plans without a share in them, which would make a cycle of owners.
+    [[nodiscard]] PlanParts borrowed() const;
+    [[nodiscard]] std::vector<Plan>* owned() const { return owned_.get(); }
+
+  private:
+    std::shared_ptr<std::vector<Plan>> owned_;
+    const Plan* first_ = nullptr;
+    const Plan* end_ = nullptr;
+};
+
 struct Plan {
     /// Bytes that go between an object and its row as they are, or a bool, which is made 0 or 1.
     struct Run {
@@ -28,7 +51,7 @@ struct Plan {
     Binding binding;
     Type type;
     /// Saved fields, alternatives, the element, a map's key and value, or what an adapter saves.
-    std::vector<Plan> parts{};
+    PlanParts parts{};
     /// Of a struct: its transient fields, and the bases that have no others.
     std::vector<Member> unsaved{};
     /// Of a field: how to reach it from its struct.
@@ -42,6 +65,11 @@ struct Plan {
     std::size_t block_stride = 0;
     /// Of the form `pooled`.
     std::shared_ptr<PayloadPool> pool{};
+
+    /// Of a recursive type: the binding that this was made from.
+    const Binding* source = nullptr;
+    /// Whether it counts against `Type::max_value_depth`, as a base or an adapter does not.
+    bool is_level = false;
 
     // Each is true if it is of any part.
     bool transient = false;
@@ -76,6 +104,9 @@ struct Plan {
     }
 };
 
+inline std::size_t PlanParts::size() const { return static_cast<std::size_t>(end_ - first_); }
+inline const Plan& PlanParts::operator[](std::size_t index) const { return first_[index]; }
+
 /// What a capture does with the marks of pages.
 enum class CaptureMode : std::uint8_t {
     tracking,  ///< Trusts them, and ages them.
@@ -93,10 +124,15 @@ constexpr bool commits(CaptureMode mode) {
 /// Objects to pages.
 class Saver {
   public:
-    Saver(Context context, CaptureMode mode, Expired expired = Expired::none)
-        : context_(context), mode_(mode), expired_(expired) {}
+    /// A value that nests too deep is misuse, unless there is a `refusal` to report it in. What is
+    /// written is then of no use, so the mode must be one that does not commit.
+    Saver(Context context, CaptureMode mode, Expired expired = Expired::none,
+          std::optional<Error>* refusal = nullptr)
+        : context_(context), mode_(mode), expired_(expired), refusal_(refusal) {}
 
-    [[nodiscard]] Saver of_resources() const { return {context_, mode_, for_resource(expired_)}; }
+    [[nodiscard]] Saver of_resources() const {
+        return {context_, mode_, for_resource(expired_), refusal_};
+    }
     [[nodiscard]] Expired expired() const { return expired_; }
 
     [[nodiscard]] bool trusts() const {
@@ -109,6 +145,10 @@ class Saver {
                    bool in_table) const;
 
   private:
+    [[nodiscard]] bool has_refused() const { return refusal_ != nullptr && *refusal_; }
+    void by_form(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void level(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void boxed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void elements(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void paged(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void keyed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
@@ -116,6 +156,11 @@ class Saver {
     Context context_;
     CaptureMode mode_;
     Expired expired_;
+    std::optional<Error>* refusal_;
+    /// How many levels of recursive types lie around what it writes.
+    std::size_t levels_ = 0;
+    /// The outermost of those that has a name.
+    const char* outer_name_ = nullptr;
 };
 
 /// Pages to objects that already exist. After a fault the object is valid, but of no use.

@@ -1,3 +1,4 @@
+#include "schema/limits.hpp"
 #include "snapshot/pages/row_writer.hpp"
 #include "world/binding/elements.hpp"
 
@@ -21,19 +22,9 @@ void require_room(const Plan& plan, void* object, std::size_t count) {
 
 } // namespace
 
-void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
+STELE_DETAIL_INLINE void Saver::by_form(RowWriter& out, std::size_t at, const Plan& plan,
+                                        void* object) const {
     const Binding& binding = plan.binding;
-    if (!plan.runs.empty()) {
-        for (const Plan::Run& run : plan.runs) {
-            const std::byte* from = static_cast<const std::byte*>(object) + run.in_object;
-            if (run.boolean) {
-                store_as(out.at(at + run.in_row), *from != std::byte{0});
-            } else {
-                copy_small(out.at(at + run.in_row), from, run.size);
-            }
-        }
-        return;
-    }
     switch (binding.form) {
     case Form::structure:
         for (const Plan& field : plan.parts) {
@@ -50,6 +41,7 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
         if (variant && held >= plan.parts.size()) {
             misuse("a variant that an exception left without a value cannot be saved");
         }
+        if (held != 0 && is_boxed(plan.type)) return boxed(out, at, plan, object);
         *out.at(at) = static_cast<std::byte>(held);
         if (variant || held != 0) {
             write(out, at + 1, plan.parts[variant ? held : 0], binding.at(object, 0));
@@ -67,6 +59,41 @@ void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object
         return plan.block_stride != 0 ? write_block(out, at, plan, object)
                                       : elements(out, at, plan, object);
     }
+}
+
+void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
+    if (!plan.runs.empty()) {
+        for (const Plan::Run& run : plan.runs) {
+            const std::byte* from = static_cast<const std::byte*>(object) + run.in_object;
+            if (run.boolean) {
+                store_as(out.at(at + run.in_row), *from != std::byte{0});
+            } else {
+                copy_small(out.at(at + run.in_row), from, run.size);
+            }
+        }
+        return;
+    }
+    plan.is_level ? level(out, at, plan, object) : by_form(out, at, plan, object);
+}
+
+STELE_DETAIL_NOINLINE void Saver::level(RowWriter& out, std::size_t at, const Plan& plan,
+                                        void* object) const {
+    if (has_refused()) return;
+    Saver inner = *this;
+    if (inner.outer_name_ == nullptr) inner.outer_name_ = plan.binding.name;
+    if (++inner.levels_ <= Type::max_value_depth) return inner.by_form(out, at, plan, object);
+    const std::string problem =
+        cat("a value of ", outer_name_ == nullptr ? "a recursive type" : outer_name_, " ",
+            too_deep_for_any_limit());
+    if (refusal_ == nullptr) misuse(problem);
+    refusal_->emplace(ErrorCode::limit, problem);
+}
+
+STELE_DETAIL_NOINLINE void Saver::boxed(RowWriter& out, std::size_t at, const Plan& plan,
+                                        void* object) const {
+    out.held(at, plan.type, [&](RowWriter& to, std::size_t, std::size_t row) {
+        write(to, row, plan.parts[0], plan.binding.at(object, 0));
+    });
 }
 
 STELE_DETAIL_NOINLINE void Saver::elements(RowWriter& out, std::size_t at, const Plan& plan,
@@ -124,7 +151,9 @@ STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Pl
     };
     std::optional<SortedKeys> keys;
     if (!plan.binding.sorted && !repeats) {
-        if (const auto twice = keys.emplace(key.type, entries.size(), write_key).sort()) {
+        keys.emplace(key.type, entries.size(), write_key);
+        if (has_refused()) return;
+        if (const auto twice = keys->sort()) {
             misuse(cat("two keys of a ", to_string(plan.type), " would both be saved as ",
                        abbreviate(read_value(key.type, keys->cell(*twice)))));
         }

@@ -14,10 +14,10 @@ Expired expired_references(Core& core) {
     return std::exchange(core.changes_seen, changes) == changes ? Expired::none : Expired::earlier;
 }
 
-Snapshot capture(Core& core, CaptureMode mode) {
+Snapshot capture(Core& core, CaptureMode mode, std::optional<Error>* refusal) {
     const ModeLock mode_lock(core.commands.lock, LockMode::adapting, "take a snapshot");
     const Saver saver(core.options.context, mode,
-                      commits(mode) ? expired_references(core) : Expired::none);
+                      commits(mode) ? expired_references(core) : Expired::none, refusal);
 
     std::vector<SectionRef> sections{core.storage.slots.capture(saver)};
     std::vector<Column> columns;
@@ -44,12 +44,13 @@ Snapshot capture(Core& core, CaptureMode mode) {
     return make_snapshot(core.types.schemas.described, std::move(sections));
 }
 
-Snapshot checked_capture(Core& core, CaptureMode mode) {
+Snapshot checked_capture(Core& core, CaptureMode mode, std::optional<Error>* refusal) {
     core.commands.require_flushed("take a snapshot", false);
     const bool tracking = mode == CaptureMode::tracking;
     const bool trusting = tracking && !core.options.check_stale_writes;
     or_misuse(check_no_locals(core, trusting));
-    Snapshot captured = capture(core, mode);
+    Snapshot captured = capture(core, mode, refusal);
+    if (refusal != nullptr && *refusal) return {};
     if (tracking && !trusting) require_no_stale_write(core, captured);
     captured = with_origins(std::move(captured), core.origins);
     // Finding the new entities costs too much for a snapshot that is taken in every frame.
@@ -60,14 +61,21 @@ Snapshot checked_capture(Core& core, CaptureMode mode) {
     return captured;
 }
 
-Snapshot borrowed_snapshot(const World& world) {
+Result<Snapshot> snapshot_to_save(const World& world, CaptureMode mode) {
+    std::optional<Error> refusal;
+    Snapshot captured = checked_capture(core_of(world), mode, &refusal);
+    if (refusal) return *refusal;
+    return captured;
+}
+
+Result<Snapshot> borrowed_snapshot(const World& world) {
     Core& core = core_of(world);
     // An adapter could write to a page that has been hashed already, and the file would not load.
     const bool adapts =
         std::ranges::any_of(core.types.all, [](const std::unique_ptr<LiveType>& type) {
             return type != nullptr && type->saved() && type->objects.plan().adapted;
         });
-    return checked_capture(core, adapts ? CaptureMode::full : CaptureMode::borrowing);
+    return snapshot_to_save(world, adapts ? CaptureMode::full : CaptureMode::borrowing);
 }
 
 void require_no_stale_write(Core& core, const Snapshot& tracked) {

@@ -6,12 +6,14 @@
 
 namespace stele::detail {
 
-/// It does not look for local handles.
-Snapshot capture(Core& core, CaptureMode mode);
-Snapshot checked_capture(Core& core, CaptureMode mode);
-/// `full_snapshot`, without copying the columns that are already their pages. Neither the result
+/// It does not look for local handles. See `Saver` for the `refusal`.
+Snapshot capture(Core& core, CaptureMode mode, std::optional<Error>* refusal = nullptr);
+Snapshot checked_capture(Core& core, CaptureMode mode, std::optional<Error>* refusal = nullptr);
+/// `full_snapshot` for a save, to which a value that nests too deep is an error.
+Result<Snapshot> snapshot_to_save(const World& world, CaptureMode mode = CaptureMode::full);
+/// The same, without copying the columns that are already their pages. Neither the result
 /// nor any part of it may outlast the next change to the world.
-Snapshot borrowed_snapshot(const World& world);
+Result<Snapshot> borrowed_snapshot(const World& world);
 
 class Handover;
 

@@ -15,9 +15,11 @@ SectionRef LiveReader::capture(const Saver& saver) {
         store_as(out.at(at + EventRow::target), event.target);
         store_as(out.at(at + EventRow::happening), event.happening);
         if (event.payload.empty() || !relation->saved()) return;
-        store_as(out.at(at + EventRow::has_payload), true);
         copy_bytes(payload.data(), event.payload.data(), event.payload.size());
-        saver.write(out, at + EventRow::payload, plan, payload.data());
+        out.held(at + EventRow::has_payload, declared->type.fields().back().type,
+                 [&](RowWriter& to, std::size_t, std::size_t row) {
+                     saver.write(to, row, plan, payload.data());
+                 });
     };
     const Column column = update_column(
         base_, ranges_for(rows),
@@ -51,8 +53,9 @@ Result<LiveReader::Rewrite> LiveReader::prepare(const Column& wanted, Loader& lo
                                   load_as<Happening>(cell.row + EventRow::happening)};
             if (event.happening != Happening::changed) {
                 payloads.construct(payload.data(), 1);
-                if (relation->saved() &&
-                    !loader.read(plan, payload.data(), cell.row + EventRow::payload, cell.tail)) {
+                Cell held = held_cell(declared->type.fields().back().type,
+                                      {cell.row + EventRow::has_payload, cell.tail});
+                if (relation->saved() && !loader.read(plan, payload.data(), held.row, held.tail)) {
                     return loader.fault()
                         .error(relation->name(), event.source)
                         .within(shape_->label());

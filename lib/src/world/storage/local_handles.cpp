@@ -10,9 +10,21 @@ struct LocalFinder {
     const Context* context = nullptr;
     bool trusting = false;
     Entity found{};
+    std::size_t levels = 0;
+    /// It has met a value that no snapshot will take.
+    bool too_deep = false;
 
     void walk(const Plan& plan, void* object) {
         if (found || !holds_entities(plan.type)) return;
+        if (!plan.is_level) return by_form(plan, object);
+        too_deep = too_deep || levels == Type::max_value_depth;
+        if (too_deep) return;
+        ++levels;
+        by_form(plan, object);
+        --levels;
+    }
+
+    void by_form(const Plan& plan, void* object) {
         const Binding& binding = plan.binding;
         switch (binding.form) {
         case Form::scalar:
