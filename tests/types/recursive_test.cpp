@@ -10,6 +10,9 @@
 #include <stele/questions.hpp>
 #include <stele/sql.hpp>
 
+#include <list>
+#include <unordered_map>
+
 namespace test::recursive {
 
 // clang-format off
@@ -29,6 +32,9 @@ struct Holder { std::vector<Group> groups; int visits = 0; };
 struct Group : Holder { int id = 0; };
 STELE_FIELDS(Holder, groups, transient(visits));
 STELE_FIELDS(Group, base(Holder), id);
+
+struct Bag { std::unordered_multimap<int, std::unique_ptr<Bag>> inside; std::list<Bag> beside; };
+STELE_FIELDS(Bag, inside, beside);
 
 struct Brackets { std::vector<Brackets> inside; };
 struct Endless { int n = 0; };
@@ -116,6 +122,17 @@ Link chain(std::size_t links) {
     return head;
 }
 
+Bag bags(std::size_t count) {
+    Bag outer;
+    while (--count != 0) {
+        auto inner = std::make_unique<Bag>(std::exchange(outer, {}));
+        outer.inside.emplace(1, std::move(inner));
+        outer.inside.emplace(1, nullptr);
+    }
+    outer.beside.emplace_back();
+    return outer;
+}
+
 Step behaviour(std::uint8_t ticks, Entity actor) {
     Step root{std::vector<Step>(2), {}, {}};
     std::get<2>(root.what)[1].what = Invert{std::make_unique<Step>(Step{Wait{ticks}, {}, actor})};
@@ -159,6 +176,7 @@ TEST_CASE("a type can hold itself through any container, a base or an adapter", 
     check_routes(leg(), spine(30));
     check_routes(spine(20, 3000), spine(21, 3000));
     check_routes(chain(3), chain(40));
+    check_routes(bags(2), bags(30));
     check_routes(behaviour(1, {}), behaviour(2, first));
     check_routes(Group{{{Group{{}, 2}}}, 1}, Group{{{Group{{{Group{{}, 3}}}, 2}}}, 1});
     check_routes(Brackets{{{}, {}}}, Brackets{{{}, Brackets{{Brackets{}}}}});
@@ -174,7 +192,7 @@ TEST_CASE("a rollback keeps the transient fields at every level", "[types]") {
     Group& innermost = world.edit<Group>(first)->groups[0].groups[0];
     innermost.visits = 5;
     innermost.id = 8;
-    world.restore(before).value();
+    world.restore(before, {.keep_transient = true}).value();
     CHECK(world.get<Group>(first)->groups[0].groups[0].id == 0);
     CHECK(world.get<Group>(first)->groups[0].groups[0].visits == 5);
 }
@@ -300,6 +318,7 @@ TEST_CASE("a value that no limit allows is refused, and never cut short", "[type
         CHECK_THAT(failure(outcome), mentions("a value of Link nests more than 256 deep"));
     }
     CHECK(code_of(stele::to_bytes(world)) == ErrorCode::limit);
+    CHECK(code_of(stele::to_bytes(world_of(bags(100)))) == ErrorCode::limit);
     CHECK_THAT(misuse([&] { (void)world.snapshot(); }), mentions("nests more than 256 deep"));
     CHECK_THAT(misuse([&] { (void)world.get(first, "It"); }), mentions("nests more than 256 deep"));
     world.set(first, chain(2));

@@ -13,9 +13,9 @@ std::vector<KeyedEntry> entries_of(const Plan& plan, void* object) {
     return entries;
 }
 
-std::vector<KeyedEntry> entries_in_saved_order(const Plan& plan, void* object, Context context) {
+OrderedEntries entries_in_saved_order(const Plan& plan, void* object, const Saver& saver) {
     std::vector<KeyedEntry> entries = entries_of(plan, object);
-    if (plan.binding.sorted) return entries;
+    if (plan.binding.sorted) return {std::move(entries)};
     const bool hashed = plan.binding.precedes == nullptr;
     std::vector<std::span<const KeyedEntry>> groups;
     for (std::size_t first = 0, end = 1; first < entries.size(); ++end) {
@@ -25,23 +25,25 @@ std::vector<KeyedEntry> entries_in_saved_order(const Plan& plan, void* object, C
             first = end;
         }
     }
-    // This saver leaves the marks of `Paged` lists alone.
-    const Saver saver(context, CaptureMode::full);
     const Plan& key = plan.parts[0];
     const Type& compared = hashed ? plan.type.element() : key.type;
-    SortedKeys order(compared, groups.size(), [&](RowWriter& out, std::size_t i, std::size_t row) {
-        const KeyedEntry& entry = groups[i].front();
-        saver.write(out, row, key, entry.key);
-        if (hashed && entry.value != nullptr) {
-            saver.write(out, row + row_size(key.type), plan.parts[1], entry.value);
-        }
-    });
+    OrderedEntries sorted{.entries = {}, .has_values = hashed};
+    SortedKeys& order = sorted.written.emplace(
+        compared, groups.size(), [&](RowWriter& out, std::size_t i, std::size_t row) {
+            const KeyedEntry& entry = groups[i].front();
+            saver.write(out, row, key, entry.key);
+            if (hashed && entry.value != nullptr) {
+                saver.write(out, row + row_size(key.type), plan.parts[1], entry.value);
+            }
+        });
+    if (saver.has_refused()) return {};
     order.sort_stably();
-    std::vector<KeyedEntry> sorted;
-    sorted.reserve(entries.size());
+    sorted.entries.reserve(entries.size());
     for (std::size_t place = 0; place < groups.size(); ++place) {
         const std::span<const KeyedEntry> group = groups[order.index(place)];
-        sorted.insert(sorted.end(), group.begin(), group.end());
+        sorted.entries.insert(sorted.entries.end(), group.begin(), group.end());
+        sorted.cells.push_back(order.cell(order.index(place)));
+        sorted.cells.resize(sorted.entries.size());
     }
     return sorted;
 }

@@ -10,7 +10,7 @@ struct SavedPart {
     const std::byte* row;
 };
 
-/// Not for an array.
+/// Not for an array or a boxed optional.
 SavedPart saved_part(const Plan& plan, const std::byte* row, std::size_t position) {
     const Form form = plan.binding.form;
     if (form == Form::optional || form == Form::variant) return {plan.parts[position], row + 1};
@@ -36,7 +36,8 @@ std::string step_to_part(const Plan& plan, std::size_t position) {
 bool Loader::with_source(const Plan& plan, const std::byte* row, Tail& tail,
                          FunctionRef<Result<void>(const Source&)> use) {
     std::vector<Cell> cells;
-    if (plan.binding.form == Form::array) {
+    if (plan.binding.form == Form::array ||
+        (plan.binding.form == Form::optional && is_boxed(plan.type))) {
         cells = elements_of(plan.type, {row, tail});
         skip(plan.type, row, tail);
     }

@@ -133,6 +133,13 @@ class Saver {
     [[nodiscard]] Saver of_resources() const {
         return {context_, mode_, for_resource(expired_), refusal_};
     }
+    /// The same, but it leaves the marks of `Paged` lists alone.
+    [[nodiscard]] Saver without_marks() const {
+        Saver same = *this;
+        same.mode_ = CaptureMode::full;
+        return same;
+    }
+    [[nodiscard]] bool has_refused() const { return refusal_ != nullptr && *refusal_; }
     [[nodiscard]] Expired expired() const { return expired_; }
 
     [[nodiscard]] bool trusts() const {
@@ -145,7 +152,6 @@ class Saver {
                    bool in_table) const;
 
   private:
-    [[nodiscard]] bool has_refused() const { return refusal_ != nullptr && *refusal_; }
     void by_form(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void level(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void boxed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;

@@ -142,8 +142,9 @@ void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object
 STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Plan& plan,
                                         void* object) const {
     const bool repeats = plan.binding.repeats_keys;
-    const std::vector<KeyedEntry> entries =
-        repeats ? entries_in_saved_order(plan, object, context_) : entries_of(plan, object);
+    const OrderedEntries ordered = repeats ? entries_in_saved_order(plan, object, without_marks())
+                                           : OrderedEntries{entries_of(plan, object)};
+    const std::vector<KeyedEntry>& entries = ordered.entries;
     require_room(plan, object, entries.size());
     const Plan& key = plan.parts[0];
     const auto write_key = [&](RowWriter& to, std::size_t i, std::size_t row) {
@@ -161,7 +162,11 @@ STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Pl
     out.list(at, entries.size(), plan.type.element(),
              [&](RowWriter& to, std::size_t place, std::size_t row) {
                  const std::size_t i = keys ? keys->index(place) : place;
-                 keys ? to.copy(row, key.type, keys->cell(i)) : write_key(to, i, row);
+                 const Cell written = keys                    ? keys->cell(i)
+                                      : ordered.cells.empty() ? Cell()
+                                                              : ordered.cells[i];
+                 if (ordered.has_values) return to.copy(row, plan.type.element(), written);
+                 written.row != nullptr ? to.copy(row, key.type, written) : write_key(to, i, row);
                  if (entries[i].value != nullptr) {
                      write(to, row + row_size(key.type), plan.parts[1], entries[i].value);
                  }

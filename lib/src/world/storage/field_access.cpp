@@ -95,7 +95,9 @@ class FieldPlace {
     /// Of a multimap, and only to an entry's `value`, which takes two steps.
     bool enter_repeated(const PathStep& step) {
         if (done_ + 1 == steps_.size() || steps_[done_ + 1].index != 1) return false;
-        const auto entries = entries_in_saved_order(*plan_, object_, type_.context);
+        const auto entries =
+            entries_in_saved_order(*plan_, object_, Saver(type_.context, CaptureMode::full))
+                .entries;
         object_ = step.index < entries.size() ? entries[step.index].value : nullptr;
         plan_ = &plan_->parts[1];
         ++done_;
