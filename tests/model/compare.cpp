@@ -58,7 +58,31 @@ void compare_relation(const Real& real, const Naive& naive, Type type,
     same_count(info[type].name, pairs.size(), count);
 }
 
+void compare_index(const Real& real, const State& state, Key key) {
+    std::map<int, Entities> holders;
+    for (const auto& [entity, record] : state.records) {
+        if (const std::optional<Datum>& datum = record.values[key.type]) {
+            holders[key.of(*datum)].push_back(entity);
+        }
+    }
+    for (const auto& [number, expected] : holders) {
+        key.number = number;
+        if (const Entities found = real.look_up(key); found != expected) {
+            lists_differ(std::string("those with the key ") + std::to_string(number) + " in " +
+                             info[key.type].name,
+                         found, expected);
+        }
+    }
+}
+
 } // namespace
+
+void compare_indexes(const Setup& setup, const Real& real, const Naive& naive) {
+    for (const Type type : keyed_components) {
+        if (setup.indexed[type]) compare_index(real, naive.state(), {type});
+    }
+    if (setup.indexed[bag]) compare_index(real, naive.state(), {bag, true});
+}
 
 void compare(Real& real, const Naive& naive) {
     stele::World& world = real.world();

@@ -82,6 +82,10 @@ std::string play(std::uint32_t seed, const std::filesystem::path& folder, Totals
             of_real.step();
             compare_traces(of_real, of_naive);
             compare(real, naive);
+            // Not after every step, so that changes also pile up between look-ups.
+            if (step % 7 == 0 || of_naive.operation().starts_with("restore")) {
+                compare_indexes(setup, real, naive);
+            }
         } catch (const std::exception& error) {
             return "seed " + std::to_string(seed) + ", step " + std::to_string(step) + " (" +
                    std::string(of_naive.operation()) + "): " + error.what() +

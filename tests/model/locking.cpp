@@ -15,7 +15,8 @@ constexpr std::array tags{frozen, dazed, child_of, needs};
 /// Its choices depend on its seed and on what `get` answers, but never on an `Outcome`.
 class Writer {
   public:
-    Writer(std::uint32_t seed, Subject& subject) : random_(seed), subject_(subject) {
+    Writer(const Setup& setup, Subject& subject)
+        : setup_(setup), random_(setup.seed), subject_(subject) {
         subject.extend();
         while (entities_.size() < 3) spawn();
     }
@@ -35,6 +36,7 @@ class Writer {
                     if (!datum) continue;
                     notes.push_back(std::string(info[type].name) + " of " + to_string(entity) +
                                     " to " + to_string(target) + " is " + std::to_string(datum->n));
+                    if (setup_.indexed[type]) note_holders({type, false, datum->n});
                 }
             }
         }
@@ -44,6 +46,12 @@ class Writer {
     std::vector<std::string> notes;
 
   private:
+    void note_holders(const Key& key) {
+        for (const Entity holder : subject_.look_up(key)) {
+            notes.push_back(to_string(holder) + " has the key " + std::to_string(key.number));
+        }
+    }
+
     Part any_part(Type type) {
         const int n = info[type].tag ? 0 : static_cast<int>(random_.below(1000));
         return {type, {n}, info[type].relation ? random_.of(entities_) : Entity()};
@@ -110,6 +118,7 @@ class Writer {
         subject_.apply(made);
     }
 
+    const Setup& setup_;
     Random random_;
     Subject& subject_;
     Entities entities_;
@@ -122,8 +131,8 @@ std::string compare_locked_with_unlocked(std::uint32_t seed) {
     setup.max_entities = SIZE_MAX;
     Real real(setup, {});
     Naive naive(setup);
-    Writer locked(seed, real);
-    Writer unlocked(seed, naive);
+    Writer locked(setup, real);
+    Writer unlocked(setup, naive);
     for (int round = 0; round < 20; ++round) {
         real.locked([&] { locked.write_some(); });
         unlocked.write_some();

@@ -22,6 +22,7 @@ class Naive final : public Subject {
     std::vector<Type> types(Entity entity) const override;
     Entities ask(Question question, Type relation, Entity entity) const override;
     Entities select(const Filter& filter) override;
+    Entities look_up(const Key& key) const override;
 
     Entities spawn(const Spawn& request, Via via) override;
     std::size_t issue(const Command& command, Via via) override;
@@ -38,6 +39,7 @@ class Naive final : public Subject {
     void share(Type relation, const std::vector<SharedWrite>& writes) override;
 
     void each(const Filter& filter, Loop loop, const Visit& visit) override;
+    void each_sorted(const Filter& filter, Sort sort, Loop loop, const Visit& visit) override;
     void each_pair(const Filter& filter, Type relation, const Visit& visit) override;
     void par_each(const Filter& filter, const std::function<Job(const Row&)>& visit) override;
     void each_end(Type relation, Entity entity, bool of_targets, const Visit& visit) override;
@@ -136,6 +138,8 @@ class Naive final : public Subject {
     Entities future_matches(const Filter& filter, const State& ahead) const;
 
     // naive_queries.cpp
+    void visit_all(const Filter& filter, Loop loop, const std::function<Entities()>& rows,
+                   const Visit& visit);
     Row row_of(const Filter& filter, Entity entity);
     int* number(Type type, Entity entity);
     std::size_t run(const Batch& batch, const BatchValues& edited);

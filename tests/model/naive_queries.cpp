@@ -18,6 +18,15 @@ std::optional<Datum> Naive::get(Type type, Entity entity, Entity target) const {
     return datum == nullptr ? std::nullopt : std::optional(*datum);
 }
 
+Entities Naive::look_up(const Key& key) const {
+    Entities found;
+    for (const auto& [entity, record] : state_.records) {
+        const Datum* datum = visible(key.type, entity, {});
+        if (datum != nullptr && key.of(*datum) == key.number) found.push_back(entity);
+    }
+    return found;
+}
+
 std::vector<Type> Naive::types(Entity entity) const {
     std::vector<Type> found;
     for (std::size_t i = 0; i < type_count; ++i) {
@@ -62,16 +71,39 @@ Row Naive::row_of(const Filter& filter, Entity entity) {
             number(filter.aspect == status ? armor : bag, entity)};
 }
 
-void Naive::each(const Filter& filter, Loop loop, const Visit& visit) {
-    const auto visit_all = [&] {
-        for (const Entity entity : select(filter)) {
+void Naive::visit_all(const Filter& filter, Loop loop, const std::function<Entities()>& rows,
+                      const Visit& visit) {
+    const auto run_loop = [&] {
+        for (const Entity entity : rows()) {
             if (!state_.matches(filter, entity)) continue;
             visit(loop == Loop::each_immediate ? Row{entity} : row_of(filter, entity));
         }
     };
-    if (loop != Loop::each_immediate) return locked(visit_all);
+    if (loop != Loop::each_immediate) return locked(run_loop);
     if (locks_ != 0) throw stele::UsageError("locked");
-    visit_all();
+    run_loop();
+}
+
+void Naive::each(const Filter& filter, Loop loop, const Visit& visit) {
+    visit_all(
+        filter, loop, [&] { return select(filter); }, visit);
+}
+
+void Naive::each_sorted(const Filter& filter, Sort sort, Loop loop, const Visit& visit) {
+    const auto rank = [&](Entity entity) {
+        const int n = *row_of(filter, entity).first;
+        const std::size_t depth =
+            filter.parents_first ? state_.ancestors(child_of, entity).size() : 0;
+        return std::tuple(depth, sort == Sort::by_key ? n % 5 : -n, entity);
+    };
+    const auto sorted = [&] {
+        std::map<std::tuple<std::size_t, int, Entity>, Entity> ranked;
+        for (const Entity entity : select(filter)) ranked.emplace(rank(entity), entity);
+        Entities rows;
+        for (const auto& [place, entity] : ranked) rows.push_back(entity);
+        return rows;
+    };
+    visit_all(filter, loop, sorted, visit);
 }
 
 void Naive::each_pair(const Filter& filter, Type relation, const Visit& visit) {

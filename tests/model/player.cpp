@@ -59,6 +59,9 @@ const std::vector<Player::Action>& Player::actions() {
         {"range-for",               8, [](P p) { return p.each(Loop::range_for); }},
         {"each_span",               6, [](P p) { return p.each(Loop::each_span); }},
         {"each_immediate",         10, [](P p) { return p.each(Loop::each_immediate); }},
+        {"sorted_by",              10, [](P p) { return p.each_sorted(Sort::by_key); }},
+        {"sorted",                 10, [](P p) { return p.each_sorted(Sort::by_comparison); }},
+        {"look up keys",           30, [](P p) { return p.look_up(); }},
         {"each_pair",              12, [](P p) { return p.each_pair(); }},
         {"each_target or _source",  6, [](P p) { return p.each_end(); }},
         {"par_each",                8, [](P p) { return p.par_each(); }},
@@ -138,6 +141,7 @@ void Player::act(std::size_t action) {
     } catch (const Thrown& thrown) {
         note("caught what was thrown in operation", thrown.operation);
     }
+    if (random_.one_in(4)) look_up();
     --depth_;
 }
 

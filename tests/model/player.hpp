@@ -100,6 +100,8 @@ class Player {
     // player_queries.cpp
     void visit(const Row& row);
     bool each(Loop loop);
+    bool each_sorted(Sort sort);
+    bool look_up();
     bool each_pair();
     bool each_end();
     bool par_each();
@@ -134,6 +136,8 @@ class Player {
     Type hub_relation_ = likes;
     /// The last to be spawned, visited or observed.
     Entity focus_;
+    /// Keys of late, which their entities may no longer have.
+    std::vector<Key> keys_;
     std::vector<std::uint64_t> observers_;
     std::vector<std::size_t> saved_;
 };

@@ -157,6 +157,7 @@ bool Player::observe(Hook hook) {
         note(notice);
         if (!active) return;
         if (notice.entity) focus_ = notice.entity;
+        if (random_.one_in(setup_.roomy ? 200 : 2)) look_up();
         react();
     };
     observers_.push_back(subject_.observe(hook, type, listener));
@@ -203,6 +204,7 @@ bool Player::keep_references() {
             issue(command);
         } else if (!writers.empty()) {
             random_.of(writers)(command.datum.n);
+            look_up();
             outlived = outlived || !taken.empty();
         }
     }

@@ -8,11 +8,15 @@ namespace model {
 void Player::visit(const Row& row) {
     note("row", row.entity);
     note("target", row.target);
+    focus_ = row.entity;
+    // The row is then written between two look-ups.
+    const bool looks_up = random_.one_in(setup_.roomy ? 200 : 4);
+    if (looks_up) look_up();
     for (int* number : {row.first, row.second}) {
         note("value", number == nullptr ? std::nullopt : std::optional(*number));
         if (number != nullptr && random_.one_in(4)) ++*number;
     }
-    focus_ = row.entity;
+    if (looks_up) look_up();
     react();
 }
 
@@ -22,6 +26,30 @@ bool Player::each(Loop loop) {
     const std::size_t before = trace_.size();
     subject_.each(filter, loop, [&](const Row& row) { visit(row); });
     return trace_.size() != before;
+}
+
+bool Player::each_sorted(Sort sort) {
+    Filter filter = any_filter(random_.of(aspects));
+    filter.typed = true;
+    const Loop loop = random_.of(std::array{Loop::each, Loop::range_for, Loop::each_immediate});
+    const std::size_t before = trace_.size();
+    subject_.each_sorted(filter, sort, loop, [&](const Row& row) { visit(row); });
+    return trace_.size() != before;
+}
+
+bool Player::look_up() {
+    for (const Entity entity : {focus_, any_entity()}) {
+        Key key{any_of(keyed_components)};
+        key.of_text = key.type == bag && random_.one_in(2);
+        const std::optional<Datum> datum = subject_.get(key.type, entity, {});
+        if (!setup_.indexed[key.type] || !datum) continue;
+        key.number = key.of(*datum);
+        (keys_.size() < (setup_.roomy ? 3U : 10U) ? keys_.emplace_back()
+                                                  : keys_[random_.below(keys_.size())]) = key;
+    }
+    bool any = false;
+    for (const Key& key : keys_) any = note_all("has the key", subject_.look_up(key)) || any;
+    return any;
 }
 
 bool Player::each_pair() {

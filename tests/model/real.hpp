@@ -28,6 +28,7 @@ class Real final : public Subject {
     std::vector<Type> types(Entity entity) const override;
     Entities ask(Question question, Type relation, Entity entity) const override;
     Entities select(const Filter& filter) override;
+    Entities look_up(const Key& key) const override;
 
     Entities spawn(const Spawn& request, Via via) override;
     std::size_t issue(const Command& command, Via via) override;
@@ -44,6 +45,7 @@ class Real final : public Subject {
     void share(Type relation, const std::vector<SharedWrite>& writes) override;
 
     void each(const Filter& filter, Loop loop, const Visit& visit) override;
+    void each_sorted(const Filter& filter, Sort sort, Loop loop, const Visit& visit) override;
     void each_pair(const Filter& filter, Type relation, const Visit& visit) override;
     void par_each(const Filter& filter, const std::function<Job(const Row&)>& visit) override;
     void each_end(Type relation, Entity entity, bool of_targets, const Visit& visit) override;

@@ -34,13 +34,17 @@ stele::Query<> untyped(stele::World& world, const Filter& filter) {
     return narrowed(world.aspect(aspect_names[filter.aspect]), filter);
 }
 
-template <class Use> auto with_query(stele::World& world, const Filter& filter, const Use& use) {
-    if (!filter.typed) return use(untyped(world, filter));
+template <class Use>
+auto with_typed_query(stele::World& world, const Filter& filter, const Use& use) {
     switch (filter.aspect) {
     case primary: return use(narrowed(world.query<Armor, Optional<Bag>>(), filter));
     case render: return use(narrowed(world.query<Sprite, Lookup<Bag>>(), filter));
     default: return use(narrowed(world.query<Burning, Optional<Lookup<Armor>>>(), filter));
     }
+}
+
+template <class Use> auto with_query(stele::World& world, const Filter& filter, const Use& use) {
+    return filter.typed ? with_typed_query(world, filter, use) : use(untyped(world, filter));
 }
 
 template <class T> int* number_in(T& object) { return &object.n; }
@@ -56,6 +60,24 @@ template <class T> std::optional<Datum> datum_at(const T& pointer) {
 
 void expect(bool holds, const char* problem) {
     if (!holds) throw std::runtime_error(problem);
+}
+
+template <class Query> void run_loop(const Query& query, Loop loop, const Visit& visit) {
+    const auto visit_row = [&](Entity entity, auto&&... values) {
+        visit({entity, number_in(values)...});
+    };
+    if (loop == Loop::each) return query.each(visit_row);
+    if (loop == Loop::each_immediate) {
+        return query.each_immediate([&](Entity entity) { visit({entity}); });
+    }
+    for (const auto row : query) std::apply(visit_row, row);
+}
+
+template <class Index, class Wanted> Entities all_with(const Index& index, const Wanted& key) {
+    const stele::Found found = index.all(key);
+    expect(index.count(key) == found.size(), "count and all disagree");
+    expect(index.find(key) == (found.empty() ? Entity() : found[0]), "find and all disagree");
+    return {found.begin(), found.end()};
 }
 
 } // namespace
@@ -110,6 +132,19 @@ Entities Real::select(const Filter& filter) {
     });
 }
 
+Entities Real::look_up(const Key& key) const {
+    if (key.of_text) {
+        return all_with(world_.index<&Bag::text>(),
+                        std::string(static_cast<std::size_t>(key.number), 'x'));
+    }
+    switch (key.type) {
+    case armor: return all_with(world_.index<Armor>(), Armor{key.number});
+    case bag: return all_with(world_.index<&Bag::n>(), key.number);
+    case sprite: return all_with(world_.index<&Sprite::n>(), key.number);
+    default: return all_with(world_.index(info[key.type].name, "n"), key.number);
+    }
+}
+
 void Real::each(const Filter& filter, Loop loop, const Visit& visit) {
     if (loop == Loop::each_span) {
         return narrowed(world_.query<Armor, Optional<Bag>>(), filter)
@@ -120,16 +155,19 @@ void Real::each(const Filter& filter, Loop loop, const Visit& visit) {
                     }
                 });
     }
-    const auto visit_row = [&](Entity entity, auto&&... values) {
-        visit({entity, number_in(values)...});
-    };
-    with_query(world_, filter, [&](const auto& query) {
-        if (loop == Loop::each) return query.each(visit_row);
-        if (loop == Loop::each_immediate) {
-            return query.each_immediate([&](Entity entity) { visit({entity}); });
-        }
-        for (const auto row : query) std::apply(visit_row, row);
-    });
+    with_query(world_, filter, [&](const auto& query) { run_loop(query, loop, visit); });
+}
+
+void Real::each_sorted(const Filter& filter, Sort sort, Loop loop, const Visit& visit) {
+    with_typed_query(
+        world_, filter, [&]<class T, class U>(const stele::BasicQuery<true, T, U>& query) {
+            if (sort == Sort::by_key) {
+                run_loop(query.sorted_by([](const T& value) { return value.n % 5; }), loop, visit);
+            } else {
+                run_loop(query.sorted([](const T& a, const T& b) { return a.n > b.n; }), loop,
+                         visit);
+            }
+        });
 }
 
 void Real::each_pair(const Filter& filter, Type relation, const Visit& visit) {

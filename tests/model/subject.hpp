@@ -104,6 +104,9 @@ struct Row {
 };
 using Visit = std::function<void(const Row&)>;
 enum class Loop : std::uint8_t { each, range_for, each_span, each_immediate };
+/// Of a typed filter: by the key `n % 5` of its first type, or by a comparison that puts a higher
+/// `n` first.
+enum class Sort : std::uint8_t { by_key, by_comparison };
 /// What one row of a `par_each` asks for.
 using Job = std::variant<std::monostate, Command, Spawn>;
 
@@ -111,6 +114,17 @@ struct Batch {
     Filter filter;
     std::vector<std::pair<Part, stele::IfPresent>> additions{};
     std::vector<std::pair<Type, stele::IfAbsent>> removals{};
+};
+
+/// The `n` of a component, or the length of a bag's text.
+struct Key {
+    Type type = armor;
+    bool of_text = false;
+    int number = 0;
+
+    [[nodiscard]] int of(const Datum& datum) const {
+        return of_text ? static_cast<int>(datum.length) : datum.n;
+    }
 };
 
 struct SharedWrite {
@@ -151,6 +165,8 @@ class Subject {
     virtual std::vector<Type> types(Entity entity) const = 0;
     virtual Entities ask(Question question, Type relation, Entity entity) const = 0;
     virtual Entities select(const Filter& filter) = 0;
+    /// There must be an index on it.
+    virtual Entities look_up(const Key& key) const = 0;
 
     virtual Entities spawn(const Spawn& request, Via via) = 0;
     /// How many things changed, or `queued`; for the buffer, its size.
@@ -171,6 +187,8 @@ class Subject {
     virtual void share(Type relation, const std::vector<SharedWrite>& writes) = 0;
 
     virtual void each(const Filter& filter, Loop loop, const Visit& visit) = 0;
+    /// Not by `each_span`.
+    virtual void each_sorted(const Filter& filter, Sort sort, Loop loop, const Visit& visit) = 0;
     /// A row has the payload and the target's `Armor`, which `Burning` and `ChildOf` require. Only
     /// `Likes` and `Follows` are written.
     virtual void each_pair(const Filter& filter, Type relation, const Visit& visit) = 0;

@@ -39,6 +39,8 @@ Setup::Setup(std::uint32_t from) : seed(from), big(from % 100 == 7), roomy(from 
     }
     // Only such a relation has long lists that must close up after a despawn.
     if (roomy && !random.one_in(3)) options[likes] = {.ordered = true};
+    // A type with no index takes other paths through the world.
+    for (const Type type : keyed_components) indexed[type] = seed % 4 != 0 && !random.one_in(4);
 }
 
 stele::Schema Setup::schema(bool extended, std::uint32_t order) const {
@@ -69,6 +71,11 @@ stele::Schema Setup::schema(bool extended, std::uint32_t order) const {
     for (const ReaderInfo& reader : readers) {
         if (extended || !reader.late) made.reader(reader.name, info[reader.relation].name);
     }
+    if (indexed[armor]) made.index<Armor>();
+    if (indexed[bag]) made.index<&Bag::n>().index<&Bag::text>();
+    if (indexed[burning]) made.index<&Burning::n>();
+    if (indexed[mana] && extended) made.index("Mana", "n");
+    if (indexed[sprite]) made.index<&Sprite::n>();
     return made;
 }
 

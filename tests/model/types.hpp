@@ -43,6 +43,7 @@ enum Type : std::uint8_t {
     type_count
 };
 inline constexpr std::array components{armor, bag, burning, dazed, frozen, mana, sprite};
+inline constexpr std::array keyed_components{armor, bag, burning, mana, sprite};
 inline constexpr std::array relations{burning_pair, child_of, follows, knows, likes, needs};
 
 /// `render` is transient.
@@ -144,6 +145,9 @@ struct Setup {
     std::size_t max_entities = SIZE_MAX;
     /// Of each relation. `ChildOf` is always exclusive.
     std::array<stele::RelationOptions, type_count> options;
+    /// Whether each of the `keyed_components` has an index on `n`. A bag then has one on its text
+    /// too.
+    std::array<bool, type_count> indexed{};
 };
 
 } // namespace model

@@ -9,7 +9,7 @@ folders=(
     snapshot/{pages,index,validate,edit}
     format format/{binary,delta,json}
     transform/{retype,diff,migrate,extract,patch,merge,condition}
-    world/{binding,storage,events,relations,registry,commands,core,query,capture,api}
+    world/{binding,storage,events,relations,registry,commands,index,core,query,capture,api}
     store
     journal/{sqlite,rows,file,record,read,replay,questions}
     sql view tool
@@ -27,7 +27,7 @@ declare -A public=(
     [snapshot]="builder snapshot"
     [format]="codec diff"
     [transform]="condition evolution extract merge migration patch show"
-    [world]="batch commands convert events lock outcome pair_lists pair_to query reader relation shared_relation
+    [world]="batch commands convert events index lock outcome pair_lists pair_to query reader relation shared_relation
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts
         sorted_query detail/raw_event detail/sort_keys detail/storage"
     [store]="file_system pending save_slots store"

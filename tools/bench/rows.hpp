@@ -27,6 +27,7 @@ Rows hunt_rows();
 Rows file_rows();
 Rows snapshot_rows();
 Rows edit_rows();
+Rows index_rows();
 Rows journal_rows();
 Rows recording_rows();
 Rows memory_rows();

@@ -115,7 +115,7 @@ template <bool Writable, class... Ts> class BasicQuery {
             detail::visits_with<Visit, Argument<Ts>...>,
             "stele: a query's callback takes (Entity, components...) or (components...), "
             "in the query's order and constness; with<T>() asks for a type without passing it");
-        detail::Scan scan(filter_);
+        detail::Scan scan(filter_, key_writes(detail::KeyWrites::by_row));
         for (detail::Run run; scan.next(run);) visit_run(run, visit, Indices{});
     }
 
@@ -130,7 +130,7 @@ template <bool Writable, class... Ts> class BasicQuery {
         static_assert(fits,
                       "stele: each_span's callback takes a span of entities, then one for each "
                       "component");
-        detail::Scan scan(filter_);
+        detail::Scan scan(filter_, key_writes(detail::KeyWrites::by_span));
         for (detail::Run run; scan.next(run);) {
             with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
                 if constexpr (fits) {
@@ -152,7 +152,9 @@ template <bool Writable, class... Ts> class BasicQuery {
 
       private:
         friend class BasicQuery;
-        explicit Iterator(const BasicQuery& query) : scan_(query.filter_), types_(query.types_) {
+        explicit Iterator(const BasicQuery& query)
+            : scan_(query.filter_, query.key_writes(detail::KeyWrites::by_row)),
+              types_(query.types_) {
             advance(Indices{});
         }
         template <std::size_t... I> void advance(std::index_sequence<I...>) {
@@ -327,6 +329,10 @@ template <bool Writable, class... Ts> class BasicQuery {
         return copy;
     }
 
+    [[nodiscard]] detail::KeyWrites key_writes(detail::KeyWrites how) const {
+        [[maybe_unused]] std::size_t next = 0;
+        return (Cursor<Ts>::writes_keys(*types_[next++]) || ...) ? how : detail::KeyWrites::none;
+    }
     template <class Use, std::size_t... I>
     void with_cursors([[maybe_unused]] const detail::Run& run, std::index_sequence<I...>,
                       const Use& use) const {
@@ -378,7 +384,7 @@ template <bool Writable, class... Ts> class BasicQuery {
                 }
             }
         };
-        detail::Scan scan(with_relation<R>().filter_);
+        detail::Scan scan(with_relation<R>().filter_, key_writes(detail::KeyWrites::by_row));
         for (detail::Run run; scan.next(run);) {
             with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
                 const Entity* sources = run.entities();

@@ -15,6 +15,7 @@
 #include <stele/extract.hpp>
 #include <stele/fields.hpp>
 #include <stele/file_system.hpp>
+#include <stele/index.hpp>
 #include <stele/jobs.hpp>
 #include <stele/limits.hpp>
 #include <stele/lock.hpp>

@@ -3,6 +3,7 @@
 #include <stele/commands.hpp>
 #include <stele/evolution.hpp>
 #include <stele/extract.hpp>
+#include <stele/index.hpp>
 #include <stele/jobs.hpp>
 #include <stele/query.hpp>
 #include <stele/reader.hpp>
@@ -158,6 +159,21 @@ class World {
         return ConstQuery<Ts...>(detail::Filter(*data_));
     }
 
+    /// One that the schema declares in the same words, as in `index<&Guid::value>()`; otherwise a
+    /// `UsageError`.
+    template <auto Field> [[nodiscard]] auto index() const {
+        return index<detail::OwnerOf<Field>, Field>();
+    }
+    template <class T, auto Field = nullptr> [[nodiscard]] auto index() const {
+        using Key = detail::KeyPath<T, Field>;
+        return Index<typename Key::Key>(detail::find_index(*data_, component<T>(), Key::path));
+    }
+    /// Any index by name. A key that does not fit its type is a `UsageError`.
+    [[nodiscard]] Index<Value> index(std::string_view component, std::string_view path = {}) const {
+        return Index<Value>(
+            detail::find_index(*data_, data_->named_type(Role::component, component), path));
+    }
+
     /// `main_aspect`, then the others by name.
     [[nodiscard]] std::vector<std::string> aspects() const;
     /// A query of all that are in an aspect.
@@ -267,8 +283,9 @@ class World {
     /// left out. Observers run when it is all there. A `UsageError` under a lock.
     Result<Imported> import(const Snapshot& part, const ImportOptions& options = {});
 
-    /// Verifies every invariant, and that the next snapshot would miss no write. It reads the whole
-    /// world and changes nothing. The parentheses are for engines in which `check` is a macro.
+    /// Verifies every invariant, that snapshots and indexes miss no write, and that no two entities
+    /// share a unique key. It reads the whole world and changes nothing. The parentheses are for
+    /// engines in which `check` is a macro.
     Result<void>(check)() const;
 
   private:

@@ -15,7 +15,11 @@ namespace {
 
 /// The first part of a type that a key cannot have, or null.
 const Type* unfit_for_key(const Type& type) {
+    if (type.is_tag() || row_size(type) == 0) return &type;
     if (type.kind() == TypeKind::array) return unfit_for_key(type.element());
+    // That is how flags are saved.
+    if (type.kind() == TypeKind::set && type.element().kind() == TypeKind::enumeration)
+        return nullptr;
     if (type.kind() != TypeKind::structure) {
         return is_scalar(type.kind()) || type.kind() == TypeKind::enumeration ? nullptr : &type;
     }
@@ -51,13 +55,13 @@ Result<KeyPlace> detail::find_key(const Declaration& component, std::string_view
         }
         if (key.path.starts_with('.')) key.path.erase(0, 1);
     }
+    if (key.type->is_tag()) {
+        return invalid(place, ": the key has no fields; list them with STELE_FIELDS, or find a "
+                              "tag's entities with a query");
+    }
     if (const Type* unfit = unfit_for_key(*key.type)) {
         return invalid(place, ": a key cannot hold ", cut_short(to_string(*unfit), 120),
                        "; use numbers, enums, entities, strings, or structs or arrays of those");
-    }
-    if (row_size(*key.type) == 0) {
-        return invalid(place, ": the key has no fields; list them with STELE_FIELDS, or find a "
-                              "tag's entities with a query");
     }
     return key;
 }

@@ -365,6 +365,30 @@ void the_hosts_reader_follows_its_relation() {
     CHECK(fails(world.switch_off("magic"), "Audit of the game still reads Teaches"));
 }
 
+void an_index_takes_the_new_code() {
+    Game game;
+    World& world = game.world;
+    world.extend(Schema(world.schema()).index<&Mana::school>().index<Mana>().index("Glow")).value();
+    const auto schools = world.index<&Mana::school>();
+    const auto whole = world.index<Mana>();
+    const Mana mana = *world.get<Mana>(game.wizard);
+    CHECK(schools.find(mana.school) == game.wizard);
+
+    game.reload(1).value();
+    CHECK(whole.find(mana) == game.wizard);
+    CHECK(world.index("Glow").find(Value::object({{"colour", "blue"}})) == game.wizard);
+    CHECK(!game.reload(3, Declare::failing_migration));
+    world.set_field(game.wizard, "Mana", "school", "ice");
+    CHECK(schools.find("ice") == game.wizard);
+
+    game.reload(2).value();
+    world.set_field(game.wizard, "Mana", "school", "fire");
+    CHECK(schools.find("fire") == game.wizard && !schools.contains("ice"));
+    CHECK(misuses([&] { (void)whole.find(mana); }, "a reload has changed the type of its key"));
+    game.reload(3).value();
+    CHECK(world.index("Energy", "school").find("fire") == game.wizard);
+}
+
 } // namespace
 
 int main() {
@@ -380,4 +404,5 @@ int main() {
     plugins_share_a_type();
     the_host_shares_a_type();
     the_hosts_reader_follows_its_relation();
+    an_index_takes_the_new_code();
 }

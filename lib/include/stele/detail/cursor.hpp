@@ -27,13 +27,19 @@ template <class T, bool Writable> class Cursor {
     using Object = std::conditional_t<Writable, typename Term<T>::Object, const PlainOf<T>>;
     using Argument = std::conditional_t<Term<T>::optional, Object*, Object&>;
 
+    /// Whether the rows of a run can have their keys written.
+    static bool writes_keys([[maybe_unused]] const TypeData& type) {
+        return writable && !Term<T>::looked_up && type.indexed != 0;
+    }
+
     Cursor() = default;
     Cursor(const TypeData& type, const Run& run) : type_(&type), entities_(run.entities()) {
         if constexpr (!Term<T>::looked_up) {
             const ColumnData* column = type.columns[run.table->id];
             if (Term<T>::optional && column == nullptr) return;
             first_ = object_at<Object>(*column, run.first);
-            if constexpr (stored && !std::is_const_v<Object>) {
+            if constexpr (writable) {
+                if (type.indexed != 0) hand_out(type, run);
                 const std::size_t last = (run.first + run.count - 1) / page_rows;
                 for (std::size_t page = run.first / page_rows; page < last;) {
                     mark_referenced(column->marks[++page]);
@@ -54,10 +60,12 @@ template <class T, bool Writable> class Cursor {
 
     /// The same for an entity anywhere, which has the type unless that is optional.
     static Argument of(const TypeData& type, Entity entity) {
+        auto* const object = object_in_table<Object>(type, entity);
+        if (writable && type.indexed != 0 && object != nullptr) hand_out(type, entity);
         if constexpr (Term<T>::optional) {
-            return object_in_table<Object>(type, entity);
+            return object;
         } else {
-            return *object_in_table<Object>(type, entity);
+            return *object;
         }
     }
 
@@ -70,6 +78,7 @@ template <class T, bool Writable> class Cursor {
         if constexpr (Term<T>::optional) {
             return of(type, entity);
         } else {
+            if (writable && type.indexed != 0) hand_out(type, entity);
             return *object_at<Object>(*type.columns[place.table], place.row);
         }
     }
@@ -80,6 +89,7 @@ template <class T, bool Writable> class Cursor {
 
   private:
     static constexpr bool stored = needs_storage<PlainOf<T>>;
+    static constexpr bool writable = stored && !std::is_const_v<Object>;
     Object* first_ = nullptr;
     const TypeData* type_ = nullptr;
     const Entity* entities_ = nullptr;

@@ -17,11 +17,16 @@ struct Run {
     const TableData* table = nullptr;
     std::size_t first = 0;
     std::size_t count = 0;
+    /// Tells the loop that is at these rows from others, if it may write a key of an index.
+    std::uint64_t loop = 0;
 
     [[nodiscard]] const Entity* entities() const {
         return reinterpret_cast<const Entity*>(table->entities->objects) + first;
     }
 };
+
+/// Tells a type's indexes that the game is given writable references to these rows.
+void hand_out(const TypeData& type, const Run& rows);
 
 enum class Need : std::uint8_t {
     with,
@@ -117,10 +122,35 @@ struct ScratchRelease {
 /// Memory that the world lends, so that a query need not allocate.
 using ScratchRef = std::unique_ptr<Scratch, ScratchRelease>;
 
+/// Whether a loop hands out a writable type that has an index, and how.
+enum class KeyWrites : std::uint8_t { none, by_row, by_span };
+
+/// While it lasts, indexes watch the rows that a loop is at.
+class WatchedLoop {
+  public:
+    WatchedLoop() = default;
+    WatchedLoop(WatchedLoop&& other) noexcept : world_(other.world_), id_(other.id_) {
+        other.id_ = 0;
+    }
+    WatchedLoop& operator=(WatchedLoop&&) = delete;
+    ~WatchedLoop() {
+        if (id_ != 0) end();
+    }
+
+    void begin(WorldData& world);
+    [[nodiscard]] std::uint64_t id() const { return id_; }
+
+  private:
+    void end() noexcept;
+
+    WorldData* world_ = nullptr;
+    std::uint64_t id_ = 0;
+};
+
 /// One pass over a filter's rows, under a lock.
 class Scan {
   public:
-    explicit Scan(const Filter& filter);
+    explicit Scan(const Filter& filter, KeyWrites writes = KeyWrites::none);
     /// False at the end. With `one_will_do`, it tests no row after the first that passes.
     bool next(Run& run, bool one_will_do = false);
 
@@ -140,6 +170,8 @@ class Scan {
     ScratchRef sorted_;
     /// A row of the first table, a source's slot, or a place in `sorted_`.
     std::size_t position_ = 0;
+    std::size_t longest_run_ = SIZE_MAX;
+    WatchedLoop loop_;
 };
 
 } // namespace stele::detail

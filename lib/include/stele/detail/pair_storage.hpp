@@ -96,7 +96,7 @@ struct PairView {
     const TargetArrays* by_source = nullptr;
     const SlotArray<SourceList, 6>* by_target = nullptr;
     /// See `TypeData::pending`.
-    const std::size_t* pending = nullptr;
+    const std::uint32_t* pending = nullptr;
 
     // Empty for the dead.
     [[nodiscard]] STELE_DETAIL_INLINE PairList pairs(Entity source) const {

@@ -59,7 +59,9 @@ struct TypeData {
     /// By table id; null where the table lacks the type. A resource has just one.
     std::vector<ColumnData*> columns;
     /// Not 0 while a value of it may be elsewhere than in its row: in a queued spawn or command.
-    std::size_t pending = 0;
+    std::uint32_t pending = 0;
+    /// Not 0 if it has an index. It lies beside `pending`, so that `edit` tests both at once.
+    std::uint32_t indexed = 0;
 };
 
 /// An entity's component or a pair's payload, in its row or in a queue.
@@ -77,6 +79,9 @@ struct ValueRef {
 /// What `get` finds of a type that is `pending`.
 STELE_DETAIL_PURE ValueRef find_pending(const WorldData& world, const TypeData& type,
                                         Entity entity) noexcept;
+
+/// Tells a type's indexes that the game is given a writable reference.
+void hand_out(const TypeData& type, Entity entity);
 
 template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
 
@@ -105,10 +110,13 @@ template <class T> STELE_DETAIL_INLINE T* object_in_table(const TypeData& type, 
 /// The same, once the changes that are queued for it have been made.
 template <class T>
 STELE_DETAIL_INLINE T* object_of(const WorldData& world, const TypeData& type, Entity entity) {
-    if (type.pending == 0) [[likely]] {
+    if (type.pending == 0 && (std::is_const_v<T> || type.indexed == 0)) [[likely]] {
         return object_in_table<T>(type, entity);
     }
     const ValueRef held = find_pending(world, type, entity);
+    if constexpr (!std::is_const_v<T>) {
+        if (type.indexed != 0 && held.present) hand_out(type, entity);
+    }
     Mark no_page = Mark::clean;
     return held.present ? object_at<T>({held.object, held.page ? held.page : &no_page}, 0)
                         : nullptr;

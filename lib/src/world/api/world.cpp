@@ -63,7 +63,7 @@ UninitializedRow detail::spawn_uninitialized(WorldData& world,
     LiveTable* table = &storage.main.table(first_table);
     for (const TypeData* component : components) {
         const LiveType& type = live(*component);
-        if (type.aspect != &storage.main || type.holds_entities) return {};
+        if (type.aspect != &storage.main || type.adds_slowly) return {};
         table = type.toggled[table->id];
         if (table == nullptr) return {};
     }
@@ -114,7 +114,7 @@ Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) 
 Outcome World::take(Entity entity, TypeData& type) {
     Core& core = core_of(*this);
     const Location old = type.aspect->find(entity);
-    if (!core.commands.runs_at_once() || !only_moves_bytes(core, type, old)) {
+    if (!core.commands.runs_at_once() || type.indexed != 0 || !only_moves_bytes(core, type, old)) {
         return take_slow(core.commands, entity, live(type));
     }
     if (type.columns[old.table] == nullptr) return Outcome(false);
@@ -156,8 +156,12 @@ bool World::set_field(Entity entity, std::string_view component, std::string_vie
                       const Value& value) {
     const LiveType& type = core_of(*this).types.named(Role::component, component);
     const ValueRef held = find_pending(*data_, type, entity);
+    if (held.present) type.note_key(entity);
     held.touch();
-    return write_field(type, entity, held.object, path, value);
+    const bool written = write_field(type, entity, held.object, path, value);
+    // An adapter may have made a look-up meanwhile.
+    if (written) type.note_key(entity);
+    return written;
 }
 
 Value World::resource(std::string_view name) const {
@@ -224,6 +228,7 @@ Result<void> World::check() const {
     STELE_TRY(core.storage.check(commands.spawner.reserved_count()));
     for (const LiveRelation* relation : core.types.relations) STELE_TRY(relation->check());
     if (!locked() && !commands.queue.empty()) return invalid("commands wait, but there is no lock");
+    STELE_TRY(core.indexes.check());
     STELE_TRY(check_no_locals(core, false));
     const Snapshot compared = capture(core, CaptureMode::full);
     STELE_TRY(find_stale_write(capture(core, CaptureMode::peeking), compared));

@@ -5,7 +5,10 @@
 namespace stele::detail {
 
 Expired expired_references(Core& core) {
-    if (core.options.snapshots_end_references) return Expired::all;
+    if (core.options.snapshots_end_references) {
+        core.indexes.each([](IndexedType& type) { type.end_references(); });
+        return Expired::all;
+    }
     std::uint64_t changes = 0;
     // Transient data does not count, since a restore drops that even if it changes nothing else.
     const auto count = [&](bool transient, std::uint64_t more) { changes += transient ? 0 : more; };

@@ -26,6 +26,7 @@ Result<void> change_types(Core& core, const NextSchema& changed) {
         STELE_LET(next, next.carrying_too(*schemas.described));
     }
     core.types.switch_to(std::move(next));
+    core.indexes.attach();
     return {};
 }
 

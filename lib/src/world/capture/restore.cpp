@@ -51,6 +51,7 @@ class Restore {
     // program.
     void apply() noexcept {
         core_.commands.lock.mode = LockMode::replacing;
+        for (const TableRewrite& rewrite : tables_) note_keys(rewrite);
         expired_ = expired_references(core_);
         if (!keep_) {
             drop_transient(core_);
@@ -241,6 +242,23 @@ class Restore {
         }
     }
 
+    /// Tells the table's indexed types of every entity that is, or will be, in a rewritten range.
+    static void note_keys(const TableRewrite& rewrite) {
+        const LiveTable& table = *rewrite.table;
+        for (std::size_t i = 0; i < table.stored.size(); ++i) {
+            const LiveType& type = *table.stored[i].type;
+            if (type.key_changes == nullptr) continue;
+            for (const std::size_t column : {std::size_t{0}, i + 1}) {
+                for (const std::size_t range : rewrite.columns[column].ranges) {
+                    const std::size_t rows = rows_in_range(table.size, range);
+                    if (rows != 0)
+                        type.note_keys(table.all_entities().subspan(range * page_rows, rows));
+                }
+            }
+            each_wanted(rewrite, [&](Entity entity) { type.note_key(entity); });
+        }
+    }
+
     void clear_locations(const TableRewrite& rewrite) {
         each_row(rewrite, [&](Entity entity, std::uint32_t) {
             rewrite.aspect->locations[entity.index()] = {};
@@ -286,7 +304,10 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& o
     Restore restore(core, state, how.keep_transient);
     STELE_TRY(restore.prepare());
     type_switch.keep();
-    if (handover != nullptr) handover->begin();
+    if (handover != nullptr) {
+        core.indexes.detach();
+        handover->begin();
+    }
     restore.apply();
     core.origins = carried_origins(evolved.snapshot);
     core.origins_complete = has_all_origins(snapshot);
@@ -305,7 +326,10 @@ Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& 
         require_no_stale_write(core, capture(core, CaptureMode::peeking));
     }
     STELE_TRY(put_in_place(core, snapshot, own, how, handover));
-    if (handover != nullptr) handover->finish();
+    if (handover != nullptr) {
+        handover->finish();
+        core.indexes.attach();
+    }
     ++core.commands.restores;
     core.observers.notify_restore();
     return {};

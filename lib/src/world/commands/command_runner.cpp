@@ -168,8 +168,11 @@ STELE_DETAIL_NOINLINE void CommandRunner::flush(bool quietly) {
 STELE_DETAIL_NOINLINE void CommandRunner::overwrite_component(const LiveType& type, Entity entity,
                                                               void* object) const {
     const ValueRef held = spawner.find(type, entity);
+    type.note_key(entity);
     held.touch();
     type.objects.replace(held.object, object);
+    // The old value's destructor may have made a look-up.
+    if (!type.objects.plain()) type.note_key(entity);
 }
 
 // Each command refuses before it changes anything.

@@ -38,7 +38,7 @@ class CommandRunner {
         return !lock.locked() && spawner.reserved_count() == 0;
     }
     [[nodiscard]] bool runs_at_once(const LiveType& type, Entity entity, Entity target = {}) const {
-        return runs_at_once() && !type.holds_entities && !entity.is_local() && !target.is_local();
+        return runs_at_once() && !type.adds_slowly && !entity.is_local() && !target.is_local();
     }
 
     /// Into `buffer`, unless that is null.
@@ -89,6 +89,7 @@ class CommandRunner {
             return overwrite;
         }
         if (old.table == no_table && !storage_.alive(entity)) return false;
+        type.note_key(entity);
         const Location now = aspect_of(type).toggle(entity, old, type);
         type.objects.move_one(type.object(now.table, now.row), object);
         observers_.post_addition(type, entity);
@@ -101,6 +102,7 @@ class CommandRunner {
             const RemovalScope being_removed(type, {&entity, 1});
             dispatcher.notify_removal(type, entity);
         }
+        type.note_key(entity);
         aspect_of(type).toggle(entity, old, type);
         return true;
     }

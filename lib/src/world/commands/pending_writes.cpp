@@ -154,7 +154,10 @@ void PendingWrites::note_put(const Command& put, std::size_t place) {
 
 std::size_t PendingWrites::record(const Command& change, std::size_t place) {
     const Key key{change.type, change.entity, change.target};
-    if (change.type != nullptr) flag(*change.type);
+    if (change.type != nullptr) {
+        if (KeyChanges* keys = change.type->key_changes) keys->note_queued(change.entity, place);
+        flag(*change.type);
+    }
     if (entries_.size() * 2 >= cells_.size()) {
         cells_.assign(cells_.size() * 2, 0);
         for (std::size_t i = 0; i < entries_.size(); ++i) {
@@ -203,6 +206,7 @@ void PendingWrites::begin_turn(std::size_t place) {
 
 void PendingWrites::clear() {
     for (LiveType* type : flagged_) {
+        if (type->key_changes != nullptr) type->key_changes->end_queue();
         type->has_entries = false;
         type->batches_end = 0;
         if (type->objects.size() != 0) --type->pending;

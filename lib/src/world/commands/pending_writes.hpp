@@ -48,6 +48,13 @@ class PendingWrites {
     /// Once the queue has run, apart from what despawns and observers will do.
     [[nodiscard]] bool will_have(const LiveType& type, Entity entity, Entity target) const;
 
+    /// Whether a command of the queue names this component, even one that has had its turn.
+    [[nodiscard]] bool names(const LiveType& type, Entity entity) const {
+        return cells_[cell_of({&type, entity, {}})] != 0;
+    }
+    /// How many commands have had their turn.
+    [[nodiscard]] std::size_t done() const { return done_; }
+
     /// In a removal of many pairs, null stands for any entity. A despawn has no type.
     struct Key {
         const LiveType* type = nullptr;
@@ -159,6 +166,7 @@ class RemovalScope : NonCopyable {
   public:
     /// They must be sorted.
     RemovalScope(LiveType& type, std::span<const Entity> entities) : type_(type) {
+        type.note_keys(entities);
         type.being_removed = entities;
     }
     ~RemovalScope() { type_.being_removed = {}; }

@@ -64,6 +64,9 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
             }
         }
         if (table->id == no_table) continue;
+        for (const LiveType* type : aspect->indexed) {
+            if (type->columns[table->id] != nullptr) type->note_keys(entities);
+        }
         const std::size_t row = aspect->append(entities, *table);
         for (const Part& part : parts) {
             if (part.type->aspect != aspect || part.target != nullptr) continue;
@@ -95,7 +98,11 @@ SpawnRequest& Spawner::record(Queue& queue, SpawnRequest request, Entity entity)
 Entity Spawner::reserve(Queue& queue, const SpawnRequest& request) {
     const Entity entity = storage_.take_slot(request.ids);
     SpawnRequest& kept = record(queue, request, entity);
-    for (const Part& part : kept.parts) part.type->pending += part.target == nullptr ? 1 : 0;
+    for (const Part& part : kept.parts) {
+        if (part.target != nullptr) continue;
+        live(*part.type).note_key(entity);
+        ++part.type->pending;
+    }
     storage_.main.location(entity) = {entity.generation(), reserved_table,
                                       static_cast<std::uint32_t>(waiting_.size())};
     waiting_.push_back({entity, &kept, &queue});
@@ -154,7 +161,7 @@ bool Spawner::postpone(const Command& command) {
 void Spawner::end_wait(Entity entity) {
     const SpawnRequest& request =
         *std::exchange(waiting_[storage_.main.find(entity).row].request, nullptr);
-    for (const Part& part : request.parts) part.type->pending -= part.target == nullptr ? 1 : 0;
+    for (const Part& part : request.parts) part.type->pending -= part.target == nullptr ? 1U : 0U;
     --reserved_;
     while (!waiting_.empty() && waiting_.back().request == nullptr) waiting_.pop_back();
 }

@@ -55,6 +55,7 @@ class Spawner {
     bool postpone(const Command& command);
     /// A reserved entity dies.
     void cancel(Entity entity) {
+        for (const Aspect* aspect : storage_.aspects) aspect->note_leaving(entity);
         end_wait(entity);
         storage_.free_slot(entity);
     }

@@ -8,12 +8,14 @@ Core::Core(const Schema& declared, WorldOptions world_options, Build creator)
     main = &storage.main;
     or_misuse(check_declared(declared, options));
     types.switch_to(TypeSet::of(declared));
+    indexes.attach();
 }
 
 // What observers and components own may use the world as it goes, so they go first.
 Core::~Core() {
     ++commands.lock.count;
     commands.lock.mode = LockMode::replacing;
+    indexes.detach();
     observers.clear();
     for (Aspect* aspect : storage.aspects) aspect->clear();
     for (std::unique_ptr<LiveType>& type : types.all) {
@@ -63,6 +65,12 @@ OwnedPart keep_part(WorldData& world, Part part, std::shared_ptr<void> owner, Bu
     }
     core_of(world).kept_parts.add(kept);
     return {part, std::move(kept)};
+}
+
+void hand_out(const TypeData& type, Entity entity) { live(type).key_changes->hand_out(entity); }
+
+void hand_out(const TypeData& type, const Run& rows) {
+    live(type).key_changes->hand_out({rows.entities(), rows.count}, rows.loop);
 }
 
 ValueRef find_pending(const WorldData& world, const TypeData& type, Entity entity) noexcept {

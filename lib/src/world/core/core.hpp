@@ -9,6 +9,7 @@
 #include "world/commands/kept_parts.hpp"
 #include "world/core/last_orders.hpp"
 #include "world/core/scratch.hpp"
+#include "world/index/indexes.hpp"
 #include "world/storage/match_cache.hpp"
 
 #include <stele/world.hpp>
@@ -29,6 +30,7 @@ struct Core : WorldData, NonCopyable {
     Observers observers;
     TypeRegistry types{*this, storage, observers, options.context};
     CommandRunner commands{storage, types, observers};
+    Indexes indexes{storage, types, commands};
     KeptParts kept_parts;
 
     // What queries keep between calls. `parallel` is made by the first `par_each`.

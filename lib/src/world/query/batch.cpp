@@ -228,6 +228,9 @@ class Batch::Application {
         LiveTable& from = *group.table;
         Aspect& aspect = from.types.empty() ? core_.storage.main : aspect_of(*from.types[0]);
         LiveTable& to = destination(aspect, from);
+        const auto changed = std::span(entities_).subspan(group.first, group.count);
+        for (const Part& part : parts_) live(*part.type).note_keys(changed);
+        for (const Removal& removal : batch_.removals_) live(*removal.type).note_keys(changed);
         if (group.whole) {
             fill(from, to, &to == &from ? 0 : aspect.move_all(from, to), group.first, group.count);
         }

@@ -100,6 +100,7 @@ void Filter::each_in_parallel(FunctionRef<void(const Run&, JobCommands&)> visit)
     Core& core = core_of(*world);
     core.commands.pending.catch_up();
     Scan scan(*this);
+    core.indexes.each([](IndexedType& type) { type.catch_up(); });
     const ModeLock mode_lock(core.commands.lock, LockMode::parallel, "start par_each");
     if (core.parallel == nullptr) core.parallel = std::make_shared<Parallel>(core);
     if (const std::exception_ptr thrown = core.parallel->run(scan, visit)) {

@@ -74,7 +74,17 @@ Run Filter::find(Entity entity) const {
     return {&tables.aspect.table(location.table), location.row, 1};
 }
 
-Scan::Scan(const Filter& filter) : lock_(*filter.world), filter_(filter), driver_(filter.driver()) {
+void WatchedLoop::begin(WorldData& world) {
+    world_ = &world;
+    id_ = core_of(world).indexes.new_loop();
+}
+
+void WatchedLoop::end() noexcept {
+    core_of(*world_).indexes.each([&](IndexedType& type) { type.end_loop(id_); });
+}
+
+Scan::Scan(const Filter& filter, KeyWrites writes)
+    : lock_(*filter.world), filter_(filter), driver_(filter.driver()) {
     const MatchCache::Tables tables = tables_of(filter);
     aspect_ = &tables.aspect;
     tables_ = tables.ordered;
@@ -83,6 +93,9 @@ Scan::Scan(const Filter& filter) : lock_(*filter.world), filter_(filter), driver
     }
     if (filter.sorter != nullptr) sort(*filter.sorter);
     if (filter.order != nullptr) sort_by_depth();
+    if (writes != KeyWrites::none) loop_.begin(*filter.world);
+    // A look-up cannot tell which row of a run the loop is at, so it reads them all.
+    if (writes == KeyWrites::by_row) longest_run_ = KeyChanges::loop_rows;
 }
 
 void Scan::sort_by_depth() {
@@ -113,7 +126,8 @@ bool Scan::next(Run& run, bool one_will_do) {
     }
     if (position_ == sorted_->entities.size()) return false;
     const Location location = aspect_->find(sorted_->entities[position_++]);
-    run = {&static_cast<const Aspect*>(aspect_)->table(location.table), location.row, 1};
+    run = {&static_cast<const Aspect*>(aspect_)->table(location.table), location.row, 1,
+           loop_.id()};
     return true;
 }
 
@@ -121,18 +135,18 @@ bool Scan::next_in_tables(Run& run, bool one_will_do) {
     const bool by_row = goes_by_row(filter_);
     for (; !tables_.empty(); tables_ = tables_.subspan(1), position_ = 0) {
         const auto& table = static_cast<const LiveTable&>(*tables_[0]);
-        const auto skip_while = [&](bool passing) {
-            while (position_ < table.size &&
-                   passes_by_row(filter_, table.entity(position_)) == passing) {
+        const auto skip_while = [&](bool passing, std::size_t end) {
+            while (position_ < end && passes_by_row(filter_, table.entity(position_)) == passing) {
                 ++position_;
             }
         };
-        if (by_row) skip_while(false);
+        if (by_row) skip_while(false, table.size);
         const std::size_t first = position_;
         if (first == table.size) continue;
-        position_ = by_row ? first + 1 : table.size;
-        if (!one_will_do) skip_while(true);
-        run = {&table, first, position_ - first};
+        const std::size_t end = first + std::min(table.size - first, longest_run_);
+        position_ = by_row ? first + 1 : end;
+        if (!one_will_do) skip_while(true, end);
+        run = {&table, first, position_ - first, loop_.id()};
         return true;
     }
     return false;
@@ -144,6 +158,7 @@ bool Scan::next_source(Run& run) {
         const auto slot = static_cast<std::uint32_t>(position_);
         position_ = relation.find(slot, driver_.target).link->next;
         run = filter_.find(relation.entity_at(slot));
+        run.loop = loop_.id();
         if (run.table != nullptr) return true;
     }
     return false;

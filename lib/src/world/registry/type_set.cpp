@@ -2,6 +2,7 @@
 
 #include "base/support.hpp"
 #include "schema/schema_access.hpp"
+#include "world/binding/key_reader.hpp"
 
 #include <algorithm>
 
@@ -88,6 +89,7 @@ Result<void> check_declared(const Schema& schema, const WorldOptions& options) {
                            stele::main_aspect, "\"");
         }
     }
+    STELE_TRY(check_keys(schema));
     return check_history(schema);
 }
 

@@ -209,7 +209,10 @@ std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
 
 void Aspect::clear() {
     for (const TableData* each : ordered) {
-        if (each->size != 0) move_all(table(each->id), table(no_table));
+        if (each->size == 0) continue;
+        LiveTable& from = table(each->id);
+        for (const LiveType* type : from.types) type->note_keys(from.all_entities());
+        move_all(from, table(no_table));
     }
 }
 

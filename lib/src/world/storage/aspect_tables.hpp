@@ -30,6 +30,9 @@ class LiveTable : public TableData, NonCopyable {
     [[nodiscard]] Entity entity(std::size_t row) const {
         return load_as<Entity>(ids.objects + row * sizeof(Entity));
     }
+    [[nodiscard]] std::span<const Entity> all_entities() const {
+        return {reinterpret_cast<const Entity*>(ids.objects), size};
+    }
     /// It has no rows, and had none at the last capture or restore.
     [[nodiscard]] bool idle() const { return size == 0 && ids.base().empty(); }
     /// Whether the table has an inactive type.
@@ -79,6 +82,8 @@ class Aspect : public AspectData {
     bool transient;
     /// Grows whenever the game adds, moves or removes rows.
     std::uint64_t changes = 0;
+    /// Those of its types that have an index.
+    std::vector<LiveType*> indexed;
 
     void add_type(LiveType& type);
     /// No table may have it.
@@ -129,7 +134,14 @@ class Aspect : public AspectData {
     STELE_DETAIL_INLINE Location toggle(Entity entity, Location old, LiveType& type) {
         return move(entity, old, toggled(old.table, type));
     }
+    /// Must come before an entity dies, or loses all that it has here.
+    void note_leaving(Entity entity) const {
+        for (const LiveType* type : indexed) {
+            if (type->pending != 0 || type->in_table_of(entity)) type->note_key(entity);
+        }
+    }
     STELE_DETAIL_INLINE void remove(Entity entity) {
+        note_leaving(entity);
         if (const Location old = find(entity); old.table >= first_table) {
             move(entity, old, table(no_table));
         }

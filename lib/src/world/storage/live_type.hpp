@@ -3,6 +3,7 @@
 #include "schema/object_layout.hpp"
 #include "schema/schema_access.hpp"
 #include "world/binding/object_type.hpp"
+#include "world/storage/key_changes.hpp"
 
 #include <stele/detail/parts.hpp>
 
@@ -33,6 +34,10 @@ struct LiveType : TypeData, NonCopyable {
     std::array<ObserverList, 3> observers;
     /// Of its values; kept here since every `add` and `set` asks.
     bool holds_entities = detail::holds_entities(declared->type);
+    /// Whether an addition has more to do than to write a row: it holds entities, or has an index.
+    bool adds_slowly = holds_entities;
+    /// Null unless it has an index.
+    KeyChanges* key_changes = nullptr;
     // For `PendingWrites`: whether it knows of changes to the type, how many commands of the queue
     // reach up to the last batch that names it, and see `RemovalScope`.
     bool has_entries = false;
@@ -58,6 +63,7 @@ struct LiveType : TypeData, NonCopyable {
         std::swap(objects, other.objects);
         std::swap(toggled, other.toggled);
         std::swap(holds_entities, other.holds_entities);
+        std::swap(adds_slowly, other.adds_slowly);
         std::swap(inactive, other.inactive);
     }
 
@@ -74,6 +80,17 @@ struct LiveType : TypeData, NonCopyable {
     [[nodiscard]] bool transient() const { return declared->transient; }
     /// Whether its description has values, which snapshots hold unless it is transient.
     [[nodiscard]] bool saved() const { return !declared->type.is_tag(); }
+
+    void report_keys_to(KeyChanges* changes) {
+        key_changes = changes;
+        indexed = changes != nullptr ? 1 : 0;
+        adds_slowly = holds_entities || changes != nullptr;
+    }
+    /// Must come before these entities get, lose or change a value of the type.
+    void note_keys(std::span<const Entity> entities) const {
+        if (key_changes != nullptr) key_changes->note(entities);
+    }
+    void note_key(Entity entity) const { note_keys({&entity, 1}); }
 
     /// Whether a `Value` can stand for an object.
     [[nodiscard]] bool described() const { return saved() || objects.size() == 0; }

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <stele/detail/storage.hpp>
+
+namespace stele {
+
+class World;
+
+namespace detail {
+
+struct LiveIndex;
+struct SpareLists;
+
+/// What a pointer to a key points at: its own C++ type, a `std::string_view` or a `Value`.
+enum class KeyForm : std::uint8_t { object, text, value };
+
+/// A `UsageError` when there is none.
+LiveIndex& find_index(WorldData& world, const TypeData& type, std::string_view path);
+Entity find_first(LiveIndex& index, const void* key, KeyForm form);
+std::size_t count_with(LiveIndex& index, const void* key, KeyForm form);
+std::vector<Entity> find_duplicates(LiveIndex& index);
+
+} // namespace detail
+
+/// The entities that had a key when they were looked up, by ascending id. It is a copy, so the
+/// world can be changed while it is read.
+class Found {
+  public:
+    Found() = default;
+    Found(const Found&) = default;
+    Found(Found&& other) noexcept { swap(other); }
+    Found& operator=(Found other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~Found() {
+        if (spare_lists_ != nullptr) give_back();
+    }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] const Entity* begin() const {
+        return size_ <= few_.size() ? few_.data() : many_.data();
+    }
+    [[nodiscard]] const Entity* end() const { return begin() + size_; }
+    [[nodiscard]] Entity operator[](std::size_t index) const { return begin()[index]; }
+
+  private:
+    template <class> friend class Index;
+    Found(detail::LiveIndex& index, const void* key, detail::KeyForm form);
+    void give_back() noexcept;
+    void swap(Found& other) noexcept {
+        std::swap(size_, other.size_);
+        std::swap(few_, other.few_);
+        many_.swap(other.many_);
+        spare_lists_.swap(other.spare_lists_);
+    }
+
+    std::size_t size_ = 0;
+    std::array<Entity, 16> few_;
+    std::vector<Entity> many_;
+    /// Where the memory of `many_` goes afterwards.
+    std::shared_ptr<detail::SpareLists> spare_lists_;
+};
+
+/// Finds entities by a key that the schema has an index on; see `World::index`. It is a small
+/// value, valid as long as its world, and its answers agree with `get`.
+///
+/// A look-up sees a write through a reference if it is the first since the reference was handed
+/// out, if the reference is one of the last 16 that `edit` gave for the type, or if it is to the
+/// row that a running loop is at. It may miss a key that is written through an older one. If so, a
+/// later look-up is a `UsageError`.
+template <class Key> class Index {
+    static constexpr detail::KeyForm form = std::is_same_v<Key, Value> ? detail::KeyForm::value
+                                            : std::is_same_v<Key, std::string>
+                                                ? detail::KeyForm::text
+                                                : detail::KeyForm::object;
+    using Wanted = std::conditional_t<form == detail::KeyForm::text, std::string_view, Key>;
+
+  public:
+    /// The lowest entity that has the key, or null.
+    [[nodiscard]] Entity find(const Wanted& key) const {
+        return detail::find_first(*index_, std::addressof(key), form);
+    }
+    [[nodiscard]] Found all(const Wanted& key) const {
+        return Found(*index_, std::addressof(key), form);
+    }
+    [[nodiscard]] std::size_t count(const Wanted& key) const {
+        return detail::count_with(*index_, std::addressof(key), form);
+    }
+    [[nodiscard]] bool contains(const Wanted& key) const { return bool(find(key)); }
+
+    /// The entities that `find` never gives, since a lower one has their key; by ascending id.
+    [[nodiscard]] std::vector<Entity> duplicates() const {
+        return detail::find_duplicates(*index_);
+    }
+
+  private:
+    friend class World;
+    explicit Index(detail::LiveIndex& index) : index_(&index) {}
+
+    detail::LiveIndex* index_;
+};
+
+} // namespace stele
