@@ -50,12 +50,23 @@ class BuildReplacement {
         STELE_TRY(put_readers_back());
         put_indexes_back();
         for (const DeclarationRef& type : shared_) prefer_new_code(*type);
+        next_.changed = !leaving_.empty() || has_grown();
         return std::move(next_);
     }
 
   private:
     static const std::set<Contribution>& contributions(const Schema& schema) {
         return SchemaAccess::contributions(schema).all;
+    }
+
+    [[nodiscard]] bool has_grown() const {
+        const auto counts = [](const Schema& of) {
+            return std::array{of.entries_.size(),      of.indexes_.size(),
+                              of.modules_.size(),      of.migrations_.size(),
+                              of.renamed_.size(),      of.accepting_drops_.size(),
+                              contributions(of).size()};
+        };
+        return counts(next_.schema) != counts(known_) || next_.schema.removed_ != known_.removed_;
     }
 
     [[nodiscard]] bool is_older(const Contribution& old) const {

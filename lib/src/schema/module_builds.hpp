@@ -11,6 +11,8 @@ struct NextSchema {
     std::vector<Build> replaced{};
     /// Those of them that have none left, and so can be unloaded.
     std::vector<Build> retired{};
+    /// False if it had all that it was offered.
+    bool changed = true;
 };
 
 // `host` is a build that is never replaced or retired, or null.

@@ -6,20 +6,21 @@ namespace stele {
 namespace detail {
 namespace {
 
-Result<void> change_types(Core& core, const NextSchema& changed) {
+Result<void> change_types(Core& core, const NextSchema& wanted) {
+    if (!wanted.changed) return {};
     const TypeSet& schemas = core.types.schemas;
-    STELE_TRY(check_declared(changed.schema, core.options));
-    TypeSet next = TypeSet::of(changed.schema);
+    STELE_TRY(check_declared(wanted.schema, core.options));
+    TypeSet next = TypeSet::of(wanted.schema);
     if (schemas.carries()) STELE_TRY(schemas.check_no_late_migration(*next.own));
-    if (!changed.replaced.empty() && core.commands.any_buffer_in_use()) {
+    if (!wanted.replaced.empty() && core.commands.any_buffer_in_use()) {
         misuse("cannot reload or switch off a module while a command buffer has commands; apply or "
                "clear it first");
     }
-    if (!changed.replaced.empty() || core.types.brings_back(*next.own) ||
+    if (!wanted.replaced.empty() || core.types.brings_back(*next.own) ||
         (schemas.carries() && schemas.is_claimed_by(*next.own))) {
         const Snapshot state = checked_capture(core, CaptureMode::full);
         core.types.expose();
-        Handover handover(core, changed);
+        Handover handover(core, wanted);
         return restore_world(core, state, next, {.keep_transient = true}, &handover);
     }
     if (schemas.carries()) {

@@ -49,6 +49,9 @@ Result<void> TransientTypes::prepare() {
         if (successor == nullptr || role == Role::reader) continue;
         if (old->transient()) {
             if (!keeps_values(*old, *successor) || old->aspect != successor->aspect) continue;
+            // Two types can become one.
+            const auto has_it = [&](const auto& kept) { return kept.second == successor; };
+            if (std::ranges::any_of(kept_, has_it)) continue;
             kept_.emplace(old.get(), successor);
             if (role == Role::component) STELE_TRY(convert_components(*old, *successor));
         }

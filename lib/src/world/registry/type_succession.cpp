@@ -30,8 +30,10 @@ LiveType* TypeRegistry::successor(const LiveType& old) const {
 
 bool TypeRegistry::brings_back(const Schema& grown) const {
     return std::ranges::any_of(inactive, [&](const std::unique_ptr<LiveType>& type) {
-        return type->withdrawn &&
-               SchemaAccess::find_renamed(grown, type->declared->role, type->name()) != nullptr;
+        const Role role = type->declared->role;
+        const SchemaEntry* entry = SchemaAccess::find_renamed(grown, role, type->name());
+        return type->withdrawn && entry != nullptr &&
+               schemas.own->find(role, entry->declaration->name) == nullptr;
     });
 }
 
