@@ -2,6 +2,8 @@
 #include "reference.hpp"
 #include "rows.hpp"
 
+#include <stele/world.hpp>
+
 #include <unordered_map>
 
 namespace bench {

@@ -47,8 +47,9 @@ class WatchedBytes {
         const std::size_t unit = unit_.load(std::memory_order_relaxed);
         if (size / unit > words_.size() - filled_) return false;
         for (std::size_t at = 0; at < size; at += unit) {
-            std::uint64_t bits = 0;
-            copy_small(&bits, bytes + at, unit);
+            const std::uint64_t bits = unit == 8   ? load_as<std::uint64_t>(bytes + at)
+                                       : unit == 4 ? load_as<std::uint32_t>(bytes + at)
+                                                   : load_as<std::uint8_t>(bytes + at);
             words_[filled_].at.store(bytes + at, std::memory_order_relaxed);
             words_[filled_++].bits.store(bits, std::memory_order_release);
         }
