@@ -48,13 +48,22 @@ concept InFormatOrder =
 
 template <class T> void* address_of(const T& part) { return const_cast<T*>(std::addressof(part)); }
 
+/// Where files have the container's own order, the hint spares a search.
+template <class C, class Entry> void move_into(C& keyed, Entry& entry) {
+    if constexpr (InFormatOrder<C>) {
+        keyed.insert(keyed.end(), std::move(entry));
+    } else {
+        keyed.insert(std::move(entry));
+    }
+}
+
 template <class C> Result<void> insert_entry(void* object, const Source& source) {
     using K = typename C::key_type;
     using V = typename C::mapped_type;
     using Entry = std::pair<K, V>;
     const auto insert = [&](Entry& entry) {
         if constexpr (std::is_convertible_v<Entry, typename C::value_type>) {
-            as<C>(object).insert(std::move(entry));
+            move_into(as<C>(object), entry);
         } else {
             as<C>(object).insert(
                 typename C::value_type{std::move(entry.first), std::move(entry.second)});
@@ -102,7 +111,7 @@ template <KeyedContainer C> struct Bind<C> {
                 for (const K& key : as<C>(object)) visit(address_of(key), nullptr);
             };
             binding.insert = [](void* object, const Source& source) -> Result<void> {
-                with_part<K>(source, 0, [&](K& key) { as<C>(object).insert(std::move(key)); });
+                with_part<K>(source, 0, [&](K& key) { move_into(as<C>(object), key); });
                 return {};
             };
         }
