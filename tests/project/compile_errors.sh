@@ -39,6 +39,8 @@ refused "$left_out" 'struct R { explicit R(int); }; struct T { int a; R r{1}; };
 refused "$left_out" 'union T { char a; long b; }; STELE_FIELDS(T, a);'
 refused "static save" 'struct T {}; template <> struct stele::Adapter<T> { static int save(T); };'
 refused "cannot be saved" 'struct T { int* p; }; STELE_FIELDS(T, p);'
+refused "cannot make this type" 'struct R { explicit R(int); int n; }; STELE_FIELDS(R, n); using T = std::vector<R>;'
+refused "const field" 'using T = std::tuple<const int>;'
 refused "needs STELE_ENUM" 'enum class T { a };'
 refused "wchar_t differs" 'struct T { wchar_t c; }; STELE_FIELDS(T, c);'
 refused "distribution cannot be saved" $'#include <random>\nusing T = std::normal_distribution<>;'

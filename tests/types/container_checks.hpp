@@ -1,8 +1,7 @@
 // What the tests of containers share: a world with one value in it, and every route that it takes.
 #pragma once
 
-#include "support/catch.hpp"
-#include "support/folder.hpp"
+#include "types/routes.hpp"
 
 namespace test::containers {
 
@@ -55,22 +54,11 @@ inline std::string shown(const stele::Snapshot& snapshot) {
 /// SQL.
 inline void check_routes(const stele::Schema& schema, const stele::Snapshot& before,
                          const stele::Snapshot& after) {
-    REQUIRE(before.hash() != after.hash());
-    const Folder folder;
-    stele::save(after, folder / "after.stele").value();
-    const stele::Snapshot patched =
-        *stele::patch(before, *stele::changes_from_json(to_json(diff(before, after))));
-    const stele::Snapshot merged = *stele::merge(before, before, after)->world;
-
     stele::World world(schema);
-    for (const stele::Snapshot& route :
-         {*stele::load(folder / "after.stele"), reread(after), patched, merged}) {
-        world.restore(before).value();
-        CHECK(world.full_snapshot().hash() == before.hash());
-        world.restore(route).value();
-        CHECK(world.snapshot().hash() == after.hash());
-        CHECK(world.full_snapshot().hash() == after.hash());
-    }
+    world.restore(before).value();
+    routes::check_every_route(world, [&] { world.restore(after).value(); });
+    CHECK(world.full_snapshot().hash() == after.hash());
+
     // These load over what the object holds already.
     for (const stele::Field& field : schema.find(stele::Role::component, "It")->type.fields()) {
         const stele::Value old = (*before.get(owner, "It"))[field.name];
@@ -78,8 +66,10 @@ inline void check_routes(const stele::Schema& schema, const stele::Snapshot& bef
         CHECK(world.get_field(owner, "It", field.name) == old);
     }
     CHECK(world.snapshot().hash() == before.hash());
+#ifndef STELE_NO_SQLITE
     CHECK(stele::sql(before, "SELECT * FROM It")->rows !=
           stele::sql(after, "SELECT * FROM It")->rows);
+#endif
 }
 
 } // namespace test::containers

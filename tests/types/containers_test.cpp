@@ -218,14 +218,21 @@ TEST_CASE("paths, conditions and SQL reach into the containers", "[types]") {
     const stele::Snapshot snapshot = world.snapshot();
     CHECK(snapshot.hash() == world.full_snapshot().hash());
     CHECK(stele::Condition::parse("It.drop.first=4 It.drop.third>39")->find(snapshot)->holds);
-    CHECK(to_csv(*stele::sql(snapshot, "SELECT [drop.second] FROM It")).find("gem") !=
-          std::string::npos);
+#ifndef STELE_NO_SQLITE
+    CHECK(routes::ask(world, R"(SELECT "drop.second" FROM It)") == Value("gem"));
+#endif
 }
 
 TEST_CASE("a tuple's members after the tenth are numbered", "[types]") {
     using Long = std::tuple<int, int, int, int, int, int, int, int, int, int, int, bool>;
     CHECK(shown(saved(Long{})).ends_with("tenth: 0, item11: 0, item12: false}"));
     CHECK(saved(std::tuple(1, 2.5F)).hash() == saved(std::pair(1, 2.5F)).hash());
+}
+
+TEST_CASE("a tuple of nothing, or of tags, can be a component", "[types]") {
+    using Tags = std::tuple<std::monostate>;
+    CHECK(shown(reread(saved(loaded<Tags>(saved(Tags{}))))) == "{first: {}}");
+    CHECK(shown(reread(saved(std::tuple<>{}))) == "{}");
 }
 
 TEST_CASE("a field moves to a related container, and its elements get their new fields",

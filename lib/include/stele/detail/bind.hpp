@@ -274,12 +274,14 @@ template <class T> const Binding& binding_of() {
     return binding;
 }
 
+template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
+
 template <class T> constexpr Storable make_storable(BindingOf binding) {
     static_assert(std::is_default_constructible_v<T>,
                   "stele: a component, payload or resource needs a default constructor");
     static_assert(std::is_trivially_copyable_v<T> || std::is_move_constructible_v<T>,
                   "stele: a component or resource must be movable");
-    Storable storable{.binding = binding, .empty = std::is_empty_v<T> && !HasAdapter<T>};
+    Storable storable{.binding = binding, .empty = !needs_storage<T>};
     storable.construct = [](void* first, std::size_t count) noexcept {
         for (std::size_t i = 0; i < count; ++i) {
             ::new (static_cast<void*>(static_cast<T*>(first) + i)) T();

@@ -83,8 +83,6 @@ STELE_DETAIL_PURE ValueRef find_pending(const WorldData& world, const TypeData& 
 /// Tells a type's indexes that the game is given a writable reference.
 void hand_out(const TypeData& type, Entity entity);
 
-template <class T> inline constexpr bool needs_storage = !std::is_empty_v<T> || HasAdapter<T>;
-
 /// A `T` may be changed through the result unless it is const; if so, the row's page is marked.
 template <class T> T* object_at(const ColumnData& column, std::size_t row) {
     using Plain = std::remove_const_t<T>;

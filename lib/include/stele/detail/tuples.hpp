@@ -69,6 +69,9 @@ inline constexpr bool can_assemble<std::pair<A, B>> = MovablePart<A> && MovableP
 template <class... Ts>
 inline constexpr bool can_assemble<std::tuple<Ts...>> = (MovablePart<Ts> && ...);
 
+/// A tuple of tags has fields in files, even where the standard library makes it an empty class.
+template <class T, class... Ts> inline constexpr bool needs_storage<std::tuple<T, Ts...>> = true;
+
 template <class A, class B> struct Bind<std::pair<A, B>> : BindTuple<std::pair<A, B>> {};
 template <class... Ts> struct Bind<std::tuple<Ts...>> : BindTuple<std::tuple<Ts...>> {};
 
