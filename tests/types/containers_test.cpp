@@ -159,6 +159,8 @@ TEST_CASE("a list that was edited out of order is put in order by a load", "[typ
     const stele::Snapshot stock =
         with_items(saved(Stock{}), {entry(2, "z"), entry(1, "x"), entry(2, "y")});
     CHECK(loaded<Stock>(stock) == Stock{{1, "x"}, {2, "z"}, {2, "y"}});
+    using Numbers = std::priority_queue<int>;
+    CHECK(loaded<Numbers>(with_items(saved(Numbers{}), {1, 3, 2})).top() == 3);
     using Rolls = std::multiset<int>;
     CHECK(loaded<Rolls>(with_items(saved(Rolls{}), {3, 1, 3})) == Rolls{1, 3, 3});
 }

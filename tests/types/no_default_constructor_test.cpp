@@ -120,10 +120,9 @@ TEST_CASE("an element with an adapter needs no default constructor", "[types]") 
 }
 
 TEST_CASE("a list of them may be long enough for pages of its own", "[types]") {
-    Bag many;
-    for (int i = 0; i < 2500; ++i) many.paged.push_back(Id(i));
-    const stele::Paged<Id> ids = many.paged;
-    CHECK((containers::loaded<Bag>(saved(std::move(many))).paged == ids));
+    stele::Paged<Id> ids;
+    for (int i = 0; i < 2500; ++i) ids.push_back(Id(i));
+    CHECK((containers::loaded<stele::Paged<Id>>(saved(ids)) == ids));
 }
 
 TEST_CASE("an element that its adapter refuses is named, and the world stays as it was",

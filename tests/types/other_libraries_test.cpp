@@ -64,7 +64,8 @@ template <class K, class V> class FlatMap {
   public:
     using key_type = K;
     using mapped_type = V;
-    struct value_type { K first; V second; };
+    struct Entry { K first; V second; };
+    using value_type = Entry;
     auto begin() { return entries_.rbegin(); }
     auto end() { return entries_.rend(); }
     [[nodiscard]] std::size_t size() const { return entries_.size(); }

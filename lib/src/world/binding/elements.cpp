@@ -21,7 +21,7 @@ OrderedEntries entries_in_saved_order(const Plan& plan, void* object, const Save
     for (std::size_t first = 0, end = 1; first < entries.size(); ++end) {
         if (end == entries.size() || hashed ||
             plan.binding.precedes(object, entries[first].key, entries[end].key)) {
-            groups.push_back(std::span(entries).subspan(first, end - first));
+            groups.emplace_back(&entries[first], end - first);
             first = end;
         }
     }

@@ -1,6 +1,18 @@
 #include "world/binding/elements.hpp"
 
 namespace stele::detail {
+namespace {
+
+STELE_DETAIL_INLINE void read_block(const Plan& plan, void* object, const std::byte* row,
+                                    Tail& tail) {
+    const auto count = load_as<std::uint32_t>(row);
+    plan.binding.set_count(object, count);
+    if (count == 0) return;
+    const std::size_t size = count * plan.block_stride;
+    std::memcpy(plan.binding.at(object, 0), std::exchange(tail.heap, tail.heap + size), size);
+}
+
+} // namespace
 
 bool Loader::step(bool succeeded, FunctionRef<std::string()> path) {
     if (!succeeded) fault_.path.insert(0, path());
@@ -13,6 +25,10 @@ bool Loader::read(const Plan& plan, void* object, const std::byte* row, Tail& ta
             std::memcpy(static_cast<std::byte*>(object) + run.in_object, row + run.in_row,
                         run.size);
         }
+        return true;
+    }
+    if (plan.block_stride != 0 && !is_large(plan.type, row)) {
+        read_block(plan, object, row, tail);
         return true;
     }
     switch (plan.binding.form) {
@@ -110,13 +126,6 @@ bool Loader::took_all(const Plan& plan, void* object, std::size_t count) {
 bool Loader::elements(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     const Binding& binding = plan.binding;
     if (binding.set_count != nullptr) binding.set_count(object, count_of(plan.type, row));
-    if (plan.block_stride != 0 && !is_large(plan.type, row)) {
-        const std::size_t size = load_as<std::uint32_t>(row) * plan.block_stride;
-        if (size != 0) {
-            std::memcpy(binding.at(object, 0), std::exchange(tail.heap, tail.heap + size), size);
-        }
-        return true;
-    }
     if (!took_all(plan, object, count_of(plan.type, row))) return false;
     if (binding.marks != nullptr) {
         if (from_snapshot_ && is_large(plan.type, row) && !plan.fallible) {
@@ -174,9 +183,32 @@ bool Loader::keyed(const Plan& plan, void* object, const std::byte* row, Tail& t
     binding.set_count(object, 0);
     const std::vector<Cell> entries = elements_of(plan.type, {row, tail});
     skip(plan.type, row, tail);
+    Cell rest;
+    bool ok = true;
+    const auto load = [&](std::size_t position, const auto& how) {
+        if (!ok) return false;
+        const Plan& part = plan.parts[position];
+        ok = how(part, std::exchange(rest.row, rest.row + row_size(part.type)));
+        if (!ok && binding.repeats_keys && binding.element != nullptr) {
+            fault_.path.insert(0, field_step(plan.type.element().fields()[position].name));
+        }
+        return ok;
+    };
+    const auto fill_part = [&](std::size_t position, void* to) {
+        return load(position, [&](const Plan& part, const std::byte* at) {
+            return read(part, to, at, rest.tail);
+        });
+    };
+    const auto create_part = [&](std::size_t position, TakeObject take) {
+        return load(position, [&](const Plan& part, const std::byte* at) {
+            return create(part, at, rest.tail, take);
+        });
+    };
+    const Source source{fill_part, create_part, context_};
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        Tail rest = entries[i].tail;
-        const bool ok = insert(plan, object, entries[i].row, rest);
+        rest = entries[i];
+        // Only an adapter's `insert` has errors of its own.
+        (void)binding.insert(object, source);
         if (ok && binding.count(object) == i + 1) continue;
         if (ok) fault_ = {"the container takes this key for one that it already has"};
         return step(false, [&] {

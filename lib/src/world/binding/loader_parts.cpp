@@ -1,5 +1,5 @@
-// Loading what cannot be filled where it lies: the entries of maps, and objects that have no
-// default constructor. The binding asks a `Source` for each part, and puts them together.
+// Loading objects that have no default constructor. The binding asks a `Source` for each part, and
+// puts them together.
 #include "world/binding/plan.hpp"
 
 namespace stele::detail {
@@ -18,15 +18,12 @@ SavedPart saved_part(const Plan& plan, const std::byte* row, std::size_t positio
     return {plan.parts[position], row};
 }
 
-/// A container names its elements itself.
+/// A list names its elements itself.
 std::string step_to_part(const Plan& plan, std::size_t position) {
     switch (plan.binding.form) {
     case Form::array: return cat("[", position, "]");
     case Form::structure:
     case Form::variant: return field_step(plan.type.fields()[position].name);
-    case Form::keyed:
-        if (!plan.binding.repeats_keys || plan.binding.element == nullptr) return {};
-        return field_step(plan.type.element().fields()[position].name);
     default: return {};
     }
 }

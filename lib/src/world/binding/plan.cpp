@@ -120,7 +120,7 @@ Plan make_plan(const Binding& binding, const Type& type, Planned& planned) {
     default: break;
     }
     if (binding.contiguous && binding.marks == nullptr && binding.capacity == nullptr &&
-        plan.verbatim_elements()) {
+        binding.insert == nullptr && binding.arrange == nullptr && plan.verbatim_elements()) {
         plan.block_stride = row_size(type.element());
     }
     plan.indirect = binding.indirect;

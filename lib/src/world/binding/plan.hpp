@@ -201,7 +201,7 @@ class Loader {
 
     // In loader_parts.cpp.
 
-    /// Calls `Binding::insert`. For a list, map or set, `row` is that of one element.
+    /// Calls `Binding::insert`. For a list, `row` is that of one element.
     bool insert(const Plan& plan, void* object, const std::byte* row, Tail& tail);
     /// Calls `Binding::create`.
     bool create(const Plan& plan, const std::byte* row, Tail& tail, TakeObject take);
