@@ -6,6 +6,11 @@ source "$(dirname "$0")/common.sh"
 # The headers are read once, into a precompiled one.
 cat >common.hpp <<'END'
 #include <stele/world.hpp>
+#include <any>
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+#include <random>
 struct Tag {};
 struct Unique { std::unique_ptr<int> p; };
 STELE_FIELDS(Unique, p);
@@ -38,13 +43,7 @@ refused "$left_out" 'struct B { int a; }; struct T : B { int b; }; STELE_FIELDS(
 refused "$left_out" 'struct R { explicit R(int); }; struct T { int a; R r{1}; }; STELE_FIELDS(T, a);'
 refused "$left_out" 'union T { char a; long b; }; STELE_FIELDS(T, a);'
 refused "static save" 'struct T {}; template <> struct stele::Adapter<T> { static int save(T); };'
-refused "cannot be saved" 'struct T { int* p; }; STELE_FIELDS(T, p);'
-refused "cannot make this type" 'struct R { explicit R(int); int n; }; STELE_FIELDS(R, n); using T = std::vector<R>;'
-refused "const field" 'using T = std::tuple<const int>;'
 refused "needs STELE_ENUM" 'enum class T { a };'
-refused "wchar_t differs" 'struct T { wchar_t c; }; STELE_FIELDS(T, c);'
-refused "distribution cannot be saved" $'#include <random>\nusing T = std::normal_distribution<>;'
-refused "file clock" $'#include <filesystem>\nusing T = std::filesystem::file_time_type;'
 refused "an answer of its own" 'stele::Result<bool> next();' 'while (next()) {}'
 refused "trivially copyable" '' 'schema.relation<std::string>("R")'
 refused "is a tag" 'struct R {};' '(void)world.relation<R>().get(e, e)'
@@ -84,6 +83,83 @@ refused "a reader's callback" '' 'world.reader<int>("r").drain([](int) {})'
 refused "observer of a component" '' 'world.on_add<int>([](stele::Entity, int&) {})'
 refused "observer of a relation" '' 'world.on_pair<int>([](stele::Entity) {})'
 refused "each_target and each_source" '' 'world.relation<int>().each_source(e, [](stele::Entity, int&) {})'
+
+# A type that cannot be saved gets one error, which names it and its field, and says what to do. Each
+# case is the advice, a part of the type's name, and the field's declaration. They are compiled together.
+prelude='
+struct Plain { int a; };
+enum class Unnamed { a };
+struct Shape { virtual ~Shape() = default; int id = 0; };
+struct Loose { virtual void draw(); };
+struct Looser : Loose {};
+STELE_DERIVED(Loose, Looser);
+struct Tool { virtual ~Tool() = default; };
+struct Saw : Tool { int teeth = 0; };
+STELE_DERIVED(Tool, Saw);
+struct Made { explicit Made(int); int a; };
+STELE_FIELDS(Made, a);
+struct Hidden;
+struct Free { void operator()(int*) const; };
+namespace glm { struct mat { float cells[4]; }; }
+'
+cases=(
+    'an address cannot be saved|Plain|Plain* field'
+    'a reference cannot be loaded|Plain|Plain& field'
+    'a weak_ptr would lose its owner; use an entity|weak_ptr<|std::weak_ptr<int> field'
+    'would lose its sharing; use an entity|shared_ptr<|std::shared_ptr<int> field'
+    'a view does not own|string_view<|std::string_view field'
+    'a view does not own|span<|std::span<int> field'
+    'a view does not own|const char|const char* field'
+    'code cannot be saved|function<|std::function<void()> field'
+    'code cannot be saved|void (*)|void (*field)()'
+    'use a std::variant|any|std::any field'
+    'an atomic cannot move|atomic<|std::atomic<int> field'
+    'a mutex has no value|mutex|std::mutex field'
+    'use double|long double|long double field'
+    'wchar_t differs|wchar_t|wchar_t field'
+    'more than 64 bits|__int128|__int128_t field'
+    'needs STELE_ENUM|Unnamed|Unnamed field'
+    'give it STELE_FIELDS|Plain|Plain field'
+    'a bit-field cannot be listed|BitField<|unsigned field : 3'
+    'a const field|const int|const int field'
+    'custom deleter|Free|std::unique_ptr<int, Free> field'
+    'does not know its length|unique_ptr<|std::unique_ptr<int[]> field'
+    'an incomplete type|Hidden|std::shared_ptr<const Hidden> field'
+    'with STELE_DERIVED|Shape|std::unique_ptr<Shape> field'
+    'needs a virtual destructor|Loose|std::shared_ptr<const Loose> field'
+    'give it STELE_FIELDS|Saw|std::unique_ptr<Tool> field'
+    'an address cannot be saved|Plain|std::map<int, std::vector<std::optional<Plain*>>> field'
+    'needs STELE_ENUM|Unnamed|std::variant<int, std::pair<int, std::array<Unnamed, 2>>> field[2]'
+    'distribution cannot be saved|normal_distribution<|std::normal_distribution<> field'
+    'the file clock|time_point<|std::filesystem::file_time_type field'
+    'a const field|const int|std::tuple<const int> field'
+    'cannot make this type|Made|std::vector<Made> field'
+    'include <stele/glm.hpp>|glm::mat|glm::mat field'
+)
+declarations=$prelude uses=
+for i in "${!cases[@]}"; do
+    declarations+="struct Owner$i { int before; ${cases[$i]##*|}; }; STELE_FIELDS(Owner$i, before, field);"$'\n'
+    uses+="schema.component<Owner$i>(\"T\");"
+done
+[[ $CXX != *clang* ]] || flags+=(-ferror-limit=0)
+if output=$(compile "$declarations" "$uses"); then fail "types that cannot be saved compiled"; fi
+# g++ prints the condition in a note of its own.
+errors=$(awk '/error:/ { printf "\n%s", $0 } /note:.*can_save.*evaluates to false/ { printf " %s", $0 }' <<<"$output")
+for i in "${!cases[@]}"; do
+    IFS='|' read -r advice type _ <<<"${cases[$i]}"
+    error=$(grep -E "&Owner$i::field|Owner$i, .*\"field\"" <<<"$errors") || fail "no error names the field of ${cases[$i]}: $errors"
+    [[ $error == *"stele: "*"$advice"* && $error == *"can_save<"*"$type"* ]] || fail "wrong error for ${cases[$i]}: $error"
+done
+(($(grep -c 'error:' <<<"$errors") == ${#cases[@]})) || fail "there is more than one error for each type: $errors"
+
+tool='struct Tool { virtual ~Tool() = default; }; struct Saw : Tool {}; using T = std::unique_ptr<Tool>;'
+refused "an address cannot be saved" 'using T = std::vector<int*>;'
+refused "must derive publicly" "$tool STELE_DERIVED(Tool, Saw, Tag);"
+refused "must be movable" 'struct T { std::string a; std::mutex b; }; STELE_FIELDS(T, a, transient(b));'
+# The precompiled header has RTTI.
+output=$("$CXX" "${flags[@]}" -fno-rtti -fsyntax-only -xc++ - 2>&1 <<<"#include <stele/schema.hpp>
+$tool STELE_DERIVED(Tool, Saw); void use(stele::Schema& schema) { schema.component<T>(\"T\"); }" || true)
+[[ $(grep -c 'error:' <<<"$output") == 1 && $output == *"stele: without RTTI"* ]] || fail "without RTTI: $output"
 
 # Which list a bare position is in could only be guessed.
 compile '' 'world.relation<Tag>().move(e, e, {.in_sources = 0})'

@@ -19,11 +19,12 @@ declare -A part_of=([snapshot/pages/avx2]=snapshot/pages [store/native]=store [v
 
 # The public headers of each layer. Any of its folders may include them.
 declare -A public=(
-    [base]="entity jobs result text version detail/build detail/function_ref detail/hints detail/memory detail/slot_array"
+    [base]="entity jobs result text version detail/build detail/function_ref detail/hints detail/large detail/memory
+        detail/slot_array"
     [schema]="adapter fields glm limits paged schema tick type value detail/aggregate detail/bind detail/binding
         detail/class_layout detail/construct detail/containers detail/key_path detail/listing detail/maps
         detail/page_marks detail/pointers detail/standard_name detail/tuples detail/type_key detail/variants
-        detail/converted detail/engines detail/flags detail/times detail/unicode"
+        detail/derived detail/refusal detail/converted detail/engines detail/flags detail/times detail/unicode"
     [snapshot]="builder snapshot"
     [format]="codec diff"
     [transform]="condition evolution extract merge migration patch show"

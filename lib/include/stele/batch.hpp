@@ -16,8 +16,17 @@ enum class IfAbsent : std::uint8_t { fail, skip };
 class Batch {
   public:
     /// A component or a `PairTo`, copied for each entity.
-    template <class T> [[nodiscard]] Batch add(T value, IfPresent rule = IfPresent::fail) const {
+    template <class T>
+        requires(!detail::Large<T>)
+    [[nodiscard]] Batch add(T value, IfPresent rule = IfPresent::fail) const {
         return with({detail::owned_part(*filter_.world, std::move(value)), rule});
+    }
+    template <class T = void, class Given = T>
+        requires detail::PassesLarge<T, Given>
+    [[nodiscard]] Batch add(Given&& value, IfPresent rule = IfPresent::fail) const {
+        using Held = detail::Passed<T, Given>;
+        const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
+        return with({detail::owned_part(*filter_.world, std::move(*copy)), rule});
     }
     template <class T> [[nodiscard]] Batch remove(IfAbsent rule = IfAbsent::fail) const {
         return with(Removal{&filter_.world->type<T>(Role::component), rule});

@@ -21,10 +21,14 @@ class JobCommands {
     }
     void despawn(Entity entity);
 
-    template <class T> void add(Entity entity, T value = {}) {
+    template <class T>
+        requires(!detail::Large<T>)
+    void add(Entity entity, T value = {}) {
         put(entity, detail::component_of<T>(*world_), &value, false);
     }
-    template <class T> void set(Entity entity, T value) {
+    template <class T>
+        requires(!detail::Large<T>)
+    void set(Entity entity, T value) {
         put(entity, detail::component_of<T>(*world_), &value, true);
     }
     template <class T> void remove(Entity entity) {
@@ -33,6 +37,37 @@ class JobCommands {
     /// Its changes are recorded here. Its reads and edits go to the world.
     template <class R> [[nodiscard]] Relation<R> relation() {
         return Relation<R>(*world_, world_->type<R>(Role::relation), queue());
+    }
+
+    // The same calls for a component of many kilobytes, which they never put on the stack.
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    void spawn(T&& first, Ts&&... rest) {
+        record_spawn(detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...),
+                     detail::Ids::saved, false);
+    }
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    void spawn_local(T&& first, Ts&&... rest) {
+        record_spawn(detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...),
+                     detail::Ids::local, false);
+    }
+    template <detail::Large T> void add(Entity entity) {
+        put(entity, detail::component_of<T>(*world_), &*detail::Boxed<T>(std::in_place), false);
+    }
+    template <class T = void, class Given = T>
+        requires detail::PassesLarge<T, Given>
+    void add(Entity entity, Given&& value) {
+        using Held = detail::Passed<T, Given>;
+        const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
+        put(entity, detail::component_of<Held>(*world_), &*copy, false);
+    }
+    template <class T = void, class Given = T>
+        requires detail::PassesLarge<T, Given>
+    void set(Entity entity, Given&& value) {
+        using Held = detail::Passed<T, Given>;
+        const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
+        put(entity, detail::component_of<Held>(*world_), &*copy, true);
     }
 
     // The same by name.
@@ -79,6 +114,20 @@ class Commands : public JobCommands {
     }
     template <class... Ts> Entity spawn_local(Ts... parts) {
         return record_spawn(detail::moved_parts(*world_, parts...), detail::Ids::local, true);
+    }
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    Entity spawn(T&& first, Ts&&... rest) {
+        return record_spawn(
+            detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...),
+            detail::Ids::saved, true);
+    }
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    Entity spawn_local(T&& first, Ts&&... rest) {
+        return record_spawn(
+            detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...),
+            detail::Ids::local, true);
     }
 
     /// Moves the commands to the end of the world's queue, which runs now unless it is locked.

@@ -19,11 +19,11 @@ template <class T> [[nodiscard]] Value to_value(const T& object, Context context
 /// would refuse is an error. Elsewhere such a field is zero. A field that `T` lacks is always an
 /// error.
 template <class T> Result<T> from_value(const Value& value, Context context = {}) {
-    T object{};
-    if (auto read = detail::from_value(detail::binding_of<T>(), &object, value, context); !read) {
+    detail::Local<T> object(std::in_place);
+    if (auto read = detail::from_value(detail::binding_of<T>(), &*object, value, context); !read) {
         return read.error();
     }
-    return object;
+    return std::move(*object);
 }
 
 } // namespace stele

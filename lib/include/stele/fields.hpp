@@ -34,6 +34,14 @@
 #define STELE_VARIANT(V, ...) \
     STELE_DETAIL_LISTING(stele_variant, V, list_names, STELE_DETAIL_NAME, __VA_ARGS__)
 
+/// Lists the classes that a `unique_ptr` or `shared_ptr` to `Base` may point to. Files know each by
+/// its name here, without its namespace. `Base` counts too, if it can be made and saved. Saving an
+/// object of any other class is an error.
+///
+///     STELE_DERIVED(Shape, Circle, Box, was(Ring, "Donut"));
+#define STELE_DERIVED(Base, ...) \
+    STELE_DETAIL_LISTING(stele_derived, Base, list_fields, STELE_DETAIL_TYPE, __VA_ARGS__)
+
 /// Says that a container of another library is a list. It needs `value_type`, iterators, `size`,
 /// `clear` and `push_back`. Only its elements are saved.
 ///

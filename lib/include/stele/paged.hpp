@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stele/detail/large.hpp>
 #include <stele/detail/page_marks.hpp>
 
 #include <initializer_list>
@@ -32,9 +33,17 @@ template <class T> class Paged {
     const T& operator[](std::size_t index) const { return items_[index]; }
 
     /// Hands out no reference, so only the next snapshot has to look at the element's page.
-    void set(std::size_t index, T value) {
+    void set(std::size_t index, T value)
+        requires(!detail::Large<T>)
+    {
         detail::mark_written(marks_.of(index));
         items_[index] = std::move(value);
+    }
+    template <class Given = T>
+        requires detail::PassesLarge<T, Given>
+    void set(std::size_t index, Given&& value) {
+        detail::mark_written(marks_.of(index));
+        items_[index] = std::forward<Given>(value);
     }
     /// The reference lives as long as one to the component or resource that holds the list, or
     /// until the list changes size or the world is restored. Every snapshot meanwhile compares the
@@ -51,8 +60,16 @@ template <class T> class Paged {
         return {items_.data() + first, count};
     }
 
-    void push_back(T value) {
+    void push_back(T value)
+        requires(!detail::Large<T>)
+    {
         items_.push_back(std::move(value));
+        marks_.resize(size() - 1, size());
+    }
+    template <class Given = T>
+        requires detail::PassesLarge<T, Given>
+    void push_back(Given&& value) {
+        items_.push_back(std::forward<Given>(value));
         marks_.resize(size() - 1, size());
     }
     void pop_back() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stele/detail/large.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -81,7 +83,8 @@ template <> class [[nodiscard]] Result<void> {
     std::optional<Error> error_;
 };
 
-/// A value, or an error. Reading the side that is not there is a `UsageError`.
+/// A value, or an error. Reading the side that is not there is a `UsageError`. A value of many
+/// kilobytes is held on the heap.
 template <class T> class [[nodiscard]] Result {
   public:
     Result(Error error) : error_(std::move(error)) {}
@@ -118,7 +121,7 @@ template <class T> class [[nodiscard]] Result {
     const T* operator->() const { return &value(); }
 
   private:
-    std::optional<T> value_;
+    detail::Local<T> value_;
     std::optional<Error> error_;
 };
 

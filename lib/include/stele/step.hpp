@@ -68,7 +68,9 @@ class Step {
     /// The step's only one of this type, or a player's first. The error is `not_found` if there is
     /// none, and `invalid` if there are several and no player is named.
     template <class T> Result<T> input(std::optional<PlayerId> player = {}) const {
-        if (T held{}; read_held(detail::InputType::of<T>(), &held, player)) return held;
+        if constexpr (!detail::Large<T>) {
+            if (T held{}; read_held(detail::InputType::of<T>(), &held, player)) return held;
+        }
         const Result<Value> value = find(name_of<T>(), player);
         if (!value) return value.error();
         return from_value<T>(*value, context());
@@ -81,7 +83,12 @@ class Step {
             if (one.type != name) continue;
             Result<T> value = from_value<T>(one.value, context());
             if (!value.has_value()) return value.error();
-            found.push_back({one.player, std::move(*value)});
+            if constexpr (detail::Large<T> && std::is_move_assignable_v<T>) {
+                found.emplace_back().player = one.player;
+                found.back().value = std::move(*value);
+            } else {
+                found.push_back({one.player, std::move(*value)});
+            }
         }
         return found;
     }

@@ -20,6 +20,14 @@ class Template {
         (keep(detail::owned_part(*world_, std::move(parts))), ...);
         return *this;
     }
+    /// The same with a component of many kilobytes, which never goes on the stack.
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    Template& set(T&& first, Ts&&... rest) {
+        keep(detail::owned_part(*world_, std::forward<T>(first)));
+        (keep(detail::owned_part(*world_, std::forward<Ts>(rest))), ...);
+        return *this;
+    }
     Template& set_value(std::string_view component, const Value& value = {});
     Template& set_pair(std::string_view relation, Entity target,
                        const std::optional<Value>& payload = {});
@@ -34,6 +42,14 @@ class Template {
     template <class... Ts> Entity spawn(Ts... parts) const {
         Entity spawned;
         spawn_into({&spawned, 1}, detail::moved_parts(*world_, parts...));
+        return spawned;
+    }
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    Entity spawn(T&& first, Ts&&... rest) const {
+        Entity spawned;
+        spawn_into({&spawned, 1},
+                   detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...));
         return spawned;
     }
 
@@ -59,13 +75,22 @@ class Template {
     std::vector<Entity> spawn_made(std::size_t count, std::index_sequence<I...>,
                                    Makers&... makers) const {
         [[maybe_unused]] const std::tuple<std::unique_ptr<Ts[]>...> made{
-            std::make_unique<Ts[]>(count + 1)...};
-        for (std::size_t i = 0; i < count; ++i) ((std::get<I>(made)[i] = makers(i)), ...);
+            std::make_unique<Ts[]>(count == 0 ? 1 : count)...};
+        for (std::size_t i = 0; i < count; ++i) (make_into(std::get<I>(made)[i], makers, i), ...);
         auto parts = detail::moved_parts(*world_, std::get<I>(made)[0]...);
         ((parts[I].stride = sizeof(Ts)), ...);
         std::vector<Entity> spawned(count);
         if (!spawn_into(spawned, parts)) spawned.clear();
         return spawned;
+    }
+
+    template <class T, class Maker>
+    static void make_into(T& part, Maker& maker, std::size_t index) {
+        if constexpr (detail::Large<decltype(maker(index))>) {
+            part = std::move(*detail::Boxed<T>(detail::FromCall{}, [&] { return maker(index); }));
+        } else {
+            part = maker(index);
+        }
     }
 
     void keep(detail::OwnedPart part);

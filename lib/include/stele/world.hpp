@@ -120,14 +120,61 @@ class World {
         return detail::object_of<T>(*data_, component<T>(), entity);
     }
     /// False, changing nothing, when the entity has one already.
-    template <class T> Outcome add(Entity entity, T value = {}) {
+    template <class T>
+        requires(!detail::Large<T>)
+    Outcome add(Entity entity, T value = {}) {
         return put(entity, component<T>(), &value, false);
     }
     /// Adds or overwrites.
-    template <class T> Outcome set(Entity entity, T value) {
+    template <class T>
+        requires(!detail::Large<T>)
+    Outcome set(Entity entity, T value) {
         return put(entity, component<T>(), &value, true);
     }
     template <class T> Outcome remove(Entity entity) { return take(entity, component<T>()); }
+
+    // The same calls for a component of many kilobytes, which they never put on the stack.
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    Entity spawn(T&& first, Ts&&... rest) {
+        return spawn_one(
+            detail::BoxedParts(*data_, std::forward<T>(first), std::forward<Ts>(rest)...),
+            detail::Ids::saved);
+    }
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    Entity spawn_local(T&& first, Ts&&... rest) {
+        return spawn_one(
+            detail::BoxedParts(*data_, std::forward<T>(first), std::forward<Ts>(rest)...),
+            detail::Ids::local);
+    }
+    template <class... Named, class T, class... Ts>
+        requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
+    std::vector<Entity> spawn_many(std::size_t count, T&& first, Ts&&... rest) {
+        static_assert(detail::all_distinct<std::decay_t<T>, std::decay_t<Ts>...>,
+                      "stele: a spawn lists a component twice");
+        return spawn_copies(
+            count,
+            std::array{detail::copied_part(*data_, *detail::boxed(std::forward<T>(first))),
+                       detail::copied_part(*data_, *detail::boxed(std::forward<Ts>(rest)))...});
+    }
+    template <detail::Large T> Outcome add(Entity entity) {
+        return put(entity, component<T>(), &*detail::Boxed<T>(std::in_place), false);
+    }
+    template <class T = void, class Given = T>
+        requires detail::PassesLarge<T, Given>
+    Outcome add(Entity entity, Given&& value) {
+        using Held = detail::Passed<T, Given>;
+        const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
+        return put(entity, component<Held>(), &*copy, false);
+    }
+    template <class T = void, class Given = T>
+        requires detail::PassesLarge<T, Given>
+    Outcome set(Entity entity, Given&& value) {
+        using Held = detail::Passed<T, Given>;
+        const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
+        return put(entity, component<Held>(), &*copy, true);
+    }
 
     template <class T> [[nodiscard]] const T& resource() const {
         return *detail::object_at<const T>(resource_column<T>(), 0);

@@ -106,6 +106,11 @@ inline void or_misuse(const Result<void>& outcome) {
     if (!outcome) misuse(outcome.error().message());
 }
 
+template <class T> T or_misuse(Result<T> outcome) {
+    if (!outcome.has_value()) misuse(outcome.error().message());
+    return *std::move(outcome);
+}
+
 template <class... Parts> Error invalid(const Parts&... parts) {
     return {ErrorCode::invalid, cat(parts...)};
 }

@@ -128,7 +128,7 @@ class Describer {
         for (const Member& member : binding.members) {
             const Binding& held = member.binding();
             Type type = describe(held);
-            std::string name = member.name != nullptr ? member.name
+            std::string name = member.name != nullptr ? short_name(member.name)
                                : held.name != nullptr ? short_name(held.name)
                                                       : std::string(to_string(type.kind()));
             const bool taken =

@@ -389,6 +389,14 @@ void an_index_takes_the_new_code() {
     CHECK(world.index("Energy", "school").find("fire") == game.wizard);
 }
 
+void a_derived_class_is_known_whichever_library_made_the_object() {
+    Game game(host_schema().component<Amulet>("Amulet"));
+    game.world.add(game.wizard, (*game.plugin)->forge());
+    CHECK(game.field("Amulet", "value.Ward.strength") == Value(4));
+    game.reload(2).value();
+    CHECK((*game.world.get<Amulet>(game.wizard))->power() == 4);
+}
+
 } // namespace
 
 int main() {
@@ -405,4 +413,5 @@ int main() {
     the_host_shares_a_type();
     the_hosts_reader_follows_its_relation();
     an_index_takes_the_new_code();
+    a_derived_class_is_known_whichever_library_made_the_object();
 }

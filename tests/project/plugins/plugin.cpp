@@ -191,4 +191,5 @@ const PluginCalls calls{declare,
                         observe,
                         fill,
                         [](stele::Commands& commands) { commands.spawn(Mana{}); },
-                        [](stele::Step& step) { step.add(Cast{BUILD}); }};
+                        [](stele::Step& step) { step.add(Cast{BUILD}); },
+                        []() -> Amulet { return std::make_shared<Ward>(); }};

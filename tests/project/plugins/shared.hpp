@@ -31,6 +31,19 @@ struct Gold {
 };
 STELE_FIELDS(Gold, coins, mint);
 
+/// Each library has its own virtual functions and `type_info` for these.
+struct Charm {
+    virtual ~Charm() = default;
+    [[nodiscard]] virtual int power() const = 0;
+};
+struct Ward : Charm {
+    [[nodiscard]] int power() const override { return strength; }
+    int strength = 4;
+};
+STELE_FIELDS(Ward, strength);
+STELE_DERIVED(Charm, Ward);
+using Amulet = std::shared_ptr<const Charm>;
+
 /// What a plugin's `declare` is to do.
 enum class Declare {
     magic,
@@ -55,4 +68,5 @@ struct PluginCalls {
     void (*fill)(stele::Template& made);
     void (*record)(stele::Commands& commands);
     void (*add_input)(stele::Step& step);
+    Amulet (*forge)();
 };

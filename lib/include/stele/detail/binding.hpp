@@ -9,6 +9,7 @@
 #include <stele/type.hpp>
 
 #include <span>
+#include <typeinfo>
 
 namespace stele::detail {
 
@@ -24,7 +25,7 @@ enum class Form : std::uint8_t {
     array,
     sequence, ///< vector, list, queue, Paged and their like
     bits,     ///< bitset, vector<bool>
-    optional, ///< optional, unique_ptr
+    optional, ///< optional, unique_ptr, shared_ptr
     variant,
     keyed, ///< a map or set of any kind
     adapted,
@@ -115,6 +116,9 @@ struct Binding {
     bool contiguous = false;
     /// Its value can change behind a const reference.
     bool indirect = false;
+    /// A pointer to const. What it points to may have other owners, so it is replaced and never
+    /// written.
+    bool immutable = false;
     /// Saving what was just loaded may give other bytes, as when an adapter clamps a number.
     bool normalises = false;
     /// An adapted type whose `load` never fails.
@@ -146,6 +150,8 @@ struct Binding {
     void (*set_count)(void* object, std::size_t count) = nullptr;
     /// An element, or the value held.
     void* (*at)(void* object, std::size_t index) = nullptr;
+    /// Of the variant behind a pointer to a base, for which `count` may give no alternative.
+    const std::type_info& (*held_type)(void* object) = nullptr;
     PageMarks& (*marks)(void* object) = nullptr;
     bool (*bit)(void* object, std::size_t index) = nullptr;
     void (*set_bit)(void* object, std::size_t index, bool bit) = nullptr;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stele/detail/binding.hpp>
+#include <stele/detail/large.hpp>
 
 #include <memory>
 #include <new>
@@ -32,7 +33,7 @@ template <class T, class Use> auto with_new(const Use& use) {
     struct Holder {
         T object{};
     };
-    if constexpr (sizeof(Holder) > 4096) {
+    if constexpr (Large<Holder>) {
         return use(std::make_unique<Holder>()->object);
     } else {
         Holder holder;

@@ -40,8 +40,8 @@ inline constexpr bool can_assemble<std::array<T, N>> = MovablePart<T>;
 template <class T, std::size_t N> struct Bind<std::array<T, N>> {
     template <std::size_t... I>
     static void assemble(std::vector<T>& items, TakeObject take, std::index_sequence<I...>) {
-        std::array<T, N> whole{std::move(items[I])...};
-        take(&whole);
+        take(&*Boxed<std::array<T, N>>(FromCall{},
+                                       [&] { return std::array<T, N>{std::move(items[I])...}; }));
     }
 
     static constexpr Binding make() {
@@ -245,8 +245,7 @@ template <class Queue> void restore_heap(void* object) {
     auto& items = as<typename Queue::container_type>(object);
     for (std::size_t last = 1; last < items.size(); ++last) {
         for (std::size_t i = last; i != 0 && less(items[(i - 1) / 2], items[i]); i = (i - 1) / 2) {
-            using std::swap;
-            swap(items[(i - 1) / 2], items[i]);
+            swap_values(items[(i - 1) / 2], items[i]);
         }
     }
 }

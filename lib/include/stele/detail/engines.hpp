@@ -209,14 +209,4 @@ struct Bind<E> {
     static constexpr Binding make() { return bind_converted<E, std::string>("engine", false); }
 };
 
-template <class D>
-    requires(standard_name<D>.ends_with("_distribution"))
-struct Bind<D> {
-    static_assert(!std::is_class_v<D>,
-                  "stele: a distribution cannot be saved, since some have hidden state, and each "
-                  "standard library draws other numbers from them; save its parameters and the "
-                  "engine, and make the distribution where it is used");
-    static constexpr Binding make() { return {.form = Form::structure}; }
-};
-
 } // namespace stele::detail

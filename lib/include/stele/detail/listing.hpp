@@ -26,10 +26,23 @@ struct Listed {
 };
 
 template <auto Pointer, bool Transient> struct ListedField : Listed {};
+/// A reference or a bit-field.
+template <class Held> struct ListedWithoutAddress : Listed {};
+template <class Derived> struct ListedType : Listed {};
 template <class Base> struct ListedBase : Listed {};
 /// Its names are in `was`.
 struct ListedRemoved : Listed {};
 struct ListedRest : Listed {};
+
+/// `Entry` takes the field's address in its result's type, where failing to is no error.
+template <class Owner, class Held, class Entry>
+constexpr auto list_field(Entry entry, Listed listed) {
+    if constexpr (requires(Owner* owner) { entry(owner); }) {
+        return decltype(entry(static_cast<Owner*>(nullptr))){listed};
+    } else {
+        return ListedWithoutAddress<Held>{listed};
+    }
+}
 
 template <class... Fields> struct FieldList {
     const char* type_name;
@@ -89,7 +102,7 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
 #define STELE_DETAIL_FIELD(x) STELE_DETAIL_FIELD_SPLIT(STELE_DETAIL_IF_##x, x, STELE_DETAIL_SAVED, )
 #define STELE_DETAIL_IF_was(...) , (__VA_ARGS__), STELE_DETAIL_RENAMED
 #define STELE_DETAIL_RENAMED(names) STELE_DETAIL_RENAMED_FIELD names
-#define STELE_DETAIL_RENAMED_FIELD(x, ...) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x, {__VA_ARGS__}}}
+#define STELE_DETAIL_RENAMED_FIELD(x, ...) STELE_DETAIL_MEMBER(x, false, __VA_ARGS__)
 #define STELE_DETAIL_IF_transient(x) , x, STELE_DETAIL_TRANSIENT
 #define STELE_DETAIL_IF_base(...) , (__VA_ARGS__), STELE_DETAIL_BASE
 #define STELE_DETAIL_IF_removed(...) , (__VA_ARGS__), STELE_DETAIL_REMOVED
@@ -99,19 +112,23 @@ template <class... Names> constexpr auto list_names(const char*, Names... names)
 #define STELE_DETAIL_REST(unused) ::stele::detail::ListedRest{}
 #define STELE_DETAIL_FIELD_SPLIT(...) STELE_DETAIL_FIELD_PICK(__VA_ARGS__)
 #define STELE_DETAIL_FIELD_PICK(unused, x, F, ...) F(x)
-#define STELE_DETAIL_SAVED(x) ::stele::detail::ListedField<&SteleSelf::x, false>{{#x}}
-#define STELE_DETAIL_TRANSIENT(x) ::stele::detail::ListedField<&SteleSelf::x, true>{{#x}}
+#define STELE_DETAIL_SAVED(x) STELE_DETAIL_MEMBER(x, false, )
+#define STELE_DETAIL_TRANSIENT(x) STELE_DETAIL_MEMBER(x, true, )
+#define STELE_DETAIL_MEMBER(x, unsaved, ...) ::stele::detail::list_field<SteleSelf, decltype(SteleSelf::x)>( \
+    []<class SteleOwner>(SteleOwner*) -> ::stele::detail::ListedField<&SteleOwner::x, unsaved> { return {}; }, {#x, {__VA_ARGS__}})
 #define STELE_DETAIL_BASE(B) ::stele::detail::ListedBase<STELE_DETAIL_BARE(B)>{{nullptr, {}, \
     [](void* derived) -> void* { return static_cast<STELE_DETAIL_BARE(B)*>(static_cast<SteleSelf*>(derived)); }}}
 
-// An enum's value or a variant's alternative, from `name` or `was(name, "old")`.
+// An enum's value, a variant's alternative or a derived type, from `name` or `was(name, "old")`.
 #define STELE_DETAIL_VALUE(x) STELE_DETAIL_NAMES_SPLIT(STELE_DETAIL_VALUE_WAS, STELE_DETAIL_NAMES_##x, (x, ), )
 #define STELE_DETAIL_NAME(x) STELE_DETAIL_NAMES_SPLIT(STELE_DETAIL_NAME_WAS, STELE_DETAIL_NAMES_##x, (x, ), )
+#define STELE_DETAIL_TYPE(x) STELE_DETAIL_NAMES_SPLIT(STELE_DETAIL_TYPE_WAS, STELE_DETAIL_NAMES_##x, (x, ), )
 #define STELE_DETAIL_NAMES_was(...) , (__VA_ARGS__)
 #define STELE_DETAIL_NAMES_SPLIT(...) STELE_DETAIL_NAMES_PICK(__VA_ARGS__)
 #define STELE_DETAIL_NAMES_PICK(F, unused, names, ...) F names
 #define STELE_DETAIL_VALUE_WAS(x, ...) ::stele::detail::ListedValue<SteleSelf>{#x, SteleSelf::x, {__VA_ARGS__}}
 #define STELE_DETAIL_NAME_WAS(x, ...) ::stele::detail::Listed{#x, {__VA_ARGS__}}
+#define STELE_DETAIL_TYPE_WAS(x, ...) ::stele::detail::ListedType<x>{{#x, {__VA_ARGS__}}}
 
 #define STELE_DETAIL_LISTING(function, T, make, F, ...)                             \
     constexpr auto function [[maybe_unused]] (::SteleTag<STELE_DETAIL_BARE(T)>) {   \

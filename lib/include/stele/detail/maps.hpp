@@ -78,15 +78,24 @@ template <class C> Result<void> insert_entry(void* object, const Source& source)
         const std::unique_ptr<K> key = new_part<K>(source, 0);
         with_part<V>(source, 1, [&](V& value) {
             if (key == nullptr) return;
-            Entry entry(std::move(*key), std::move(value));
-            insert(entry);
+            Local<Entry> entry(std::in_place, std::move(*key), std::move(value));
+            insert(*entry);
         });
     }
     return {};
 }
 
+template <class C> constexpr auto keyed_parts() {
+    if constexpr (HasMappedValues<C>) {
+        return Pack<typename C::key_type, typename C::mapped_type>{};
+    } else {
+        return Pack<typename C::key_type>{};
+    }
+}
+
 template <KeyedContainer C> struct Bind<C> {
     using K = typename C::key_type;
+    using Parts = decltype(keyed_parts<C>());
 
     static constexpr Binding make() {
         Binding binding{.form = Form::keyed,

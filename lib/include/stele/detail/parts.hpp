@@ -3,6 +3,8 @@
 
 #include <stele/pair_to.hpp>
 
+#include <tuple>
+
 namespace stele::detail {
 
 /// Constructs `count` copies.
@@ -62,6 +64,24 @@ std::array<Part, sizeof...(Ts)> moved_parts([[maybe_unused]] const WorldData& wo
     return {moved_part(world, values)...};
 }
 
+/// The parts of a spawn that has a large one. They live as long as this does.
+template <class... Ts> class BoxedParts {
+  public:
+    template <class... Given>
+    explicit BoxedParts(const WorldData& world, Given&&... values)
+        : boxes_(boxed(std::forward<Given>(values))...),
+          parts_(std::apply([&](auto&... each) { return moved_parts(world, *each...); }, boxes_)) {}
+
+    operator std::span<const Part>() const { return parts_; } // NOLINT(google-explicit-constructor)
+
+  private:
+    std::tuple<Boxed<Ts>...> boxes_;
+    std::array<Part, sizeof...(Ts)> parts_;
+};
+
+template <class... Given>
+BoxedParts(const WorldData&, Given&&...) -> BoxedParts<std::decay_t<Given>...>;
+
 struct UninitializedRow {
     Entity entity;
     std::uint32_t table = 0;
@@ -91,8 +111,8 @@ struct OwnedPart {
 /// `owner` holds the part's object, which `build` made.
 OwnedPart keep_part(WorldData& world, Part part, std::shared_ptr<void> owner, Build build);
 
-template <class T> OwnedPart owned_part(WorldData& world, T value) {
-    auto owner = std::make_shared<T>(std::move(value));
+template <class T> OwnedPart owned_part(WorldData& world, T&& value) {
+    auto owner = std::make_shared<std::decay_t<T>>(std::forward<T>(value));
     const Part part = copied_part(world, *owner);
     return keep_part(world, part, std::move(owner), this_build());
 }

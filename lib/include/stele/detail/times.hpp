@@ -148,16 +148,16 @@ template <class Clock>
 inline constexpr TimeField epoch_field =
     TimeField() << (standard_name<Clock> == "system_clock" ? "since_1970" : "since_epoch");
 
+template <class Clock>
+concept IsFileClock = standard_name<Clock>.starts_with('_') || standard_name<Clock> == "file_clock";
+
 template <class Point>
-    requires(standard_name<Point> == "time_point")
+    requires(standard_name<Point> == "time_point" && !IsFileClock<typename Point::clock>)
 struct Bind<Point> {
     using Clock = typename Point::clock;
     using Duration = typename Point::duration;
     using Period = typename Point::period;
     static constexpr std::string_view clock = standard_name<Clock>;
-    static_assert(!clock.starts_with('_') && clock != "file_clock",
-                  "stele: the file clock has another epoch in each standard library; keep a "
-                  "time point of std::chrono::system_clock instead");
     /// Whether this is, in some library, the clock's own unit and not one that the game chose.
     static constexpr bool split = !clock.empty() && clock != "steady_clock" &&
                                   SignedInteger<typename Point::rep> && sizeof(Duration) == 8 &&

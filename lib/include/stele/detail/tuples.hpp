@@ -26,12 +26,8 @@ inline constexpr auto numbered_item = [] {
 
 template <class C, std::size_t I> constexpr Member bind_tuple_member() {
     using T = std::tuple_element_t<I, C>;
-    static_assert(!std::is_const_v<T> && !std::is_reference_v<T>,
-                  "stele: a const field cannot be loaded, nor can a reference; make this member of "
-                  "a pair or tuple a plain value");
-    Member member{.binding = &binding_of<std::remove_cvref_t<T>>, .address = [](void* owner) {
-                      return const_cast<void*>(
-                          static_cast<const void*>(std::addressof(std::get<I>(as<C>(owner)))));
+    Member member{.binding = &binding_of<T>, .address = [](void* owner) {
+                      return static_cast<void*>(std::addressof(std::get<I>(as<C>(owner))));
                   }};
     if constexpr (I < ordinals.size()) {
         member.name = ordinals[I];
@@ -44,6 +40,7 @@ template <class C, std::size_t I> constexpr Member bind_tuple_member() {
 template <class C, class = std::make_index_sequence<std::tuple_size_v<C>>> struct BindTuple;
 
 template <class C, std::size_t... I> struct BindTuple<C, std::index_sequence<I...>> {
+    using Parts = Pack<std::tuple_element_t<I, C>...>;
     static constexpr std::array<Member, sizeof...(I)> members{bind_tuple_member<C, I>()...};
 
     static Result<void> create(const Source& source, TakeObject take) {
@@ -51,8 +48,8 @@ template <class C, std::size_t... I> struct BindTuple<C, std::index_sequence<I..
         const std::tuple<std::unique_ptr<std::tuple_element_t<I, C>>...> parts{
             new_part<std::tuple_element_t<I, C>>(source, I)...};
         if ((std::get<I>(parts) && ...)) {
-            C whole(std::move(*std::get<I>(parts))...);
-            take(&whole);
+            Local<C> whole(std::in_place, std::move(*std::get<I>(parts))...);
+            take(&*whole);
         }
         return {};
     }

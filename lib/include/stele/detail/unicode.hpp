@@ -17,6 +17,7 @@ template <class Char, class Traits, class A>
     requires std::is_same_v<Char, char16_t> || std::is_same_v<Char, char32_t> ||
              std::is_same_v<Char, wchar_t>
 struct Bind<std::basic_string<Char, Traits, A>> {
+    using Parts = Pack<>;
     using Text = std::basic_string<Char, Traits, A>;
 
     static std::string save(const Text& text) { return to_utf8(text.data(), text.size()); }
@@ -37,6 +38,7 @@ std::string portable_path(std::wstring_view native);
 template <class Path>
     requires(standard_name<Path> == "path")
 struct Bind<Path> {
+    using Parts = Pack<>;
     using Char = typename Path::value_type;
     static constexpr bool wide = !std::is_same_v<Char, char>;
 

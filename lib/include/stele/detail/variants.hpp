@@ -16,6 +16,7 @@ template <> struct Bind<std::monostate> {
 
 template <class... Ts> struct Bind<std::variant<Ts...>> {
     using C = std::variant<Ts...>;
+    using Parts = Pack<Ts...>;
 
     template <class V> static constexpr std::array<Member, sizeof...(Ts)> alternatives() {
         std::array<Member, sizeof...(Ts)> list{Member{.binding = &binding_of<Ts>}...};
@@ -32,9 +33,22 @@ template <class... Ts> struct Bind<std::variant<Ts...>> {
     }
     static constexpr auto members = alternatives<C>();
 
+    /// The standard's `emplace` may go through a whole variant on the stack.
+    template <std::size_t I, class... Held> static void emplace(C& variant, Held&&... held) {
+        if constexpr (Large<C>) {
+            std::destroy_at(&variant);
+            // There is no variant to go back to if this throws.
+            [&]() noexcept {
+                ::new (&variant) C(std::in_place_index<I>, std::forward<Held>(held)...);
+            }();
+        } else {
+            variant.template emplace<I>(std::forward<Held>(held)...);
+        }
+    }
+
     template <std::size_t... I>
     static void choose(C& variant, std::size_t index, std::index_sequence<I...>) {
-        ((index == I ? void(variant.template emplace<I>()) : void()), ...);
+        ((index == I ? emplace<I>(variant) : void()), ...);
     }
 
     /// Calls `use` with the index of the alternative that `source` holds, and its value.
@@ -64,7 +78,7 @@ template <class... Ts> struct Bind<std::variant<Ts...>> {
         } else {
             binding.insert = [](void* object, const Source& source) -> Result<void> {
                 with_held(source, [&](auto index, auto& held) {
-                    as<C>(object).template emplace<decltype(index)::value>(std::move(held));
+                    emplace<decltype(index)::value>(as<C>(object), std::move(held));
                 });
                 return {};
             };
@@ -72,8 +86,9 @@ template <class... Ts> struct Bind<std::variant<Ts...>> {
         if constexpr (!HasDefault<C>) {
             binding.create = [](const Source& source, TakeObject take) -> Result<void> {
                 with_held(source, [&](auto index, auto& held) {
-                    C whole(std::in_place_index<decltype(index)::value>, std::move(held));
-                    take(&whole);
+                    Local<C> whole(std::in_place, std::in_place_index<decltype(index)::value>,
+                                   std::move(held));
+                    take(&*whole);
                 });
                 return {};
             };

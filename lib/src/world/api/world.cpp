@@ -212,9 +212,13 @@ TypeData& World::reader_of(std::string_view name, const TypeData& relation) {
     return reader;
 }
 
-Snapshot World::snapshot() { return checked_capture(core_of(*this), CaptureMode::tracking); }
+Snapshot World::snapshot() {
+    return or_misuse(checked_capture(core_of(*this), CaptureMode::tracking));
+}
 
-Snapshot World::full_snapshot() const { return checked_capture(core_of(*this), CaptureMode::full); }
+Snapshot World::full_snapshot() const {
+    return or_misuse(checked_capture(core_of(*this), CaptureMode::full));
+}
 
 Result<void> World::restore(const Snapshot& snapshot, RestoreOptions options) {
     Core& core = core_of(*this);
@@ -230,8 +234,9 @@ Result<void> World::check() const {
     if (!locked() && !commands.queue.empty()) return invalid("commands wait, but there is no lock");
     STELE_TRY(core.indexes.check());
     STELE_TRY(check_no_locals(core, false));
-    const Snapshot compared = capture(core, CaptureMode::full);
-    STELE_TRY(find_stale_write(capture(core, CaptureMode::peeking), compared));
+    STELE_LET(const Snapshot compared, capture(core, CaptureMode::full));
+    STELE_LET(const Snapshot tracked, capture(core, CaptureMode::peeking));
+    STELE_TRY(find_stale_write(tracked, compared));
     // The slot of an entity that waits to be spawned is neither free nor in a table.
     return commands.spawner.any_reserved(false) ? Result<void>() : verify(compared);
 }

@@ -13,7 +13,11 @@ class CppObject final : public DefaultObject {
         : plan_(plan), object_(object), context_(context) {}
 
     [[nodiscard]] Value value() const override {
-        return object_ == nullptr ? Value() : to_value(plan_, plan_.type, object_, context_);
+        const Binding& binding = plan_.binding;
+        // A pointer to a base stays null until it is told which class to make.
+        const bool none = object_ == nullptr || (binding.held_type != nullptr &&
+                                                 binding.count(object_) == plan_.parts.size());
+        return none ? Value() : to_value(plan_, plan_.type, object_, context_);
     }
 
     void open(Use use) const override {
@@ -54,6 +58,9 @@ class CppObject final : public DefaultObject {
             if (binding.count(object_) != held) {
                 if (binding.insert != nullptr) return new_part(position, use);
                 binding.set_count(object_, held);
+            } else if (binding.immutable) {
+                // Other owners must not see the changes, so they are made to a copy.
+                if (from_value(plan_, plan_.type, object_, value(), context_)) return;
             }
             return give(plan_.parts[position], binding.at(object_, 0));
         }

@@ -66,7 +66,7 @@ bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tai
 bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     const Binding& binding = plan.binding;
     const auto held = load_as<std::uint8_t>(row);
-    if (binding.count(object) != held) {
+    if (binding.immutable || binding.count(object) != held) {
         if (binding.insert != nullptr && (held != 0 || binding.form == Form::variant)) {
             return insert(plan, object, row, tail);
         }

@@ -222,8 +222,13 @@ Plan Plan::of(const Declaration& declared) {
 Value to_value(const Plan& plan, const Type& type, const void* object, Context context) {
     Packed packed;
     RowWriter out(packed);
-    Saver(context, CaptureMode::full)
+    SaveRefusal refusal;
+    Saver(context, CaptureMode::full, Expired::none, &refusal)
         .write(out, out.append(row_size(type)), plan, const_cast<void*>(object));
+    if (refusal.fault) {
+        const char* name = plan.binding.name;
+        misuse(refusal.fault->error(name == nullptr ? "value" : name).message());
+    }
     return read_value(type, packed.cell(type));
 }
 

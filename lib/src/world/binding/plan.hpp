@@ -121,13 +121,20 @@ constexpr bool commits(CaptureMode mode) {
     return mode == CaptureMode::tracking || mode == CaptureMode::resyncing;
 }
 
+/// The first value that a `Saver` could not save.
+struct SaveRefusal {
+    std::optional<Fault> fault;
+    /// The one of a range's objects that holds it.
+    const std::byte* object = nullptr;
+};
+
 /// Objects to pages.
 class Saver {
   public:
-    /// A value that nests too deep is misuse, unless there is a `refusal` to report it in. What is
-    /// written is then of no use, so the mode must be one that does not commit.
+    /// A value that cannot be saved is misuse, unless there is a `refusal` to report it in. What is
+    /// written is then of no use, and it no longer `commits`.
     Saver(Context context, CaptureMode mode, Expired expired = Expired::none,
-          std::optional<Error>* refusal = nullptr)
+          SaveRefusal* refusal = nullptr)
         : context_(context), mode_(mode), expired_(expired), refusal_(refusal) {}
 
     [[nodiscard]] Saver of_resources() const {
@@ -139,19 +146,25 @@ class Saver {
         same.mode_ = CaptureMode::full;
         return same;
     }
-    [[nodiscard]] bool has_refused() const { return refusal_ != nullptr && *refusal_; }
+    [[nodiscard]] bool has_refused() const { return refusal_ != nullptr && refusal_->fault; }
     [[nodiscard]] Expired expired() const { return expired_; }
 
     [[nodiscard]] bool trusts() const {
         return mode_ == CaptureMode::tracking || mode_ == CaptureMode::peeking;
     }
-    [[nodiscard]] bool commits() const { return detail::commits(mode_); }
+    [[nodiscard]] bool commits() const { return detail::commits(mode_) && !has_refused(); }
     void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     /// Of `count` adjacent objects. Only those `in_table`, or in a resource, can be borrowed.
     RangeRef range(const Plan& plan, void* objects, std::size_t count, const RangeRef& previous,
                    bool in_table) const;
 
   private:
+    void refuse(Fault fault) const;
+    /// Calls `write`, and if that refuses a value, starts the path to it with `name()`.
+    template <class Write, class Name> void step(const Write& write, const Name& name) const;
+    /// An optional that has a value.
+    void present(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
+    void choice(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void by_form(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void level(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     void boxed(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
@@ -162,7 +175,7 @@ class Saver {
     Context context_;
     CaptureMode mode_;
     Expired expired_;
-    std::optional<Error>* refusal_;
+    SaveRefusal* refusal_;
     /// How many levels of recursive types lie around what it writes.
     std::size_t levels_ = 0;
     /// The outermost of those that has a name.

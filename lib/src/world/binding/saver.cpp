@@ -1,5 +1,6 @@
 #include "schema/limits.hpp"
 #include "snapshot/pages/row_writer.hpp"
+#include "world/binding/derived.hpp"
 #include "world/binding/elements.hpp"
 
 namespace stele::detail {
@@ -12,6 +13,23 @@ STELE_DETAIL_INLINE void write_block(RowWriter& out, std::size_t at, const Plan&
     if (count != 0) out.verbatim_list(at, plan.binding.at(object, 0), count, plan.block_stride);
 }
 
+STELE_DETAIL_INLINE void write_runs(RowWriter& out, std::size_t at, const Plan& plan,
+                                    const void* object) {
+    for (const Plan::Run& run : plan.runs) {
+        const std::byte* from = static_cast<const std::byte*>(object) + run.in_object;
+        if (run.boolean) {
+            store_as(out.at(at + run.in_row), *from != std::byte{0});
+        } else {
+            copy_small(out.at(at + run.in_row), from, run.size);
+        }
+    }
+}
+
+template <class Name> STELE_DETAIL_NOINLINE void prefix_path(Fault& fault, const Name& name) {
+    // The path to a value that nests too deep would fill a screen.
+    if (fault.code != ErrorCode::limit) fault.path.insert(0, name());
+}
+
 /// What no load could put back must not be saved.
 void require_room(const Plan& plan, void* object, std::size_t count) {
     if (plan.binding.capacity == nullptr || count <= plan.binding.capacity(object)) return;
@@ -22,6 +40,43 @@ void require_room(const Plan& plan, void* object, std::size_t count) {
 
 } // namespace
 
+void Saver::refuse(Fault fault) const {
+    if (refusal_ == nullptr) misuse(fault.problem);
+    if (!has_refused()) refusal_->fault = std::move(fault);
+}
+
+template <class Write, class Name>
+STELE_DETAIL_INLINE void Saver::step(const Write& write, const Name& name) const {
+    if (has_refused()) return;
+    write();
+    if (has_refused()) prefix_path(*refusal_->fault, name);
+}
+
+STELE_DETAIL_INLINE void Saver::present(RowWriter& out, std::size_t at, const Plan& plan,
+                                        void* object) const {
+    if (is_boxed(plan.type)) return boxed(out, at, plan, object);
+    *out.at(at) = std::byte{1};
+    const Plan& value = plan.parts[0];
+    void* const inner = plan.binding.at(object, 0);
+    value.runs.empty() ? write(out, at + 1, value, inner) : write_runs(out, at + 1, value, inner);
+}
+
+STELE_DETAIL_INLINE void Saver::choice(RowWriter& out, std::size_t at, const Plan& plan,
+                                       void* object) const {
+    const Binding& binding = plan.binding;
+    const std::size_t held = binding.count(object);
+    if (binding.form == Form::variant) {
+        if (held >= plan.parts.size()) return refuse(no_alternative(binding, object));
+        *out.at(at) = static_cast<std::byte>(held);
+        return step([&] { write(out, at + 1, plan.parts[held], binding.at(object, 0)); },
+                    [&] { return field_step(plan.type.fields()[held].name); });
+    }
+    if (held == 0) return;
+    // Another thread may be saving the same object, so the marks in it are not to be written.
+    binding.immutable&& plan.paged ? without_marks().present(out, at, plan, object)
+                                   : present(out, at, plan, object);
+}
+
 STELE_DETAIL_INLINE void Saver::by_form(RowWriter& out, std::size_t at, const Plan& plan,
                                         void* object) const {
     const Binding& binding = plan.binding;
@@ -29,25 +84,18 @@ STELE_DETAIL_INLINE void Saver::by_form(RowWriter& out, std::size_t at, const Pl
     case Form::structure:
         for (const Plan& field : plan.parts) {
             void* const inner = field.address(object);
-            field.block_stride != 0 ? write_block(out, at, field, inner)
-                                    : write(out, at, field, inner);
+            if (!field.runs.empty()) {
+                write_runs(out, at, field, inner);
+            } else if (field.block_stride != 0) {
+                write_block(out, at, field, inner);
+            } else {
+                step([&] { write(out, at, field, inner); }, [&] { return field.step; });
+            }
             at += row_size(field.type);
         }
         return;
     case Form::optional:
-    case Form::variant: {
-        const std::size_t held = binding.count(object);
-        const bool variant = binding.form == Form::variant;
-        if (variant && held >= plan.parts.size()) {
-            misuse("a variant that an exception left without a value cannot be saved");
-        }
-        if (held != 0 && is_boxed(plan.type)) return boxed(out, at, plan, object);
-        *out.at(at) = static_cast<std::byte>(held);
-        if (variant || held != 0) {
-            write(out, at + 1, plan.parts[variant ? held : 0], binding.at(object, 0));
-        }
-        return;
-    }
+    case Form::variant: return choice(out, at, plan, object);
     case Form::keyed: return keyed(out, at, plan, object);
     case Form::adapted:
         return binding.save(object, context_,
@@ -62,17 +110,7 @@ STELE_DETAIL_INLINE void Saver::by_form(RowWriter& out, std::size_t at, const Pl
 }
 
 void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
-    if (!plan.runs.empty()) {
-        for (const Plan::Run& run : plan.runs) {
-            const std::byte* from = static_cast<const std::byte*>(object) + run.in_object;
-            if (run.boolean) {
-                store_as(out.at(at + run.in_row), *from != std::byte{0});
-            } else {
-                copy_small(out.at(at + run.in_row), from, run.size);
-            }
-        }
-        return;
-    }
+    if (!plan.runs.empty()) return write_runs(out, at, plan, object);
     plan.is_level ? level(out, at, plan, object) : by_form(out, at, plan, object);
 }
 
@@ -85,8 +123,7 @@ STELE_DETAIL_NOINLINE void Saver::level(RowWriter& out, std::size_t at, const Pl
     const std::string problem =
         cat("a value of ", outer_name_ == nullptr ? "a recursive type" : outer_name_, " ",
             too_deep_for_any_limit());
-    if (refusal_ == nullptr) misuse(problem);
-    refusal_->emplace(ErrorCode::limit, problem);
+    refuse({problem, {}, ErrorCode::limit});
 }
 
 STELE_DETAIL_NOINLINE void Saver::boxed(RowWriter& out, std::size_t at, const Plan& plan,
@@ -108,7 +145,7 @@ STELE_DETAIL_NOINLINE void Saver::elements(RowWriter& out, std::size_t at, const
     const Elements items(plan, object);
     const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
         if (binding.form == Form::bits) return store_as(to.at(row), binding.bit(object, i));
-        write(to, row, plan.parts[0], items[i]);
+        step([&] { write(to, row, plan.parts[0], items[i]); }, [&] { return cat("[", i, "]"); });
     };
     if (!is_counted(plan.type)) {
         for (std::size_t i = 0; i < count; ++i) write_one(out, i, at + i * row_size(element));
@@ -129,8 +166,19 @@ void Saver::paged(RowWriter& out, std::size_t at, const Plan& plan, void* object
         ranges_for(count),
         [&](std::size_t index) { return all ? index : next_marked(state.marks, index); },
         [&](std::size_t index, const RangeRef& previous) {
-            return range(plan.parts[0], plan.element(object, index * page_rows),
-                         rows_in_range(count, index), previous, false);
+            const Plan& element = plan.parts[0];
+            RangeRef made = previous;
+            step(
+                [&] {
+                    made = range(element, plan.element(object, index * page_rows),
+                                 rows_in_range(count, index), previous, false);
+                },
+                [&] {
+                    const auto* first = static_cast<const std::byte*>(plan.element(object, 0));
+                    const auto offset = static_cast<std::size_t>(refusal_->object - first);
+                    return cat("[", offset / element.binding.size, "]");
+                });
+            return made;
         });
     if (commits()) {
         state.captured = elements.root();
@@ -167,9 +215,9 @@ STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Pl
                                                               : ordered.cells[i];
                  if (ordered.has_values) return to.copy(row, plan.type.element(), written);
                  written.row != nullptr ? to.copy(row, key.type, written) : write_key(to, i, row);
-                 if (entries[i].value != nullptr) {
-                     write(to, row + row_size(key.type), plan.parts[1], entries[i].value);
-                 }
+                 if (entries[i].value == nullptr) return;
+                 step([&] { write(to, row + row_size(key.type), plan.parts[1], entries[i].value); },
+                      [&] { return key_step(to_value(key, key.type, entries[i].key, context_)); });
              });
 }
 
@@ -182,8 +230,11 @@ RangeRef Saver::range(const Plan& plan, void* objects, std::size_t count, const 
     }
     return write_range(count, plan.type, Keying::dense, previous,
                        [&](RowWriter& out, std::size_t i, std::size_t at) {
-                           write(out, at, plan,
-                                 static_cast<std::byte*>(objects) + i * plan.binding.size);
+                           if (has_refused()) return;
+                           std::byte* object =
+                               static_cast<std::byte*>(objects) + i * plan.binding.size;
+                           write(out, at, plan, object);
+                           if (has_refused()) refusal_->object = object;
                        });
 }
 

@@ -17,10 +17,11 @@ Expired expired_references(Core& core) {
     return std::exchange(core.changes_seen, changes) == changes ? Expired::none : Expired::earlier;
 }
 
-Snapshot capture(Core& core, CaptureMode mode, std::optional<Error>* refusal) {
+Result<Snapshot> capture(Core& core, CaptureMode mode) {
     const ModeLock mode_lock(core.commands.lock, LockMode::adapting, "take a snapshot");
+    SaveRefusal refusal;
     const Saver saver(core.options.context, mode,
-                      commits(mode) ? expired_references(core) : Expired::none, refusal);
+                      commits(mode) ? expired_references(core) : Expired::none, &refusal);
 
     std::vector<SectionRef> sections{core.storage.slots.capture(saver)};
     std::vector<Column> columns;
@@ -32,28 +33,36 @@ Snapshot capture(Core& core, CaptureMode mode, std::optional<Error>* refusal) {
             table.spread_marks();
             columns.assign(1, table.ids.capture(table.size, saver));
             for (LiveTable::Stored& part : table.stored) {
-                if (part.type->saved()) columns.push_back(part.column.capture(table.size, saver));
+                if (!part.type->saved()) continue;
+                columns.push_back(part.column.capture(table.size, saver));
+                if (!refusal.fault) continue;
+                const auto offset = static_cast<std::size_t>(refusal.object - part.column.at(0));
+                return refusal.fault->error(part.type->name(),
+                                            table.entity(offset / part.column.stride()));
             }
             sections.push_back(reuse_section(table.captured, table.shape, columns, saver));
         }
     }
-    for (LiveRelation* relation : core.types.relations) {
-        if (!relation->transient()) sections.push_back(relation->capture(saver));
-    }
-    for (LiveResource* each : core.types.resources) sections.push_back(each->capture(saver));
-    for (LiveReader* reader : core.types.readers) {
-        if (!reader->transient()) sections.push_back(reader->capture(saver));
-    }
+    const auto add = [&](const auto& types) -> Result<void> {
+        for (auto* type : types) {
+            if (type->transient()) continue;
+            sections.push_back(type->capture(saver));
+            if (refusal.fault) return refusal.fault->error(type->name());
+        }
+        return {};
+    };
+    STELE_TRY(add(core.types.relations));
+    STELE_TRY(add(core.types.resources));
+    STELE_TRY(add(core.types.readers));
     return make_snapshot(core.types.schemas.described, std::move(sections));
 }
 
-Snapshot checked_capture(Core& core, CaptureMode mode, std::optional<Error>* refusal) {
+Result<Snapshot> checked_capture(Core& core, CaptureMode mode) {
     core.commands.require_flushed("take a snapshot", false);
     const bool tracking = mode == CaptureMode::tracking;
     const bool trusting = tracking && !core.options.check_stale_writes;
     or_misuse(check_no_locals(core, trusting));
-    Snapshot captured = capture(core, mode, refusal);
-    if (refusal != nullptr && *refusal) return {};
+    STELE_LET(Snapshot captured, capture(core, mode));
     if (tracking && !trusting) require_no_stale_write(core, captured);
     captured = with_origins(std::move(captured), core.origins);
     // Finding the new entities costs too much for a snapshot that is taken in every frame.
@@ -64,11 +73,8 @@ Snapshot checked_capture(Core& core, CaptureMode mode, std::optional<Error>* ref
     return captured;
 }
 
-Result<Snapshot> snapshot_to_save(const World& world, CaptureMode mode) {
-    std::optional<Error> refusal;
-    Snapshot captured = checked_capture(core_of(world), mode, &refusal);
-    if (refusal) return *refusal;
-    return captured;
+Result<Snapshot> snapshot_to_save(const World& world) {
+    return checked_capture(core_of(world), CaptureMode::full);
 }
 
 Result<Snapshot> borrowed_snapshot(const World& world) {
@@ -78,11 +84,11 @@ Result<Snapshot> borrowed_snapshot(const World& world) {
         std::ranges::any_of(core.types.all, [](const std::unique_ptr<LiveType>& type) {
             return type != nullptr && type->saved() && type->objects.plan().adapted;
         });
-    return snapshot_to_save(world, adapts ? CaptureMode::full : CaptureMode::borrowing);
+    return checked_capture(core, adapts ? CaptureMode::full : CaptureMode::borrowing);
 }
 
 void require_no_stale_write(Core& core, const Snapshot& tracked) {
-    or_misuse(find_stale_write(tracked, capture(core, CaptureMode::resyncing)));
+    or_misuse(find_stale_write(tracked, or_misuse(capture(core, CaptureMode::resyncing))));
 }
 
 } // namespace stele::detail

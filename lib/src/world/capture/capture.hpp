@@ -6,11 +6,12 @@
 
 namespace stele::detail {
 
-/// It does not look for local handles. See `Saver` for the `refusal`.
-Snapshot capture(Core& core, CaptureMode mode, std::optional<Error>* refusal = nullptr);
-Snapshot checked_capture(Core& core, CaptureMode mode, std::optional<Error>* refusal = nullptr);
-/// `full_snapshot` for a save, to which a value that nests too deep is an error.
-Result<Snapshot> snapshot_to_save(const World& world, CaptureMode mode = CaptureMode::full);
+/// It does not look for local handles. It fails on a value that cannot be saved, such as an object
+/// of a class that is not listed, or one that nests too deep.
+Result<Snapshot> capture(Core& core, CaptureMode mode);
+Result<Snapshot> checked_capture(Core& core, CaptureMode mode);
+/// `full_snapshot` for a save, to which such a value is an error and no misuse.
+Result<Snapshot> snapshot_to_save(const World& world);
 /// The same, without copying the columns that are already their pages. Neither the result
 /// nor any part of it may outlast the next change to the world.
 Result<Snapshot> borrowed_snapshot(const World& world);

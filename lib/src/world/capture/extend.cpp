@@ -18,7 +18,7 @@ Result<void> change_types(Core& core, const NextSchema& wanted) {
     }
     if (!wanted.replaced.empty() || core.types.brings_back(*next.own) ||
         (schemas.carries() && schemas.is_claimed_by(*next.own))) {
-        const Snapshot state = checked_capture(core, CaptureMode::full);
+        STELE_LET(const Snapshot state, checked_capture(core, CaptureMode::full));
         core.types.expose();
         Handover handover(core, wanted);
         return restore_world(core, state, next, {.keep_transient = true}, &handover);

@@ -323,7 +323,9 @@ Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& 
     core.commands.require_flushed("restore", true);
     // A restore trusts the marks, so it would leave such a write in place.
     if (core.options.check_stale_writes) {
-        require_no_stale_write(core, capture(core, CaptureMode::peeking));
+        // A world that cannot be saved can still be restored.
+        const Result<Snapshot> tracked = capture(core, CaptureMode::peeking);
+        if (tracked) require_no_stale_write(core, *tracked);
     }
     STELE_TRY(put_in_place(core, snapshot, own, how, handover));
     if (handover != nullptr) {

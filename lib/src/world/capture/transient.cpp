@@ -31,9 +31,9 @@ void swap_unsaved(const Member& member, void* a, void* b) {
     }
 }
 
-/// Elements match by position. Maps, and what adapters make, are left alone.
+/// Elements match by position. Maps, what adapters make, and what is const are left alone.
 void swap_transient(const Plan& plan, void* a, void* b) {
-    if (!plan.transient) return;
+    if (!plan.transient || plan.binding.immutable) return;
     const Binding& binding = plan.binding;
     if (binding.form == Form::structure) {
         for (const Member& member : plan.unsaved) swap_unsaved(member, a, b);
@@ -46,7 +46,7 @@ void swap_transient(const Plan& plan, void* a, void* b) {
     } else if (binding.form == Form::optional || binding.form == Form::variant) {
         const std::size_t held = binding.count(a);
         const bool variant = binding.form == Form::variant;
-        if (held == binding.count(b) && (variant || held != 0)) {
+        if (held == binding.count(b) && (variant ? held < plan.parts.size() : held != 0)) {
             swap_transient(plan.parts[variant ? held : 0], binding.at(a, 0), binding.at(b, 0));
         }
     }

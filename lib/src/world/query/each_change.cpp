@@ -134,7 +134,8 @@ class ChangedRows {
 
     /// Its pages live as long as this object.
     TableView view_of(LiveTable& table) {
-        const Saver saver(core_.options.context, CaptureMode::peeking);
+        SaveRefusal refusal;
+        const Saver saver(core_.options.context, CaptureMode::peeking, Expired::none, &refusal);
         TableView view{table.ids.capture(table.size, saver), {}};
         for (const TypeData* type : types_) {
             std::optional<Column>& column = view.columns.emplace_back();
@@ -142,6 +143,7 @@ class ChangedRows {
             column = live(*type).saved() ? static_cast<LiveColumn&>(*type->columns[table.id])
                                                .capture(table.size, saver, &table.ids)
                                          : Column();
+            if (refusal.fault) misuse(refusal.fault->error(live(*type).name()).message());
         }
         return peeked_.emplace_back(std::move(view));
     }

@@ -44,6 +44,8 @@ class FieldPlace {
     bool descend(const PathStep& step, bool writing) {
         // An optional takes no step of its own.
         while (plan_->binding.form == Form::optional) {
+            // What may have other owners is replaced whole.
+            if (writing && plan_->binding.immutable) return false;
             if (!enter_held(1, 0)) return false;
         }
         const Binding& binding = plan_->binding;
