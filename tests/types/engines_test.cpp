@@ -70,10 +70,10 @@ TEST_CASE("every engine comes back mid-sequence, and has one form in every stand
           "engine_4fdb514392ab4905:0000000000025300 ee67d30d25ea8a53");
 
     // The standard gives the 10,000th output of each engine.
-    std::minstd_rand small; // NOLINT(cert-msc32-c, cert-msc51-cpp)
+    std::minstd_rand small;
     small.discard(10'000);
     CHECK(saved(small) == "minstd_rand:" + stele::to_hex(399'268'537).substr(8));
-    std::mt19937 twister; // NOLINT(cert-msc32-c, cert-msc51-cpp)
+    std::mt19937 twister;
     twister.discard(9'999);
     const std::string words = saved(twister).substr(8);
     const std::size_t next = std::stoul(words.substr(0, 8), nullptr, 16);

@@ -75,6 +75,13 @@ TEST_CASE("branches that change different flags merge") {
     CHECK(part.text("held") == "[burning, frozen]");
 }
 
+TEST_CASE("a patch can replace each flag with the next") {
+    OnePart part{Holder<Status>{Status{3}}};
+    routes::check_every_route(
+        part.world, [&] { part.world.edit<Holder<Status>>(part.entity)->held = Status::chilled; });
+    CHECK(part.text("held") == "[wet, frozen]");
+}
+
 TEST_CASE("a number in a file sets each of its bits") {
     OnePart part{Holder<Status>{Status::wet}};
     std::string json = to_json(part.world.snapshot());

@@ -40,6 +40,12 @@ struct Wait {
 };
 STELE_FIELDS(Wait, minutes, removed("seconds"));
 
+template <class Duration> struct Task {
+    Duration wait{};
+    std::vector<Task> steps{};
+};
+template <class Duration> STELE_FIELDS(Task<Duration>, wait, steps);
+
 Type count_of(const char* unit, TypeKind kind = TypeKind::i64) {
     return Type::structure({{unit, kind}});
 }
@@ -151,6 +157,13 @@ TEST_CASE("a load converts a duration to its new unit, unless that loses the sav
 
     OnePart own{Holder<Wait>{}};
     CHECK(load_count(own, "seconds", 120) == "{minutes: 7}");
+}
+
+TEST_CASE("a load converts the durations in a type that holds itself") {
+    OnePart old{Task<chrono::seconds>{1s, {{2s}}}};
+    OnePart part{Task<chrono::milliseconds>{}};
+    part.world.restore(old.world.snapshot()).value();
+    CHECK(part.text("steps[0].wait") == "{milliseconds: 2000}");
 }
 
 TEST_CASE("a migration sees a duration in today's unit, or as it was if that does not fit") {

@@ -6,8 +6,8 @@
 
 namespace stele::detail {
 
-/// `Saved` must depend on nothing but the value. `Bind<T>` has
-/// `Saved save(const T&)` and `load(const Saved&, T&)`, which returns `void` or a `Result<void>`.
+/// `Bind<T>` has `Saved save(const T&)`, which reads nothing but the value, and
+/// `load(const Saved&, T&)`, which returns a `Result<void>`, or `void` if it cannot fail.
 template <class T, class Saved>
 constexpr Binding bind_converted(const char* name, bool normalises) {
     constexpr bool infallible =

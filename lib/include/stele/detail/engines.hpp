@@ -44,11 +44,15 @@ bool all_within(EngineWords words, std::uint64_t least, std::uint64_t greatest);
 using PrintEngine = FunctionRef<void(std::ostream&)>;
 /// Fills `words` with the last numbers that an engine prints.
 void last_printed(PrintEngine print, EngineWords words);
-/// Fills `words` with the oldest to the newest value of a subtract-with-carry engine, and its
-/// carry.
+/// Fills `words` with a subtract-with-carry engine's values, the oldest first, and its carry.
 void printed_lags(PrintEngine print, EngineWords words);
 /// Has an engine scan what its base prints, and then `words`.
 bool scan_engine(PrintEngine print_base, EngineWords words, FunctionRef<void(std::istream&)> scan);
+
+// NOLINTBEGIN(readability-redundant-parentheses): Windows has macros of these names
+template <class E> inline constexpr std::uint64_t least_output = (E::min)();
+template <class E> inline constexpr std::uint64_t greatest_output = (E::max)();
+// NOLINTEND(readability-redundant-parentheses)
 
 /// Has `kind`, and `save` and `load` with that many words. `load` may change the words.
 template <class E> struct EngineState;
@@ -61,8 +65,8 @@ template <class E>
 struct EngineState<E> {
     using Word = typename E::result_type;
     static_assert(sizeof(E) == sizeof(Word) && std::is_trivially_copyable_v<E>);
-    static constexpr EngineKind kind =
-        EngineKind().with({1, E::multiplier, E::increment, (E::max)()}, 1, (E::max)());
+    static constexpr EngineKind kind = EngineKind().with(
+        {1, E::multiplier, E::increment, greatest_output<E>}, 1, greatest_output<E>);
 
     static void save(const E& engine, EngineWords words) {
         Word last = 0;
@@ -71,7 +75,7 @@ struct EngineState<E> {
     }
     static bool load(EngineWords words, E& engine) {
         engine.seed(static_cast<Word>(words[0]));
-        return all_within(words, (E::min)(), (E::max)());
+        return all_within(words, least_output<E>, greatest_output<E>);
     }
 };
 
@@ -94,7 +98,7 @@ std::vector<std::uint32_t> twister_seeds(const Twister& twister, EngineWords wor
 
 /// A seed sequence that gives the values it holds.
 struct GivenSeeds {
-    using result_type = std::uint32_t; // NOLINT(readability-identifier-naming): the standard's
+    using result_type = std::uint32_t;
     std::vector<std::uint32_t> values;
 
     template <class Iterator> void generate(Iterator first, Iterator last) const {
@@ -115,7 +119,7 @@ struct EngineState<E> {
     static constexpr EngineKind kind =
         EngineKind().with({2, twister.w, twister.n, twister.m, twister.r, twister.a, twister.u,
                            twister.d, twister.s, twister.b, twister.t, twister.c, twister.l},
-                          E::state_size + 1, (E::max)() | E::state_size);
+                          E::state_size + 1, greatest_output<E> | E::state_size);
 
     static void save(const E& engine, EngineWords words) {
         E ahead = engine;
@@ -133,7 +137,7 @@ template <class E>
     requires(standard_name<E> == "subtract_with_carry_engine")
 struct EngineState<E> {
     static constexpr EngineKind kind = EngineKind().with(
-        {3, E::word_size, E::short_lag, E::long_lag}, E::long_lag + 1, (E::max)());
+        {3, E::word_size, E::short_lag, E::long_lag}, E::long_lag + 1, greatest_output<E>);
 
     static void save(const E& engine, EngineWords words) {
         printed_lags([&](std::ostream& out) { out << engine; }, words);
@@ -141,8 +145,8 @@ struct EngineState<E> {
     static bool load(EngineWords words, E& engine) {
         // With these two states it would give one number for ever.
         const EngineWords values = words.first(E::long_lag);
-        const std::uint64_t stuck = words.back() == 0 ? 0 : (E::max)();
-        return words.back() <= 1 && all_within(values, 0, (E::max)()) &&
+        const std::uint64_t stuck = words.back() == 0 ? 0 : greatest_output<E>;
+        return words.back() <= 1 && all_within(values, 0, greatest_output<E>) &&
                !all_within(values, stuck, stuck) &&
                scan_engine([](std::ostream&) {}, words, [&](std::istream& in) { in >> engine; });
     }
@@ -180,14 +184,15 @@ struct EngineState<E> : AdaptorState<E, 1, 0, E::used_block> {
 template <class E>
     requires(standard_name<E> == "independent_bits_engine" && StandardEngine<BaseEngine<E>>)
 struct EngineState<E> : AdaptorState<E, 0, 0, 0> {
-    static constexpr EngineKind kind = EngineState<BaseEngine<E>>::kind.with({5, (E::max)()}, 0, 0);
+    static constexpr EngineKind kind =
+        EngineState<BaseEngine<E>>::kind.with({5, greatest_output<E>}, 0, 0);
 };
 
 template <class E>
     requires(standard_name<E> == "shuffle_order_engine" && StandardEngine<BaseEngine<E>>)
-struct EngineState<E> : AdaptorState<E, E::table_size + 1, (E::min)(), (E::max)()> {
-    static constexpr EngineKind kind =
-        EngineState<BaseEngine<E>>::kind.with({6, E::table_size}, E::table_size + 1, (E::max)());
+struct EngineState<E> : AdaptorState<E, E::table_size + 1, least_output<E>, greatest_output<E>> {
+    static constexpr EngineKind kind = EngineState<BaseEngine<E>>::kind.with(
+        {6, E::table_size}, E::table_size + 1, greatest_output<E>);
 };
 
 template <class E>
