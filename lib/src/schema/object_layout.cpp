@@ -21,6 +21,11 @@ class LayoutHasher {
         add_number(binding.size);
         add_number(binding.alignment);
         add_number(binding.extent);
+        // These tell containers of one form and size apart.
+        for (const bool trait : {binding.trivially_copyable, binding.contiguous, binding.sorted,
+                                 binding.repeats_keys, binding.each != nullptr}) {
+            add_number(trait);
+        }
         for (const NamedNumber& named : binding.enumerators) {
             add_name(named.name);
             add_number(named.value);

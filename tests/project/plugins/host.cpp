@@ -387,6 +387,21 @@ void an_index_takes_the_new_code() {
     CHECK(misuses([&] { (void)whole.find(mana); }, "a reload has changed the type of its key"));
     game.reload(3).value();
     CHECK(world.index("Energy", "school").find("fire") == game.wizard);
+    CHECK(schools.find("fire") == game.wizard);
+}
+
+void a_plugins_index_comes_and_goes_with_it() {
+    Game game;
+    const auto coins = game.world.index("Gold", "coins");
+    game.reload(2).value();
+    CHECK(coins.find(9) == game.wizard);
+    game.world.switch_off("magic").value();
+    game.plugin.reset();
+    CHECK(misuses([&] { (void)coins.find(9); }, "no longer has the index"));
+    game.reload(2).value();
+    CHECK(coins.find(9) == game.wizard);
+    game.reload(3).value();
+    CHECK(misuses([&] { (void)coins.find(9); }, "no longer has the index"));
 }
 
 void a_derived_class_is_known_whichever_library_made_the_object() {
@@ -414,4 +429,5 @@ int main() {
     the_hosts_reader_follows_its_relation();
     an_index_takes_the_new_code();
     a_derived_class_is_known_whichever_library_made_the_object();
+    a_plugins_index_comes_and_goes_with_it();
 }

@@ -71,6 +71,21 @@ STELE_FIELDS(Tide, height, name);
 STELE_FIELDS(Tide, height, name, speed);
 #endif
 
+struct Beast {
+    virtual ~Beast() = default;
+    [[nodiscard]] virtual int build() const = 0;
+};
+struct Owl : Beast {
+    [[nodiscard]] int build() const override { return BUILD; }
+};
+STELE_DERIVED(Beast, Owl);
+struct Familiar {
+    std::unique_ptr<Beast> beast;
+    std::shared_ptr<const std::string> name;
+    std::vector<Familiar> young;
+};
+STELE_FIELDS(Familiar, beast, name, young);
+
 struct Cast {
     int power = 0;
 };
@@ -119,10 +134,12 @@ stele::Result<void> declare(World& world, Declare what) {
         schema.component<Mana>("Mana").component<Spell>("Spell");
     }
     schema.component<Gold>("Gold").resource<Tide>("Tide").input<Cast>("Cast");
+    schema.component<Familiar>("Familiar");
     schema.relation<Teaches>("Teaches").reader<Teaches>("Lessons");
     schema.transient("view").component<Glow>("Glow").component<Sound>("Sound").relation<Sees>(
         "Sees");
     schema.reader<Sees>("Sightings");
+    if (BUILD != 3) schema.index<&Gold::coins>();
     schema.migration(schema.version(), [what](stele::Migration& save) -> stele::Result<void> {
         save.each("Mana", [](Entity, stele::Value& mana) {
             mana["points"] = mana["points"].as_int() * 10;
@@ -145,10 +162,13 @@ void equip(World& world, Entity wizard, Entity other) {
     mana.note = "used";
     world.set(wizard, mana);
     world.set(wizard, Spell{std::make_shared<Effect>()});
-    world.set(wizard, Label{text("wizard"), 4});
+    world.set(wizard, Label{text("wizard"), 4, std::make_shared<const int>(2)});
     world.set(wizard, Glow{"blue"});
     world.set(wizard, Sound{[] { return BUILD; }});
     world.add<Curse>(wizard);
+    Familiar familiar;
+    familiar.young.push_back({std::make_unique<Owl>(), text("owlet").held, {}});
+    world.set(wizard, std::move(familiar));
     pay(world, wizard);
     Teaches teaches;
     teaches.hours = 2;
@@ -163,6 +183,8 @@ std::string look(World& world, Entity entity) {
     const auto number = [](auto value) { return std::to_string(static_cast<int>(value)) + " "; };
     const Mana& mana = *world.get<Mana>(entity);
     const Entity pupil = world.relation<Teaches>().targets(entity)[0];
+    const Familiar& owlet = world.get<Familiar>(entity)->young.at(0);
+    if (owlet.beast->build() != BUILD || *owlet.name != "owlet") return "another owlet";
     return number(mana.points) + number(mana.most) + number(mana.handle) + mana.note + " build " +
            number(world.get<Spell>(entity)->effect->build()) + "fee " +
            number(world.relation<Teaches>().get(entity, pupil)->fee) +

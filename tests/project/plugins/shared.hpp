@@ -21,8 +21,9 @@ template <> struct stele::Adapter<Text> {
 struct Label {
     Text text;
     int texture = -1;
+    std::shared_ptr<const int> rank{};
 };
-STELE_FIELDS(Label, text, transient(texture));
+STELE_FIELDS(Label, text, transient(texture), rank);
 
 /// Any of them may declare it.
 struct Gold {

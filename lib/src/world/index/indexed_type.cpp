@@ -23,6 +23,7 @@ void IndexedType::detach() {
 void IndexedType::attach(LiveType& type, std::span<const DeclaredIndex> declared,
                          const std::shared_ptr<SpareLists>& spare_lists) {
     type_ = &type;
+    name = type.name();
     unit_ = 8;
     for (const DeclaredIndex& each : declared) {
         const KeyReader probe(type.objects.plan(), *type.declared, each.path, type.context);

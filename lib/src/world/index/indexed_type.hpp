@@ -47,10 +47,12 @@ struct LiveIndex {
 
 class IndexedType final : public KeyChanges {
   public:
-    IndexedType(std::string component, const Storage& storage, const CommandRunner& commands)
-        : name(std::move(component)), storage_(storage), commands_(commands) {}
+    IndexedType(const LiveType& type, const Storage& storage, const CommandRunner& commands)
+        : component(&type), storage_(storage), commands_(commands) {}
 
-    const std::string name;
+    /// It stays at this address through every reload, even one that renames it.
+    const LiveType* const component;
+    std::string name;
 
     /// Drops all that it holds of the type and of its keys.
     void detach();

@@ -21,10 +21,10 @@ void Indexes::attach() {
         const std::string& name = rest[0].component;
         const auto count =
             static_cast<std::size_t>(std::ranges::count(rest, name, &DeclaredIndex::component));
-        auto known = std::ranges::find(all_, name, &IndexedType::name);
-        if (known == all_.end()) known = all_.emplace(known, name, storage_, commands_);
-        if (spare_lists_ == nullptr) spare_lists_ = std::make_shared<SpareLists>();
         LiveType& type = types_.named(Role::component, name);
+        auto known = std::ranges::find(all_, &type, &IndexedType::component);
+        if (known == all_.end()) known = all_.emplace(known, type, storage_, commands_);
+        if (spare_lists_ == nullptr) spare_lists_ = std::make_shared<SpareLists>();
         attached_.push_back(&*known);
         known->attach(type, rest.first(count), spare_lists_);
         aspect_of(type).indexed.push_back(&type);
