@@ -397,11 +397,11 @@ void a_plugins_index_comes_and_goes_with_it() {
     CHECK(coins.find(9) == game.wizard);
     game.world.switch_off("magic").value();
     game.plugin.reset();
-    CHECK(misuses([&] { (void)coins.find(9); }, "no longer has the index"));
+    CHECK(misuses([&] { (void)coins.find(9); }, "has gone"));
     game.reload(2).value();
     CHECK(coins.find(9) == game.wizard);
     game.reload(3).value();
-    CHECK(misuses([&] { (void)coins.find(9); }, "no longer has the index"));
+    CHECK(misuses([&] { (void)coins.find(9); }, "has gone"));
 }
 
 void a_derived_class_is_known_whichever_library_made_the_object() {
