@@ -19,6 +19,7 @@ struct Terrain { int id = 3; std::array<std::uint64_t, size / 8> cells{}; };   S
 struct Sealed { Terrain inside; };
 struct Coded { int id = 0; };
 struct Odd { Odd() noexcept(false) : id(1) {} int id; };                       STELE_FIELDS(Odd, id);
+struct Made { explicit Made(int id) { inside.id = id; } Terrain inside; };
 struct Spot { int x = 0, y = 0; };                                             STELE_FIELDS(Spot, x, y);
 struct Atlas {
     std::vector<Terrain> list;
@@ -27,11 +28,12 @@ struct Atlas {
     std::optional<Terrain> maybe;
     std::variant<int, Odd, Terrain> either, other;
     std::shared_ptr<const Terrain> shared;
+    std::map<int, std::tuple<int, std::variant<Made, int>>> made;
     Sealed sealed;
     Coded coded;
     Terrain cache[1];
 };
-STELE_FIELDS(Atlas, list, paged, by_id, maybe, either, other, shared, sealed, coded, transient(cache));
+STELE_FIELDS(Atlas, list, paged, by_id, maybe, either, other, shared, made, sealed, coded, transient(cache));
 // clang-format on
 
 } // namespace test::large
@@ -42,6 +44,13 @@ template <> struct stele::Adapter<test::large::Sealed> {
         const auto sealed = std::make_unique<test::large::Sealed>();
         sealed->inside.id = id;
         return std::move(*sealed);
+    }
+};
+
+template <> struct stele::Adapter<test::large::Made> {
+    static int save(const test::large::Made& made, Context) { return made.inside.id; }
+    static Result<test::large::Made> load(int id, Context) {
+        return std::move(*std::make_unique<test::large::Made>(id));
     }
 };
 
@@ -186,6 +195,7 @@ TEST_CASE("large elements, resources and saved forms are restored off the stack"
         atlas.either.emplace<Terrain>().id = 5;
         std::construct_at(&atlas.other, std::in_place_type<Odd>);
         atlas.shared = terrain(6);
+        atlas.made.try_emplace(1, 2, *std::make_unique<Made>(3));
         atlas.sealed.inside.id = 7;
         atlas.coded.id = 8;
         atlas.cache[0].id = 9;

@@ -75,7 +75,8 @@ template <Scalar T> struct Bind<T> {
     }
 };
 
-/// The types that a built-in one holds.
+/// The types that a built-in one holds. Asking must not instantiate their bindings, so no `Bind`
+/// has a static member whose type is deduced from them.
 template <class T> constexpr auto parts_of() {
     if constexpr (requires { typename Bind<T>::Parts; }) {
         return typename Bind<T>::Parts{};

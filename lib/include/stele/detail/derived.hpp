@@ -83,7 +83,7 @@ template <class Base, class List = std::remove_const_t<decltype(derived_of<Base>
 template <class Base, class... Ts> struct Derived<Base, FieldList<ListedType<Ts>...>> {
     using Parts = Pack<std::conditional_t<OnlyVirtualFunctions<Ts>, bool, Ts>...>;
 
-    static constexpr auto members = [] {
+    static constexpr std::array<Member, sizeof...(Ts)> members = [] {
         std::array<Member, sizeof...(Ts)> list{Member{.binding = derived_binding<Ts>()}...};
         for (std::size_t i = 0; i != list.size(); ++i) {
             list[i].name = derived_of<Base>.fields[i].name;
@@ -92,7 +92,7 @@ template <class Base, class... Ts> struct Derived<Base, FieldList<ListedType<Ts>
         return list;
     }();
 
-    template <class T> static void check() {
+    template <class T> static void require_fit() {
         static_assert(can_stand_for<Base, T>,
                       "stele: each type in STELE_DERIVED must derive publicly from the first, must "
                       "not be abstract, and needs a default constructor or a stele::Adapter");
@@ -102,7 +102,7 @@ template <class Base, class... Ts> struct Derived<Base, FieldList<ListedType<Ts>
         static_assert(has_rtti_for<Base>,
                       "stele: without RTTI an unlisted derived type would be sliced unnoticed; "
                       "compile with RTTI, or use a std::variant");
-        (check<Ts>(), ...);
+        (require_fit<Ts>(), ...);
         static constexpr Binding made = [] {
             if constexpr (has_rtti_for<Base> && (can_stand_for<Base, Ts> && ...)) {
                 return make<Pointer>();

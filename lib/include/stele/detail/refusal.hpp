@@ -63,9 +63,10 @@ template <class T, class Place> void refuse_smart_pointer() {
                       "stele: a base class that is saved through a pointer needs a virtual "
                       "destructor; give it one, or use a std::variant");
     } else {
-        static_assert(can_save<T, Place>,
-                      "stele: a pointer to a polymorphic type would lose the derived part; list "
-                      "the derived types with STELE_DERIVED(Base, First, Second)");
+        static_assert(
+            can_save<T, Place>,
+            "stele: a pointer to a polymorphic type would lose the derived part; list "
+            "the derived types with STELE_DERIVED(Base, First, Second), or make the class final");
     }
 }
 

@@ -31,7 +31,7 @@ template <class... Ts> struct Bind<std::variant<Ts...>> {
         }
         return list;
     }
-    static constexpr auto members = alternatives<C>();
+    static constexpr std::array<Member, sizeof...(Ts)> members = alternatives<C>();
 
     /// The standard's `emplace` may go through a whole variant on the stack.
     template <std::size_t I, class... Held> static void emplace(C& variant, Held&&... held) {
