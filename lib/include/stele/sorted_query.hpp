@@ -96,7 +96,7 @@ template <class Function, bool ByKey, bool Writable, class... Ts> class SortedQu
     [[nodiscard]] std::uint64_t identity() const {
         std::uint64_t which = 0;
         if constexpr (std::is_scalar_v<Function>) {
-            std::memcpy(&which, &function_, std::min(sizeof which, sizeof(Function)));
+            std::memcpy(&which, &function_, (std::min)(sizeof which, sizeof(Function)));
         }
         return which + reinterpret_cast<std::uintptr_t>(&detail::type_anchor<Function>);
     }
