@@ -50,6 +50,15 @@ class Search(PageTest):
         outcomes = self.browser.execute_async_script(OUTCOMES, list(cases))
         self.assertEqual([(query, outcome) for query, outcome in zip(cases, outcomes) if outcome != cases[query]], [])
 
+    def test_a_recursive_type_is_searched_at_every_level(self):
+        joint = {"id": 1, **fields(label="string", holds="entity", below={"list": {"ref": 1}}, twin={"optional": {"ref": 1}})}
+        leg = {"label": "hip", "below": [{"label": "knee", "twin": {"label": "toe", "holds": "2v0"}}]}
+        self.write_world("leg.json", {"components": {"Joint": joint}},
+                         [{"id": "1v0", "components": {"Joint": leg}}, {"id": "2v0", "components": {"Joint": {}}}])
+        self.view("leg.json")
+        self.assert_outcomes({"toe": "1v0", "heel": "none", "Joint.below[0].twin.label=toe": "1v0",
+                              "Joint.below[0].twin.holds=2v0": "1v0", "Joint.below[0].twin.twin!=null": "none"})
+
     def test_the_table_that_the_library_shares(self):
         lines = (SOURCE / "tests/viewer/conditions.txt").read_text(encoding="utf-8").split("\n")
         rows = (line.split(" :: ") for line in lines if line and line[0] != "#")

@@ -28,10 +28,12 @@ class Packer {
     void write(RowWriter& out, std::size_t at, const Type& type, const Value& value) {
         if (fault || (value.is_null() && is_flat(type))) return;
         if (!type.is_recursive()) return by_kind(out, at, type, value);
-        if (levels_ == 0) return fail_too_deep();
-        --levels_;
+        // The entries of a map are a level too.
+        const std::size_t own = type.kind() == TypeKind::map ? 2 : 1;
+        if (levels_ < own) return fail_too_deep();
+        levels_ -= own;
         by_kind(out, at, type, value);
-        ++levels_;
+        levels_ += own;
     }
 
   private:

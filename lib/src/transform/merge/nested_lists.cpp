@@ -80,7 +80,9 @@ std::size_t repainted(const Value& before, const Value& after) {
     const ListView old_items(before);
     const ListView items(after);
     const std::size_t common = std::min(old_items.size(), items.size());
-    for (std::size_t i = 0; (i = old_items.mismatch(items, i)) < common; ++i) {
+    // To look for a mismatch first would read a tree again at each of its levels.
+    const bool skips = common == 0 || !is_struct_with_list(old_items[0]);
+    for (std::size_t i = 0; (i = skips ? old_items.mismatch(items, i) : i) < common; ++i) {
         count += repainted(old_items[i], items[i]);
     }
     for (const ListView* list : {&old_items, &items}) {
@@ -203,6 +205,7 @@ bool ListAligner::has_hidden_move(const ListView& side, const std::vector<ListEd
             if (edit.in_place) touched.back().second = edit.new_first + i - edit.old_first;
         }
     }
+    if (touched.size() < 2) return false;
     constexpr std::size_t reach = 8;
     for (std::size_t at = 0; at < touched.size(); ++at) {
         if (!touched[at].second) continue;

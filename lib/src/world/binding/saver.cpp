@@ -119,7 +119,9 @@ STELE_DETAIL_NOINLINE void Saver::level(RowWriter& out, std::size_t at, const Pl
     if (has_refused()) return;
     Saver inner = *this;
     if (inner.outer_name_ == nullptr) inner.outer_name_ = plan.binding.name;
-    if (++inner.levels_ <= Type::max_value_depth) return inner.by_form(out, at, plan, object);
+    // The entries of a map are a level too.
+    inner.levels_ += plan.binding.form == Form::keyed && plan.binding.element != nullptr ? 2 : 1;
+    if (inner.levels_ <= Type::max_value_depth) return inner.by_form(out, at, plan, object);
     const std::string problem =
         cat("a value of ", outer_name_ == nullptr ? "a recursive type" : outer_name_, " ",
             too_deep_for_any_limit());
