@@ -6,7 +6,7 @@ namespace stele::detail {
 
 std::string split_flags(const void* flags, std::size_t size) {
     std::uint64_t rest = 0;
-    copy_small(&rest, flags, size);
+    copy_bytes(&rest, flags, size);
     std::string elements;
     for (; rest != 0; rest &= rest - 1) {
         const std::uint64_t bit = std::uint64_t{1} << std::countr_zero(rest);
@@ -19,10 +19,10 @@ void join_flags(std::string_view elements, void* flags, std::size_t size) {
     std::uint64_t all = 0;
     for (; !elements.empty(); elements.remove_prefix(size)) {
         std::uint64_t bits = 0;
-        copy_small(&bits, elements.data(), size);
+        copy_bytes(&bits, elements.data(), size);
         all |= bits;
     }
-    copy_small(flags, &all, size);
+    copy_bytes(flags, &all, size);
 }
 
 } // namespace stele::detail
