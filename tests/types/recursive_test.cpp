@@ -326,6 +326,9 @@ TEST_CASE("a value that no limit allows is refused, and never cut short", "[type
 
     const Value deep = Value::object({{"next", stele::to_value(chain(128))}});
     CHECK(code_of(stele::from_value<Link>(deep)) == ErrorCode::limit);
+    stele::SnapshotBuilder builder(world.schema());
+    builder.spawn(first).value();
+    CHECK_THAT(failure(builder.add(first, "It", deep)), mentions("nests more than 256 deep"));
     std::string path = "It";
     for (int i = 0; i < 20'000; ++i) path += ".next";
     CHECK_THAT(failure(stele::Condition::parse(path + "=null")->check(world.schema())),
@@ -397,6 +400,25 @@ TEST_CASE("a load changes a recursive type at every level, and reports each chan
     World grown(schema_of<Joint>());
     grown.restore(saved(Label{"hip"})).value();
     CHECK(grown.get(first, "It") == stele::to_value(Joint{"hip", {}}));
+}
+
+TEST_CASE("a merge goes part by part as deep as the default limits allow, and asks beyond",
+          "[types]") {
+    for (const std::size_t joints : {64U, 70U}) {
+        const auto edited = [&](const std::string& label, std::size_t more) {
+            Joint top = spine(joints - 1);
+            Joint* tip = &top;
+            while (!tip->below.empty()) tip = tip->below.data();
+            tip->label = label;
+            tip->below.resize(more);
+            return saved(top);
+        };
+        const stele::Merge merged = stele::merge(edited("a", 0), edited("b", 0), edited("a", 1),
+                                                 {.limits = {.max_depth = 64}})
+                                        .value();
+        REQUIRE(merged.conflicts.size() == (joints == 64 ? 0U : 1U));
+        if (joints == 64) CHECK(merged.world->hash() == edited("b", 1).hash());
+    }
 }
 
 TEST_CASE("a merge joins edits at different levels, and asks once for a new field", "[types]") {

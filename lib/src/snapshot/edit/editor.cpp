@@ -28,8 +28,8 @@ Result<void> Editor::link(const Declaration& type, Entity source, Entity target,
     TypeEdits& own = edits_of(type);
     const Edit edit{source, target, own.values.bytes.size(), own.values.large.size()};
     if (const auto fault = pack_value(own.type->type, payload, own.values, &room_)) {
-        return fault->code == ErrorCode::limit && limits_ ? too_many_bytes(*limits_)
-                                                          : fault->error(type.name, source);
+        return ran_out_of_room(*fault) && limits_ ? too_many_bytes(*limits_)
+                                                  : fault->error(type.name, source);
     }
     own.edits.push_back(edit);
     return {};

@@ -12,6 +12,7 @@ namespace {
 using Kind = Value::Kind;
 
 const Value zero;
+constexpr const char* too_big = "it is too big";
 
 /// After the first fault it writes nothing more.
 class Packer {
@@ -20,7 +21,7 @@ class Packer {
     std::uint64_t room = UINT64_MAX;
 
     bool take_room(std::uint64_t bytes) {
-        if (bytes > room && !fault) fault = Fault{"it is too big", {}, ErrorCode::limit};
+        if (bytes > room && !fault) fault = Fault{too_big, {}, ErrorCode::limit};
         room -= fault ? 0 : bytes;
         return !fault;
     }
@@ -312,6 +313,8 @@ std::optional<Fault> pack_value(const Type& type, const Value& value, Packed& ou
     }
     return packer.fault;
 }
+
+bool ran_out_of_room(const Fault& fault) { return fault.problem == too_big; }
 
 RangeRef pack_range(const Type& element, std::span<const Value> items, std::uint64_t& room) {
     Packer packer;

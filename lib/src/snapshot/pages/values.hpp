@@ -19,6 +19,9 @@ Value read_value(const Type& type, Cell cell);
 std::optional<Fault> pack_value(const Type& type, const Value& value, Packed& out,
                                 std::uint64_t* room = nullptr);
 
+/// Tells that fault from one of a value that nests too deep, which has the same code.
+bool ran_out_of_room(const Fault& fault);
+
 /// One range of a list; null if an item is no value of `element`, or `room` runs out.
 RangeRef pack_range(const Type& element, std::span<const Value> items, std::uint64_t& room);
 

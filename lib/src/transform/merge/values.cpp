@@ -4,6 +4,8 @@
 #include "schema/value_text.hpp"
 #include "snapshot/pages/values.hpp"
 
+#include <stele/detail/hints.hpp>
+
 namespace stele::detail {
 namespace {
 
@@ -26,7 +28,8 @@ class ValueMerger {
         return conflict;
     }
 
-    std::optional<Value> ask(const Type& type, const Values& values, const std::string& path) {
+    STELE_DETAIL_NOINLINE std::optional<Value> ask(const Type& type, const Values& values,
+                                                   const std::string& path) {
         return conflicts_.decide_value(conflict_at(values, path), type);
     }
 
@@ -60,7 +63,14 @@ class ValueMerger {
         case TypeKind::map:
         case TypeKind::set: return keyed(type, values, path);
         case TypeKind::array:
-        case TypeKind::list: return list(type, values, path);
+        case TypeKind::list: {
+            // A list takes much of the stack. Only a recursive type can have more in one another.
+            if (open_lists_ == Type::max_depth) return std::nullopt;
+            ++open_lists_;
+            std::optional<Value> merged = list(type, values, path);
+            --open_lists_;
+            return merged;
+        }
         default: return std::nullopt;
         }
     }
@@ -75,7 +85,8 @@ class ValueMerger {
         return Value::object(std::move(members));
     }
 
-    Value keyed(const Type& type, const Values& values, const std::string& path) {
+    STELE_DETAIL_NOINLINE Value keyed(const Type& type, const Values& values,
+                                      const std::string& path) {
         const bool is_map = type.kind() == TypeKind::map;
         std::map<std::string, std::pair<Value, Values>> entries;
         for (const auto member : {&Values::base, &Values::ours, &Values::theirs}) {
@@ -111,7 +122,7 @@ class ValueMerger {
 
     /// Whether going by position would put one side's edit on an element that the other moved
     /// there.
-    static bool has_shifted(const Type& type, const Lists& lists) {
+    STELE_DETAIL_NOINLINE static bool has_shifted(const Type& type, const Lists& lists) {
         if (next_meeting(lists, 0) == lists.base.size()) return false;
         const bool of_cells = is_cell(lists.base[0]);
         if (of_cells && type.kind() == TypeKind::array) return false;
@@ -122,7 +133,8 @@ class ValueMerger {
         return std::ranges::any_of(both_sides, has_any) && (!of_cells || !has_repeats(lists.base));
     }
 
-    std::optional<Value> list(const Type& type, const Values& values, const std::string& path) {
+    STELE_DETAIL_NOINLINE std::optional<Value> list(const Type& type, const Values& values,
+                                                    const std::string& path) {
         const Lists lists = values.map(
             [](const std::optional<Value>& one) { return one ? ListView(*one) : ListView(); });
         const bool is_array = type.kind() == TypeKind::array;
@@ -181,6 +193,7 @@ class ValueMerger {
 
     const Conflict& place_;
     ConflictLog& conflicts_;
+    std::size_t open_lists_ = 0;
 };
 
 } // namespace
