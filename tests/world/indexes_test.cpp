@@ -224,7 +224,6 @@ TEST_CASE_METHOD(Indexed, "a reference can be written between any look-ups", "[i
     world.query<Cell>().each([](Cell&) {});
     std::vector<Cell*> kept;
     for (std::size_t i = 0; i < 16; ++i) kept.push_back(world.edit<Cell>(all[i]));
-    Label* label = nullptr;
     for (int round = 1; round < 40; ++round) {
         for (int i = 0; i < 500; ++i) (void)cells.find({i, 0});
         const auto which = static_cast<std::size_t>(round) % kept.size();
@@ -234,8 +233,14 @@ TEST_CASE_METHOD(Indexed, "a reference can be written between any look-ups", "[i
     }
     CHECK(world.check());
 
-    const Entity named = world.spawn(Label{"a"});
-    label = world.edit<Label>(named);
+    const Entity named = world.spawn(Label{"a"}, Guid{});
+    Bits& bits = world.edit<Guid>(named)->value;
+    for (std::uint64_t* half : {&bits.high, &bits.low}) {
+        for (int i = 0; i < 3; ++i) CHECK(guids.find(bits) == named);
+        ++*half;
+        CHECK(guids.find(bits) == named);
+    }
+    Label* label = world.edit<Label>(named);
     for (const char* text : {"b", "c", "a rather longer text than those"}) {
         CHECK(!labels.contains(text));
         label->text = text;
@@ -456,6 +461,11 @@ TEST_CASE_METHOD(Indexed, "a crowded key keeps its order as entities come and go
         world.set(entity, Cell{joins ? 0 : 1, 0});
         joins ? void(expected.insert(entity)) : void(expected.erase(entity));
         REQUIRE(cells.find({}) == (expected.empty() ? Entity() : *expected.begin()));
+        if (step % 41 == 0) {
+            const auto firsts =
+                std::size_t{cells.contains({0, 0})} + std::size_t{cells.contains({1, 0})};
+            REQUIRE(cells.duplicates().size() == all.size() - firsts);
+        }
         if (step % 37 == 0) REQUIRE(in(0, 0) == listed(expected));
     }
 }

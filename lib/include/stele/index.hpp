@@ -47,7 +47,11 @@ class Found {
 
   private:
     template <class> friend class Index;
-    Found(detail::LiveIndex& index, const void* key, detail::KeyForm form);
+    using Few = std::array<Entity, 16>;
+
+    Found(std::size_t size, const Few& few) : size_(size), few_(few) {}
+    static Found of(detail::LiveIndex& index, const void* key, detail::KeyForm form);
+    void borrow(const std::shared_ptr<detail::SpareLists>& from);
     void give_back() noexcept;
     void swap(Found& other) noexcept {
         std::swap(size_, other.size_);
@@ -57,7 +61,7 @@ class Found {
     }
 
     std::size_t size_ = 0;
-    std::array<Entity, 16> few_;
+    Few few_;
     std::vector<Entity> many_;
     /// Where the memory of `many_` goes afterwards.
     std::shared_ptr<detail::SpareLists> spare_lists_;
@@ -83,7 +87,7 @@ template <class Key> class Index {
         return detail::find_first(*index_, std::addressof(key), form);
     }
     [[nodiscard]] Found all(const Wanted& key) const {
-        return Found(*index_, std::addressof(key), form);
+        return Found::of(*index_, std::addressof(key), form);
     }
     [[nodiscard]] std::size_t count(const Wanted& key) const {
         return detail::count_with(*index_, std::addressof(key), form);

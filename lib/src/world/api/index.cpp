@@ -68,27 +68,25 @@ std::vector<Entity> find_duplicates(LiveIndex& index) {
 
 } // namespace detail
 
-Found::Found(detail::LiveIndex& index, const void* key, detail::KeyForm form) {
+Found Found::of(detail::LiveIndex& index, const void* key, detail::KeyForm form) {
+    static constexpr detail::KeyTable::Few none{};
     const detail::KeyTable::Bucket& bucket = find_bucket(index, key, form);
-    size_ = bucket.count;
-    if (size_ <= 1) {
-        few_[0] = bucket.first;
-        return;
+    // To copy all of them takes less time than to branch on their number.
+    Found found(bucket.count, index.contents ? index.contents->table.few(bucket) : none);
+    found.few_[0] = bucket.first;
+    if (found.size_ > found.few_.size()) {
+        found.borrow(index.spare_lists);
+        index.owner.copy_many(index.contents->table, bucket, found.many_);
     }
-    if (size_ > few_.size()) {
-        spare_lists_ = index.spare_lists;
-        const std::scoped_lock lock(spare_lists_->mutex);
-        if (spare_lists_->lists.empty()) {
-            spare_lists_->lists.reserve(++spare_lists_->made);
-        } else {
-            many_ = std::move(spare_lists_->lists.back());
-            spare_lists_->lists.pop_back();
-        }
-    }
-    index.owner.with_entities(index.contents->table, bucket, [&](std::span<const Entity> all) {
-        if (size_ > few_.size()) return many_.assign(all.begin(), all.end());
-        for (std::size_t i = 0; i < size_; ++i) few_[i] = all[i];
-    });
+    return found;
+}
+
+void Found::borrow(const std::shared_ptr<detail::SpareLists>& from) {
+    spare_lists_ = from;
+    const std::scoped_lock lock(from->mutex);
+    if (from->lists.empty()) return from->lists.reserve(++from->made);
+    many_ = std::move(from->lists.back());
+    from->lists.pop_back();
 }
 
 void Found::give_back() noexcept {

@@ -24,7 +24,7 @@ void IndexedType::attach(LiveType& type, std::span<const DeclaredIndex> declared
                          const std::shared_ptr<SpareLists>& spare_lists) {
     type_ = &type;
     name = type.name();
-    unit_ = 8;
+    unit_ = 16;
     for (const DeclaredIndex& each : declared) {
         const KeyReader probe(type.objects.plan(), *type.declared, each.path, type.context);
         const std::uint64_t layout = type.storable == nullptr ? 0 : layout_hash(probe.binding());
@@ -36,7 +36,7 @@ void IndexedType::attach(LiveType& type, std::span<const DeclaredIndex> declared
         declared_.push_back(&*known);
         if (reader.runs().empty()) unit_ = 0;
         for (const Plan::Run& run : reader.runs()) {
-            unit_ = std::min<std::size_t>(unit_, run.size % 8 == 0 ? 8 : run.size % 4 == 0 ? 4 : 1);
+            while (unit_ != 0 && run.size % unit_ != 0) unit_ = unit_ == 4 ? 1 : unit_ / 2;
         }
     }
     // The game may hold a reference to any of them from before the type had an index.

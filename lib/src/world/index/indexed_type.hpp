@@ -70,12 +70,11 @@ class IndexedType final : public KeyChanges {
             compare_watched();
         }
     }
-    /// Calls `use` with the entities of a bucket, ascending.
-    template <class Use>
-    void with_entities(KeyTable& table, const KeyTable::Bucket& bucket, const Use& use) {
-        std::unique_lock lock(mutex_, std::defer_lock);
-        if (bucket.count > KeyTable::small_group) lock.lock();
-        use(table.entities(bucket));
+    /// Of a bucket whose group is large.
+    void copy_many(KeyTable& table, const KeyTable::Bucket& bucket, std::vector<Entity>& to) {
+        const std::scoped_lock lock(mutex_);
+        const std::span<const Entity> many = table.many(bucket);
+        to.assign(many.begin(), many.end());
     }
     [[nodiscard]] std::vector<Entity> duplicates(const KeyTable& table) {
         const std::scoped_lock lock(mutex_);

@@ -78,22 +78,24 @@ bool KeyTable::holds(Entity entity, ByteView key) const {
     return same;
 }
 
-std::span<const Entity> KeyTable::entities(const Bucket& bucket) {
+std::span<const Entity> KeyTable::many(const Bucket& bucket) {
     Group& group = groups_[bucket.group];
     if (!group.sorted) {
         // A sorted list is a heap too.
-        std::ranges::sort(group.entities);
+        std::ranges::sort(group.heap);
         record_places(group);
         group.sorted = true;
     }
-    return group.entities;
+    return group.heap;
 }
 
 std::vector<Entity> KeyTable::duplicates() const {
     std::vector<Entity> found;
-    for (const Group& group : groups_) {
-        if (group.entities.empty()) continue;
-        found.insert(found.end(), group.entities.begin() + 1, group.entities.end());
+    for (std::size_t at = 0; groups_.size() > free_groups_.size() + 1 && at <= mask_; ++at) {
+        const Bucket& each = bucket(at, words_);
+        const Group& group = groups_[each.group];
+        const Entity* entities = each.count <= small_group ? group.few.data() : group.heap.data();
+        if (each.count > 1) found.insert(found.end(), entities + 1, entities + each.count);
     }
     std::ranges::sort(found);
     return found;
@@ -118,9 +120,9 @@ void KeyTable::insert(Entity entity, ByteView key) {
     if (found.first) {
         if (found.count == 1) {
             found.group = take_free(groups_, free_groups_);
-            join(groups_[found.group], found.first);
+            groups_[found.group].few[0] = found.first;
         }
-        join(groups_[found.group], entity);
+        join(groups_[found.group], found.count, entity);
         found.first = std::min(found.first, entity);
     } else {
         Words<max_words> words = short_key(key);
@@ -144,13 +146,9 @@ void KeyTable::erase(std::uint32_t slot) {
     const std::size_t at = place_of(words_of(held));
     Bucket& found = bucket(at);
     const Entity entity = std::exchange(held.entity, {});
-    if (--found.count == 0) return remove_bucket(at);
-    Group& group = groups_[found.group];
-    leave(group, entity);
-    found.first = group.entities[0];
-    if (found.count != 1) return;
-    group.entities.clear();
-    free_groups_.push_back(found.group);
+    if (found.count == 1) return remove_bucket(at);
+    found.first = leave(groups_[found.group], found.count, entity);
+    if (--found.count == 1) free_groups_.push_back(std::exchange(found.group, 0));
 }
 
 void KeyTable::remove_bucket(std::size_t at) {
@@ -166,34 +164,41 @@ void KeyTable::remove_bucket(std::size_t at) {
     --used_;
 }
 
-void KeyTable::join(Group& group, Entity entity) {
-    std::vector<Entity>& entities = group.entities;
-    if (entities.size() <= small_group) {
-        entities.insert(std::ranges::upper_bound(entities, entity), entity);
-        if (entities.size() > small_group) record_places(group);
+void KeyTable::join(Group& group, std::size_t count, Entity entity) {
+    if (count < small_group) {
+        for (; count != 0 && entity < group.few[count - 1]; --count) {
+            group.few[count] = group.few[count - 1];
+        }
+        group.few[count] = entity;
         return;
     }
-    group.sorted = group.sorted && entities.back() < entity;
-    entities.push_back(entity);
-    sift(group, entities.size() - 1, entity);
+    if (count == small_group) {
+        group.heap.assign(group.few.begin(), group.few.end());
+        group.sorted = true;
+        record_places(group);
+    }
+    group.sorted = group.sorted && group.heap.back() < entity;
+    group.heap.push_back(entity);
+    sift(group, count, entity);
 }
 
-void KeyTable::leave(Group& group, Entity entity) {
-    std::vector<Entity>& entities = group.entities;
-    if (entities.size() <= small_group + 1) {
-        std::erase(entities, entity);
-        if (!std::exchange(group.sorted, true)) std::ranges::sort(entities);
-        return;
+Entity KeyTable::leave(Group& group, std::size_t count, Entity entity) {
+    if (count <= small_group) {
+        (void)std::ranges::remove(std::span(group.few).first(count), entity);
+        return group.few[0];
     }
-    const Entity last = entities.back();
-    entities.pop_back();
-    if (last == entity) return;
-    group.sorted = false;
-    sift(group, static_cast<std::size_t>(record(entity.index()).place), last);
+    const Entity last = group.heap.back();
+    group.heap.pop_back();
+    if (last != entity) {
+        group.sorted = false;
+        sift(group, static_cast<std::size_t>(record(entity.index()).place), last);
+    }
+    if (group.heap.size() == small_group) std::ranges::partial_sort_copy(group.heap, group.few);
+    return group.heap[0];
 }
 
 void KeyTable::sift(Group& group, std::size_t hole, Entity entity) {
-    std::vector<Entity>& heap = group.entities;
+    std::vector<Entity>& heap = group.heap;
     const auto fill_hole = [&](Entity with) { record((heap[hole] = with).index()).place = hole; };
     for (; hole != 0 && entity < heap[(hole - 1) / 2]; hole = (hole - 1) / 2) {
         fill_hole(heap[(hole - 1) / 2]);
@@ -207,8 +212,8 @@ void KeyTable::sift(Group& group, std::size_t hole, Entity entity) {
 }
 
 void KeyTable::record_places(const Group& group) {
-    for (std::size_t i = 0; i < group.entities.size(); ++i) {
-        record(group.entities[i].index()).place = i;
+    for (std::size_t i = 0; i < group.heap.size(); ++i) {
+        record(group.heap[i].index()).place = i;
     }
 }
 

@@ -19,12 +19,13 @@ namespace stele::detail {
 class KeyTable {
   public:
     static constexpr std::size_t small_group = 16;
+    using Few = std::array<Entity, small_group>;
 
     struct Bucket {
         /// Null if the bucket is empty.
         Entity first;
         std::uint32_t count = 0;
-        /// If `count` is above 1.
+        /// 0 unless `count` is above 1. That group is always empty.
         std::uint32_t group = 0;
     };
 
@@ -38,9 +39,11 @@ class KeyTable {
         if (width_ == 4) return probe<1>(Words<1>{load_as<std::uint32_t>(key.data())}.data());
         return find_any(key);
     }
-    /// Of a bucket that has several, ascending. For a large group it writes, so only one thread at
-    /// a time may ask for one.
-    [[nodiscard]] std::span<const Entity> entities(const Bucket& bucket);
+    /// The entities of a bucket whose group is small, ascending. For any other bucket they mean
+    /// nothing.
+    [[nodiscard]] const Few& few(const Bucket& bucket) const { return groups_[bucket.group].few; }
+    /// Those of a large group, ascending. It may sort them, so one thread at a time can call it.
+    [[nodiscard]] std::span<const Entity> many(const Bucket& bucket);
     /// The one that the table has for a slot, or null.
     [[nodiscard]] Entity tenant(std::uint32_t slot) const {
         const std::byte* record = records_.find(slot);
@@ -67,7 +70,8 @@ class KeyTable {
         std::uint64_t place = 0;
     };
     struct Group {
-        std::vector<Entity> entities;
+        Few few;
+        std::vector<Entity> heap;
         bool sorted = true;
     };
 
@@ -108,8 +112,10 @@ class KeyTable {
     void resize(std::size_t bucket_count);
     void remove_bucket(std::size_t at);
 
-    void join(Group& group, Entity entity);
-    void leave(Group& group, Entity entity);
+    /// `count` is the size of the group so far.
+    void join(Group& group, std::size_t count, Entity entity);
+    /// The same. Returns the lowest that is left.
+    Entity leave(Group& group, std::size_t count, Entity entity);
     /// Puts the entity in a heap whose element at `hole` is free.
     void sift(Group& group, std::size_t hole, Entity entity);
     void record_places(const Group& group);
@@ -125,7 +131,7 @@ class KeyTable {
     std::size_t used_ = 0;
     SlotRecords<10> records_;
     // Those that are free keep their memory.
-    std::vector<Group> groups_;
+    std::vector<Group> groups_ = std::vector<Group>(1);
     std::vector<std::uint32_t> free_groups_;
     std::vector<std::string> long_keys_;
     std::vector<std::uint32_t> free_long_keys_;

@@ -20,7 +20,8 @@ class WatchedBytes {
         if (structure_.load(std::memory_order_acquire) != structure) return false;
         const std::size_t count = count_.load(std::memory_order_acquire);
         const std::size_t unit = unit_.load(std::memory_order_relaxed);
-        const bool same = unit == 8   ? unchanged<std::uint64_t>(count)
+        const bool same = unit == 16  ? unchanged<std::uint64_t, 2>(count)
+                          : unit == 8 ? unchanged<std::uint64_t>(count)
                           : unit == 4 ? unchanged<std::uint32_t>(count)
                                       : unchanged<std::uint8_t>(count);
         const std::size_t left = passes_left_.load(std::memory_order_acquire);
@@ -37,7 +38,8 @@ class WatchedBytes {
         return given > left ? given - left : 0;
     }
 
-    /// Starts to fill it with stretches whose sizes are multiples of `unit`, which is 1, 4 or 8.
+    /// Starts to fill it with stretches whose sizes are multiples of `unit`, which is 1, 4, 8
+    /// or 16.
     void begin(std::size_t unit) {
         unit_.store(unit, std::memory_order_relaxed);
         filled_ = 0;
@@ -47,11 +49,15 @@ class WatchedBytes {
         const std::size_t unit = unit_.load(std::memory_order_relaxed);
         if (size / unit > words_.size() - filled_) return false;
         for (std::size_t at = 0; at < size; at += unit) {
-            const std::uint64_t bits = unit == 8   ? load_as<std::uint64_t>(bytes + at)
+            const std::uint64_t bits = unit >= 8   ? load_as<std::uint64_t>(bytes + at)
                                        : unit == 4 ? load_as<std::uint32_t>(bytes + at)
                                                    : load_as<std::uint8_t>(bytes + at);
-            words_[filled_].at.store(bytes + at, std::memory_order_relaxed);
-            words_[filled_++].bits.store(bits, std::memory_order_release);
+            Word& word = words_[filled_++];
+            word.at.store(bytes + at, std::memory_order_relaxed);
+            word.bits[0].store(bits, std::memory_order_release);
+            if (unit == 16)
+                word.bits[1].store(load_as<std::uint64_t>(bytes + at + 8),
+                                   std::memory_order_release);
         }
         return true;
     }
@@ -66,15 +72,18 @@ class WatchedBytes {
   private:
     struct Word {
         std::atomic<const std::byte*> at = nullptr;
-        std::atomic<std::uint64_t> bits = 0;
+        std::array<std::atomic<std::uint64_t>, 2> bits{};
     };
 
-    template <class Unit>
+    template <class Unit, std::size_t Count = 1>
     [[nodiscard]] STELE_DETAIL_INLINE bool unchanged(std::size_t count) const {
         std::uint64_t differences = 0;
         for (const Word& word : std::span(words_.data(), count)) {
-            differences |= word.bits.load(std::memory_order_acquire) ^
-                           load_as<Unit>(word.at.load(std::memory_order_relaxed));
+            const std::byte* at = word.at.load(std::memory_order_relaxed);
+            for (std::size_t i = 0; i < Count; ++i) {
+                differences |= word.bits[i].load(std::memory_order_acquire) ^
+                               load_as<Unit>(at + i * sizeof(Unit));
+            }
         }
         return differences == 0;
     }
