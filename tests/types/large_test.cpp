@@ -18,7 +18,7 @@ constexpr std::size_t size = std::size_t{1} << 20;
 struct Terrain { int id = 3; std::array<std::uint64_t, size / 8> cells{}; };   STELE_FIELDS(Terrain, id, cells);
 struct Sealed { Terrain inside; };
 struct Coded { int id = 0; };
-struct Odd { Odd() noexcept(false) : id(1) {} int id; };                       STELE_FIELDS(Odd, id);
+struct Odd { explicit Odd(int given = 1) : id(given) {} int id; };             STELE_FIELDS(Odd, id);
 struct Made { explicit Made(int id) { inside.id = id; } Terrain inside; };
 struct Spot { int x = 0, y = 0; };                                             STELE_FIELDS(Spot, x, y);
 struct Atlas {
@@ -43,14 +43,14 @@ template <> struct stele::Adapter<test::large::Sealed> {
     static Result<test::large::Sealed> load(int id, Context) {
         const auto sealed = std::make_unique<test::large::Sealed>();
         sealed->inside.id = id;
-        return std::move(*sealed);
+        return *sealed;
     }
 };
 
 template <> struct stele::Adapter<test::large::Made> {
     static int save(const test::large::Made& made, Context) { return made.inside.id; }
     static Result<test::large::Made> load(int id, Context) {
-        return std::move(*std::make_unique<test::large::Made>(id));
+        return *std::make_unique<test::large::Made>(id);
     }
 };
 
