@@ -139,8 +139,8 @@ template <class T, class Place> const Binding& refused() {
         static_assert(can_save<T, Place>,
                       "stele: wchar_t differs between platforms; use char16_t or char32_t");
     } else if constexpr (std::is_enum_v<T>) {
-        static_assert(can_save<T, Place>,
-                      "stele: this enum needs STELE_ENUM, in its own namespace or the global one");
+        static_assert(can_save<T, Place>, "stele: this enum needs STELE_ENUM, or STELE_FLAGS for a "
+                                          "set of flags, in its own namespace or the global one");
     } else if constexpr (!std::is_class_v<T> && name.find("__int128") < name.size()) {
         static_assert(can_save<T, Place>,
                       "stele: files have no integers of more than 64 bits; hold two halves, or "

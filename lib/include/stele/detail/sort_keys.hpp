@@ -44,7 +44,7 @@ template <class Key> int compare_keys(const Key& a, const Key& b) {
                   "a std::string_view");
     if constexpr (NumberKey<Key>) {
         return int{rank_of(b) < rank_of(a)} - int{rank_of(a) < rank_of(b)};
-    } else if constexpr (requires { std::get<0>(a), std::tuple_size<Key>::value; }) {
+    } else if constexpr (requires { std::get<0>(a), sizeof(std::tuple_size<Key>); }) {
         return [&]<std::size_t... I>(std::index_sequence<I...>) {
             int order = 0;
             ((order = order != 0 ? order : compare_keys(std::get<I>(a), std::get<I>(b))), ...);
