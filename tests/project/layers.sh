@@ -22,6 +22,7 @@ declare -A public=(
     [base]="entity jobs result text version detail/build detail/function_ref detail/hints detail/large detail/memory
         detail/slot_array"
     [schema]="adapter fields glm limits paged schema tick type value detail/aggregate detail/bind detail/binding
+        detail/bind_adapted detail/bind_listed detail/savable
         detail/class_layout detail/construct detail/containers detail/key_path detail/listing detail/maps
         detail/page_marks detail/pointers detail/standard_name detail/tuples detail/type_key detail/variants
         detail/derived detail/refusal detail/converted detail/engines detail/flags detail/times detail/unicode"
