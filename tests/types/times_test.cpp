@@ -42,7 +42,7 @@ STELE_FIELDS(Wait, minutes, removed("seconds"));
 
 template <class Duration> struct Task {
     Duration wait{};
-    std::vector<Task> steps{};
+    std::vector<Task> steps;
 };
 template <class Duration> STELE_FIELDS(Task<Duration>, wait, steps);
 
@@ -160,7 +160,7 @@ TEST_CASE("a load converts a duration to its new unit, unless that loses the sav
 }
 
 TEST_CASE("a load converts the durations in a type that holds itself") {
-    OnePart old{Task<chrono::seconds>{1s, {{2s}}}};
+    OnePart old{Task<chrono::seconds>{1s, {{2s, {}}}}};
     OnePart part{Task<chrono::milliseconds>{}};
     part.world.restore(old.world.snapshot()).value();
     CHECK(part.text("steps[0].wait") == "{milliseconds: 2000}");

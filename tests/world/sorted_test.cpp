@@ -102,6 +102,10 @@ TEST_CASE_METHOD(Queue, "as keys, the two zeros are equal and NaN comes last", "
     CHECK(placed.sorted_by(&Position::x).entities() == Entities{b, c, d, a});
     CHECK(placed.sorted_by([](const Position& at) { return std::pair(at.y, at.x); }).entities() ==
           Entities{b, c, d, a});
+    CHECK(placed.sorted_by([](const Position& at) { return std::optional(at.x); }).entities() ==
+          Entities{b, c, d, a});
+    const auto wait = [](const Position& at) { return std::chrono::duration<float>(at.x); };
+    CHECK(placed.sorted_by(wait).entities() == Entities{b, c, d, a});
 }
 
 TEST_CASE_METHOD(Queue, "a key that throws leaves the world as it was", "[world]") {

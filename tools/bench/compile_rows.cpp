@@ -21,7 +21,7 @@ Measured compile(const Setup& setup, const char* level) {
 
 Rows compile_rows() {
     return {
-        {"Compile a program, -O2", "EnTT", 1,
+        {"Compile a program, -O2", "EnTT", 0.5,
          [](const Setup& setup) { return compile(setup, "-O2"); }},
         {"Compile a program, -O0", "EnTT", 0,
          [](const Setup& setup) { return compile(setup, "-O0"); }},

@@ -3,7 +3,9 @@
 
 #include <stele/entity.hpp>
 
+#include <concepts>
 #include <cstring>
+#include <functional>
 #include <tuple>
 
 namespace stele::detail {
@@ -50,6 +52,10 @@ template <class Key> int compare_keys(const Key& a, const Key& b) {
             ((order = order != 0 ? order : compare_keys(std::get<I>(a), std::get<I>(b))), ...);
             return order;
         }(std::make_index_sequence<std::tuple_size_v<Key>>{});
+    } else if constexpr (std::is_trivially_copyable_v<Key> && std::equality_comparable<Key>) {
+        // A key with a NaN in it, such as a duration or an optional, is unequal to itself.
+        const auto is_nan = [](const Key& key) { return !std::equal_to<>()(key, key); };
+        return a < b ? -1 : b < a ? 1 : int{is_nan(a)} - int{is_nan(b)};
     } else {
         return int{b < a} - int{a < b};
     }
