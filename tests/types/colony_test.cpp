@@ -184,6 +184,21 @@ void play(World& world, int ticks) {
     }
 }
 
+TEST_CASE("every built-in type loads from its zero", "[types]") {
+    World by_name(schema());
+    World described(stele::from_json(to_json(by_name.snapshot()))->schema());
+    for (World* world : {&by_name, &described}) {
+        const Entity entity = world->spawn();
+        for (const char* name : {"Colonist", "Stock", "Job"}) {
+            world->set(entity, name, stele::Value::object({}));
+        }
+    }
+    World loaded(schema());
+    loaded.restore(stele::from_json(to_json(described.snapshot())).value()).value();
+    CHECK(loaded.snapshot().hash() == by_name.snapshot().hash());
+    CHECK(loaded.snapshot().hash() == loaded.full_snapshot().hash());
+}
+
 TEST_CASE("a reload of every built-in type is invisible, and has one hash on every platform",
           "[types]") {
     const int before_save = GENERATE(5, 15);

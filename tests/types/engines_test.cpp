@@ -123,8 +123,10 @@ TEST_CASE("a text that is no state of the engine is refused") {
     const auto edited = [&](std::size_t word, const char* digits) {
         return load(std::string(good).replace(8 + word * 8, 8, digits));
     };
-    CHECK(load("") ==
-          R"(Part.held of 1v0: expected the state of the random engine mt19937, found "")");
+    CHECK(load("5489") ==
+          R"(Part.held of 1v0: expected the state of the random engine mt19937, found "5489"; )"
+          "if the field had another type when this was saved, add a migration that gives it a "
+          R"(new state, or "" for the default one)");
     CHECK_THAT(load(saved(Dice().small)), mentions(R"(found that of "minstd_rand")"));
     CHECK_THAT(load("mt19937"), mentions("has 5000 digits, but this has 0"));
     CHECK_THAT(load(good + "0"), mentions("has 5000 digits, but this has 5001"));
@@ -140,6 +142,18 @@ TEST_CASE("a text that is no state of the engine is refused") {
           failure(loaded<std::knuth_b>("knuth_b:" + std::string(2056, '1') + "ffffffff"))}) {
         CHECK_THAT(error, mentions("can never be in this state"));
     }
+}
+
+TEST_CASE("an engine that is left out is the default one") {
+    OnePart part{Dice{}};
+    part.world.edit<Dice>(part.entity)->engine.discard(3);
+    part.world.set(part.entity, "Part", Value::object({}));
+    CHECK(saved(part.world.get<Dice>(part.entity)->engine) == saved(std::mt19937()));
+    CHECK(saved(loaded<std::ranlux24>("").value()) == saved(std::ranlux24()));
+    CHECK(saved(loaded<std::knuth_b>("").value()) == saved(std::knuth_b()));
+    OnePart small{Holder<std::minstd_rand>{std::minstd_rand(7)}};
+    CHECK(small.load(stele::TypeKind::string, "") == R"("minstd_rand:00000001")");
+    CHECK(small.world.snapshot().hash() == small.world.full_snapshot().hash());
 }
 
 TEST_CASE("the game's locale does not reach an engine's state") {

@@ -2,6 +2,7 @@
 #include <stele/detail/binding.hpp>
 
 #include "base/support.hpp"
+#include "schema/layout.hpp"
 #include "schema/recursion.hpp"
 
 #include <algorithm>
@@ -67,7 +68,10 @@ class Describer {
         case Form::enumeration: return enumeration(binding);
         case Form::structure: return structure(binding);
         case Form::array: return Type::array(describe(binding.element()), binding.extent);
-        case Form::sequence: return Type::list(describe(binding.element()));
+        case Form::sequence:
+            // The one sequence that normalises is a heap.
+            return TypeAccess::list(describe(binding.element()),
+                                    binding.normalises ? Multi::set : Multi::none);
         case Form::bits:
             return binding.count != nullptr ? Type::list(TypeKind::boolean)
                                             : Type::array(TypeKind::boolean, binding.extent);
@@ -84,7 +88,9 @@ class Describer {
         const Type unique = binding.element == nullptr
                                 ? Type::set(key)
                                 : Type::map(key, describe(binding.element()));
-        return binding.repeats_keys ? Type::list(unique.element()) : unique;
+        if (!binding.repeats_keys) return unique;
+        return TypeAccess::list(unique.element(),
+                                binding.element == nullptr ? Multi::set : Multi::map);
     }
 
     static Type enumeration(const Binding& binding) {

@@ -98,7 +98,9 @@ Result<void> read_engine_text(const EngineKind& kind, std::string_view text, Eng
     const std::string name = engine_name(kind);
     if (const std::string_view given = text.substr(0, text.find(':')); given != name) {
         return invalid("expected the state of the random engine ", name, ", found ",
-                       given.size() == text.size() ? "" : "that of ", quote(given));
+                       given.size() == text.size() ? "" : "that of ", quote(given),
+                       "; if the field had another type when this was saved, add a migration that "
+                       "gives it a new state, or \"\" for the default one");
     }
     text.remove_prefix(std::min(name.size() + 1, text.size()));
     const std::size_t digits = bytes_per_word(kind) * 2;

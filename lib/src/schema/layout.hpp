@@ -6,6 +6,14 @@
 
 namespace stele::detail {
 
+/// What a list stands for, if an index does not say which element is which. Files record it for
+/// merges, but it is no part of a type's equality or hash.
+enum class Multi : std::uint8_t {
+    none,
+    set, ///< a multiset or a heap
+    map, ///< a multimap, whose elements are structs of `key` and `value`
+};
+
 struct TypeAccess {
     using Node = Type::Node;
     static const auto& facts(const Type& type) { return *type.facts_; }
@@ -15,7 +23,10 @@ struct TypeAccess {
     static Type as_duration(const Type& structure);
     /// The set of the single bits of an unsigned enum, whose element has these `listed_flags`.
     static Type flag_set(const Type& listed);
+    static Type list(Type element, Multi multi);
 };
+
+Multi multi_of(const Type& type);
 
 // Like `Field::was`, these two are no part of a description. Only a C++ type has them.
 

@@ -308,6 +308,12 @@ Type detail::TypeAccess::flag_set(const Type& listed) {
                                      .listed_flags = listed}));
 }
 
+Type detail::TypeAccess::list(Type element, Multi multi) {
+    return Type(Type::Node{.kind = TypeKind::list, .element = std::move(element), .multi = multi});
+}
+
+detail::Multi detail::multi_of(const Type& type) { return node_of(type).multi; }
+
 bool detail::is_duration(const Type& type) { return TypeAccess::facts(type).node->duration; }
 
 const Type* detail::listed_flags(const Type& element) {

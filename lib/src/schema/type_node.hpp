@@ -16,6 +16,7 @@ struct Type::Node {
     std::vector<std::string> removed{};
     bool duration = false;
     std::optional<Type> listed_flags{};
+    detail::Multi multi = detail::Multi::none;
 
     /// Only in an outline: the number by which references name this node, or which node it names.
     std::uint32_t label = 0;
@@ -59,8 +60,8 @@ template <class Holder, class Visit> void each_inner(Holder& node, const Visit& 
 
 /// A copy of what describes a node, without its label.
 inline TypeAccess::Node underived(const TypeAccess::Node& node) {
-    return {node.kind,        node.fields,  node.element,  node.size,
-            node.enumerators, node.removed, node.duration, node.listed_flags};
+    return {node.kind,    node.fields,   node.element,      node.size, node.enumerators,
+            node.removed, node.duration, node.listed_flags, node.multi};
 }
 
 /// Whether two types are equal but for their inner types that are recursive.

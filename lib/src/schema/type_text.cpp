@@ -51,7 +51,13 @@ Value describe_kind(const Type& type) {
     switch (type.kind()) {
     case TypeKind::enumeration: return describe_enum(type);
     case TypeKind::list:
-    case TypeKind::optional: return Value::object({{kind, describe(type.element())}});
+    case TypeKind::optional: {
+        Value described = Value::object({{kind, describe(type.element())}});
+        if (const detail::Multi multi = detail::multi_of(type); multi != detail::Multi::none) {
+            described.set("multi", multi == detail::Multi::set ? "set" : "map");
+        }
+        return described;
+    }
     case TypeKind::set: return Value::object({{"list", describe(type.element())}, {"set", true}});
     case TypeKind::array:
         return Value::object({{kind, describe(type.element())}, {"size", type.size()}});

@@ -206,12 +206,17 @@ struct Bind<E> {
         State::save(engine, words);
         return engine_text(State::kind, words);
     }
+    /// An empty text is the zero of a string, which a field that is left out gets.
     static Result<void> load(const std::string& saved, E& engine) {
+        if (saved.empty()) {
+            engine.seed();
+            return {};
+        }
         Words words{};
         return read_engine_text(State::kind, saved, words,
                                 [&] { return State::load(words, engine); });
     }
-    static constexpr Binding make() { return bind_converted<E, std::string>("engine", false); }
+    static constexpr Binding make() { return bind_converted<E, std::string>("engine", true); }
 };
 
 } // namespace stele::detail

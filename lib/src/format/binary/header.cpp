@@ -43,7 +43,7 @@ Offset<wire::Type> write_type(Builder& out, const Type& type) {
     const auto enumerator_list = write_list(out, enumerators);
     return wire::CreateType(out, static_cast<std::uint8_t>(type.kind()), field_list, element,
                             static_cast<std::uint32_t>(type.size()), enumerator_list,
-                            label_of(type));
+                            label_of(type), static_cast<std::uint8_t>(multi_of(type)));
 }
 
 Offset<wire::Declaration> write_declaration(Builder& out, const Declaration& declared) {
@@ -154,7 +154,9 @@ class SchemaReader {
         }
         const Type element = type(stored->element());
         switch (kind) {
-        case TypeKind::list: return Type::list(element);
+        case TypeKind::list:
+            if (!require(stored->multi() <= static_cast<std::uint8_t>(Multi::map))) return {};
+            return TypeAccess::list(element, static_cast<Multi>(stored->multi()));
         case TypeKind::set: return Type::set(element);
         case TypeKind::array: return Type::array(element, stored->size());
         case TypeKind::optional: return Type::optional(element);

@@ -86,20 +86,29 @@ Result<Type> read_enum(Json json) {
     return Type::enumeration(width.kind(), std::move(enumerators));
 }
 
+Result<Type> read_list(Json json) {
+    constexpr std::string_view what = R"(the type "list")";
+    STELE_TRY(json.expect_keys({"list", "set", "multi", "id"}, what));
+    STELE_LET(const Type element, read_type_at(json, "list", what));
+    STELE_LET(const bool set, flag(json, "set"));
+    const std::optional<Json> multi = json.find("multi");
+    if (!multi) return set ? Type::set(element) : Type::list(element);
+    if (set) return multi->fail(R"(a list cannot have both "set" and "multi")");
+    if (multi->text() != "set" && multi->text() != "map") {
+        return multi->fail("multi: ", multi->mismatch(R"("set" or "map")"));
+    }
+    return TypeAccess::list(element, multi->text() == "set" ? Multi::set : Multi::map);
+}
+
 Result<Type> read_container(Json json, TypeKind kind) {
+    if (kind == TypeKind::list) return read_list(json);
     const std::string_view key = to_string(kind);
     const std::string what = cat("the type \"", key, "\"");
-    const std::string_view extra = kind == TypeKind::list    ? "set"
-                                   : kind == TypeKind::array ? "size"
-                                                             : "key";
+    const std::string_view extra = kind == TypeKind::array ? "size" : "key";
     STELE_TRY(kind == TypeKind::optional ? json.expect_keys({key, "id"}, what)
                                          : json.expect_keys({key, extra, "id"}, what));
     STELE_LET(const Type element, read_type_at(json, key, what));
     if (kind == TypeKind::optional) return Type::optional(element);
-    if (kind == TypeKind::list) {
-        STELE_LET(const bool set, flag(json, extra));
-        return set ? Type::set(element) : Type::list(element);
-    }
     STELE_LET(const Json detail, required(json, extra, what));
     if (kind == TypeKind::array) {
         STELE_LET(const Value size, read_json_value(detail, TypeKind::u32, extra));

@@ -3,11 +3,22 @@
 #include "schema/layout.hpp"
 #include "schema/value_text.hpp"
 #include "snapshot/pages/values.hpp"
+#include "transform/merge/multimaps.hpp"
 
 #include <stele/detail/hints.hpp>
 
 namespace stele::detail {
 namespace {
+
+/// A date, or a time in seconds and nanoseconds: its fields are the digits of one value. The types
+/// of a file tell no more than its fields do.
+bool is_one_value(const Type& structure) {
+    static const Type date =
+        Type::structure({{"year", TypeKind::i16}, {"month", TypeKind::u8}, {"day", TypeKind::u8}});
+    static const Type time =
+        Type::structure({{"seconds", TypeKind::i64}, {"nanoseconds", TypeKind::u32}});
+    return structure == date || structure == time;
+}
 
 class ValueMerger {
   public:
@@ -46,7 +57,9 @@ class ValueMerger {
     /// Nothing if it can only be decided as a whole.
     std::optional<Value> by_parts(const Type& type, const Values& values, const std::string& path) {
         switch (type.kind()) {
-        case TypeKind::structure: return fields(type.fields(), values, path);
+        case TypeKind::structure:
+            if (is_one_value(type)) return std::nullopt;
+            return fields(type.fields(), values, path);
         case TypeKind::variant: {
             const std::string& held = values.ours->members()[0].name;
             if (!all_are(values, [&](const Value& one) { return one.find(held) != nullptr; })) {
@@ -137,6 +150,11 @@ class ValueMerger {
                                                     const std::string& path) {
         const Lists lists = values.map(
             [](const std::optional<Value>& one) { return one ? ListView(*one) : ListView(); });
+        if (multi_of(type) != Multi::none) {
+            if (!values.base) return std::nullopt;
+            const std::optional<KeyGroups> groups = group_by_key(type, lists);
+            return groups ? by_key(type, *groups, path) : whole_elements(type, lists, path);
+        }
         const bool is_array = type.kind() == TypeKind::array;
         if (all_are(values, [&](const Value& one) { return one.size() == lists.ours.size(); }) &&
             (values.base ? !has_shifted(type, lists) : is_array)) {
@@ -149,9 +167,60 @@ class ValueMerger {
                 return *merge(type.element(), element, cat(path, "[", index, "]"));
             },
             [&](std::optional<std::size_t> index, const Values& inserts) {
-                return conflicts_.decide_insert(
-                    conflict_at(inserts, index ? cat(path, "[", *index, "]") : path), type);
+                return ask_insert(type, index, inserts, path);
             });
+    }
+
+    std::optional<Side> ask_insert(const Type& type, std::optional<std::size_t> index,
+                                   const Values& inserts, const std::string& path) {
+        return conflicts_.decide_insert(
+            conflict_at(inserts, index ? cat(path, "[", *index, "]") : path), type);
+    }
+
+    /// An element that differs is another element, so its parts are never merged. Nothing if the
+    /// sides replaced one in different ways: a choice for one place could lose or double another.
+    std::optional<Value> whole_elements(const Type& type, const Lists& lists,
+                                        const std::string& path) {
+        bool disputed = false;
+        std::optional<Value> merged = merge_list(
+            type.element(), lists,
+            [&](std::size_t, const Values& element) {
+                disputed = true;
+                return *element.base;
+            },
+            [&](std::optional<std::size_t> index, const Values& inserts) {
+                return disputed ? std::nullopt : ask_insert(type, index, inserts, path);
+            });
+        return disputed ? std::nullopt : merged;
+    }
+
+    STELE_DETAIL_NOINLINE std::optional<Value> by_key(const Type& type, const KeyGroups& groups,
+                                                      const std::string& path) {
+        ListBuilder items(type.element());
+        for (const auto& [key, lists] : groups) {
+            if (const ListView* agreed = lists.agreed()) {
+                items.append(*agreed);
+                continue;
+            }
+            const std::string place = cat(path, "[key=", to_json(key), "]");
+            if (lists.base.size() == 1 && lists.ours.size() == 1 && lists.theirs.size() == 1) {
+                const Values entry =
+                    lists.map([](const ListView& list) { return std::optional<Value>(list[0]); });
+                items.push(*merge(type.element(), entry, place));
+                continue;
+            }
+            std::optional<Value> merged = whole_elements(type, lists, place);
+            if (!merged) {
+                const Values entries = lists.map([&](const ListView& list) {
+                    ListBuilder part(type.element());
+                    part.append(list);
+                    return list.empty() ? std::nullopt : std::optional<Value>(part.finish());
+                });
+                merged = ask(type, entries, place);
+            }
+            if (merged) items.append(ListView(*merged));
+        }
+        return items.finish();
     }
 
     /// Ours, but for the cells that theirs changed. Neighbouring numbers that conflict are one

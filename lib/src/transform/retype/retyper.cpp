@@ -38,14 +38,40 @@ const Enumerator* newly_named(const Type& saved, const Type& to, const Value& nu
 }
 
 /// Whether `to`, the whole or a part of a C++ type, stands for something that has no `STELE_FIELDS`
-/// and can get none: a pair or tuple, or a value that is wrapped to make a struct of it.
-bool lacks_macro(const Type& to, const Storable& storable, bool whole) {
+/// and can get none, such as a tuple, a time, the entry of a multimap, or a value that is wrapped
+/// to make a struct of it.
+bool lacks_macro(const Type& to, const Storable& storable) {
+    if (storable.binding == nullptr || to.fields().empty()) return false;
+    std::vector<const Binding*> bindings{&storable.binding()};
+    const auto add = [&](BindingOf part) {
+        if (part != nullptr && std::ranges::find(bindings, &part()) == bindings.end()) {
+            bindings.push_back(&part());
+        }
+    };
+    for (std::size_t done = 0; done < bindings.size();) {
+        const Binding& binding = *bindings[done++];
+        const bool listed = std::ranges::any_of(
+            binding.members, [](const Member& member) { return member.owner != nullptr; });
+        if (listed && describe(binding) == to) return false;
+        add(binding.key);
+        add(binding.element);
+        for (const Member& member : binding.members) add(member.binding);
+    }
+    return true;
+}
+
+/// The problem of a saved field that `to` lacks, where only a migration can mend it.
+std::string misplaced_field(const Type& to, const Value& owner, const Field& field) {
     const std::span<const Field> fields = to.fields();
-    if (fields.size() >= 2 && fields[0].name == "first" && fields[1].name == "second") return true;
-    if (!whole || storable.binding == nullptr) return false;
-    const Binding* binding = &storable.binding();
-    while (binding->form == Form::adapted) binding = &binding->element();
-    return binding->form != Form::structure;
+    const auto vacant = std::ranges::find_if(
+        fields, [&](const Field& present) { return owner.find(present.name) == nullptr; });
+    const Field& target = vacant == fields.end() ? fields[0] : *vacant;
+    const bool fits_as_it_is = family_of(target.type.kind()) == family_of(field.type.kind());
+    return cat("is in the save, but the new type is ", cut_short(to_string(to), 200),
+               fits_as_it_is ? cat(". Move the value with set(", quote(target.name), ", take(",
+                                   quote(field.name), ")), or drop it with take")
+                             : cat(". Remove the value with take(", quote(field.name),
+                                   "), and give what it becomes to set"));
 }
 
 /// The problem of a saved field that `to` lacks, with both ways to mend it.
@@ -299,11 +325,18 @@ bool Retyper::flags(Conversion& plan, Value& value) {
     const Type& from = *plan.from;
     const Type& flag = plan.to->element();
     if (is_number(value)) {
+        const Value number = value;
         value = flags_in(from, bits_in(from, integer_bits(value)));
         for (Value& bit : value.edit_items()) {
             if (marks_origins()) origins_->mark_saved(bit, from);
         }
-        return sequence(plan, value);
+        if (sequence(plan, value)) return true;
+        // The save has one number, and no list of its bits.
+        misfit_->path.clear();
+        if (value.size() > 1) {
+            misfit_->problem.insert(0, cat("is ", abbreviate(number), ", one of whose bits "));
+        }
+        return false;
     }
     const Enumerator* present = successor(listed_flags(flag)->enumerators(), value.as_string());
     if (present == nullptr && from.enumerator(value.as_string())->value != 0) {
@@ -323,12 +356,8 @@ bool Retyper::may_drop(const Conversion& plan, const Value& owner, const std::st
     if (was_removed(to, field) || (stored && load_->accepts_drops)) return true;
     if (const Field* renamed = renamed_from(to.fields(), field)) {
         misfit_ = Misfit{cat("has both ", renamed->name, " and its old name ", field)};
-    } else if (stored && load_->storable != nullptr &&
-               lacks_macro(to, *load_->storable, &plan == &root_)) {
-        misfit_ = Misfit{cat("is in the save, but the new type is ", cut_short(to_string(to), 200),
-                             ". Move the value with set(", quote(to.fields()[0].name), ", take(",
-                             quote(field), ")), or drop it with take"),
-                         field_step(field)};
+    } else if (stored && load_->storable != nullptr && lacks_macro(to, *load_->storable)) {
+        misfit_ = Misfit{misplaced_field(to, owner, *saved->field(field)), field_step(field)};
     } else if (stored) {
         misfit_ = Misfit{lost_field(to, owner, *saved->field(field), load_->storable != nullptr),
                          field_step(field), true};
