@@ -223,6 +223,7 @@ TEST_CASE_METHOD(Indexed, "a reference can be written between any look-ups", "[i
     const Entities all = spawn_row(3000);
     world.query<Cell>().each([](Cell&) {});
     std::vector<Cell*> kept;
+    kept.reserve(16);
     for (std::size_t i = 0; i < 16; ++i) kept.push_back(world.edit<Cell>(all[i]));
     for (int round = 1; round < 40; ++round) {
         for (int i = 0; i < 500; ++i) (void)cells.find({i, 0});
@@ -240,7 +241,7 @@ TEST_CASE_METHOD(Indexed, "a reference can be written between any look-ups", "[i
         ++*half;
         CHECK(guids.find(bits) == named);
     }
-    Label* label = world.edit<Label>(named);
+    auto* label = world.edit<Label>(named);
     for (const char* text : {"b", "c", "a rather longer text than those"}) {
         CHECK(!labels.contains(text));
         label->text = text;
@@ -339,8 +340,9 @@ TEST_CASE_METHOD(Counting, "the keys that an index reads follow the change", "[i
     }
     SECTION("edits between look-ups") {
         CHECK(reads_in([&] {
-                  for (const Entity entity : all)
+                  for (const Entity entity : all) {
                       (void)index.find({++world.edit<Counted>(entity)->number});
+                  }
               }) < linear);
     }
     SECTION("look-ups in a loop and after it") {
@@ -508,7 +510,7 @@ TEST_CASE_METHOD(Indexed, "an index is right after a migration", "[index]") {
 
 TEST_CASE_METHOD(Indexed, "extending a world adds indexes and keeps its handles", "[index]") {
     const Entity entity = world.spawn(Cell{1, 2}, Label{"a", 5});
-    Label* earlier = world.edit<Label>(entity);
+    auto* earlier = world.edit<Label>(entity);
     REQUIRE(world.extend(Schema().component<Label>("Label").index<&Label::size>()));
     CHECK(world.index<&Label::size>().find(5) == entity);
     earlier->size = 6;

@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Queue, "a sorted query goes by key, and equal keys go by id", "
         by_x);
     CHECK(placed.sorted([](const Position& one, const Position& two) { return one.x <= two.x; })
               .entities() == by_x);
-    CHECK(world.query<>().sorted(std::greater<Entity>()).entities() == Entities{d, c, b, a});
+    CHECK(world.query<>().sorted(std::greater<>()).entities() == Entities{d, c, b, a});
     CHECK(placed.without<Frozen>().sorted_by(&Position::y).first() == d);
     CHECK(!placed.with<Health>().sorted_by(&Position::y).first());
 }

@@ -27,8 +27,9 @@ class BuildReplacement {
                 return each.kind == Kind::module && each.module == old.module &&
                        each.module == (more_.home_.empty() ? each.name : more_.home_);
             };
-            if (std::ranges::any_of(contributions(more_), offers_it) && is_older(old))
+            if (std::ranges::any_of(contributions(more_), offers_it) && is_older(old)) {
                 choose(old.module, old.build);
+            }
         }
     }
 

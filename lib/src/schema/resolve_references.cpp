@@ -89,11 +89,11 @@ class ReferenceResolver {
 
     void spread_entities() {
         for (bool changed = true; std::exchange(changed, false);) {
-            for (auto node = nodes_->rbegin(); node != nodes_->rend(); ++node) {
-                each_inner(*node, [&](const Type& inner) {
-                    if (!node->entities && node_of(inner).entities) changed = node->entities = true;
+            std::for_each(nodes_->rbegin(), nodes_->rend(), [&](TypeNode& node) {
+                each_inner(node, [&](const Type& inner) {
+                    if (!node.entities && node_of(inner).entities) changed = node.entities = true;
                 });
-            }
+            });
         }
     }
 

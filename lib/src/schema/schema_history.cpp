@@ -163,8 +163,9 @@ Result<void> Schema::extend(const Schema& more) {
             migrations_.contains({added.module, added.version})) {
             continue;
         }
-        if (added.kind == Contribution::Kind::module && !more.home_.empty())
+        if (added.kind == Contribution::Kind::module && !more.home_.empty()) {
             added.name = more.home_;
+        }
         grown.contributions().all.insert(std::move(added));
     }
     grown.last_ = nullptr;

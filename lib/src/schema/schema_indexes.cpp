@@ -18,8 +18,9 @@ const Type* unfit_for_key(const Type& type) {
     if (type.is_tag() || row_size(type) == 0) return &type;
     if (type.kind() == TypeKind::array) return unfit_for_key(type.element());
     // That is how flags are saved.
-    if (type.kind() == TypeKind::set && type.element().kind() == TypeKind::enumeration)
+    if (type.kind() == TypeKind::set && type.element().kind() == TypeKind::enumeration) {
         return nullptr;
+    }
     if (type.kind() != TypeKind::structure) {
         return is_scalar(type.kind()) || type.kind() == TypeKind::enumeration ? nullptr : &type;
     }

@@ -414,7 +414,7 @@ void a_derived_class_is_known_whichever_library_made_the_object() {
 
 } // namespace
 
-int main() {
+int main() try {
     the_same_types_get_the_new_code();
     the_same_build_again_changes_nothing();
     another_layout_is_never_read_as_the_old_one();
@@ -430,4 +430,7 @@ int main() {
     an_index_takes_the_new_code();
     a_derived_class_is_known_whichever_library_made_the_object();
     a_plugins_index_comes_and_goes_with_it();
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
 }

@@ -100,7 +100,7 @@ template <int Depth, class... Ts> constexpr auto find_refused(Pack<Ts...>) {
 
 /// A load has to make the elements of a list, but finds those of an array or tuple in place.
 template <class Whole, class... Ts> constexpr auto find_unmade(Pack<Ts...>) {
-    if constexpr (std::is_array_v<Whole> || requires { std::tuple_size<Whole>::value; }) {
+    if constexpr (std::is_array_v<Whole> || requires { sizeof(std::tuple_size<Whole>); }) {
         return Accepted{};
     } else {
         return (Accepted{} | ... |

@@ -134,8 +134,9 @@ void each_field_at(const Type& type, FieldRoute route, Value& value,
     case TypeKind::variant:
         for (const auto& [position, rest] : route.steps()) {
             const Field& field = type.fields()[position];
-            if (Value* held = value.find(field.name))
+            if (Value* held = value.find(field.name)) {
                 each_field_at(field.type, rest, *held, change);
+            }
         }
         break;
     case TypeKind::optional:

@@ -251,8 +251,9 @@ class Restore {
             for (const std::size_t column : {std::size_t{0}, i + 1}) {
                 for (const std::size_t range : rewrite.columns[column].ranges) {
                     const std::size_t rows = rows_in_range(table.size, range);
-                    if (rows != 0)
+                    if (rows != 0) {
                         type.note_keys(table.all_entities().subspan(range * page_rows, rows));
+                    }
                 }
             }
             each_wanted(rewrite, [&](Entity entity) { type.note_key(entity); });

@@ -55,9 +55,10 @@ class WatchedBytes {
             Word& word = words_[filled_++];
             word.at.store(bytes + at, std::memory_order_relaxed);
             word.bits[0].store(bits, std::memory_order_release);
-            if (unit == 16)
+            if (unit == 16) {
                 word.bits[1].store(load_as<std::uint64_t>(bytes + at + 8),
                                    std::memory_order_release);
+            }
         }
         return true;
     }
