@@ -157,6 +157,32 @@ TEST_CASE("a failure in the background that nothing asked for is printed", "[sto
           asked.empty());
 }
 
+#ifndef STELE_NO_SQLITE
+TEST_CASE("a journal's failure that no call returned is printed", "[store]") {
+    const Folder folder;
+    const bool asked = GENERATE(false, true);
+    stele::World crowded{stele::Schema()};
+    crowded.spawn();
+    const stele::Snapshot within_limit = crowded.snapshot();
+    crowded.spawn();
+    CHECK(Child([&] {
+              bool told = false;
+              if (std::freopen((folder / "err").c_str(), "w", stderr) == nullptr) return false;
+              {
+                  stele::JournalOptions options;
+                  options.limits.max_entities = 1;
+                  auto journal = stele::Journal::open(folder / "run.journal", options).value();
+                  journal.record(within_limit).value();
+                  // The journal's thread may fail before this returns.
+                  told = !journal.record(crowded.snapshot());
+                  if (asked) told = !journal.flush();
+              }
+              if (std::fflush(stderr) != 0) return false;
+              return (folder.read("err").find("max_entities") == std::string::npos) == told;
+          }).succeeds());
+}
+#endif
+
 /// Made before anything of the library's, and so destroyed after it.
 struct LastWords {
     std::function<bool()> say;

@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 
+#include <unordered_set>
+
 namespace test::pointers {
 
 using stele::Entity;
@@ -53,6 +55,9 @@ const std::shared_ptr<const Mesh> cube = std::make_shared<const Mesh>(Mesh{{1, 2
 struct Model { std::shared_ptr<const Mesh> mesh = cube; };                     STELE_FIELDS(Model, mesh);
 struct Label { std::shared_ptr<const std::string> text; std::unique_ptr<const int> size; };
 STELE_FIELDS(Label, text, size);
+struct Terrain { stele::Paged<int> cells; std::shared_ptr<const std::string> tiles; };
+STELE_FIELDS(Terrain, cells, tiles);
+struct Known { std::unordered_set<std::shared_ptr<const int>> numbers; };      STELE_FIELDS(Known, numbers);
 // clang-format on
 
 int Sequence::leaves() const {
@@ -279,6 +284,58 @@ TEST_CASE("nothing writes through a pointer to const", "[types]") {
     CHECK(cube->points == std::vector{1, 2});
     CHECK(cube->lod == 5);
     CHECK(cube->handle == 9);
+}
+
+TEST_CASE("a restore keeps the pointers to const that have the saved value", "[types]") {
+    const auto text = std::make_shared<const std::string>("shared");
+    const auto circle = std::make_shared<const Circle>(2);
+    for (const bool keep : {false, true}) {
+        World world(schema().component<Terrain>("Terrain"));
+        const auto spawn = [&] {
+            return world.spawn(Label{text, nullptr}, Model{}, Terrain{{}, text});
+        };
+        const Entity changed = spawn();
+        const Entity moved = spawn();
+        const Entity untouched = spawn();
+        world.edit_resource<Stamp>().shape = circle;
+        const Snapshot before = world.snapshot();
+
+        const auto other = std::make_shared<const std::string>("other");
+        world.edit<Label>(changed)->text = other;
+        world.edit<Terrain>(changed)->tiles = other;
+        world.edit_resource<Stamp>().shape = circle;
+        world.add<Stamp>(moved);
+        spawn();
+        world.restore(before, {.keep_transient = keep}).value();
+        CHECK(world.full_snapshot().hash() == before.hash());
+        CHECK(*other == "other");
+        CHECK(world.resource<Stamp>().shape == circle);
+        for (const Entity entity : {moved, untouched}) {
+            CHECK(world.get<Label>(entity)->text == text);
+            CHECK((world.get<Model>(entity)->mesh == cube) == keep);
+            CHECK(world.get<Model>(entity)->mesh->handle == (keep ? 9 : 0));
+        }
+    }
+}
+
+TEST_CASE("a row with a paged list keeps its pointer to const too", "[types]") {
+    World world(Schema().component<Terrain>("Terrain"));
+    const auto tiles = std::make_shared<const std::string>("grass");
+    const Entity entity = world.spawn(Terrain{{}, tiles});
+    const Snapshot before = world.snapshot();
+    world.edit<Terrain>(entity)->cells.push_back(1);
+    world.restore(before).value();
+    CHECK(world.get<Terrain>(entity)->tiles == tiles);
+    CHECK(world.full_snapshot().hash() == before.hash());
+}
+
+TEST_CASE("two keys that would be saved alike fail the save", "[types]") {
+    World world(Schema().component<Known>("Known"));
+    world.spawn(Known{});
+    const Entity entity = world.spawn(Known{{std::make_shared<int>(1), std::make_shared<int>(1)}});
+    const std::string told = "Known.numbers of " + to_string(entity) + ": two keys";
+    CHECK_THAT(failure(stele::to_bytes(world)), mentions(told));
+    CHECK_THAT(misuse([&] { (void)world.snapshot(); }), mentions(told));
 }
 
 TEST_CASE("pointers to const are tracked by page", "[types]") {

@@ -285,8 +285,9 @@ TEST_CASE("the limit on depth applies to the values of a recursive type", "[type
     const Snapshot base = saved(leg());
     const auto is_refused = [](const auto& result) {
         CHECK(code_of(result) == ErrorCode::limit);
-        CHECK_THAT(failure(result), mentions("a value of It nests more than 128 deep"));
-        CHECK_THAT(failure(result), mentions("max_depth"));
+        CHECK_THAT(failure(result),
+                   mentions("It of " + to_string(first) + " nests more than 128 deep"));
+        CHECK_THAT(failure(result), mentions("max_depth is 32; raise that"));
     };
     is_refused(stele::to_bytes(deep));
     is_refused(stele::from_bytes(*stele::to_bytes(deep, raised)));
@@ -305,6 +306,14 @@ TEST_CASE("the limit on depth applies to the values of a recursive type", "[type
               deepest.hash());
         CHECK(stele::from_json(to_json(deepest), raised)->hash() == deepest.hash());
     }
+}
+
+TEST_CASE("the error for a deep value names its entity, in whichever page that is", "[types]") {
+    World world = world_of(spine(1));
+    for (int i = 0; i < 3000; ++i) world.spawn(spine(1));
+    const Entity deep = world.spawn(spine(65));
+    world.spawn(spine(1));
+    CHECK_THAT(failure(stele::to_bytes(world)), mentions("It of " + to_string(deep) + " nests"));
 }
 
 TEST_CASE("a value that no limit allows is refused, and never cut short", "[types]") {

@@ -18,7 +18,7 @@ enum class KeyForm : std::uint8_t { object, text, value };
 LiveIndex& find_index(WorldData& world, const TypeData& type, std::string_view path);
 Entity find_first(LiveIndex& index, const void* key, KeyForm form);
 std::size_t count_with(LiveIndex& index, const void* key, KeyForm form);
-std::vector<Entity> find_duplicates(LiveIndex& index);
+std::vector<Entity> find_duplicates(LiveIndex& handle);
 
 } // namespace detail
 
@@ -50,7 +50,7 @@ class Found {
     using Few = std::array<Entity, 16>;
 
     Found(std::size_t size, const Few& few) : size_(size), few_(few) {}
-    static Found of(detail::LiveIndex& index, const void* key, detail::KeyForm form);
+    static Found of(detail::LiveIndex& handle, const void* key, detail::KeyForm form);
     void borrow(const std::shared_ptr<detail::SpareLists>& from);
     void give_back() noexcept;
     void swap(Found& other) noexcept {

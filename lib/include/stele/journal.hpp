@@ -108,7 +108,8 @@ class Journal {
 
     Journal(Journal&&) noexcept;
     Journal& operator=(Journal&&) noexcept;
-    /// Closes it; call `close` to learn whether that worked.
+    /// Closes it, and prints a failure that no call has returned to standard error. Call `close` to
+    /// get that as a result.
     ~Journal();
 
     /// Queues a tick, with the inputs that led to it, and returns its number. While recording is

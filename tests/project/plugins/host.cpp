@@ -279,6 +279,16 @@ void what_the_old_build_made_goes_or_is_made_again() {
     CHECK(misuses([&] { made.spawn(); }, "no longer has Energy"));
 }
 
+void the_hosts_template_lets_go_of_what_a_plugin_allocated() {
+    Game game;
+    World& world = game.world;
+    Template made(world);
+    made.set(*world.get<Label>(game.wizard));
+    game.reload(2).value();
+    const Label& label = *world.get<Label>(made.spawn());
+    CHECK(*label.text.held == "wizard" && *label.rank == 2);
+}
+
 void a_type_that_is_left_out_is_carried() {
     Game game;
     World& world = game.world;
@@ -390,6 +400,16 @@ void an_index_takes_the_new_code() {
     CHECK(schools.find("fire") == game.wizard);
 }
 
+void an_index_by_name_outlasts_the_type_of_its_key() {
+    Game game;
+    World& world = game.world;
+    world.extend(Schema(world.schema()).index("Mana", "points")).value();
+    const auto points = world.index("Mana", "points");
+    game.reload(3).value();
+    CHECK(points.find(400) == game.wizard && points.all(400)[0] == game.wizard);
+    CHECK(points.count(40) == 0 && points.duplicates().empty());
+}
+
 void a_plugins_index_comes_and_goes_with_it() {
     Game game;
     const auto coins = game.world.index("Gold", "coins");
@@ -421,6 +441,7 @@ int main() try {
     a_new_version_is_migrated();
     a_failed_reload_changes_nothing();
     what_the_old_build_made_goes_or_is_made_again();
+    the_hosts_template_lets_go_of_what_a_plugin_allocated();
     a_type_that_is_left_out_is_carried();
     a_module_can_be_unloaded_before_its_next_build();
     unloading_too_soon_is_reported();
@@ -428,6 +449,7 @@ int main() try {
     the_host_shares_a_type();
     the_hosts_reader_follows_its_relation();
     an_index_takes_the_new_code();
+    an_index_by_name_outlasts_the_type_of_its_key();
     a_derived_class_is_known_whichever_library_made_the_object();
     a_plugins_index_comes_and_goes_with_it();
 } catch (const std::exception& error) {

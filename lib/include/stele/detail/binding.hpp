@@ -152,6 +152,8 @@ struct Binding {
     void* (*at)(void* object, std::size_t index) = nullptr;
     /// Of the variant behind a pointer to a base, for which `count` may give no alternative.
     const std::type_info& (*held_type)(void* object) = nullptr;
+    /// Of a pointer: exchanges it with another.
+    void (*swap)(void* object, void* other) = nullptr;
     PageMarks& (*marks)(void* object) = nullptr;
     bool (*bit)(void* object, std::size_t index) = nullptr;
     void (*set_bit)(void* object, std::size_t index, bool bit) = nullptr;

@@ -41,10 +41,12 @@ concept Pointee = !std::is_array_v<T> && requires { sizeof(T); } &&
 
 template <class Pointer> constexpr Binding bind_pointer() {
     constexpr bool to_const = std::is_const_v<typename Pointer::element_type>;
-    return {.form = Form::optional,
-            .indirect = !to_const,
-            .immutable = to_const,
-            .count = [](void* object) -> std::size_t { return as<Pointer>(object) ? 1 : 0; }};
+    return {
+        .form = Form::optional,
+        .indirect = !to_const,
+        .immutable = to_const,
+        .count = [](void* object) -> std::size_t { return as<Pointer>(object) ? 1 : 0; },
+        .swap = [](void* object, void* other) { as<Pointer>(object).swap(as<Pointer>(other)); }};
 }
 
 template <class Pointer, class T> struct BindPointer {

@@ -4,6 +4,8 @@
 #include "base/attempt.hpp"
 #include "journal/read/broken_file.hpp"
 
+#include <cstdio>
+
 namespace stele {
 
 using namespace detail;
@@ -39,7 +41,14 @@ Journal& Journal::operator=(Journal&& other) noexcept {
 }
 
 Journal::~Journal() {
-    if (reader_ != nullptr) attempt([&] { (void)reader_->file().close(); });
+    if (reader_ == nullptr) return;
+    attempt([&] {
+        JournalFile& open = reader_->file();
+        const bool reported = open.writer && open.writer->has_reported_failure();
+        const Result<void> closed = open.close();
+        if (closed || reported) return;
+        std::fprintf(stderr, "stele: in the background: %s\n", closed.error().message().c_str());
+    });
 }
 
 JournalReader& Journal::reader() const {

@@ -27,6 +27,8 @@ class JournalWriter {
     Result<void> clear();
     Result<void> close();
     [[nodiscard]] RecordingStatus status() const;
+    /// Whether a call has returned the failure that stopped the recording.
+    [[nodiscard]] bool has_reported_failure() const { return failure_reported_; }
     /// After `drain`: whether the ticks that it had when it was opened are gone.
     [[nodiscard]] bool has_cleared() const { return committer_.has_cleared(); }
 

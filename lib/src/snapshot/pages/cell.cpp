@@ -83,14 +83,17 @@ bool any_part(const Type& type, Cell cell, FunctionRef<bool(const Type&, Cell)> 
     return found;
 }
 
-bool nests_deeper(const Type& row_type, const Range& range, std::size_t levels) {
+std::optional<std::size_t> first_too_deep(const Type& row_type, const Range& range,
+                                          std::size_t levels) {
     bool fit = true;
+    std::size_t seen = 0;
     each_run(range, [&](const std::byte* rows, std::size_t count, Tail& tail) {
-        for (std::size_t i = 0; fit && i < count; ++i) {
+        for (std::size_t i = 0; fit && i < count; ++i, ++seen) {
             fit = fits_levels(row_type, rows + i * row_size(row_type), tail, levels);
         }
     });
-    return !fit;
+    if (fit) return std::nullopt;
+    return seen - 1;
 }
 
 void each_run(const Range& range, VisitRun visit) {

@@ -52,8 +52,9 @@ void each_run(const Type& type, const std::byte* row, Tail& tail, VisitRun visit
 /// Whether `test` holds for a field or element of a value, or for what it holds.
 bool any_part(const Type& type, Cell cell, FunctionRef<bool(const Type&, Cell)> test);
 
-/// Whether a row has more than `levels` levels of recursive types. It looks no deeper than that.
-bool nests_deeper(const Type& row_type, const Range& range, std::size_t levels);
+/// The first row with more than `levels` levels of recursive types. It looks no deeper than that.
+std::optional<std::size_t> first_too_deep(const Type& row_type, const Range& range,
+                                          std::size_t levels);
 
 /// Consumes a value's tail.
 void skip(const Type& type, const std::byte* row, Tail& tail);

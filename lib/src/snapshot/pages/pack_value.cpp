@@ -217,7 +217,7 @@ class Packer {
 
     void check_levels(const Column& elements, const Type& element) {
         elements.each_range([&](std::uint32_t, const Range& range) {
-            if (!fault && nests_deeper(element, range, levels_)) fail_too_deep();
+            if (!fault && first_too_deep(element, range, levels_)) fail_too_deep();
         });
     }
 

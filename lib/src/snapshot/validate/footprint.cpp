@@ -28,6 +28,29 @@ void raise_to_ids(Entity& highest, const Range* range) {
     });
 }
 
+/// The entity that has a row, or the source of its pair. Null in any other section.
+Entity owner_of(const Section& section, std::uint32_t range, std::size_t row) {
+    const SectionKind kind = section.shape->kind;
+    Entity owner;
+    if (kind != SectionKind::table && kind != SectionKind::pairs) return owner;
+    std::size_t seen = 0;
+    each_head<Entity>(section.columns[0].range(range).get(), [&](Entity head) {
+        if (seen++ == row) owner = head;
+    });
+    return owner;
+}
+
+Error nests_too_deep(std::string_view value, const Limits& limits) {
+    const std::size_t levels = value_depth_limit(limits);
+    if (levels == Type::max_value_depth) {
+        return {ErrorCode::limit, cat(value, " ", too_deep_for_any_limit())};
+    }
+    return {ErrorCode::limit,
+            cat(value, " nests more than ", levels,
+                " deep, which is the most allowed while the limit max_depth is ", limits.max_depth,
+                "; raise that, or keep so long a chain in a list, or as entities")};
+}
+
 } // namespace
 
 Result<void> Footprint::check(const Snapshot& snapshot) {
@@ -37,26 +60,23 @@ Result<void> Footprint::check(const Snapshot& snapshot) {
 
 Result<void> Footprint::check_depth(const Snapshot& snapshot) {
     const std::size_t levels = value_depth_limit(limits_);
-    const Declaration* too_deep = nullptr;
+    std::string too_deep;
     const auto check_section = [&](const Section* before, const Section* after) {
         for (std::size_t i = 0; after != nullptr && i < after->columns.size(); ++i) {
             const auto& type = after->shape->columns[i];
             if (!type.row.is_recursive()) continue;
-            Column::each_change(column_of(before, i), after->columns[i],
-                                [&](std::uint32_t, const Range*, const Range* range) {
-                                    if (too_deep == nullptr && range != nullptr &&
-                                        nests_deeper(type.row, *range, levels)) {
-                                        too_deep = type.owner;
-                                    }
-                                });
+            const auto check_range = [&](std::uint32_t index, const Range*, const Range* range) {
+                if (!too_deep.empty() || range == nullptr) return;
+                const std::optional<std::size_t> row = first_too_deep(type.row, *range, levels);
+                if (!row) return;
+                const Entity owner = owner_of(*after, index, *row);
+                too_deep = cat(type.owner->name, owner ? cat(" of ", owner) : "");
+            };
+            Column::each_change(column_of(before, i), after->columns[i], check_range);
         }
     };
     each_section(state_of(shallow_), state_of(snapshot), check_section);
-    if (too_deep != nullptr) {
-        return past_limit(cat("a value of ", too_deep->name, " nests more than ", levels,
-                              " deep. A value may nest four times as deep as a type"),
-                          "max_depth", limits_.max_depth);
-    }
+    if (!too_deep.empty()) return nests_too_deep(too_deep, limits_);
     shallow_ = snapshot;
     return {};
 }

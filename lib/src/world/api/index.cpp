@@ -15,6 +15,13 @@ void refuse_if_dropped(const LiveIndex& index) {
             " has gone, or a reload has changed the type of its key; ask the world for it again"));
 }
 
+/// A reload that changes a key's C++ type starts another index, which a `Value` can look in too.
+STELE_DETAIL_INLINE LiveIndex& current(LiveIndex& index, KeyForm form) {
+    if (form != KeyForm::value || index.contents) return index;
+    LiveIndex* successor = index.owner.find(index.path);
+    return successor == nullptr ? index : *successor;
+}
+
 STELE_DETAIL_NOINLINE const KeyTable::Bucket& find_converted(const LiveIndex& index,
                                                              const void* key, KeyForm form) {
     if (!index.contents) {
@@ -52,14 +59,15 @@ LiveIndex& find_index(WorldData& world, const TypeData& type, std::string_view p
 }
 
 Entity find_first(LiveIndex& index, const void* key, KeyForm form) {
-    return find_bucket(index, key, form).first;
+    return find_bucket(current(index, form), key, form).first;
 }
 
 std::size_t count_with(LiveIndex& index, const void* key, KeyForm form) {
-    return find_bucket(index, key, form).count;
+    return find_bucket(current(index, form), key, form).count;
 }
 
-std::vector<Entity> find_duplicates(LiveIndex& index) {
+std::vector<Entity> find_duplicates(LiveIndex& handle) {
+    LiveIndex& index = current(handle, KeyForm::value);
     index.owner.catch_up();
     if (index.contents) return index.owner.duplicates(index.contents->table);
     refuse_if_dropped(index);
@@ -68,9 +76,10 @@ std::vector<Entity> find_duplicates(LiveIndex& index) {
 
 } // namespace detail
 
-Found Found::of(detail::LiveIndex& index, const void* key, detail::KeyForm form) {
+Found Found::of(detail::LiveIndex& handle, const void* key, detail::KeyForm form) {
+    detail::LiveIndex& index = detail::current(handle, form);
     static constexpr detail::KeyTable::Few none{};
-    const detail::KeyTable::Bucket& bucket = find_bucket(index, key, form);
+    const detail::KeyTable::Bucket& bucket = detail::find_bucket(index, key, form);
     // To copy all of them takes less time than to branch on their number.
     Found found(bucket.count, index.contents ? index.contents->table.few(bucket) : none);
     found.few_[0] = bucket.first;

@@ -66,6 +66,10 @@ bool Loader::structure(const Plan& plan, void* object, const std::byte* row, Tai
 bool Loader::choice(const Plan& plan, void* object, const std::byte* row, Tail& tail) {
     const Binding& binding = plan.binding;
     const auto held = load_as<std::uint8_t>(row);
+    if (binding.immutable && keeps_pointers_ && has_value(plan, object, {row, tail}, context_)) {
+        skip(plan.type, row, tail);
+        return true;
+    }
     if (binding.immutable || binding.count(object) != held) {
         if (binding.insert != nullptr && (held != 0 || binding.form == Form::variant)) {
             return insert(plan, object, row, tail);

@@ -42,6 +42,7 @@ void inherit_flags(Plan& plan) {
     for (const Plan& part : plan.parts) {
         plan.transient = plan.transient || part.transient;
         plan.indirect = plan.indirect || part.indirect;
+        plan.immutable = plan.immutable || part.immutable;
         plan.normalises = plan.normalises || part.normalises;
         plan.paged = plan.paged || part.paged;
         plan.adapted = plan.adapted || part.adapted;
@@ -124,6 +125,7 @@ Plan make_plan(const Binding& binding, const Type& type, Planned& planned) {
         plan.block_stride = row_size(type.element());
     }
     plan.indirect = binding.indirect;
+    plan.immutable = binding.immutable;
     plan.normalises = binding.normalises;
     plan.paged = binding.marks != nullptr;
     plan.adapted = binding.form == Form::adapted && binding.indirect;
@@ -167,6 +169,16 @@ void close_cycles(Plan& root) {
             *plan = std::move(copy);
         }
     }
+}
+
+/// Returns false if the object cannot be saved, or its saved form depends on more than itself.
+bool pack_object(const Plan& plan, void* object, Context context, Packed& packed) {
+    if (plan.adapted) return false;
+    RowWriter out(packed);
+    SaveRefusal refusal;
+    Saver(context, CaptureMode::full, Expired::none, &refusal)
+        .write(out, out.append(row_size(plan.type)), plan, object);
+    return !refusal.fault;
 }
 
 } // namespace
@@ -217,6 +229,18 @@ Plan Plan::of(const Declaration& declared) {
     return {.binding = {.form = Form::row, .size = row_size(type)},
             .type = type,
             .runs = {{0, 0, row_size(type), false}}};
+}
+
+bool has_value(const Plan& plan, void* object, Cell wanted, Context context) {
+    Packed packed;
+    return pack_object(plan, object, context, packed) &&
+           same_value(plan.type, packed.cell(plan.type), wanted);
+}
+
+bool has_value_of(const Plan& plan, void* object, void* other, Context context) {
+    Packed packed;
+    return pack_object(plan, other, context, packed) &&
+           has_value(plan, object, packed.cell(plan.type), context);
 }
 
 Value to_value(const Plan& plan, const Type& type, const void* object, Context context) {

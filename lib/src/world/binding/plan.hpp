@@ -74,6 +74,7 @@ struct Plan {
     // Each is true if it is of any part.
     bool transient = false;
     bool indirect = false;
+    bool immutable = false;
     bool normalises = false;
     bool paged = false;
     /// Whether it has an adapter that may reach beyond its value.
@@ -194,6 +195,9 @@ class Loader {
     /// Into adjacent objects. Returns how many were read whole.
     std::size_t range(const Plan& plan, void* objects, const Range& range);
 
+    /// Whether a pointer to const stays as it is if it points to the wanted value already.
+    void keep_pointers(bool keeps) { keeps_pointers_ = keeps; }
+
     /// Why a read failed.
     [[nodiscard]] const Fault& fault() const { return fault_; }
 
@@ -223,8 +227,14 @@ class Loader {
 
     Context context_;
     bool from_snapshot_;
+    bool keeps_pointers_ = false;
     Fault fault_;
 };
+
+/// Whether an object would be saved as `wanted`, or as `other` would. It is false if that depends
+/// on more than the object, or if the object cannot be saved.
+bool has_value(const Plan& plan, void* object, Cell wanted, Context context);
+bool has_value_of(const Plan& plan, void* object, void* other, Context context);
 
 /// `type` is the declared one.
 Value to_value(const Plan& plan, const Type& type, const void* object, Context context);

@@ -31,11 +31,14 @@ template <class Name> STELE_DETAIL_NOINLINE void prefix_path(Fault& fault, const
 }
 
 /// What no load could put back must not be saved.
-void require_room(const Plan& plan, void* object, std::size_t count) {
-    if (plan.binding.capacity == nullptr || count <= plan.binding.capacity(object)) return;
-    misuse(cat("a ", to_string(plan.type), " holds ", count, " elements but says that it takes ",
-               plan.binding.capacity(object),
-               ", so it could not be loaded; give it a stele::Adapter"));
+bool is_overfull(const Plan& plan, void* object, std::size_t count) {
+    return plan.binding.capacity != nullptr && count > plan.binding.capacity(object);
+}
+
+Fault overfull(const Plan& plan, void* object, std::size_t count) {
+    return {cat("a ", to_string(plan.type), " holds ", count, " elements but says that it takes ",
+                plan.binding.capacity(object),
+                ", so it could not be loaded; give it a stele::Adapter")};
 }
 
 } // namespace
@@ -143,7 +146,7 @@ STELE_DETAIL_NOINLINE void Saver::elements(RowWriter& out, std::size_t at, const
     if (binding.marks != nullptr && count * row_size(element) > large_value_bytes) {
         return paged(out, at, plan, object);
     }
-    require_room(plan, object, count);
+    if (is_overfull(plan, object, count)) return refuse(overfull(plan, object, count));
     const Elements items(plan, object);
     const auto write_one = [&](RowWriter& to, std::size_t i, std::size_t row) {
         if (binding.form == Form::bits) return store_as(to.at(row), binding.bit(object, i));
@@ -195,7 +198,9 @@ STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Pl
     const OrderedEntries ordered = repeats ? entries_in_saved_order(plan, object, without_marks())
                                            : OrderedEntries{entries_of(plan, object)};
     const std::vector<KeyedEntry>& entries = ordered.entries;
-    require_room(plan, object, entries.size());
+    if (is_overfull(plan, object, entries.size())) {
+        return refuse(overfull(plan, object, entries.size()));
+    }
     const Plan& key = plan.parts[0];
     const auto write_key = [&](RowWriter& to, std::size_t i, std::size_t row) {
         write(to, row, key, entries[i].key);
@@ -205,8 +210,8 @@ STELE_DETAIL_NOINLINE void Saver::keyed(RowWriter& out, std::size_t at, const Pl
         keys.emplace(key.type, entries.size(), write_key);
         if (has_refused()) return;
         if (const auto twice = keys->sort()) {
-            misuse(cat("two keys of a ", to_string(plan.type), " would both be saved as ",
-                       abbreviate(read_value(key.type, keys->cell(*twice)))));
+            return refuse({cat("two keys of a ", to_string(plan.type), " would both be saved as ",
+                               abbreviate(read_value(key.type, keys->cell(*twice))))});
         }
     }
     out.list(at, entries.size(), plan.type.element(),

@@ -56,9 +56,20 @@ void drop_pairs_to_revived(Core& core);
 
 /// Each with its table, which is null for a resource.
 using ColumnRewrites = std::vector<std::pair<const LiveColumn::Rewrite*, const LiveTable*>>;
-/// Carries the transient fields of rewritten rows across `write`. Each old object is set aside, and
-/// then hands those fields to its entity's new one.
-void keep_transient_fields(const ColumnRewrites& columns, FunctionRef<void()> write);
+/// What an entity's new object takes from its old one.
+struct KeptFields {
+    bool transient = false;
+    /// The pointers to const that point to the wanted value already.
+    bool pointers = false;
+    Context context;
+
+    [[nodiscard]] bool any_in(const Plan& plan) const {
+        return (transient && plan.transient) || (pointers && plan.immutable);
+    }
+};
+/// Carries those fields of rewritten rows across `write`. Each old object is set aside, and then
+/// hands them to its entity's new one.
+void keep_fields(const ColumnRewrites& columns, const KeptFields& kept, FunctionRef<void()> write);
 
 inline JobSystem* jobs_of(const World& world) { return core_of(world).options.jobs; }
 

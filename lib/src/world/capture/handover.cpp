@@ -5,13 +5,14 @@
 namespace stele::detail {
 namespace {
 
-/// Any library may have made an object, whoever declared its type. So the restore makes all again
-/// that could point at code.
+/// Any library may have made a part of an object, whoever declared its type or gave it to the
+/// world. So a reload makes all objects of such a type again.
+bool may_hold_code(const LiveType& type) {
+    return !type.transient() && type.saved() && !type.carried &&
+           (!type.objects.plain() || type.objects.plan().adapted);
+}
+
 void renew_objects(Core& core) {
-    const auto may_hold_code = [](const LiveType& type) {
-        return !type.transient() && type.saved() && !type.carried &&
-               (!type.objects.plain() || type.objects.plan().adapted);
-    };
     for (const Aspect* aspect : core.storage.aspects) {
         for (TableData* table : aspect->ordered) {
             for (LiveTable::Stored& part : static_cast<LiveTable*>(table)->stored) {
@@ -79,11 +80,11 @@ Result<void> Handover::check_observers(const LiveType& changed) {
 void Handover::prepare_kept_parts() {
     for (std::shared_ptr<KeptPart>& part : core_.kept_parts.living()) {
         const LiveType& type = *part->type;
-        if (part->object == nullptr ||
-            (!is_replaced(part->build) &&
-             std::ranges::find(unreadable_, &type) == unreadable_.end())) {
-            continue;
-        }
+        if (part->object == nullptr) continue;
+        const bool ends = is_replaced(part->build) ||
+                          (!next_.replaced.empty() && may_hold_code(type)) ||
+                          std::ranges::find(unreadable_, &type) != unreadable_.end();
+        if (!ends) continue;
         std::optional<Value> value;
         if (type.described()) value = type.to_value(part->object);
         parts_.emplace_back(std::move(part), std::move(value));

@@ -18,8 +18,8 @@ struct TableRewrite {
 
 class Restore {
   public:
-    Restore(Core& core, const State& state, bool keep_transient)
-        : core_(core), state_(state), keep_(keep_transient), loader_(core.options.context, true) {}
+    Restore(Core& core, const State& state, const KeptFields& kept)
+        : core_(core), state_(state), kept_(kept), loader_(core.options.context, true) {}
 
     Result<void> prepare() {
         STELE_TRY(prepare_inactive());
@@ -28,7 +28,7 @@ class Restore {
         for (LiveRelation* relation : core_.types.relations) {
             if (relation->transient()) continue;
             const Column wanted = column_of(state_.find(*relation->declared));
-            STELE_LET(auto rewrite, relation->prepare(wanted, loader_, keep_));
+            STELE_LET(auto rewrite, relation->prepare(wanted, loader_, kept_.transient));
             relations_.emplace_back(relation, std::move(rewrite));
         }
         for (LiveReader* reader : core_.types.readers) {
@@ -53,16 +53,14 @@ class Restore {
         core_.commands.lock.mode = LockMode::replacing;
         for (const TableRewrite& rewrite : tables_) note_keys(rewrite);
         expired_ = expired_references(core_);
-        if (!keep_) {
+        if (!kept_.transient) {
             drop_transient(core_);
-            return write();
-        }
-        if (std::ranges::any_of(core_.storage.aspects, &Aspect::transient)) {
+        } else if (std::ranges::any_of(core_.storage.aspects, &Aspect::transient)) {
             evict_transient(core_, vanishing());
         }
-        keep_transient_fields(columns_with_transient_fields(), [&] {
+        keep_fields(columns_with_kept_fields(), kept_, [&] {
             write();
-            drop_pairs_to_revived(core_);
+            if (kept_.transient) drop_pairs_to_revived(core_);
         });
     }
 
@@ -88,11 +86,13 @@ class Restore {
         }
     }
 
-    [[nodiscard]] ColumnRewrites columns_with_transient_fields() const {
+    [[nodiscard]] ColumnRewrites columns_with_kept_fields() const {
         ColumnRewrites found;
         const auto add = [&](std::span<const LiveColumn::Rewrite> columns, const LiveTable* table) {
             for (const LiveColumn::Rewrite& each : columns) {
-                if (each.column->type().plan().transient) found.emplace_back(&each, table);
+                if (kept_.any_in(each.column->type().plan()) && !each.column->reuses_objects()) {
+                    found.emplace_back(&each, table);
+                }
             }
         };
         for (const TableRewrite& rewrite : tables_) add(rewrite.columns, rewrite.table);
@@ -119,7 +119,7 @@ class Restore {
     Result<void> prepare_column(LiveColumn& column, const LiveType& type, const Column& wanted,
                                 const LiveColumn::Rewrite& ids,
                                 std::vector<LiveColumn::Rewrite>& out) {
-        auto prepared = column.prepare(wanted, loader_, keep_ ? &ids : nullptr);
+        auto prepared = column.prepare(wanted, loader_, kept_.transient ? &ids : nullptr);
         if (const auto* row = std::get_if<std::size_t>(&prepared)) {
             return loader_.fault().error(
                 type.name(), ids.wanted.empty() ? Entity() : heads_of<Entity>(ids.wanted)[*row]);
@@ -280,7 +280,7 @@ class Restore {
 
     Core& core_;
     const State& state_;
-    bool keep_;
+    KeptFields kept_;
     Loader loader_;
     Expired expired_ = Expired::none;
     std::vector<TableRewrite> tables_;
@@ -302,7 +302,8 @@ Result<void> put_in_place(Core& core, const Snapshot& snapshot, const TypeSet& o
               same_types ? core.types.schemas : own.own_only().carrying_too(*state.schema));
     TypeSwitch type_switch(core.types, next);
     if (handover != nullptr) STELE_TRY(handover->prepare());
-    Restore restore(core, state, how.keep_transient);
+    // A reload keeps no pointer, since it may need the old build's code.
+    Restore restore(core, state, {how.keep_transient, handover == nullptr, core.options.context});
     STELE_TRY(restore.prepare());
     type_switch.keep();
     if (handover != nullptr) {

@@ -32,29 +32,36 @@ void swap_unsaved(const Member& member, void* a, void* b) {
 }
 
 /// Elements match by position. Maps, what adapters make, and what is const are left alone.
-void swap_transient(const Plan& plan, void* a, void* b) {
-    if (!plan.transient || plan.binding.immutable) return;
+void swap_kept(const Plan& plan, void* a, void* b, KeptFields kept) {
     const Binding& binding = plan.binding;
-    if (binding.form == Form::structure) {
-        for (const Member& member : plan.unsaved) swap_unsaved(member, a, b);
-        for (const Plan& part : plan.parts) swap_transient(part, part.address(a), part.address(b));
+    // The order of a heap may depend on the addresses in it.
+    if (binding.arrange != nullptr) kept.pointers = false;
+    if (!kept.any_in(plan)) return;
+    if (binding.immutable) {
+        const bool may_stay = kept.pointers && (kept.transient || !plan.transient);
+        if (may_stay && has_value_of(plan, a, b, kept.context)) binding.swap(a, b);
+    } else if (binding.form == Form::structure) {
+        if (kept.transient) {
+            for (const Member& member : plan.unsaved) swap_unsaved(member, a, b);
+        }
+        for (const Plan& part : plan.parts) swap_kept(part, part.address(a), part.address(b), kept);
     } else if (binding.form == Form::array || binding.form == Form::sequence) {
         const std::size_t count = std::min(plan.count(a), plan.count(b));
         const Elements of_a(plan, a);
         const Elements of_b(plan, b);
-        for (std::size_t i = 0; i < count; ++i) swap_transient(plan.parts[0], of_a[i], of_b[i]);
+        for (std::size_t i = 0; i < count; ++i) swap_kept(plan.parts[0], of_a[i], of_b[i], kept);
     } else if (binding.form == Form::optional || binding.form == Form::variant) {
         const std::size_t held = binding.count(a);
         const bool variant = binding.form == Form::variant;
         if (held == binding.count(b) && (variant ? held < plan.parts.size() : held != 0)) {
-            swap_transient(plan.parts[variant ? held : 0], binding.at(a, 0), binding.at(b, 0));
+            swap_kept(plan.parts[variant ? held : 0], binding.at(a, 0), binding.at(b, 0), kept);
         }
     }
 }
 
 } // namespace
 
-void keep_transient_fields(const ColumnRewrites& columns, FunctionRef<void()> write) {
+void keep_fields(const ColumnRewrites& columns, const KeptFields& kept, FunctionRef<void()> write) {
     std::vector<ObjectArray> memory;
     std::map<const ObjectType*, std::unordered_map<Entity, std::byte*>> set_aside;
     for (const auto& [rewrite, table] : columns) {
@@ -72,7 +79,7 @@ void keep_transient_fields(const ColumnRewrites& columns, FunctionRef<void()> wr
         for (const auto& [owner, object] : rewritten(*rewrite, table)) {
             const auto& old = set_aside[&type];
             if (const auto at = old.find(owner); at != old.end()) {
-                swap_transient(type.plan(), at->second, object);
+                swap_kept(type.plan(), at->second, object, kept);
             }
         }
     }

@@ -105,9 +105,9 @@ void LiveColumn::apply(const Rewrite& rewrite, std::size_t rows, std::size_t wan
     const std::size_t kept = rewrite.wanted.empty() ? 0 : std::min(rows, wanted_rows);
     type_->destroy(at(kept), rows - kept);
     if (rewrite.wanted.empty()) type_->construct(at(0), wanted_rows);
-    // A row starts from a default object, so that nothing of its last entity stays. A `Paged` list
-    // is the exception: it knows which of its own pages differ.
-    const bool reuse = plan.paged && !plan.transient && !plan.fallible && !base_.empty();
+    // Otherwise a row starts from a default object, so that nothing of its last entity stays.
+    const bool reuse = reuses_objects();
+    loader.keep_pointers(reuse);
     for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
         const RangeRef& range = rewrite.wanted.range(rewrite.ranges[i]);
         if (range == nullptr) break;

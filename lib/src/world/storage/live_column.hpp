@@ -55,6 +55,13 @@ class LiveColumn : public ColumnData {
     /// Pages marked in `ids` count as marked, for a reader that may not call `spread_marks`.
     Column capture(std::size_t rows, const Saver& saver, const LiveColumn* ids = nullptr);
 
+    /// Whether a restore loads into the objects that the rows have. Only a type with a `Paged` list
+    /// does, since the list knows which of its own pages differ.
+    [[nodiscard]] bool reuses_objects() const {
+        const Plan& plan = type_->plan();
+        return plan.paged && !plan.transient && !plan.fallible && !base_.empty();
+    }
+
     /// All that a restore will do to the column. Whatever could fail has been done already.
     struct Rewrite {
         LiveColumn* column;
