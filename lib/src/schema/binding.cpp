@@ -85,7 +85,7 @@ class Describer {
     /// Where keys repeat, it is a list of the entries.
     Type keyed(const Binding& binding) {
         const Type key = describe(binding.key());
-        const Type unique = binding.element == nullptr
+        Type unique = binding.element == nullptr
                                 ? Type::set(key)
                                 : Type::map(key, describe(binding.element()));
         if (!binding.repeats_keys) return unique;
