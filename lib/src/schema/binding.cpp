@@ -85,9 +85,8 @@ class Describer {
     /// Where keys repeat, it is a list of the entries.
     Type keyed(const Binding& binding) {
         const Type key = describe(binding.key());
-        Type unique = binding.element == nullptr
-                                ? Type::set(key)
-                                : Type::map(key, describe(binding.element()));
+        Type unique = binding.element == nullptr ? Type::set(key)
+                                                 : Type::map(key, describe(binding.element()));
         if (!binding.repeats_keys) return unique;
         return TypeAccess::list(unique.element(),
                                 binding.element == nullptr ? Multi::set : Multi::map);
