@@ -22,9 +22,7 @@ std::vector<const LiveType*> types_of(const Core& core, Entity entity) {
         }
     }
     std::erase_if(found, [](const LiveType* type) { return type->carried; });
-    std::ranges::sort(found, [](const LiveType* a, const LiveType* b) {
-        return comes_before(*a->declared, *b->declared);
-    });
+    std::ranges::sort(found, type_before);
     return found;
 }
 

@@ -82,7 +82,8 @@ KeyReader::KeyReader(const Plan& plan, const Declaration& component, std::string
     if (plan.type.kind() != TypeKind::structure && !rest.empty()) rest = rest.subspan(1);
     for (; !rest.empty(); rest = rest.subspan(1)) {
         if (plan_->binding.form == Form::structure) {
-            enter_field(rest[0]);
+            plan_ = &plan_->enter_field(
+                rest[0], [&](const Plan& part) { steps_.push_back({part.address}); });
         } else if (plan_->binding.form == Form::array) {
             plan_ = plan_->parts.data();
             steps_.push_back({nullptr, rest[0] * plan_->binding.size});
@@ -107,20 +108,6 @@ KeyReader::KeyReader(const Plan& plan, const Declaration& component, std::string
     verbatim_ = runs_.size() == 1 && runs_[0].in_object == 0 && !has(TypeKind::boolean) &&
                 !has(TypeKind::f32) && !has(TypeKind::f64);
     has_lengths_ = count_leaves(*type_, TypeKind::string) + count_leaves(*type_, TypeKind::set) > 1;
-}
-
-void KeyReader::enter_field(std::size_t index) {
-    for (const Plan& part : plan_->parts) {
-        const bool base = part.step.empty();
-        const std::size_t fields = base ? part.type.fields().size() : 1;
-        if (index < fields) {
-            steps_.push_back({part.address});
-            plan_ = &part;
-            if (base) enter_field(index);
-            return;
-        }
-        index -= fields;
-    }
 }
 
 ByteView KeyReader::of_part(void* part, KeyBuffer& buffer) const {

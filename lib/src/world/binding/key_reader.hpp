@@ -73,7 +73,6 @@ class KeyReader {
         std::size_t offset = 0;
     };
 
-    void enter_field(std::size_t index);
     /// Of the object that `plan_` is for.
     ByteView of_part(void* part, KeyBuffer& buffer) const;
     void write_object(const Plan& plan, void* object, KeyBuffer& out) const;

@@ -204,16 +204,22 @@ Plan Plan::of(const Binding& binding) {
     return plan;
 }
 
-std::pair<const Plan*, void*> Plan::field(void* object, std::size_t index) const {
+const Plan& Plan::enter_field(std::size_t index, FunctionRef<void(const Plan&)> enter) const {
     for (const Plan* part = parts.data();; ++part) {
         const bool base = part->step.empty();
         const std::size_t fields = base ? part->type.fields().size() : 1;
         if (index < fields) {
-            void* inner = part->address(object);
-            return base ? part->field(inner, index) : std::pair(part, inner);
+            enter(*part);
+            return base ? part->enter_field(index, enter) : *part;
         }
         index -= fields;
     }
+}
+
+std::pair<const Plan*, void*> Plan::field(void* object, std::size_t index) const {
+    const Plan& found =
+        enter_field(index, [&](const Plan& part) { object = part.address(object); });
+    return {&found, object};
 }
 
 Plan Plan::of(const Declaration& declared) {

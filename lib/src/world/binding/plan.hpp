@@ -96,7 +96,10 @@ struct Plan {
         if (binding.form != Form::array) return binding.at(object, index);
         return static_cast<std::byte*>(object) + index * parts[0].binding.size;
     }
-    /// The plan and the address of a struct's field. A base's fields count as the struct's own.
+    /// The plan of a struct's field. A base's fields count as the struct's own, so `enter` gets
+    /// each base on the way, and then the field.
+    const Plan& enter_field(std::size_t index, FunctionRef<void(const Plan&)> enter) const;
+    /// The same with its address.
     [[nodiscard]] std::pair<const Plan*, void*> field(void* object, std::size_t index) const;
     /// Whether an array's or sequence's elements can be copied as one block.
     [[nodiscard]] bool verbatim_elements() const {

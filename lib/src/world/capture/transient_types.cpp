@@ -122,9 +122,7 @@ void TransientTypes::move_rows(Aspect& aspect, LiveTable& from) {
         if (!type->inactive) types.push_back(type);
         if (const auto kept = kept_.find(type); kept != kept_.end()) types.push_back(kept->second);
     }
-    std::ranges::sort(types, [](const LiveType* a, const LiveType* b) {
-        return comes_before(*a->declared, *b->declared);
-    });
+    std::ranges::sort(types, type_before);
     const std::size_t rows = from.size;
     LiveTable& to = aspect.table_with(std::move(types));
     const std::uint32_t first = aspect.move_all(from, to);

@@ -5,10 +5,6 @@
 namespace stele::detail {
 namespace {
 
-bool type_before(const LiveType* a, const LiveType* b) {
-    return a != b && comes_before(*a->declared, *b->declared);
-}
-
 ShapeRef shape_of(std::span<LiveType* const> types) {
     std::vector<DeclarationRef> declared;
     declared.reserve(types.size());
@@ -82,6 +78,10 @@ std::uint32_t LiveTable::push(std::span<const Entity> added) {
     copy_bytes(ids.at(size), added.data(), added.size_bytes());
     ids.touch(size, added.size());
     return static_cast<std::uint32_t>(std::exchange(size, size + added.size()));
+}
+
+bool type_before(const LiveType* a, const LiveType* b) {
+    return a != b && comes_before(*a->declared, *b->declared);
 }
 
 bool table_before(const TableData* a, const TableData* b) {

@@ -167,6 +167,8 @@ class Aspect : public AspectData {
     ColumnData no_storage_;
 };
 
+/// The order of types within a table.
+bool type_before(const LiveType* a, const LiveType* b);
 /// The order of tables within an aspect.
 bool table_before(const TableData* a, const TableData* b);
 
