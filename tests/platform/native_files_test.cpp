@@ -51,6 +51,23 @@ TEST_CASE("slots work under a path of more than 260 characters", "[platform]") {
     CHECK(slots.list()->empty());
 }
 
+TEST_CASE("a search by name gives each file that matches once, and no other", "[platform]") {
+    const Folder folder;
+    for (const char* name : {"a", "a.stele", "ab.stele", "a b", ".lock-1", "b.stele"}) {
+        folder.write(name, "");
+    }
+    const auto found = [&](const Texts& patterns) {
+        const auto entries = *stele::native_file_system().list_matching(folder / "", patterns);
+        Texts names;
+        for (const auto& entry : entries) names.push_back(entry.name);
+        std::ranges::sort(names);
+        return names;
+    };
+    CHECK(found({"a.*", ".lock-*", "a.stele"}) == Texts{".lock-1", "a.stele"});
+    CHECK(found({"a", "a b"}) == Texts{"a", "a b"});
+    CHECK(found({"A.*", "?.stele", "con.*", "..", "c/d", std::string(300, 'a')}).empty());
+}
+
 TEST_CASE("a list has each file's size and time", "[platform]") {
     const Folder folder;
     const auto before = std::chrono::system_clock::now();

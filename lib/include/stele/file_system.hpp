@@ -79,6 +79,10 @@ class FileSystem {
     virtual Result<std::unique_ptr<Lock>> try_lock(const Path& name);
     /// What `list` has for one file. This one lists the file's folder.
     virtual Result<Entry> examine(const Path& file);
+    /// Like `list`, but it can leave out the files that match none of the `patterns`. Each is a
+    /// whole name, or the start of one and then `*`. This one leaves out nothing.
+    virtual Result<std::vector<Entry>> list_matching(const Path& folder,
+                                                     std::span<const std::string> patterns);
     /// Gives a file a second name, if that is cheaper than a copy. This one says no.
     virtual bool link(const Path& from, const Path& to);
     /// The file that a save to `path` should replace, or why it must not. This one gives `path`.

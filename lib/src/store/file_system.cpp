@@ -34,6 +34,11 @@ Result<FileSystem::Entry> FileSystem::examine(const Path& file) {
     return *found;
 }
 
+Result<std::vector<FileSystem::Entry>> FileSystem::list_matching(const Path& folder,
+                                                                 std::span<const std::string>) {
+    return list(folder);
+}
+
 bool FileSystem::link(const Path&, const Path&) { return false; }
 
 Result<FileSystem::Path> FileSystem::destination(const Path& path) { return path; }

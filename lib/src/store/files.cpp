@@ -65,6 +65,13 @@ std::string file_name_of(const Path& path) {
     return {name.begin(), name.end()};
 }
 
+bool matches_any(std::string_view name, std::span<const std::string> patterns) {
+    return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+        return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                      : name == pattern;
+    });
+}
+
 bool has_ending(const Path& path, std::string_view ending) {
     return folded(file_name_of(path)).ends_with(ending);
 }

@@ -54,6 +54,9 @@ Result<Header> read_checked_header(ByteView bytes, const Limits& limits);
 /// Without its folder, in UTF-8.
 std::string file_name_of(const Path& path);
 
+/// The patterns are those of `FileSystem::list_matching`.
+bool matches_any(std::string_view name, std::span<const std::string> patterns);
+
 /// In any case. `ending` is in small letters.
 bool has_ending(const Path& path, std::string_view ending);
 

@@ -4,6 +4,16 @@
 #include <algorithm>
 
 namespace stele::detail {
+namespace {
+
+using Entries = std::vector<FileSystem::Entry>;
+
+Result<Entries> none_if_missing(Result<Entries> listed) {
+    if (failed_with(listed, ErrorCode::not_found)) return Entries();
+    return listed;
+}
+
+} // namespace
 
 SlotFolder::SlotFolder(Path folder, const SlotOptions& options)
     : folder_(folder.empty() ? Path(".") : std::move(folder)), options_(options),
@@ -19,15 +29,28 @@ Path SlotFolder::path(std::string_view slot) const {
     return in_folder(own_file_name(stem_of(slot)));
 }
 
-Result<std::vector<FileSystem::Entry>> SlotFolder::entries() const {
-    auto found = files_.list(folder_);
-    if (failed_with(found, ErrorCode::not_found)) return std::vector<FileSystem::Entry>();
+Result<Entries> SlotFolder::entries_for(std::string_view slot,
+                                        std::vector<std::string> names) const {
+    names.insert(names.end(), {stem_of(slot) + ".*", std::string(lock_pattern)});
+    STELE_LET(Entries found, none_if_missing(files_.list_matching(folder_, names)));
+    std::erase_if(found,
+                  [&](const FileSystem::Entry& entry) { return !matches_any(entry.name, names); });
     return found;
 }
 
 Result<FolderFiles> SlotFolder::sorted_files() const {
-    STELE_LET(const auto all, in_file(folder_, entries()));
+    STELE_LET(const Entries all, in_file(folder_, none_if_missing(files_.list(folder_))));
     return FolderFiles(all);
+}
+
+Result<FolderFiles> SlotFolder::files_for(std::string_view name, bool clear_stale) const {
+    const std::vector<std::string> others = files_that_may_be_called(name);
+    STELE_LET(const Entries listed, in_file(folder_, entries_for(name, others)));
+    if (clear_stale) clear_stale_locks(files_, folder_, listed);
+    FolderFiles some(listed);
+    const auto is_there = [&](const std::string& file) { return some.names.contains(file); };
+    if (some.of_slot(name).has_save() || std::ranges::none_of(others, is_there)) return some;
+    return sorted_files();
 }
 
 Result<FileSystem::Entry> SlotFolder::entry_of_file(const Path& file) const {
@@ -78,7 +101,7 @@ Result<LoadedSlot> SlotFolder::read_slot(std::string_view slot) const {
     Result<LoadedSlot> own = read(path(slot));
     if (own || !is_damaged_or_gone(own.error())) return own;
 
-    STELE_LET(const FolderFiles all, sorted_files());
+    STELE_LET(const FolderFiles all, files_for(slot, false));
     if (const std::optional<Path> other = other_save(all, slot)) return read(*other);
     const std::vector<SlotBackup> backups = backups_in_order(all.of_slot(slot));
     for (const SlotBackup& backup : backups) {
@@ -113,9 +136,7 @@ Result<void> SlotFolder::remove_for_good(const Path& file) const {
 Result<void> SlotFolder::remove(std::string_view slot) const {
     STELE_LET(const auto write_lock, lock_if_possible(path(slot)));
     if (write_lock) write_lock->remove_temporary();
-    STELE_LET(const auto listed, in_file(folder_, entries()));
-    clear_stale_locks(files_, folder_, listed);
-    const FolderFiles all(listed);
+    STELE_LET(const FolderFiles all, files_for(slot, true));
     if (const std::optional<Path> other = other_save(all, slot)) return remove_for_good(*other);
 
     const SlotFiles found = all.of_slot(slot);

@@ -77,9 +77,14 @@ class SlotFolder {
     [[nodiscard]] Path in_folder(const std::string& name) const {
         return folder_ / utf8_path(name);
     }
-    /// None when the folder is missing.
-    Result<std::vector<FileSystem::Entry>> entries() const;
+    /// The slot's files, the locks and temporary files, and the files that have one of the `names`.
+    Result<std::vector<FileSystem::Entry>> entries_for(std::string_view slot,
+                                                       std::vector<std::string> names = {}) const;
+    /// All of them.
     Result<FolderFiles> sorted_files() const;
+    /// Enough of them to tell what a name stands for: only if that may be a save outside any slot,
+    /// all of them. It can clear what crashes have left on the way.
+    Result<FolderFiles> files_for(std::string_view name, bool clear_stale) const;
     /// An error unless the file is in the folder.
     Result<FileSystem::Entry> entry_of_file(const Path& file) const;
     /// Nothing in a folder that is missing, full or read-only, where nobody can be saving.

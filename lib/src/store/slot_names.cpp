@@ -15,14 +15,6 @@ constexpr std::string_view save_ending = ".stele";
 constexpr std::string_view empty_stem = "%";
 constexpr std::string_view plain_letters = "abcdefghijklmnopqrstuvwxyz0123456789_-";
 
-/// Windows takes these for devices, whatever follows the dot.
-bool is_device(std::string_view name) {
-    if (name.size() == 4 && name[3] >= '0' && name[3] <= '9') {
-        return name.starts_with("com") || name.starts_with("lpt");
-    }
-    return name == "con" || name == "prn" || name == "aux" || name == "nul";
-}
-
 /// The number that `name` would be made from; whether it was is for the caller to check.
 std::uint64_t number_after_dash(std::string_view name, int base) {
     const std::string_view digits = name.substr(name.rfind('-') + 1);
@@ -39,6 +31,13 @@ std::string with_slot_name(const std::string& name) {
 }
 
 } // namespace
+
+bool is_device(std::string_view name) {
+    if (name.size() == 4 && name[3] >= '0' && name[3] <= '9') {
+        return name.starts_with("com") || name.starts_with("lpt");
+    }
+    return name == "con" || name == "prn" || name == "aux" || name == "nul";
+}
 
 std::string stem_of(std::string_view slot) {
     if (slot.empty()) return std::string(empty_stem);
@@ -102,6 +101,20 @@ std::string stem_of_file(const std::string& name) {
                       (name == backup_file_name(stem, number) && number <= INT64_MAX) ||
                       name == kept_file_name(stem, number_after_dash(name, 16));
     return fits && slot_of(stem) ? stem : "";
+}
+
+std::vector<std::string> files_that_may_be_called(std::string_view name) {
+    std::vector<std::string> files;
+    // These are the names of which `with_slot_name` makes it.
+    const std::string stem_letters = cat(plain_letters, "+%");
+    for (std::size_t end = 0; end < std::min(name.size(), longest_stem + 1); ++end) {
+        if (stem_letters.find(name[end]) != std::string::npos) continue;
+        files.push_back(cat(stem_of(name.substr(0, end)), name.substr(end), save_ending));
+    }
+    while (name.starts_with("./")) name.remove_prefix(2);
+    files.emplace_back(name);
+    files.push_back(cat(name, save_ending));
+    return files;
 }
 
 FolderFiles::FolderFiles(std::span<const FileSystem::Entry> entries) {

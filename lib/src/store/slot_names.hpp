@@ -10,6 +10,9 @@
 
 namespace stele::detail {
 
+/// Windows takes these for devices, whatever follows the dot. `name` is in small letters.
+bool is_device(std::string_view name);
+
 std::string stem_of(std::string_view slot);
 /// Nothing for what is no stem. One that was cut short stands for itself.
 std::optional<std::string> slot_of(std::string_view stem);
@@ -22,6 +25,9 @@ std::string damaged_file_name(std::string_view stem);
 
 /// The stem of the slot that has a file of this name; empty if none can.
 std::string stem_of_file(const std::string& name);
+
+/// Every file that `FolderFiles::other_called` could give for this name, in any folder.
+std::vector<std::string> files_that_may_be_called(std::string_view name);
 
 /// What a folder holds of one slot.
 struct SlotFiles {

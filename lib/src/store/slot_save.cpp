@@ -318,9 +318,9 @@ Result<void> SlotFolder::save(std::string_view slot, const Snapshot& snapshot) c
         STELE_LET(const WriteLock write_lock,
                   WriteLock::take(files_, target, options_.files.lock_wait));
         STELE_TRY(check_not_sqlite(files_, own));
-        STELE_LET(const auto all, entries());
-        clear_stale_locks(files_, folder_, all);
-        return Save(*this, write_lock, stem, snapshot.schema(), FolderFiles(all).of_slot(slot))
+        STELE_LET(const auto listed, entries_for(slot));
+        clear_stale_locks(files_, folder_, listed);
+        return Save(*this, write_lock, stem, snapshot.schema(), FolderFiles(listed).of_slot(slot))
             .run(std::move(file), time);
     };
     return in_file(own, write());

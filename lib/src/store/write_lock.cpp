@@ -10,7 +10,7 @@
 namespace stele::detail {
 namespace {
 
-constexpr std::string_view lock_prefix = ".stele-";
+constexpr std::string_view lock_prefix = lock_pattern.substr(0, lock_pattern.size() - 1);
 constexpr std::size_t lock_stem_size = lock_prefix.size() + 16;
 
 Result<void> copy_into(FileSystem::Output& file, FileSystem& files, const Path& from) {

@@ -47,6 +47,9 @@ class WriteLock {
     std::unique_ptr<FileSystem::Lock> lock_;
 };
 
+/// For `FileSystem::list_matching`: all locks and temporary files.
+inline constexpr std::string_view lock_pattern = ".stele-*";
+
 /// Clears what crashes left of locks and temporary files among a folder's `entries`.
 void clear_stale_locks(FileSystem& files, const Path& folder,
                        std::span<const FileSystem::Entry> entries);

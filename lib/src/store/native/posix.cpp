@@ -4,11 +4,13 @@
 #include "store/files.hpp"
 #include "store/held_files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <utility>
 
@@ -169,15 +171,28 @@ class NativeFileSystem : public FileSystem {
     }
 
     Result<std::vector<Entry>> list(const Path& folder) override {
+        return list_matching(folder, std::array{std::string("*")});
+    }
+
+    // The system has no search by the start of a name, so this reads every name. It examines only
+    // the files that match, and makes no path for the rest, as a `directory_iterator` would.
+    Result<std::vector<Entry>> list_matching(const Path& folder,
+                                             std::span<const std::string> patterns) override {
+        const auto close = [](DIR* opened) { ::closedir(opened); };
+        const std::unique_ptr<DIR, decltype(close)> names(::opendir(folder.c_str()), close);
+        if (names == nullptr) return missing_or("list it");
         std::vector<Entry> entries;
-        std::error_code error;
-        for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
-             at.increment(error)) {
-            if (std::optional<Entry> entry = entry_of(at->path())) {
+        for (;;) {
+            errno = 0;
+            const dirent* next = ::readdir(names.get()); // NOLINT(concurrency-mt-unsafe): our own
+            if (next == nullptr) break;
+            const std::string_view name = next->d_name;
+            if (name == "." || name == ".." || !matches_any(name, patterns)) continue;
+            if (std::optional<Entry> entry = entry_of(folder / name)) {
                 entries.push_back(std::move(*entry));
             }
         }
-        if (error) return missing_or("list it", error.value());
+        if (errno != 0) return system_error("list it");
         return entries;
     }
 

@@ -5,8 +5,11 @@
 // that is refused for that reason is tried again.
 #ifdef _WIN32
 
+#include "base/text.hpp"
 #include "store/files.hpp"
+#include "store/slot_names.hpp"
 
+#include <array>
 #include <thread>
 #include <utility>
 
@@ -75,6 +78,22 @@ std::wstring full_name(const fs::path& path) {
     if (name.size() <= longest_plain_name || name.starts_with(long_prefix)) return name;
     return name.starts_with(LR"(\\)") ? name.replace(0, 2, long_share_prefix)
                                       : name.insert(0, long_prefix);
+}
+
+/// A search that finds all that a pattern of `list_matching` does. It keeps only the start that
+/// has no meaning of its own here, as a wildcard, a separator or a device's name and dot have.
+std::string search_for(std::string_view pattern) {
+    constexpr std::size_t longest = 200;
+    std::size_t size = 0;
+    for (const char letter : pattern.substr(0, longest)) {
+        const bool plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+                           (letter >= '0' && letter <= '9') ||
+                           std::string_view("_-+%~").find(letter) != std::string_view::npos;
+        if (!plain && letter != '.') break;
+        if (letter == '.' && is_device(folded(pattern.substr(0, size)))) break;
+        ++size;
+    }
+    return cat(pattern.substr(0, size), "*");
 }
 
 /// 0, or the error of the last call. `call` says whether it worked.
@@ -260,21 +279,32 @@ class NativeFileSystem : public FileSystem {
     }
 
     Result<std::vector<Entry>> list(const Path& folder) override {
+        return list_matching(folder, std::array{std::string("*")});
+    }
+
+    Result<std::vector<Entry>> list_matching(const Path& folder,
+                                             std::span<const std::string> patterns) override {
         std::vector<Entry> entries;
-        WIN32_FIND_DATAW found{};
-        HANDLE first = ::FindFirstFileW(full_name(folder / "*").c_str(), &found);
-        if (first == INVALID_HANDLE_VALUE) {
-            // The top of an empty drive has not even `.` in it.
-            if (::GetLastError() == ERROR_FILE_NOT_FOUND) return entries;
-            return missing_or("list it");
-        }
-        const std::unique_ptr<void, decltype(&::FindClose)> search(first, ::FindClose);
-        do {
-            if ((found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) == 0) {
-                entries.push_back(entry_of(found));
+        for (std::size_t i = 0; i < patterns.size(); ++i) {
+            WIN32_FIND_DATAW found{};
+            const std::wstring name = full_name(folder / search_for(patterns[i]));
+            HANDLE first = ::FindFirstFileW(name.c_str(), &found);
+            if (first == INVALID_HANDLE_VALUE) {
+                if (::GetLastError() == ERROR_FILE_NOT_FOUND) continue;
+                return missing_or("list it");
             }
-        } while (::FindNextFileW(first, &found));
-        if (::GetLastError() != ERROR_NO_MORE_FILES) return system_error("list it");
+            const std::unique_ptr<void, decltype(&::FindClose)> search(first, ::FindClose);
+            do {
+                if ((found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) continue;
+                // The search also matches short names and other cases.
+                Entry entry = entry_of(found);
+                if (matches_any(entry.name, patterns.subspan(i, 1)) &&
+                    !matches_any(entry.name, patterns.first(i))) {
+                    entries.push_back(std::move(entry));
+                }
+            } while (::FindNextFileW(first, &found));
+            if (::GetLastError() != ERROR_NO_MORE_FILES) return system_error("list it");
+        }
         return entries;
     }
 
