@@ -6,6 +6,7 @@
 namespace {
 thread_local std::size_t allocations_made = 0;
 thread_local std::size_t largest_allocation = 0;
+thread_local std::size_t bytes_held = 0;
 
 void note_allocation(std::size_t size) {
     ++allocations_made;
@@ -15,9 +16,17 @@ void note_allocation(std::size_t size) {
 
 #ifdef STELE_SANITIZED
 
-// A sanitizer keeps its own operators, and with them its checks, and calls this.
+extern "C" std::size_t __sanitizer_get_allocated_size(const volatile void* memory);
+extern "C" int __sanitizer_get_ownership(const volatile void* memory);
+
+// A sanitizer keeps its own operators, and with them its checks, and calls these.
 extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t size) {
     note_allocation(size);
+    bytes_held += size;
+}
+extern "C" void __sanitizer_free_hook(const volatile void* memory) {
+    if (__sanitizer_get_ownership(memory) != 0)
+        bytes_held -= __sanitizer_get_allocated_size(memory);
 }
 
 #else
@@ -26,9 +35,17 @@ extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t size) 
 #include <malloc.h>
 #define ALLOCATE_ALIGNED(alignment, size) _aligned_malloc(size, alignment)
 #define FREE_ALIGNED _aligned_free
+#define SIZE_OF_BLOCK _msize
 #else
 #define ALLOCATE_ALIGNED std::aligned_alloc
 #define FREE_ALIGNED std::free
+#ifdef __APPLE__
+#include <malloc/malloc.h>
+#define SIZE_OF_BLOCK malloc_size
+#else
+#include <malloc.h>
+#define SIZE_OF_BLOCK malloc_usable_size
+#endif
 #endif
 
 // The standard library's array and nothrow forms call these.
@@ -40,10 +57,15 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 }
 void* operator new(std::size_t size) {
     note_allocation(size);
-    if (void* memory = std::malloc(size == 0 ? 1 : size)) return memory;
-    throw std::bad_alloc();
+    void* memory = std::malloc(size == 0 ? 1 : size);
+    if (memory == nullptr) throw std::bad_alloc();
+    bytes_held += SIZE_OF_BLOCK(memory);
+    return memory;
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory) noexcept {
+    if (memory != nullptr) bytes_held -= SIZE_OF_BLOCK(memory);
+    std::free(memory);
+}
 void operator delete(void* memory, std::align_val_t) noexcept { FREE_ALIGNED(memory); }
 void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
@@ -62,4 +84,10 @@ std::size_t test::largest_allocation_in(stele::detail::FunctionRef<void()> actio
     largest_allocation = 0;
     action();
     return largest_allocation;
+}
+
+std::ptrdiff_t test::bytes_kept_by(stele::detail::FunctionRef<void()> action) {
+    const std::size_t before = bytes_held;
+    action();
+    return static_cast<std::ptrdiff_t>(bytes_held - before);
 }

@@ -14,7 +14,7 @@ PairEvent detail::pair_event(const RawEvent& raw) {
 Value detail::payload_value(const RawEvent& raw) {
     const LiveType& type = live(*raw.type);
     const ObjectArray aligned(type.objects, 1);
-    copy_bytes(aligned.data(), raw.payload, type.objects.size());
+    type.objects.copy_payload(aligned.data(), raw.payload);
     return type.to_value(aligned.data());
 }
 

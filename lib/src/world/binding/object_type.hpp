@@ -13,15 +13,18 @@ class ObjectType {
         : plan_(Plan::of(storable.binding())), storable_(storable) {}
     /// Of a run-time type.
     explicit ObjectType(const Declaration& declared)
-        : plan_(Plan::of(declared)), storable_(plan_.binding.form == Form::packed
-                                                   ? make_storable<Packed>(nullptr)
-                                                   : Storable{.empty = declared.type.is_tag()}) {}
+        : plan_(Plan::of(declared)),
+          storable_(plan_.binding.form == Form::packed ? make_storable<Packed>(nullptr)
+                    : pooled()                         ? PayloadPool::storable()
+                               : Storable{.empty = declared.type.is_tag()}) {}
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
     /// Zero when objects need no storage.
     [[nodiscard]] std::size_t size() const { return size_; }
     /// Whether objects are moved as bytes, and need no destruction.
     [[nodiscard]] bool plain() const { return storable_.move == nullptr; }
+    /// Whether objects are payloads of a `PayloadPool`, the only payloads that are not plain.
+    [[nodiscard]] bool pooled() const { return plan_.binding.form == Form::pooled; }
     [[nodiscard]] std::size_t alignment() const { return plan_.binding.alignment; }
 
     void construct(std::byte* first, std::size_t count) const {
@@ -45,6 +48,10 @@ class ObjectType {
         if (size() == 0) return;
         destroy(object, 1);
         move_one(object, from);
+    }
+    /// Gives a payload the value of another, which need not be aligned.
+    void copy_payload(std::byte* payload, const void* from) const {
+        replace(payload, const_cast<void*>(from));
     }
     void relocate(std::byte* to, std::byte* from, std::size_t count) const {
         move(to, from, count);

@@ -1,42 +1,54 @@
+// The payloads of a run-time relation that has strings or lists.
+//
+// Lists of pairs move payloads as bytes, so such a payload is a pointer to a value that is kept
+// here, or null for zero. Each value counts the payloads that point to it, and goes with the last.
+// Objects outside those lists are counted by their `ObjectType`, events through `share`, and pairs
+// by their relation. The pool owns the values, so a relation that ends has nothing to release.
 #pragma once
 
 #include "snapshot/pages/values.hpp"
 
-#include <map>
+#include <stele/detail/binding.hpp>
+
 #include <mutex>
 
 namespace stele::detail {
 
-/// Each distinct value that a run-time relation with strings or lists has had as a payload. Pairs
-/// and events are copied as bytes, so they hold pointers, and nothing here is ever freed.
-class PayloadPool {
+/// Any thread can call any function.
+class PayloadPool : public std::enable_shared_from_this<PayloadPool> {
   public:
-    explicit PayloadPool(Type type) : type_(std::move(type)) { (void)pack_value(type_, {}, zero_); }
+    explicit PayloadPool(Type type);
 
-    /// Writes the pointer to `object`.
-    void put(void* object, Cell value) {
-        Packed packed;
-        RowWriter out(packed);
-        out.copy(out.append(row_size(type_)), type_, value);
-        std::string key(text_of(packed.bytes));
-        for (const Column& large : packed.large) key += to_hex(large.hash());
-        const std::scoped_lock lock(mutex_);
-        const void* kept = &values_.try_emplace(std::move(key), std::move(packed)).first->second;
-        store_as(object, kept);
-    }
+    /// A payload's `move` counts the new one, and leaves the old one as it is.
+    static Storable storable();
 
-    /// A null pointer stands for zero.
-    [[nodiscard]] Cell get(const void* object) const {
-        const auto* kept = static_cast<const Packed*>(load_as<const void*>(object));
-        return (kept == nullptr ? zero_ : *kept).cell(type_);
-    }
+    /// Gives a payload another value. Equal values are kept once.
+    void put(void* payload, Cell value);
+    [[nodiscard]] Cell get(const void* payload) const;
+
+    /// For a payload that has been copied as bytes, and for its end. It need not be aligned.
+    static void retain(const void* payload);
+    static void release(const void* payload);
+    /// Keeps a payload's value, and its pool, for as long as the result lives.
+    static std::shared_ptr<const void> share(const void* payload);
 
   private:
+    struct Kept {
+        Packed value;
+        PayloadPool* pool;
+        mutable std::size_t count = 0;
+
+        /// By the bytes, and the hashes of the large values.
+        bool operator<(const Kept& other) const;
+    };
+    static const Kept* kept_by(const void* payload) {
+        return static_cast<const Kept*>(load_as<const void*>(payload));
+    }
+
     Type type_;
     Packed zero_;
     std::mutex mutex_;
-    /// By the bytes, and the hashes of the large values.
-    std::map<std::string, Packed> values_;
+    std::set<Kept> values_;
 };
 
 } // namespace stele::detail

@@ -8,7 +8,7 @@ namespace {
 /// Any library may have made a part of an object, whoever declared its type or gave it to the
 /// world. So a reload makes all objects of such a type again.
 bool may_hold_code(const LiveType& type) {
-    return !type.transient() && type.saved() && !type.carried &&
+    return !type.transient() && type.saved() && !type.carried && !type.objects.pooled() &&
            (!type.objects.plain() || type.objects.plan().adapted);
 }
 

@@ -38,7 +38,7 @@ class SavedValues {
              ++i) {
             const EventLog::Entry event = reader.log()[i];
             if (event.payload.empty()) continue;
-            copy_bytes(aligned.data(), event.payload.data(), event.payload.size());
+            relation.objects.copy_payload(aligned.data(), event.payload.data());
             object(relation, event.source, aligned.data());
         }
         if (!outcome) outcome = outcome.error().within("an unread event of " + reader.name());

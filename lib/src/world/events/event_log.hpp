@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/support.hpp"
 #include "schema/event_row.hpp"
+#include "world/storage/live_type.hpp"
 
 #include <stele/detail/raw_event.hpp>
 
@@ -17,7 +17,7 @@ class EventLog {
         Entity source;
         Entity target;
         Happening happening = Happening::added;
-        /// Empty if it has none. Valid until the next `push`, and not aligned.
+        /// Empty if it has none. Valid until the log next changes, and not aligned.
         ByteView payload{};
 
         [[nodiscard]] RawEvent raw() const {
@@ -41,26 +41,25 @@ class EventLog {
     }
 
     void push(const Entry& entry) {
-        if (first_ > size()) trim();
-        records_.push_back({entry.type, entry.source, entry.target, payloads_.size(),
-                            static_cast<std::uint32_t>(entry.payload.size()), entry.happening});
+        if (first_ > size()) leave_room(0, 0);
+        records_.push_back(record_of(entry, payloads_.size()));
         append(payloads_, entry.payload);
+        if (is_pooled(entry)) share(records_.size() - 1, entry);
     }
+    /// A copy of a pooled payload is good until the next call.
     Entry pop() {
         const Entry entry = (*this)[0];
+        if (first_ < shares_.size()) last_read_ = std::move(shares_[first_]);
         ++first_;
         return entry;
     }
+    /// Makes it the oldest.
+    void push_front(const Entry& entry);
     /// Makes every event one of this type.
     void retype(const TypeData* type) {
         for (Record& record : records_) record.type = type;
     }
-
-    void keep_first(std::size_t count) {
-        if (count == size()) return;
-        payloads_.resize(records_[first_ + count].payload_at);
-        records_.resize(first_ + count);
-    }
+    void keep_first(std::size_t count);
 
   private:
     struct Record {
@@ -72,18 +71,26 @@ class EventLog {
         Happening happening;
     };
 
-    void trim() {
-        const std::size_t read_bytes = empty() ? payloads_.size() : records_[first_].payload_at;
-        payloads_.erase(payloads_.begin(),
-                        payloads_.begin() + static_cast<std::ptrdiff_t>(read_bytes));
-        records_.erase(records_.begin(), records_.begin() + static_cast<std::ptrdiff_t>(first_));
-        for (Record& record : records_) record.payload_at -= read_bytes;
-        first_ = 0;
+    static Record record_of(const Entry& entry, std::size_t payload_at) {
+        const auto size = static_cast<std::uint32_t>(entry.payload.size());
+        return {entry.type, entry.source, entry.target, payload_at, size, entry.happening};
     }
+    static bool is_pooled(const Entry& entry) {
+        return !entry.payload.empty() && live(*entry.type).objects.pooled();
+    }
+    [[nodiscard]] std::size_t first_payload() const {
+        return empty() ? payloads_.size() : records_[first_].payload_at;
+    }
+    void share(std::size_t record, const Entry& entry);
+    /// Leaves just so many unused records, and bytes of payloads, before the oldest event.
+    void leave_room(std::size_t records, std::size_t bytes);
 
     std::vector<Record> records_;
     Bytes payloads_;
-    /// Those before it have been read.
+    /// For each record up to the last that has a pooled payload, a share in that.
+    std::vector<std::shared_ptr<const void>> shares_;
+    std::shared_ptr<const void> last_read_;
+    /// The records before it are unused.
     std::size_t first_ = 0;
 };
 

@@ -15,7 +15,7 @@ SectionRef LiveReader::capture(const Saver& saver) {
         store_as(out.at(at + EventRow::target), event.target);
         store_as(out.at(at + EventRow::happening), event.happening);
         if (event.payload.empty() || !relation->saved()) return;
-        copy_bytes(payload.data(), event.payload.data(), event.payload.size());
+        relation->objects.copy_payload(payload.data(), event.payload.data());
         out.held(at + EventRow::has_payload, declared->type.fields().back().type,
                  [&](RowWriter& to, std::size_t, std::size_t row) {
                      saver.write(to, row, plan, payload.data());
@@ -52,6 +52,7 @@ Result<LiveReader::Rewrite> LiveReader::prepare(const Column& wanted, Loader& lo
                                   load_as<Entity>(cell.row + EventRow::target),
                                   load_as<Happening>(cell.row + EventRow::happening)};
             if (event.happening != Happening::changed) {
+                payloads.destroy(payload.data(), 1);
                 payloads.construct(payload.data(), 1);
                 Cell held = held_cell(declared->type.fields().back().type,
                                       {cell.row + EventRow::has_payload, cell.tail});

@@ -11,7 +11,7 @@ LiveRelation::LiveRelation(const SchemaEntry& entry, Context world_context, cons
       pages_(make_shape(SectionKind::pairs, {declared})) {}
 
 STELE_DETAIL_INLINE bool LiveRelation::watched() const {
-    return !readers_.empty() || observers_.watch(Hook::pair, *this);
+    return !readers_.empty() || objects.pooled() || observers_.watch(Hook::pair, *this);
 }
 
 STELE_DETAIL_NOINLINE void LiveRelation::report(Happening happening, Entity source, Entity target,
@@ -20,6 +20,8 @@ STELE_DETAIL_NOINLINE void LiveRelation::report(Happening happening, Entity sour
         this, source, target, happening, {payload, payload == nullptr ? 0 : objects.size()}};
     for (LiveReader* reader : readers_) reader->push(event);
     if (observers_.watch(Hook::pair, *this)) observers_.post(event);
+    if (!objects.pooled() || happening == Happening::changed) return;
+    happening == Happening::added ? PayloadPool::retain(payload) : PayloadPool::release(payload);
 }
 
 STELE_DETAIL_NOINLINE void LiveRelation::mark_ends(std::uint32_t source, Entity target,
@@ -100,7 +102,7 @@ void LiveRelation::add(Entity source, Entity target, const void* payload) {
 void LiveRelation::overwrite(Entity source, Entity target, const FoundPair& pair,
                              const void* payload) {
     if (objects.size() == 0) return;
-    copy_bytes(pair.payload, payload, objects.size());
+    objects.copy_payload(pair.payload, payload);
     touch(source);
     if (watched()) report(Happening::changed, source, target, nullptr);
 }

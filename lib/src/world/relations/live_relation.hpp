@@ -178,7 +178,7 @@ class LiveRelation : public LiveType {
     }
     [[nodiscard]] bool watched() const;
     void mark_ends(std::uint32_t source, Entity target, const Link& link);
-    /// To the readers and the observers.
+    /// To the readers, the observers, and the pool of its payloads.
     void report(Happening happening, Entity source, Entity target, const std::byte* payload);
     [[nodiscard]] Result<void> check_targets(Entity source) const;
     [[nodiscard]] Result<std::size_t> check_sources(std::uint32_t slot) const;
@@ -203,6 +203,8 @@ class LiveRelation : public LiveType {
         Entity target;
         std::uint32_t next;
     };
+    /// A copy of each pooled payload in the ranges; none if payloads are not pooled.
+    [[nodiscard]] std::vector<const void*> pooled_payloads(const Rewrite& rewrite) const;
     /// Whether nothing but payloads differs.
     [[nodiscard]] bool has_same_pairs(const Rewrite& rewrite) const;
     void overwrite_payloads(const Rewrite& rewrite);

@@ -241,9 +241,23 @@ void LiveRelation::overwrite_payloads(const Rewrite& rewrite) {
     }
 }
 
+std::vector<const void*> LiveRelation::pooled_payloads(const Rewrite& rewrite) const {
+    std::vector<const void*> copies;
+    if (!objects.pooled()) return copies;
+    for (const std::uint32_t index : rewrite.ranges) {
+        each_in_range(index, [&](const PairHead&, const std::byte* payload) {
+            copies.push_back(load_as<const void*>(payload));
+        });
+    }
+    return copies;
+}
+
 void LiveRelation::apply(const Rewrite& rewrite, Expired expired) {
+    const std::vector<const void*> replaced = pooled_payloads(rewrite);
     // Rebuilding moves payloads, which only a structural change may do.
     has_same_pairs(rewrite) ? overwrite_payloads(rewrite) : rebuild(rewrite);
+    for (const void* const& payload : pooled_payloads(rewrite)) PayloadPool::retain(&payload);
+    for (const void* const& payload : replaced) PayloadPool::release(&payload);
     pages_.accept(rewrite.wanted, expired);
     if (!objects.plan().normalises) return;
     for (const std::uint32_t index : rewrite.ranges) {
