@@ -1,3 +1,4 @@
+#include "formats/backlog.hpp"
 #include "formats/museum.hpp"
 #include "formats/swarm.hpp"
 
@@ -144,6 +145,7 @@ void write_files(const fs::path& folder) {
     write_merge(folder, first);
     write_journal(folder);
     swarm::write_files(folder);
+    backlog::write_journal(folder / "backlog.journal");
     stele::save_text(hashes + journal_hashes(folder / "run.journal"), folder / "hashes.txt")
         .value();
 

@@ -4,6 +4,7 @@ import struct
 import zstandard
 
 from sections import Page, Section, column_types, with_events
+from values import join_rows, split_rows
 from wire import Stream, require, used
 
 
@@ -57,7 +58,7 @@ class Delta:
     def apply(self, base, declarations):
         sections, rest = [], iter(base)
         while edit := self.number():
-            used.add(["drop", "change", "insert", "borrow"][edit - 1])
+            used.add(["drop", "change", "insert", "borrow", "splice"][edit - 1])
             if edit == 4:
                 section, column, index, page, nth = (self.number() for _ in range(5))
                 self.borrowed.append(base[section].columns[column][index][page].large[nth])
@@ -69,10 +70,17 @@ class Delta:
                 old = Section(kind, types, [{} for _ in column_types(kind, types)])
             else:
                 old = next(rest)
-            if edit != 1:
+            if edit == 5:
+                sections.append(old._replace(columns=[self.splice(old.columns[0], old.types[0].type)]))
+            elif edit != 1:
                 sections.append(old._replace(columns=[self.column(column, self.borrowed) for column in old.columns]))
         require(not self.directory.more() and next(self.pages, None) is None, "the directory's end")
         return sections + list(rest)
+
+    def splice(self, base, of):
+        new = split_rows(self.column({}, self.borrowed), of)
+        at, first, count = self.number(), self.number(), self.number()
+        return join_rows(new[:at] + split_rows(base, of)[first:first + count] + new[at:], of)
 
     def column(self, base, borrowed):
         column, index = dict(base), -1

@@ -3,6 +3,7 @@ import math
 import struct
 
 from header import CODES, Type
+from sections import Page
 from wire import Stream, require, used
 
 BYTE = Type("u8")
@@ -107,3 +108,26 @@ def read_column(column, of, by_slot=False, depth=0):
             require(not reader.tails.more() and not reader.large, "a page's end")
         require(cut(rows) == [page.count for page in pages], "where pages are cut")
     return items
+
+
+def split_rows(column, of):
+    """Each row of a column, with its tail and its large values."""
+    rows = []
+    for page in (page for _, pages in sorted(column.items()) for page in pages):
+        reader = PageReader(page, 0)
+        for at in range(0, len(page.rows), of.row):
+            row, start, large = page.rows[at:at + of.row], reader.tails.at, list(reader.large)
+            reader.value(of, row)
+            rows.append((row, page.tails[start:reader.tails.at], large[:len(large) - len(reader.large)]))
+    return rows
+
+
+def join_rows(rows, of):
+    """The reverse, for a column whose places are positions."""
+    column = {}
+    for first in range(0, len(rows), 1024):
+        rest = rows[first:first + 1024]
+        for count in cut([(place, len(row) + len(tail), row) for place, (row, tail, _) in enumerate(rest)]):
+            (own, tails, large), rest = zip(*rest[:count]), rest[count:]
+            column.setdefault(first // 1024, []).append(Page(count, of.row, b"".join(own), b"".join(tails), sum(large, [])))
+    return column

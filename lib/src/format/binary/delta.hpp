@@ -12,7 +12,8 @@
 namespace stele::detail {
 
 /// A `borrow` names a large value of the base that another range starts from. They come first.
-enum class SectionEdit : std::uint8_t { end, drop, change, insert, borrow };
+/// A `splice` keeps a stretch of a reader's events, and gives those around it.
+enum class SectionEdit : std::uint8_t { end, drop, change, insert, borrow, splice };
 
 enum class PageForm : std::uint8_t {
     /// The next page of the blocks.

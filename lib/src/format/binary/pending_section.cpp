@@ -51,8 +51,12 @@ const RangeRef& build_range(PendingRange& range) {
 } // namespace
 
 std::pair<std::vector<PendingLeaf>, PendingRange*> PendingColumn::take(std::uint32_t index) {
+    built.reset();
     std::shared_ptr<PendingRange>& range = changed[index];
-    if (range.use_count() == 1) return {std::exchange(range->leaves, {}), range.get()};
+    if (range.use_count() == 1) {
+        range->built = nullptr;
+        return {std::exchange(range->leaves, {}), range.get()};
+    }
     std::vector<PendingLeaf> old = range ? range->leaves : pending_leaves(base.range(index).get());
     range = std::make_shared<PendingRange>();
     return {std::move(old), range.get()};

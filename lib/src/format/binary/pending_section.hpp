@@ -36,7 +36,7 @@ struct PendingColumn {
 
 struct PendingSection {
     ShapeRef shape;
-    /// Null once it has changed.
+    /// Null once its columns have been edited. It has passed `check_column`.
     SectionRef unchanged{};
     std::vector<PendingColumn> columns{};
 

@@ -1,5 +1,7 @@
 #include "format/binary/delta.hpp"
 #include "format/binary/wire.hpp"
+#include "snapshot/pages/shifted_rows.hpp"
+#include "snapshot/validate/validate.hpp"
 
 #include <stele/text.hpp>
 
@@ -19,7 +21,8 @@ class DeltaReader {
   public:
     DeltaReader(const Schema& schema, Unpacked& blocks, const Limits& limits)
         : types_(SchemaAccess::entries(schema)), in_(blocks.directory), pages_(blocks.pages),
-          room_(limits.max_bytes), room_for_copies_(limits.max_bytes) {}
+          max_bytes_(limits.max_bytes), room_(limits.max_bytes),
+          room_for_copies_(limits.max_bytes) {}
 
     /// Whether it gave up for want of room.
     [[nodiscard]] bool overflowed() const { return overflowed_; }
@@ -35,14 +38,15 @@ class DeltaReader {
             std::ranges::move(base.first(count), std::back_inserter(out));
             base = base.subspan(count);
         };
-        SectionEdit edit = next(SectionEdit::borrow);
-        for (; edit == SectionEdit::borrow; edit = next(SectionEdit::borrow)) borrow(sections);
-        for (; edit != SectionEdit::end; edit = next(SectionEdit::insert)) {
+        SectionEdit edit = next(SectionEdit::splice);
+        for (; edit == SectionEdit::borrow; edit = next(SectionEdit::splice)) borrow(sections);
+        for (; edit != SectionEdit::end; edit = next(SectionEdit::splice)) {
             keep(in_.number(base.size()));
             if (edit == SectionEdit::insert) {
                 section(out.emplace_back(PendingSection{shape()}));
-            } else if (in_.require(!base.empty())) {
+            } else if (in_.require(!base.empty() && edit != SectionEdit::borrow)) {
                 if (edit == SectionEdit::change) section(out.emplace_back(std::move(base[0])));
+                if (edit == SectionEdit::splice) events(out.emplace_back(std::move(base[0])));
                 base = base.subspan(1);
             }
         }
@@ -97,6 +101,31 @@ class DeltaReader {
         for (PendingColumn& one : pending.columns) column(one, first_step(), 0);
         const auto holds = [](const PendingColumn& one) { return !one.changed.empty(); };
         in_.require(!is_new || std::ranges::any_of(pending.columns, holds));
+    }
+
+    /// Moving rows takes their tails apart, so their pages have to be checked first.
+    Column checked(const PendingColumn& pending, const Type& row) {
+        Column built = pending.build();
+        overflowed_ = overflowed_ || built.weight() > max_bytes_;
+        in_.require(!overflowed_ &&
+                    check_column(built, row, Keying::dense, pending.base) == nullptr);
+        return built;
+    }
+
+    void events(PendingSection& pending) {
+        const ShapeRef shape = pending.shape;
+        PendingColumn given;
+        column(given, first_step(), 0);
+        if (!in_.require(shape->kind == SectionKind::unread && shape->columns.size() == 1)) return;
+        const Type& row = shape->columns[0].row;
+        const Column around = checked(given, row);
+        Stretch kept{pending.unchanged != nullptr ? pending.unchanged->columns[0]
+                                                  : checked(pending.columns[0], row)};
+        const std::size_t at = in_.number(around.rows());
+        kept.first = in_.number(kept.column.rows());
+        kept.count = in_.number(kept.column.rows() - kept.first);
+        if (!in_.require(kept.count != 0)) return;
+        pending = {shape, make_section(shape, {splice(around, at, kept, row)})};
     }
 
     std::size_t first_step() { return in_.number(Column::max_ranges); }
@@ -212,6 +241,7 @@ class DeltaReader {
     WireReader in_;
     std::span<PageRef> pages_;
     std::vector<PendingColumnRef> borrowed_;
+    std::uint64_t max_bytes_;
     std::uint64_t room_;
     std::uint64_t room_for_copies_;
     std::uint64_t grown_ = 0;

@@ -1,5 +1,6 @@
 #include "format/binary/delta.hpp"
 #include "format/binary/wire.hpp"
+#include "snapshot/pages/shifted_rows.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,9 @@
 
 namespace stele::detail {
 namespace {
+
+/// The indices of an event's source and target.
+constexpr std::uint32_t event_words = 0b101;
 
 /// Picks, for each page or large value of a range, the old one to store it against: an equal one,
 /// or else the one after the last that was picked.
@@ -87,7 +91,9 @@ class MovedValueIndex {
         std::size_t section = 0;
         each_section(base_, state_, [&](const Section* before, const Section* after) {
             if (before == nullptr) return;
-            for (std::size_t i = 0; i < before->columns.size(); ++i) {
+            // Events keep their own large values as they move.
+            const bool events = before->shape->kind == SectionKind::unread;
+            for (std::size_t i = 0; !events && i < before->columns.size(); ++i) {
                 Column::each_change(before->columns[i], column_of(after, i),
                                     [&](std::uint32_t index, const Range* range, const Range*) {
                                         if (range != nullptr) list(section, i, index, *range);
@@ -120,10 +126,11 @@ class DeltaWriter {
         : schema_(*state.schema), moved_values_(base, state) {}
 
     void section(const Section* before, const Section* after) {
-        if (before != nullptr && after != nullptr && before->hash == after->hash) {
+        if (before != nullptr && after != nullptr && before->hash() == after->hash()) {
             ++unchanged_;
             return;
         }
+        if (before != nullptr && after != nullptr && splice_events(*before, *after)) return;
         put(after == nullptr    ? SectionEdit::drop
             : before == nullptr ? SectionEdit::insert
                                 : SectionEdit::change);
@@ -140,7 +147,7 @@ class DeltaWriter {
         }
         for (std::size_t i = 0; i < after->columns.size(); ++i) {
             const std::uint32_t words = shape.kind == SectionKind::pairs    ? 0b10101
-                                        : shape.kind == SectionKind::unread ? 0b101
+                                        : shape.kind == SectionKind::unread ? event_words
                                         : shape.columns[i].owner == nullptr ? 1
                                                                             : 0;
             column(column_of(before, i), after->columns[i], words);
@@ -157,6 +164,21 @@ class DeltaWriter {
   private:
     template <class T> void put(T number) {
         put_number(directory_, static_cast<std::uint64_t>(number));
+    }
+
+    /// False unless they are unread events, of which enough stay.
+    bool splice_events(const Section& before, const Section& after) {
+        if (after.shape->kind != SectionKind::unread) return false;
+        const Type& row = after.shape->columns[0].row;
+        const auto [first, count] = overlap_of(before.columns[0], after.columns[0], row);
+        if (count < least_overlap) return false;
+        put(SectionEdit::splice);
+        put(std::exchange(unchanged_, 0));
+        column({}, rows_around({after.columns[0], first[1], count}, row), event_words);
+        put(first[1]);
+        put(first[0]);
+        put(count);
+        return true;
     }
 
     void column(const Column& before, const Column& after, std::uint32_t words) {

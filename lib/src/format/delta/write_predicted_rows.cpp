@@ -59,7 +59,7 @@ std::vector<ChangedRange> changed_ranges(const State& base, const State& state) 
     std::size_t passed = 0;
     each_section(base, state, [&](const Section* before, const Section* after) {
         if (before != nullptr) ++passed;
-        if (before == nullptr || after == nullptr || before->hash == after->hash) return;
+        if (before == nullptr || after == nullptr || before->hash() == after->hash()) return;
         if (after->shape->kind == SectionKind::unread) return;
         std::set<std::uint32_t> indices;
         for (std::size_t i = 0; i < after->columns.size(); ++i) {

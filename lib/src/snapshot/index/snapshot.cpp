@@ -38,7 +38,7 @@ void each_page(const State& state, FunctionRef<void(const Page&)> visit) {
 
 Snapshot::Snapshot() : Snapshot(make_snapshot(std::make_shared<const Schema>(), {})) {}
 
-std::uint64_t Snapshot::hash() const { return state_->hash; }
+std::uint64_t Snapshot::hash() const { return state_->hash(); }
 std::size_t Snapshot::size() const { return state_->size; }
 const Schema& Snapshot::schema() const { return *state_->schema; }
 

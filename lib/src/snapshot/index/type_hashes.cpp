@@ -61,7 +61,7 @@ TypeHashes Snapshot::type_hashes() const {
     for (const SectionRef& section : state_->sections) {
         const Shape& shape = *section->shape;
         if (shape.kind > SectionKind::table) {
-            by_type[{shape.types[0]->role, shape.types[0]->name}] = section->hash;
+            by_type[{shape.types[0]->role, shape.types[0]->name}] = section->hash();
             continue;
         }
         hashes.layout = hash_words(std::array{hashes.layout, section->columns[0].hash()});

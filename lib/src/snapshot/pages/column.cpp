@@ -144,25 +144,27 @@ std::vector<const Column*> large_values(const Range* range) {
     return found;
 }
 
-std::uint64_t Column::hash() const { return empty() ? 0 : root_->hash; }
-std::size_t Column::rows() const { return empty() ? 0 : root_->rows; }
-std::size_t Column::bytes() const { return empty() ? 0 : root_->bytes; }
+const Node& Column::totals() const { return deferred() == nullptr ? *root_ : deferred()->totals(); }
 
-std::uint64_t Column::weight() const { return empty() ? 0 : root_->weight; }
+std::uint64_t Column::hash() const { return empty() ? 0 : totals().hash; }
+std::size_t Column::rows() const { return empty() ? 0 : root_->rows; }
+std::size_t Column::bytes() const { return empty() ? 0 : totals().bytes; }
+
+std::uint64_t Column::weight() const { return empty() ? 0 : totals().weight; }
 
 std::uint32_t Column::range_end() const {
     if (empty()) return 0;
     std::uint32_t last = 0;
-    for (const Node* node = root_.get(); node->height != 0; node = node->children.back().get()) {
+    for (const Node* node = root().get(); node->height != 0; node = node->children.back().get()) {
         last += static_cast<std::uint32_t>(node->children.size() - 1) * span_of(node->height - 1);
     }
     return last + 1;
 }
 
 const RangeRef& Column::range(std::size_t index) const {
-    if (index >= span_of(height_of(root_))) return no_range;
-    const RangeRef* node = &root_;
-    for (unsigned height = height_of(root_); height != 0; --height) {
+    const RangeRef* node = &root();
+    if (index >= span_of(height_of(*node))) return no_range;
+    for (unsigned height = height_of(*node); height != 0; --height) {
         node = &child(*node, height, index / span_of(height - 1) % fan_out);
     }
     return *node;
@@ -170,20 +172,20 @@ const RangeRef& Column::range(std::size_t index) const {
 
 Column Column::with(std::span<const Update> updates) const {
     if (updates.empty()) return *this;
-    unsigned height = height_of(root_);
+    unsigned height = height_of(root());
     while (updates.back().index >= span_of(height)) ++height;
-    RangeRef root = update(root_, height, 0, updates);
-    while (root != nullptr && root->children.size() == 1) root = RangeRef(root->children[0]);
-    return root != nullptr && root->hash == hash() ? *this : Column(std::move(root));
+    RangeRef top = update(root(), height, 0, updates);
+    while (top != nullptr && top->children.size() == 1) top = RangeRef(top->children[0]);
+    return top != nullptr && top->hash == hash() ? *this : Column(std::move(top));
 }
 
 void Column::each_change(const Column& before, const Column& after, VisitChange visit) {
-    compare(before.root_, after.root_, std::max(height_of(before.root_), height_of(after.root_)), 0,
-            visit);
+    compare(before.root(), after.root(),
+            std::max(height_of(before.root()), height_of(after.root())), 0, visit);
 }
 
 std::size_t Column::next_change(const Column& a, const Column& b, std::size_t from) {
-    return first_change(a.root_, b.root_, std::max(height_of(a.root_), height_of(b.root_)), 0,
+    return first_change(a.root(), b.root(), std::max(height_of(a.root()), height_of(b.root())), 0,
                         from);
 }
 

@@ -55,6 +55,7 @@ PageRef make_page(std::size_t rows, std::size_t stride, std::size_t size,
 PageRef borrow_page(ByteView rows, std::size_t stride);
 
 struct Node;
+struct Deferred;
 /// A node of height 0.
 using Range = Node;
 using RangeRef = std::shared_ptr<const Node>;
@@ -76,7 +77,9 @@ class Column {
     Column() = default;
     explicit Column(RangeRef root) : root_(std::move(root)) {}
 
-    [[nodiscard]] const RangeRef& root() const { return root_; }
+    [[nodiscard]] inline const RangeRef& root() const;
+    /// Null unless its tree is made only when it is asked for.
+    [[nodiscard]] inline const Deferred* deferred() const;
     [[nodiscard]] bool empty() const { return root_ == nullptr; }
     /// Zero when empty.
     [[nodiscard]] std::uint64_t hash() const;
@@ -102,6 +105,8 @@ class Column {
     static std::size_t next_change(const Column& a, const Column& b, std::size_t from);
 
   private:
+    [[nodiscard]] const Node& totals() const;
+
     RangeRef root_;
 };
 
@@ -120,11 +125,29 @@ struct Node {
     std::size_t bytes = 0;
     std::uint64_t weight = 0;
     unsigned height = 0;
+    /// Whether it is a `Deferred`.
+    bool deferred = false;
     /// Of a branch. The last is never null.
     std::vector<RangeRef> children;
     /// Of a range.
     std::vector<Leaf> leaves;
 };
+
+/// Stands in a `Column` for a root that has yet to be made, and has only its `rows`. See
+/// shifted_rows.hpp. Any thread can call its functions.
+struct Deferred : Node {
+    virtual ~Deferred() = default;
+    [[nodiscard]] virtual const RangeRef& root() const = 0;
+    /// The root's hash and sums, without its children or leaves.
+    [[nodiscard]] virtual const Node& totals() const = 0;
+};
+
+const Deferred* Column::deferred() const {
+    return root_ != nullptr && root_->deferred ? static_cast<const Deferred*>(root_.get())
+                                               : nullptr;
+}
+
+const RangeRef& Column::root() const { return deferred() == nullptr ? root_ : deferred()->root(); }
 
 /// Null when there are no leaves.
 RangeRef make_range(std::vector<Leaf> leaves);

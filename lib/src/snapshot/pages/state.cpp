@@ -119,10 +119,25 @@ bool comes_before(const Shape& a, const Shape& b) {
 
 SectionRef make_section(ShapeRef shape, std::vector<Column> columns) {
     if (std::ranges::all_of(columns, &Column::empty)) return nullptr;
+    Section section{std::move(shape), std::move(columns)};
+    if (section.columns[0].deferred() == nullptr) section.known_hash = section.find_hash();
+    return std::make_shared<const Section>(std::move(section));
+}
+
+std::uint64_t Section::find_hash() const {
     Words words{shape->hash};
     for (const Column& column : columns) words.push_back(column.hash());
-    return std::make_shared<const Section>(
-        Section{std::move(shape), std::move(columns), hash_words(words)});
+    return hash_words(words);
+}
+
+std::uint64_t State::hash() const {
+    std::call_once(hashed, [&] {
+        Words words;
+        words.reserve(sections.size());
+        for (const SectionRef& section : sections) words.push_back(section->hash());
+        known_hash = hash_words(words);
+    });
+    return known_hash;
 }
 
 const Section* State::find(SectionKind kind, std::string_view name) const {
@@ -142,13 +157,9 @@ Snapshot make_snapshot(std::shared_ptr<const Schema> schema, std::vector<Section
     };
     if (!std::ranges::is_sorted(sections, before)) std::ranges::sort(sections, before);
     auto state = std::make_shared<State>();
-    Words words;
-    words.reserve(sections.size());
     for (const SectionRef& section : sections) {
-        words.push_back(section->hash);
         if (section->shape->is_main_table()) state->size += section->rows();
     }
-    state->hash = hash_words(words);
     state->schema = std::move(schema);
     state->sections = std::move(sections);
     return SnapshotAccess::wrap(std::move(state));

@@ -94,8 +94,11 @@ bool comes_before(const Shape& a, const Shape& b);
 struct Section {
     ShapeRef shape;
     std::vector<Column> columns;
-    std::uint64_t hash = 0;
+    /// 0 if the hash is left until it is asked for, as that of a deferred column is.
+    std::uint64_t known_hash = 0;
 
+    [[nodiscard]] std::uint64_t hash() const { return known_hash != 0 ? known_hash : find_hash(); }
+    [[nodiscard]] std::uint64_t find_hash() const;
     [[nodiscard]] std::size_t rows() const { return columns[0].rows(); }
 };
 using SectionRef = std::shared_ptr<const Section>;
@@ -113,8 +116,10 @@ class SnapshotIndex;
 struct State {
     std::shared_ptr<const Schema> schema;
     std::vector<SectionRef> sections;
-    std::uint64_t hash = 0;
     std::size_t size = 0;
+
+    /// The first call works it out.
+    [[nodiscard]] std::uint64_t hash() const;
 
     /// Of a relation, resource or reader. Null when there is no such section.
     [[nodiscard]] const Section* find(const Declaration& type) const {
@@ -122,6 +127,8 @@ struct State {
     }
     [[nodiscard]] const Section* find(SectionKind kind, std::string_view name = {}) const;
 
+    mutable std::once_flag hashed;
+    mutable std::uint64_t known_hash = 0;
     mutable std::once_flag indexed;
     mutable std::shared_ptr<const SnapshotIndex> index;
 };

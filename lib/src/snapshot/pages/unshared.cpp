@@ -1,3 +1,4 @@
+#include "snapshot/pages/shifted_rows.hpp"
 #include "snapshot/pages/state.hpp"
 
 namespace stele::detail {
@@ -39,8 +40,9 @@ std::uint64_t unshared_bytes(const Snapshot& snapshot, const Snapshot& held) {
     each_section(state_of(held), state, [&](const Section* twin, const Section* section) {
         if (section == nullptr || section == twin) return;
         for (std::size_t i = 0; i < section->columns.size(); ++i) {
-            const Node* other = twin == nullptr ? nullptr : twin->columns[i].root().get();
-            bytes = add_weights(bytes, unshared_below(section->columns[i].root().get(), other));
+            const Column own = source_of(section->columns[i]).column;
+            const Column other = source_of(column_of(twin, i)).column;
+            bytes = add_weights(bytes, unshared_below(own.root().get(), other.root().get()));
         }
     });
     if (&snapshot.metadata() != &held.metadata()) {

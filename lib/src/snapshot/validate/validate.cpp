@@ -1,6 +1,7 @@
 #include "snapshot/validate/validate.hpp"
 
 #include "schema/event_row.hpp"
+#include "snapshot/pages/shifted_rows.hpp"
 
 #include <algorithm>
 
@@ -26,15 +27,13 @@ bool well_formed(const Shape& shape) {
     return true;
 }
 
-const char* check_events(const Section& section, const Section* known) {
-    const Type& type = section.shape->columns[0].row;
+const char* check_events(const Column& events, const Type& type, const Column& known) {
     const char* problem = nullptr;
-    Column::each_change(column_of(known), section.columns[0],
-                        [&](std::uint32_t, const Range*, const Range* range) {
-                            for (const Cell cell : cells_of(range, type)) {
-                                if (problem == nullptr) problem = event_problem(type, cell.row);
-                            }
-                        });
+    Column::each_change(known, events, [&](std::uint32_t, const Range*, const Range* range) {
+        for (const Cell cell : cells_of(range, type)) {
+            if (problem == nullptr) problem = event_problem(type, cell.row);
+        }
+    });
     return problem;
 }
 
@@ -45,13 +44,15 @@ Result<void> check_section(const Section& section, const Section* known) {
     }
     const std::size_t rows = shape.kind == SectionKind::resource ? 1 : section.rows();
     for (std::size_t i = 0; i < shape.columns.size(); ++i) {
-        const Column& column = section.columns[i];
+        // A suffix is made of the rows of its source, by the code that makes all pages.
+        const Column column = source_of(section.columns[i]).column;
+        const Column passed = source_of(column_of(known, i)).column;
         const char* problem =
-            column.rows() != rows
+            section.columns[i].rows() != rows
                 ? "a column has the wrong number of rows"
-                : check_column(column, shape.columns[i].row, shape.keying(), column_of(known, i));
+                : check_column(column, shape.columns[i].row, shape.keying(), passed);
         if (problem == nullptr && shape.kind == SectionKind::unread) {
-            problem = check_events(section, known);
+            problem = check_events(column, shape.columns[i].row, passed);
         }
         if (problem != nullptr) {
             return invalid(i == 0 ? "" : shape.columns[i].owner->name + " in ", shape.label(), ": ",
@@ -88,7 +89,7 @@ Result<void> check_sections(const State& state, const State& known) {
     Result<void> outcome;
     each_section(known, state, [&](const Section* before, const Section* after) {
         if (!outcome || after == nullptr) return;
-        if (before == nullptr || before->hash != after->hash) {
+        if (before == nullptr || before->hash() != after->hash()) {
             outcome = check_section(*after, before);
         }
     });

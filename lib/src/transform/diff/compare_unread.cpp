@@ -1,3 +1,4 @@
+#include "snapshot/pages/shifted_rows.hpp"
 #include "snapshot/pages/values.hpp"
 #include "transform/diff/compare.hpp"
 
@@ -5,35 +6,48 @@
 #include <array>
 
 namespace stele::detail {
+namespace {
+
+std::vector<Value> events_between(const Section* section, std::size_t first, std::size_t end) {
+    std::vector<Value> events;
+    if (section == nullptr) return events;
+    const Type& type = section->shape->columns[0].row;
+    RowFinder rows(section->columns[0], type);
+    for (std::size_t i = first; i < end; ++i) events.push_back(read_value(type, rows[i]));
+    return events;
+}
+
+} // namespace
 
 void compare_unread(const State& before, const State& after, const std::string& reader,
                     std::vector<Change>& out) {
     const std::array sections{before.find(SectionKind::unread, reader),
                               after.find(SectionKind::unread, reader)};
-    std::size_t first_range =
-        Column::next_change(column_of(sections[0]), column_of(sections[1]), 0);
+    Overlap shared;
     // Under another type, equal bytes may mean something else.
     if (sections[0] != nullptr && sections[1] != nullptr &&
-        sections[0]->shape->hash != sections[1]->shape->hash) {
-        first_range = 0;
+        sections[0]->shape->hash == sections[1]->shape->hash) {
+        shared = overlap_of(sections[0]->columns[0], sections[1]->columns[0],
+                            sections[0]->shape->columns[0].row);
     }
 
     std::array<std::vector<Value>, 2> events;
     for (std::size_t side = 0; side < 2; ++side) {
-        const Column rows = column_of(sections[side]);
-        for (std::size_t index = first_range; index < rows.range_end(); ++index) {
-            const Type& type = sections[side]->shape->columns[0].row;
-            for (const Cell cell : cells_of(rows.range(index).get(), type)) {
-                events[side].push_back(read_value(type, cell));
-            }
-        }
+        events[side] = events_between(sections[side], shared.first[side] + shared.count,
+                                      column_of(sections[side]).rows());
     }
-    if (events[0] == events[1]) return;
+    if (events[0] == events[1] && shared.first[0] == shared.first[1]) return;
     const auto common = std::ranges::mismatch(events[0], events[1]).in1 - events[0].begin();
     const auto rest = [&](std::size_t side) {
+        const std::size_t first = shared.first[side];
         events[side].erase(events[side].begin(), events[side].begin() + common);
-        return Value::object({{"from", first_range * page_rows + static_cast<std::size_t>(common)},
-                              {"events", Value::list(std::move(events[side]))}});
+        std::vector<Value::Member> members{
+            {"from", first + shared.count + static_cast<std::size_t>(common)}};
+        members.emplace_back("events", Value::list(std::move(events[side])));
+        if (first != 0) {
+            members.emplace_back("oldest", Value::list(events_between(sections[side], 0, first)));
+        }
+        return Value::object(std::move(members));
     };
     out.push_back({.op = Op::layout,
                    .role = Role::reader,

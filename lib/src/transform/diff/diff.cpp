@@ -15,7 +15,7 @@ void compare_resource(const State& before, const State& after, const std::string
                       std::vector<Change>& out) {
     const Section* a = before.find(SectionKind::resource, name);
     const Section* b = after.find(SectionKind::resource, name);
-    if (a != nullptr && b != nullptr && a->hash == b->hash) return;
+    if (a != nullptr && b != nullptr && a->hash() == b->hash()) return;
     const Type no_fields;
     const auto value = [&](const Section* section) {
         if (section == nullptr) return Typed{no_fields, {}};

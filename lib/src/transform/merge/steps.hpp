@@ -42,7 +42,7 @@ struct MergeState {
     [[nodiscard]] bool keeps_ours(const Declaration& type) const {
         const auto hashes = worlds.map([&](const Snapshot& world) {
             const Section* section = state_of(world).find(type);
-            return section == nullptr ? 0 : section->hash;
+            return section == nullptr ? 0 : section->hash();
         });
         const Declaration* own = worlds.ours.schema().find(type.role, type.name);
         return hashes.theirs == hashes.base && own != nullptr && *own == type &&

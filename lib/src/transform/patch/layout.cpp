@@ -149,8 +149,8 @@ Result<void> patch_unread(Editor& editor, const std::string& reader, const Chang
         from == nullptr ? std::vector<Value>() : editor.base().unread(reader);
     if (change != nullptr) {
         const auto tail_of = [](const Declaration* type) {
-            return Type::structure({{"from", TypeKind::u64},
-                                    {"events", Type::list(type == nullptr ? Type() : type->type)}});
+            const Type list = Type::list(type == nullptr ? Type() : type->type);
+            return Type::structure({{"from", TypeKind::u64}, {"events", list}, {"oldest", list}});
         };
         const auto sides = sides_of(editor, *change, tail_of(from), tail_of(to));
         if (!sides && (from == nullptr || to == nullptr)) {
@@ -158,12 +158,17 @@ Result<void> patch_unread(Editor& editor, const std::string& reader, const Chang
         }
         STELE_TRY(sides);
         const std::uint64_t kept = (*sides)[0]["from"].as_uint();
-        if (kept > events.size() ||
+        const auto read = (*sides)[0]["oldest"].items();
+        if (kept > events.size() || read.size() > kept ||
+            !std::ranges::equal(std::span(events).first(read.size()), read) ||
             !std::ranges::equal(std::span(events).subspan(kept), (*sides)[0]["events"].items())) {
             return mismatch("the unread events of ", printable(reader),
                             " are not those that the diff expects");
         }
         events.resize(kept);
+        events.erase(events.begin(), events.begin() + std::ssize(read));
+        const auto oldest = (*sides)[1]["oldest"].items();
+        events.insert(events.begin(), oldest.begin(), oldest.end());
         std::ranges::copy((*sides)[1]["events"].items(), std::back_inserter(events));
     }
     if (to == nullptr) return {};

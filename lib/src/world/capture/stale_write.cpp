@@ -44,7 +44,7 @@ Result<void> find_stale_write(const Snapshot& tracked, const Snapshot& compared)
     if (tracked.hash() == compared.hash()) return {};
     std::string place;
     each_section(state_of(tracked), state_of(compared), [&](const Section* a, const Section* b) {
-        if (place.empty() && (a == nullptr || b == nullptr || a->hash != b->hash)) {
+        if (place.empty() && (a == nullptr || b == nullptr || a->hash() != b->hash())) {
             place = place_of_write(a, b);
         }
     });

@@ -1,5 +1,8 @@
 // One reader's unread events. Each reader has a log of its own, so that neither its pages nor its
 // memory depend on how far another has read.
+//
+// The events of a long log stay in the pages that first held them, and a snapshot gets a suffix of
+// those: see shifted_rows.hpp. They are written again once half of the pages have been read.
 #pragma once
 
 #include "world/events/event_log.hpp"
@@ -18,7 +21,8 @@ class LiveReader : public LiveType {
 
     void push(const EventLog::Entry& entry) { log_.push(entry); }
     EventLog::Entry pop() {
-        unchanged_ = 0;
+        ++read_;
+        if (unchanged_ != 0) --unchanged_;
         return log_.pop();
     }
 
@@ -26,9 +30,12 @@ class LiveReader : public LiveType {
 
     struct Rewrite {
         Column wanted{};
-        /// How many of the first events stay, and what follows them.
+        /// How many of the first events go, and how many of the next stay.
+        std::size_t dropped = 0;
         std::size_t kept = 0;
-        EventLog rest{};
+        /// What comes on either side of those.
+        EventLog before{};
+        EventLog after{};
     };
     Result<Rewrite> prepare(const Column& wanted, Loader& loader) const;
     void apply(const Rewrite& rewrite);
@@ -50,10 +57,19 @@ class LiveReader : public LiveType {
     const LiveType* relation = nullptr;
 
   private:
+    /// `previous` with the log in its rows from `first` on. The first `trusted` events are there.
+    [[nodiscard]] Column write_events(const Saver& saver, const Column& previous, std::size_t first,
+                                      std::size_t trusted) const;
+    Result<EventLog> load_events(const Column& column, std::size_t first, std::size_t end,
+                                 Loader& loader) const;
+
     EventLog log_;
     ShapeRef shape_;
-    SectionRef captured_;
+    /// What was last captured or restored, and its section if that is known.
     Column base_;
+    SectionRef captured_;
+    /// How many events have been read since.
+    std::size_t read_ = 0;
     std::size_t unchanged_ = 0;
 };
 

@@ -1,0 +1,11 @@
+// A game whose reader is far behind.
+#pragma once
+
+#include <stele/stele.hpp>
+
+namespace test::backlog {
+
+/// Its ticks read, add and take back events, some of which have tails and large values.
+void write_journal(const std::filesystem::path& path);
+
+} // namespace test::backlog
