@@ -41,13 +41,12 @@ void compare_unread(const State& before, const State& after, const std::string& 
     const auto rest = [&](std::size_t side) {
         const std::size_t first = shared.first[side];
         events[side].erase(events[side].begin(), events[side].begin() + common);
-        std::vector<Value::Member> members{
-            {"from", first + shared.count + static_cast<std::size_t>(common)}};
-        members.emplace_back("events", Value::list(std::move(events[side])));
-        if (first != 0) {
-            members.emplace_back("oldest", Value::list(events_between(sections[side], 0, first)));
-        }
-        return Value::object(std::move(members));
+        const std::size_t from = first + shared.count + static_cast<std::size_t>(common);
+        const Value newest = Value::list(std::move(events[side]));
+        if (first == 0) return Value::object({{"from", from}, {"events", newest}});
+        return Value::object({{"from", from},
+                              {"events", newest},
+                              {"oldest", Value::list(events_between(sections[side], 0, first))}});
     };
     out.push_back({.op = Op::layout,
                    .role = Role::reader,
