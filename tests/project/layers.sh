@@ -20,7 +20,7 @@ declare -A part_of=([snapshot/pages/avx2]=snapshot/pages [store/native]=store [v
 # The public headers of each layer. Any of its folders may include them.
 declare -A public=(
     [base]="entity jobs result text version detail/build detail/function_ref detail/hints detail/large detail/memory
-        detail/slot_array"
+        detail/slot_array detail/sparse_records"
     [schema]="adapter fields glm limits paged schema tick type value detail/aggregate detail/bind detail/binding
         detail/bind_adapted detail/bind_listed detail/savable
         detail/class_layout detail/construct detail/containers detail/key_path detail/listing detail/maps

@@ -4,11 +4,13 @@
 #include <new>
 
 namespace {
+thread_local std::size_t bytes_allocated = 0;
 thread_local std::size_t allocations_made = 0;
 thread_local std::size_t largest_allocation = 0;
 thread_local std::size_t bytes_held = 0;
 
 void note_allocation(std::size_t size) {
+    bytes_allocated += size;
     ++allocations_made;
     if (size > largest_allocation) largest_allocation = size;
 }
@@ -78,6 +80,12 @@ std::size_t test::allocations_in(stele::detail::FunctionRef<void()> action) {
     const std::size_t before = allocations_made;
     action();
     return allocations_made - before;
+}
+
+std::size_t test::bytes_allocated_in(stele::detail::FunctionRef<void()> action) {
+    const std::size_t before = bytes_allocated;
+    action();
+    return bytes_allocated - before;
 }
 
 std::size_t test::largest_allocation_in(stele::detail::FunctionRef<void()> action) {

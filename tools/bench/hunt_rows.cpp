@@ -232,7 +232,7 @@ template <class Played> Sample play_on(Played& game) {
 } // namespace
 
 Rows hunt_rows() {
-    return {{"Predator and prey tick", "EnTT", 1, [](const Setup& setup) {
+    return {{"Predator and prey tick", "EnTT", 0.9, [](const Setup& setup) {
                  OurGame ours;
                  PeerGame peer;
                  return compare(

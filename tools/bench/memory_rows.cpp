@@ -48,7 +48,7 @@ Measured while_saving(const Setup& setup) {
 
 Rows memory_rows() {
     return {
-        {"Memory of the live world", "EnTT", 1.1,
+        {"Memory of the live world", "EnTT", 0.9,
          [](const Setup& setup) { return live_world(setup, false); }, Unit::bytes},
         {"Memory with a snapshot held", "EnTT", 0,
          [](const Setup& setup) { return live_world(setup, true); }, Unit::bytes},

@@ -14,7 +14,7 @@ template <class... Ts> std::uint64_t digest_components(const stele::World& world
 
 } // namespace
 
-stele::Schema reference_schema(const std::string& aspect) {
+stele::Schema reference_schema(const std::string& aspect, const std::string& likes_aspect) {
     stele::Schema schema;
     schema.component<Position>("Position");
     schema.component<Velocity>("Velocity");
@@ -24,12 +24,13 @@ stele::Schema reference_schema(const std::string& aspect) {
     schema.component<Burning>("Burning", {.aspect = aspect});
     schema.relation<ChildOf>("ChildOf",
                              {.exclusive = true, .on_target_despawn = stele::Cleanup::cascade});
-    schema.relation<Likes>("Likes");
+    schema.relation<Likes>("Likes", {.aspect = likes_aspect});
     return schema;
 }
 
-Ours::Ours(std::size_t entities, bool with_likes, const std::string& aspect)
-    : world(reference_schema(aspect)), ids(entities) {
+Ours::Ours(std::size_t entities, bool with_likes, const std::string& aspect,
+           const std::string& likes_aspect)
+    : world(reference_schema(aspect, likes_aspect)), ids(entities) {
     for (std::size_t i = 0; i < entities; ++i) {
         if (has_parent(i)) {
             ids[i] = world.spawn(position_of(i), stele::PairTo<ChildOf>(ids[parent_of(i)]));

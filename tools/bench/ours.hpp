@@ -9,11 +9,13 @@ namespace bench {
 
 inline std::size_t number(stele::Entity entity) { return entity.index() - 1; }
 
-/// `Burning` is in the aspect given.
-stele::Schema reference_schema(const std::string& aspect = "");
+/// `Burning` and `Likes` are in the aspects given.
+stele::Schema reference_schema(const std::string& aspect = "",
+                               const std::string& likes_aspect = "");
 
 struct Ours {
-    explicit Ours(std::size_t entities, bool with_likes = true, const std::string& aspect = "");
+    explicit Ours(std::size_t entities, bool with_likes = true, const std::string& aspect = "",
+                  const std::string& likes_aspect = "");
 
     stele::World world;
     /// By number.

@@ -8,11 +8,11 @@ namespace bench {
 namespace {
 
 Measured change(const Setup& setup, bool with_likes, const std::function<void(Ours&)>& ours,
-                const std::function<void(Peer&)>& theirs) {
+                const std::function<void(Peer&)>& theirs, const std::string& likes_aspect = "") {
     return compare(
         setup,
         [&] {
-            Ours side(setup.entities, with_likes);
+            Ours side(setup.entities, with_likes, "", likes_aspect);
             return Sample{time([&] { ours(side); }), digest(side.world)};
         },
         [&] {
@@ -25,12 +25,20 @@ Measured change(const Setup& setup, bool with_likes, const std::function<void(Ou
 stele::Entity our_handle(std::size_t i) { return {static_cast<std::uint32_t>(i + 1), 0}; }
 Id their_handle(std::size_t i) { return static_cast<Id>(i); }
 
-Measured add_pairs(const Setup& setup) {
+enum class Calls : std::uint8_t { one_at_a_time, one_for_all };
+
+Measured add_pairs(const Setup& setup, Calls calls, const std::string& aspect) {
     const std::vector<Liking> pairs = likings(setup.entities);
+    std::vector<stele::PairWithPayload<Likes>> all;
+    all.reserve(pairs.size());
+    for (const auto& [source, target, amount] : pairs) {
+        all.push_back({our_handle(source), our_handle(target), {amount}});
+    }
     return change(
         setup, false,
         [&](Ours& ours) {
             auto likes = ours.world.relation<Likes>();
+            if (calls == Calls::one_for_all) return void(likes.add_many(all));
             for (const auto& [source, target, amount] : pairs) {
                 likes.add(our_handle(source), our_handle(target), {amount});
             }
@@ -39,15 +47,21 @@ Measured add_pairs(const Setup& setup) {
             for (const auto& [source, target, amount] : pairs) {
                 peer.like(their_handle(source), their_handle(target), amount);
             }
-        });
+        },
+        aspect);
 }
 
-Measured remove_pairs(const Setup& setup) {
+Measured remove_pairs(const Setup& setup, Calls calls, const std::string& aspect) {
     const std::vector<Liking> pairs = likings(setup.entities);
+    std::vector<stele::PairEnds> all;
+    all.reserve(pairs.size());
+    for (const Liking& pair : pairs)
+        all.push_back({our_handle(pair.source), our_handle(pair.target)});
     return change(
         setup, true,
         [&](Ours& ours) {
             auto likes = ours.world.relation<Likes>();
+            if (calls == Calls::one_for_all) return void(likes.remove_many(all));
             for (const Liking& pair : pairs) {
                 likes.remove(our_handle(pair.source), our_handle(pair.target));
             }
@@ -56,7 +70,8 @@ Measured remove_pairs(const Setup& setup) {
             for (const Liking& pair : pairs) {
                 peer.unlike(their_handle(pair.source), their_handle(pair.target));
             }
-        });
+        },
+        aspect);
 }
 
 /// Every fifth child goes to a random root.
@@ -96,14 +111,39 @@ Measured cascade(const Setup& setup) {
         [&](Peer& peer) { peer.destroy_trees(their_roots); });
 }
 
+/// A million slots, and a relation with one pair for each thousand of them.
+Measured lone_pairs(const Setup& setup) {
+    keep_freed_memory(false);
+    stele::World world(reference_schema());
+    const std::vector<stele::Entity> ids = world.spawn_many(setup.entities);
+    auto likes = world.relation<Likes>();
+    likes.add(ids[0], ids[1], {1});
+    const double before = resident_bytes();
+    for (std::size_t i = 1000; i < ids.size(); i += 1000) likes.add(ids[i], ids[i - 500], {1});
+    return {resident_bytes() - before};
+}
+
 } // namespace
 
 Rows pair_rows() {
+    const auto with = [](auto measure, Calls calls, const char* aspect) {
+        return [=](const Setup& setup) { return measure(setup, calls, aspect); };
+    };
+    const Calls singly = Calls::one_at_a_time;
+    const Calls together = Calls::one_for_all;
+    const char* own = "likes";
     return {
-        {"Add pairs", "EnTT", 1 / 1.5, add_pairs},
-        {"Remove pairs", "EnTT", 1 / 1.5, remove_pairs},
-        {"Re-parent", "EnTT", 1 / 1.5, reparent},
-        {"Cascade over half the world", "EnTT", 1 / 2.0, cascade},
+        {"Add pairs", "EnTT", 0.9, with(add_pairs, singly, "")},
+        {"Add pairs, own aspect", "EnTT", 0.9, with(add_pairs, singly, own)},
+        {"Add pairs in one call", "EnTT", 0.5, with(add_pairs, together, "")},
+        {"Add pairs in one call, own aspect", "EnTT", 0.5, with(add_pairs, together, own)},
+        {"Remove pairs", "EnTT", 1, with(remove_pairs, singly, "")},
+        {"Remove pairs, own aspect", "EnTT", 1, with(remove_pairs, singly, own)},
+        {"Remove pairs in one call", "EnTT", 0.5, with(remove_pairs, together, "")},
+        {"Remove pairs in one call, own aspect", "EnTT", 0.5, with(remove_pairs, together, own)},
+        {"Re-parent", "EnTT", 0.67, reparent},
+        {"Cascade over half the world", "EnTT", 0.5, cascade},
+        {"Growth: pairs with no other near them", "", 0, lone_pairs, Unit::bytes},
     };
 }
 

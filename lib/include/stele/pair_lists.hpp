@@ -52,7 +52,13 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
         reference operator*() const { return *operator->(); }
         reference operator[](difference_type steps) const { return *(*this + steps); }
         // NOLINTEND(readability-const-return-type)
-        T* operator->() const { return items_of(watched_.list) + position_; }
+        T* operator->() const {
+            if constexpr (!OfPayloads) {
+                // A change to another list may have moved this one's targets.
+                if (watched_.may_have_changed()) return &current_;
+            }
+            return items_of(watched_.list) + position_;
+        }
 
         Iterator& operator+=(difference_type steps) {
             if (watched_.may_have_changed()) [[unlikely]] {
@@ -92,7 +98,8 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
         }
         void move_to(difference_type position) {
             position_ = position;
-            const bool inside = static_cast<std::size_t>(position) < watched_.list.size;
+            const bool inside = static_cast<std::size_t>(position) < watched_.list.size &&
+                                !watched_.may_have_changed();
             current_ = inside ? watched_.list.targets[position] : Entity();
         }
 

@@ -25,6 +25,19 @@ struct Placement {
     std::optional<std::size_t> in_sources{};
 };
 
+/// A pair, for the calls that take many.
+struct PairEnds {
+    Entity source;
+    Entity target;
+};
+
+/// The same with its payload.
+template <class R> struct PairWithPayload {
+    Entity source;
+    Entity target;
+    R payload;
+};
+
 namespace detail {
 struct PairRequest {
     Entity source;
@@ -33,8 +46,22 @@ struct PairRequest {
     const Placement* placement = nullptr;
 };
 
+/// An array of `PairEnds` or `PairWithPayload`, by the members of its first element.
+struct PairArray {
+    const Entity* source = nullptr;
+    const Entity* target = nullptr;
+    /// Null for a tag.
+    const void* payload = nullptr;
+    std::size_t stride = 0;
+    std::size_t size = 0;
+};
+
 /// What can be done to any relation, whatever its payload.
 struct PairWriter {
+    /// `put` with no overwriting and no placement. Its arguments pass in registers.
+    Outcome add(Entity source, Entity target, const void* payload) const;
+    [[nodiscard]] std::size_t add_many(const PairArray& pairs) const;
+    [[nodiscard]] std::size_t remove_many(std::span<const PairEnds> pairs) const;
     Outcome put(const PairRequest& request, const void* payload) const;
     /// A null payload is that of a tag.
     Outcome put_value(const PairRequest& request, const Value* payload) const;
@@ -139,7 +166,32 @@ template <class R> class Relation : public RelationView {
         return write({source, target, false, &placement}, payload);
     }
 
+    /// As `add` for each pair in turn, but quicker. Returns how many were added, not counting
+    /// those that are queued. The array must not move or change meanwhile.
+    std::size_t add_many(std::span<const PairEnds> pairs) {
+        static_assert(tag || dynamic, "stele: this relation has a payload; pass one");
+        if (pairs.empty()) return 0;
+        return writer().add_many(
+            {&pairs[0].source, &pairs[0].target, nullptr, sizeof(PairEnds), pairs.size()});
+    }
+    std::size_t add_many(std::span<const PairWithPayload<Payload>> pairs) {
+        static_assert(!tag, "stele: this relation is a tag and has no payload");
+        if constexpr (dynamic) {
+            std::size_t added = 0;
+            for (const auto& pair : pairs)
+                added += add(pair.source, pair.target, pair.payload) ? 1U : 0U;
+            return added;
+        } else {
+            if (pairs.empty()) return 0;
+            return writer().add_many({&pairs[0].source, &pairs[0].target,
+                                      std::addressof(pairs[0].payload), sizeof pairs[0],
+                                      pairs.size()});
+        }
+    }
+
     Outcome remove(Entity source, Entity target) { return writer().remove(source, target); }
+    /// As `remove` for each pair in turn; see `add_many`.
+    std::size_t remove_many(std::span<const PairEnds> pairs) { return writer().remove_many(pairs); }
     /// These return how many pairs went: 0 when they are queued.
     std::size_t remove_targets(Entity source) { return writer().remove_targets(source); }
     /// For a dead target under `Cleanup::ignore`, this looks at every slot.
@@ -233,20 +285,26 @@ template <class R> class Relation : public RelationView {
         return static_cast<T*>(payload);
     }
 
-    Outcome write(const detail::PairRequest& request) {
+    STELE_DETAIL_INLINE Outcome write(const detail::PairRequest& request) {
         static_assert(tag || dynamic, "stele: this relation has a payload; pass one");
-        return dynamic ? writer().put_value(request, nullptr) : writer().put(request, nullptr);
+        return dynamic ? writer().put_value(request, nullptr) : put(request, nullptr);
     }
 
-    Outcome write(const detail::PairRequest& request, const Payload& payload) {
+    STELE_DETAIL_INLINE Outcome write(const detail::PairRequest& request, const Payload& payload) {
         static_assert(!tag, "stele: this relation is a tag and has no payload");
         if constexpr (dynamic) {
             return writer().put_value(request, &payload);
         } else {
             // The payload may be another pair's, and move when the list grows.
             const Payload copy = payload;
-            return writer().put(request, &copy);
+            return put(request, &copy);
         }
+    }
+
+    STELE_DETAIL_INLINE Outcome put(const detail::PairRequest& request, const void* payload) {
+        return request.overwrite || request.placement != nullptr
+                   ? writer().put(request, payload)
+                   : writer().add(request.source, request.target, payload);
     }
 
     detail::Queue* buffer_;

@@ -6,8 +6,12 @@
 #define STELE_DETAIL_PURE [[gnu::pure]]
 #define STELE_DETAIL_INLINE [[gnu::always_inline]] inline
 #define STELE_DETAIL_NOINLINE [[gnu::noinline]]
-/// The address may be null.
-#define STELE_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+/// The address may be null. Without the `asm`, GCC drops a call of a function that only prefetches.
+#define STELE_DETAIL_PREFETCH(address) \
+    do {                               \
+        __builtin_prefetch(address);   \
+        __asm__ volatile("");          \
+    } while (false)
 #else
 #define STELE_DETAIL_PURE
 #define STELE_DETAIL_INLINE inline

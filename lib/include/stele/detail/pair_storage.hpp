@@ -1,10 +1,11 @@
 // The part of a relation's storage that the inline paths read.
 //
 // The source side has, for each slot, its targets, links and payloads as three aligned arrays. An
-// exclusive relation keeps its one pair in the slot's own record; any other has a block per source.
+// exclusive relation keeps its one target and link in the slot's own record; any other has a block
+// per source. A record may move when another source gets a pair, but a payload does not.
 #pragma once
 
-#include <stele/detail/slot_array.hpp>
+#include <stele/detail/sparse_records.hpp>
 #include <stele/detail/storage.hpp>
 
 namespace stele::detail {
@@ -32,6 +33,31 @@ struct SourceList {
     std::uint32_t size = 0;
 };
 
+/// The `SourceList` of each target. Most slots have one source or none, so a slot has only a word:
+/// 0, its one source, or the number of a `SourceList` plus `pooled`.
+class SourceEnds {
+  public:
+    [[nodiscard]] STELE_DETAIL_INLINE SourceList get(std::uint32_t target) const {
+        return expanded(word(target));
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE bool any(std::uint32_t target) const {
+        return word(target) != 0;
+    }
+
+  protected:
+    static constexpr std::uint32_t pooled = 0x8000'0000;
+
+    [[nodiscard]] STELE_DETAIL_INLINE std::uint32_t word(std::uint32_t target) const {
+        return words_.get<std::uint32_t>(target);
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE SourceList expanded(std::uint32_t held) const {
+        return held >= pooled ? lists_[held - pooled] : SourceList{held, held, held != 0 ? 1U : 0U};
+    }
+
+    SparseRecords words_{sizeof(std::uint32_t)};
+    BigArray<SourceList> lists_;
+};
+
 class TargetArrays {
   public:
     [[nodiscard]] bool exclusive() const { return exclusive_; }
@@ -39,14 +65,20 @@ class TargetArrays {
     [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
     [[nodiscard]] STELE_DETAIL_INLINE PairList list(std::uint32_t source) const {
-        std::byte* record = records_.find(source);
-        if (record == nullptr) return {};
-        if (exclusive_) return only_pair(record);
-        Block* held = *reinterpret_cast<Block**>(record);
+        if (exclusive_) {
+            auto* only = records_.find<OnlyPair, false>(source);
+            return only == nullptr || !only->target ? PairList{} : only_pair(*only);
+        }
+        auto* held = records_.get<Block*>(source);
         return held == nullptr ? PairList{} : pairs_in(held);
     }
 
   protected:
+    /// The record of an exclusive relation. A pointer to its payload follows, unless it is a tag.
+    struct OnlyPair {
+        Entity target;
+        Link link;
+    };
     /// The arrays follow it.
     struct Block {
         std::uint32_t first = 0;
@@ -64,10 +96,13 @@ class TargetArrays {
     [[nodiscard]] std::size_t payload_offset(std::size_t header, std::size_t capacity) const {
         return aligned(header + capacity * (sizeof(Entity) + sizeof(Link)));
     }
-    [[nodiscard]] STELE_DETAIL_INLINE PairList only_pair(std::byte* record) const {
-        auto* target = reinterpret_cast<Entity*>(record);
-        return {target, reinterpret_cast<Link*>(target + 1), record + payload_offset(0, 1),
-                *target ? 1U : 0U};
+    STELE_DETAIL_INLINE static std::byte*& payload_pointer(OnlyPair& only) {
+        return *reinterpret_cast<std::byte**>(&only + 1);
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE PairList only_pair(OnlyPair& only) const {
+        return {&only.target, &only.link,
+                payload_size_ == 0 ? reinterpret_cast<std::byte*>(&only) : payload_pointer(only),
+                1};
     }
     /// All of a block's memory, used or not.
     [[nodiscard]] STELE_DETAIL_INLINE PairList arrays(Block* block) const {
@@ -87,14 +122,14 @@ class TargetArrays {
     std::size_t payload_size_;
     std::size_t alignment_;
     std::uint64_t changes_ = 0;
-    SlotRecords<6> records_;
+    SparseRecords records_;
 };
 
 /// Both sides of one relation, valid as long as its world.
 struct PairView {
     const AspectData* main = nullptr;
     const TargetArrays* by_source = nullptr;
-    const SlotArray<SourceList, 6>* by_target = nullptr;
+    const SourceEnds* by_target = nullptr;
     /// See `TypeData::pending`.
     const std::uint32_t* pending = nullptr;
 
@@ -103,7 +138,9 @@ struct PairView {
         return main->find(source).table != 0 ? by_source->list(source.index()) : PairList{};
     }
     [[nodiscard]] STELE_DETAIL_INLINE SourceList sources(Entity target) const {
-        return main->find(target).table != 0 ? by_target->get(target.index()) : SourceList{};
+        return by_target->any(target.index()) && main->find(target).table != 0
+                   ? by_target->get(target.index())
+                   : SourceList{};
     }
 };
 

@@ -58,30 +58,38 @@ void LiveRelation::edited(Entity source, Entity target) {
 
 STELE_DETAIL_INLINE void LiveRelation::attach(std::uint32_t source, Entity target, Link& link,
                                               std::uint32_t next) {
-    SourceList& list = sources_[target.index()];
-    std::uint32_t& backward = next == 0 ? list.last : lists_.known(next, target).link->previous;
-    const std::uint32_t previous = std::exchange(backward, source);
+    std::uint32_t previous = 0;
+    if (next != 0) {
+        previous = std::exchange(lists_.link(next, target).previous, source);
+        pages_.touch(next);
+    }
+    sources_.edit(target.index(), [&](SourceList& list) {
+        if (next == 0) previous = std::exchange(list.last, source);
+        if (previous == 0) list.first = source;
+        ++list.size;
+    });
     link = {previous, next};
-    (previous == 0 ? list.first : lists_.known(previous, target).link->next) = source;
-    ++list.size;
+    if (previous != 0) lists_.link(previous, target).next = source;
     pages_.touch(source);
-    if (next != 0) pages_.touch(next);
 }
 
 STELE_DETAIL_INLINE void LiveRelation::detach(std::uint32_t source, Entity target, Link& link) {
     pages_.touch(source);
-    const auto [previous, next] = std::exchange(link, {PairHead::detached, 0});
+    const std::uint32_t previous = link.previous;
+    const std::uint32_t next = link.next;
     if (previous == PairHead::detached) return;
-    SourceList& list = sources_[target.index()];
-    if (previous == 0 && next == 0) {
-        // The list is not read, so nothing waits for its memory.
-        list = {};
-        return;
+    link = {PairHead::detached, 0};
+    if (previous == 0 && next == 0) return sources_.remove_only(target.index(), source);
+    if (previous != 0) lists_.link(previous, target).next = next;
+    if (next != 0) {
+        lists_.link(next, target).previous = previous;
+        pages_.touch(next);
     }
-    (previous == 0 ? list.first : lists_.known(previous, target).link->next) = next;
-    (next == 0 ? list.last : lists_.known(next, target).link->previous) = previous;
-    --list.size;
-    if (next != 0) pages_.touch(next);
+    sources_.edit(target.index(), [&](SourceList& list) {
+        if (previous == 0) list.first = next;
+        if (next == 0) list.last = previous;
+        --list.size;
+    });
 }
 
 void LiveRelation::add(Entity source, Entity target, const void* payload) {
@@ -120,20 +128,22 @@ void LiveRelation::remove(Entity source, Entity target, const FoundPair& pair, H
 
 void LiveRelation::clean_up_sources(Entity target, bool lazily) {
     lists_.count_change();
-    SourceList& list = sources_[target.index()];
+    std::uint32_t slot = sources_.get(target.index()).first;
     if (policy_for(false) != Cleanup::release) {
-        for (std::uint32_t source = std::exchange(list, {}).first; source != 0;) {
-            pages_.touch(source);
-            source =
-                std::exchange(*lists_.known(source, target).link, {PairHead::detached, 0}).next;
+        sources_.clear(target.index());
+        while (slot != 0) {
+            pages_.touch(slot);
+            slot = std::exchange(lists_.link(slot, target), {PairHead::detached, 0}).next;
         }
     }
-    while (list.first != 0) {
-        const Entity source = entity_at(list.first);
+    while (slot != 0) {
+        const Entity source = entity_at(slot);
+        const FoundPair pair = find(slot, target);
+        slot = pair.link->next;
         if (policy_for(source.is_local()) == Cleanup::release) {
-            remove(source, target, Happening::target_despawned, lazily);
+            remove(source, target, pair, Happening::target_despawned, lazily);
         } else {
-            detach(source.index(), target, *lists_.known(source.index(), target).link);
+            detach(source.index(), target, *pair.link);
         }
     }
 }
@@ -164,7 +174,7 @@ void LiveRelation::move(Entity source, Entity target, const Placement& placement
     const FoundPair pair = find(source.index(), target);
     if (placement.in_sources && pair.link->previous != PairHead::detached) {
         lists_.count_change();
-        ++source_moves_[target.index()];
+        ++source_moves_.make<std::uint32_t>(target.index());
         detach(source.index(), target, *pair.link);
         const SourceList list = sources_.get(target.index());
         std::uint32_t next = *placement.in_sources >= list.size ? 0 : list.first;
@@ -256,7 +266,7 @@ Result<void> LiveRelation::check() const {
     std::size_t attached = 0;
     lists_.each_slot([&](std::uint32_t slot) {
         const PairList list = lists_.list(slot);
-        if (list.size == 0 || !outcome) return;
+        if (!outcome) return;
         outcome = check_targets(entity_at(slot));
         --marked;
         pair_count += list.size;

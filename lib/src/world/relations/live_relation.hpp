@@ -8,6 +8,7 @@
 
 #include "world/events/live_reader.hpp"
 #include "world/events/observers.hpp"
+#include "world/relations/source_ends.hpp"
 #include "world/relations/target_lists.hpp"
 #include "world/storage/aspect_tables.hpp"
 #include "world/storage/lock_state.hpp"
@@ -29,7 +30,7 @@ class LiveRelation : public LiveType {
     [[nodiscard]] std::uint64_t changes() const { return lists_.changes(); }
     /// Changes whenever the target's sources may have changed places.
     [[nodiscard]] std::uint32_t reorderings(Entity target) const {
-        return rebuilds_ + source_moves_.get(target.index());
+        return rebuilds_ + source_moves_.get<std::uint32_t>(target.index());
     }
     /// What becomes of a source's pairs when their targets are despawned.
     [[nodiscard]] Cleanup policy_for(bool local_source) const {
@@ -86,15 +87,15 @@ class LiveRelation : public LiveType {
     /// Every source, ascending. `visit` may remove pairs.
     template <class Visit> void each_list(const Visit& visit) const {
         if (size_ == 0) return;
-        lists_.each_slot([&](std::uint32_t slot) {
-            if (lists_.list(slot).size != 0) visit(entity_at(slot));
-        });
+        lists_.each_slot([&](std::uint32_t slot) { visit(entity_at(slot)); });
     }
     /// Calls `visit(source, payload)` for the pairs in pages that are marked, or in all.
     void each_payload(bool marked_only, FunctionRef<void(Entity, std::byte*)> visit) const;
 
-    /// Asks for the memory that a change to its sources will need.
-    STELE_DETAIL_INLINE void prefetch(Entity target) const { sources_.prefetch(target.index()); }
+    /// The most pairs that one `prefetch` takes.
+    static constexpr std::size_t prefetch_batch = 64;
+    /// Asks for the memory that adding these pairs will need, or removing them.
+    void prefetch(std::span<const PairEnds> batch, bool adding) const;
 
     /// Its bit in `RelationMask`, or 0. It notes the pairs that it has already.
     void set_mask_bit(std::uint64_t bit);
@@ -111,7 +112,7 @@ class LiveRelation : public LiveType {
     // Each refuses, with false, before it changes anything.
     STELE_DETAIL_INLINE bool put_pair(const PairRequest& request, const void* payload) {
         const auto [source, target, overwrites, placement] = request;
-        prefetch(target);
+        sources_.prefetch(target.index());
         if (!may_link(source, target)) return false;
         if (const FoundPair pair = find(source.index(), target); pair.link != nullptr) {
             if (overwrites) overwrite(source, target, pair, payload);
@@ -122,7 +123,7 @@ class LiveRelation : public LiveType {
         return true;
     }
     STELE_DETAIL_INLINE bool remove_pair(Entity source, Entity target) {
-        prefetch(target);
+        sources_.prefetch(target.index());
         const FoundPair pair = find(source, target);
         if (pair.link == nullptr) return false;
         remove(source, target, pair, Happening::removed);
@@ -146,8 +147,8 @@ class LiveRelation : public LiveType {
     /// Drops its pairs, and does to those that point at it what the policy says, but for despawning
     /// their sources.
     STELE_DETAIL_INLINE void remove_entity(Entity victim, bool lazily) {
-        if (lists_.list(victim.index()).size != 0) drop_pairs(victim, Happening::source_despawned);
-        if (sources_.get(victim.index()).first != 0) clean_up_sources(victim, lazily);
+        if (lists_.any(victim.index())) drop_pairs(victim, Happening::source_despawned);
+        if (sources_.any(victim.index())) clean_up_sources(victim, lazily);
     }
 
     SectionRef capture(const Saver& saver);
@@ -217,9 +218,9 @@ class LiveRelation : public LiveType {
     Observers& observers_;
     RelationMask& masks_;
     TargetLists lists_;
-    SlotArray<SourceList, 6> sources_;
+    LiveSourceEnds sources_;
     /// By target, how often `move` has placed one of its sources.
-    SlotArray<std::uint32_t, 6> source_moves_;
+    SparseRecords source_moves_{sizeof(std::uint32_t)};
     std::uint32_t rebuilds_ = 0;
     std::size_t size_ = 0;
     std::uint64_t bit_ = 0;

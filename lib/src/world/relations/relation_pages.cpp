@@ -34,17 +34,14 @@ class RowsInOrder {
 
 template <class Visit>
 void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
-    const std::size_t slots = rows_in_range(lists_.end(), range);
-    for (std::size_t i = 0; i < slots; ++i) {
-        const auto source = static_cast<std::uint32_t>(range * page_rows + i);
-        const PairList list = lists_.list(source);
+    lists_.each_list_in(range, [&](std::uint32_t source, const PairList& list) {
         for (std::uint32_t k = 0; k < list.size; ++k) {
             visit(PairHead{{source, main_.locations[source].generation},
                            list.targets[k],
                            list.links[k].previous},
                   list.payloads + k * objects.size());
         }
-    }
+    });
 }
 
 RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous,
@@ -135,24 +132,24 @@ void LiveRelation::unload(const Rewrite& rewrite, std::vector<DeferredLink>& def
         return source != 0 && !std::ranges::binary_search(rewrite.ranges, source / page_rows);
     };
     for (const std::uint32_t range : rewrite.ranges) {
-        for (std::size_t i = 0; size_ != 0 && i < rows_in_range(lists_.end(), range); ++i) {
-            const auto source = static_cast<std::uint32_t>(range * page_rows + i);
-            const PairList list = lists_.list(source);
+        if (size_ == 0) return;
+        lists_.each_list_in(range, [&](std::uint32_t source, const PairList& list) {
             for (std::uint32_t k = 0; k < list.size; ++k) {
                 const Link link = list.links[k];
                 if (link.previous == PairHead::detached) continue;
-                SourceList& sources = sources_[list.targets[k].index()];
-                --sources.size;
-                sources.last ^= source ^ link.previous;
-                if (link.previous == 0) sources.first = 0;
+                sources_.edit(list.targets[k].index(), [&](SourceList& sources) {
+                    --sources.size;
+                    sources.last ^= source ^ link.previous;
+                    if (link.previous == 0) sources.first = 0;
+                });
                 if (stays(link.previous)) {
-                    lists_.known(link.previous, list.targets[k]).link->next = 0;
+                    lists_.link(link.previous, list.targets[k]).next = 0;
                 }
                 if (stays(link.next)) deferred.push_back({source, list.targets[k], link.next});
             }
             size_ -= list.size;
             lists_.clear(source);
-        }
+        });
     }
 }
 
@@ -179,13 +176,14 @@ void LiveRelation::load(const Range& range, const std::byte* payloads,
             if (payloads != nullptr) payloads += payload_size;
             if (pair.previous == PairHead::detached) continue;
 
-            SourceList& sources = sources_[pair.target.index()];
-            ++sources.size;
-            sources.last ^= source ^ pair.previous;
-            if (pair.previous == 0) {
-                sources.first = source;
-            } else if (pair.previous < source && lists_.exclusive()) {
-                lists_.known(pair.previous, pair.target).link->next = source;
+            sources_.edit(pair.target.index(), [&](SourceList& sources) {
+                ++sources.size;
+                sources.last ^= source ^ pair.previous;
+                if (pair.previous == 0) sources.first = source;
+            });
+            if (pair.previous == 0) continue;
+            if (pair.previous < source && lists_.exclusive()) {
+                lists_.link(pair.previous, pair.target).next = source;
             } else {
                 deferred.push_back({pair.previous, pair.target, source});
             }
@@ -209,7 +207,7 @@ void LiveRelation::rebuild(const Rewrite& rewrite) {
             lists_.prefetch_record(deferred[i + 2 * rows_ahead].source);
             lists_.prefetch_block(deferred[i + rows_ahead].source);
         }
-        lists_.known(deferred[i].source, deferred[i].target).link->next = deferred[i].next;
+        lists_.link(deferred[i].source, deferred[i].target).next = deferred[i].next;
     }
 }
 

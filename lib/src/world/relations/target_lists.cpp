@@ -6,9 +6,8 @@ namespace stele::detail {
 
 TargetArrays::TargetArrays(bool exclusive, std::size_t payload_size, std::size_t payload_alignment)
     : exclusive_(exclusive), payload_size_(payload_size),
-      alignment_(std::max(payload_alignment, exclusive ? alignof(Entity) : alignof(void*))),
-      records_(exclusive ? aligned(payload_offset(0, 1) + payload_size) : sizeof(void*),
-               alignment_) {}
+      alignment_(std::max(payload_alignment, alignof(void*))),
+      records_(!exclusive ? sizeof(void*) : sizeof(OnlyPair) + (payload_size == 0 ? 0 : 8)) {}
 
 TargetLists::TargetLists(bool exclusive, std::size_t payload_size, std::size_t payload_alignment)
     : TargetArrays(exclusive, payload_size, payload_alignment), pool_(alignment_) {}
@@ -30,6 +29,10 @@ FoundPair TargetLists::search(std::uint32_t source, Entity target) const {
     return find(source, target);
 }
 
+STELE_DETAIL_NOINLINE Link& TargetLists::search_link(std::uint32_t source, Entity target) const {
+    return *find_in(pairs_in(block(source)), source, target).link;
+}
+
 std::size_t TargetLists::block_bytes(std::size_t capacity) const {
     return aligned(payload_offset(sizeof(Block), capacity) + capacity * payload_size_);
 }
@@ -40,12 +43,14 @@ PairIndex TargetLists::index_of(Block* block) const {
             arrays(block).targets};
 }
 
-std::uint32_t TargetLists::find_in_long(Block* block, Entity target) const {
+STELE_DETAIL_NOINLINE std::uint32_t TargetLists::find_in_long(Block* block, Entity target) const {
     const std::uint32_t found = index_of(block).find(target);
     return found == 0 ? block->size : found - 1 - block->first;
 }
 
-void TargetLists::enter(Block* block, std::uint32_t place) const { index_of(block).add(place); }
+STELE_DETAIL_NOINLINE void TargetLists::enter(Block* block, std::uint32_t place) const {
+    index_of(block).add(place);
+}
 
 TargetLists::Block* TargetLists::make_block(std::uint32_t least) {
     const std::uint32_t capacity = std::bit_ceil(std::max(least, 2U));
@@ -55,10 +60,9 @@ TargetLists::Block* TargetLists::make_block(std::uint32_t least) {
         memory = allocate(block_bytes(capacity) + index_bytes, alignment_).release();
         std::memset(static_cast<std::byte*>(memory) + block_bytes(capacity), 0, index_bytes);
         ++long_blocks_;
-    } else if (void*& spare = spare_[static_cast<std::size_t>(std::countr_zero(capacity))]) {
-        memory = std::exchange(spare, load_as<void*>(spare));
     } else {
-        memory = pool_.take(block_bytes(capacity));
+        FreeList& spare = spare_[static_cast<std::size_t>(std::countr_zero(capacity))];
+        memory = spare.take(pool_, block_bytes(capacity));
     }
     return ::new (memory)
         Block{.capacity = capacity, .version = static_cast<std::uint32_t>(changes_ - 1)};
@@ -69,11 +73,10 @@ void TargetLists::release(Block* block) {
         --long_blocks_;
         return AlignedDelete{alignment_}(reinterpret_cast<std::byte*>(block));
     }
-    void*& spare = spare_[static_cast<std::size_t>(std::countr_zero(block->capacity))];
-    store_as(block, std::exchange(spare, block));
+    spare_[static_cast<std::size_t>(std::countr_zero(block->capacity))].give(block);
 }
 
-TargetLists::Block* TargetLists::grown(Block* old) {
+STELE_DETAIL_NOINLINE TargetLists::Block* TargetLists::grown(Block* old) {
     const PairList from = pairs_in(old);
     Block* fresh = make_block(from.size + from.size / 2 + 1);
     const PairList to = arrays(fresh);
@@ -142,7 +145,7 @@ bool TargetLists::erase_lazily(std::uint32_t source, std::uint32_t position) {
 
 void TargetLists::sweep() {
     for (const std::uint32_t source : unswept_) {
-        Block* held = block(source);
+        auto* held = records_.get<Block*>(source);
         if (held == nullptr) continue;
         std::uint32_t next = held->first;
         for (std::uint32_t place = next; place < held->first + held->size; ++place) {

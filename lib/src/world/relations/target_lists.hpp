@@ -33,42 +33,61 @@ class TargetLists : public TargetArrays, NonCopyable {
     [[nodiscard]] std::size_t end() const { return records_.end(); }
 
     [[nodiscard]] STELE_DETAIL_INLINE FoundPair find(std::uint32_t source, Entity target) const {
-        const PairList pairs = list(source);
+        return find_in(list(source), source, target);
+    }
+    /// The same, given the source's list.
+    [[nodiscard]] STELE_DETAIL_INLINE FoundPair find_in(const PairList& pairs, std::uint32_t source,
+                                                        Entity target) const {
         std::uint32_t position = 0;
         if (pairs.size > short_list) position = find_in_long(block(source), target);
-        while (position != pairs.size && pairs.targets[position] != target) ++position;
+        while (position != pairs.size && !same(pairs.targets[position], target)) ++position;
         return position == pairs.size ? FoundPair{} : pair_at(pairs, position);
     }
-    /// The same for a pair that exists. An exclusive one is not read, so writing to it waits for no
-    /// memory.
+    /// The same for a pair that exists.
     [[nodiscard]] STELE_DETAIL_INLINE FoundPair known(std::uint32_t source, Entity target) const {
-        return exclusive_ ? pair_at(only_pair(records_.find(source)), 0) : search(source, target);
+        return exclusive_ ? pair_at(only_pair(only(source)), 0) : search(source, target);
+    }
+    /// The link of a pair that exists. An exclusive one is not read, so writing to it waits for no
+    /// memory.
+    [[nodiscard]] STELE_DETAIL_INLINE Link& link(std::uint32_t source, Entity target) const {
+        return exclusive_ ? only(source).link : search_link(source, target);
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE bool any(std::uint32_t source) const {
+        if (!exclusive_) return records_.get<Block*>(source) != nullptr;
+        const auto* record = records_.find<OnlyPair, false>(source);
+        return record != nullptr && record->target;
     }
 
     // The two steps to a source's pairs.
     STELE_DETAIL_INLINE void prefetch_record(std::uint32_t source) const {
-        STELE_DETAIL_PREFETCH(records_.find(source));
+        records_.prefetch(source);
     }
     STELE_DETAIL_INLINE void prefetch_block(std::uint32_t source) const {
-        if (!exclusive_) STELE_DETAIL_PREFETCH(block(source));
+        if (exclusive_) return;
+        const auto* held = reinterpret_cast<const std::byte*>(records_.get<Block*>(source));
+        STELE_DETAIL_PREFETCH(held);
+        STELE_DETAIL_PREFETCH(held == nullptr ? held : held + sizeof(Block) + 2 * sizeof(OnlyPair));
     }
 
     /// The functions below call it themselves.
     void count_change() { ++changes_; }
 
-    /// Appends a pair whose link and payload the caller must write. An exclusive source must have
-    /// none. If it needs a block, `coming` pairs will fit.
+    /// Appends a pair whose link and payload the caller must write. It takes the place of an
+    /// exclusive source's pair. If it needs a block, `coming` pairs will fit, or else a few.
     STELE_DETAIL_INLINE FoundPair push(std::uint32_t source, Entity target,
-                                       std::uint32_t coming = 1) {
-        std::byte* record = records_.make(source);
+                                       std::uint32_t coming = 0) {
         count_change();
         if (exclusive_) {
-            *reinterpret_cast<Entity*>(record) = target;
+            auto& record = records_.make<OnlyPair, false>(source);
+            if (payload_size_ != 0 && !record.target) {
+                payload_pointer(record) = spare_[0].take(pool_, aligned(payload_size_));
+            }
+            record.target = target;
             return pair_at(only_pair(record), 0);
         }
-        Block*& held = *reinterpret_cast<Block**>(record);
+        auto*& held = records_.make<Block*>(source);
         if (held == nullptr) {
-            held = make_block(coming);
+            held = make_block(coming != 0 ? coming : payload_size_ <= 16 ? 4 : 2);
         } else if (held->first + held->size == held->capacity) {
             held = grown(held);
         }
@@ -81,15 +100,13 @@ class TargetLists : public TargetArrays, NonCopyable {
     /// Unless `keep_order`, the last pair takes the position. True if that was the only one.
     bool erase(std::uint32_t source, std::uint32_t position, bool keep_order);
     void move(std::uint32_t source, std::uint32_t from, std::uint32_t to);
+    /// The source must have a pair.
     STELE_DETAIL_INLINE void clear(std::uint32_t source) {
-        std::byte* record = records_.find(source);
-        if (record == nullptr) return;
         count_change();
-        if (exclusive_) {
-            *reinterpret_cast<Entity*>(record) = {};
-        } else if (Block* held = std::exchange(*reinterpret_cast<Block**>(record), nullptr)) {
-            release(held);
-        }
+        if (!exclusive_) return release(std::exchange(block(source), nullptr));
+        OnlyPair& record = only(source);
+        record = {};
+        if (payload_size_ != 0) spare_[0].give(std::exchange(payload_pointer(record), nullptr));
     }
 
     /// As `erase` with `keep_order`, but it may leave a null target in place of a long shift. Until
@@ -97,24 +114,51 @@ class TargetLists : public TargetArrays, NonCopyable {
     bool erase_lazily(std::uint32_t source, std::uint32_t position);
     void sweep();
 
-    /// Every slot that may have pairs, ascending. `visit` may take pairs, but add none.
-    template <class Visit> void each_slot(const Visit& visit) const { records_.each_index(visit); }
+    /// Every slot that has pairs, ascending. `visit` may take pairs, but add none.
+    template <class Visit> void each_slot(const Visit& visit) const {
+        records_.each([&](std::uint32_t source, std::byte* record) {
+            if (list_in(record).size != 0) visit(source);
+        });
+    }
+    /// The same for one range of slots, as `visit(source, list)`.
+    template <class Visit> void each_list_in(std::size_t range, const Visit& visit) const {
+        records_.each_in(range, [&](std::uint32_t source, std::byte* record) {
+            if (const PairList pairs = list_in(record); pairs.size != 0) visit(source, pairs);
+        });
+    }
 
   private:
     /// Up to this many targets, a scan is quicker than an index.
     static constexpr std::uint32_t short_list = 16;
 
+    /// In one comparison, where `==` makes two.
+    STELE_DETAIL_INLINE static bool same(Entity a, Entity b) {
+        return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+    }
     void count_change(Block* changed) {
         count_change();
         ++changed->version;
     }
-    [[nodiscard]] Block*& block(std::uint32_t source) const {
-        return *reinterpret_cast<Block**>(records_.find(source));
+    // Of a source that has a pair.
+    [[nodiscard]] STELE_DETAIL_INLINE Block*& block(std::uint32_t source) const {
+        return records_.known<Block*>(source);
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE OnlyPair& only(std::uint32_t source) const {
+        return records_.known<OnlyPair, false>(source);
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE PairList list_in(std::byte* record) const {
+        if (exclusive_) {
+            auto& pair = *reinterpret_cast<OnlyPair*>(record);
+            return pair.target ? only_pair(pair) : PairList{};
+        }
+        Block* held = *reinterpret_cast<Block**>(record);
+        return held == nullptr ? PairList{} : pairs_in(held);
     }
     [[nodiscard]] FoundPair pair_at(const PairList& pairs, std::uint32_t position) const {
         return {pairs.links + position, pairs.payloads + position * payload_size_, position};
     }
     [[nodiscard]] FoundPair search(std::uint32_t source, Entity target) const;
+    [[nodiscard]] Link& search_link(std::uint32_t source, Entity target) const;
 
     /// Where the arrays of a block end.
     [[nodiscard]] std::size_t block_bytes(std::size_t capacity) const;
@@ -126,12 +170,13 @@ class TargetLists : public TargetArrays, NonCopyable {
 
     [[nodiscard]] PairIndex index_of(Block* block) const;
     /// The target's position, or the list's size.
-    [[nodiscard]] std::uint32_t find_in_long(Block* block, Entity target) const;
+    [[nodiscard]] STELE_DETAIL_PURE std::uint32_t find_in_long(Block* block, Entity target) const;
     void enter(Block* block, std::uint32_t place) const;
 
     Arena pool_;
-    /// By the logarithm of their capacity. Each starts with a pointer to the next.
-    std::array<void*, 5> spare_{};
+    /// Short blocks, by the logarithm of their capacity. The first has an exclusive relation's
+    /// payloads.
+    std::array<FreeList, 5> spare_;
     std::size_t long_blocks_ = 0;
     std::vector<std::uint32_t> unswept_;
 };
