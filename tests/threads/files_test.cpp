@@ -7,6 +7,8 @@
 #include <xxhash.h>
 #include <zstd.h>
 
+#include <bit>
+#include <random>
 #include <thread>
 
 namespace test::big_files {
@@ -45,6 +47,8 @@ TEST_CASE("a file has the same bytes on any number of threads, with or without v
     const stele::Snapshot snapshot = world.full_snapshot();
     stele::save(snapshot, folder / "one.stele").value();
     const std::string file = folder.read("one.stele");
+    const std::vector<std::byte> in_memory = *stele::to_bytes(snapshot);
+    CHECK(std::ranges::equal(std::as_bytes(std::span(file)), in_memory));
     const std::vector<std::string> blocks = blocks_of(file);
     REQUIRE(blocks.size() >= 4);
     std::uint64_t content = 0;
@@ -74,6 +78,54 @@ TEST_CASE("damage in several blocks is reported alike on any number of threads",
     const stele::Result<stele::Snapshot> alone = stele::load(folder / "a.stele");
     CHECK(code_of(alone) == stele::ErrorCode::damaged);
     CHECK(failure(stele::load(folder / "a.stele", {.threads = 4})) == failure(alone));
+}
+
+struct Aim {
+    stele::Entity at;
+};
+STELE_FIELDS(Aim, at);
+
+TEST_CASE("a save that is refused part of the way leaves only the old file", "[threads]") {
+    const Folder folder;
+    stele::save(at_turn(1), folder / "a.stele").value();
+    stele::World world(stele::Schema().component<Position>("Position").component<Aim>("Aim"));
+    world.spawn_many(200'000, Position{1, 2});
+    const std::size_t size = stele::to_bytes(world)->size();
+    const auto save = [&](const stele::FileOptions& options) {
+        stele::Result<void> saved = stele::save(world, folder / "a.stele", {}, options);
+        CHECK(folder.names() == Texts{"a.stele"});
+        CHECK(told(stele::load(folder / "a.stele")) == "turn 1");
+        return saved;
+    };
+    for (const unsigned threads : {1U, 3U}) {
+        stele::FileOptions options{.threads = threads};
+        options.limits.max_file_bytes = size - 1;
+        CHECK_THAT(failure(save(options)), mentions("at least " + std::to_string(size) + " bytes"));
+    }
+    const std::array<std::uint32_t, 2> no_handle{0, 1};
+    world.spawn(Aim{std::bit_cast<stele::Entity>(no_handle)});
+    for (const unsigned threads : {1U, 3U}) {
+        CHECK_THAT(failure(save({.threads = threads})), mentions("a null handle has a generation"));
+    }
+}
+
+TEST_CASE("random floats that repeat from afar are stored about once", "[threads]") {
+    constexpr std::size_t count = 60'000;
+    constexpr std::size_t period = 5003;
+    std::mt19937 random(1);
+    std::vector<Position> places(count);
+    for (Position& place : places) {
+        place = {static_cast<float>(random()) / 4096, static_cast<float>(random()) / 4096};
+    }
+    const auto size_with = [&](std::size_t distinct) {
+        stele::World world(game_schema());
+        for (std::size_t i = 0; i < count; ++i) world.spawn(places[i % distinct]);
+        const std::vector<std::byte> file = *stele::to_bytes(world);
+        CHECK(stele::from_bytes(file)->hash() == world.snapshot().hash());
+        return file.size();
+    };
+    CHECK(size_with(count) < count * 7);
+    CHECK(size_with(period) < period * 8 * 2);
 }
 
 /// Runs the jobs last first, half of them on a second thread.

@@ -11,22 +11,23 @@ namespace {
 
 /// Both worlds, and a file of each. stele's world has never had a snapshot taken.
 struct Saves {
-    Saves(const Setup& setup, unsigned threads)
+    explicit Saves(const Setup& setup)
         : ours(setup.entities), peer(setup.entities), our_file(setup.folder / "world.stele"),
-          their_file(setup.folder / "world.zst"), options{.threads = threads} {
+          their_file(setup.folder / "world.zst") {
         save_ours();
         save_theirs();
     }
 
-    double save_ours() const {
-        return time([&] { must(stele::save(ours.world, our_file, {}, options)); });
+    double save_ours(unsigned threads = 1) const {
+        return time([&] { must(stele::save(ours.world, our_file, {}, {.threads = threads})); });
     }
 
     double save_theirs() {
         return time([&] { archive.save(peer, their_file); });
     }
 
-    [[nodiscard]] Sample load_ours() const {
+    [[nodiscard]] Sample load_ours(unsigned threads = 1) const {
+        const stele::FileOptions options{.threads = threads};
         stele::World world(reference_schema());
         return {time([&] { must(world.restore(must(stele::load(our_file, options)))); }),
                 digest(world)};
@@ -42,11 +43,10 @@ struct Saves {
     Archive archive;
     std::filesystem::path our_file;
     std::filesystem::path their_file;
-    stele::FileOptions options;
 };
 
-Measured saving(const Setup& setup, unsigned threads) {
-    Saves saves(setup, threads);
+Measured saving(const Setup& setup) {
+    Saves saves(setup);
     return compare(
         setup,
         [&] {
@@ -57,14 +57,29 @@ Measured saving(const Setup& setup, unsigned threads) {
         });
 }
 
-Measured loading(const Setup& setup, unsigned threads) {
-    Saves saves(setup, threads);
+Measured loading(const Setup& setup) {
+    Saves saves(setup);
     return compare(
         setup, [&] { return saves.load_ours(); }, [&] { return saves.load_theirs(); });
 }
 
+Measured saving_on_two_threads(const Setup& setup) {
+    const Saves saves(setup);
+    const auto save = [&](unsigned threads) {
+        return Sample{saves.save_ours(threads), saves.load_ours().result};
+    };
+    return compare(
+        setup, [&] { return save(2); }, [&] { return save(1); });
+}
+
+Measured loading_on_two_threads(const Setup& setup) {
+    const Saves saves(setup);
+    return compare(
+        setup, [&] { return saves.load_ours(2); }, [&] { return saves.load_ours(1); });
+}
+
 Measured file_size(const Setup& setup) {
-    Saves saves(setup, 1);
+    Saves saves(setup);
     require(saves.load_ours().result == saves.load_theirs().result, "the files differ");
     return {static_cast<double>(std::filesystem::file_size(saves.our_file)),
             static_cast<double>(std::filesystem::file_size(saves.their_file))};
@@ -99,15 +114,12 @@ Measured diff_loaded(const Setup& setup) {
 
 Rows file_rows() {
     return {
-        {"Save", "EnTT", 1 / 1.5, [](const Setup& setup) { return saving(setup, 1); }},
-        {"Load into a live world", "EnTT", 1 / 1.5,
-         [](const Setup& setup) { return loading(setup, 1); }},
-        {"Save, stele on all cores", "EnTT on one", 0,
-         [](const Setup& setup) { return saving(setup, 0); }},
-        {"Load, stele on all cores", "EnTT on one", 0,
-         [](const Setup& setup) { return loading(setup, 0); }},
-        {"File size", "EnTT", 0.75, file_size, Unit::bytes},
-        {"Diff, 100 changes", "memcmp", 5, diff_loaded},
+        {"Save", "EnTT", 0.5, saving},
+        {"Load into a live world", "EnTT", 0.5, loading},
+        {"Save on two threads", "stele on one", 0.65, saving_on_two_threads},
+        {"Load on two threads", "stele on one", 0.65, loading_on_two_threads},
+        {"File size", "EnTT", 0.56, file_size, Unit::bytes},
+        {"Diff, 100 changes", "memcmp", 0.5, diff_loaded},
     };
 }
 

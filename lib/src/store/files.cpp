@@ -13,6 +13,9 @@
 namespace stele::detail {
 namespace {
 
+/// A vector zeroes its new bytes. This many are still in the cache when the file's replace them.
+constexpr std::size_t read_step = std::size_t{1} << 18;
+
 /// Appends until `bytes` has `size` or the file ends. It takes memory only for what is there.
 Result<void> read_up_to(FileSystem::Input& file, Bytes& bytes, std::uint64_t size) {
     const std::uint64_t expected = file.size();
@@ -21,7 +24,10 @@ Result<void> read_up_to(FileSystem::Input& file, Bytes& bytes, std::uint64_t siz
         if (done == bytes.size()) {
             const std::uint64_t next =
                 expected >= done ? expected + 1 : std::max<std::uint64_t>(done * 2, identify_bytes);
-            bytes.resize(static_cast<std::size_t>(std::min(size, next)));
+            const auto room = static_cast<std::size_t>(std::min(size, next));
+            // A file of unknown size gets more room only once it has used what it has.
+            if (expected >= done || done == bytes.capacity()) bytes.reserve(room);
+            bytes.resize(std::min({room, bytes.capacity(), done + read_step}));
         }
         STELE_LET(const std::size_t got, file.read(std::span(bytes).subspan(done)));
         if (got == 0) break;

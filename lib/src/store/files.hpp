@@ -26,6 +26,13 @@ inline FileSystem& file_system_of(const FileOptions& options) {
     return options.file_system != nullptr ? *options.file_system : native_file_system();
 }
 
+/// What the native file system's `create` returns.
+class RewindableOutput : public FileSystem::Output {
+  public:
+    /// Later writes replace the start of the file.
+    virtual Result<void> rewind() = 0;
+};
+
 inline Path folder_of(const Path& file) {
     return file.has_parent_path() ? file.parent_path() : Path(".");
 }

@@ -13,20 +13,41 @@ using namespace detail;
 
 namespace {
 
-Result<void> replace_with(std::span<const ByteView> pieces, Contents contents, const Path& path,
-                          const FileOptions& options) {
+/// `replace` is given the lock once it is known that the file may be replaced.
+Result<void> replace_file(const Path& path, Contents contents, const FileOptions& options,
+                          FunctionRef<Result<void>(const WriteLock&)> replace) {
     FileSystem& files = file_system_of(options);
     STELE_LET(const Path target, files.destination(path));
     STELE_LET(const WriteLock write_lock, WriteLock::take(files, target, options.lock_wait));
     STELE_TRY(check_not_sqlite(files, target));
     STELE_TRY(check_same_contents(files, target, contents));
-    STELE_TRY(write_lock.replace(pieces));
+    STELE_TRY(replace(write_lock));
     return write_lock.flush_folder();
+}
+
+Result<void> replace_with(std::span<const ByteView> pieces, Contents contents, const Path& path,
+                          const FileOptions& options) {
+    return replace_file(path, contents, options,
+                        [&](const WriteLock& lock) { return lock.replace(pieces); });
 }
 
 Result<void> replace_with(std::string_view text, const Path& path, const FileOptions& options) {
     STELE_TRY(check_file_size(text.size(), options.limits));
     return replace_with(std::array{bytes_of(text)}, contents_of(text), path, options);
+}
+
+/// Writes each block as it is made, and then the header. A game's own file system is not asked to:
+/// it cannot rewind, and its code must not run while a world's columns are read in place.
+Result<void> stream_world(Snapshot snapshot, const Path& path, const FileOptions& options) {
+    const auto fill = [&](FileSystem::Output& file) -> Result<void> {
+        const auto write = [&](ByteView piece) { return write_all(file, piece); };
+        STELE_LET(const Bytes start, encode_to(write, std::move(snapshot), options.limits,
+                                               {options.threads, options.jobs}));
+        STELE_TRY(static_cast<RewindableOutput&>(file).rewind());
+        return write_all(file, start);
+    };
+    return replace_file(path, Contents::world, options,
+                        [&](const WriteLock& lock) { return lock.replace_by(fill); });
 }
 
 Result<void> write_world(Snapshot snapshot, const Path& path, FileKind form,
@@ -36,6 +57,7 @@ Result<void> write_world(Snapshot snapshot, const Path& path, FileKind form,
             STELE_TRY(check_savable(snapshot, options.limits));
             return replace_with(to_json(snapshot), path, options);
         }
+        if (options.file_system == nullptr) return stream_world(std::move(snapshot), path, options);
         STELE_LET(const Pieces file,
                   encode(std::move(snapshot), options.limits, {options.threads, options.jobs}));
         return replace_with(std::vector<ByteView>(file.parts.begin(), file.parts.end()),

@@ -50,8 +50,7 @@ Result<WriteLock> WriteLock::take(FileSystem& files, const Path& file,
     }
 }
 
-Result<void> WriteLock::write_temporary(FunctionRef<Result<void>(FileSystem::Output&)> fill,
-                                        const Path& like) const {
+Result<void> WriteLock::write_temporary(Fill fill, const Path& like) const {
     STELE_LET(const auto file, files_->create(temporary_, like));
     STELE_TRY(fill(*file));
     STELE_TRY(file->flush());
@@ -76,6 +75,10 @@ Result<void> WriteLock::replace(std::span<const ByteView> pieces, const Path& li
         for (const ByteView piece : pieces) STELE_TRY(write_all(file, piece));
         return {};
     };
+    return replace_by(fill, like);
+}
+
+Result<void> WriteLock::replace_by(Fill fill, const Path& like) const {
     return replace_with(
         [&](const Path&) { return write_temporary(fill, like.empty() ? file_ : like); });
 }

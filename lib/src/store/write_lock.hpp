@@ -13,12 +13,16 @@ Result<void> write_all(FileSystem::Output& file, ByteView bytes);
 
 class WriteLock {
   public:
+    using Fill = FunctionRef<Result<void>(FileSystem::Output&)>;
+
     static Result<WriteLock> take(FileSystem& files, const Path& file,
                                   std::chrono::milliseconds wait);
 
     /// Replaces the file in one step, or leaves it. The folder has yet to be flushed. The new file
     /// has the permissions of `like`, or else of the old.
     Result<void> replace(std::span<const ByteView> pieces, const Path& like = {}) const;
+    /// The same with what `fill` writes.
+    Result<void> replace_by(Fill fill, const Path& like = {}) const;
     /// The same with what `make` writes, and flushes, at the path that it is given. That file is
     /// removed after any failure or exception.
     Result<void> replace_with(FunctionRef<Result<void>(const Path&)> make) const;
@@ -38,8 +42,7 @@ class WriteLock {
           lock_(std::move(lock)) {}
 
     /// It takes the permissions of `like`.
-    Result<void> write_temporary(FunctionRef<Result<void>(FileSystem::Output&)> fill,
-                                 const Path& like) const;
+    Result<void> write_temporary(Fill fill, const Path& like) const;
 
     FileSystem* files_;
     Path file_;

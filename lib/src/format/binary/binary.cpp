@@ -26,6 +26,11 @@ Error cut_short(std::size_t size, std::uint64_t needed) {
     return damaged("the file is cut short: it has ", size, " bytes and needs at least ", needed);
 }
 
+Result<void> check_within_limits(const Snapshot& snapshot, const Limits& limits) {
+    STELE_TRY(check_metadata(snapshot.metadata()));
+    return check_limits(snapshot, limits);
+}
+
 } // namespace
 
 std::size_t Pieces::size() const {
@@ -55,31 +60,48 @@ Bytes detail::write_file_header(const Header& header) {
 }
 
 Result<void> detail::check_savable(const Snapshot& snapshot, const Limits& limits) {
-    STELE_TRY(check_metadata(snapshot.metadata()));
-    STELE_TRY(check_limits(snapshot, limits));
+    STELE_TRY(check_within_limits(snapshot, limits));
     return verify(snapshot);
+}
+
+Result<Bytes> detail::encode_to(TakePiece take, Snapshot snapshot, const Limits& limits,
+                                Threads threads) {
+    STELE_TRY(check_within_limits(snapshot, limits));
+    Header header{state_of(snapshot).schema, snapshot.metadata(), snapshot.hash(), snapshot.size()};
+    Outgoing content = write_delta(state_of(Snapshot()), state_of(snapshot));
+    const OriginsRef origins = carried_origins(settle_origins(snapshot));
+    STELE_LET(const std::vector<Block> last,
+              write_origins(*origins, header.entities, limits, threads));
+    header.origin_blocks = static_cast<std::uint32_t>(last.size());
+    // An entry has a fixed size, so the header is as long as it will be.
+    header.blocks.resize(count_blocks(content) + last.size());
+
+    std::uint64_t size = 0;
+    const auto add = [&](ByteView piece) {
+        size += piece.size();
+        return size > limits.max_file_bytes ? Result<void>() : take(piece);
+    };
+    auto entry = header.blocks.begin();
+    const auto add_block = [&](const StoredBlock& block) {
+        *entry++ = {hash_bytes(block.stored), block.stored.size(), block.raw_size};
+        return add(block.stored);
+    };
+    const auto check = [&] { return verify(std::exchange(snapshot, {})); };
+    STELE_TRY(add(write_file_header(header)));
+    STELE_TRY(stream_blocks(std::move(content), threads, check, add_block));
+    for (const Block& block : last) STELE_TRY(add_block({block.raw_size, block.stored}));
+    STELE_TRY(check_file_size(size, limits));
+    return write_file_header(header);
 }
 
 Result<Pieces> detail::encode(Snapshot snapshot, const Limits& limits, Threads threads) {
     return within_memory([&]() -> Result<Pieces> {
-        STELE_TRY(check_savable(snapshot, limits));
-        Header header{state_of(snapshot).schema, snapshot.metadata(), snapshot.hash(),
-                      snapshot.size()};
-        Outgoing content = write_delta(state_of(Snapshot()), state_of(snapshot));
-        const OriginsRef origins = carried_origins(settle_origins(std::exchange(snapshot, {})));
-        STELE_LET(std::vector<Block> last,
-                  write_origins(*origins, header.entities, limits, threads));
-        header.origin_blocks = static_cast<std::uint32_t>(last.size());
-        std::vector<Block> blocks = write_blocks(std::move(content), threads);
-        std::ranges::move(last, std::back_inserter(blocks));
-        Pieces file{std::vector<Bytes>(1)};
-        for (Block& block : blocks) {
-            header.blocks.push_back(
-                {hash_bytes(block.stored), block.stored.size(), block.raw_size});
-            file.parts.push_back(std::move(block.stored));
-        }
-        file.parts[0] = write_file_header(header);
-        STELE_TRY(check_file_size(file.size(), limits));
+        Pieces file;
+        const auto keep = [&](ByteView piece) {
+            file.parts.emplace_back(piece.begin(), piece.end());
+            return Result<void>();
+        };
+        STELE_LET(file.parts[0], encode_to(keep, std::move(snapshot), limits, threads));
         return file;
     });
 }
@@ -152,11 +174,13 @@ Result<Snapshot> detail::decode(ByteView bytes, const Limits& limits, Threads th
             blocks.push_back({block.raw_size, rest.first(block.stored_size)});
             rest = rest.subspan(block.stored_size);
         }
+        const auto content = std::span(blocks).first(blocks.size() - header.origin_blocks);
         Checks checks(limits);
         DeltaChain chain({}, header.schema, checks);
-        STELE_TRY(
-            chain.apply(std::span(blocks).first(blocks.size() - header.origin_blocks), threads));
-        STELE_LET(const Snapshot snapshot, chain.finish(header.state_hash));
+        STELE_TRY(chain.apply(content, threads));
+        // A small file is not worth waking a thread.
+        STELE_LET(const Snapshot snapshot,
+                  chain.finish(header.state_hash, content.size() > 1 ? threads : Threads()));
         if (snapshot.size() != header.entities) {
             return damaged("the header has the wrong number of entities");
         }

@@ -34,6 +34,13 @@ struct Pieces {
 Result<Pieces> encode(Snapshot snapshot, const Limits& limits, Threads threads = {});
 /// The same in one piece.
 Result<Bytes> encode_whole(Snapshot snapshot, const Limits& limits, Threads threads = {});
+
+using TakePiece = FunctionRef<Result<void>(ByteView)>;
+
+/// The same, giving each piece to `take` as it is made, in order and on any of the threads. The
+/// first piece only holds a place: the result has the same size, and must replace it.
+Result<Bytes> encode_to(TakePiece take, Snapshot snapshot, const Limits& limits, Threads threads);
+
 Result<Snapshot> decode(ByteView bytes, const Limits& limits, Threads threads = {});
 
 /// That `snapshot` would load again under `limits`, as long as its file is not too big.

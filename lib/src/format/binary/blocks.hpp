@@ -2,21 +2,15 @@
 // order.
 #pragma once
 
+#include "base/threads.hpp"
 #include "snapshot/pages/column.hpp"
 
-#include <stele/jobs.hpp>
 #include <stele/limits.hpp>
 
 namespace stele::detail {
 
 /// No block is bigger before compression, so no reader has to allocate more on a file's word.
 inline constexpr std::size_t max_block_bytes = std::size_t{1} << 30;
-
-/// As in `FileOptions`.
-struct Threads {
-    unsigned count = 1;
-    JobSystem* jobs = nullptr;
-};
 
 struct OutgoingPage {
     PageRef page;
@@ -36,14 +30,24 @@ struct Outgoing {
     std::vector<OutgoingPage> pages;
 };
 
-/// Each page is let go once its block is made.
-std::vector<Block> write_blocks(Outgoing content, Threads threads = {});
-
 /// A block as it lies in a file.
 struct StoredBlock {
     std::uint64_t raw_size = 0;
     ByteView stored;
 };
+
+/// Each page is let go once its block is made.
+std::vector<Block> write_blocks(Outgoing content, Threads threads = {});
+
+using TakeBlock = FunctionRef<Result<void>(const StoredBlock&)>;
+
+/// The same, but each block goes to `take` as soon as those before it have, on any of the threads.
+/// `check` is the first job, so it runs beside the others or before them. A failure of either ends
+/// the work, and that of `check` counts first.
+Result<void> stream_blocks(Outgoing content, Threads threads, FunctionRef<Result<void>()> check,
+                           TakeBlock take);
+/// How many that will make.
+std::size_t count_blocks(Outgoing& content);
 
 /// Each block after its two sizes, for where no header lists them; and the reverse.
 Bytes join_blocks(std::span<const Block> blocks);

@@ -55,7 +55,7 @@ class DeltaChain {
     /// Whether it may have grown so much that it has to be finished before it takes more.
     [[nodiscard]] bool full() const { return grown_ > limits().max_bytes / 2; }
     /// The result is within the limits, has passed the validator and has the hash `expected`.
-    Result<Snapshot> finish(std::uint64_t expected);
+    Result<Snapshot> finish(std::uint64_t expected, Threads threads = {});
 
   private:
     Snapshot base_;

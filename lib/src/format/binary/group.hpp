@@ -5,8 +5,7 @@
 // then their heaps.
 #pragma once
 
-#include "base/attempt.hpp"
-#include "base/thread_pool.hpp"
+#include "base/parallel.hpp"
 #include "format/binary/blocks.hpp"
 
 #include <stele/detail/memory.hpp>
@@ -34,31 +33,14 @@ struct RowLayout {
 void to_planes(std::byte* planes, const std::byte* rows, RowLayout layout);
 void from_planes(std::byte* rows, const std::byte* planes, RowLayout layout);
 
+/// Whether a good part of these bytes is in no order, and a sample shows no long repeat other than
+/// runs of one byte.
+bool is_noise(ByteView planes);
+
 /// See `OutgoingPage::index_words`.
 template <class Visit> void each_index_word(std::uint32_t words, const Visit& visit) {
     for (; words != 0; words &= words - 1) {
         visit(static_cast<std::size_t>(std::countr_zero(words)) * 4);
-    }
-}
-
-/// Calls `work(worker, job)` for each job below `jobs`, on threads that each have a `Worker` of
-/// their own. What one throws is thrown again here.
-template <class Worker, class Work>
-void parallel_for(std::size_t jobs, Threads threads, const Work& work) {
-    if (threads.count == 0 && jobs > 1) threads.count = std::thread::hardware_concurrency();
-    std::atomic<std::size_t> next = 0;
-    const auto serve = [&] {
-        Worker worker;
-        for (std::size_t job = next++; job < jobs; job = next++) work(worker, job);
-    };
-    const std::size_t count =
-        threads.jobs != nullptr ? jobs : std::min<std::size_t>(threads.count, jobs);
-    if (count <= 1) return serve();
-    std::vector<std::exception_ptr> thrown(count);
-    const auto task = [&](std::size_t i) { thrown[i] = attempt(serve); };
-    threads.jobs != nullptr ? threads.jobs->run(count, task) : run_on_shared_pool(count, task);
-    for (const std::exception_ptr& one : thrown) {
-        if (one) std::rethrow_exception(one);
     }
 }
 

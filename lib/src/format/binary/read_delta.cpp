@@ -268,7 +268,7 @@ Result<void> DeltaChain::apply(std::span<const StoredBlock> blocks, Threads thre
     return {};
 }
 
-Result<Snapshot> DeltaChain::finish(std::uint64_t expected) {
+Result<Snapshot> DeltaChain::finish(std::uint64_t expected, Threads threads) {
     std::vector<SectionRef> sections;
     sections.reserve(sections_.size());
     for (const PendingSection& pending : sections_) {
@@ -280,7 +280,7 @@ Result<Snapshot> DeltaChain::finish(std::uint64_t expected) {
     }
     Snapshot snapshot = make_snapshot(schema_, std::move(sections));
     STELE_TRY(checks_.footprint.check_size(snapshot));
-    if (auto valid = checks_.validator.check(snapshot); !valid) {
+    if (auto valid = checks_.validator.check(snapshot, threads); !valid) {
         return damaged(valid.error().message());
     }
     STELE_TRY(checks_.footprint.check_depth(snapshot));

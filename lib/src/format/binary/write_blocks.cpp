@@ -3,10 +3,18 @@
 
 #include <zstd.h>
 
+#include <mutex>
+
 namespace stele::detail {
 namespace {
 
 constexpr int zstd_level = 1;
+/// A whole block fits, which spares zstd the slower search of a window that wraps around.
+constexpr int window_log = 22;
+/// The smallest table of matches that zstd has. It still finds runs.
+constexpr int hash_log_for_noise = 6;
+/// A smaller block takes little time either way, and gives too few samples.
+constexpr std::size_t least_noise = block_goal / 8;
 /// A plane at least this long is worth entropy tables of its own.
 constexpr std::size_t long_plane = 256;
 /// The most bytes that the sizes of a page and of its group can take.
@@ -55,10 +63,11 @@ class BlockWriter {
         if (context_ == nullptr) out_of_memory();
     }
 
-    /// It lets go of the pages.
-    Block write(const BlockPlan& plan) {
+    /// It lets go of the pages. The bytes last until the next call.
+    StoredBlock write(const BlockPlan& plan) {
         raw_.make_room(plan.room);
         size_ = 0;
+        in_long_planes_ = 0;
         breaks_.clear();
         put_sizes({plan.directory.size()});
         put(plan.directory);
@@ -114,15 +123,25 @@ class BlockWriter {
         }
         if ((stride == 1 || has_planes(stride)) && rows >= long_plane) {
             for (std::size_t b = 0; b <= stride; ++b) breaks_.push_back(start + b * rows);
+            in_long_planes_ += rows * stride;
         }
         for (const OutgoingPage& part : group) put(part.page->heap());
     }
 
-    Block compress() {
+    /// Text has short repeats that are worth finding, so only planes can count as noise.
+    [[nodiscard]] bool holds_noise() const {
+        return size_ >= least_noise && size_ - in_long_planes_ <= size_ / 16 &&
+               is_noise({raw_.data(), size_});
+    }
+
+    StoredBlock compress() {
         const std::size_t most = ZSTD_compressBound(size_) + breaks_.size() * 16;
         stored_.make_room(most);
         ZSTD_outBuffer out{stored_.data(), most, 0};
         ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, zstd_level);
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, window_log);
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog,
+                               holds_noise() ? hash_log_for_noise : 0);
         ZSTD_CCtx_setPledgedSrcSize(context_.get(), size_);
         ZSTD_inBuffer in{raw_.data(), 0, 0};
         const auto feed = [&](std::size_t end, ZSTD_EndDirective directive) {
@@ -132,25 +151,89 @@ class BlockWriter {
         };
         for (const std::size_t end : breaks_) feed(end, ZSTD_e_flush);
         feed(size_, ZSTD_e_end);
-        return {size_, Bytes(stored_.data(), stored_.data() + out.pos)};
+        return {size_, {stored_.data(), out.pos}};
     }
 
     std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
     Buffer raw_;
     std::size_t size_ = 0;
+    std::size_t in_long_planes_ = 0;
     Buffer stored_;
     Bytes scratch_;
     std::vector<std::size_t> breaks_;
 };
 
+Block copy_of(const StoredBlock& block) {
+    return {static_cast<std::size_t>(block.raw_size), {block.stored.begin(), block.stored.end()}};
+}
+
+/// Hands blocks on in their order, whichever thread finishes first. The thread that brings the next
+/// one also hands on those that wait behind it, so no other is held up by a slow disk.
+class BlockQueue {
+  public:
+    BlockQueue(std::size_t count, TakeBlock take) : early_(count), take_(take) {}
+
+    /// False if a block was refused. The turn of the later ones then never comes.
+    bool add(std::size_t index, StoredBlock block) {
+        std::unique_lock lock(mutex_);
+        if (index != next_) {
+            early_[index] = copy_of(block);
+            return true;
+        }
+        for (Block waiting;; block = {waiting.raw_size, waiting.stored}) {
+            lock.unlock();
+            outcome_ = take_(block);
+            if (!outcome_) return false;
+            lock.lock();
+            if (++next_ == early_.size() || early_[next_].stored.empty()) return true;
+            waiting = std::exchange(early_[next_], {});
+        }
+    }
+
+    /// Once all threads have finished.
+    [[nodiscard]] const Result<void>& outcome() const { return outcome_; }
+
+  private:
+    std::mutex mutex_;
+    /// By index: those that came before their turn.
+    std::vector<Block> early_;
+    std::size_t next_ = 0;
+    TakeBlock take_;
+    Result<void> outcome_;
+};
+
 } // namespace
 
-std::vector<Block> write_blocks(Outgoing content, Threads threads) {
+std::size_t count_blocks(Outgoing& content) {
+    return divide(content.directory, content.pages).size();
+}
+
+Result<void> stream_blocks(Outgoing content, Threads threads, FunctionRef<Result<void>()> check,
+                           TakeBlock take) {
     const std::vector<BlockPlan> plans = divide(content.directory, content.pages);
-    std::vector<Block> blocks(plans.size());
-    parallel_for<BlockWriter>(plans.size(), threads, [&](BlockWriter& writer, std::size_t i) {
-        blocks[i] = writer.write(plans[i]);
-    });
+    BlockQueue queue(plans.size(), take);
+    Result<void> checked;
+    std::atomic<bool> failed = false;
+    const auto work = [&](BlockWriter& writer, std::size_t job) {
+        if (job == 0) {
+            checked = check();
+            if (!checked) failed = true;
+        } else if (!failed && !queue.add(job - 1, writer.write(plans[job - 1]))) {
+            failed = true;
+        }
+    };
+    parallel_for<BlockWriter>(plans.size() + 1, plans.size() == 1 ? Threads() : threads, work);
+    return checked ? queue.outcome() : checked;
+}
+
+std::vector<Block> write_blocks(Outgoing content, Threads threads) {
+    std::vector<Block> blocks;
+    const auto keep = [&](const StoredBlock& block) {
+        blocks.push_back(copy_of(block));
+        return Result<void>();
+    };
+    (void)stream_blocks(
+        std::move(content), threads, [] { return Result<void>(); }, keep);
     return blocks;
 }
 

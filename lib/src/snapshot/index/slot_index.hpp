@@ -12,8 +12,7 @@ inline bool can_be_saved(Entity id) {
 /// How many slots a state uses if it leaves none out, as one that a game made does.
 std::size_t dense_slots(const State& state);
 
-/// Who is in each slot of a state, and where its row is in each aspect. Building it is also how the
-/// validator learns that the ids agree.
+/// Who is in each slot of a state, and where its row is in each aspect.
 class SlotIndex {
   public:
     struct Place {
@@ -25,7 +24,7 @@ class SlotIndex {
     };
     using Aspects = std::map<std::string, SlotMap<Place>, std::less<>>;
 
-    static Result<SlotIndex> of(const State& state);
+    explicit SlotIndex(const State& state);
 
     /// Null for a free slot.
     [[nodiscard]] Entity entity_in(std::uint32_t slot) const {
@@ -50,7 +49,6 @@ class SlotIndex {
         const Place place = slots.get(entity.index());
         return place.generation == entity.generation() ? place : Place{};
     }
-    STELE_DETAIL_INLINE void prefetch(Entity entity) const { main_.prefetch(entity.index()); }
     /// All but the main one.
     [[nodiscard]] const Aspects& aspects() const { return others_; }
 

@@ -12,8 +12,7 @@ namespace stele::detail {
 
 class SnapshotIndex {
   public:
-    explicit SnapshotIndex(const State& state)
-        : slots(SlotIndex::of(state).value()), state_(state) {}
+    explicit SnapshotIndex(const State& state) : slots(state), state_(state) {}
 
     const SlotIndex slots;
 

@@ -144,10 +144,10 @@ void each_section(const State& before, const State& after,
 template <class Head, class Visit> void each_head(const Range* range, const Visit& visit) {
     if (range == nullptr) return;
     for (const Leaf& leaf : range->leaves) {
-        const Page& page = *leaf.page;
-        for (std::size_t i = 0; i < page.rows; ++i) {
-            visit(load_as<Head>(page.data.get() + i * page.stride));
-        }
+        const std::size_t stride = leaf.page->stride;
+        const std::size_t count = leaf.page->rows;
+        const std::byte* const rows = leaf.page->data.get();
+        for (std::size_t i = 0; i < count; ++i) visit(load_as<Head>(rows + i * stride));
     }
 }
 
@@ -159,8 +159,7 @@ template <class Head, class Visit> void each_head(const Column& column, const Vi
 /// How far ahead a loop over rows asks for the memory that they lead to.
 inline constexpr std::size_t rows_ahead = 16;
 
-/// `each_head` for as long as `visit` returns true. If it takes two, the second is a later one, or
-/// the same again.
+/// `each_head` for as long as `visit` returns true.
 template <class Head, class Visit> void each_head_while(const Column& column, const Visit& visit) {
     bool going = true;
     column.each_range([&](std::uint32_t, const Range& range) {
@@ -172,11 +171,7 @@ template <class Head, class Visit> void each_head_while(const Column& column, co
                 return load_as<Head>(rows + i * stride);
             };
             std::size_t i = 0;
-            if constexpr (std::is_invocable_v<const Visit&, Head>) {
-                while (i != count && visit(head(i))) ++i;
-            } else {
-                while (i != count && visit(head(i), head(std::min(i + rows_ahead, count - 1)))) ++i;
-            }
+            while (i != count && visit(head(i))) ++i;
             going = i == count;
         }
     });

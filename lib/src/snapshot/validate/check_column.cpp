@@ -27,6 +27,18 @@ Problem check_handle(const std::byte* row) {
                                                           : nullptr;
 }
 
+/// Passes most runs of handles without a branch. False decides nothing: one of them may be null.
+bool all_have_usual_indices(const std::byte* first, std::size_t count, std::size_t stride) {
+    constexpr std::uint32_t top_bit = 1U << 31;
+    static_assert(Entity::first_local_index >= top_bit);
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto index = load_as<std::uint32_t>(first + i * stride);
+        bits |= index | (index - 1);
+    }
+    return bits < top_bit;
+}
+
 bool all_zero(const std::byte* first, const std::byte* end) {
     return std::all_of(first, end, [](std::byte byte) { return byte == std::byte{0}; });
 }
@@ -93,6 +105,7 @@ class PageChecker {
                 first += row_size(field.type);
             }
         } else if (type.kind() == TypeKind::entity) {
+            if (all_have_usual_indices(first, count, stride)) return nullptr;
             for (std::size_t i = 0; i < count && problem == nullptr; ++i) {
                 problem = check_handle(first + i * stride);
             }

@@ -1,5 +1,6 @@
 #include "snapshot/validate/validate.hpp"
 
+#include "base/parallel.hpp"
 #include "schema/event_row.hpp"
 #include "snapshot/pages/shifted_rows.hpp"
 
@@ -37,29 +38,61 @@ const char* check_events(const Column& events, const Type& type, const Column& k
     return problem;
 }
 
-Result<void> check_section(const Section& section, const Section* known) {
-    const Shape& shape = *section.shape;
-    if (!well_formed(shape)) {
-        return invalid("the types of ", shape.label(), " do not belong together");
-    }
-    const std::size_t rows = shape.kind == SectionKind::resource ? 1 : section.rows();
-    for (std::size_t i = 0; i < shape.columns.size(); ++i) {
+/// One column of a well-formed section.
+struct ColumnCheck {
+    const Section* section;
+    const Section* known;
+    std::size_t index;
+    const char* problem = nullptr;
+
+    void run() {
+        const Shape& shape = *section->shape;
+        const std::size_t rows = shape.kind == SectionKind::resource ? 1 : section->rows();
+        const Type& type = shape.columns[index].row;
         // A suffix is made of the rows of its source, by the code that makes all pages.
-        const Column column = source_of(section.columns[i]).column;
-        const Column passed = source_of(column_of(known, i)).column;
-        const char* problem =
-            section.columns[i].rows() != rows
-                ? "a column has the wrong number of rows"
-                : check_column(column, shape.columns[i].row, shape.keying(), passed);
+        const Column column = source_of(section->columns[index]).column;
+        const Column passed = source_of(column_of(known, index)).column;
+        problem = section->columns[index].rows() != rows
+                      ? "a column has the wrong number of rows"
+                      : check_column(column, type, shape.keying(), passed);
         if (problem == nullptr && shape.kind == SectionKind::unread) {
-            problem = check_events(column, shape.columns[i].row, passed);
-        }
-        if (problem != nullptr) {
-            return invalid(i == 0 ? "" : shape.columns[i].owner->name + " in ", shape.label(), ": ",
-                           problem);
+            problem = check_events(column, type, passed);
         }
     }
-    return {};
+
+    [[nodiscard]] Error error() const {
+        const Shape& shape = *section->shape;
+        return invalid(index == 0 ? "" : shape.columns[index].owner->name + " in ", shape.label(),
+                       ": ", problem);
+    }
+};
+
+/// The first fault in the order of sections and columns, on any number of threads.
+Result<void> check_changed_sections(const State& state, const State& known, Threads threads) {
+    std::vector<ColumnCheck> checks;
+    const Shape* ill_formed = nullptr;
+    each_section(known, state, [&](const Section* before, const Section* after) {
+        if (ill_formed != nullptr || after == nullptr) return;
+        if (before != nullptr && before->hash() == after->hash()) return;
+        if (!well_formed(*after->shape)) {
+            ill_formed = after->shape.get();
+            return;
+        }
+        for (std::size_t i = 0; i < after->shape->columns.size(); ++i) {
+            checks.push_back({after, before, i});
+        }
+    });
+    std::atomic<std::size_t> failed_at = SIZE_MAX;
+    for_each_job(checks.size(), threads, [&](std::size_t i) {
+        if (i > failed_at) return;
+        checks[i].run();
+        if (checks[i].problem != nullptr) failed_at = i;
+    });
+    for (const ColumnCheck& check : checks) {
+        if (check.problem != nullptr) return check.error();
+    }
+    if (ill_formed == nullptr) return {};
+    return invalid("the types of ", ill_formed->label(), " do not belong together");
 }
 
 } // namespace
@@ -77,7 +110,7 @@ const char* event_problem(const Type& type, const std::byte* row) {
     return nullptr;
 }
 
-Result<void> check_sections(const State& state, const State& known) {
+Result<void> check_sections(const State& state, const State& known, Threads threads) {
     const auto repeat =
         std::ranges::adjacent_find(state.sections, [](const SectionRef& a, const SectionRef& b) {
             return !comes_before(*a->shape, *b->shape);
@@ -86,14 +119,7 @@ Result<void> check_sections(const State& state, const State& known) {
         return invalid((*repeat)->shape->label(), " is stored twice");
     }
 
-    Result<void> outcome;
-    each_section(known, state, [&](const Section* before, const Section* after) {
-        if (!outcome || after == nullptr) return;
-        if (before == nullptr || before->hash() != after->hash()) {
-            outcome = check_section(*after, before);
-        }
-    });
-    STELE_TRY(outcome);
+    STELE_TRY(check_changed_sections(state, known, threads));
     for (const Declaration* resource : state.schema->declarations(Role::resource)) {
         if (state.find(SectionKind::resource, resource->name) == nullptr) {
             return invalid("the resource ", resource->name, " has no value");

@@ -2,13 +2,14 @@
 // library trusts whatever has passed.
 #pragma once
 
+#include "base/threads.hpp"
 #include "snapshot/pages/state.hpp"
 
 namespace stele::detail {
 
 /// The first half of `verify`: all that can be told from one section at a time. What `state` shares
 /// with `known`, which has passed already, is not checked again.
-Result<void> check_sections(const State& state, const State& known);
+Result<void> check_sections(const State& state, const State& known, Threads threads = {});
 
 /// The second half: that ids, free slots and pairs agree. It reads them all.
 Result<void> check_graph(const State& state);

@@ -49,9 +49,9 @@ bool same_relations(const Schema& a, const Schema& b) {
 
 } // namespace
 
-Result<void> Validator::check(const Snapshot& snapshot) {
+Result<void> Validator::check(const Snapshot& snapshot, Threads threads) {
     const State& state = state_of(snapshot);
-    STELE_TRY(check_sections(state, state_of(last_)));
+    STELE_TRY(check_sections(state, state_of(last_), threads));
     if (!same_relations(snapshot.schema(), last_.schema()) || !track(state)) {
         tracker_.reset();
         STELE_TRY(check_graph(state));

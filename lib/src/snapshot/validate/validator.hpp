@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/threads.hpp"
 #include "snapshot/validate/graph_tracker.hpp"
 
 namespace stele::detail {
@@ -8,7 +9,7 @@ namespace stele::detail {
 /// that passed.
 class Validator {
   public:
-    Result<void> check(const Snapshot& snapshot);
+    Result<void> check(const Snapshot& snapshot, Threads threads = {});
 
   private:
     /// Whether the graph of `state` is certain to pass. If so, `tracker_` has moved on to it.

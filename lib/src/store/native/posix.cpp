@@ -83,18 +83,37 @@ class NativeInput : public FileSystem::Input {
     Descriptor file_;
 };
 
-class NativeOutput : public FileSystem::Output {
+class NativeOutput : public RewindableOutput {
   public:
     explicit NativeOutput(Descriptor file) : file_(std::move(file)) {}
 
     Result<std::size_t> write(ByteView bytes) override {
-        return transfer("write", [&] { return ::write(file_.get(), bytes.data(), bytes.size()); });
+        Result<std::size_t> written =
+            transfer("write", [&] { return ::write(file_.get(), bytes.data(), bytes.size()); });
+        if (written) start_flushing(*written);
+        return written;
+    }
+    Result<void> rewind() override {
+        return ::lseek(file_.get(), 0, SEEK_SET) == 0 ? Result<void>() : system_error("write");
     }
     Result<void> flush() override { return file_.flush() ? Result<void>() : system_error("write"); }
     Result<void> close() override { return file_.close() ? Result<void>() : system_error("write"); }
 
   private:
+    /// The disk then works while the rest is compressed. It waits for nothing, so `flush` still
+    /// reports any failure.
+    void start_flushing(std::size_t written) {
+        constexpr std::size_t step = std::size_t{1} << 20;
+        waiting_ += written;
+        if (waiting_ < step) return;
+        waiting_ = 0;
+#if defined(__linux__) && !defined(__ANDROID__)
+        ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+    }
+
     Descriptor file_;
+    std::size_t waiting_ = 0;
 };
 
 /// The file goes while it is still locked, so whoever locks it next sees that it has no name.

@@ -162,7 +162,7 @@ class NativeInput : public FileSystem::Input {
     Handle file_;
 };
 
-class NativeOutput : public FileSystem::Output {
+class NativeOutput : public RewindableOutput {
   public:
     explicit NativeOutput(Handle file) : file_(std::move(file)) {}
 
@@ -172,6 +172,10 @@ class NativeOutput : public FileSystem::Output {
             return count;
         }
         return system_error("write");
+    }
+    Result<void> rewind() override {
+        return ::SetFilePointerEx(file_.get(), {}, nullptr, FILE_BEGIN) ? Result<void>()
+                                                                        : system_error("write");
     }
     Result<void> flush() override {
         return ::FlushFileBuffers(file_.get()) ? Result<void>() : system_error("write");
