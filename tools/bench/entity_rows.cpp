@@ -80,13 +80,34 @@ Sample get_all(const Setup& setup, const std::vector<Handle>& handles, const Get
     return sample;
 }
 
-Measured random_get(const Setup& setup) {
+/// Both sides test whether the entity has the component.
+Measured checked_get(const Setup& setup) {
     const Ours ours(setup.entities);
     const Peer peer(setup.entities);
     const auto our_picks = pick(ours.ids, setup.entities, 1);
     const auto their_picks = pick(peer.ids, setup.entities, 1);
-    const auto our_get = [&](stele::Entity entity) { return *ours.world.get<Position>(entity); };
-    const auto their_get = [&](Id id) { return peer.positions.get(id); };
+    const auto our_get = [&](stele::Entity entity) {
+        const auto* found = ours.world.get<Position>(entity);
+        return found != nullptr ? *found : Position{};
+    };
+    const auto their_get = [&positions = peer.positions](Id id) {
+        return positions.contains(id) ? positions.get(id) : Position{};
+    };
+    return compare(
+        setup, [&] { return get_all(setup, our_picks, our_get); },
+        [&] { return get_all(setup, their_picks, their_get); });
+}
+
+/// Neither side does, though stele's accessor still gives null for a dead handle.
+Measured held_get(const Setup& setup) {
+    const Ours ours(setup.entities);
+    const Peer peer(setup.entities);
+    const auto our_picks = pick(ours.ids, setup.entities, 1);
+    const auto their_picks = pick(peer.ids, setup.entities, 1);
+    const auto our_get = [positions = ours.world.accessor<Position>()](stele::Entity entity) {
+        return *positions.get(entity);
+    };
+    const auto their_get = [&positions = peer.positions](Id id) { return positions.get(id); };
     return compare(
         setup, [&] { return get_all(setup, our_picks, our_get); },
         [&] { return get_all(setup, their_picks, their_get); });
@@ -178,15 +199,16 @@ Measured spawn_in_bulk(const Setup& setup) {
 
 Rows entity_rows() {
     return {
-        {"Iterate Position += Velocity", "plain arrays", 1.1, iterate_against_arrays},
+        {"Iterate Position += Velocity", "plain arrays", 1.05, iterate_against_arrays},
         {"Iterate, against a group", "EnTT", 0, iterate_against_group},
-        {"Random get", "EnTT", 1.5, random_get},
-        {"Add and remove a component", "EnTT", 5,
+        {"Random get, checked", "EnTT", 1, checked_get},
+        {"Random get, held accessor", "EnTT, unchecked", 1.2, held_get},
+        {"Add and remove a component", "EnTT", 4,
          [](const Setup& setup) { return toggle(setup, ""); }},
-        {"Add and remove, in its own aspect", "EnTT", 2,
-         [](const Setup& setup) { return toggle(setup, "effects"); }},
-        {"Spawn one by one", "EnTT", 1, spawn_one_by_one},
-        {"Spawn in bulk", "EnTT", 1 / 2.0, spawn_in_bulk},
+        {"Add and remove, in its own aspect", "EnTT", 1,
+         [](const Setup& setup) { return toggle(setup, stele::own_aspect); }},
+        {"Spawn one by one", "EnTT", 0.8, spawn_one_by_one},
+        {"Spawn in bulk", "EnTT", 0.25, spawn_in_bulk},
     };
 }
 

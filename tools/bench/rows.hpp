@@ -34,6 +34,7 @@ Rows recording_rows();
 Rows memory_rows();
 Rows compile_rows();
 Rows shape_rows();
+Rows table_rows();
 Rows growth_rows();
 Rows tool_rows();
 

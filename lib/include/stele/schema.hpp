@@ -27,6 +27,9 @@ inline constexpr std::array roles{Role::component, Role::relation, Role::resourc
 
 /// The aspect of every type that names no other. Declarations hold it as an empty name.
 inline constexpr const char* main_aspect = "main";
+/// Gives a type an aspect with the type's own name. Adding or removing it then moves no other type.
+/// It is not printable, so that it is no aspect's name.
+inline constexpr const char* own_aspect = "\town";
 
 /// What becomes of a pair when its target is despawned. The numbers are part of the file format.
 enum class Cleanup : std::uint8_t {

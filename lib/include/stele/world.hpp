@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stele/accessor.hpp>
 #include <stele/commands.hpp>
 #include <stele/evolution.hpp>
 #include <stele/extract.hpp>
@@ -23,7 +24,7 @@ bool is_debug_build();
 struct WorldOptions {
     /// At most this many entities live at once, not counting local ones.
     std::size_t max_entities = SIZE_MAX;
-    /// No slot has a higher index. A world takes 12 bytes for every slot up to the highest in use,
+    /// No slot has a higher index. A world takes 8 bytes for every slot up to the highest in use,
     /// so this bounds what one odd id in a file can cost.
     std::uint32_t max_index = 1U << 24;
     /// What adapters and migrations are given.
@@ -76,16 +77,18 @@ class World {
 
     /// Takes components and `PairTo`s, and the lowest free index. Null when the world is full.
     template <class... Ts> Entity spawn(Ts... parts) {
-        if constexpr (((std::is_trivially_copyable_v<Ts> && !detail::is_pair<Ts>)&&...)) {
+        if constexpr ((detail::is_plain_component<Ts> && ...)) {
             const std::array<detail::TypeData*, sizeof...(Ts)> types{&component<Ts>()...};
-            if (const detail::UninitializedRow place = detail::spawn_uninitialized(*data_, types);
-                place.entity) {
+            std::array<void*, sizeof...(Ts)> places;
+            if (const Entity spawned = detail::spawn_uninitialized(*data_, types, places.data())) {
                 [[maybe_unused]] std::size_t next = 0;
-                (detail::initialize_component(*types[next++], place, parts), ...);
-                return place.entity;
+                (detail::initialize_component(places[next++], parts), ...);
+                return spawned;
             }
+            return spawn_copy(std::move(parts)...);
+        } else {
+            return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
         }
-        return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
     }
     /// `count` entities with copies of the parts; none unless there is room for all.
     template <class... Ts> std::vector<Entity> spawn_many(std::size_t count, Ts... parts) {
@@ -113,23 +116,26 @@ class World {
         return get<T>(entity) != nullptr;
     }
     template <class T> [[nodiscard]] const T* get(Entity entity) const {
-        return detail::object_of<const T>(*data_, component<T>(), entity);
+        return data_->object<const T>(entity);
     }
     /// As `get`, and tells snapshots to look here for as long as the pointer is valid.
-    template <class T> [[nodiscard]] T* edit(Entity entity) {
-        return detail::object_of<T>(*data_, component<T>(), entity);
+    template <class T> [[nodiscard]] T* edit(Entity entity) { return data_->object<T>(entity); }
+    /// The same three calls for a loop, which then finds the type only once.
+    template <class T> [[nodiscard]] Accessor<T> accessor() { return {*data_, component<T>()}; }
+    template <class T> [[nodiscard]] Accessor<const T> accessor() const {
+        return {*data_, component<T>()};
     }
     /// False, changing nothing, when the entity has one already.
     template <class T>
         requires(!detail::Large<T>)
     Outcome add(Entity entity, T value = {}) {
-        return put(entity, component<T>(), &value, false);
+        return put_value(entity, value, false);
     }
     /// Adds or overwrites.
     template <class T>
         requires(!detail::Large<T>)
     Outcome set(Entity entity, T value) {
-        return put(entity, component<T>(), &value, true);
+        return put_value(entity, value, true);
     }
     template <class T> Outcome remove(Entity entity) { return take(entity, component<T>()); }
 
@@ -359,6 +365,25 @@ class World {
                 }
             },
             detail::this_build(), std::is_invocable_v<Observer&, Entity, const T&>);
+    }
+
+    // The slow ways of these two take a copy's address, so that plain data can stay in registers.
+    template <class... Ts> Entity spawn_copy(Ts... parts) {
+        return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
+    }
+    template <class T>
+    STELE_DETAIL_INLINE Outcome put_value(Entity entity, T& value, bool overwrite) {
+        detail::TypeData& type = component<T>();
+        if constexpr (detail::is_plain_component<T>) {
+            if (void* place = detail::put_uninitialized(*data_, type, entity, overwrite)) {
+                detail::initialize_component(place, value);
+                return Outcome(true);
+            }
+            T copy(std::move(value));
+            return put(entity, type, &copy, overwrite);
+        } else {
+            return put(entity, type, &value, overwrite);
+        }
     }
 
     Entity spawn_one(std::span<const detail::Part> parts, detail::Ids ids);

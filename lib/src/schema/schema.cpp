@@ -72,6 +72,7 @@ auto saved_entries(const std::vector<SchemaEntry>& entries) {
 Result<void> Schema::insert(Declaration declaration, detail::TypeKey key,
                             const detail::Storable* storable) {
     const bool owned = !declaration.options.aspect.empty();
+    if (declaration.options.aspect == own_aspect) declaration.options.aspect = declaration.name;
     if (declaration.options.aspect == main_aspect) declaration.options.aspect.clear();
     declaration.type = detail::as_struct(declaration.type);
     const std::string place =

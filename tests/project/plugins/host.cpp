@@ -173,8 +173,10 @@ void another_layout_is_never_read_as_the_old_one() {
     Game game;
     World& world = game.world;
     const auto typed = world.query<const Mana>();
+    const auto accessor = world.accessor<Mana>();
     game.reload(1).value();
     CHECK(typed.count() == 1 && world.get<Mana>(game.wizard)->points == 40);
+    CHECK(accessor.get(game.wizard)->points == 40);
 
     const ObserverId observer = world.on_add<Mana>([](Entity, const Mana&) {});
     CHECK(fails(game.reload(2), "another library observes it"));
@@ -188,6 +190,7 @@ void another_layout_is_never_read_as_the_old_one() {
     CHECK(world.resource_field("Tide", "speed") == Value(3));
     CHECK(misuses([&] { (void)world.get<Mana>(game.wizard); }, "changed the layout of Mana"));
     CHECK(misuses([&] { (void)typed.count(); }, "make it again"));
+    CHECK(misuses([&] { (void)accessor.get(game.wizard); }, "make it again"));
     CHECK(fails(world.extend(Schema().component<Mana>("Mana")), "another layout"));
     world.switch_off("magic").value();
 }

@@ -40,6 +40,7 @@ template <class T> class BigArray {
     ~BigArray() = default;
 
     [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] const T* data() const { return reinterpret_cast<const T*>(memory_.get()); }
     T& operator[](std::size_t i) { return reinterpret_cast<T*>(memory_.get())[i]; }
     const T& operator[](std::size_t i) const {
         return reinterpret_cast<const T*>(memory_.get())[i];

@@ -82,21 +82,17 @@ template <class... Ts> class BoxedParts {
 template <class... Given>
 BoxedParts(const WorldData&, Given&&...) -> BoxedParts<std::decay_t<Given>...>;
 
-struct UninitializedRow {
-    Entity entity;
-    std::uint32_t table = 0;
-    std::uint32_t row = 0;
-};
-
-/// Spawns an entity whose components, which are plain bytes, the caller must write at once. If the
-/// spawn needs any more than a row, it does nothing and the entity is null.
-UninitializedRow spawn_uninitialized(WorldData& world, std::span<TypeData* const> components);
-
 template <class T>
-void initialize_component(const TypeData& type, UninitializedRow place, const T& value) {
-    if constexpr (needs_storage<T>) {
-        std::memcpy(type.columns[place.table]->objects + place.row * sizeof(T), &value, sizeof(T));
-    }
+inline constexpr bool is_plain_component =
+    std::is_trivially_copyable_v<T> && std::is_trivially_move_constructible_v<T> && !is_pair<T>;
+
+// Changes for components of plain bytes, which the caller must write at once, at the places that
+// these give. If a change needs any more than a row, they do nothing and return null.
+Entity spawn_uninitialized(WorldData& world, std::span<TypeData* const> components, void** places);
+void* put_uninitialized(WorldData& world, TypeData& type, Entity entity, bool overwrite);
+
+template <class T> STELE_DETAIL_INLINE void initialize_component(void* place, T& value) {
+    if constexpr (needs_storage<T>) ::new (place) T(std::move(value));
 }
 
 struct KeptPart;

@@ -1,29 +1,14 @@
 // The part of a world's storage that the inline paths read: `get`, `edit` and query loops.
 #pragma once
 
-#include <stele/detail/hints.hpp>
-#include <stele/detail/memory.hpp>
+#include <stele/detail/locations.hpp>
+#include <stele/detail/type_columns.hpp>
 #include <stele/schema.hpp>
 
 namespace stele::detail {
 
 struct WorldAccess;
 struct WorldData;
-
-/// Table 0 stands for no table: it has no columns.
-struct Location {
-    std::uint32_t generation = 0;
-    std::uint32_t table = 0;
-    std::uint32_t row = 0;
-};
-
-using Locations = BigArray<Location>;
-
-/// Both are null for a type that needs no storage.
-struct ColumnData {
-    std::byte* objects = nullptr;
-    Mark* marks = nullptr;
-};
 
 struct TableData {
     std::uint32_t id = 0;
@@ -38,29 +23,35 @@ struct AspectData {
     /// In the order of their types' names.
     std::vector<TableData*> ordered;
 
-    [[nodiscard]] STELE_DETAIL_INLINE Location find(Entity entity) const {
-        const Location* location = nullptr;
-        if (entity.index() < locations.size()) [[likely]] {
-            location = &locations[entity.index()];
-        } else if (entity.index() - Entity::first_local_index < locals.size()) {
-            location = &locals[entity.index() - Entity::first_local_index];
-        } else {
-            return {};
-        }
-        if (location->generation != entity.generation()) [[unlikely]] {
-            return {};
-        }
-        return *location;
+    /// Its place in `locations` or `locals`.
+    static std::size_t slot_of(Entity entity) {
+        return entity.index() - (entity.is_local() ? Entity::first_local_index : 0);
     }
+    [[nodiscard]] STELE_DETAIL_INLINE Location find(Entity entity) const {
+        if (entity.index() < locations.size()) [[likely]] {
+            const Locations::Packed& at = locations.packed()[entity.index()];
+            // A negative one matches only a retired handle, which then gets table 0.
+            if (static_cast<std::uint32_t>(at.generation) == entity.generation()) [[likely]] {
+                return {at.table, at.row};
+            }
+            if (at.generation >= 0) return {};
+        }
+        return find_rare(entity);
+    }
+    /// For a local entity, a slot past the end, or a location that is not packed.
+    [[nodiscard]] STELE_DETAIL_PURE Location find_rare(Entity entity) const noexcept;
 };
 
 struct TypeData {
     AspectData* aspect = nullptr;
-    /// By table id; null where the table lacks the type. A resource has just one.
-    std::vector<ColumnData*> columns;
+    /// A resource has just one, as table 0.
+    TypeColumns columns;
+    /// How many reloads have changed its layout. After one, only the libraries that declare it can
+    /// read its objects.
+    std::uint32_t layout_changes = 0;
     /// Not 0 while a value of it may be elsewhere than in its row: in a queued spawn or command.
     std::uint32_t pending = 0;
-    /// Not 0 if it has an index. It lies beside `pending`, so that `edit` tests both at once.
+    /// Not 0 if it has an index.
     std::uint32_t indexed = 0;
 };
 
@@ -76,12 +67,14 @@ struct ValueRef {
     }
 };
 
-/// What `get` finds of a type that is `pending`.
 STELE_DETAIL_PURE ValueRef find_pending(const WorldData& world, const TypeData& type,
                                         Entity entity) noexcept;
 
 /// Tells a type's indexes that the game is given a writable reference.
 void hand_out(const TypeData& type, Entity entity);
+
+/// For an `Accessor` that is older than a change of its type's layout.
+[[noreturn]] void refuse_accessor(const TypeData& type);
 
 /// A `T` may be changed through the result unless it is const; if so, the row's page is marked.
 template <class T> T* object_at(const ColumnData& column, std::size_t row) {
@@ -105,12 +98,35 @@ template <class T> STELE_DETAIL_INLINE T* object_in_table(const TypeData& type, 
     return nullptr;
 }
 
-/// The same, once the changes that are queued for it have been made.
+/// The way that nearly every `get` and `edit` goes. False if it cannot tell, or `usable` is false.
+/// All that is the same for each entity is read before the first branch, so that a compiler can
+/// move it out of a loop.
+template <class T>
+STELE_DETAIL_INLINE bool find_quickly(const TypeData& type, bool usable, Entity entity, T*& found) {
+    std::byte* const* const by_table = type.columns.objects();
+    const Locations::Packed* const slots = type.aspect->locations.packed();
+    const std::size_t count = type.aspect->locations.size();
+    const std::uint32_t obstacles = type.pending | (std::is_const_v<T> ? 0 : type.indexed) |
+                                    std::uint32_t{!usable} | std::uint32_t{by_table == nullptr};
+    if (entity.index() >= (obstacles == 0 ? count : 0)) [[unlikely]] {
+        return false;
+    }
+    const Locations::Packed& at = slots[entity.index()];
+    found = nullptr;
+    if (static_cast<std::uint32_t>(at.generation) != entity.generation()) [[unlikely]] {
+        return at.generation >= 0;
+    }
+    if constexpr (std::is_const_v<T> && needs_storage<std::remove_const_t<T>>) {
+        if (T* first = reinterpret_cast<T*>(by_table[at.table])) found = first + at.row;
+    } else if (const ColumnData* column = type.columns.in_array(at.table)) {
+        found = object_at<T>(*column, at.row);
+    }
+    return true;
+}
+
+/// What `get` and `edit` find in any case: changes that are queued count as made.
 template <class T>
 STELE_DETAIL_INLINE T* object_of(const WorldData& world, const TypeData& type, Entity entity) {
-    if (type.pending == 0 && (std::is_const_v<T> || type.indexed == 0)) [[likely]] {
-        return object_in_table<T>(type, entity);
-    }
     const ValueRef held = find_pending(world, type, entity);
     if constexpr (!std::is_const_v<T>) {
         if (type.indexed != 0 && held.present) hand_out(type, entity);
@@ -125,10 +141,12 @@ struct WorldData {
         std::uint64_t key = 0;
         TypeData* type = nullptr;
     };
-    /// Open addressing by `entry_key`, of both a type's address and its name. Never full.
+    /// Open addressing by `entry_key`, of both a type's address and its name. Never full. An empty
+    /// entry has the key 0 and the type `no_type`.
     std::vector<Entry> entries;
     std::size_t mask = 0;
     AspectData* main = nullptr;
+    TypeData no_type;
 
     static constexpr std::uint64_t entry_key(std::uint64_t key, Role role) {
         return key + (static_cast<std::uint64_t>(role) << 32);
@@ -138,15 +156,26 @@ struct WorldData {
     }
 
     template <class T> [[nodiscard]] STELE_DETAIL_INLINE TypeData& type(Role role) const {
-        using Plain = std::remove_const_t<T>;
-        const TypeKey key = type_key<Plain>();
-        const Entry& first = entries[home(entry_key(key.address, role))];
-        if (first.key == entry_key(key.address, role)) [[likely]] {
+        const std::uint64_t key = entry_key(type_key<std::remove_const_t<T>>().address, role);
+        const Entry& first = entries[home(key)];
+        if (first.key == key) [[likely]] {
             return *first.type;
         }
-        TypeData* found = search(key, role);
-        if (found == nullptr) refuse_type(key, role, signature<Plain>());
+        return searched<std::remove_const_t<T>>(role);
+    }
+    template <class T> [[nodiscard]] STELE_DETAIL_INLINE TypeData& searched(Role role) const {
+        TypeData* found = search(type_key<T>(), role);
+        if (found == nullptr) refuse_type(type_key<T>(), role, signature<T>());
         return *found;
+    }
+    /// An entity's component, or null.
+    template <class T> [[nodiscard]] STELE_DETAIL_INLINE T* object(Entity entity) const {
+        using Plain = std::remove_const_t<T>;
+        const std::uint64_t key = entry_key(type_key<Plain>().address, Role::component);
+        const Entry& first = entries[home(key)];
+        T* found = nullptr;
+        if (find_quickly(*first.type, first.key == key, entity, found)) return found;
+        return object_of<T>(*this, searched<Plain>(Role::component), entity);
     }
     /// By its address, or by its name if another shared library declared it. Null if none did.
     [[nodiscard]] STELE_DETAIL_PURE TypeData* search(TypeKey key, Role role) const noexcept;

@@ -15,25 +15,6 @@ LiveResource& resource_named(const World& world, std::string_view name) {
     return static_cast<LiveResource&>(core_of(world).types.named(Role::resource, name));
 }
 
-/// Whether this row can move with none of the game's code running, and so needs no lock.
-STELE_DETAIL_INLINE bool only_moves_bytes(const Core& core, const TypeData& type, Location row) {
-    return core.observers.empty() && aspect_of(type).table(row.table).plain;
-}
-
-STELE_DETAIL_NOINLINE Outcome put_slow(CommandRunner& commands, Entity entity, LiveType& type,
-                                       void* object, bool overwrite) {
-    const auto put = [&] { return commands.put_component(type, entity, object, overwrite); };
-    if (commands.runs_at_once(type, entity)) return Outcome(commands.run_operation(put));
-    const auto op = overwrite ? Command::Op::set : Command::Op::add;
-    return commands.issue({op, &type, entity, {}, object}).outcome();
-}
-
-STELE_DETAIL_NOINLINE Outcome take_slow(CommandRunner& commands, Entity entity, LiveType& type) {
-    const auto remove = [&] { return commands.remove_component(type, entity); };
-    if (commands.runs_at_once()) return Outcome(commands.run_operation(remove));
-    return commands.issue({Command::Op::remove, &type, entity}).outcome();
-}
-
 } // namespace
 
 World::World(const Schema& schema, WorldOptions options, Build build)
@@ -53,28 +34,6 @@ const Schema& World::schema() const { return core_of(*this).types.public_schema;
 std::size_t World::size() const { return core_of(*this).storage.size; }
 std::size_t World::local_size() const { return core_of(*this).storage.local_size; }
 bool World::locked() const { return commands_of(*data_).lock.locked(); }
-
-UninitializedRow detail::spawn_uninitialized(WorldData& world,
-                                             std::span<TypeData* const> components) {
-    Core& core = core_of(world);
-    Storage& storage = core.storage;
-    if (core.commands.lock.locked() || !core.observers.empty()) return {};
-    if (!storage.has_room(1, Ids::saved)) return {};
-    LiveTable* table = &storage.main.table(first_table);
-    for (const TypeData* component : components) {
-        const LiveType& type = live(*component);
-        if (type.aspect != &storage.main || type.adds_slowly) return {};
-        table = type.toggled[table->id];
-        if (table == nullptr) return {};
-    }
-    // First, so that no slot is lost if memory runs out.
-    table->make_room();
-    const Entity entity = storage.take_slot(Ids::saved);
-    ++storage.main.changes;
-    const std::uint32_t row = table->push(entity);
-    storage.main.locations[entity.index()] = {entity.generation(), table->id, row};
-    return {entity, table->id, row};
-}
 
 Entity World::spawn_one(std::span<const Part> parts, Ids ids) {
     Entity spawned;
@@ -98,28 +57,12 @@ std::size_t World::despawn_all(std::string_view component) {
 }
 
 Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) {
-    Core& core = core_of(*this);
+    CommandRunner& commands = commands_of(*data_);
     LiveType& added = live(type);
-    const Location old = type.aspect->find(entity);
-    if (!core.commands.runs_at_once(added, entity) || !added.objects.plain() ||
-        !only_moves_bytes(core, type, old) || type.columns[old.table] != nullptr) {
-        return put_slow(core.commands, entity, added, object, overwrite);
-    }
-    if (old.table == no_table && !core.storage.alive(entity)) return Outcome(false);
-    const Location now = aspect_of(type).toggle(entity, old, added);
-    copy_small(added.object(now.table, now.row), object, added.objects.size());
-    return Outcome(true);
-}
-
-Outcome World::take(Entity entity, TypeData& type) {
-    Core& core = core_of(*this);
-    const Location old = type.aspect->find(entity);
-    if (!core.commands.runs_at_once() || type.indexed != 0 || !only_moves_bytes(core, type, old)) {
-        return take_slow(core.commands, entity, live(type));
-    }
-    if (type.columns[old.table] == nullptr) return Outcome(false);
-    aspect_of(type).toggle(entity, old, live(type));
-    return Outcome(true);
+    const auto work = [&] { return commands.put_component(added, entity, object, overwrite); };
+    if (commands.runs_at_once(added, entity)) return Outcome(commands.run_operation(work));
+    const auto op = overwrite ? Command::Op::set : Command::Op::add;
+    return commands.issue({op, &added, entity, {}, object}).outcome();
 }
 
 bool World::has(Entity entity, std::string_view component) const {

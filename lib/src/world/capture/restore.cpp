@@ -74,7 +74,7 @@ class Restore {
             for (const LiveColumn::Rewrite& column : rewrite.columns) {
                 column.column->apply(column, table.size, rewrite.rows, loader_, expired_);
             }
-            table.size = rewrite.rows;
+            rewrite.aspect->set_size(table, rewrite.rows);
             set_locations(rewrite);
         }
         core_.storage.slots.restore(column_of(state_.find(SectionKind::free_slots)));
@@ -147,10 +147,8 @@ class Restore {
     Result<void> prepare_inactive() {
         if (core_.types.inactive.empty()) return {};
         for (Aspect* aspect : core_.storage.aspects) {
-            for (std::uint32_t id = first_table; id < aspect->table_count(); ++id) {
-                if (aspect->table(id).inactive()) {
-                    STELE_TRY(prepare_table(*aspect, aspect->table(id), nullptr));
-                }
+            for (LiveTable* table : aspect->inactive_tables()) {
+                STELE_TRY(prepare_table(*aspect, *table, nullptr));
             }
         }
         for (const std::unique_ptr<LiveType>& type : core_.types.inactive) {
@@ -262,7 +260,7 @@ class Restore {
 
     void clear_locations(const TableRewrite& rewrite) {
         each_row(rewrite, [&](Entity entity, std::uint32_t) {
-            rewrite.aspect->locations[entity.index()] = {};
+            rewrite.aspect->locations.set(entity.index(), 0);
             if (rewrite.aspect == core_.main) core_.storage.slots.mark_free(entity.index());
         });
     }
@@ -273,7 +271,7 @@ class Restore {
             if (entity.index() >= locations.size()) {
                 locations.grow_to(std::size_t{highest_index_} + 1);
             }
-            locations[entity.index()] = {entity.generation(), rewrite.table->id, row};
+            locations.set(entity.index(), entity.generation(), {rewrite.table->id, row});
             if (rewrite.aspect == core_.main) core_.storage.slots.mark_used(entity.index());
         });
     }
@@ -334,6 +332,7 @@ Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& 
         handover->finish();
         core.indexes.attach();
     }
+    core.storage.tidy();
     ++core.commands.restores;
     core.observers.notify_restore();
     return {};

@@ -97,7 +97,7 @@ void drop_transient(Core& core) {
     const Locations& locals = core.main->locals;
     for (std::uint32_t i = 1; core.storage.local_size != 0; ++i) {
         if (locals[i].table == no_table) continue;
-        core.storage.free_slot({Entity::first_local_index + i, locals[i].generation});
+        core.storage.free_slot({Entity::first_local_index + i, locals.generation(i)});
     }
     for (LiveReader* reader : core.types.readers) {
         if (reader->transient()) reader->apply({});
@@ -140,7 +140,7 @@ void drop_pairs_to_revived(Core& core) {
             for (std::uint32_t i = 0; i < list.size; ++i) {
                 const Entity target = list.targets[i];
                 if (list.links[i].previous == PairHead::detached && !target.is_local() &&
-                    target.generation() >= slots[target.index()].generation) {
+                    target.generation() >= slots.generation(target.index())) {
                     revived.push_back(target);
                 }
             }

@@ -22,10 +22,10 @@ bool keeps_values(const LiveType& old, const LiveType& successor) {
 
 /// Calls `visit(table, column)` for each table that has objects of the component.
 template <class Visit> void each_column(const LiveType& type, const Visit& visit) {
-    for (std::uint32_t id = first_table; id < type.columns.size(); ++id) {
+    for (const auto& [id, column] : type.columns.entries()) {
         const LiveTable& table = aspect_of(type).table(id);
-        if (type.columns[id] == nullptr || type.objects.size() == 0 || table.size == 0) continue;
-        visit(table, static_cast<const LiveColumn&>(*type.columns[id]));
+        if (type.objects.size() == 0 || table.size == 0) continue;
+        visit(table, static_cast<const LiveColumn&>(*column));
     }
 }
 
@@ -136,15 +136,9 @@ void TransientTypes::move_rows(Aspect& aspect, LiveTable& from) {
 
 void TransientTypes::begin() {
     for (Aspect* aspect : core_.storage.aspects) {
-        std::vector<TableData*> left;
-        for (std::uint32_t id = first_table; id < aspect->table_count(); ++id) {
-            LiveTable& table = aspect->table(id);
-            if (table.size != 0 && table.inactive() && table.types[0]->transient()) {
-                left.push_back(&table);
-            }
+        for (LiveTable* table : aspect->inactive_tables()) {
+            if (table->size != 0 && table->types[0]->transient()) move_rows(*aspect, *table);
         }
-        std::ranges::sort(left, table_before);
-        for (TableData* table : left) move_rows(*aspect, static_cast<LiveTable&>(*table));
     }
     for (const std::unique_ptr<LiveType>& old : core_.types.inactive) {
         if (old->is_relation() && kept_.contains(old.get())) {

@@ -160,6 +160,7 @@ STELE_DETAIL_NOINLINE void CommandRunner::flush(bool quietly) {
         queue.clear();
         pending.clear();
         forecast.reset();
+        storage_.tidy();
     }
     const std::exception_ptr thrown = std::exchange(dispatcher.failure, nullptr);
     if (thrown && !quietly) std::rethrow_exception(thrown);

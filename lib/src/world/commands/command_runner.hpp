@@ -65,6 +65,7 @@ class CommandRunner {
             const OperationLock only(lock);
             result = work();
         }
+        storage_.tidy();
         finish();
         return result;
     }

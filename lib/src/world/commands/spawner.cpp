@@ -52,7 +52,7 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
                     std::size_t first) {
     for (Aspect* aspect : storage_.aspects) {
         if (aspect == &storage_.main && entities[0].is_local()) {
-            for (const Entity entity : entities) aspect->location(entity).table = local_table;
+            for (const Entity entity : entities) aspect->locate(entity, local_table, 0);
             continue;
         }
         LiveTable* table = &aspect->root();
@@ -60,7 +60,7 @@ void Spawner::place(std::span<const Entity> entities, std::span<const Part> part
             if (part.type->aspect == aspect && part.type->columns[table->id] == nullptr &&
                 (part.target == nullptr ||
                  (target_of(part, first) != entities[0] && placed(target_of(part, first))))) {
-                table = &aspect->toggled(table->id, live(*part.type));
+                table = &aspect->toggled(*table, live(*part.type));
             }
         }
         if (table->id == no_table) continue;
@@ -103,8 +103,7 @@ Entity Spawner::reserve(Queue& queue, const SpawnRequest& request) {
         live(*part.type).note_key(entity);
         ++part.type->pending;
     }
-    storage_.main.location(entity) = {entity.generation(), reserved_table,
-                                      static_cast<std::uint32_t>(waiting_.size())};
+    storage_.main.locate(entity, reserved_table, static_cast<std::uint32_t>(waiting_.size()));
     waiting_.push_back({entity, &kept, &queue});
     ++reserved_;
     return entity;

@@ -5,7 +5,7 @@ namespace stele::detail {
 
 Core::Core(const Schema& declared, WorldOptions world_options, Build creator)
     : options(world_options), host(SchemaAccess::is_of_module(declared) ? nullptr : creator) {
-    main = &storage.main;
+    main = no_type.aspect = &storage.main;
     or_misuse(check_declared(declared, options));
     types.switch_to(TypeSet::of(declared));
     indexes.attach();
@@ -30,7 +30,7 @@ TypeData& WorldData::named_type(Role role, std::string_view name) const {
 TypeData* WorldData::search(TypeKey key, Role role) const noexcept {
     for (const std::uint64_t part : {key.address, key.name, TypeRegistry::sharer_key(key)}) {
         const std::uint64_t wanted = entry_key(part, role);
-        for (std::size_t i = home(wanted); entries[i].type != nullptr; i = (i + 1) & mask) {
+        for (std::size_t i = home(wanted); entries[i].key != 0; i = (i + 1) & mask) {
             if (entries[i].key == wanted) return entries[i].type;
         }
     }
@@ -73,7 +73,13 @@ void hand_out(const TypeData& type, const Run& rows) {
     live(type).key_changes->hand_out({rows.entities(), rows.count}, rows.loop);
 }
 
+void refuse_accessor(const TypeData& type) {
+    misuse(cat("this accessor was made before a reload changed the layout of ", live(type).name(),
+               "; make it again"));
+}
+
 ValueRef find_pending(const WorldData& world, const TypeData& type, Entity entity) noexcept {
+    if (type.pending == 0) return live(type).find(entity);
     return static_cast<const Core&>(world).commands.pending.find(live(type), entity);
 }
 

@@ -67,7 +67,7 @@ STELE_DETAIL_INLINE std::pair<Entity, void*> IndexedType::value_in(std::uint32_t
     const Locations& slots = local ? storage_.main.locals : storage_.main.locations;
     const std::size_t at = slot - (local ? Entity::first_local_index : 0);
     if (at >= slots.size()) return {};
-    const Entity entity(slot, slots[at].generation);
+    const Entity entity(slot, slots.generation(at));
     return {entity, type_->pending == 0 ? type_->find(entity).object
                                         : commands_.pending.find(*type_, entity).object};
 }

@@ -195,7 +195,7 @@ class Batch::Application {
         LiveTable* to = &from;
         const auto make = [&](TypeData& type, bool present) {
             if (!live(type).is_relation() && (type.columns[to->id] != nullptr) != present) {
-                to = &aspect.toggled(to->id, live(type));
+                to = &aspect.toggled(*to, live(type));
             }
         };
         for (const Part& part : parts_) make(*part.type, true);

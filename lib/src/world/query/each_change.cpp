@@ -108,9 +108,7 @@ class ChangedRows {
                     [&](const LiveType& type) { return shape.has(*type.declared); })) {
                 continue;
             }
-            while (!live_tables.empty() &&
-                   (static_cast<const LiveTable*>(live_tables[0])->inactive() ||
-                    comes_before(next_shape(), shape))) {
+            while (!live_tables.empty() && comes_before(next_shape(), shape)) {
                 compare({}, take_live());
             }
             const bool both = !live_tables.empty() && !comes_before(shape, next_shape());

@@ -100,7 +100,7 @@ void TypeRegistry::index_keys() {
             if (key != 0) keyed.push_back({WorldData::entry_key(key, declared.role), all[i].get()});
         };
         add(listed[i].key.address);
-        if (!all[i]->layout_changed) {
+        if (all[i]->layout_changes == 0) {
             add(listed[i].key.name);
             continue;
         }
@@ -110,11 +110,11 @@ void TypeRegistry::index_keys() {
         }
     }
     // So sparse that a type is nearly always at its home, the only place that inline code tries.
-    lookup_.entries.assign(std::bit_ceil(keyed.size() * 16 + 1), {});
+    lookup_.entries.assign(std::bit_ceil(keyed.size() * 16 + 1), {0, &lookup_.no_type});
     lookup_.mask = lookup_.entries.size() - 1;
     for (const WorldData::Entry& entry : keyed) {
         std::size_t at = lookup_.home(entry.key);
-        while (lookup_.entries[at].type != nullptr) at = (at + 1) & lookup_.mask;
+        while (lookup_.entries[at].key != 0) at = (at + 1) & lookup_.mask;
         lookup_.entries[at] = entry;
     }
 }

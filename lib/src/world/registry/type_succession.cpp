@@ -55,6 +55,7 @@ void TypeRegistry::take_over(LiveType& old, LiveType& fresh) {
 
 TypeRegistry::Settled TypeRegistry::settle() {
     Settled settled;
+    // This also makes the tables forget their edges, which go by the addresses of types.
     for (Aspect* aspect : storage_.aspects) {
         aspect->drop_tables(
             [](const LiveTable& table) { return std::ranges::any_of(table.types, has_left); });
@@ -66,7 +67,7 @@ TypeRegistry::Settled TypeRegistry::settle() {
         const std::uint64_t layout = old.layout();
         if (LiveType* fresh = successor(old)) {
             if (layout != fresh->layout()) {
-                old.layout_changed = true;
+                ++old.layout_changes;
                 settled.changed_layouts.push_back(&old);
             }
             take_over(old, *fresh);

@@ -56,11 +56,10 @@ class LiveRelation : public LiveType {
                                                                             : *list.targets;
     }
     /// The slot's present entity.
-    [[nodiscard]] Entity entity_at(std::uint32_t slot) const {
+    [[nodiscard]] STELE_DETAIL_INLINE Entity entity_at(std::uint32_t slot) const {
         const bool local = slot >= Entity::first_local_index;
-        return {slot,
-                (local ? main_.locals[slot - Entity::first_local_index] : main_.locations[slot])
-                    .generation};
+        return {slot, local ? main_.locals.generation(slot - Entity::first_local_index)
+                            : main_.locations.generation(slot)};
     }
 
     [[nodiscard]] STELE_DETAIL_INLINE FoundPair find(std::uint32_t source, Entity target) const {

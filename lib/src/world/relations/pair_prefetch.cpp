@@ -10,7 +10,7 @@ namespace stele::detail {
 void LiveRelation::prefetch(std::span<const PairEnds> batch, bool adding) const {
     const auto prefetch_location = [&](Entity entity) {
         if (entity.index() >= main_.locations.size()) return;
-        STELE_DETAIL_PREFETCH(&main_.locations[entity.index()]);
+        STELE_DETAIL_PREFETCH(main_.locations.packed() + entity.index());
     };
     for (const auto [source, target] : batch) {
         prefetch_location(source);

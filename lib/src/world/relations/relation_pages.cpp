@@ -36,7 +36,7 @@ template <class Visit>
 void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
     lists_.each_list_in(range, [&](std::uint32_t source, const PairList& list) {
         for (std::uint32_t k = 0; k < list.size; ++k) {
-            visit(PairHead{{source, main_.locations[source].generation},
+            visit(PairHead{{source, main_.locations.generation(source)},
                            list.targets[k],
                            list.links[k].previous},
                   list.payloads + k * objects.size());

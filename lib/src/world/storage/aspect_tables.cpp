@@ -5,13 +5,6 @@
 namespace stele::detail {
 namespace {
 
-ShapeRef shape_of(std::span<LiveType* const> types) {
-    std::vector<DeclarationRef> declared;
-    declared.reserve(types.size());
-    for (const LiveType* type : types) declared.push_back(type->declared);
-    return make_shape(SectionKind::table, std::move(declared));
-}
-
 /// Moves the components that `to` has, and destroys the rest.
 STELE_DETAIL_NOINLINE void move_components(const LiveTable& from, std::size_t from_row,
                                            const LiveTable& to, std::size_t to_row,
@@ -19,95 +12,61 @@ STELE_DETAIL_NOINLINE void move_components(const LiveTable& from, std::size_t fr
     for (const LiveTable::Stored& part : from.stored) {
         const ObjectType& type = part.column.type();
         if (const ColumnData* kept = part.type->columns[to.id]) {
-            type.move(kept->objects + to_row * type.size(), part.column.at(from_row), count);
+            std::byte* const place = kept->objects + to_row * type.size();
+            count == 1 ? type.move_one(place, part.column.at(from_row))
+                       : type.move(place, part.column.at(from_row), count);
         }
         type.destroy(part.column.at(from_row), count);
     }
 }
 
-STELE_DETAIL_NOINLINE void swap_remove(LiveTable& table, std::size_t row) {
-    const std::size_t last = --table.size;
-    for (LiveTable::Stored& part : table.stored) {
-        if (row != last) part.column.type().relocate(part.column.at(row), part.column.at(last), 1);
-    }
+/// Hands an object over to `kept` unless that is null, and moves the last one into the hole.
+STELE_DETAIL_INLINE void move_bytes(const LiveColumn& from, std::size_t row, std::size_t last,
+                                    const ColumnData* kept, std::size_t to_row) {
+    std::byte* const objects = from.objects;
+    with_size(from.stride(), [=](auto size) {
+        if (kept != nullptr) std::memcpy(kept->objects + to_row * size, objects + row * size, size);
+        if (row != last) std::memcpy(objects + row * size, objects + last * size, size);
+        // A processor follows only so many streams by itself.
+        STELE_DETAIL_PREFETCH(objects + (last - std::min(last, rows_ahead)) * size);
+    });
 }
 
-/// `move_components` and `swap_remove` in one pass, for a plain table.
-STELE_DETAIL_INLINE void move_plain_row(LiveTable& from, std::size_t row, std::uint32_t to,
+/// The same for a whole row that is not plain. A destructor may read the other components, so all
+/// have been handed over before a hole is filled.
+STELE_DETAIL_NOINLINE void move_objects(const LiveTable& from, std::size_t row, const LiveTable& to,
                                         std::size_t to_row) {
-    const std::size_t last = --from.size;
-    for (LiveTable::Stored& part : from.stored) {
-        const ColumnData* kept = part.type->columns[to];
-        std::byte* const objects = part.column.objects;
-        with_size(part.column.stride(), [=](auto size) {
-            if (kept != nullptr) {
-                std::memcpy(kept->objects + to_row * size, objects + row * size, size);
-            }
-            if (row != last) std::memcpy(objects + row * size, objects + last * size, size);
-            // A processor follows only so many streams by itself.
-            STELE_DETAIL_PREFETCH(objects + (last - std::min(last, rows_ahead)) * size);
-        });
+    move_components(from, row, to, to_row, 1);
+    const std::size_t last = from.size - 1;
+    if (row == last) return;
+    for (const LiveTable::Stored& part : from.stored) {
+        const ObjectType& type = part.column.type();
+        type.move_one(part.column.at(row), part.column.at(last));
+        type.destroy(part.column.at(last), 1);
     }
 }
 
 } // namespace
 
-LiveTable::LiveTable(std::uint32_t table_id, std::vector<LiveType*> sorted_types,
-                     const ObjectType& entity_type)
-    : types(std::move(sorted_types)), shape(shape_of(types)), ids(entity_type) {
-    id = table_id;
-    entities = &ids;
-    for (LiveType* type : types) {
-        if (type->declared->role == Role::component && type->objects.size() != 0) {
-            stored.push_back({type, LiveColumn(type->objects)});
-            plain = plain && type->objects.plain();
-        }
-    }
-}
-
-STELE_DETAIL_NOINLINE void LiveTable::reserve(std::size_t rows) {
-    if (rows <= capacity_) return;
-    const std::size_t capacity = std::max(rows, capacity_ * 2);
-    ids.reallocate(size, capacity);
-    for (Stored& part : stored) part.column.reallocate(size, capacity);
-    capacity_ = capacity;
-}
-
-std::uint32_t LiveTable::push(std::span<const Entity> added) {
-    if (added.size() > capacity_ - size) reserve(size + added.size());
-    copy_bytes(ids.at(size), added.data(), added.size_bytes());
-    ids.touch(size, added.size());
-    return static_cast<std::uint32_t>(std::exchange(size, size + added.size()));
-}
-
-bool type_before(const LiveType* a, const LiveType* b) {
-    return a != b && comes_before(*a->declared, *b->declared);
-}
-
-bool table_before(const TableData* a, const TableData* b) {
-    return std::ranges::lexicographical_compare(static_cast<const LiveTable*>(a)->types,
-                                                static_cast<const LiveTable*>(b)->types,
-                                                type_before);
-}
-
-Aspect::Aspect(std::string aspect_name, bool is_transient)
-    : name(std::move(aspect_name)), transient(is_transient), entity_type_(storable_of<Entity>) {
+Aspect::Aspect(std::string aspect_name, bool is_transient, bool& untidy)
+    : name(std::move(aspect_name)), transient(is_transient), entity_type_(storable_of<Entity>),
+      untidy_(untidy) {
     while (tables_.size() < first_table) create({});
     if (name.empty()) ordered.push_back(&create({}));
 }
 
 void Aspect::add_type(LiveType& type) {
     type.aspect = this;
-    type.columns.resize(tables_.size());
-    type.toggled.resize(tables_.size());
+    type.columns.set_limit(id_limit_);
     types_.push_back(&type);
 }
 
 void Aspect::replace_type(LiveType& from, LiveType& to) {
     std::ranges::replace(types_, &from, &to);
-    for (const std::unique_ptr<LiveTable>& each : tables_) {
-        std::ranges::replace(each->types, &from, &to);
-        for (LiveTable::Stored& part : each->stored) {
+    for (const TypeColumns::Entry& entry : from.columns.entries()) {
+        LiveTable& holder = table(entry.table);
+        std::ranges::replace(holder.types, &from, &to);
+        for (LiveTable::Stored& part : holder.stored) {
             if (part.type != &from) continue;
             part.type = &to;
             part.column.follow(to.objects);
@@ -116,26 +75,70 @@ void Aspect::replace_type(LiveType& from, LiveType& to) {
 }
 
 void Aspect::drop_tables(FunctionRef<bool(const LiveTable&)> chosen) {
-    if (std::erase_if(tables_, [&](const auto& each) { return chosen(*each); }) == 0) return;
-    for (LiveType* type : types_) {
-        type->columns.assign(tables_.size(), nullptr);
-        type->toggled.assign(tables_.size(), nullptr);
+    for (const std::unique_ptr<LiveTable>& each : tables_) {
+        if (each != nullptr) each->edges.clear();
     }
+    std::vector<bool> gone(tables_.size());
+    free_ids_.reserve(tables_.size());
+    const std::size_t free_before = free_ids_.size();
     for (std::uint32_t id = first_table; id < tables_.size(); ++id) {
-        LiveTable& kept = table(id);
-        if (std::exchange(kept.id, id) != id) {
-            for (std::size_t row = 0; row < kept.size; ++row) location(kept.entity(row)).table = id;
-        }
-        list_columns(kept);
+        if (!has_table(id) || table(id).types.empty() || !chosen(table(id))) continue;
+        gone[id] = true;
+        free_ids_.push_back(id);
     }
+    if (free_ids_.size() == free_before) return;
+    std::erase_if(ordered, [&](const TableData* each) { return gone[each->id]; });
+    begin_version();
+    for (LiveType* type : types_) {
+        type->columns.remove(gone);
+        if (type->sparse_set != nullptr && gone[type->sparse_set->id]) type->sparse_set = nullptr;
+    }
+    for (const std::uint32_t id : std::span(free_ids_).subspan(free_before)) tables_[id].reset();
+}
+
+// A game that keeps coming back to the same tables must not have to make them again and again. So
+// one that has been asked for since the last time stays, and the number that stay raises the bar.
+void Aspect::tidy() {
+    if (emptied_ < emptied_limit_) return;
+    const auto count_empty = [&] {
+        return static_cast<std::size_t>(std::ranges::count(ordered, 0U, &TableData::size));
+    };
+    const std::size_t empty = count_empty();
+    if (empty > kept_empty_ + spare_tables + (ordered.size() - empty)) {
+        drop_tables([](const LiveTable& each) { return each.size == 0 && !each.wanted; });
+        for (TableData* each : ordered) static_cast<LiveTable*>(each)->wanted = false;
+        kept_empty_ = count_empty();
+    }
+    emptied_ = 0;
+    emptied_limit_ = std::max(spare_tables, ordered.size() / 8);
+}
+
+void Aspect::begin_version() {
+    ++version_;
+    added_.clear();
+}
+
+std::optional<std::span<TableData* const>> Aspect::added_since(std::uint64_t version) const {
+    if (version_ - version > added_.size()) return std::nullopt;
+    return std::span(added_).last(static_cast<std::size_t>(version_ - version));
 }
 
 void Aspect::reorder() {
     ordered.clear();
     for (std::uint32_t id = first_table; id < tables_.size(); ++id) {
-        if (!table(id).inactive()) ordered.push_back(&table(id));
+        if (has_table(id) && !table(id).inactive()) ordered.push_back(&table(id));
     }
     std::ranges::sort(ordered, table_before);
+    begin_version();
+}
+
+std::vector<LiveTable*> Aspect::inactive_tables() const {
+    std::vector<LiveTable*> found;
+    for (const std::unique_ptr<LiveTable>& each : tables_) {
+        if (each != nullptr && each->inactive()) found.push_back(each.get());
+    }
+    std::ranges::sort(found, table_before);
+    return found;
 }
 
 bool Aspect::visible() const {
@@ -145,20 +148,28 @@ bool Aspect::visible() const {
 }
 
 LiveTable& Aspect::create(std::vector<LiveType*> sorted_types) {
-    const auto id = static_cast<std::uint32_t>(tables_.size());
-    for (LiveType* type : types_) {
-        type->columns.resize(id + 1);
-        type->toggled.resize(id + 1);
+    if (free_ids_.empty()) {
+        if (tables_.size() == id_limit_) {
+            for (LiveType* type : types_) type->columns.set_limit(id_limit_ * 2);
+            id_limit_ *= 2;
+        }
+        tables_.emplace_back();
+        free_ids_.push_back(static_cast<std::uint32_t>(tables_.size() - 1));
     }
-    LiveTable& table = *tables_.emplace_back(
-        std::make_unique<LiveTable>(id, std::move(sorted_types), entity_type_));
-    list_columns(table);
-    return table;
-}
-
-void Aspect::list_columns(LiveTable& table) {
-    for (LiveType* type : table.types) type->columns[table.id] = &no_storage_;
-    for (LiveTable::Stored& part : table.stored) part.type->columns[table.id] = &part.column;
+    const std::uint32_t id = free_ids_.back();
+    tables_[id] = std::make_unique<LiveTable>(id, std::move(sorted_types), entity_type_);
+    free_ids_.pop_back();
+    LiveTable& made = table(id);
+    auto part = made.stored.begin();
+    for (LiveType* type : made.types) {
+        const bool stored = part != made.stored.end() && part->type == type;
+        type->columns.add(id, stored ? (part++)->column : no_storage_);
+    }
+    if (!name.empty() && made.types.size() == 1 && made.plain && Locations::fits(0, id)) {
+        made.types[0]->sparse_set = &made;
+    }
+    note_empty_table();
+    return made;
 }
 
 LiveTable& Aspect::table_with(std::vector<LiveType*> sorted_types) {
@@ -168,18 +179,26 @@ LiveTable& Aspect::table_with(std::vector<LiveType*> sorted_types) {
                                                     sorted_types, type_before);
     });
     if (at != ordered.end() && static_cast<LiveTable*>(*at)->types == sorted_types) {
-        return static_cast<LiveTable&>(**at);
+        auto& found = static_cast<LiveTable&>(**at);
+        found.wanted = true;
+        return found;
     }
-    return static_cast<LiveTable&>(**ordered.insert(at, &create(std::move(sorted_types))));
+    LiveTable& made = create(std::move(sorted_types));
+    ordered.insert(at, &made);
+    added_.push_back(&made);
+    ++version_;
+    return made;
 }
 
-STELE_DETAIL_NOINLINE LiveTable& Aspect::find_toggled(std::uint32_t from, LiveType& type) {
-    std::vector<LiveType*> types = table(from).types;
+STELE_DETAIL_NOINLINE LiveTable& Aspect::find_toggled(LiveTable& from, LiveType& type) {
+    std::vector<LiveType*> types;
+    types.reserve(from.types.size() + 1);
+    types.assign(from.types.begin(), from.types.end());
     if (std::erase(types, &type) == 0) {
         types.insert(std::ranges::upper_bound(types, &type, type_before), &type);
     }
     LiveTable& found = table_with(std::move(types));
-    type.toggled[from] = &found;
+    from.edges.add(type, found);
     return found;
 }
 
@@ -187,16 +206,17 @@ std::uint32_t Aspect::append(std::span<const Entity> entities, LiveTable& to) {
     ++changes;
     const std::uint32_t first = to.id == no_table ? 0 : to.push(entities);
     std::uint32_t row = first;
-    for (const Entity entity : entities) location(entity) = {entity.generation(), to.id, row++};
+    for (const Entity entity : entities) locate(entity, to.id, row++);
     return first;
 }
 
-STELE_DETAIL_NOINLINE Location& Aspect::location_past_end(Entity entity) {
+STELE_DETAIL_NOINLINE void Aspect::locate_past_end(Entity entity, std::uint32_t table_id,
+                                                   std::uint32_t row) {
     Locations& list = entity.is_local() ? locals : locations;
-    const std::size_t at = entity.index() - (entity.is_local() ? Entity::first_local_index : 0);
+    const std::size_t at = slot_of(entity);
     // A whole page, or an aspect that fills in the order of the slots would come here for each.
     if (at >= list.size()) list.grow_to((at / page_rows + 1) * page_rows);
-    return list[at];
+    list.set(at, entity.generation(), {table_id, row});
 }
 
 std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
@@ -204,6 +224,7 @@ std::uint32_t Aspect::move_all(LiveTable& from, LiveTable& to) {
     const std::uint32_t first = append({reinterpret_cast<Entity*>(from.ids.objects), count}, to);
     move_components(from, 0, to, first, count);
     from.ids.touch(0, count);
+    note_empty_table();
     return first;
 }
 
@@ -216,20 +237,26 @@ void Aspect::clear() {
     }
 }
 
-void Aspect::remove_row(LiveTable& from, std::uint32_t row, std::uint32_t to,
-                        std::uint32_t to_row) {
-    if (from.plain) {
-        move_plain_row(from, row, to, to_row);
-    } else {
-        move_components(from, row, table(to), to_row, 1);
-        swap_remove(from, row);
+STELE_DETAIL_NOINLINE Location Aspect::move(Entity entity, Location old, LiveTable& to) {
+    ++changes;
+    Location now{to.id, 0};
+    if (now.table != no_table) {
+        to.make_room();
+        now.row = to.push(entity);
     }
-    const std::size_t last = from.size;
-    from.ids.touch(row);
-    from.ids.touch(last);
-    if (row == last) return;
-    auto* const entities = reinterpret_cast<Entity*>(from.ids.objects);
-    location(entities[row] = entities[last]).row = row;
+    locate(entity, now.table, now.row);
+    if (old.table == no_table) return now;
+    LiveTable& from = table(old.table);
+    if (!from.plain) {
+        move_objects(from, old.row, to, now.row);
+        drop_id(from, old.row);
+        return now;
+    }
+    const std::size_t last = drop_id(from, old.row);
+    for (const LiveTable::Stored& part : from.stored) {
+        move_bytes(part.column, old.row, last, part.type->columns[now.table], now.row);
+    }
+    return now;
 }
 
 } // namespace stele::detail

@@ -1,13 +1,11 @@
 // The tables of one aspect.
 //
 // An entity's location names its table and row, and that row holds the entity. Removal moves the
-// last row into the hole. Table ids go by when a table was first needed, so nothing observable may
-// use them.
+// last row into the hole. Table ids go by when tables were made and freed, so nothing observable
+// may use them.
 #pragma once
 
-#include "world/storage/live_column.hpp"
-
-#include <algorithm>
+#include "world/storage/live_table.hpp"
 
 namespace stele::detail {
 
@@ -17,65 +15,11 @@ inline constexpr std::uint32_t reserved_table = 1;
 inline constexpr std::uint32_t local_table = 2;
 inline constexpr std::uint32_t first_table = 3;
 
-class LiveTable : public TableData, NonCopyable {
-  public:
-    struct Stored {
-        LiveType* type;
-        LiveColumn column;
-    };
-
-    LiveTable(std::uint32_t table_id, std::vector<LiveType*> sorted_types,
-              const ObjectType& entity_type);
-
-    [[nodiscard]] Entity entity(std::size_t row) const {
-        return load_as<Entity>(ids.objects + row * sizeof(Entity));
-    }
-    [[nodiscard]] std::span<const Entity> all_entities() const {
-        return {reinterpret_cast<const Entity*>(ids.objects), size};
-    }
-    /// It has no rows, and had none at the last capture or restore.
-    [[nodiscard]] bool idle() const { return size == 0 && ids.base().empty(); }
-    /// Whether the table has an inactive type.
-    [[nodiscard]] bool inactive() const { return std::ranges::any_of(types, &LiveType::inactive); }
-    void reserve(std::size_t rows);
-    /// A row that comes, goes or moves is marked only in `ids`. This marks it in the other columns,
-    /// and has to come before their marks are read.
-    void spread_marks() {
-        if (!ids.touched()) return;
-        for (Stored& part : stored) part.column.touch_as(ids);
-    }
-    void make_room() {
-        if (size == capacity_) reserve(size + 1);
-    }
-    /// Adds rows whose components the caller must construct, and returns the first.
-    std::uint32_t push(std::span<const Entity> added);
-    STELE_DETAIL_INLINE std::uint32_t push(Entity added) {
-        make_room();
-        const std::size_t row = size++;
-        reinterpret_cast<Entity*>(ids.objects)[row] = added;
-        ids.touch(row);
-        return static_cast<std::uint32_t>(row);
-    }
-
-    /// Components and relation markers.
-    std::vector<LiveType*> types;
-    const ShapeRef shape;
-    LiveColumn ids;
-    /// The components that need storage, in the order of `types`.
-    std::vector<Stored> stored;
-    /// Whether all of those are; see `ObjectType::plain`.
-    bool plain = true;
-    /// What the last snapshot had for this table.
-    SectionRef captured;
-
-  private:
-    std::size_t capacity_ = 0;
-};
-
 class Aspect : public AspectData {
   public:
     /// Every entity is in the main aspect. It is in another only while it has a type there.
-    Aspect(std::string aspect_name, bool is_transient);
+    /// It sets `untidy` when it is time to call `tidy`.
+    Aspect(std::string aspect_name, bool is_transient, bool& untidy);
 
     /// Empty for the main one.
     const std::string name;
@@ -90,9 +34,10 @@ class Aspect : public AspectData {
     void remove_type(LiveType& type) { std::erase(types_, &type); }
     /// For a type whose contents are about to move to another object.
     void replace_type(LiveType& from, LiveType& to);
-    /// They must be empty and inactive. The others get new ids, so the `MatchCache` needs a
-    /// refresh.
+    /// They must be empty, and nothing may hold one. The others forget their edges.
     void drop_tables(FunctionRef<bool(const LiveTable&)> chosen);
+    /// Frees empty tables if they have piled up. Nothing may hold one.
+    void tidy();
     [[nodiscard]] std::span<LiveType* const> types() const { return types_; }
     /// Makes `ordered` the tables that are active.
     void reorder();
@@ -100,40 +45,86 @@ class Aspect : public AspectData {
     [[nodiscard]] bool visible() const;
 
     [[nodiscard]] LiveTable& table(std::uint32_t id) const { return *tables_[id]; }
-    [[nodiscard]] std::size_t table_count() const { return tables_.size(); }
+    /// One more than the highest id that a table has had.
+    [[nodiscard]] std::size_t id_end() const { return tables_.size(); }
+    [[nodiscard]] bool has_table(std::uint32_t id) const {
+        return id < tables_.size() && tables_[id] != nullptr;
+    }
+    /// Those that are not in `ordered`, in the same order.
+    [[nodiscard]] std::vector<LiveTable*> inactive_tables() const;
+    /// Grows with each change to `ordered`.
+    [[nodiscard]] std::uint64_t version() const { return version_; }
+    /// The tables that are new since a version, if nothing else has changed in `ordered`.
+    [[nodiscard]] std::optional<std::span<TableData* const>>
+    added_since(std::uint64_t version) const;
     [[nodiscard]] LiveTable& table_of(Entity entity) const { return table(find(entity).table); }
     /// Where an entity with no types is.
     [[nodiscard]] LiveTable& root() const { return table(name.empty() ? first_table : no_table); }
-    /// That of the entity's slot, whoever has it.
-    STELE_DETAIL_INLINE Location& location(Entity entity) {
-        return entity.index() < locations.size() ? locations[entity.index()]
-                                                 : location_past_end(entity);
+    STELE_DETAIL_INLINE void locate(Entity entity, std::uint32_t table_id, std::uint32_t row) {
+        if (entity.index() >= locations.size()) return locate_past_end(entity, table_id, row);
+        locations.set(entity.index(), entity.generation(), {table_id, row});
     }
     LiveTable& table_with(std::vector<LiveType*> sorted_types);
     /// The table with `type` added if `from` lacks it, or taken away if not.
-    STELE_DETAIL_INLINE LiveTable& toggled(std::uint32_t from, LiveType& type) {
-        LiveTable* known = type.toggled[from];
+    STELE_DETAIL_INLINE LiveTable& toggled(LiveTable& from, LiveType& type) {
+        LiveTable* known = from.edges.find(type);
         return known != nullptr ? *known : find_toggled(from, type);
     }
 
     /// Moves an entity's row, in from or out to table 0 too. Components that `to` lacks are
     /// destroyed, and the caller must construct those that are new.
     /// `old` is what `find` gives.
-    STELE_DETAIL_INLINE Location move(Entity entity, Location old, LiveTable& to) {
-        ++changes;
-        const Location now{entity.generation(), to.id, to.id == no_table ? 0 : to.push(entity)};
-        location(entity) = now;
-        if (old.table != no_table) remove_row(table(old.table), old.row, now.table, now.row);
-        return now;
-    }
+    Location move(Entity entity, Location old, LiveTable& to);
     /// The same for a whole table, which keeps its order. Returns the first row.
     std::uint32_t move_all(LiveTable& from, LiveTable& to);
     /// The same for entities that have no row yet.
     std::uint32_t append(std::span<const Entity> entities, LiveTable& to);
     /// Adds or takes away one type.
     STELE_DETAIL_INLINE Location toggle(Entity entity, Location old, LiveType& type) {
-        return move(entity, old, toggled(old.table, type));
+        if (LiveTable* set = type.sparse_set) {
+            if (old.table == no_table && can_join(entity, *set))
+                return {set->id, join(entity, *set)};
+            if (old.table == set->id && can_leave(entity, *set))
+                return leave(entity, *set), Location{};
+        }
+        return move(entity, old, toggled(table(old.table), type));
     }
+
+    // `move` for the usual cases of a `sparse_set`, which need no call.
+    /// Whether the entity is here, with a location that is packed.
+    [[nodiscard]] STELE_DETAIL_INLINE bool has_packed(Entity entity) const {
+        if (entity.index() >= locations.size()) return false;
+        const Locations::Packed& at = locations.packed()[entity.index()];
+        return at.table != no_table &&
+               static_cast<std::uint32_t>(at.generation) == entity.generation();
+    }
+    /// The entity is alive.
+    [[nodiscard]] STELE_DETAIL_INLINE bool can_join(Entity entity, const LiveTable& set) const {
+        if (entity.index() >= locations.size()) return false;
+        const Locations::Packed& at = locations.packed()[entity.index()];
+        return at.table == no_table && at.generation >= 0 && !set.full() &&
+               Locations::fits(entity.generation(), no_table);
+    }
+    /// Returns its row.
+    STELE_DETAIL_INLINE std::uint32_t join(Entity entity, LiveTable& set) {
+        ++changes;
+        const std::uint32_t row = set.push(entity);
+        locations.set_packed(entity.index(), entity.generation(), {set.id, row});
+        return row;
+    }
+    [[nodiscard]] STELE_DETAIL_INLINE bool can_leave(Entity entity, const LiveTable& set) const {
+        return has_packed(entity) && locations.packed()[entity.index()].table == set.id;
+    }
+    STELE_DETAIL_INLINE void leave(Entity entity, LiveTable& set) {
+        ++changes;
+        const std::uint32_t row = locations.packed()[entity.index()].row;
+        locations.set_packed(entity.index(), 0, {});
+        const std::size_t last = drop_id(set, row);
+        if (row == last || set.stored.empty()) return;
+        const LiveColumn& column = set.stored[0].column;
+        copy_small(column.at(row), column.at(last), column.stride());
+    }
+
     /// Must come before an entity dies, or loses all that it has here.
     void note_leaving(Entity entity) const {
         for (const LiveType* type : indexed) {
@@ -147,30 +138,64 @@ class Aspect : public AspectData {
         }
     }
 
+    /// For a restore, which writes the rows and their locations itself.
+    void set_size(LiveTable& table, std::size_t rows) {
+        if (std::exchange(table.size, rows) != 0 && rows == 0) note_empty_table();
+    }
     /// Every entity leaves. Nothing else destroys the rows that are left at the end.
     void clear();
 
   private:
     LiveTable& create(std::vector<LiveType*> sorted_types);
-    /// Tells the table's types where their columns are.
-    void list_columns(LiveTable& table);
-    /// That of a local entity, or of a slot past the end.
-    Location& location_past_end(Entity entity);
-    /// Hands a row's components over to another table's row, and moves the last row into the hole.
-    void remove_row(LiveTable& from, std::uint32_t row, std::uint32_t to, std::uint32_t to_row);
-    LiveTable& find_toggled(std::uint32_t from, LiveType& type);
+    void note_empty_table() {
+        if (++emptied_ >= emptied_limit_) untidy_ = true;
+    }
+    /// `ordered` has changed by more than an addition.
+    void begin_version();
+    /// For a local entity, or a slot past the end.
+    void locate_past_end(Entity entity, std::uint32_t table_id, std::uint32_t row);
+    /// Moves the last row's entity to `row`, and returns where it was. Its components have to
+    /// follow.
+    STELE_DETAIL_INLINE std::size_t drop_id(LiveTable& from, std::uint32_t row) {
+        const std::size_t last = --from.size;
+        from.ids.touch(row);
+        from.ids.touch(last);
+        if (row != last) {
+            auto* const entities = reinterpret_cast<Entity*>(from.ids.objects);
+            const Entity moved = entities[row] = entities[last];
+            if (moved.is_local()) [[unlikely]] {
+                locals.set_row(slot_of(moved), row);
+            } else {
+                locations.set_row(moved.index(), row);
+            }
+        } else if (last == 0) {
+            note_empty_table();
+        }
+        return last;
+    }
+    LiveTable& find_toggled(LiveTable& from, LiveType& type);
 
     ObjectType entity_type_;
     std::vector<LiveType*> types_;
+    /// By id; null for those in `free_ids_`.
     std::vector<std::unique_ptr<LiveTable>> tables_;
+    std::vector<std::uint32_t> free_ids_;
+    /// The types have room for the ids below it.
+    std::size_t id_limit_ = 16;
+    std::uint64_t version_ = 1;
+    /// One for each of the last versions.
+    std::vector<TableData*> added_;
+
+    // For `tidy`: how often a table has been made or emptied since it last ran, and how many empty
+    // ones it left when it last freed any.
+    static constexpr std::size_t spare_tables = 128;
+    std::size_t emptied_ = 0;
+    std::size_t emptied_limit_ = spare_tables;
+    std::size_t kept_empty_ = 0;
+    bool& untidy_;
     /// What tags and markers have in place of a column.
     ColumnData no_storage_;
 };
-
-/// The order of types within a table.
-bool type_before(const LiveType* a, const LiveType* b);
-/// The order of tables within an aspect.
-bool table_before(const TableData* a, const TableData* b);
 
 inline Aspect& aspect_of(const TypeData& type) { return static_cast<Aspect&>(*type.aspect); }
 

@@ -14,7 +14,7 @@ struct LiveResource : LiveType {
         column.reallocate(0, 1);
         if (objects.size() != 0) objects.move(column.at(0), first.data(), 1);
         column.touch(0);
-        columns = {&column};
+        list_column();
     }
     ~LiveResource() override {
         if (objects.size() != 0) objects.destroy(column.at(0), 1);
@@ -30,7 +30,7 @@ struct LiveResource : LiveType {
         std::swap(captured, resource.captured);
         for (LiveResource* each : {this, &resource}) {
             each->column.follow(each->objects);
-            each->columns[0] = &each->column;
+            each->list_column();
         }
     }
 
@@ -45,6 +45,13 @@ struct LiveResource : LiveType {
     ShapeRef shape;
     LiveColumn column;
     SectionRef captured;
+
+  private:
+    void list_column() {
+        columns = {};
+        columns.set_limit(1);
+        columns.add(0, column);
+    }
 };
 
 } // namespace stele::detail

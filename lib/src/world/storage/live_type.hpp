@@ -28,8 +28,9 @@ struct LiveType : TypeData, NonCopyable {
     /// Null for a run-time type.
     const Storable* storable;
     ObjectType objects;
-    /// By table id: the table with this type added or taken away, once it has been asked for.
-    std::vector<LiveTable*> toggled;
+    /// Outside the main aspect, the table of this type alone, if that is plain. It is a sparse set:
+    /// entities join and leave it without a move of anything else.
+    LiveTable* sparse_set = nullptr;
     /// By `Hook`.
     std::array<ObserverList, 3> observers;
     /// Of its values; kept here since every `add` and `set` asks.
@@ -50,18 +51,17 @@ struct LiveType : TypeData, NonCopyable {
     bool inactive = false;
     /// The game may have handles to it, so it has to stay where it is.
     bool exposed = false;
-    /// A reload has changed its layout, so only the libraries that declare it can read its objects.
-    bool layout_changed = false;
     /// Of one that the game declared and no longer does: the last `layout` that it had.
     std::optional<std::uint64_t> withdrawn;
 
     /// All but its observers, and what is noted above of its past.
     virtual void swap_contents(LiveType& other) {
         std::swap<TypeData>(*this, other);
+        std::swap(layout_changes, other.layout_changes);
         std::swap(declared, other.declared);
         std::swap(storable, other.storable);
         std::swap(objects, other.objects);
-        std::swap(toggled, other.toggled);
+        std::swap(sparse_set, other.sparse_set);
         std::swap(holds_entities, other.holds_entities);
         std::swap(adds_slowly, other.adds_slowly);
         std::swap(inactive, other.inactive);

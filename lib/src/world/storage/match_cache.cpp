@@ -76,6 +76,53 @@ bool Match::passes_lookups(FunctionRef<bool(const LiveType&)> has) const {
     return true;
 }
 
+const LiveType* Match::rarest_type() const {
+    const LiveType* rarest = nullptr;
+    const auto count = [](const LiveType* type) { return type->columns.entries().size(); };
+    for (const Match* term = this; term->type_ != nullptr; term = term->before_) {
+        if (term->need_ != Need::with) continue;
+        if (rarest == nullptr || count(term->type_) < count(rarest)) rarest = term->type_;
+    }
+    return rarest;
+}
+
+void Match::update_tables(const Aspect& aspect) const {
+    const std::uint64_t seen = seen_.load(std::memory_order_relaxed);
+    if (seen == aspect.version()) return;
+    const auto takes_table = [&](const TableData* table) {
+        const bool taken =
+            takes([&](const LiveType& type) { return type.columns[table->id] != nullptr; });
+        holds_[table->id] = taken;
+        return taken;
+    };
+    const auto insert_if_taken = [&](const TableData* table) {
+        if (!takes_table(table)) return;
+        tables_.insert(std::ranges::upper_bound(tables_, table, table_before), table);
+    };
+    // Finding a table's place costs about as much as testing this many others.
+    constexpr std::size_t cost = 16;
+    const auto added = aspect.added_since(seen);
+    const LiveType* rarest = rarest_type();
+    // If memory runs out, the next call starts again.
+    seen_.store(0, std::memory_order_relaxed);
+    if (added && added->size() * cost < aspect.ordered.size()) {
+        holds_.resize(aspect.id_end());
+        std::ranges::for_each(*added, insert_if_taken);
+    } else {
+        tables_.clear();
+        holds_.assign(aspect.id_end(), false);
+        if (rarest != nullptr && rarest->columns.entries().size() * cost < aspect.ordered.size()) {
+            for (const TypeColumns::Entry& entry : rarest->columns.entries()) {
+                const LiveTable& table = aspect.table(entry.table);
+                if (!table.inactive()) insert_if_taken(&table);
+            }
+        } else {
+            std::ranges::copy_if(aspect.ordered, std::back_inserter(tables_), takes_table);
+        }
+    }
+    seen_.store(aspect.version(), std::memory_order_release);
+}
+
 const Match& MatchCache::with_term(const Match& before, const LiveType& type, Need need,
                                    bool as_object) {
     const std::uint64_t mixed =
@@ -101,15 +148,8 @@ const Match& MatchCache::with_term(const Match& before, const LiveType& type, Ne
 }
 
 void MatchCache::refresh(std::span<const LiveType* const> changed_layouts) {
-    const auto forget_tables = [](Match& match) {
-        match.seen_ = 0;
-        match.tables_.clear();
-        match.holds_.clear();
-    };
-    forget_tables(anything_);
-    for (auto& [aspect, match] : members_) forget_tables(match);
     for (Match& term : terms_) {
-        forget_tables(term);
+        term.seen_ = 0;
         term.inherit_aspect();
         if (term.as_object_ && std::ranges::count(changed_layouts, term.type_) != 0) {
             term.outdated_ = true;
@@ -119,7 +159,7 @@ void MatchCache::refresh(std::span<const LiveType* const> changed_layouts) {
 
 MatchCache::Tables MatchCache::tables(const Match& match) {
     const Aspect& aspect = aspect_for(match);
-    if (match.seen_.load(std::memory_order_acquire) != aspect.table_count()) {
+    if (match.seen_.load(std::memory_order_acquire) != aspect.version()) {
         match.require_current();
         if (&aspect != &main_ && !match.members_only_) {
             misuse(cat("a query that requires no type is in the main aspect, so it needs a Lookup "
@@ -127,16 +167,7 @@ MatchCache::Tables MatchCache::tables(const Match& match) {
                        with_aspect(*match.anchor_)));
         }
         const std::scoped_lock lock(mutex_);
-        for (auto id = static_cast<std::uint32_t>(match.holds_.size()); id < aspect.table_count();
-             ++id) {
-            const auto has = [&](const LiveType& type) { return type.columns[id] != nullptr; };
-            match.holds_.push_back(id >= first_table && match.takes(has));
-            if (!match.holds_.back()) continue;
-            const TableData* table = &aspect.table(id);
-            match.tables_.insert(std::ranges::upper_bound(match.tables_, table, table_before),
-                                 table);
-        }
-        match.seen_.store(aspect.table_count(), std::memory_order_release);
+        match.update_tables(aspect);
     }
     return {aspect, match.tables_, match.holds_};
 }

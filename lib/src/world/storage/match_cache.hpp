@@ -2,7 +2,7 @@
 //
 // A query's terms are a path in a tree that only grows, so a query is one pointer, and one that is
 // spelled out again finds its tables without allocating. Queries run on any thread; tables are made
-// only while none runs.
+// and freed only while none runs.
 #pragma once
 
 #include "world/storage/aspect_tables.hpp"
@@ -43,6 +43,9 @@ class Match {
     [[nodiscard]] bool goes_by_row() const { return need_ >= Need::looked_up; }
     /// A `UsageError` unless all of it is still right after the reloads since it was made.
     void require_current() const;
+    /// The required type that the fewest tables have, or null.
+    [[nodiscard]] const LiveType* rarest_type() const;
+    void update_tables(const Aspect& aspect) const;
 
     const Match* before_ = nullptr;
     const LiveType* type_ = nullptr;
@@ -59,8 +62,8 @@ class Match {
     const LiveType* looked_up_ = nullptr;
     const Match* next_in_bucket_ = nullptr;
 
-    /// How many of the aspect's tables have been looked at.
-    mutable std::atomic<std::size_t> seen_ = 0;
+    /// The version of the aspect that `tables_` is for, or 0.
+    mutable std::atomic<std::uint64_t> seen_ = 0;
     mutable std::vector<const TableData*> tables_;
     /// By table id.
     mutable std::vector<bool> holds_;
@@ -84,7 +87,7 @@ class MatchCache {
     }
     const Match& with_term(const Match& before, const LiveType& type, Need need, bool as_object);
     Tables tables(const Match& match);
-    /// After a reload, which gives tables new ids and may move types to other aspects.
+    /// After a reload, which may move types to other aspects.
     void refresh(std::span<const LiveType* const> changed_layouts);
     [[nodiscard]] const Aspect& aspect_for(const Match& match) const {
         return match.aspect_ == nullptr ? main_ : *match.aspect_;

@@ -39,7 +39,7 @@ Entity SlotAllocator::reuse() {
     const auto index = static_cast<std::uint32_t>(
         word * 64 + static_cast<std::size_t>(std::countr_zero(free_[word])));
     mark_used(index);
-    const std::uint32_t generation = locations_[index].generation;
+    const std::uint32_t generation = locations_.generation(index);
     if (generation != 0) pages_.touch(index);
     return {base_ + index, generation};
 }
@@ -53,7 +53,7 @@ std::vector<Entity> SlotAllocator::upcoming(std::size_t count) const {
              bits &= bits - 1) {
             const std::size_t index = word * 64 + static_cast<std::size_t>(std::countr_zero(bits));
             found.emplace_back(base_ + static_cast<std::uint32_t>(index),
-                               locations_[index].generation);
+                               locations_.generation(index));
         }
     }
     for (auto index = static_cast<std::uint32_t>(locations_.size()); found.size() < count;
@@ -66,7 +66,7 @@ std::vector<Entity> SlotAllocator::upcoming(std::size_t count) const {
 void SlotAllocator::release(Entity entity) {
     const std::uint32_t index = entity.index() - base_;
     const std::uint32_t generation = entity.generation() + 1;
-    locations_[index] = {generation};
+    locations_.set(index, generation);
     set_free(index, generation != Entity::retired);
     pages_.touch(index);
 }
@@ -74,8 +74,8 @@ void SlotAllocator::release(Entity entity) {
 Result<void> SlotAllocator::check() const {
     std::size_t count = 0;
     for (std::size_t index = 1; index < locations_.size(); ++index) {
-        const Location& slot = locations_[index];
-        const bool free = slot.table == no_table && slot.generation != Entity::retired;
+        const bool free =
+            locations_[index].table == no_table && locations_.generation(index) != Entity::retired;
         const std::size_t word = index / 64;
         const bool listed = word < free_.size() && (free_[word] >> (index % 64) & 1) != 0;
         if (free != listed || (free && (word / 64 < first_summary_ ||
@@ -95,9 +95,9 @@ SectionRef SlotAllocator::capture(const Saver& saver) {
             free.clear();
             for (std::size_t i = 0; i < rows_in_range(locations_.size(), range); ++i) {
                 const std::size_t index = range * page_rows + i;
-                const Location& slot = locations_[index];
-                if (slot.table == 0 && slot.generation != 0) {
-                    free.emplace_back(static_cast<std::uint32_t>(index), slot.generation);
+                if (locations_[index].table == 0 && locations_.generation(index) != 0) {
+                    free.emplace_back(static_cast<std::uint32_t>(index),
+                                      locations_.generation(index));
                 }
             }
             return verbatim_range(free.data(), free.size(), sizeof(Entity), Keying::by_slot,
@@ -135,7 +135,7 @@ void SlotAllocator::restore(const Column& wanted) {
             if (index != 0 && locations_[index].table == 0) mark_free(index);
         }
         each_head<Entity>(wanted.range(range).get(), [&](Entity next) {
-            locations_[next.index()].generation = next.generation();
+            locations_.set(next.index(), next.generation());
             set_free(next.index(), next.generation() != Entity::retired);
         });
     }

@@ -44,7 +44,7 @@ class SlotAllocator {
     // For restore, in this order. They leave the marks to `restore`.
     void extend(std::uint32_t highest_index);
     void mark_free(std::uint32_t index) {
-        locations_[index] = {};
+        locations_.set(index, 0);
         set_free(index, true);
     }
     void mark_used(std::uint32_t index);

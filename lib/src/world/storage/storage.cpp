@@ -1,4 +1,3 @@
-// Checking that slots, rows and counts agree.
 #include "world/storage/storage.hpp"
 
 #include <algorithm>
@@ -12,7 +11,7 @@ template <class Visit> Result<void> each_located(const AspectData& aspect, const
         const Locations& slots = local ? aspect.locals : aspect.locations;
         for (std::uint32_t i = 0; i < slots.size(); ++i) {
             if (slots[i].table == no_table) continue;
-            const Entity entity((local ? Entity::first_local_index : 0) + i, slots[i].generation);
+            const Entity entity((local ? Entity::first_local_index : 0) + i, slots.generation(i));
             STELE_TRY(visit(entity, slots[i]));
         }
     }
@@ -24,15 +23,15 @@ Result<void> check_aspect(const Aspect& aspect, const Aspect& main) {
     std::size_t rows = 0;
     for (const TableData* each : aspect.ordered) rows += each->size;
     std::size_t active = 0;
-    for (std::uint32_t id = first_table; id < aspect.table_count(); ++id) {
-        active += aspect.table(id).inactive() ? 0U : 1U;
+    for (std::uint32_t id = first_table; id < aspect.id_end(); ++id) {
+        active += aspect.has_table(id) && !aspect.table(id).inactive() ? 1U : 0U;
     }
     if (aspect.ordered.size() != active || !std::ranges::is_sorted(aspect.ordered, table_before)) {
         return invalid("the tables are out of order");
     }
     STELE_TRY(each_located(aspect, [&](Entity entity, Location at) -> Result<void> {
         if (&aspect == &main && at.table < first_table) return {};
-        if (at.table >= aspect.table_count() || at.row >= aspect.table(at.table).size ||
+        if (!aspect.has_table(at.table) || at.row >= aspect.table(at.table).size ||
             aspect.table(at.table).entity(at.row) != entity) {
             return invalid(entity, " is not in the row that its slot names");
         }
@@ -47,6 +46,11 @@ Result<void> check_aspect(const Aspect& aspect, const Aspect& main) {
 }
 
 } // namespace
+
+STELE_DETAIL_NOINLINE void Storage::tidy_aspects() {
+    untidy_ = false;
+    for (Aspect* each : aspects) each->tidy();
+}
 
 Result<void> Storage::check(std::size_t reserved) const {
     STELE_TRY(slots.check());

@@ -8,6 +8,7 @@ namespace stele::detail {
 class Storage {
     std::map<std::string, Aspect, std::less<>> aspects_by_name_;
     std::size_t max_entities_;
+    bool untidy_ = false;
 
   public:
     Storage(std::size_t max_entities, std::uint32_t max_index)
@@ -16,7 +17,7 @@ class Storage {
 
     /// Makes it if there is none.
     Aspect& aspect(const std::string& name, bool transient) {
-        const auto [at, fresh] = aspects_by_name_.try_emplace(name, name, transient);
+        const auto [at, fresh] = aspects_by_name_.try_emplace(name, name, transient, untidy_);
         if (fresh) {
             aspects.insert(aspects.begin() + std::distance(aspects_by_name_.begin(), at),
                            &at->second);
@@ -51,6 +52,11 @@ class Storage {
         (entity.is_local() ? local_slots : slots).release(entity);
     }
 
+    /// Frees empty tables if they have piled up. Nothing may hold a table, so no query may run.
+    STELE_DETAIL_INLINE void tidy() {
+        if (untidy_) tidy_aspects();
+    }
+
     /// That slots, rows and counts agree. `reserved` is how many entities should lack a row so far.
     [[nodiscard]] Result<void> check(std::size_t reserved) const;
 
@@ -61,6 +67,9 @@ class Storage {
     SlotAllocator local_slots;
     std::size_t size = 0;
     std::size_t local_size = 0;
+
+  private:
+    void tidy_aspects();
 };
 
 } // namespace stele::detail
