@@ -36,6 +36,7 @@ Rows compile_rows();
 Rows shape_rows();
 Rows table_rows();
 Rows growth_rows();
+Rows list_rows();
 Rows tool_rows();
 
 /// How often to repeat a pass over the world, so that it lasts long enough to time.

@@ -116,6 +116,7 @@ class RelationView {
     RelationView(detail::WorldData& world, detail::TypeData& type);
 
     [[nodiscard]] detail::WatchedTargets watch(Entity source) const {
+        view_.by_source->settle();
         return {relation_, view_.by_source, view_.by_source->changes(), source,
                 view_.pairs(source)};
     }

@@ -26,6 +26,8 @@ class PackedList {
     [[nodiscard]] virtual Reader reader() const = 0;
     /// Null unless it is a `ColumnList`.
     [[nodiscard]] virtual const Type* element() const { return nullptr; }
+    /// All its elements, if they are known to be saved entities.
+    [[nodiscard]] virtual std::optional<std::vector<Entity>> entities() const { return {}; }
     /// The first range from `range` on that may differ. `other` has the same element type.
     [[nodiscard]] virtual std::size_t next_change(const PackedList& /*other*/,
                                                   std::size_t range) const {

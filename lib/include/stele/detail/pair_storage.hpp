@@ -64,6 +64,13 @@ class TargetArrays {
     /// Grows with each change to any list of the relation, on either side.
     [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
+    /// Long ordered lists put off their shifts, so a reader calls this before `list`. Any number of
+    /// threads may do so at once.
+    STELE_DETAIL_INLINE void settle() const {
+        if (may_wait_) [[unlikely]] {
+            lay_out_waiting();
+        }
+    }
     [[nodiscard]] STELE_DETAIL_INLINE PairList list(std::uint32_t source) const {
         if (exclusive_) {
             auto* only = records_.find<OnlyPair, false>(source);
@@ -118,7 +125,11 @@ class TargetArrays {
                 all.payloads + block->first * payload_size_, block->size, block->version};
     }
 
+    void lay_out_waiting() const;
+
     bool exclusive_;
+    /// Whether a list has ever put off a shift.
+    bool may_wait_ = false;
     std::size_t payload_size_;
     std::size_t alignment_;
     std::uint64_t changes_ = 0;
@@ -144,6 +155,7 @@ struct PairView {
     }
 };
 
+/// Its lists are settled.
 PairView view_of(const TypeData& relation);
 /// Among the source's pairs, of which it must be one.
 std::uint32_t position_of(const TypeData& relation, Entity source, Entity target);

@@ -1,5 +1,6 @@
 #include "format/delta/follow_rows.hpp"
 
+#include "format/delta/predicted_rows.hpp"
 #include "snapshot/pages/hash.hpp"
 
 #include <algorithm>
@@ -37,6 +38,8 @@ void RowFollower::list_moved() {
         if (before == nullptr) return;
         Column::each_change(before->columns[0], column_of(after),
                             [&](std::uint32_t range, const Range* was, const Range* is) {
+                                // Pairs stay in their range, and this one is not predicted.
+                                if (is != nullptr && is->rows > most_predicted_rows) return;
                                 const auto old_keys = row_keys(*before->shape, was);
                                 const auto new_keys = row_keys(*before->shape, is);
                                 for (std::size_t row = 0; row < old_keys.size(); ++row) {

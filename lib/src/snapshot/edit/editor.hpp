@@ -25,6 +25,8 @@ struct Edit {
     /// Where it starts in `TypeEdits::values`.
     std::size_t at = removal;
     std::size_t large = 0;
+    /// If not 0, it stands for so many of the owner's pairs in the base, from the position `at` on.
+    std::size_t kept = 0;
 };
 
 /// All that an editor was given for one type of its schema.
@@ -83,6 +85,12 @@ class Editor {
     Result<void> link(const Declaration& type, Entity source, Entity target, const Value& payload);
     /// Either of those, from a value in the page format.
     void copy(const Declaration& type, Entity owner, Entity target, Cell value);
+    /// Gives a source some of the pairs that it has in the base, each at most once. Their pages are
+    /// shared where they can be. The relation keeps its values and is not exclusive, and the
+    /// source's slot is not touched.
+    void keep_pairs(const Declaration& type, Entity source, std::size_t first, std::size_t count) {
+        edits_of(type).edits.push_back({source, {}, first, 0, count});
+    }
     /// Leaves the owner with only what it is given.
     void remove(const Declaration& type, Entity owner) {
         edits_of(type).edits.push_back({owner, {}});

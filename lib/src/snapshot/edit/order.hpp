@@ -10,10 +10,39 @@
 
 namespace stele::detail {
 
+/// `all` in the order of `ids`, if those are its ids, and a few runs of it make that order.
+template <class T, class Id>
+std::optional<std::vector<T>> from_few_runs(std::vector<T>& all, const Entities& ids,
+                                            const Id& id_of) {
+    constexpr std::size_t most_runs = 32;
+    if (all.size() != ids.size()) return std::nullopt;
+    using Place = typename std::vector<T>::iterator;
+    std::vector<std::pair<Place, Place>> runs;
+    for (auto next = ids.begin(); next != ids.end();) {
+        const auto first = std::ranges::find(all, *next, id_of);
+        if (first == all.end() || runs.size() == most_runs) return std::nullopt;
+        const auto [end, rest] =
+            std::ranges::mismatch(first, all.end(), next, ids.end(), {}, id_of);
+        const auto overlaps = [first, last = end](const std::pair<Place, Place>& run) {
+            return run.first < last && first < run.second;
+        };
+        if (std::ranges::any_of(runs, overlaps)) return std::nullopt;
+        runs.emplace_back(first, end);
+        next = rest;
+    }
+    std::vector<T> ordered;
+    ordered.reserve(all.size());
+    for (const auto& [first, end] : runs) {
+        ordered.insert(ordered.end(), std::make_move_iterator(first), std::make_move_iterator(end));
+    }
+    return ordered;
+}
+
 /// Those of `all` whose ids are in `first`, in that order, then the others as they were.
 template <class T, class Id = std::identity>
 std::vector<T> put_first(std::vector<T> all, const Entities& first, const Id& id_of = {}) {
     if (first.empty() || std::ranges::equal(all, first, {}, id_of)) return all;
+    if (auto ordered = from_few_runs(all, first, id_of)) return std::move(*ordered);
     std::unordered_map<Entity, std::size_t> ranks;
     for (const Entity entity : first) ranks.emplace(entity, ranks.size());
     std::ranges::stable_sort(all, {}, [&](const T& one) {

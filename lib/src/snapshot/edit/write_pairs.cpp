@@ -1,9 +1,11 @@
 // The pairs of one relation in a commit.
 //
 // Each pair names the source before it in its target's list. So when a target gains or loses a
-// pair, or its slot changes, all its pairs are read, checked and linked again.
+// pair, or its slot changes, all its pairs are read, checked and linked again. A page in which
+// nothing changes is shared without being taken apart.
 #include "snapshot/edit/commit.hpp"
 #include "snapshot/edit/order.hpp"
+#include "snapshot/pages/pair_pages.hpp"
 #include "snapshot/validate/pair_rules.hpp"
 
 namespace stele::detail {
@@ -24,9 +26,16 @@ class PairWriter {
         if (old_ != nullptr) read_affected();
         std::vector<Row*> relinked;
         for (auto& [index, range] : ranges_) {
-            finish(range);
-            for (Row& row : range.rows) {
-                if (affected_.get(row.head.target.index())) relinked.push_back(&row);
+            copy(range, {range.done, range.base.size()});
+            if (!any_affected_) continue;
+            for (Piece& piece : range.pieces) {
+                if (piece.leaf != no_leaf && is_affected(range.base.leaves()[piece.leaf])) {
+                    const std::size_t leaf = std::exchange(piece.leaf, no_leaf);
+                    read(range, leaf, {0, range.base.leaves()[leaf].page->rows}, piece.rows);
+                }
+                for (Row& row : piece.rows) {
+                    if (affected_.get(row.head.target.index())) relinked.push_back(&row);
+                }
             }
         }
         STELE_TRY(check(relinked));
@@ -40,54 +49,112 @@ class PairWriter {
         PairHead head;
         Cell payload;
     };
-    struct OpenRange {
-        /// The base's rows that have not been copied or dropped yet, last first.
-        std::vector<Row> unread;
-        std::vector<Row> rows;
+    /// A whole leaf of the base, or else rows.
+    struct Piece {
+        std::size_t leaf = no_leaf;
+        std::vector<Row> rows{};
     };
+    struct OpenRange {
+        PairRows base;
+        /// By leaf, once it has been read.
+        std::vector<std::vector<Cell>> cells{};
+        /// How many of the base's rows have been copied or replaced.
+        std::size_t done = 0;
+        std::vector<Piece> pieces{};
+
+        std::vector<Row>& last_rows() {
+            if (pieces.empty() || pieces.back().leaf != no_leaf) pieces.emplace_back();
+            return pieces.back().rows;
+        }
+    };
+    using Stretch = PairRows::Stretch;
 
     void affect(std::uint32_t target) { affected_[target] = any_affected_ = true; }
 
-    OpenRange& open(std::uint32_t slot) {
-        const auto [entry, fresh] =
-            ranges_.try_emplace(static_cast<std::uint32_t>(slot / page_rows));
-        if (fresh && old_ != nullptr) {
-            for (const Cell cell :
-                 cells_of(before_.range(entry->first).get(), old_->shape->columns[0].row)) {
-                entry->second.unread.push_back({load_as<PairHead>(cell.row), payload_of(cell)});
-            }
-            std::ranges::reverse(entry->second.unread);
+    [[nodiscard]] bool is_affected(const Leaf& leaf) const {
+        for (std::size_t i = 0; i < leaf.page->rows; ++i) {
+            if (affected_.get(pair_in(leaf, i).target.index())) return true;
         }
-        return entry->second;
+        return false;
     }
 
-    /// Copies the base's rows of the slots before `end`, except those of the despawned.
-    void finish(OpenRange& range, std::uint32_t end = UINT32_MAX) const {
-        for (; !range.unread.empty() && range.unread.back().head.source.index() < end;
-             range.unread.pop_back()) {
-            const Row& row = range.unread.back();
-            if (!commit_.slots.is_touched(row.head.source.index())) range.rows.push_back(row);
+    OpenRange& open(std::uint32_t index) {
+        auto found = ranges_.find(index);
+        if (found == ranges_.end()) {
+            found =
+                ranges_.emplace(index, OpenRange{PairRows(leaves_of(before_.range(index).get()))})
+                    .first;
+            found->second.cells.resize(found->second.base.leaves().size());
         }
+        return found->second;
+    }
+
+    /// Appends rows of one leaf, except those of the despawned.
+    void read(OpenRange& range, std::size_t leaf, Stretch rows, std::vector<Row>& out) const {
+        std::vector<Cell>& cells = range.cells[leaf];
+        if (cells.empty()) cells = cells_of(range.base.leaves()[leaf], old_->shape->columns[0].row);
+        for (std::size_t i = rows.first; i < rows.end; ++i) {
+            const auto head = load_as<PairHead>(cells[i].row);
+            if (!commit_.slots.is_touched(head.source.index())) {
+                out.push_back({head, payload_of(cells[i])});
+            }
+        }
+    }
+
+    /// A leaf with a despawned source's pair is read later, since that pair's target is affected.
+    void copy(OpenRange& range, Stretch rows) const {
+        range.base.each_part(rows, [&](std::size_t leaf, std::size_t first, std::size_t end) {
+            if (end - first == range.base.leaves()[leaf].page->rows) {
+                range.pieces.push_back({leaf});
+            } else {
+                read(range, leaf, {first, end}, range.last_rows());
+            }
+        });
+    }
+
+    /// Those of a source's pairs in the base that it does not keep.
+    static std::vector<PairHead> replaced(const PairRows& base, Stretch own,
+                                          std::span<const Edit* const> values) {
+        std::vector<Stretch> kept{{own.end, own.end}};
+        for (const Edit* edit : values) {
+            if (edit->kept != 0) kept.push_back(rows_kept(own, *edit));
+        }
+        std::ranges::sort(kept, {}, &Stretch::first);
+        std::vector<PairHead> heads;
+        std::size_t row = own.first;
+        for (const Stretch& run : kept) {
+            for (; row < run.first; ++row) heads.push_back(base.head(row));
+            row = run.end;
+        }
+        return heads;
+    }
+    static Stretch rows_kept(Stretch own, const Edit& edit) {
+        return {own.first + edit.at, own.first + edit.at + edit.kept};
     }
 
     void replace(Entity source, std::span<const Edit* const> values) {
-        OpenRange& range = open(source.index());
-        finish(range, source.index());
-        std::vector<PairHead> old;
-        for (; !range.unread.empty() && range.unread.back().head.source == source;
-             range.unread.pop_back()) {
-            old.push_back(range.unread.back().head);
+        OpenRange& range = open(static_cast<std::uint32_t>(source.index() / page_rows));
+        const Stretch own = range.base.of(source);
+        copy(range, {std::exchange(range.done, own.end), own.first});
+        const std::vector<PairHead> old = replaced(range.base, own, values);
+        Entities given;
+        for (const Edit* edit : values) {
+            if (edit->kept == 0) given.push_back(edit->target);
         }
-        const bool only_payloads =
-            !commit_.slots.is_touched(source.index()) &&
-            std::ranges::equal(old, values, {}, &PairHead::target, &Edit::target);
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            range.rows.push_back({only_payloads ? old[i] : PairHead{source, values[i]->target},
-                                  type_.cell(*values[i])});
+        const bool only_payloads = !commit_.slots.is_touched(source.index()) &&
+                                   std::ranges::equal(old, given, {}, &PairHead::target);
+        auto same = old.begin();
+        for (const Edit* edit : values) {
+            if (edit->kept != 0) {
+                copy(range, rows_kept(own, *edit));
+            } else {
+                range.last_rows().push_back(
+                    {only_payloads ? *same++ : PairHead{source, edit->target}, type_.cell(*edit)});
+            }
         }
         if (only_payloads) return;
         for (const PairHead& pair : old) affect(pair.target.index());
-        for (const Edit* pair : values) affect(pair->target.index());
+        for (const Entity target : given) affect(target.index());
     }
 
     /// Opens the ranges of despawned sources, and all that have a pair with an affected target.
@@ -105,8 +172,10 @@ class PairWriter {
         }
         for (const Entity target : type_.reordered) affect(target.index());
         if (!any_affected_) return;
-        each_head<PairHead>(before_, [&](const PairHead& pair) {
-            if (affected_.get(pair.target.index())) open(pair.source.index());
+        before_.each_range([&](std::uint32_t index, const Range& range) {
+            const auto affected = [&](const Leaf& leaf) { return is_affected(leaf); };
+            if (!ranges_.contains(index) && std::ranges::any_of(range.leaves, affected))
+                open(index);
         });
     }
 
@@ -151,18 +220,41 @@ class PairWriter {
         return {};
     }
 
+    [[nodiscard]] RangeRef joined(const OpenRange& range, const Type& row_type,
+                                  const RangeRef& previous) const {
+        std::vector<const Row*> rows;
+        const auto write_rows = [&](const RangeRef& shared) {
+            const auto write = [&](RowWriter& out, std::size_t i, std::size_t at) {
+                store_as(out.at(at), rows[i]->head);
+                if (relation_.type.is_tag()) return;
+                out.copy(at + sizeof(PairHead), relation_.type, rows[i]->payload);
+            };
+            return write_range(rows.size(), row_type, Keying::by_slot, shared, write);
+        };
+        std::vector<Leaf> leaves;
+        const auto flush = [&] {
+            if (rows.empty()) return;
+            const RangeRef made = write_rows(nullptr);
+            leaves.insert(leaves.end(), made->leaves.begin(), made->leaves.end());
+            rows.clear();
+        };
+        for (const Piece& piece : range.pieces) {
+            for (const Row& row : piece.rows) rows.push_back(&row);
+            if (piece.leaf == no_leaf) continue;
+            flush();
+            leaves.push_back(range.base.leaves()[piece.leaf]);
+        }
+        if (leaves.empty()) return write_rows(previous);
+        flush();
+        return recut(leaves, row_type, previous);
+    }
+
     [[nodiscard]] Column column() const {
         const Type row_type = ranges_.empty() ? Type() : pair_row(relation_.type);
         std::vector<Column::Update> updates;
-        for (const auto& entry : ranges_) {
-            const std::vector<Row>& rows = entry.second.rows;
-            const auto write = [&](RowWriter& out, std::size_t i, std::size_t at) {
-                store_as(out.at(at), rows[i].head);
-                if (relation_.type.is_tag()) return;
-                out.copy(at + sizeof(PairHead), relation_.type, rows[i].payload);
-            };
-            updates.push_back({entry.first, write_range(rows.size(), row_type, Keying::by_slot,
-                                                        before_.range(entry.first), write)});
+        updates.reserve(ranges_.size());
+        for (const auto& [index, range] : ranges_) {
+            updates.push_back({index, joined(range, row_type, before_.range(index))});
         }
         return before_.with(updates);
     }

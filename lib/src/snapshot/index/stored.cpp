@@ -1,5 +1,9 @@
 #include "snapshot/index/stored.hpp"
 
+#include "snapshot/index/snapshot_index.hpp"
+#include "snapshot/pages/pair_pages.hpp"
+#include "snapshot/pages/values.hpp"
+
 namespace stele::detail {
 namespace {
 
@@ -22,6 +26,12 @@ Result<void> each_in_table(const Section& table, const Declaration& component, V
     return each_cell(table, table.shape->column_of(component), [&](Cell cell) {
         return visit(*id++, {}, component.type.is_tag() ? Cell{} : cell);
     });
+}
+
+/// Of the range that would have the source's pairs.
+PairRows rows_around(const Snapshot& snapshot, std::string_view relation, Entity source) {
+    const Section* pairs = state_of(snapshot).find(SectionKind::pairs, relation);
+    return PairRows(leaves_of(column_of(pairs).range(source.index() / page_rows).get()));
 }
 
 } // namespace
@@ -56,6 +66,21 @@ Entities holders_of(const Snapshot& snapshot, const Declaration& type) {
 Entities sources_in(const Snapshot& snapshot, std::string_view relation, Entity target) {
     if (snapshot.schema().find(Role::relation, relation) == nullptr) return {};
     return snapshot.sources(relation, target);
+}
+
+Entities targets_in(const Snapshot& snapshot, std::string_view relation, Entity source) {
+    const PairRows rows = rows_around(snapshot, relation, source);
+    return rows.targets(rows.of(source));
+}
+
+Value payload_in(const Snapshot& snapshot, const Declaration& relation, Entity source,
+                 std::size_t position) {
+    if (!is_flat(relation.type)) {
+        return read_value(relation.type,
+                          payload_of(index_of(snapshot).pairs(relation, source)[position]));
+    }
+    const PairRows rows = rows_around(snapshot, relation.name, source);
+    return read_value(relation.type, payload_of({rows.row(rows.of(source).first + position), {}}));
 }
 
 } // namespace stele::detail

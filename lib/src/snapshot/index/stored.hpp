@@ -19,4 +19,11 @@ Entities holders_of(const Snapshot& snapshot, const Declaration& type);
 /// `Snapshot::sources`, or none if the snapshot has no such relation.
 Entities sources_in(const Snapshot& snapshot, std::string_view relation, Entity target);
 
+/// A source's targets, or none if the snapshot has no such relation. It reads no payload.
+Entities targets_in(const Snapshot& snapshot, std::string_view relation, Entity source);
+
+/// Of the pair at a position among a source's, as `Snapshot::pairs` gives it.
+Value payload_in(const Snapshot& snapshot, const Declaration& relation, Entity source,
+                 std::size_t position);
+
 } // namespace stele::detail

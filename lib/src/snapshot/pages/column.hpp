@@ -174,11 +174,18 @@ enum class Keying : std::uint8_t {
 };
 
 struct RowsToCut {
+    struct Stretch {
+        std::size_t first;
+        std::size_t end;
+    };
+
     Keying keying;
     std::size_t count;
     FunctionRef<const std::byte*(std::size_t row)> row;
     /// Of the rows before this one, with their heap.
     FunctionRef<std::size_t(std::size_t row)> bytes_before;
+    /// Ascending stretches of one source's pairs, each known to start no page after its first row.
+    std::span<const Stretch> uncut{};
 };
 
 /// The row at which each page ends, which reaches the hash and so is part of the format. The places

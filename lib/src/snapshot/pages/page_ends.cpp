@@ -1,5 +1,7 @@
 #include "snapshot/pages/column.hpp"
 
+#include <algorithm>
+
 namespace stele::detail {
 namespace {
 
@@ -18,14 +20,19 @@ void halve(const RowsToCut& rows, std::size_t first, std::size_t end, std::size_
     if (end - first == 1 || rows.bytes_before(end) - rows.bytes_before(first) <= max_page_bytes) {
         ends.push_back(end);
     } else if (places == 1) {
-        for (std::size_t row = first + 1; row < end; ++row) {
-            if (starts_page(rows.row(row))) ends.push_back(row);
+        auto uncut = std::ranges::lower_bound(rows.uncut, first, {}, &RowsToCut::Stretch::first);
+        for (std::size_t row = first; row < end;) {
+            if (row != first && starts_page(rows.row(row))) ends.push_back(row);
+            row = uncut != rows.uncut.end() && uncut->first == row ? (uncut++)->end : row + 1;
         }
         ends.push_back(end);
     } else {
         const std::size_t half = places / 2;
         std::size_t middle = first;
-        while (middle < end && place_of(rows, middle) < first_place + half) ++middle;
+        for (std::size_t high = end; middle < high;) {
+            const std::size_t row = middle + (high - middle) / 2;
+            place_of(rows, row) < first_place + half ? middle = row + 1 : high = row;
+        }
         halve(rows, first, middle, first_place, half, ends);
         halve(rows, middle, end, first_place + half, half, ends);
     }

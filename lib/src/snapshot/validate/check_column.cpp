@@ -1,5 +1,7 @@
 #include "snapshot/validate/validate.hpp"
 
+#include "snapshot/pages/pair_pages.hpp"
+
 #include <algorithm>
 
 namespace stele::detail {
@@ -72,6 +74,7 @@ class KnownValues {
         const std::size_t at = next_++;
         return at < values_.size() && values_[at].second == &element ? values_[at].first : Column();
     }
+    void pass_over(std::size_t count) { next_ += count; }
 
   private:
     std::vector<std::pair<Column, const Type*>> values_;
@@ -199,21 +202,31 @@ class PageChecker {
     Tail end_;
 };
 
-Problem check_slots(std::uint32_t index, const Range& range, bool may_repeat) {
+/// Of a leaf that has `passed` before, only the ends are read.
+Problem check_slots(std::uint32_t index, const Range& range, bool may_repeat,
+                    FunctionRef<bool(std::size_t leaf)> passed) {
     std::uint32_t last = 0;
     bool ascending = true;
-    each_head<Entity>(&range, [&](Entity id) {
-        ascending = ascending && id && id.index() / page_rows == index &&
-                    (id.index() > last || (may_repeat && id.index() == last));
-        last = id.index();
-    });
+    for (std::size_t i = 0; i < range.leaves.size(); ++i) {
+        const Leaf& leaf = range.leaves[i];
+        const std::size_t rows = leaf.page->rows;
+        const std::size_t step = passed(i) && rows > 1 ? rows - 1 : 1;
+        for (std::size_t row = 0; row < rows; row += step) {
+            const auto id = load_as<Entity>(row_in(leaf, row));
+            ascending = ascending && id && id.index() / page_rows == index &&
+                        (id.index() > last || (may_repeat && id.index() == last));
+            last = id.index();
+        }
+    }
     return ascending ? nullptr : "rows are not in the order of their slots";
 }
 
-Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
+Problem check_boundaries(const Range& range, const Type& type, Keying keying, const Range* old) {
+    constexpr Problem miscut = "pages end in the wrong places";
     if (range.bytes <= max_page_bytes) {
         return range.leaves.size() == 1 ? nullptr : "a small range is cut into pages";
     }
+    if (keying == Keying::by_slot) return is_cut_rightly(range, type, old) ? nullptr : miscut;
     const std::vector<Cell> cells = cells_of(&range, type);
     std::vector<std::size_t> before{0};
     before.reserve(cells.size() + 1);
@@ -231,13 +244,25 @@ Problem check_boundaries(const Range& range, const Type& type, Keying keying) {
     }
     const auto row = [&](std::size_t i) { return cells[i].row; };
     const auto bytes_before = [&](std::size_t i) { return before[i]; };
-    return cut({keying, cells.size(), row, bytes_before}) == ends ? nullptr
-                                                                  : "pages end in the wrong places";
+    return cut({keying, cells.size(), row, bytes_before}) == ends ? nullptr : miscut;
 }
 
 Problem check_range(std::uint32_t index, const Range& range, const Type& type, Keying keying,
-                    KnownValues known, ColumnWalk& walk) {
-    for (const Leaf& leaf : range.leaves) {
+                    const Range* old, ColumnWalk& walk) {
+    KnownValues known(old, type);
+    // A range of pairs can have any number of pages, so those that `old` has too are passed over.
+    std::vector<std::size_t> matches;
+    if (keying == Keying::by_slot && old != nullptr)
+        matches = match_leaves(old->leaves, range.leaves);
+    const auto passed = [&](std::size_t leaf) {
+        return !matches.empty() && matches[leaf] != no_leaf;
+    };
+    for (std::size_t i = 0; i < range.leaves.size(); ++i) {
+        const Leaf& leaf = range.leaves[i];
+        if (passed(i)) {
+            known.pass_over(leaf.large.size());
+            continue;
+        }
         const Page& page = *leaf.page;
         if (page.rows == 0 || page.stride != row_size(type)) {
             return "a page has rows of the wrong size";
@@ -248,24 +273,25 @@ Problem check_range(std::uint32_t index, const Range& range, const Type& type, K
     }
     if (keying == Keying::dense && range.rows > page_rows) return "a range has too many rows";
     if (keying == Keying::by_slot) {
-        if (const Problem problem = check_slots(index, range, type.kind() != TypeKind::entity)) {
+        if (const Problem problem =
+                check_slots(index, range, type.kind() != TypeKind::entity, passed)) {
             return problem;
         }
     }
-    return check_boundaries(range, type, keying);
+    return check_boundaries(range, type, keying, old);
 }
 
 Problem check_ranges(const Column& column, const Type& type, Keying keying, const Column& known,
                      ColumnWalk& walk) {
     Problem problem = nullptr;
-    Column::each_change(
-        known, column, [&](std::uint32_t index, const Range* old, const Range* range) {
-            if (problem == nullptr && range != nullptr &&
-                (keying == Keying::by_slot || type.is_recursive() ||
-                 walk.seen.is_new(*range, type))) {
-                problem = check_range(index, *range, type, keying, {old, type}, walk);
-            }
-        });
+    Column::each_change(known, column,
+                        [&](std::uint32_t index, const Range* old, const Range* range) {
+                            if (problem == nullptr && range != nullptr &&
+                                (keying == Keying::by_slot || type.is_recursive() ||
+                                 walk.seen.is_new(*range, type))) {
+                                problem = check_range(index, *range, type, keying, old, walk);
+                            }
+                        });
     if (problem != nullptr || keying != Keying::dense || column.empty()) return problem;
     const std::size_t last = column.range_end() - 1;
     return column.rows() == last * page_rows + column.range(last)->rows ? nullptr

@@ -2,6 +2,10 @@
 // last, in the order in which the diff lists them. A list that they do not explain gets an `order`
 // change if the relation is ordered. Any other list that they do not explain in both directions
 // gets a `layout` change.
+//
+// Pages that both sides have are not read. The first and last pairs of each run of them stand for
+// the run, which is enough to tell whether a list is explained.
+#include "snapshot/pages/pair_pages.hpp"
 #include "snapshot/pages/values.hpp"
 #include "transform/diff/compare.hpp"
 
@@ -17,6 +21,7 @@ using Subject = Change::Subject;
 
 struct Row {
     PairHead head;
+    /// It points nowhere in a row that stands for pages which both sides have.
     Cell payload;
 };
 
@@ -107,29 +112,51 @@ class Pairs {
     void run() {
         const std::array sections{state_of(*snapshots_[0]).find(SectionKind::pairs, name_),
                                   state_of(*snapshots_[1]).find(SectionKind::pairs, name_)};
+        columns_ = {column_of(sections[0]), column_of(sections[1])};
         std::array<std::vector<Row>, 2> rows;
+        const auto add = [&](std::size_t side, const PairHead& head, Cell payload) {
+            if ((focus_.covers(head.source) || focus_.covers(head.target)) &&
+                (focus_.lists(head.source) || focus_.lists(head.target))) {
+                rows[side].push_back({head, payload});
+            }
+        };
         const auto gather = [&](std::uint32_t, const Range* before, const Range* after) {
-            const std::array ranges{before, after};
-            for (std::size_t side = 0; side < 2; ++side) {
-                if (ranges[side] == nullptr) continue;
-                for (const Cell cell :
-                     cells_of(ranges[side], sections[side]->shape->columns[0].row)) {
-                    const auto head = load_as<PairHead>(cell.row);
-                    if ((focus_.covers(head.source) || focus_.covers(head.target)) &&
-                        (focus_.lists(head.source) || focus_.lists(head.target))) {
-                        rows[side].push_back({head, payload_of(cell)});
+            const std::array leaves{leaves_of(before), leaves_of(after)};
+            std::array<std::size_t, 2> next{};
+            const auto read_up_to = [&](std::size_t side, std::size_t end) {
+                for (; next[side] < end; ++next[side]) {
+                    for (const Cell cell : cells_of(leaves[side][next[side]],
+                                                    sections[side]->shape->columns[0].row)) {
+                        add(side, load_as<PairHead>(cell.row), payload_of(cell));
                     }
                 }
+            };
+            const std::vector<std::size_t> matches = match_leaves(leaves[0], leaves[1]);
+            for (std::size_t i = 0; i < matches.size(); ++i) {
+                if (matches[i] == no_leaf) continue;
+                read_up_to(0, matches[i]);
+                read_up_to(1, i);
+                const PairHead first = first_pair(leaves[1][i]);
+                while (i + 1 < matches.size() && matches[i + 1] == matches[i] + 1) ++i;
+                const PairHead last = last_pair(leaves[1][i]);
+                for (std::size_t side = 0; side < 2; ++side) {
+                    add(side, first, {});
+                    if (last.source != first.source || last.target != first.target) {
+                        add(side, last, {});
+                    }
+                }
+                next = {matches[i] + 1, i + 1};
             }
+            for (std::size_t side = 0; side < 2; ++side) read_up_to(side, leaves[side].size());
         };
         retyped_ = sections[0] != nullptr && sections[1] != nullptr &&
                    sections[0]->shape->hash != sections[1]->shape->hash;
         if (retyped_) {
             // Equal bytes may now mean something else.
-            Column::each_change(column_of(sections[0]), {}, gather);
-            Column::each_change({}, column_of(sections[1]), gather);
+            Column::each_change(columns_[0], {}, gather);
+            Column::each_change({}, columns_[1], gather);
         } else {
-            Column::each_change(column_of(sections[0]), column_of(sections[1]), gather);
+            Column::each_change(columns_[0], columns_[1], gather);
         }
         by_source(rows[0], rows[1]);
 
@@ -197,7 +224,8 @@ class Pairs {
         const bool forward = explains(lists[0], lists[1], false);
         if (forward && explains(lists[1], lists[0], false)) return;
         list_change(ordered_ && !forward ? Op::order : Op::layout, source, Subject::targets,
-                    list_of(lists[0]), list_of(lists[1]));
+                    targets_value(columns_[0].range(source.index() / page_rows), source),
+                    targets_value(columns_[1].range(source.index() / page_rows), source));
     }
 
     void kept(const Row& before, const Row& after) {
@@ -205,7 +233,7 @@ class Pairs {
         if (before.head.previous != head.previous) {
             links_.push_back({head.target, head.source, {before.head.previous, head.previous}});
         }
-        if (!focus_.covers(head.source)) return;
+        if (!focus_.covers(head.source) || after.payload.row == nullptr) return;
         if (declared_[0]->type.is_tag() && declared_[1]->type.is_tag()) return;
         if (!retyped_ && same_value(declared_[0]->type, before.payload, after.payload)) return;
         compare_values({declared_[0]->type, before.payload}, {declared_[1]->type, after.payload},
@@ -245,6 +273,7 @@ class Pairs {
     const Focus& focus_;
     std::vector<Change>& out_;
     std::array<const Declaration*, 2> declared_;
+    std::array<Column, 2> columns_;
     bool ordered_;
     bool retyped_ = false;
     std::vector<SourceLink> links_;

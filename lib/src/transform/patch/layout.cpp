@@ -184,6 +184,9 @@ Result<void> patch_unread(Editor& editor, const std::string& reader, const Chang
 } // namespace
 
 Result<Entities> listed_in(const Change& change, const std::optional<Value>& side) {
+    if (const Packing* packed = side ? Packing::of(*side) : nullptr) {
+        if (std::optional<Entities> known = packed->list->entities()) return std::move(*known);
+    }
     // Ids take no more than their text.
     Room room({.max_bytes = UINT64_MAX});
     STELE_LET(const Value list,

@@ -9,6 +9,7 @@
 #include <stele/show.hpp>
 
 #include <algorithm>
+#include <bitset>
 #include <iterator>
 
 namespace stele {
@@ -76,7 +77,7 @@ class Patcher {
         const Entities found = !known ? Entities()
                                : order.subject == Change::Subject::sources
                                    ? patched.sources(order.type, order.entity)
-                                   : targets_of(patched.pairs(order.type, order.entity));
+                                   : targets_in(patched, order.type, order.entity);
         STELE_LET(const Entities wanted, listed_in(order, order.after));
         if (found == wanted) return {};
         return mismatch("the ", printable(order.type), " ", to_string(order.subject), " of ",
@@ -214,35 +215,77 @@ class Patcher {
         return put(target, {}, value);
     }
 
+    /// Whether the pairs that the diff does not name can stay as their pages hold them.
+    [[nodiscard]] bool keeps_pairs(const Target& target) const {
+        return target.from != nullptr && target.to != nullptr &&
+               Editor::can_keep(*target.from, *target.to) && !target.to->options.exclusive &&
+               !editor_.slots.is_touched(target.entity.index());
+    }
+
     Result<void> relation(const Target& target, const ChangeList& changes) {
-        const std::vector<Pair> old_pairs =
-            target.from == nullptr ? std::vector<Pair>() : world_.pairs(target.name, target.entity);
         struct Held {
             std::optional<Value> payload{};
             ChangeList changes{};
         };
+        Entities targets = targets_in(world_, target.name, target.entity);
         std::unordered_map<Entity, Held> held;
-        Entities targets = targets_of(old_pairs);
-        for (const Pair& pair : old_pairs) held[pair.target].payload = pair.payload;
+        Entities named;
+        // It spares most targets of a long list the look-up.
+        std::bitset<1024> maybe_named;
         Entities order;
         for (const Change* change : changes) {
             if (change->op < Op::order) {
-                if (!held.contains(change->target)) targets.push_back(change->target);
+                if (!held.contains(change->target)) named.push_back(change->target);
                 held[change->target].changes.push_back(change);
+                maybe_named[change->target.index() % maybe_named.size()] = true;
                 continue;
             }
-            STELE_LET(const bool applies, starts_from(*change, targets_of(old_pairs)));
+            STELE_LET(const bool applies, starts_from(*change, targets));
             STELE_LET(Entities listed, listed_in(*change, change->after));
             if (applies) order = std::move(listed);
         }
-        std::vector<Pair> pairs;
-        for (const Entity other : targets) {
-            auto& [payload, own] = held[other];
-            STELE_TRY(change_held(target, cat(target.name, " -> ", other), payload, own));
-            if (payload) pairs.push_back({target.entity, other, std::move(*payload)});
+        if (!keeps_pairs(target)) maybe_named.set();
+        const auto find_held = [&](Entity other) -> Held* {
+            if (!maybe_named[other.index() % maybe_named.size()]) return nullptr;
+            return held.contains(other) || !keeps_pairs(target) ? &held[other] : nullptr;
+        };
+
+        // Places in `targets`, which are the old positions of the pairs that were there.
+        std::vector<std::uint32_t> places;
+        places.reserve(targets.size() + named.size());
+        const auto change_pair = [&](std::uint32_t place, Held& pair) -> Result<void> {
+            STELE_TRY(change_held(target, cat(target.name, " -> ", targets[place]), pair.payload,
+                                  std::exchange(pair.changes, {})));
+            if (pair.payload) places.push_back(place);
+            return {};
+        };
+        for (std::uint32_t place = 0; place < targets.size(); ++place) {
+            if (Held* pair = find_held(targets[place])) {
+                pair->payload = payload_in(world_, *target.from, target.entity, place);
+                STELE_TRY(change_pair(place, *pair));
+            } else {
+                places.push_back(place);
+            }
         }
-        for (const Pair& pair : put_first(std::move(pairs), order, &Pair::target)) {
-            STELE_TRY(put(target, pair.target, pair.payload));
+        for (const Entity other : named) {
+            if (held[other].changes.empty()) continue;
+            targets.push_back(other);
+            STELE_TRY(change_pair(static_cast<std::uint32_t>(targets.size() - 1), held[other]));
+        }
+
+        places = put_first(std::move(places), order, [&](std::uint32_t at) { return targets[at]; });
+        for (std::size_t i = 0; i < places.size();) {
+            const std::uint32_t first = places[i++];
+            if (const Held* pair = find_held(targets[first])) {
+                STELE_TRY(put(target, targets[first], pair->payload));
+                continue;
+            }
+            std::uint32_t end = first + 1;
+            for (; i < places.size() && places[i] == end && find_held(targets[end]) == nullptr;
+                 ++i) {
+                ++end;
+            }
+            editor_.keep_pairs(*target.to, target.entity, first, end - first);
         }
         return put(target, {}, std::nullopt);
     }

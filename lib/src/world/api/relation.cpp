@@ -56,7 +56,8 @@ RelationView::RelationView(WorldData& world, TypeData& type)
 std::size_t RelationView::size() const { return relation_->size(); }
 
 bool RelationView::has(Entity source, Entity target) const {
-    return find_payload(*world_, *relation_, source, target).present;
+    return relation_->pending == 0 ? relation_->has(source, target)
+                                   : find_payload(*world_, *relation_, source, target).present;
 }
 
 Entity RelationView::pending_target(Entity source) const noexcept {

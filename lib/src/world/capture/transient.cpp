@@ -116,7 +116,7 @@ void evict_transient(Core& core, std::vector<Entity> gone) {
                 if (relation->policy_for(source.is_local()) == Cleanup::cascade) {
                     gone.push_back(source);
                 }
-                relation->remove(source, victim, Happening::target_despawned, true);
+                relation->remove(source, victim, Happening::target_despawned);
             }
         }
         for (Aspect* aspect : core.storage.aspects) {
@@ -124,7 +124,6 @@ void evict_transient(Core& core, std::vector<Entity> gone) {
         }
         if (victim.is_local()) core.storage.free_slot(victim);
     }
-    for (LiveRelation* relation : core.types.relations) relation->sweep();
 }
 
 void drop_pairs_to_revived(Core& core) {
@@ -145,10 +144,9 @@ void drop_pairs_to_revived(Core& core) {
                 }
             }
             for (const Entity target : revived) {
-                relation->remove(source, target, Happening::target_despawned, true);
+                relation->remove(source, target, Happening::target_despawned);
             }
         });
-        relation->sweep();
     }
 }
 

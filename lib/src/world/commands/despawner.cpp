@@ -9,11 +9,7 @@ std::size_t Despawner::despawn(std::span<const Entity> entities) {
     if (!observers_.empty()) {
         for (const Victim& victim : victims_) notify_observers(victim);
     }
-    RelationMask::Bits mask = 0;
-    for (const Victim& victim : victims_) mask |= erase(victim.entity);
-    if (victims_.size() > 1) {
-        types_.masks.each(mask, [](LiveRelation& relation) { relation.sweep(); });
-    }
+    for (const Victim& victim : victims_) erase(victim.entity);
     return static_cast<std::size_t>(std::ranges::count_if(victims_, [](const Victim& victim) {
         return victim.relation == nullptr || !victim.entity.is_local();
     }));
@@ -47,14 +43,13 @@ void Despawner::notify_observers(const Victim& victim) {
     }
 }
 
-RelationMask::Bits Despawner::erase(Entity victim) {
+void Despawner::erase(Entity victim) {
     const RelationMask::Bits mask = types_.masks.take(victim);
     types_.masks.each(mask, [&](LiveRelation& relation) {
-        if (relation.size() != 0) relation.remove_entity(victim, victims_.size() > 1);
+        if (relation.size() != 0) relation.remove_entity(victim);
     });
     for (Aspect* aspect : storage_.aspects) aspect->remove(victim);
     storage_.free_slot(victim);
-    return mask;
 }
 
 } // namespace stele::detail

@@ -26,8 +26,7 @@ class Despawner {
     };
     void find_cascades();
     void notify_observers(const Victim& victim);
-    /// Returns the relations that it may have changed.
-    RelationMask::Bits erase(Entity victim);
+    void erase(Entity victim);
 
     Storage& storage_;
     TypeRegistry& types_;

@@ -136,7 +136,7 @@ void PendingWrites::note_put(const Command& put, std::size_t place) {
         // The observers that are still to be told must find the value that goes.
         if (home == row.object && is_being_removed(type, put.entity)) home = nullptr;
         if (home != nullptr && home == row.object) {
-            type.is_relation() ? relation_of(type).touch(put.entity) : row.touch();
+            type.is_relation() ? relation_of(type).touch(put.entity, put.target) : row.touch();
         }
     }
     if (!present && type.declared->options.exclusive) {

@@ -52,7 +52,7 @@ void LiveRelation::require_editable(Entity source, const LockState& lock) const 
 }
 
 void LiveRelation::edited(Entity source, Entity target) {
-    pages_.touch_referenced(source.index());
+    pages_.touch_referenced(source.index(), target);
     for (LiveReader* reader : readers_) reader->push({this, source, target, Happening::changed});
 }
 
@@ -61,7 +61,7 @@ STELE_DETAIL_INLINE void LiveRelation::attach(std::uint32_t source, Entity targe
     std::uint32_t previous = 0;
     if (next != 0) {
         previous = std::exchange(lists_.link(next, target).previous, source);
-        pages_.touch(next);
+        pages_.touch(next, target);
     }
     sources_.edit(target.index(), [&](SourceList& list) {
         if (next == 0) previous = std::exchange(list.last, source);
@@ -69,21 +69,23 @@ STELE_DETAIL_INLINE void LiveRelation::attach(std::uint32_t source, Entity targe
         ++list.size;
     });
     link = {previous, next};
+    ranks_.attach(target.index(), source, next);
     if (previous != 0) lists_.link(previous, target).next = source;
-    pages_.touch(source);
+    pages_.touch(source, target);
 }
 
 STELE_DETAIL_INLINE void LiveRelation::detach(std::uint32_t source, Entity target, Link& link) {
-    pages_.touch(source);
+    pages_.touch(source, target);
     const std::uint32_t previous = link.previous;
     const std::uint32_t next = link.next;
     if (previous == PairHead::detached) return;
     link = {PairHead::detached, 0};
     if (previous == 0 && next == 0) return sources_.remove_only(target.index(), source);
+    ranks_.detach(target.index(), source);
     if (previous != 0) lists_.link(previous, target).next = next;
     if (next != 0) {
         lists_.link(next, target).previous = previous;
-        pages_.touch(next);
+        pages_.touch(next, target);
     }
     sources_.edit(target.index(), [&](SourceList& list) {
         if (previous == 0) list.first = next;
@@ -111,37 +113,40 @@ void LiveRelation::overwrite(Entity source, Entity target, const FoundPair& pair
                              const void* payload) {
     if (objects.size() == 0) return;
     objects.copy_payload(pair.payload, payload);
-    touch(source);
+    touch(source, target);
     if (watched()) report(Happening::changed, source, target, nullptr);
 }
 
-void LiveRelation::remove(Entity source, Entity target, const FoundPair& pair, Happening why,
-                          bool lazily) {
+void LiveRelation::remove(Entity source, Entity target, const FoundPair& pair, Happening why) {
     if (watched()) report(why, source, target, pair.payload);
     detach(source.index(), target, *pair.link);
     --size_;
-    const bool emptied = lazily && options().ordered
-                             ? lists_.erase_lazily(source.index(), pair.position)
-                             : lists_.erase(source.index(), pair.position, options().ordered);
+    if (pages_.marks_pairs(source.index()) && !options().ordered) [[unlikely]] {
+        // The last pair is about to move.
+        const PairList list = lists_.list(source.index());
+        touch(source, list.targets[list.size - 1]);
+    }
+    const bool emptied = lists_.erase(source.index(), pair.position, options().ordered);
     if (emptied) aspect_of(*this).toggle(source, aspect->find(source), *this);
 }
 
-void LiveRelation::clean_up_sources(Entity target, bool lazily) {
+void LiveRelation::clean_up_sources(Entity target) {
     lists_.count_change();
     std::uint32_t slot = sources_.get(target.index()).first;
     if (policy_for(false) != Cleanup::release) {
         sources_.clear(target.index());
+        ranks_.forget(target.index());
         while (slot != 0) {
-            pages_.touch(slot);
+            pages_.touch(slot, target);
             slot = std::exchange(lists_.link(slot, target), {PairHead::detached, 0}).next;
         }
     }
     while (slot != 0) {
         const Entity source = entity_at(slot);
-        const FoundPair pair = find(slot, target);
+        const FoundPair pair = lists_.find(slot, target);
         slot = pair.link->next;
         if (policy_for(source.is_local()) == Cleanup::release) {
-            remove(source, target, pair, Happening::target_despawned, lazily);
+            remove(source, target, pair, Happening::target_despawned);
         } else {
             detach(source.index(), target, *pair.link);
         }
@@ -154,10 +159,10 @@ void LiveRelation::remove_targets(Entity source) {
 }
 
 void LiveRelation::drop_pairs(Entity source, Happening why) {
+    lists_.settle_list(source.index());
     const PairList list = lists_.list(source.index());
     if (list.size == 0) return;
     for (std::uint32_t i = 0; i < list.size; ++i) {
-        if (!list.targets[i]) continue;
         if (watched()) {
             const bool orphan = options().on_target_despawn == Cleanup::cascade &&
                                 list.links[i].previous == PairHead::detached;
@@ -171,29 +176,29 @@ void LiveRelation::drop_pairs(Entity source, Happening why) {
 }
 
 void LiveRelation::move(Entity source, Entity target, const Placement& placement) {
-    const FoundPair pair = find(source.index(), target);
+    const FoundPair pair = lists_.known(source.index(), target);
     if (placement.in_sources && pair.link->previous != PairHead::detached) {
         lists_.count_change();
         ++source_moves_.make<std::uint32_t>(target.index());
         detach(source.index(), target, *pair.link);
-        const SourceList list = sources_.get(target.index());
-        std::uint32_t next = *placement.in_sources >= list.size ? 0 : list.first;
-        for (std::size_t i = 0; next != 0 && i < *placement.in_sources; ++i) {
-            next = find(next, target).link->next;
-        }
+        const auto step = [&](std::uint32_t slot, bool forward) {
+            const Link& link = lists_.link(slot, target);
+            return forward ? link.next : link.previous;
+        };
+        const std::uint32_t next =
+            ranks_.at(target.index(), sources_.get(target.index()), *placement.in_sources, step);
         attach(source.index(), target, *pair.link, next);
     }
     if (placement.in_targets) {
-        const std::size_t last = lists_.list(source.index()).size - 1;
-        lists_.move(source.index(), pair.position,
-                    static_cast<std::uint32_t>(std::min(*placement.in_targets, last)));
-        touch(source);
+        lists_.move(source.index(), pair.position, *placement.in_targets);
+        touch(source, target);
     }
 }
 
 void LiveRelation::swap_pairs(LiveRelation& other) {
     lists_.swap_lists(other.lists_);
     std::swap(sources_, other.sources_);
+    std::swap(ranks_, other.ranks_);
     std::swap(size_, other.size_);
     std::swap(bit_, other.bit_);
     ++rebuilds_;
@@ -206,7 +211,11 @@ void LiveRelation::swap_contents(LiveType& other) {
     std::swap(readers_, relation_of(other).readers_);
 }
 
-PairView view_of(const TypeData& relation) { return relation_of(relation).view(); }
+PairView view_of(const TypeData& relation) {
+    const PairView view = relation_of(relation).view();
+    view.by_source->settle();
+    return view;
+}
 
 std::uint32_t position_of(const TypeData& relation, Entity source, Entity target) {
     return relation_of(relation).find(source, target).position;
@@ -257,6 +266,7 @@ Result<std::size_t> LiveRelation::check_sources(std::uint32_t slot) const {
 }
 
 Result<void> LiveRelation::check() const {
+    lists_.settle();
     Result<void> outcome;
     std::size_t marked = 0;
     for (const TableData* table : aspect->ordered) {

@@ -4,20 +4,25 @@
 // linked list of sources, which runs through the pairs themselves; once the target is dead it is
 // detached. So the reverse side keeps its order at no cost, and a snapshot needs only each pair's
 // predecessor. A source has the relation's marker in its table exactly while it has a pair.
+//
+// A read of a source's list settles the lists first. A change does not, so that many can be put
+// off.
 #pragma once
 
 #include "world/events/live_reader.hpp"
 #include "world/events/observers.hpp"
+#include "world/relations/pair_marks.hpp"
 #include "world/relations/source_ends.hpp"
+#include "world/relations/source_ranks.hpp"
 #include "world/relations/target_lists.hpp"
 #include "world/storage/aspect_tables.hpp"
 #include "world/storage/lock_state.hpp"
-#include "world/storage/slot_pages.hpp"
 
 #include <stele/relation.hpp>
 
 namespace stele::detail {
 
+class IntactPages;
 class RelationMask;
 
 class LiveRelation : public LiveType {
@@ -44,6 +49,7 @@ class LiveRelation : public LiveType {
 
     [[nodiscard]] PairView view() const { return {&main_, &lists_, &sources_, &pending}; }
     [[nodiscard]] STELE_DETAIL_INLINE PairList pairs(Entity source) const {
+        lists_.settle();
         return view().pairs(source);
     }
     [[nodiscard]] STELE_DETAIL_INLINE SourceList sources(Entity target) const {
@@ -51,7 +57,7 @@ class LiveRelation : public LiveType {
     }
     /// The living target of an exclusive relation, or null.
     [[nodiscard]] Entity parent(Entity source) const {
-        const PairList list = pairs(source);
+        const PairList list = view().pairs(source);
         return list.size == 0 || list.links->previous == PairHead::detached ? Entity()
                                                                             : *list.targets;
     }
@@ -63,6 +69,7 @@ class LiveRelation : public LiveType {
     }
 
     [[nodiscard]] STELE_DETAIL_INLINE FoundPair find(std::uint32_t source, Entity target) const {
+        lists_.settle();
         return lists_.find(source, target);
     }
     [[nodiscard]] STELE_DETAIL_INLINE FoundPair find(Entity source, Entity target) const {
@@ -73,11 +80,12 @@ class LiveRelation : public LiveType {
         return {pair.link != nullptr, pair.payload};
     }
     [[nodiscard]] bool has(Entity source, Entity target) const {
-        return find(source, target).link != nullptr;
+        return alive(source) && lists_.has(source.index(), target);
     }
 
     /// Calls `visit(source, pair)`, which must not change the list.
     template <class Visit> void each_source(Entity target, const Visit& visit) const {
+        lists_.settle();
         for (std::uint32_t slot = sources(target).first; slot != 0;) {
             const FoundPair pair = lists_.known(slot, target);
             visit(entity_at(std::exchange(slot, pair.link->next)), pair);
@@ -86,6 +94,7 @@ class LiveRelation : public LiveType {
     /// Every source, ascending. `visit` may remove pairs.
     template <class Visit> void each_list(const Visit& visit) const {
         if (size_ == 0) return;
+        lists_.settle();
         lists_.each_slot([&](std::uint32_t slot) { visit(entity_at(slot)); });
     }
     /// Calls `visit(source, payload)` for the pairs in pages that are marked, or in all.
@@ -105,15 +114,15 @@ class LiveRelation : public LiveType {
     void require_editable(Entity source, const LockState& lock) const;
     /// A payload is about to be handed out for writing.
     void edited(Entity source, Entity target);
-    /// The library has written one of the source's payloads.
-    void touch(Entity source) { pages_.touch(source.index()); }
+    /// The library has written a payload, or with a null target any of the source's.
+    void touch(Entity source, Entity target = {}) { pages_.touch(source.index(), target); }
 
     // Each refuses, with false, before it changes anything.
     STELE_DETAIL_INLINE bool put_pair(const PairRequest& request, const void* payload) {
         const auto [source, target, overwrites, placement] = request;
         sources_.prefetch(target.index());
         if (!may_link(source, target)) return false;
-        if (const FoundPair pair = find(source.index(), target); pair.link != nullptr) {
+        if (const FoundPair pair = lists_.find(source.index(), target); pair.link != nullptr) {
             if (overwrites) overwrite(source, target, pair, payload);
             return overwrites;
         }
@@ -123,7 +132,8 @@ class LiveRelation : public LiveType {
     }
     STELE_DETAIL_INLINE bool remove_pair(Entity source, Entity target) {
         sources_.prefetch(target.index());
-        const FoundPair pair = find(source, target);
+        if (!alive(source)) return false;
+        const FoundPair pair = lists_.find(source.index(), target);
         if (pair.link == nullptr) return false;
         remove(source, target, pair, Happening::removed);
         return true;
@@ -132,22 +142,19 @@ class LiveRelation : public LiveType {
     // The caller has checked that these make sense.
     void add(Entity source, Entity target, const void* payload);
     void overwrite(Entity source, Entity target, const FoundPair& pair, const void* payload);
-    /// If `lazily`, nothing but more removals may follow until `sweep`.
-    void remove(Entity source, Entity target, const FoundPair& pair, Happening why,
-                bool lazily = false);
-    void remove(Entity source, Entity target, Happening why, bool lazily = false) {
-        remove(source, target, lists_.known(source.index(), target), why, lazily);
+    void remove(Entity source, Entity target, const FoundPair& pair, Happening why);
+    void remove(Entity source, Entity target, Happening why) {
+        remove(source, target, lists_.known(source.index(), target), why);
     }
-    void sweep() { lists_.sweep(); }
     void remove_targets(Entity source);
     void move(Entity source, Entity target, const Placement& placement);
     /// Leaves the marker, for a source whose row is about to go.
     void drop_pairs(Entity source, Happening why);
     /// Drops its pairs, and does to those that point at it what the policy says, but for despawning
     /// their sources.
-    STELE_DETAIL_INLINE void remove_entity(Entity victim, bool lazily) {
+    STELE_DETAIL_INLINE void remove_entity(Entity victim) {
         if (lists_.any(victim.index())) drop_pairs(victim, Happening::source_despawned);
-        if (sources_.any(victim.index())) clean_up_sources(victim, lazily);
+        if (sources_.any(victim.index())) clean_up_sources(victim);
     }
 
     SectionRef capture(const Saver& saver);
@@ -156,7 +163,11 @@ class LiveRelation : public LiveType {
     struct Rewrite {
         Column wanted;
         std::vector<std::uint32_t> ranges;
-        /// For each of the ranges, the payloads of its pairs; none if they are plain.
+        /// The pairs in those ranges that stay as they are, by source and position.
+        std::vector<KeptPairs> kept{};
+        /// `wanted` without the pages of those.
+        Column loaded{};
+        /// For each of the ranges, the payloads to load; none if they are plain.
         std::vector<ObjectArray> payloads{};
     };
     Result<Rewrite> prepare(const Column& wanted, Loader& loader, bool keep_transient) const;
@@ -186,9 +197,17 @@ class LiveRelation : public LiveType {
     void attach(std::uint32_t source, Entity target, Link& link, std::uint32_t next);
     /// Takes a pair out of its target's list, but not out of its source's.
     void detach(std::uint32_t source, Entity target, Link& link);
-    void clean_up_sources(Entity target, bool lazily);
-    /// Calls `visit(head, payload)` for the pairs of one range of sources.
-    template <class Visit> void each_in_range(std::size_t range, const Visit& visit) const;
+    void clean_up_sources(Entity target);
+    /// Calls `visit(head, payload)` for the pairs of one range of sources, but for those `kept`.
+    template <class Visit>
+    void each_in_range(std::size_t range, std::span<const KeptPairs> kept,
+                       const Visit& visit) const;
+    using Row = std::pair<PairHead, std::byte*>;
+    [[nodiscard]] RangeRef write_rows(std::span<const Row> rows, const RangeRef& previous,
+                                      const Saver& saver) const;
+    /// Reads only the pairs outside the intact pages.
+    [[nodiscard]] RangeRef capture_around(const IntactPages& intact, std::size_t range,
+                                          const RangeRef& previous, const Saver& saver) const;
     RangeRef capture_range(std::size_t range, const RangeRef& previous, const Saver& saver) const;
     /// The same where `plain_payloads`.
     RangeRef copy_range(std::size_t range, const RangeRef& previous, Bytes& rows) const;
@@ -203,8 +222,9 @@ class LiveRelation : public LiveType {
         Entity target;
         std::uint32_t next;
     };
-    /// A copy of each pooled payload in the ranges; none if payloads are not pooled.
-    [[nodiscard]] std::vector<const void*> pooled_payloads(const Rewrite& rewrite) const;
+    /// A copy of each pooled payload that is rewritten; none if payloads are not pooled.
+    [[nodiscard]] std::vector<const void*> pooled_payloads(const Rewrite& rewrite,
+                                                           bool applied) const;
     /// Whether nothing but payloads differs.
     [[nodiscard]] bool has_same_pairs(const Rewrite& rewrite) const;
     void overwrite_payloads(const Rewrite& rewrite);
@@ -220,10 +240,11 @@ class LiveRelation : public LiveType {
     LiveSourceEnds sources_;
     /// By target, how often `move` has placed one of its sources.
     SparseRecords source_moves_{sizeof(std::uint32_t)};
+    SourceRanks ranks_;
     std::uint32_t rebuilds_ = 0;
     std::size_t size_ = 0;
     std::uint64_t bit_ = 0;
-    SlotPages pages_;
+    PairMarks pages_;
     std::vector<LiveReader*> readers_;
 };
 

@@ -4,13 +4,14 @@
 
 #include <bit>
 #include <span>
+#include <vector>
 
 namespace stele::detail {
 
 /// From a target to its place in an array of them, by open addressing. It owns nothing.
 class PairIndex {
   public:
-    /// `cells` are a power of two, never more than half full, and zero at first.
+    /// `cells` are a power of two, at least 32 and twice the array's places, and zero at first.
     PairIndex(std::span<std::uint32_t> cells, const Entity* targets)
         : cells_(cells), targets_(targets) {}
 
@@ -24,6 +25,32 @@ class PairIndex {
     /// Before the target moves. None may be listed at `to`.
     void move(std::uint32_t from, std::uint32_t to) const {
         cells_[cell_with(from, from + 1)] = to + 1;
+    }
+
+    /// The same for a run of targets, whose old and new places may overlap.
+    void move(std::uint32_t from, std::uint32_t to, std::uint32_t count) const {
+        // A pass over this many cells costs about as much as finding one.
+        constexpr std::size_t stretch = 32;
+        if (count < cells_.size() / stretch) {
+            for (std::uint32_t done = 0; done < count; ++done) {
+                const std::uint32_t i = to < from ? done : count - 1 - done;
+                move(from + i, to + i);
+            }
+            return;
+        }
+        for (std::size_t first = 0; first < cells_.size(); first += stretch) {
+            for (std::uint32_t& cell : cells_.subspan(first).first<stretch>()) {
+                cell += cell - from - 1 < count ? to - from : 0;
+            }
+        }
+    }
+    /// The targets are about to be those at these distances from the place `first`, in this order.
+    void reorder(std::uint32_t first, std::span<const std::uint32_t> order) const {
+        std::vector<std::uint32_t> renamed(cells_.size() / 2 + 1);
+        for (std::uint32_t i = 0; i < order.size(); ++i) {
+            renamed[first + order[i] + 1] = first + i + 1;
+        }
+        for (std::uint32_t& cell : cells_) cell = renamed[cell];
     }
 
     /// Before the target goes. Those that had to pass its cell move back.

@@ -43,7 +43,7 @@ void LiveRelation::prefetch(std::span<const PairEnds> batch, bool adding) const 
     for (const auto [source, target] : std::span(shared).first(shared_count)) {
         if (adding) {
             note(sources_.get(target.index()).last);
-        } else if (const Link* link = find(source.index(), target).link) {
+        } else if (const Link* link = lists_.find(source.index(), target).link) {
             note(link->previous);
             note(link->next);
         }

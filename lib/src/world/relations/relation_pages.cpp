@@ -1,6 +1,9 @@
 // A relation's pairs, to and from a snapshot.
 #include "world/relations/live_relation.hpp"
 
+#include "snapshot/pages/pair_pages.hpp"
+#include "world/relations/intact_pages.hpp"
+
 #include <algorithm>
 
 namespace stele::detail {
@@ -30,42 +33,99 @@ class RowsInOrder {
     std::size_t row_ = 0;
 };
 
+/// Those of `kept` whose sources are in the slots from `first` up to `end`.
+std::span<const KeptPairs> kept_in(std::span<const KeptPairs> kept, std::size_t first,
+                                   std::size_t end) {
+    if (kept.empty()) return {};
+    return {std::ranges::lower_bound(kept, first, {}, &KeptPairs::source),
+            std::ranges::lower_bound(kept, end, {}, &KeptPairs::source)};
+}
+
+/// Calls `visit` with each position below `size` that is not in `kept`, which are of one source.
+template <class Visit>
+STELE_DETAIL_INLINE void each_position(std::uint32_t size, std::span<const KeptPairs> kept,
+                                       const Visit& visit) {
+    for (std::uint32_t position = 0;; kept = kept.subspan(1)) {
+        for (const std::uint32_t end = kept.empty() ? size : kept[0].from; position < end;) {
+            visit(position++);
+        }
+        if (kept.empty()) return;
+        position += kept[0].count;
+    }
+}
+
 } // namespace
 
 template <class Visit>
-void LiveRelation::each_in_range(std::size_t range, const Visit& visit) const {
+void LiveRelation::each_in_range(std::size_t range, std::span<const KeptPairs> kept,
+                                 const Visit& visit) const {
+    kept = kept_in(kept, range * page_rows, (range + 1) * page_rows);
     lists_.each_list_in(range, [&](std::uint32_t source, const PairList& list) {
-        for (std::uint32_t k = 0; k < list.size; ++k) {
+        each_position(list.size, kept_in(kept, source, source + 1), [&](std::uint32_t k) {
             visit(PairHead{{source, main_.locations.generation(source)},
                            list.targets[k],
                            list.links[k].previous},
                   list.payloads + k * objects.size());
-        }
+        });
     });
 }
 
-RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous,
-                                     const Saver& saver) const {
-    std::vector<std::pair<PairHead, std::byte*>> rows;
-    rows.reserve(previous == nullptr ? 0 : previous->rows + 16);
-    each_in_range(
-        range, [&](const PairHead& pair, std::byte* payload) { rows.emplace_back(pair, payload); });
+RangeRef LiveRelation::write_rows(std::span<const Row> rows, const RangeRef& previous,
+                                  const Saver& saver) const {
+    const bool plain = plain_payloads();
     const bool has_payload = saved();
     return write_range(rows.size(), pages_.row_type(), Keying::by_slot, previous,
                        [&](RowWriter& out, std::size_t i, std::size_t at) {
                            store_as(out.at(at), rows[i].first);
-                           if (has_payload) {
-                               saver.write(out, at + sizeof(PairHead), objects.plan(),
-                                           rows[i].second);
+                           at += sizeof(PairHead);
+                           if (plain) {
+                               copy_small(out.at(at), rows[i].second, objects.size());
+                           } else if (has_payload) {
+                               saver.write(out, at, objects.plan(), rows[i].second);
                            }
                        });
+}
+
+RangeRef LiveRelation::capture_range(std::size_t range, const RangeRef& previous,
+                                     const Saver& saver) const {
+    std::vector<Row> rows;
+    rows.reserve(previous == nullptr ? 0 : previous->rows + 16);
+    each_in_range(range, {}, [&](const PairHead& pair, std::byte* payload) {
+        rows.emplace_back(pair, payload);
+    });
+    return write_rows(rows, previous, saver);
+}
+
+RangeRef LiveRelation::capture_around(const IntactPages& intact, std::size_t range,
+                                      const RangeRef& previous, const Saver& saver) const {
+    std::vector<Row> rows;
+    each_in_range(range, intact.pairs(), [&](const PairHead& pair, std::byte* payload) {
+        rows.emplace_back(pair, payload);
+    });
+    const std::span<const Leaf> old = previous->leaves;
+    std::vector<Leaf> leaves;
+    std::span<const Row> unwritten = rows;
+    const auto write = [&](std::size_t count, std::span<const Leaf> replaced) {
+        if (count == 0) return;
+        const RangeRef made = write_rows(unwritten.first(count),
+                                         make_range({replaced.begin(), replaced.end()}), saver);
+        leaves.insert(leaves.end(), made->leaves.begin(), made->leaves.end());
+        unwritten = unwritten.subspan(count);
+    };
+    IntactPages::Page next{0, 0};
+    for (const IntactPages::Page& page : intact.pages()) {
+        write(page.row - next.row, old.subspan(next.leaf, page.leaf - next.leaf));
+        next = {page.leaf + 1, page.row + leaves.emplace_back(old[page.leaf]).page->rows};
+    }
+    write(unwritten.size(), old.subspan(next.leaf));
+    return saver.has_refused() ? previous : recut(leaves, pages_.row_type(), previous);
 }
 
 RangeRef LiveRelation::copy_range(std::size_t range, const RangeRef& previous, Bytes& rows) const {
     const std::size_t payload_size = objects.size();
     const std::size_t stride = sizeof(PairHead) + payload_size;
     std::size_t count = 0;
-    each_in_range(range, [&](const PairHead& pair, const std::byte* payload) {
+    each_in_range(range, {}, [&](const PairHead& pair, const std::byte* payload) {
         if (count * stride == rows.size()) rows.resize((count + 16) * 2 * stride);
         std::byte* row = &rows[count++ * stride];
         store_as(row + offsetof(PairHead, source), pair.source);
@@ -78,30 +138,48 @@ RangeRef LiveRelation::copy_range(std::size_t range, const RangeRef& previous, B
 
 void LiveRelation::each_payload(bool marked_only,
                                 FunctionRef<void(Entity, std::byte*)> visit) const {
+    lists_.settle();
     for (std::size_t range = 0; range < ranges_for(lists_.end()); ++range) {
         if (marked_only && !pages_.dirty(range)) continue;
-        each_in_range(
-            range, [&](const PairHead& pair, std::byte* payload) { visit(pair.source, payload); });
+        std::vector<KeptPairs> kept;
+        if (marked_only) kept = IntactPages(lists_, pages_, range).pairs();
+        each_in_range(range, kept, [&](const PairHead& pair, std::byte* payload) {
+            visit(pair.source, payload);
+        });
     }
 }
 
 SectionRef LiveRelation::capture(const Saver& saver) {
+    lists_.settle();
+    const bool indirect = objects.plan().indirect;
     Bytes rows;
-    return pages_.capture(saver, objects.plan().indirect, lists_.end(),
-                          [&](std::size_t range, const RangeRef& previous) {
-                              return plain_payloads() ? copy_range(range, previous, rows)
-                                                      : capture_range(range, previous, saver);
-                          });
+    const auto make = [&](std::size_t range, const RangeRef& previous) {
+        if (saver.trusts() && !indirect) {
+            const IntactPages intact(lists_, pages_, range);
+            if (!intact.pages().empty()) return capture_around(intact, range, previous, saver);
+        }
+        return plain_payloads() ? copy_range(range, previous, rows)
+                                : capture_range(range, previous, saver);
+    };
+    return pages_.capture(saver, indirect, lists_.end(), make);
 }
 
 Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader& loader,
                                                     bool keep_transient) const {
     const Plan& plan = objects.plan();
-    Rewrite rewrite{wanted, pages_.ranges_to_write(
-                                wanted, plan.indirect || (plan.transient && !keep_transient))};
+    const bool all = plan.indirect || (plan.transient && !keep_transient);
+    lists_.settle();
+    Rewrite rewrite{wanted, pages_.ranges_to_write(wanted, all)};
+    std::vector<Column::Update> parts;
+    for (const std::uint32_t index : rewrite.ranges) {
+        if (all || pages_.marked_pairs(index) == nullptr) continue;
+        const IntactPages intact(lists_, pages_, index);
+        parts.push_back({index, intact.keep_for(wanted.range(index), rewrite.kept)});
+    }
+    rewrite.loaded = wanted.with(parts);
     if (plain_payloads()) return rewrite;
     for (const std::uint32_t index : rewrite.ranges) {
-        const Range* range = wanted.range(index).get();
+        const Range* range = rewrite.loaded.range(index).get();
         std::byte* payload =
             rewrite.payloads.emplace_back(objects, range == nullptr ? 0 : range->rows).data();
         const bool keep = keep_transient && plan.transient;
@@ -128,27 +206,36 @@ Result<LiveRelation::Rewrite> LiveRelation::prepare(const Column& wanted, Loader
 // predecessors of its pairs leaves the last.
 
 void LiveRelation::unload(const Rewrite& rewrite, std::vector<DeferredLink>& deferred) {
-    const auto stays = [&](std::uint32_t source) {
-        return source != 0 && !std::ranges::binary_search(rewrite.ranges, source / page_rows);
+    const auto is_kept = [&](std::uint32_t source, Entity target) {
+        const std::span<const KeptPairs> kept = kept_in(rewrite.kept, source, source + 1);
+        const FoundPair pair = kept.empty() ? FoundPair{} : lists_.known(source, target);
+        if (pair.link == nullptr) return false;
+        const auto after = std::ranges::upper_bound(kept, pair.position, {}, &KeptPairs::from);
+        return after != kept.begin() && pair.position < after[-1].from + after[-1].count;
+    };
+    const auto stays = [&](std::uint32_t source, Entity target) {
+        return source != 0 && (!std::ranges::binary_search(rewrite.ranges, source / page_rows) ||
+                               (!rewrite.kept.empty() && is_kept(source, target)));
     };
     for (const std::uint32_t range : rewrite.ranges) {
         if (size_ == 0) return;
         lists_.each_list_in(range, [&](std::uint32_t source, const PairList& list) {
-            for (std::uint32_t k = 0; k < list.size; ++k) {
+            const std::span<const KeptPairs> kept = kept_in(rewrite.kept, source, source + 1);
+            each_position(list.size, kept, [&](std::uint32_t k) {
+                const Entity target = list.targets[k];
                 const Link link = list.links[k];
-                if (link.previous == PairHead::detached) continue;
-                sources_.edit(list.targets[k].index(), [&](SourceList& sources) {
+                if (!kept.empty()) lists_.vacate(source, k);
+                --size_;
+                if (link.previous == PairHead::detached) return;
+                sources_.edit(target.index(), [&](SourceList& sources) {
                     --sources.size;
                     sources.last ^= source ^ link.previous;
                     if (link.previous == 0) sources.first = 0;
                 });
-                if (stays(link.previous)) {
-                    lists_.link(link.previous, list.targets[k]).next = 0;
-                }
-                if (stays(link.next)) deferred.push_back({source, list.targets[k], link.next});
-            }
-            size_ -= list.size;
-            lists_.clear(source);
+                if (stays(link.previous, target)) lists_.link(link.previous, target).next = 0;
+                if (stays(link.next, target)) deferred.push_back({source, target, link.next});
+            });
+            if (kept.empty()) lists_.clear(source);
         });
     }
 }
@@ -195,12 +282,18 @@ void LiveRelation::load(const Range& range, const std::byte* payloads,
 void LiveRelation::rebuild(const Rewrite& rewrite) {
     ++rebuilds_;
     lists_.count_change();
+    ranks_.forget_all();
     std::vector<DeferredLink> deferred;
     unload(rewrite, deferred);
     for (std::size_t i = 0; i < rewrite.ranges.size(); ++i) {
-        const RangeRef& range = rewrite.wanted.range(rewrite.ranges[i]);
+        const RangeRef& range = rewrite.loaded.range(rewrite.ranges[i]);
         if (range == nullptr) continue;
         load(*range, rewrite.payloads.empty() ? nullptr : rewrite.payloads[i].data(), deferred);
+    }
+    for (std::span<const KeptPairs> rest = rewrite.kept; !rest.empty();) {
+        const std::span<const KeptPairs> own = kept_in(rest, rest[0].source, rest[0].source + 1);
+        lists_.fill_around(own);
+        rest = rest.subspan(own.size());
     }
     for (std::size_t i = 0; i < deferred.size(); ++i) {
         if (i + 2 * rows_ahead < deferred.size()) {
@@ -212,10 +305,13 @@ void LiveRelation::rebuild(const Rewrite& rewrite) {
 }
 
 bool LiveRelation::has_same_pairs(const Rewrite& rewrite) const {
+    if (!std::ranges::equal(rewrite.kept, rewrite.kept, {}, &KeptPairs::from, &KeptPairs::to)) {
+        return false;
+    }
     return std::ranges::all_of(rewrite.ranges, [&](std::uint32_t index) {
-        RowsInOrder rows(rewrite.wanted.range(index).get());
+        RowsInOrder rows(rewrite.loaded.range(index).get());
         bool same = true;
-        each_in_range(index, [&](const PairHead& pair, const std::byte*) {
+        each_in_range(index, rewrite.kept, [&](const PairHead& pair, const std::byte*) {
             const std::byte* row = same ? rows.next() : nullptr;
             const PairHead wanted = row == nullptr ? PairHead{} : load_as<PairHead>(row);
             same = wanted.source == pair.source && wanted.target == pair.target &&
@@ -228,9 +324,9 @@ bool LiveRelation::has_same_pairs(const Rewrite& rewrite) const {
 void LiveRelation::overwrite_payloads(const Rewrite& rewrite) {
     const std::size_t size = objects.size();
     for (std::size_t i = 0; size != 0 && i < rewrite.ranges.size(); ++i) {
-        RowsInOrder rows(rewrite.wanted.range(rewrite.ranges[i]).get());
+        RowsInOrder rows(rewrite.loaded.range(rewrite.ranges[i]).get());
         const std::byte* loaded = rewrite.payloads.empty() ? nullptr : rewrite.payloads[i].data();
-        each_in_range(rewrite.ranges[i], [&](const PairHead&, std::byte* payload) {
+        each_in_range(rewrite.ranges[i], rewrite.kept, [&](const PairHead&, std::byte* payload) {
             copy_small(payload,
                        loaded == nullptr ? rows.next() + sizeof(PairHead)
                                          : std::exchange(loaded, loaded + size),
@@ -239,11 +335,13 @@ void LiveRelation::overwrite_payloads(const Rewrite& rewrite) {
     }
 }
 
-std::vector<const void*> LiveRelation::pooled_payloads(const Rewrite& rewrite) const {
+std::vector<const void*> LiveRelation::pooled_payloads(const Rewrite& rewrite, bool applied) const {
     std::vector<const void*> copies;
     if (!objects.pooled()) return copies;
+    std::vector<KeptPairs> kept = rewrite.kept;
+    for (KeptPairs& run : kept) run.from = applied ? run.to : run.from;
     for (const std::uint32_t index : rewrite.ranges) {
-        each_in_range(index, [&](const PairHead&, const std::byte* payload) {
+        each_in_range(index, kept, [&](const PairHead&, const std::byte* payload) {
             copies.push_back(load_as<const void*>(payload));
         });
     }
@@ -251,16 +349,18 @@ std::vector<const void*> LiveRelation::pooled_payloads(const Rewrite& rewrite) c
 }
 
 void LiveRelation::apply(const Rewrite& rewrite, Expired expired) {
-    const std::vector<const void*> replaced = pooled_payloads(rewrite);
+    const std::vector<const void*> replaced = pooled_payloads(rewrite, false);
     // Rebuilding moves payloads, which only a structural change may do.
     has_same_pairs(rewrite) ? overwrite_payloads(rewrite) : rebuild(rewrite);
-    for (const void* const& payload : pooled_payloads(rewrite)) PayloadPool::retain(&payload);
+    for (const void* const& payload : pooled_payloads(rewrite, true)) {
+        PayloadPool::retain(&payload);
+    }
     for (const void* const& payload : replaced) PayloadPool::release(&payload);
     pages_.accept(rewrite.wanted, expired);
     if (!objects.plan().normalises) return;
     for (const std::uint32_t index : rewrite.ranges) {
-        if (rewrite.wanted.range(index) == nullptr) continue;
-        pages_.touch(static_cast<std::uint32_t>(index * page_rows));
+        each_head<PairHead>(rewrite.loaded.range(index).get(),
+                            [&](const PairHead& pair) { touch(pair.source, pair.target); });
     }
 }
 

@@ -1,5 +1,7 @@
 #include "world/relations/target_lists.hpp"
 
+#include "world/relations/backlog.hpp"
+
 #include <algorithm>
 
 namespace stele::detail {
@@ -21,7 +23,7 @@ void TargetLists::swap_lists(TargetLists& other) {
     std::swap(pool_, other.pool_);
     std::swap(spare_, other.spare_);
     std::swap(long_blocks_, other.long_blocks_);
-    std::swap(unswept_, other.unswept_);
+    std::swap(backlog_, other.backlog_);
     changes_ = other.changes_ = std::max(changes_, other.changes_) + 1;
 }
 
@@ -71,6 +73,7 @@ TargetLists::Block* TargetLists::make_block(std::uint32_t least) {
 void TargetLists::release(Block* block) {
     if (block->capacity > short_list) {
         --long_blocks_;
+        if (may_wait_) follow_block(block, nullptr);
         return AlignedDelete{alignment_}(reinterpret_cast<std::byte*>(block));
     }
     spare_[static_cast<std::size_t>(std::countr_zero(block->capacity))].give(block);
@@ -85,7 +88,13 @@ STELE_DETAIL_NOINLINE TargetLists::Block* TargetLists::grown(Block* old) {
     copy_small(to.payloads, from.payloads, from.size * payload_size_);
     fresh->size = from.size;
     fresh->version = from.version;
-    for (std::uint32_t i = 0; fresh->capacity > short_list && i < from.size; ++i) enter(fresh, i);
+    if (fresh->capacity > short_list) {
+        fresh->holes = old->holes;
+        for (std::uint32_t i = 0; i < from.size; ++i) {
+            if (to.targets[i]) enter(fresh, i);
+        }
+        if (may_wait_) follow_block(old, fresh);
+    }
     release(old);
     return fresh;
 }
@@ -111,6 +120,10 @@ bool TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_
         clear(source);
         return true;
     }
+    if (keep_order && held->capacity > short_list) {
+        erase_in_long(held, position);
+        return false;
+    }
     count_change(held);
     const std::uint32_t place = held->first + position;
     if (held->capacity > short_list) index_of(held).remove(place);
@@ -126,39 +139,12 @@ bool TargetLists::erase(std::uint32_t source, std::uint32_t position, bool keep_
     return false;
 }
 
-bool TargetLists::erase_lazily(std::uint32_t source, std::uint32_t position) {
-    Block* held = exclusive_ ? nullptr : block(source);
-    if (held == nullptr ||
-        (held->holes == 0 && std::min(position, held->size - position) <= short_list)) {
-        return erase(source, position, true);
-    }
-    if (held->holes + 1 == held->size) {
-        clear(source);
-        return true;
-    }
-    count_change(held);
-    index_of(held).remove(held->first + position);
-    arrays(held).targets[held->first + position] = {};
-    if (held->holes++ == 0) unswept_.push_back(source);
-    return false;
-}
-
-void TargetLists::sweep() {
-    for (const std::uint32_t source : unswept_) {
-        auto* held = records_.get<Block*>(source);
-        if (held == nullptr) continue;
-        std::uint32_t next = held->first;
-        for (std::uint32_t place = next; place < held->first + held->size; ++place) {
-            if (arrays(held).targets[place]) shift(held, next++, place, 1);
-        }
-        held->size -= std::exchange(held->holes, 0);
-    }
-    unswept_.clear();
-}
-
-void TargetLists::move(std::uint32_t source, std::uint32_t from, std::uint32_t to) {
-    if (from == to) return;
+void TargetLists::move(std::uint32_t source, std::uint32_t from, std::size_t rank) {
+    if (exclusive_) return;
     Block*& held = block(source);
+    auto to = static_cast<std::uint32_t>(std::min<std::size_t>(rank, held->size - held->holes - 1));
+    if (held->capacity > short_list) return move_in_long(held, from, to);
+    if (from == to) return;
     count_change(held);
     if (held->first + held->size == held->capacity) held = grown(held);
     const std::uint32_t spare = held->first + held->size;

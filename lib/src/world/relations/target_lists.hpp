@@ -3,6 +3,9 @@
 // Short blocks come from a pool, so a pair costs no allocation. A long block has an index from
 // target to place after its arrays, which is never iterated. A list can start anywhere in its
 // block, so that a removal shifts whichever side is shorter.
+//
+// A long ordered list may wait in the `Backlog`. Until it is settled, its size counts holes, which
+// have null targets, and its positions are not in order. It can be searched and changed meanwhile.
 #pragma once
 
 #include "base/support.hpp"
@@ -21,8 +24,23 @@ struct FoundPair {
     std::uint32_t position = 0;
 };
 
+/// Neighbouring pairs of one source that a capture or restore leaves alone.
+struct KeptPairs {
+    std::uint32_t source = 0;
+    /// The first one's position, now and after a restore.
+    std::uint32_t from = 0;
+    std::uint32_t to = 0;
+    std::uint32_t count = 0;
+};
+
+struct Backlog;
+struct WaitingList;
+
 class TargetLists : public TargetArrays, NonCopyable {
   public:
+    /// Up to this many targets, a scan is quicker than an index.
+    static constexpr std::uint32_t short_list = 16;
+
     TargetLists(bool exclusive, std::size_t payload_size, std::size_t payload_alignment);
     ~TargetLists();
 
@@ -56,6 +74,15 @@ class TargetLists : public TargetArrays, NonCopyable {
         if (!exclusive_) return records_.get<Block*>(source) != nullptr;
         const auto* record = records_.find<OnlyPair, false>(source);
         return record != nullptr && record->target;
+    }
+
+    /// For a reader, who need not have settled the lists.
+    [[nodiscard]] STELE_DETAIL_INLINE bool has(std::uint32_t source, Entity target) const {
+        return may_wait_ ? has_while_waiting(source, target) : find(source, target).link != nullptr;
+    }
+    /// For a writer, who needs the order of just this list.
+    STELE_DETAIL_INLINE void settle_list(std::uint32_t source) {
+        if (may_wait_ && list(source).size > short_list) lay_out(block(source));
     }
 
     // The two steps to a source's pairs.
@@ -99,7 +126,8 @@ class TargetLists : public TargetArrays, NonCopyable {
     }
     /// Unless `keep_order`, the last pair takes the position. True if that was the only one.
     bool erase(std::uint32_t source, std::uint32_t position, bool keep_order);
-    void move(std::uint32_t source, std::uint32_t from, std::uint32_t to);
+    /// Leaves `rank` pairs before the one at `from`, or all the others.
+    void move(std::uint32_t source, std::uint32_t from, std::size_t rank);
     /// The source must have a pair.
     STELE_DETAIL_INLINE void clear(std::uint32_t source) {
         count_change();
@@ -109,10 +137,10 @@ class TargetLists : public TargetArrays, NonCopyable {
         if (payload_size_ != 0) spare_[0].give(std::exchange(payload_pointer(record), nullptr));
     }
 
-    /// As `erase` with `keep_order`, but it may leave a null target in place of a long shift. Until
-    /// `sweep`, lists can then only be searched and have pairs taken.
-    bool erase_lazily(std::uint32_t source, std::uint32_t position);
-    void sweep();
+    // A restore rewrites part of a long, settled list in three steps. It vacates the positions that
+    // are not kept, and pushes the new pairs. Then those fill the room around the kept ones.
+    void vacate(std::uint32_t source, std::uint32_t position);
+    void fill_around(std::span<const KeptPairs> kept);
 
     /// Every slot that has pairs, ascending. `visit` may take pairs, but add none.
     template <class Visit> void each_slot(const Visit& visit) const {
@@ -128,8 +156,7 @@ class TargetLists : public TargetArrays, NonCopyable {
     }
 
   private:
-    /// Up to this many targets, a scan is quicker than an index.
-    static constexpr std::uint32_t short_list = 16;
+    friend class TargetArrays;
 
     /// In one comparison, where `==` makes two.
     STELE_DETAIL_INLINE static bool same(Entity a, Entity b) {
@@ -173,12 +200,31 @@ class TargetLists : public TargetArrays, NonCopyable {
     [[nodiscard]] STELE_DETAIL_PURE std::uint32_t find_in_long(Block* block, Entity target) const;
     void enter(Block* block, std::uint32_t place) const;
 
+    // These are for long blocks.
+    void copy_pairs(const PairList& to, std::uint32_t place, const PairList& from,
+                    std::uint32_t first, std::uint32_t count) const;
+    /// As `shift`, but quick for many pairs.
+    void slide(Block* block, std::uint32_t to, std::uint32_t from, std::uint32_t count) const;
+    void make_hole(Block* block, std::uint32_t position) const;
+    void erase_in_long(Block* block, std::uint32_t position);
+    void move_in_long(Block*& block, std::uint32_t from, std::uint32_t to);
+    void move_at_once(Block*& block, std::uint32_t from, std::uint32_t to);
+    /// Null if a change that shifts so many pairs is to be made at once.
+    WaitingList* put_off(Block* block, std::uint32_t shifted);
+    /// Tells the backlog that a list has a new block, or none.
+    void follow_block(Block* old, Block* fresh) const;
+    /// Makes the shifts that the list has put off, if any.
+    void lay_out(Block* block) const;
+    void lay_out_all() const;
+    [[nodiscard]] bool has_while_waiting(std::uint32_t source, Entity target) const;
+
     Arena pool_;
     /// Short blocks, by the logarithm of their capacity. The first has an exclusive relation's
     /// payloads.
     std::array<FreeList, 5> spare_;
     std::size_t long_blocks_ = 0;
-    std::vector<std::uint32_t> unswept_;
+    /// Null unless `may_wait_`.
+    std::unique_ptr<Backlog> backlog_;
 };
 
 } // namespace stele::detail

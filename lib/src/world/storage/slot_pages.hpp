@@ -11,6 +11,8 @@ class SlotPages {
     explicit SlotPages(ShapeRef shape) : shape_(std::move(shape)) {}
 
     [[nodiscard]] const Type& row_type() const { return shape_->columns[0].row; }
+    /// What the last capture or restore left.
+    [[nodiscard]] Column base() const { return column_of(captured_.get()); }
 
     void touch(std::uint32_t slot) {
         const std::size_t range = slot / page_rows;
@@ -54,7 +56,6 @@ class SlotPages {
         marks_.resize(slot / page_rows + 1);
         return true;
     }
-    [[nodiscard]] Column base() const { return column_of(captured_.get()); }
 
     ShapeRef shape_;
     /// At least as many as the base has ranges.

@@ -1,0 +1,70 @@
+#include "world/relations/source_ranks.hpp"
+
+namespace stele::detail {
+namespace {
+
+/// Up to this many steps, a walk is about as quick as keeping a list's ranks.
+constexpr std::size_t short_walk = 32;
+/// Ranking a source costs about as much as this many steps.
+constexpr std::size_t steps_to_rank = 16;
+
+} // namespace
+
+std::uint32_t SourceRanks::List::give_id(std::uint32_t source) {
+    auto id = static_cast<std::uint32_t>(sources.size());
+    if (free_ids.empty()) {
+        sources.push_back(source);
+    } else {
+        id = free_ids.back();
+        free_ids.pop_back();
+        sources[id] = source;
+    }
+    return ids[source] = id;
+}
+
+std::uint32_t SourceRanks::at(std::uint32_t target, const SourceList& list, std::size_t rank,
+                              Step step) {
+    if (rank >= list.size) return 0;
+    const bool forward = rank < list.size - rank;
+    const std::size_t steps = forward ? rank : list.size - 1 - rank;
+    if (steps > short_walk) {
+        List& known = lists_.try_emplace(target, List{list.size}).first->second;
+        known.walked += steps;
+        if (!known.order && known.walked > steps_to_rank * list.size) {
+            std::vector<std::uint32_t> ids;
+            known.ids.reserve(list.size);
+            for (std::uint32_t source = list.first; source != 0; source = step(source, true)) {
+                ids.push_back(known.give_id(source));
+            }
+            known.order.emplace(ids);
+        }
+        if (known.order) return known.sources[known.order->at(rank)];
+    }
+    std::uint32_t source = forward ? list.first : list.last;
+    for (std::size_t i = 0; i < steps; ++i) source = step(source, forward);
+    return source;
+}
+
+void SourceRanks::note_attached(std::uint32_t target, std::uint32_t source, std::uint32_t next) {
+    const auto found = lists_.find(target);
+    if (found == lists_.end()) return;
+    List& list = found->second;
+    ++list.size;
+    if (!list.order) return;
+    const std::uint32_t id = list.give_id(source);
+    list.order->insert(id, next == 0 ? RankedList::none : list.ids[next]);
+}
+
+void SourceRanks::note_detached(std::uint32_t target, std::uint32_t source) {
+    const auto found = lists_.find(target);
+    if (found == lists_.end()) return;
+    List& list = found->second;
+    // One that has lost most of its sources gives its memory back.
+    if (--list.size <= std::max(short_walk, list.sources.size() / 8)) {
+        lists_.erase(found);
+    } else if (list.order) {
+        list.order->erase(list.free_ids.emplace_back(list.ids.extract(source).mapped()));
+    }
+}
+
+} // namespace stele::detail
