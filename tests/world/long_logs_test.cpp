@@ -129,6 +129,23 @@ TEST_CASE("reading and adding a few events of a long log costs what changed", "[
     CHECK(log.world.full_snapshot().hash() == last.hash());
 }
 
+TEST_CASE("a diff or a delta of a busy tick leaves the pages of a long log shared",
+          "[world][readers]") {
+    Log log(false);
+    const Entities crowd = log.world.spawn_many(50);
+    log.write(3000);
+    (void)log.world.snapshot();
+    log.read(1);
+    const Snapshot before = log.world.snapshot();
+    log.read(1);
+    log.world.despawn(crowd[0]);
+    const Snapshot after = log.world.snapshot();
+    CHECK(bytes_kept_by([&] {
+              (void)stele::to_delta(before, after).value();
+              (void)stele::diff(before, after);
+          }) < 50'000);
+}
+
 TEST_CASE("a seek passes a large value that an event took from a pair, which then changed it",
           "[world][readers]") {
     const Folder folder;

@@ -35,7 +35,8 @@ void RowFollower::list_moved() {
     std::vector<Moved>& moved = moved_.emplace();
     std::size_t section = 0;
     each_section(base_, state_, [&](const Section* before, const Section* after) {
-        if (before == nullptr) return;
+        // Unread events come last, and have no keys.
+        if (before == nullptr || before->shape->kind == SectionKind::unread) return;
         Column::each_change(before->columns[0], column_of(after),
                             [&](std::uint32_t range, const Range* was, const Range* is) {
                                 // Pairs stay in their range, and this one is not predicted.

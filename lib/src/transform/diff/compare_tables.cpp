@@ -310,8 +310,8 @@ void compare_tables(const State& before, const State& after, const Focus& focus,
                     std::vector<Change>& out) {
     Tables tables(focus, out);
     each_section(before, after, [&](const Section* a, const Section* b) {
-        if (a != nullptr && b != nullptr && a->hash() == b->hash()) return;
-        if ((b == nullptr ? a : b)->shape->kind == SectionKind::table) tables.add(a, b);
+        if ((b == nullptr ? a : b)->shape->kind != SectionKind::table) return;
+        if (a == nullptr || b == nullptr || a->hash() != b->hash()) tables.add(a, b);
     });
     tables.finish(column_of(before.find(SectionKind::free_slots)),
                   column_of(after.find(SectionKind::free_slots)));

@@ -11,7 +11,7 @@ namespace {
 std::vector<DiffWindow> windows_of(const State& before, const State& after) {
     std::vector<std::uint64_t> weights; // for every `page_rows` slots
     const auto add_range = [&](const Section* section, std::uint32_t index, const Range* range) {
-        if (range == nullptr || section->shape->kind > SectionKind::pairs) return;
+        if (range == nullptr) return;
         const auto add = [&, weight = 16 + range->weight / range->rows](Entity id) {
             if (id.index() / page_rows >= weights.size()) {
                 weights.resize(id.index() / page_rows + 1);
@@ -23,7 +23,9 @@ std::vector<DiffWindow> windows_of(const State& before, const State& after) {
         each_head<PairHead>(range, [&](const PairHead& pair) { add(pair.target); });
     };
     each_section(before, after, [&](const Section* a, const Section* b) {
-        for (std::size_t i = 0; i < (b == nullptr ? a : b)->columns.size(); ++i) {
+        const Section& either = *(b == nullptr ? a : b);
+        if (either.shape->kind > SectionKind::pairs) return;
+        for (std::size_t i = 0; i < either.columns.size(); ++i) {
             Column::each_change(column_of(a, i), column_of(b, i),
                                 [&](std::uint32_t index, const Range* old, const Range* range) {
                                     add_range(a, index, old);

@@ -13,10 +13,7 @@ class ObjectType {
         : plan_(Plan::of(storable.binding())), storable_(storable) {}
     /// Of a run-time type.
     explicit ObjectType(const Declaration& declared)
-        : plan_(Plan::of(declared)),
-          storable_(plan_.binding.form == Form::packed ? make_storable<Packed>(nullptr)
-                    : pooled()                         ? PayloadPool::storable()
-                               : Storable{.empty = declared.type.is_tag()}) {}
+        : plan_(Plan::of(declared)), storable_(storable_of(plan_)) {}
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
     /// Zero when objects need no storage.
@@ -59,6 +56,12 @@ class ObjectType {
     }
 
   private:
+    static Storable storable_of(const Plan& run_time) {
+        if (run_time.binding.form == Form::packed) return make_storable<Packed>(nullptr);
+        if (run_time.binding.form == Form::pooled) return PayloadPool::storable();
+        return {.empty = run_time.type.is_tag()};
+    }
+
     Plan plan_;
     Storable storable_;
     std::size_t size_ = storable_.empty ? 0 : plan_.binding.size;
