@@ -141,7 +141,10 @@ TEST_CASE_METHOD(FourEntities, "an accessor answers as its world does", "[entiti
     const auto health = world.accessor<Health>();
     const stele::Accessor<const Health> reading = std::as_const(world).accessor<Health>();
     CHECK(health.get(a) == nullptr);
-    world.add(a, Health{false, 1});
+    CHECK(health.add(a, {false, 0}));
+    CHECK(!health.add(a));
+    CHECK(health.set(a, {false, 1}));
+    CHECK(!health.remove(b));
     const Entities many = world.spawn_many(5000, Health{false, 2});
     CHECK(health.get(a)->hp == 1);
     CHECK(reading.get(many.back()) == world.get<Health>(many.back()));
@@ -154,9 +157,11 @@ TEST_CASE_METHOD(FourEntities, "an accessor answers as its world does", "[entiti
     CHECK(diff(before, world.snapshot()).size() == 1);
     {
         const stele::Lock lock = world.lock();
-        world.set(b, Health{false, 4});
+        CHECK(health.set(b, {false, 4}).queued());
+        CHECK(health.remove(many[1]).queued());
         CHECK(health.get(b)->hp == 4);
     }
+    CHECK(!world.has<Health>(many[1]));
     REQUIRE(world.restore(before));
     world.despawn(many[0]);
     CHECK(!health.has(many[0]));

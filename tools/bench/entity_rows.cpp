@@ -128,23 +128,28 @@ Sample add_and_remove(World& world, const std::vector<Handle>& ids, const Add& a
     return {adding + removing, mix(with, digest(world))};
 }
 
-Measured toggle(const Setup& setup, const std::string& aspect) {
+/// With `held`, stele's side holds an accessor, as EnTT's always holds its storage.
+Measured toggle(const Setup& setup, const std::string& aspect, bool held = false) {
     Ours ours(setup.entities, true, aspect);
     Peer peer(setup.entities);
     stele::World& world = ours.world;
     Storage<Burning>& burning = peer.registry.storage<Burning>();
-    return compare(
-        setup,
-        [&] {
-            return add_and_remove(
-                world, ours.ids, [&](stele::Entity entity) { world.add(entity, Burning{2}); },
-                [&](stele::Entity entity) { world.remove<Burning>(entity); });
-        },
-        [&] {
-            return add_and_remove(
-                peer, peer.ids, [&](Id id) { burning.emplace(id, 2.0F); },
-                [&](Id id) { burning.erase(id); });
-        });
+    const Side by_world = [&] {
+        return add_and_remove(
+            world, ours.ids, [&](stele::Entity entity) { world.add(entity, Burning{2}); },
+            [&](stele::Entity entity) { world.remove<Burning>(entity); });
+    };
+    const Side by_accessor = [&] {
+        const auto accessor = world.accessor<Burning>();
+        return add_and_remove(
+            world, ours.ids, [=](stele::Entity entity) { accessor.add(entity, {2}); },
+            [=](stele::Entity entity) { accessor.remove(entity); });
+    };
+    return compare(setup, held ? by_accessor : by_world, [&] {
+        return add_and_remove(
+            peer, peer.ids, [&](Id id) { burning.emplace(id, 2.0F); },
+            [&](Id id) { burning.erase(id); });
+    });
 }
 
 Measured spawn(const Setup& setup, void (*ours)(stele::World&, std::size_t),
@@ -207,6 +212,8 @@ Rows entity_rows() {
          [](const Setup& setup) { return toggle(setup, ""); }},
         {"Add and remove, in its own aspect", "EnTT", 1,
          [](const Setup& setup) { return toggle(setup, stele::own_aspect); }},
+        {"Add and remove, own aspect, accessor", "EnTT", 1,
+         [](const Setup& setup) { return toggle(setup, stele::own_aspect, true); }},
         {"Spawn one by one", "EnTT", 0.8, spawn_one_by_one},
         {"Spawn in bulk", "EnTT", 0.25, spawn_in_bulk},
     };

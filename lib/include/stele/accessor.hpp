@@ -1,10 +1,10 @@
 #pragma once
 
-#include <stele/detail/storage.hpp>
+#include <stele/detail/parts.hpp>
 
 namespace stele {
 
-/// A world's `has`, `get` and `edit` for one component, which need not find the type in each call.
+/// A world's calls for one component, which need not find the type in each call.
 /// It is valid as long as its world. That of a const world is an `Accessor<const T>`.
 template <class T> class Accessor {
   public:
@@ -16,22 +16,42 @@ template <class T> class Accessor {
         return object<T>(entity);
     }
 
+    // One of many kilobytes is added and set through the world, which keeps it off the stack.
+    Outcome add(Entity entity, T value = {}) const
+        requires(!std::is_const_v<T> && !detail::Large<T>)
+    {
+        return detail::put_value(*world_, type(), entity, value, false);
+    }
+    Outcome set(Entity entity, T value) const
+        requires(!std::is_const_v<T> && !detail::Large<T>)
+    {
+        return detail::put_value(*world_, type(), entity, value, true);
+    }
+    Outcome remove(Entity entity) const
+        requires(!std::is_const_v<T>)
+    {
+        return detail::take_object(*world_, type(), entity);
+    }
+
   private:
     friend class World;
 
-    Accessor(const detail::WorldData& world, const detail::TypeData& type)
+    Accessor(detail::WorldData& world, detail::TypeData& type)
         : world_(&world), type_(&type), layout_changes_(type.layout_changes) {}
 
+    [[nodiscard]] detail::TypeData& type() const {
+        if (type_->layout_changes != layout_changes_) detail::refuse_accessor(*type_);
+        return *type_;
+    }
     template <class Object> [[nodiscard]] STELE_DETAIL_INLINE Object* object(Entity entity) const {
         const bool current = type_->layout_changes == layout_changes_;
         Object* found = nullptr;
         if (detail::find_quickly(*type_, current, entity, found)) return found;
-        if (!current) detail::refuse_accessor(*type_);
-        return detail::object_of<Object>(*world_, *type_, entity);
+        return detail::object_of<Object>(*world_, type(), entity);
     }
 
-    const detail::WorldData* world_;
-    const detail::TypeData* type_;
+    detail::WorldData* world_;
+    detail::TypeData* type_;
     std::uint32_t layout_changes_;
 };
 

@@ -80,7 +80,8 @@ class World {
         if constexpr ((detail::is_plain_component<Ts> && ...)) {
             const std::array<detail::TypeData*, sizeof...(Ts)> types{&component<Ts>()...};
             std::array<void*, sizeof...(Ts)> places;
-            if (const Entity spawned = detail::spawn_uninitialized(*data_, types, places.data())) {
+            if (const Entity spawned = detail::spawn_uninitialized(
+                    *data_, &detail::type_anchor<detail::Pack<Ts...>>, types, places.data())) {
                 [[maybe_unused]] std::size_t next = 0;
                 (detail::initialize_component(places[next++], parts), ...);
                 return spawned;
@@ -120,24 +121,26 @@ class World {
     }
     /// As `get`, and tells snapshots to look here for as long as the pointer is valid.
     template <class T> [[nodiscard]] T* edit(Entity entity) { return data_->object<T>(entity); }
-    /// The same three calls for a loop, which then finds the type only once.
-    template <class T> [[nodiscard]] Accessor<T> accessor() { return {*data_, component<T>()}; }
-    template <class T> [[nodiscard]] Accessor<const T> accessor() const {
-        return {*data_, component<T>()};
-    }
     /// False, changing nothing, when the entity has one already.
     template <class T>
         requires(!detail::Large<T>)
     Outcome add(Entity entity, T value = {}) {
-        return put_value(entity, value, false);
+        return detail::put_value(*data_, component<T>(), entity, value, false);
     }
     /// Adds or overwrites.
     template <class T>
         requires(!detail::Large<T>)
     Outcome set(Entity entity, T value) {
-        return put_value(entity, value, true);
+        return detail::put_value(*data_, component<T>(), entity, value, true);
     }
-    template <class T> Outcome remove(Entity entity) { return take(entity, component<T>()); }
+    template <class T> Outcome remove(Entity entity) {
+        return detail::take_object(*data_, component<T>(), entity);
+    }
+    /// The same calls for a loop, which then finds the type only once.
+    template <class T> [[nodiscard]] Accessor<T> accessor() { return {*data_, component<T>()}; }
+    template <class T> [[nodiscard]] Accessor<const T> accessor() const {
+        return {*data_, component<T>()};
+    }
 
     // The same calls for a component of many kilobytes, which they never put on the stack.
     template <class... Named, class T, class... Ts>
@@ -165,21 +168,22 @@ class World {
                        detail::copied_part(*data_, *detail::boxed(std::forward<Ts>(rest)))...});
     }
     template <detail::Large T> Outcome add(Entity entity) {
-        return put(entity, component<T>(), &*detail::Boxed<T>(std::in_place), false);
+        return detail::put_object(*data_, component<T>(), entity, &*detail::Boxed<T>(std::in_place),
+                                  false);
     }
     template <class T = void, class Given = T>
         requires detail::PassesLarge<T, Given>
     Outcome add(Entity entity, Given&& value) {
         using Held = detail::Passed<T, Given>;
         const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
-        return put(entity, component<Held>(), &*copy, false);
+        return detail::put_object(*data_, component<Held>(), entity, &*copy, false);
     }
     template <class T = void, class Given = T>
         requires detail::PassesLarge<T, Given>
     Outcome set(Entity entity, Given&& value) {
         using Held = detail::Passed<T, Given>;
         const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
-        return put(entity, component<Held>(), &*copy, true);
+        return detail::put_object(*data_, component<Held>(), entity, &*copy, true);
     }
 
     template <class T> [[nodiscard]] const T& resource() const {
@@ -367,29 +371,13 @@ class World {
             detail::this_build(), std::is_invocable_v<Observer&, Entity, const T&>);
     }
 
-    // The slow ways of these two take a copy's address, so that plain data can stay in registers.
+    /// It takes the addresses of copies, so that the caller's plain data can stay in registers.
     template <class... Ts> Entity spawn_copy(Ts... parts) {
         return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
-    }
-    template <class T>
-    STELE_DETAIL_INLINE Outcome put_value(Entity entity, T& value, bool overwrite) {
-        detail::TypeData& type = component<T>();
-        if constexpr (detail::is_plain_component<T>) {
-            if (void* place = detail::put_uninitialized(*data_, type, entity, overwrite)) {
-                detail::initialize_component(place, value);
-                return Outcome(true);
-            }
-            T copy(std::move(value));
-            return put(entity, type, &copy, overwrite);
-        } else {
-            return put(entity, type, &value, overwrite);
-        }
     }
 
     Entity spawn_one(std::span<const detail::Part> parts, detail::Ids ids);
     std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Part> parts);
-    Outcome put(Entity entity, detail::TypeData& type, void* object, bool overwrite);
-    Outcome take(Entity entity, detail::TypeData& type);
     detail::TypeData& reader_of(std::string_view name, const detail::TypeData& relation);
     ObserverId observe(detail::Hook hook, detail::TypeData* type,
                        std::function<void(const detail::RawEvent&)> observer, detail::Build build,

@@ -3,6 +3,8 @@
 
 #include <stele/detail/slot_array.hpp>
 
+#include <bit>
+
 namespace stele::detail {
 
 /// Table 0 stands for no table: it has no columns.
@@ -46,8 +48,9 @@ class Locations {
     }
     /// It must fit.
     void set_packed(std::size_t slot, std::uint32_t generation, Location to) {
-        packed_[slot] = {to.row, static_cast<std::uint16_t>(to.table),
-                         static_cast<std::int16_t>(generation)};
+        // As one store.
+        packed_[slot] = std::bit_cast<Packed>(to.row | std::uint64_t{to.table} << 32 |
+                                              std::uint64_t{generation} << 48);
     }
     void set_row(std::size_t slot, std::uint32_t row) { packed_[slot].row = row; }
 

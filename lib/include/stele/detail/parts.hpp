@@ -1,6 +1,7 @@
 // Components and pairs on their way into a world.
 #pragma once
 
+#include <stele/outcome.hpp>
 #include <stele/pair_to.hpp>
 
 #include <tuple>
@@ -88,11 +89,33 @@ inline constexpr bool is_plain_component =
 
 // Changes for components of plain bytes, which the caller must write at once, at the places that
 // these give. If a change needs any more than a row, they do nothing and return null.
-Entity spawn_uninitialized(WorldData& world, std::span<TypeData* const> components, void** places);
+/// `signature` is a hint, which is the same for each spawn with the same list of components.
+Entity spawn_uninitialized(WorldData& world, const void* signature,
+                           std::span<TypeData* const> components, void** places);
 void* put_uninitialized(WorldData& world, TypeData& type, Entity entity, bool overwrite);
 
 template <class T> STELE_DETAIL_INLINE void initialize_component(void* place, T& value) {
     if constexpr (needs_storage<T>) ::new (place) T(std::move(value));
+}
+
+/// `add`, or with `overwrite` `set`. The object is moved from.
+Outcome put_object(WorldData& world, TypeData& type, Entity entity, void* object, bool overwrite);
+Outcome take_object(WorldData& world, TypeData& type, Entity entity);
+
+template <class T>
+STELE_DETAIL_INLINE Outcome put_value(WorldData& world, TypeData& type, Entity entity, T& value,
+                                      bool overwrite) {
+    if constexpr (is_plain_component<T>) {
+        if (void* place = put_uninitialized(world, type, entity, overwrite)) {
+            initialize_component(place, value);
+            return Outcome(true);
+        }
+        // Only a copy's address is taken, so that the value can stay in registers.
+        T copy(std::move(value));
+        return put_object(world, type, entity, &copy, overwrite);
+    } else {
+        return put_object(world, type, entity, &value, overwrite);
+    }
 }
 
 struct KeptPart;

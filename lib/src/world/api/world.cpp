@@ -56,15 +56,6 @@ std::size_t World::despawn_all(std::string_view component) {
     return query<>().with(component).despawn_all();
 }
 
-Outcome World::put(Entity entity, TypeData& type, void* object, bool overwrite) {
-    CommandRunner& commands = commands_of(*data_);
-    LiveType& added = live(type);
-    const auto work = [&] { return commands.put_component(added, entity, object, overwrite); };
-    if (commands.runs_at_once(added, entity)) return Outcome(commands.run_operation(work));
-    const auto op = overwrite ? Command::Op::set : Command::Op::add;
-    return commands.issue({op, &added, entity, {}, object}).outcome();
-}
-
 bool World::has(Entity entity, std::string_view component) const {
     return find_pending(*data_, data_->named_type(Role::component, component), entity).present;
 }
@@ -77,16 +68,16 @@ std::optional<Value> World::get(Entity entity, std::string_view component) const
 
 Outcome World::add(Entity entity, std::string_view component, const Value& value) {
     LiveType& type = core_of(*this).types.named(Role::component, component);
-    return put(entity, type, type.from_value(value, entity).data(), false);
+    return put_object(*data_, type, entity, type.from_value(value, entity).data(), false);
 }
 
 Outcome World::set(Entity entity, std::string_view component, const Value& value) {
     LiveType& type = core_of(*this).types.named(Role::component, component);
-    return put(entity, type, type.from_value(value, entity).data(), true);
+    return put_object(*data_, type, entity, type.from_value(value, entity).data(), true);
 }
 
 Outcome World::remove(Entity entity, std::string_view component) {
-    return take(entity, data_->named_type(Role::component, component));
+    return take_object(*data_, data_->named_type(Role::component, component), entity);
 }
 
 std::optional<Value> World::get_field(Entity entity, std::string_view component,

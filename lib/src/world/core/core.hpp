@@ -11,6 +11,7 @@
 #include "world/core/scratch.hpp"
 #include "world/index/indexes.hpp"
 #include "world/storage/match_cache.hpp"
+#include "world/storage/spawn_cache.hpp"
 
 #include <stele/world.hpp>
 
@@ -32,6 +33,7 @@ struct Core : WorldData, NonCopyable {
     CommandRunner commands{storage, types, observers};
     Indexes indexes{storage, types, commands};
     KeptParts kept_parts;
+    SpawnCache spawns;
 
     // What queries keep between calls. `parallel` is made by the first `par_each`.
     MatchCache matches{storage.main};

@@ -20,20 +20,8 @@ STELE_DETAIL_NOINLINE void move_components(const LiveTable& from, std::size_t fr
     }
 }
 
-/// Hands an object over to `kept` unless that is null, and moves the last one into the hole.
-STELE_DETAIL_INLINE void move_bytes(const LiveColumn& from, std::size_t row, std::size_t last,
-                                    const ColumnData* kept, std::size_t to_row) {
-    std::byte* const objects = from.objects;
-    with_size(from.stride(), [=](auto size) {
-        if (kept != nullptr) std::memcpy(kept->objects + to_row * size, objects + row * size, size);
-        if (row != last) std::memcpy(objects + row * size, objects + last * size, size);
-        // A processor follows only so many streams by itself.
-        STELE_DETAIL_PREFETCH(objects + (last - std::min(last, rows_ahead)) * size);
-    });
-}
-
-/// The same for a whole row that is not plain. A destructor may read the other components, so all
-/// have been handed over before a hole is filled.
+/// Hands a row's objects over, and moves the last row into the hole. A destructor may read the
+/// other components, so all have been handed over before a hole is filled.
 STELE_DETAIL_NOINLINE void move_objects(const LiveTable& from, std::size_t row, const LiveTable& to,
                                         std::size_t to_row) {
     move_components(from, row, to, to_row, 1);
@@ -237,6 +225,13 @@ void Aspect::clear() {
     }
 }
 
+STELE_DETAIL_NOINLINE Location Aspect::toggle_in_row(Entity entity, Location old, LiveType& type) {
+    LiveTable& from = table(old.table);
+    LiveTable& to = toggled(from, type);
+    if (!can_shift(entity, from, to)) return move(entity, old, to);
+    return {to.id, shift(entity, from, old.row, to, type)};
+}
+
 STELE_DETAIL_NOINLINE Location Aspect::move(Entity entity, Location old, LiveTable& to) {
     ++changes;
     Location now{to.id, 0};
@@ -254,7 +249,11 @@ STELE_DETAIL_NOINLINE Location Aspect::move(Entity entity, Location old, LiveTab
     }
     const std::size_t last = drop_id(from, old.row);
     for (const LiveTable::Stored& part : from.stored) {
-        move_bytes(part.column, old.row, last, part.type->columns[now.table], now.row);
+        const LiveColumn& column = part.column;
+        const ColumnData* kept = part.type->columns[now.table];
+        std::byte* const hole = column.at(old.row);
+        pass_on(kept == nullptr ? hole : kept->objects + now.row * column.stride(), hole,
+                column.at(last), column.stride());
     }
     return now;
 }

@@ -15,6 +15,28 @@ inline constexpr std::uint32_t reserved_table = 1;
 inline constexpr std::uint32_t local_table = 2;
 inline constexpr std::uint32_t first_table = 3;
 
+/// Copies `hole` to `place`, and then `filler` to `hole`. Any two are the same or do not overlap.
+STELE_DETAIL_INLINE void pass_on(std::byte* place, std::byte* hole, const std::byte* filler,
+                                 std::size_t size) {
+    const auto by_ends = [=]<class Word>(Word) {
+        const std::size_t end = size - sizeof(Word);
+        const std::array words{load_as<Word>(hole), load_as<Word>(hole + end),
+                               load_as<Word>(filler), load_as<Word>(filler + end)};
+        store_as(place, words[0]);
+        store_as(place + end, words[1]);
+        store_as(hole, words[2]);
+        store_as(hole + end, words[3]);
+    };
+    if (size - 8 <= 8) {
+        by_ends(std::uint64_t{});
+    } else if (size - 4 < 4) {
+        by_ends(std::uint32_t{});
+    } else {
+        std::memmove(place, hole, size);
+        std::memmove(hole, filler, size);
+    }
+}
+
 class Aspect : public AspectData {
   public:
     /// Every entity is in the main aspect. It is in another only while it has a type there.
@@ -87,7 +109,39 @@ class Aspect : public AspectData {
             if (old.table == set->id && can_leave(entity, *set))
                 return leave(entity, *set), Location{};
         }
-        return move(entity, old, toggled(table(old.table), type));
+        return toggle_in_row(entity, old, type);
+    }
+    /// Whether `shift` can take a row from one table to the other.
+    [[nodiscard]] STELE_DETAIL_INLINE static bool can_shift(Entity entity, const LiveTable& from,
+                                                            const LiveTable& to) {
+        return from.plain && from.id != no_table && !to.full() && !entity.is_local() &&
+               Locations::fits(entity.generation(), to.id);
+    }
+    /// `move` for the usual case of two tables that differ in one type. Returns the new row.
+    STELE_DETAIL_INLINE std::uint32_t shift(Entity entity, LiveTable& from, std::uint32_t row,
+                                            LiveTable& to, const LiveType& type) {
+        const std::uint32_t to_row = join(entity, to);
+        const std::size_t last = drop_id(from, row);
+        const LiveTable::Stored* kept = to.stored.data();
+        const std::size_t ahead = std::min(last, rows_ahead);
+        for (const LiveTable::Stored& part : from.stored) {
+            const std::size_t size = part.column.stride();
+            std::byte* const hole = part.column.objects + row * size;
+            const std::byte* const filler = part.column.objects + last * size;
+            std::byte* place = hole;
+            if (part.type != &type) {
+                if (kept->type == &type) ++kept;
+                place = (kept++)->column.objects + to_row * size;
+            }
+            pass_on(place, hole, filler, size);
+            // A processor follows only so many streams by itself.
+            STELE_DETAIL_PREFETCH(filler - ahead * size);
+        }
+        STELE_DETAIL_PREFETCH(from.ids.at(last - ahead));
+        if (const Entity soon = from.entity(last - ahead / 4); !soon.is_local()) {
+            STELE_DETAIL_PREFETCH(locations.packed() + soon.index());
+        }
+        return to_row;
     }
 
     // `move` for the usual cases of a `sparse_set`, which need no call.
@@ -122,7 +176,7 @@ class Aspect : public AspectData {
         const std::size_t last = drop_id(set, row);
         if (row == last || set.stored.empty()) return;
         const LiveColumn& column = set.stored[0].column;
-        copy_small(column.at(row), column.at(last), column.stride());
+        pass_on(column.at(row), column.at(row), column.at(last), column.stride());
     }
 
     /// Must come before an entity dies, or loses all that it has here.
@@ -147,6 +201,7 @@ class Aspect : public AspectData {
 
   private:
     LiveTable& create(std::vector<LiveType*> sorted_types);
+    Location toggle_in_row(Entity entity, Location old, LiveType& type);
     void note_empty_table() {
         if (++emptied_ >= emptied_limit_) untidy_ = true;
     }
@@ -158,8 +213,8 @@ class Aspect : public AspectData {
     /// follow.
     STELE_DETAIL_INLINE std::size_t drop_id(LiveTable& from, std::uint32_t row) {
         const std::size_t last = --from.size;
-        from.ids.touch(row);
-        from.ids.touch(last);
+        from.touch_row(row);
+        from.touch_row(last);
         if (row != last) {
             auto* const entities = reinterpret_cast<Entity*>(from.ids.objects);
             const Entity moved = entities[row] = entities[last];

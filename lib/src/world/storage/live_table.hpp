@@ -35,6 +35,8 @@ class LiveTable : public TableData, NonCopyable {
         if (!ids.touched()) return;
         for (Stored& part : stored) part.column.touch_as(ids);
     }
+    /// No reference into `ids` is ever handed out, so its mark need not be read.
+    void touch_row(std::size_t row) { ids.marks[row / page_rows] = Mark::written; }
     [[nodiscard]] bool full() const { return size == capacity_; }
     void make_room() {
         if (full()) reserve(size + 1);
@@ -45,7 +47,7 @@ class LiveTable : public TableData, NonCopyable {
     STELE_DETAIL_INLINE std::uint32_t push(Entity added) {
         const std::size_t row = size++;
         reinterpret_cast<Entity*>(ids.objects)[row] = added;
-        ids.touch(row);
+        touch_row(row);
         return static_cast<std::uint32_t>(row);
     }
 

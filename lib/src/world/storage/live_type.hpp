@@ -98,7 +98,8 @@ struct LiveType : TypeData, NonCopyable {
     [[nodiscard]] bool in_table_of(Entity entity) const {
         return columns[aspect->find(entity).table] != nullptr;
     }
-    [[nodiscard]] std::byte* object(std::uint32_t table, std::size_t row) const {
+    [[nodiscard]] STELE_DETAIL_INLINE std::byte* object(std::uint32_t table,
+                                                        std::size_t row) const {
         return columns[table]->objects + row * objects.size();
     }
 
