@@ -60,10 +60,10 @@ Measured many_types(const Setup& setup) {
     keep_freed_memory(false);
     const auto live = [&] {
         std::vector<std::string> names;
+        const stele::Type health = reference_schema().find(stele::Role::component, "Health")->type;
         stele::Schema schema;
         for (std::size_t i = 0; i < setup.entities / 100; ++i) {
-            schema.component(names.emplace_back("Type" + std::to_string(i)),
-                             stele::type_of<Health>());
+            schema.component(names.emplace_back("Type" + std::to_string(i)), health);
         }
         World first(schema);
         for (const std::string& name : names) first.add(first.spawn(), name);

@@ -1,6 +1,6 @@
-// Spawns, additions and removals that move nothing but plain bytes. They run none of the game's
-// code, so they need no lock. Whatever else there is to do is left to the `CommandRunner`, and so
-// is making a table.
+// Spawning, and adding and removing components. A change that moves nothing but plain bytes runs
+// none of the game's code, so it is made here, under no lock. The rest go to the `CommandRunner`,
+// and so does one that needs a new table.
 #include "world/core/core.hpp"
 
 namespace stele {

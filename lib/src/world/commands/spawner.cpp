@@ -48,29 +48,38 @@ void Spawner::link(Entity source, const Part& part, std::size_t index) {
     }
 }
 
+STELE_DETAIL_INLINE void Spawner::place_in(Aspect& aspect, std::span<const Entity> entities,
+                                           std::span<const Part> parts, std::size_t first) {
+    LiveTable* table = &aspect.root();
+    for (const Part& part : parts) {
+        if (part.type->aspect == &aspect && part.type->columns[table->id] == nullptr &&
+            (part.target == nullptr ||
+             (target_of(part, first) != entities[0] && placed(target_of(part, first))))) {
+            table = &aspect.toggled(*table, live(*part.type));
+        }
+    }
+    if (table->id == no_table) return;
+    for (const LiveType* type : aspect.indexed) {
+        if (type->columns[table->id] != nullptr) type->note_keys(entities);
+    }
+    const std::size_t row = aspect.append(entities, *table);
+    for (const Part& part : parts) {
+        if (part.type->aspect != &aspect || part.target != nullptr) continue;
+        construct_from(part, first, live(*part.type).object(table->id, row), entities.size());
+    }
+}
+
 void Spawner::place(std::span<const Entity> entities, std::span<const Part> parts,
                     std::size_t first) {
-    for (Aspect* aspect : storage_.aspects) {
-        if (aspect == &storage_.main && entities[0].is_local()) {
-            for (const Entity entity : entities) aspect->locate(entity, local_table, 0);
-            continue;
-        }
-        LiveTable* table = &aspect->root();
-        for (const Part& part : parts) {
-            if (part.type->aspect == aspect && part.type->columns[table->id] == nullptr &&
-                (part.target == nullptr ||
-                 (target_of(part, first) != entities[0] && placed(target_of(part, first))))) {
-                table = &aspect->toggled(*table, live(*part.type));
-            }
-        }
-        if (table->id == no_table) continue;
-        for (const LiveType* type : aspect->indexed) {
-            if (type->columns[table->id] != nullptr) type->note_keys(entities);
-        }
-        const std::size_t row = aspect->append(entities, *table);
-        for (const Part& part : parts) {
-            if (part.type->aspect != aspect || part.target != nullptr) continue;
-            construct_from(part, first, live(*part.type).object(table->id, row), entities.size());
+    if (entities[0].is_local()) {
+        for (const Entity entity : entities) storage_.main.locate(entity, local_table, 0);
+    } else {
+        place_in(storage_.main, entities, parts, first);
+    }
+    for (const Part& part : parts) {
+        Aspect& aspect = aspect_of(*part.type);
+        if (&aspect != &storage_.main && aspect.find(entities[0]).table == no_table) {
+            place_in(aspect, entities, parts, first);
         }
     }
     const auto is_link = [](const Part& part) { return part.target != nullptr; };

@@ -79,6 +79,9 @@ class Spawner {
     /// Gives entities that have their slots their rows and pairs. Unless there is only one, all
     /// their targets must be placed.
     void place(std::span<const Entity> entities, std::span<const Part> parts, std::size_t first);
+    /// Their rows in one aspect.
+    void place_in(Aspect& aspect, std::span<const Entity> entities, std::span<const Part> parts,
+                  std::size_t first);
 
     Storage& storage_;
     Observers& observers_;

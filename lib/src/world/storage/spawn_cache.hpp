@@ -25,6 +25,7 @@ class SpawnCache {
             version = 0;
             table = &main.root();
             for (const TypeData* type : components) {
+                if (live(*type).adds_slowly) return false;
                 table = table->edges.find(live(*type));
                 if (table == nullptr) return false;
             }
