@@ -139,6 +139,26 @@ TEST_CASE_METHOD(Renumbered, "origins last through edits by hand, patches and ex
     CHECK(bare.hash() == main.hash());
 }
 
+TEST_CASE("an entity of any generation keeps its origin", "[merge]") {
+    World world(props());
+    std::vector<Entity> ids;
+    for (const std::uint32_t generation : {0U, 253U, 254U, 254U, 255U, 256U, 256U, 0U, 300U}) {
+        Entity id = world.spawn(Prop{static_cast<int>(ids.size()), 0});
+        while (id.generation() != generation) {
+            world.despawn(id);
+            id = world.spawn(Prop{static_cast<int>(ids.size()), 0});
+        }
+        ids.push_back(id);
+    }
+    const Snapshot base = saved(world);
+    CHECK(origins_of(moved(base, 2, 7)) == origins_of(base));
+    for (const char* first : {"1v0", "2v253", "3v254", "5v255", "6v256", "8v0", "9v300"}) {
+        CHECK_THAT(origins_of(base), mentions(first));
+    }
+    CHECK(props_of(merged(base, without(moved(base, 2, 7), 5), with_prop(moved(base, 6, 8), 9))) ==
+          "0:0 1:0 2:7 3:0 4:0 6:8 7:0 8:0 9:0");
+}
+
 TEST_CASE_METHOD(Renumbered, "saves in a row agree on origins, and an import gives new ones",
                  "[merge]") {
     World world(props());

@@ -22,6 +22,32 @@ TEST_CASE("a snapshot copies only the pages that changed", "[world]") {
     CHECK(world.snapshot().pages(first).pages == 0);
 }
 
+namespace strings_and_vectors {
+
+struct Note {
+    std::string title;
+    bool seen = false;
+    std::vector<std::uint16_t> words;
+};
+STELE_FIELDS(Note, title, seen, words);
+
+TEST_CASE("strings and vectors of any length give the pages that their values do", "[world]") {
+    // With the longest, one row has a large value. With the middle one, a range has several pages.
+    const std::size_t longest = GENERATE(3U, 90U, 2049U);
+    World world(stele::Schema().component<Note>("Note").component<std::string>("Text"));
+    for (std::size_t i = 0; i < 1100; ++i) {
+        const std::size_t length = i == 700 ? longest : i % std::min<std::size_t>(longest, 90);
+        world.spawn(Note{std::string(i % 5, 'a'), i % 3 == 0,
+                         std::vector(length, static_cast<std::uint16_t>(i))},
+                    std::string(length * 2, 'b'));
+    }
+    const Snapshot taken = world.snapshot();
+    CHECK(stele::from_json(to_json(taken))->hash() == taken.hash());
+    CHECK(world.full_snapshot().pages(taken).pages == 0);
+}
+
+} // namespace strings_and_vectors
+
 TEST_CASE("a save sees a write through a stale reference, and leaves the marks alone", "[world]") {
     World world(game_schema(), {.check_stale_writes = false});
     const Entity entity = world.spawn(Position{}, Velocity{});

@@ -1,3 +1,4 @@
+#include "support/folder.hpp"
 #include "world/fixture.hpp"
 
 namespace test::references {
@@ -123,6 +124,29 @@ TEST_CASE("a write through a reference past its life is reported with its place"
         CHECK(world.check());
     }
     CHECK((world.snapshot().hash() != before.hash()) == checked);
+}
+
+TEST_CASE("every kind of save has a write through a reference past its life", "[world]") {
+    const std::string kind = GENERATE("component", "payload", "cell", "resource");
+    CAPTURE(kind);
+    Kept kept({.check_stale_writes = false, .snapshots_end_references = true});
+    World& world = kept.world;
+    const auto write = kept.take(kind).first;
+    const Snapshot before = world.snapshot();
+    write(1);
+    REQUIRE(world.snapshot().hash() == before.hash());
+    // Ids, free slots and pairs without payloads change too, in pages other than that of the write.
+    world.despawn(world.spawn());
+    world.relation<Needs>().add(world.spawn(), world.spawn());
+    world.despawn(world.spawn());
+
+    const std::uint64_t whole = world.full_snapshot().hash();
+    CHECK(stele::from_bytes(*stele::to_bytes(world))->hash() == whole);
+    const Folder folder;
+    stele::SaveSlots slots(folder / "slots");
+    slots.save_in_background("auto", world);
+    REQUIRE(slots.finish());
+    CHECK(slots.load("auto")->snapshot.hash() == whole);
 }
 
 TEST_CASE("a restore reports a stale write that it would leave in place", "[world]") {

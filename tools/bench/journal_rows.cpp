@@ -75,7 +75,7 @@ Measured seek(const Setup& setup) {
 
 Rows journal_rows() {
     return {
-        {"Journal tick", "changed entities", 10, tick_size, Unit::bytes, true},
+        {"Journal tick", "changed entities", 4.6, tick_size, Unit::bytes, true},
         {"Seek to the worst tick", "a load", 3, seek},
     };
 }

@@ -234,9 +234,9 @@ Rows snapshot_rows() {
          [](const Setup& setup) {
              return snapshot_pause(setup, setup.entities / 100, Spawns::none);
          }},
-        {"Pause for a background save", "EnTT's save", 1 / 3.0, background_pause},
+        {"Pause for a background save", "EnTT's save", 0.05, background_pause},
         {"Snapshot, one cell of a map", "the whole map", 0.01, one_cell},
-        {"Hash every tick", "EnTT and XXH3", 1 / 3.0, hash_every_tick},
+        {"Hash every tick", "EnTT and XXH3", 0.33, hash_every_tick},
         {"Roll back one tick", "EnTT", 0.05, rollback},
     };
 }

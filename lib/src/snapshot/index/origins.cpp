@@ -11,24 +11,55 @@ auto erased_order(const OriginRange& range) {
     return std::tuple(range.stamp, range.first.generation(), range.first.index());
 }
 
+/// The first place after `first` that has another byte.
+std::uint32_t end_of_run(const BigArray<std::uint8_t>& bytes, std::uint32_t first) {
+    const std::uint64_t eight = bytes[first] * std::uint64_t{0x0101'0101'0101'0101};
+    std::size_t end = first + 1;
+    while (end + sizeof eight <= bytes.size() && load_as<std::uint64_t>(&bytes[end]) == eight) {
+        end += sizeof eight;
+    }
+    while (end < bytes.size() && bytes[end] == bytes[first]) ++end;
+    return static_cast<std::uint32_t>(end);
+}
+
 /// Who is alive, without the sorting or the index that a snapshot's own functions need.
 OriginRanges living_ranges(const State& state) {
-    BigArray<std::uint32_t> after(dense_slots(state));
+    // One more than each generation. It is a byte, so that the array stays in the cache, and the
+    // generations that do not fit are in `high`.
+    constexpr std::uint8_t in_high = 255;
+    BigArray<std::uint8_t> after(dense_slots(state));
+    BigArray<std::uint32_t> high;
     std::vector<Entity> beyond;
+    const auto add_rare = [&](Entity id) {
+        if (id.index() >= after.size()) return beyond.push_back(id);
+        after[id.index()] = in_high;
+        high.grow_to(after.size());
+        high[id.index()] = id.generation();
+    };
     for (const SectionRef& section : state.sections) {
         if (!section->shape->is_main_table()) continue;
-        each_head<Entity>(section->columns[0], [&](Entity id) {
-            if (id.index() < after.size()) {
-                after[id.index()] = id.generation() + 1;
-            } else {
-                beyond.push_back(id);
+        section->columns[0].each_page([&](const Page& page) {
+            const std::span<std::uint8_t> slots(&after[0], after.size());
+            const ByteView ids = page.fixed();
+            for (std::size_t at = 0; at < ids.size(); at += sizeof(Entity)) {
+                const auto id = load_as<Entity>(&ids[at]);
+                if (id.index() < slots.size() && id.generation() < in_high - 1U) {
+                    slots[id.index()] = static_cast<std::uint8_t>(id.generation() + 1);
+                } else {
+                    add_rare(id);
+                }
             }
         });
     }
     OriginRanges ranges;
     for (std::uint32_t first = 1, end = 1; first < after.size(); first = end) {
-        while (end < after.size() && after[end] == after[first]) ++end;
-        if (after[first] != 0) ranges.push_back({{first, after[first] - 1}, end - first});
+        if (after[first] == in_high) {
+            append_range(ranges, {{first, high[first]}});
+            end = first + 1;
+            continue;
+        }
+        end = end_of_run(after, first);
+        if (after[first] != 0) ranges.push_back({{first, after[first] - 1U}, end - first});
     }
     std::ranges::sort(beyond);
     for (const Entity id : beyond) append_range(ranges, {id});

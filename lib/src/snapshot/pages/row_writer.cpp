@@ -148,14 +148,12 @@ void RowWriter::copy(std::size_t at, const Type& type, Cell value) {
 std::vector<RowWriter::End> RowWriter::write_rows(std::size_t count, std::size_t stride,
                                                   WriteRow write) {
     const std::size_t start = append(count * stride);
-    std::vector<End> ends;
-    ends.reserve(count + 1);
-    ends.push_back({out_.bytes.size(), out_.large.size()});
-    for (std::size_t i = 0; i < count; ++i) {
+    std::vector<End> ends(count + 1);
+    for (std::size_t i = 0;; ++i) {
+        ends[i] = {out_.bytes.size(), out_.large.size()};
+        if (i == count) return ends;
         write(*this, i, start + i * stride);
-        ends.push_back({out_.bytes.size(), out_.large.size()});
     }
-    return ends;
 }
 
 RangeRef RowWriter::cut_rows(std::span<const End> ends, std::size_t stride, Keying keying,
@@ -184,6 +182,26 @@ RangeRef write_range(std::size_t count, const Type& type, Keying keying, const R
     RowWriter out(scratch, previous.get());
     return out.cut_rows(out.write_rows(count, row_size(type), write), row_size(type), keying,
                         previous);
+}
+
+RangeRef range_with_blocks(Bytes rows, std::size_t count, std::span<const ByteView> blocks,
+                           const RangeRef& previous) {
+    const std::size_t stride = rows.size() / count;
+    const std::size_t in_row = blocks.size() / count;
+    std::vector<RowWriter::End> ends(count + 1, {rows.size(), 0});
+    std::size_t size = rows.size();
+    for (std::size_t i = 0; i < count; ++i) {
+        for (const ByteView block : blocks.subspan(i * in_row, in_row)) size += block.size();
+        ends[i + 1].heap = size;
+    }
+    rows.resize(size);
+    std::byte* to = rows.data() + count * stride;
+    for (const ByteView block : blocks) {
+        copy_bytes(to, block.data(), block.size());
+        to += block.size();
+    }
+    Packed packed{std::move(rows), {}};
+    return RowWriter(packed).cut_rows(ends, stride, Keying::dense, previous);
 }
 
 RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride, Keying keying,

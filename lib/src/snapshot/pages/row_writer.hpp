@@ -50,6 +50,8 @@ class RowWriter {
 
   private:
     friend RangeRef write_range(std::size_t, const Type&, Keying, const RangeRef&, WriteRow);
+    friend RangeRef range_with_blocks(Bytes, std::size_t, std::span<const ByteView>,
+                                      const RangeRef&);
 
     struct End {
         std::size_t heap;
@@ -67,6 +69,10 @@ class RowWriter {
 
 RangeRef write_range(std::size_t count, const Type& type, Keying keying, const RangeRef& previous,
                      WriteRow write);
+/// The same from `count` dense rows that are written already; there is at least one. Each has the
+/// same number of `blocks` as its tail, and no large value.
+RangeRef range_with_blocks(Bytes rows, std::size_t count, std::span<const ByteView> blocks,
+                           const RangeRef& previous);
 /// See `borrow_page`.
 enum class Rows : std::uint8_t { copied, borrowed };
 RangeRef verbatim_range(const void* rows, std::size_t count, std::size_t stride, Keying keying,

@@ -117,7 +117,9 @@ enum class CaptureMode : std::uint8_t {
     peeking,   ///< Trusts them, and leaves them alone.
     resyncing, ///< Compares every page, and ages them.
     full,      ///< Compares every page, and leaves them alone.
-    /// The same, but pages may point into the tables: the result is void once the world changes.
+    /// The same for the game's values. It trusts the marks of what only the library can write.
+    saving,
+    /// As `saving`, but pages may point into the tables: the result is void once the world changes.
     borrowing,
 };
 
@@ -139,23 +141,30 @@ class Saver {
     /// written is then of no use, and it no longer `commits`.
     Saver(Context context, CaptureMode mode, Expired expired = Expired::none,
           SaveRefusal* refusal = nullptr)
-        : context_(context), mode_(mode), expired_(expired), refusal_(refusal) {}
+        : context_(context), mode_(mode),
+          trusts_(mode == CaptureMode::tracking || mode == CaptureMode::peeking), expired_(expired),
+          refusal_(refusal) {}
 
     [[nodiscard]] Saver of_resources() const {
         return {context_, mode_, for_resource(expired_), refusal_};
     }
-    /// The same, but it leaves the marks of `Paged` lists alone.
+    /// For ids, free slots and pairs without payloads, to which no writable reference can lead.
+    [[nodiscard]] Saver of_structure() const {
+        Saver same = *this;
+        same.trusts_ = trusts_ || mode_ == CaptureMode::saving || mode_ == CaptureMode::borrowing;
+        return same;
+    }
+    /// The same saver, but it leaves the marks of `Paged` lists alone.
     [[nodiscard]] Saver without_marks() const {
         Saver same = *this;
         same.mode_ = CaptureMode::full;
+        same.trusts_ = false;
         return same;
     }
     [[nodiscard]] bool has_refused() const { return refusal_ != nullptr && refusal_->fault; }
     [[nodiscard]] Expired expired() const { return expired_; }
 
-    [[nodiscard]] bool trusts() const {
-        return mode_ == CaptureMode::tracking || mode_ == CaptureMode::peeking;
-    }
+    [[nodiscard]] bool trusts() const { return trusts_; }
     [[nodiscard]] bool commits() const { return detail::commits(mode_) && !has_refused(); }
     void write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const;
     /// Of `count` adjacent objects. Only those `in_table`, or in a resource, can be borrowed.
@@ -178,6 +187,7 @@ class Saver {
 
     Context context_;
     CaptureMode mode_;
+    bool trusts_;
     Expired expired_;
     SaveRefusal* refusal_;
     /// How many levels of recursive types lie around what it writes.

@@ -3,6 +3,8 @@
 #include "world/binding/derived.hpp"
 #include "world/binding/elements.hpp"
 
+#include <algorithm>
+
 namespace stele::detail {
 
 namespace {
@@ -13,16 +15,60 @@ STELE_DETAIL_INLINE void write_block(RowWriter& out, std::size_t at, const Plan&
     if (count != 0) out.verbatim_list(at, plan.binding.at(object, 0), count, plan.block_stride);
 }
 
-STELE_DETAIL_INLINE void write_runs(RowWriter& out, std::size_t at, const Plan& plan,
-                                    const void* object) {
+STELE_DETAIL_INLINE void write_runs(std::byte* row, const Plan& plan, const void* object) {
     for (const Plan::Run& run : plan.runs) {
         const std::byte* from = static_cast<const std::byte*>(object) + run.in_object;
         if (run.boolean) {
-            store_as(out.at(at + run.in_row), *from != std::byte{0});
+            store_as(row + run.in_row, *from != std::byte{0});
         } else {
-            copy_small(out.at(at + run.in_row), from, run.size);
+            copy_small(row + run.in_row, from, run.size);
         }
     }
+}
+
+/// Whether a value is only copied, so that nothing in it can be refused.
+bool is_copied(const Plan& plan) { return !plan.runs.empty() || plan.block_stride != 0; }
+
+/// The range of objects that are only copied, or whose fields are, written one field at a time.
+/// Null if they are of another type, or if one has a large value.
+RangeRef copied_range(const Plan& plan, std::byte* objects, std::size_t count,
+                      const RangeRef& previous) {
+    const bool whole = is_copied(plan);
+    const std::span<const Plan> fields =
+        whole ? std::span(&plan, 1) : std::span(plan.parts.data(), plan.parts.size());
+    const std::size_t stride = row_size(plan.type);
+    if (!whole &&
+        (plan.binding.form != Form::structure || !std::ranges::all_of(fields, is_copied))) {
+        return nullptr;
+    }
+    if (count == 0) return nullptr;
+    Bytes rows;
+    if (previous != nullptr) rows.reserve(previous->bytes + previous->bytes / 8);
+    rows.resize(count * stride);
+    const auto in_row = static_cast<std::size_t>(
+        std::ranges::count_if(fields, [](const Plan& field) { return field.runs.empty(); }));
+    std::vector<ByteView> blocks(count * in_row);
+    std::size_t at = 0;
+    std::size_t block = 0;
+    for (const Plan& field : fields) {
+        for (std::size_t i = 0; i < count; ++i) {
+            void* const object = objects + i * plan.binding.size;
+            void* const inner = whole ? object : field.address(object);
+            std::byte* const row = rows.data() + i * stride + at;
+            if (!field.runs.empty()) {
+                write_runs(row, field, inner);
+            } else if (const std::size_t length = field.binding.count(inner); length != 0) {
+                if (length * field.block_stride > large_value_bytes) return nullptr;
+                store_as(row, static_cast<std::uint32_t>(length));
+                blocks[i * in_row + block] = {
+                    static_cast<const std::byte*>(field.binding.at(inner, 0)),
+                    length * field.block_stride};
+            }
+        }
+        at += row_size(field.type);
+        if (field.runs.empty()) ++block;
+    }
+    return range_with_blocks(std::move(rows), count, blocks, previous);
 }
 
 template <class Name> STELE_DETAIL_NOINLINE void prefix_path(Fault& fault, const Name& name) {
@@ -61,7 +107,8 @@ STELE_DETAIL_INLINE void Saver::present(RowWriter& out, std::size_t at, const Pl
     *out.at(at) = std::byte{1};
     const Plan& value = plan.parts[0];
     void* const inner = plan.binding.at(object, 0);
-    value.runs.empty() ? write(out, at + 1, value, inner) : write_runs(out, at + 1, value, inner);
+    value.runs.empty() ? write(out, at + 1, value, inner)
+                       : write_runs(out.at(at + 1), value, inner);
 }
 
 STELE_DETAIL_INLINE void Saver::choice(RowWriter& out, std::size_t at, const Plan& plan,
@@ -88,7 +135,7 @@ STELE_DETAIL_INLINE void Saver::by_form(RowWriter& out, std::size_t at, const Pl
         for (const Plan& field : plan.parts) {
             void* const inner = field.address(object);
             if (!field.runs.empty()) {
-                write_runs(out, at, field, inner);
+                write_runs(out.at(at), field, inner);
             } else if (field.block_stride != 0) {
                 write_block(out, at, field, inner);
             } else {
@@ -113,7 +160,7 @@ STELE_DETAIL_INLINE void Saver::by_form(RowWriter& out, std::size_t at, const Pl
 }
 
 void Saver::write(RowWriter& out, std::size_t at, const Plan& plan, void* object) const {
-    if (!plan.runs.empty()) return write_runs(out, at, plan, object);
+    if (!plan.runs.empty()) return write_runs(out.at(at), plan, object);
     plan.is_level ? level(out, at, plan, object) : by_form(out, at, plan, object);
 }
 
@@ -234,6 +281,9 @@ RangeRef Saver::range(const Plan& plan, void* objects, std::size_t count, const 
         const bool borrows = in_table && mode_ == CaptureMode::borrowing;
         return verbatim_range(objects, count, plan.binding.size, Keying::dense, previous,
                               borrows ? Rows::borrowed : Rows::copied);
+    }
+    if (RangeRef copied = copied_range(plan, static_cast<std::byte*>(objects), count, previous)) {
+        return copied;
     }
     return write_range(count, plan.type, Keying::dense, previous,
                        [&](RowWriter& out, std::size_t i, std::size_t at) {

@@ -22,8 +22,9 @@ Result<Snapshot> capture(Core& core, CaptureMode mode) {
     SaveRefusal refusal;
     const Saver saver(core.options.context, mode,
                       commits(mode) ? expired_references(core) : Expired::none, &refusal);
+    const Saver structure = saver.of_structure();
 
-    std::vector<SectionRef> sections{core.storage.slots.capture(saver)};
+    std::vector<SectionRef> sections{core.storage.slots.capture(structure)};
     std::vector<Column> columns;
     for (const Aspect* aspect : core.storage.aspects) {
         if (aspect->transient) continue;
@@ -31,7 +32,7 @@ Result<Snapshot> capture(Core& core, CaptureMode mode) {
             auto& table = static_cast<LiveTable&>(*data);
             if (table.idle()) continue;
             table.spread_marks();
-            columns.assign(1, table.ids.capture(table.size, saver));
+            columns.assign(1, table.ids.capture(table.size, structure));
             for (LiveTable::Stored& part : table.stored) {
                 if (!part.type->saved()) continue;
                 columns.push_back(part.column.capture(table.size, saver));
@@ -46,7 +47,7 @@ Result<Snapshot> capture(Core& core, CaptureMode mode) {
     const auto add = [&](const auto& types) -> Result<void> {
         for (auto* type : types) {
             if (type->transient()) continue;
-            sections.push_back(type->capture(saver));
+            sections.push_back(type->capture(type->saved() ? saver : structure));
             if (refusal.fault) return refusal.fault->error(type->name());
         }
         return {};
@@ -74,7 +75,7 @@ Result<Snapshot> checked_capture(Core& core, CaptureMode mode) {
 }
 
 Result<Snapshot> snapshot_to_save(const World& world) {
-    return checked_capture(core_of(world), CaptureMode::full);
+    return checked_capture(core_of(world), CaptureMode::saving);
 }
 
 Result<Snapshot> borrowed_snapshot(const World& world) {
@@ -84,7 +85,7 @@ Result<Snapshot> borrowed_snapshot(const World& world) {
         std::ranges::any_of(core.types.all, [](const std::unique_ptr<LiveType>& type) {
             return type != nullptr && type->saved() && type->objects.plan().adapted;
         });
-    return checked_capture(core, adapts ? CaptureMode::full : CaptureMode::borrowing);
+    return checked_capture(core, adapts ? CaptureMode::saving : CaptureMode::borrowing);
 }
 
 void require_no_stale_write(Core& core, const Snapshot& tracked) {
