@@ -1,6 +1,8 @@
 #include "support/catch.hpp"
 #include "support/game.hpp"
 
+#include <algorithm>
+
 namespace test::building {
 
 using stele::Entity;
@@ -30,6 +32,26 @@ TEST_CASE_METHOD(ThreeEntities, "a builder makes the snapshot that a world would
     REQUIRE(builder.link(sword, "ChildOf", hero));
     REQUIRE(builder.set_resource("Clock", Value::object({{"turn", 7}})));
     CHECK(builder.build()->hash() == small_world().hash());
+}
+
+TEST_CASE("a snapshot lists both sides of a relation as its world does", "[snapshot]") {
+    stele::World world(game_schema());
+    const std::vector<Entity> all = world.spawn_many(2500);
+    auto likes = world.relation<Likes>();
+    // One source has several pages of pairs, and a few targets have sources in no order.
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        const Entity scattered = all[i * 997 % all.size()];
+        likes.add(all[1100], scattered, {});
+        likes.add(scattered, all[i % 7], {});
+    }
+    for (std::size_t i = 5; i < all.size(); i += 50) world.despawn(all[i]);
+    const stele::Snapshot saved = world.snapshot();
+    for (const Entity entity : all) {
+        std::vector<Entity> targets;
+        for (const stele::Pair& pair : saved.pairs("Likes", entity)) targets.push_back(pair.target);
+        REQUIRE(std::ranges::equal(targets, likes.targets(entity)));
+        REQUIRE(std::ranges::equal(saved.sources("Likes", entity), likes.sources(entity)));
+    }
 }
 
 TEST_CASE("a snapshot follows a path as a world does", "[snapshot]") {

@@ -3,6 +3,8 @@
 #include "support/folder.hpp"
 #include "support/saves.hpp"
 
+#include <stele/merge.hpp>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 #include <zstd.h>
@@ -195,6 +197,27 @@ TEST_CASE("loads on several threads can overlap", "[threads]") {
     second.join();
     CHECK(own == snapshot.hash());
     CHECK(other == snapshot.hash());
+}
+
+TEST_CASE("a merge gives the same world on any number of threads", "[threads]") {
+    stele::World world(game_schema());
+    const std::vector<stele::Entity> all = world.spawn_many(3000, Position{}, Name{"unit"});
+    for (std::size_t i = 1; i < all.size(); ++i)
+        world.relation<Likes>().add(all[i], all[i / 2], {1});
+    const stele::Snapshot base = world.full_snapshot();
+    const auto branch = [&](std::size_t first) {
+        world.restore(base).value();
+        for (std::size_t i = first; i < all.size(); i += 100) {
+            world.edit<Position>(all[i])->x = 1;
+            world.despawn(all[i + 1]);
+        }
+        return world.full_snapshot();
+    };
+    const stele::Snapshot ours = branch(10);
+    const stele::Snapshot theirs = branch(60);
+    const stele::Snapshot merged = *stele::merge(base, ours, theirs, {.threads = 2})->world;
+    CHECK(merged.size() == all.size() - 60);
+    CHECK(merged.hash() == stele::merge(base, ours, theirs)->world->hash());
 }
 
 } // namespace test::big_files

@@ -1,4 +1,4 @@
-// The `stele` command on files of the reference world, for its growth.
+// The `stele` command on files of the reference world, for its growth, and a merge against a diff.
 #include "ours.hpp"
 #include "rows.hpp"
 
@@ -30,16 +30,20 @@ Measured run_tool(Words words, int status = 0) {
     return run_program(words, status);
 }
 
+void enter_folder_with_files(const Setup& setup) {
+    std::filesystem::current_path(setup.folder);
+    // In a process of its own, whose memory the tool's peak does not start from.
+    in_new_process([&] {
+        write_files(setup);
+        return Measured{};
+    });
+}
+
 /// `before` makes a file that `words` needs.
 Row command(const std::string& name, const Words& words, int status = 0, const Words& before = {},
             int status_before = 0) {
     return {"Tool: " + name, "", 0, [=](const Setup& setup) {
-                std::filesystem::current_path(setup.folder);
-                // In a process of its own, whose memory the tool's peak does not start from.
-                in_new_process([&] {
-                    write_files(setup);
-                    return Measured{};
-                });
+                enter_folder_with_files(setup);
                 if (!before.empty()) run_tool(before, status_before);
                 return run_tool(words, status);
             }};
@@ -49,13 +53,22 @@ Row command(const std::string& name, const Words& words, int status = 0, const W
 
 Rows tool_rows() {
     const Words to_json{"convert", "base.stele", "base.json"};
+    const Words diff{"diff", "base.stele", "ours.stele"};
+    const Words merge{"merge", "base.stele", "ours.stele", "theirs.stele", "-o", "out.stele"};
+    const auto merge_against_diff = [=](const Setup& setup) {
+        enter_folder_with_files(setup);
+        return compare(
+            setup, [&] { return Sample{run_tool(merge).stele}; },
+            [&] { return Sample{run_tool(diff, 1).stele}; });
+    };
     return {
         command("verify", {"verify", "base.stele"}),
         command("convert to JSON", to_json),
         command("convert from JSON", {"convert", "base.json", "out.stele"}, 0, to_json),
-        command("diff", {"diff", "base.stele", "ours.stele"}, 1),
+        command("diff", diff, 1),
         command("diff by key", {"diff", "base.stele", "ours.stele", "--key", "Name.text"}, 1),
-        command("merge", {"merge", "base.stele", "ours.stele", "theirs.stele", "-o", "out.stele"}),
+        command("merge", merge),
+        {"Tool: merge, 1% changed a side", "stele diff", 2, merge_against_diff},
     };
 }
 

@@ -166,8 +166,10 @@ int merge(const MergeArguments& arguments) {
     const Snapshot base = read_world(arguments.base, arguments.limits);
     const Source ours = read_source(arguments.ours, arguments.limits);
     const Snapshot theirs = read_world(arguments.theirs, arguments.limits);
-    stele::MergeOptions options{
-        .keys = arguments.keys, .follow_renumbered = arguments.follow, .limits = arguments.limits};
+    stele::MergeOptions options{.keys = arguments.keys,
+                                .follow_renumbered = arguments.follow,
+                                .limits = arguments.limits,
+                                .threads = 0};
     options.prefer = preferred_side(arguments.prefer);
     if (arguments.upgrade && !arguments.upgrade->empty()) {
         options.upgrade = upgrade_by(*arguments.upgrade, ".", arguments.limits);

@@ -54,7 +54,7 @@ std::vector<std::string> git_keys(const std::string& path) {
 
 stele::MergeOptions git_merge_options(const std::string& path, const Blobs& blobs,
                                       const stele::Limits& limits) {
-    stele::MergeOptions options{.keys = git_keys(path), .limits = limits};
+    stele::MergeOptions options{.keys = git_keys(path), .limits = limits, .threads = 0};
     options.history = [path, ids = blob_ids(blobs), limits](const stele::VersionSink& sink,
                                                             bool from_first) {
         give_git_history(path, ids, limits, sink, from_first);

@@ -87,6 +87,9 @@ struct MergeOptions {
     /// Runs the game's migrations on a world, as `World::evolve` does. It is called only if the
     /// three worlds have different versions of the game or of a module.
     std::function<Result<Snapshot>(const Snapshot&)> upgrade{};
+    /// With more than one, the two sides are compared with the base at the same time. 0 is one for
+    /// each processor. The result is the same for any number.
+    unsigned threads = 1;
 };
 
 /// An entity that has another id in the merged world than on its side.

@@ -1,6 +1,29 @@
 #include "snapshot/index/snapshot_index.hpp"
 
 namespace stele::detail {
+namespace {
+
+/// Rows without tails can be searched where they lie.
+std::vector<Cell> flat_pairs(const Range& range, Entity source) {
+    std::vector<Cell> found;
+    for (const Leaf& leaf : range.leaves) {
+        const Page& page = *leaf.page;
+        const auto row = [&](std::size_t i) { return page.data.get() + i * page.stride; };
+        if (load_as<Entity>(row(page.rows - 1)) < source) continue;
+        std::size_t first = 0;
+        for (std::size_t end = page.rows; first < end;) {
+            const std::size_t middle = (first + end) / 2;
+            load_as<Entity>(row(middle)) < source ? first = middle + 1 : end = middle;
+        }
+        for (; first < page.rows; ++first) {
+            if (load_as<Entity>(row(first)) != source) return found;
+            found.push_back({row(first), {}});
+        }
+    }
+    return found;
+}
+
+} // namespace
 
 const std::vector<Cell>& SnapshotIndex::cells(const Range& range, const Type& type) const {
     const std::scoped_lock lock(mutex_);
@@ -27,29 +50,29 @@ std::optional<Cell> SnapshotIndex::find(Entity entity, const Declaration& compon
     return cell(table.columns[column], component.type, place.row);
 }
 
-std::span<const Cell> SnapshotIndex::pairs(const Declaration& relation, Entity source) const {
+std::vector<Cell> SnapshotIndex::pairs(const Declaration& relation, Entity source) const {
     const Section* section = state_.find(relation);
     const Range* range = column_of(section).range(source.index() / page_rows).get();
     if (range == nullptr) return {};
-    return std::ranges::equal_range(cells(*range, section->shape->columns[0].row), source, {},
-                                    [](Cell at) { return load_as<Entity>(at.row); });
+    const Type& row = section->shape->columns[0].row;
+    if (is_flat(row)) return flat_pairs(*range, source);
+    const auto found = std::ranges::equal_range(cells(*range, row), source, {},
+                                                [](Cell at) { return load_as<Entity>(at.row); });
+    return {found.begin(), found.end()};
 }
 
 std::vector<Entity> SnapshotIndex::sources(const Declaration& relation, Entity target) const {
-    // Linking up every list costs about as much as this many scans for one.
-    constexpr unsigned most_scans = 16;
+    // Chaining the pairs of every target costs about as much as this many scans for one.
+    constexpr unsigned most_scans = 3;
     const Section* section = state_.find(relation);
     if (section == nullptr || !slots.alive(target)) return {};
     const std::scoped_lock lock(mutex_);
     Sources& known = sources_[section];
-    if (known.all) return known.all->sources(target);
-    const bool all = ++known.scans > most_scans;
-    std::vector<PairHead> heads;
-    each_head<PairHead>(section->columns[0], [&](const PairHead& pair) {
-        if (all || pair.target == target) heads.push_back(pair);
-    });
-    SourceLists lists = SourceLists::of(std::move(heads), relation.name).value();
-    return (all ? known.all.emplace(std::move(lists)) : lists).sources(target);
+    if (!known.all) {
+        if (++known.scans <= most_scans) return scan_for_sources(section->columns[0], target);
+        known.all.emplace(section->columns[0], dense_slots(state_));
+    }
+    return known.all->sources(target);
 }
 
 const SnapshotIndex& index_of(const Snapshot& snapshot) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "snapshot/index/handles.hpp"
+#include "snapshot/index/pairs_by_target.hpp"
 #include "snapshot/index/slot_index.hpp"
-#include "snapshot/index/source_lists.hpp"
 
 #include <unordered_map>
 
@@ -20,7 +20,7 @@ class SnapshotIndex {
     /// Nothing when the entity lacks the component. A tag's cell points nowhere.
     [[nodiscard]] std::optional<Cell> find(Entity entity, const Declaration& component) const;
     /// The rows of a source's pairs.
-    [[nodiscard]] std::span<const Cell> pairs(const Declaration& relation, Entity source) const;
+    [[nodiscard]] std::vector<Cell> pairs(const Declaration& relation, Entity source) const;
     [[nodiscard]] std::vector<Entity> sources(const Declaration& relation, Entity target) const;
 
   private:
@@ -28,7 +28,7 @@ class SnapshotIndex {
 
     struct Sources {
         unsigned scans = 0;
-        std::optional<SourceLists> all{};
+        std::optional<PairsByTarget> all{};
     };
     const std::vector<Cell>& cells(const Range& range, const Type& type) const;
 

@@ -1,8 +1,8 @@
 // That a state's ids, free slots and pairs agree.
 #include "snapshot/index/slot_index.hpp"
-#include "snapshot/index/source_lists.hpp"
 #include "snapshot/validate/pair_rules.hpp"
 #include "snapshot/validate/slot_states.hpp"
+#include "snapshot/validate/source_lists.hpp"
 #include "snapshot/validate/validate.hpp"
 
 namespace stele::detail {
@@ -100,7 +100,7 @@ class PairChecker {
                 rest.push_back(pair);
             }
         });
-        STELE_TRY(SourceLists::of(std::move(rest), relation_.name));
+        STELE_TRY(check_source_lists(std::move(rest), relation_.name));
         return {};
     }
 

@@ -148,6 +148,10 @@ class Pairs {
                 next = {matches[i] + 1, i + 1};
             }
             for (std::size_t side = 0; side < 2; ++side) read_up_to(side, leaves[side].size());
+            if (retyped_) return;
+            // A range has all the pairs of its sources.
+            by_source(rows[0], rows[1]);
+            for (std::vector<Row>& own : rows) own.clear();
         };
         retyped_ = sections[0] != nullptr && sections[1] != nullptr &&
                    sections[0]->shape->hash != sections[1]->shape->hash;
@@ -155,10 +159,10 @@ class Pairs {
             // Equal bytes may now mean something else.
             Column::each_change(columns_[0], {}, gather);
             Column::each_change({}, columns_[1], gather);
+            by_source(rows[0], rows[1]);
         } else {
             Column::each_change(columns_[0], columns_[1], gather);
         }
-        by_source(rows[0], rows[1]);
 
         std::ranges::sort(
             links_, {}, [](const SourceLink& link) { return std::pair(link.target, link.source); });

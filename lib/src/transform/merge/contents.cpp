@@ -6,8 +6,9 @@
 namespace stele::detail {
 namespace {
 
-/// A spawn goes with a target whose despawn stands, if its relation says so.
-void follow_cascades(MergeState& state, Side side, Entities gone) {
+/// A spawn goes with a target whose despawn stands, if its relation says so. `linked` are the
+/// targets of the pairs that the side added.
+void follow_cascades(MergeState& state, Side side, Entities gone, const std::set<Entity>& linked) {
     const Snapshot& world = state.worlds[side];
     std::vector<const Declaration*> relations = state.editor.schema().declarations(Role::relation);
     std::erase_if(relations, [](const Declaration* type) {
@@ -16,6 +17,7 @@ void follow_cascades(MergeState& state, Side side, Entities gone) {
     while (!gone.empty()) {
         const Entity target = gone.back();
         gone.pop_back();
+        if (!linked.contains(target)) continue;
         for (const Declaration* relation : relations) {
             for (const Entity source : sources_in(world, relation->name, target)) {
                 if (state.worlds.base.alive(source) ||
@@ -35,9 +37,11 @@ void follow_cascades(MergeState& state, Side side, Entities gone) {
 Result<void> merge_entities(MergeState& state, const std::array<Diff, 2>& diffs) {
     SlotEdits& slots = state.editor.slots;
     Three<Entities> lost;
+    Three<std::set<Entity>> linked;
     Entities arrivals;
     for (const Side side : both_sides) {
         for (const Change& change : diffs.at(static_cast<std::size_t>(side))) {
+            if (change.op == Change::Op::link) linked[side].insert(change.target);
             if (change.op != Change::Op::spawn && change.op != Change::Op::despawn) continue;
             if (change.op == Change::Op::spawn || state.spared.contains(change.entity)) {
                 arrivals.push_back(change.entity);
@@ -50,8 +54,19 @@ Result<void> merge_entities(MergeState& state, const std::array<Diff, 2>& diffs)
     for (const Entity entity : arrivals) {
         if (!slots.alive(entity)) STELE_TRY(slots.spawn(entity));
     }
-    for (const Side side : both_sides) follow_cascades(state, side, std::move(lost[side]));
+    for (const Side side : both_sides) {
+        follow_cascades(state, side, std::move(lost[side]), linked[side]);
+    }
     return {};
+}
+
+/// Whether the merged world has a change of ours as it is, unless theirs changed the same entity.
+bool stands(const MergeState& state, const Declaration& type, const Change& change) {
+    if (state.types.overruled(Side::ours, type)) return false;
+    if (type.role == Role::component) return !state.spared.contains(change.entity);
+    // A new pair can point at what theirs despawned, and a pair that is gone can come back with a
+    // target that is spared.
+    return change.op == Change::Op::unlink && !type.options.exclusive && state.spared.empty();
 }
 
 /// The entities whose value of each type may not be that of ours.
@@ -61,12 +76,11 @@ std::map<const Declaration*, std::set<Entity>> candidates(const MergeState& stat
     std::map<const Declaration*, std::set<Entity>> found;
     for (const Side side : both_sides) {
         for (const Change& change : diffs.at(static_cast<std::size_t>(side))) {
+            // The order of a target's sources is a part of the layout.
+            if (!change.entity || change.subject == Change::Subject::sources) continue;
             const Declaration* type = schema.find(change.role, change.type);
-            if (type == nullptr || !change.entity) continue;
-            const bool stands = side == Side::ours && type->role == Role::component &&
-                                !state.types.overruled(side, *type) &&
-                                !state.spared.contains(change.entity);
-            if (!stands) found[type].insert(change.entity);
+            if (type == nullptr || (side == Side::ours && stands(state, *type, change))) continue;
+            found[type].insert(change.entity);
         }
     }
     for (const SchemaEntry& entry : SchemaAccess::entries(schema)) {

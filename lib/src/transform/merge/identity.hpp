@@ -17,8 +17,9 @@ Result<void> renumber_with_origins(Snapshot& world, const IdMap& ids);
 /// The same for a world that `ids` have made of `before`.
 Snapshot with_moved_origins(const Snapshot& world, const Snapshot& before, const IdMap& ids);
 
-/// `merged`, with the origins that its entities have in the sides, which have its ids.
-Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worlds,
-                             const MergeOptions& options);
+/// `merged`, with the origins that its entities have in the sides, which have its ids. `stays`
+/// says who is alive in it, so that it needs no index.
+Snapshot with_merged_origins(const Snapshot& merged, FunctionRef<bool(Entity)> stays,
+                             const Three<Snapshot>& worlds, const MergeOptions& options);
 
 } // namespace stele::detail

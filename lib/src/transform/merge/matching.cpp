@@ -169,20 +169,21 @@ void Matching::join(MatchMember& one, MatchMember& other) {
 }
 
 std::vector<OpenMatch> Matching::open_matches(Side side) const {
-    std::multimap<Entity, MatchMember*> by_first_id;
+    using Holder = std::pair<Entity, MatchMember*>;
+    std::vector<Holder> by_first_id;
     for (MatchMember* member : of_world_[side]) {
         if (member->group->base != nullptr) continue;
-        for (const Origin& origin : member->origins) by_first_id.emplace(origin.id, member);
+        for (const Origin& origin : member->origins) by_first_id.emplace_back(origin.id, member);
     }
+    std::ranges::stable_sort(by_first_id, {}, &Holder::first);
     std::vector<OpenMatch> open;
     std::map<const MatchMember*, std::size_t> claims;
     for (MatchMember* base : of_world_.base) {
         if (base->despawned || base->group->*in_side(side) != nullptr) continue;
-        Entities ids{base->id};
-        for (const Origin& origin : base->origins) ids.push_back(origin.id);
         std::vector<MatchMember*> candidates;
-        for (const Entity id : ids) {
-            for (auto [at, end] = by_first_id.equal_range(id); at != end; ++at) {
+        const auto add_holders = [&](Entity id) {
+            for (auto at = std::ranges::lower_bound(by_first_id, id, {}, &Holder::first);
+                 at != by_first_id.end() && at->first == id; ++at) {
                 MatchMember* other = at->second;
                 if ((base->was_found() || other->was_found()) && can_join(*base, *other) &&
                     std::ranges::find(candidates, other) == candidates.end()) {
@@ -190,6 +191,10 @@ std::vector<OpenMatch> Matching::open_matches(Side side) const {
                     ++claims[other];
                 }
             }
+        };
+        add_holders(base->id);
+        for (const Origin& origin : base->origins) {
+            if (origin.id != base->id) add_holders(origin.id);
         }
         if (!candidates.empty()) open.push_back({base, std::move(candidates)});
     }

@@ -2,7 +2,7 @@
 // the game, the ids, the schema, who is despawned, the values and pairs, and last the layout.
 #include <stele/merge.hpp>
 
-#include "base/attempt.hpp"
+#include "base/parallel.hpp"
 #include "transform/diff/keys.hpp"
 #include "transform/merge/identity.hpp"
 #include "transform/merge/steps.hpp"
@@ -27,6 +27,15 @@ std::optional<Side> only_changed_side(const Three<Snapshot>& worlds) {
 
 Snapshot whole_side(const Three<Snapshot>& worlds, Side side) {
     return worlds[side].with_metadata(worlds.ours.metadata());
+}
+
+/// From the base to ours, and to theirs.
+std::array<Diff, 2> changes_of_sides(const Three<Snapshot>& worlds, Threads threads) {
+    std::array<std::optional<Diff>, 2> diffs;
+    for_each_job(diffs.size(), threads, [&](std::size_t i) {
+        diffs[i] = diff(worlds.base, i == 0 ? worlds.ours : worlds.theirs);
+    });
+    return {std::move(*diffs[0]), std::move(*diffs[1])};
 }
 
 Result<Snapshot> write_merged(MergeState& state, const std::array<Diff, 2>& diffs) {
@@ -55,22 +64,22 @@ Result<Merge> merge_worlds(Three<Snapshot> worlds, const MergeOptions& options) 
     STELE_LET(const std::set<Entity> shared, match_entities(worlds, options, conflicts));
     if (!only) only = only_changed_side(worlds);
     if (only) {
-        return conflicts.finish(with_merged_origins(whole_side(worlds, *only), worlds, options));
+        const auto stays = [&](Entity entity) { return worlds[*only].alive(entity); };
+        return conflicts.finish(
+            with_merged_origins(whole_side(worlds, *only), stays, worlds, options));
     }
     STELE_LET(const MergedSchema types, MergedSchema::of(worlds, options.limits, conflicts));
     STELE_TRY(separate_spawns(worlds, types.schema(), shared, conflicts));
-    const auto compare = [&] {
-        return std::array{diff(worlds.base, worlds.ours), diff(worlds.base, worlds.theirs)};
-    };
-    std::array<Diff, 2> diffs = compare();
+    std::array<Diff, 2> diffs = changes_of_sides(worlds, {options.threads});
     std::map<Entity, Side> spared = decide_despawns(diffs, conflicts);
     STELE_LET(const bool renumbered, make_room(worlds, spared, conflicts));
-    if (renumbered) diffs = compare();
+    if (renumbered) diffs = changes_of_sides(worlds, {options.threads});
 
     MergeState state{worlds, types, spared, conflicts, Editor(worlds.ours, options.limits)};
     const Result<Snapshot> merged = write_merged(state, diffs);
     if (!merged) return merged.error().within("the merged world");
-    return conflicts.finish(with_merged_origins(*merged, worlds, options));
+    const auto stays = [&](Entity entity) { return state.stays(entity); };
+    return conflicts.finish(with_merged_origins(*merged, stays, worlds, options));
 }
 
 } // namespace

@@ -8,7 +8,7 @@ namespace {
 
 /// What a merge of the same branch has to recognise later: the entities that only theirs has or
 /// that it has spawned afresh, and any whose id another entity has had too.
-Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) {
+Entities worth_recording(FunctionRef<bool(Entity)> stays, const Three<Snapshot>& worlds) {
     const Origins& ours = *carried_origins(worlds.ours);
     const Origins& theirs = *carried_origins(worlds.theirs);
     Entities found;
@@ -32,7 +32,7 @@ Entities worth_recording(const Snapshot& merged, const Three<Snapshot>& worlds) 
                             }
                         }
                     });
-    std::erase_if(found, [&](Entity id) { return !merged.alive(id) || !worlds.theirs.alive(id); });
+    std::erase_if(found, [&](Entity id) { return !stays(id) || !worlds.theirs.alive(id); });
     std::ranges::sort(found);
     found.erase(std::unique(found.begin(), found.end()), found.end());
     return found;
@@ -73,12 +73,12 @@ Result<void> renumber_with_origins(Snapshot& world, const IdMap& ids) {
     return {};
 }
 
-Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worlds,
-                             const MergeOptions& options) {
+Snapshot with_merged_origins(const Snapshot& merged, FunctionRef<bool(Entity)> stays,
+                             const Three<Snapshot>& worlds, const MergeOptions& options) {
     const Origins& ours = *carried_origins(worlds.ours);
     const Origins& theirs = *carried_origins(worlds.theirs);
     Origins all = ours;
-    for (const Entity id : worth_recording(merged, worlds)) {
+    for (const Entity id : worth_recording(stays, worlds)) {
         const bool in_ours = worlds.ours.alive(id);
         if (in_ours && !options.keys.empty()) continue;
         const OriginList own = in_ours ? ours.of(id) : OriginList();
@@ -91,7 +91,7 @@ Snapshot with_merged_origins(const Snapshot& merged, const Three<Snapshot>& worl
         for (const Origin& origin : other) all.entries.push_back({id, origin});
     }
     for (const auto& [id, origin, despawned] : theirs.entries) {
-        if (despawned || (!origin.spawned && !merged.alive(id) && options.keys.empty())) {
+        if (despawned || (!origin.spawned && !stays(id) && options.keys.empty())) {
             all.entries.push_back({id, origin, true});
         }
     }
