@@ -267,13 +267,21 @@ class Restore {
 
     void set_locations(const TableRewrite& rewrite) {
         Locations& locations = rewrite.aspect->locations;
-        each_row(rewrite, [&](Entity entity, std::uint32_t row) {
-            if (entity.index() >= locations.size()) {
-                locations.grow_to(std::size_t{highest_index_} + 1);
+        const LiveTable& table = *rewrite.table;
+        const std::uint32_t id = table.id;
+        for (const std::uint32_t range : rewrite.columns[0].ranges) {
+            const std::size_t count = rows_in_range(table.size, range);
+            if (count == 0) break;
+            const auto entities = table.all_entities().subspan(range * page_rows, count);
+            auto row = static_cast<std::uint32_t>(range * page_rows);
+            for (const Entity entity : entities) {
+                if (entity.index() >= locations.size()) {
+                    locations.grow_to(std::size_t{highest_index_} + 1);
+                }
+                locations.set(entity.index(), entity.generation(), {id, row++});
             }
-            locations.set(entity.index(), entity.generation(), {rewrite.table->id, row});
-            if (rewrite.aspect == core_.main) core_.storage.slots.mark_used(entity.index());
-        });
+            if (rewrite.aspect == core_.main) core_.storage.slots.mark_used(entities);
+        }
     }
 
     Core& core_;

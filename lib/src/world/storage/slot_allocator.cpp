@@ -119,13 +119,28 @@ void SlotAllocator::extend(std::uint32_t highest_index) {
     }
 }
 
-void SlotAllocator::mark_used(std::uint32_t index) {
-    const std::size_t word = index / 64;
-    const std::uint64_t bit = std::uint64_t{1} << (index % 64);
-    if (word >= free_.size() || (free_[word] & bit) == 0) return;
-    free_[word] ^= bit;
+std::uint64_t SlotAllocator::clear_free(std::size_t word, std::uint64_t bits) {
+    const std::uint64_t cleared = word < free_.size() ? free_[word] & bits : 0;
+    if (cleared == 0) return 0;
+    free_[word] ^= cleared;
     if (free_[word] == 0) summary_[word / 64] &= ~(std::uint64_t{1} << (word % 64));
-    --free_count_;
+    return cleared;
+}
+
+void SlotAllocator::mark_used(std::uint32_t index) {
+    if (clear_free(index / 64, std::uint64_t{1} << (index % 64)) != 0) --free_count_;
+}
+
+void SlotAllocator::mark_used(std::span<const Entity> entities) {
+    // Neighbouring rows mostly have neighbouring slots, so a word is written once for several.
+    for (auto next = entities.begin(); next != entities.end();) {
+        const std::size_t word = next->index() / 64;
+        std::uint64_t bits = 0;
+        for (; next != entities.end() && next->index() / 64 == word; ++next) {
+            bits |= std::uint64_t{1} << (next->index() % 64);
+        }
+        free_count_ -= static_cast<std::size_t>(std::popcount(clear_free(word, bits)));
+    }
 }
 
 void SlotAllocator::restore(const Column& wanted) {

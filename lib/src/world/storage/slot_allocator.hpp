@@ -47,11 +47,14 @@ class SlotAllocator {
         locations_.set(index, 0);
         set_free(index, true);
     }
-    void mark_used(std::uint32_t index);
+    void mark_used(std::span<const Entity> entities);
     void restore(const Column& wanted);
 
   private:
     Entity reuse();
+    void mark_used(std::uint32_t index);
+    /// Clears these bits in a word of `free_`, and returns those that were set.
+    std::uint64_t clear_free(std::size_t word, std::uint64_t bits);
     void set_free(std::uint32_t index, bool free);
 
     Locations& locations_;
