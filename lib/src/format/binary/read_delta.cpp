@@ -1,11 +1,11 @@
 #include "format/binary/delta.hpp"
 #include "format/binary/wire.hpp"
+#include "format/binary/xor_runs.hpp"
 #include "snapshot/pages/shifted_rows.hpp"
 #include "snapshot/validate/validate.hpp"
 
 #include <stele/text.hpp>
 
-#include <array>
 #include <iterator>
 
 namespace stele::detail {
@@ -50,6 +50,7 @@ class DeltaReader {
                 base = base.subspan(1);
             }
         }
+        runs_.finish();
         keep(base.size());
         sections = std::move(out);
         return in_.require(in_.at_end() && pages_.empty());
@@ -213,33 +214,16 @@ class DeltaReader {
             std::memset(to, 0, size);
             xor_page(to, row_bytes, size, *old);
         }
-        xor_runs(to, size);
+        runs_.read(in_, {to, size});
         return page;
-    }
-
-    /// The page is seldom in the cache, so the memory of several runs is asked for at once.
-    void xor_runs(std::byte* to, std::size_t size) {
-        std::array<std::pair<std::byte*, ByteView>, 16> runs;
-        std::size_t waiting = 0;
-        const auto apply = [&] {
-            for (auto [place, changes] : std::span(runs).first(std::exchange(waiting, 0))) {
-                for (const std::byte change : changes) *place++ ^= change;
-            }
-        };
-        std::size_t at = 0;
-        while (const std::size_t length = in_.number(size - at)) {
-            at += in_.number(size - at - length);
-            STELE_DETAIL_PREFETCH(to + at);
-            runs[waiting++] = {to + at, in_.bytes(length)};
-            at += length;
-            if (waiting == runs.size()) apply();
-        }
-        apply();
     }
 
     std::span<const SchemaEntry> types_;
     WireReader in_;
     std::span<PageRef> pages_;
+    /// A page that they change is new or has no other owner, so this delta neither reads it again
+    /// nor frees it.
+    XorRuns runs_;
     std::vector<PendingColumnRef> borrowed_;
     std::uint64_t max_bytes_;
     std::uint64_t room_;

@@ -45,6 +45,18 @@ class WireReader {
         return 0;
     }
 
+    /// The same, with no branch between numbers of one byte and of two.
+    STELE_DETAIL_INLINE std::size_t short_number(std::uint64_t most) {
+        const std::uint32_t two = rest_.size() < 2 ? 0x8080U : load_as<std::uint16_t>(rest_.data());
+        if ((two & 0x8080) == 0x8080) [[unlikely]] {
+            return number(most);
+        }
+        const std::uint32_t more = two >> 7 & 1;
+        const std::size_t value = (two & 0x7F) | ((two >> 8 << 7) & (0U - more));
+        rest_ = rest_.subspan(1 + more);
+        return require(value <= most) ? value : 0;
+    }
+
     /// Of things that take a byte or more each.
     std::size_t count() { return number(rest_.size()); }
 
