@@ -30,7 +30,7 @@ declare -A public=(
     [format]="codec diff"
     [transform]="condition evolution extract merge migration patch show"
     [world]="batch commands convert events index lock outcome pair_lists pair_to query reader relation shared_relation
-        snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts
+        snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts detail/run_pairs
         sorted_query detail/raw_event detail/sort_keys detail/storage detail/locations detail/type_columns accessor"
     [store]="file_system pending save_slots store"
     [journal]="journal journal_cursor questions replay salvage"

@@ -131,7 +131,7 @@ Rows pair_rows() {
     };
     const Calls singly = Calls::one_at_a_time;
     const Calls together = Calls::one_for_all;
-    const char* own = "likes";
+    const char* own = stele::own_aspect;
     return {
         {"Add pairs", "EnTT", 0.9, with(add_pairs, singly, "")},
         {"Add pairs, own aspect", "EnTT", 0.9, with(add_pairs, singly, own)},

@@ -201,7 +201,10 @@ class Sources {
 
     [[nodiscard]] Iterator begin() const;
     [[nodiscard]] Iterator end() const { return {}; }
-    [[nodiscard]] std::size_t size() const { return view_.sources(target_).size; }
+    [[nodiscard]] std::size_t size() const {
+        return view_.by_source->changes() == first_changes_ ? first_size_
+                                                            : view_.sources(target_).size;
+    }
     [[nodiscard]] bool empty() const { return size() == 0; }
     /// Null when there is none.
     [[nodiscard]] Entity front() const { return *begin(); }
@@ -213,11 +216,14 @@ class Sources {
   private:
     friend class RelationView;
     Sources(const detail::LiveRelation* relation, detail::PairView view, Entity target)
-        : relation_(relation), view_(view), target_(target), first_size_(size()) {}
+        : relation_(relation), view_(view), target_(target), first_size_(view.sources(target).size),
+          first_changes_(view.by_source->changes()) {}
     const detail::LiveRelation* relation_;
     detail::PairView view_;
     Entity target_;
+    // As they were when this range was made.
     std::size_t first_size_;
+    std::uint64_t first_changes_;
 };
 
 } // namespace stele

@@ -3,6 +3,7 @@
 #include <stele/batch.hpp>
 #include <stele/detail/cursor.hpp>
 #include <stele/detail/pair_storage.hpp>
+#include <stele/detail/run_pairs.hpp>
 #include <stele/sorted_query.hpp>
 
 #include <iterator>
@@ -357,40 +358,34 @@ template <bool Writable, class... Ts> class BasicQuery {
         [[maybe_unused]] const std::array<const detail::TypeData*, sizeof...(Us)> theirs{
             &type<Us>(Role::component)...};
         detail::TypeData& relation = type<R>(Role::relation);
-        const detail::TargetArrays& lists = *detail::view_of(relation).by_source;
-        std::array<Entity, 4> room;
-        const std::span<const Entity> named = filter_.targets_of(relation, room);
+        detail::RunPairs pairs(filter_, relation);
 
-        const auto visit_source = [&](const Entity source, [[maybe_unused]] std::size_t row,
-                                      const Cursor<Ts>&... columns) {
-            const detail::PairList list = lists.list(source.index());
-            for (std::size_t i = 0; i < (named.empty() ? list.size : named.size()); ++i) {
-                const std::size_t at =
-                    named.empty() ? i : detail::position_of(relation, source, named[i]);
-                const Entity target = list.targets[at];
+        const auto visit_some = [&](const detail::Run& run, const Cursor<Ts>... columns) {
+            const Entity* sources = run.entities();
+            for (const detail::RunPairs::Listed& pair : pairs.next(run)) {
+                const Entity source = sources[pair.row];
+                const Entity target = pair.target;
                 [[maybe_unused]] const std::array<detail::Location, sizeof...(Us)> places{
                     theirs[J]->aspect->find(target)...};
                 if (!(Cursor<Us>::serves(*theirs[J], places[J]) && ...)) continue;
                 if constexpr (tag) {
-                    visit(Entity(source), Entity(target), columns[row]...,
+                    visit(Entity(source), Entity(target), columns[pair.row]...,
                           Cursor<Us>::of(*theirs[J], target, places[J])...);
                 } else {
                     if constexpr (!std::is_const_v<Payload>) {
                         detail::begin_edit(*filter_.world, relation, source, target);
                     }
-                    visit(Entity(source), Entity(target),
-                          reinterpret_cast<Payload*>(list.payloads)[at], columns[row]...,
-                          Cursor<Us>::of(*theirs[J], target, places[J])...);
+                    visit(Entity(source), Entity(target), *reinterpret_cast<Payload*>(pair.payload),
+                          columns[pair.row]..., Cursor<Us>::of(*theirs[J], target, places[J])...);
                 }
             }
         };
         detail::Scan scan(with_relation<R>().filter_, key_writes(detail::KeyWrites::by_row));
         for (detail::Run run; scan.next(run);) {
             with_cursors(run, Indices{}, [&](const Cursor<Ts>&... columns) {
-                const Entity* sources = run.entities();
-                for (std::size_t row = 0, rows = run.count; row < rows; ++row) {
-                    visit_source(sources[row], row, columns...);
-                }
+                do {
+                    visit_some(run, columns...);
+                } while (pairs.more());
             });
         }
     }

@@ -51,7 +51,8 @@ class SourceEnds {
         return words_.get<std::uint32_t>(target);
     }
     [[nodiscard]] STELE_DETAIL_INLINE SourceList expanded(std::uint32_t held) const {
-        return held >= pooled ? lists_[held - pooled] : SourceList{held, held, held != 0 ? 1U : 0U};
+        if (held == 0) return {};
+        return held >= pooled ? lists_[held - pooled] : SourceList{held, held, 1};
     }
 
     SparseRecords words_{sizeof(std::uint32_t)};
@@ -149,16 +150,11 @@ struct PairView {
         return main->find(source).table != 0 ? by_source->list(source.index()) : PairList{};
     }
     [[nodiscard]] STELE_DETAIL_INLINE SourceList sources(Entity target) const {
-        return by_target->any(target.index()) && main->find(target).table != 0
-                   ? by_target->get(target.index())
-                   : SourceList{};
+        const SourceList list = by_target->get(target.index());
+        return list.size != 0 && main->find(target).table != 0 ? list : SourceList{};
     }
 };
 
-/// Its lists are settled.
-PairView view_of(const TypeData& relation);
-/// Among the source's pairs, of which it must be one.
-std::uint32_t position_of(const TypeData& relation, Entity source, Entity target);
 /// A payload is about to be handed out for writing. A `UsageError` if it cannot be just now.
 void begin_edit(WorldData& world, TypeData& relation, Entity source, Entity target);
 

@@ -42,7 +42,7 @@ class SparseRecords {
         if (index / page_rows < ranges_[0].size()) [[likely]] {
             std::byte* range = ranges_[0][index / page_rows];
             if (is_array(range)) [[likely]] {
-                return in_array<T, Whole>(range, index);
+                return element<T, Whole>(range, index);
             }
             if (range == nullptr) return nullptr;
         } else if (index < Entity::first_local_index) {
@@ -56,18 +56,22 @@ class SparseRecords {
         if (index < Entity::first_local_index) [[likely]] {
             std::byte* range = ranges_[0][index / page_rows];
             if (is_array(range)) [[likely]] {
-                return *in_array<T, Whole>(range, index);
+                return *element<T, Whole>(range, index);
             }
         }
         return *reinterpret_cast<T*>(search(index));
     }
+    /// Null unless it is a saved entity's slot, in a range that has an array.
+    template <class T, bool Whole = true>
+    [[nodiscard]] STELE_DETAIL_INLINE T* in_array(std::uint32_t index) const {
+        if (index / page_rows >= ranges_[0].size()) return nullptr;
+        std::byte* range = ranges_[0][index / page_rows];
+        return is_array(range) ? element<T, Whole>(range, index) : nullptr;
+    }
     /// If the slot had no record, those of other slots may move.
     template <class T, bool Whole = true> STELE_DETAIL_INLINE T& make(std::uint32_t index) {
-        if (index / page_rows < ranges_[0].size()) [[likely]] {
-            std::byte* range = ranges_[0][index / page_rows];
-            if (is_array(range)) [[likely]] {
-                return *in_array<T, Whole>(range, index);
-            }
+        if (T* record = in_array<T, Whole>(index)) [[likely]] {
+            return *record;
         }
         return *reinterpret_cast<T*>(insert(index));
     }
@@ -78,7 +82,7 @@ class SparseRecords {
     STELE_DETAIL_INLINE void prefetch(std::uint32_t index) const {
         if (index / page_rows >= ranges_[0].size()) return;
         std::byte* range = ranges_[0][index / page_rows];
-        STELE_DETAIL_PREFETCH(is_array(range) ? (in_array<std::byte, false>(range, index)) : range);
+        STELE_DETAIL_PREFETCH(is_array(range) ? (element<std::byte, false>(range, index)) : range);
     }
 
     /// No saved entity's index from here up has a record.
@@ -114,7 +118,7 @@ class SparseRecords {
         return (reinterpret_cast<std::uintptr_t>(range) & 1) != 0;
     }
     template <class T, bool Whole>
-    STELE_DETAIL_INLINE T* in_array(std::byte* range, std::uint32_t index) const {
+    STELE_DETAIL_INLINE T* element(std::byte* range, std::uint32_t index) const {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): a record may be a pointer
         return reinterpret_cast<T*>(range - 1 + index % page_rows * (Whole ? sizeof(T) : size_));
     }

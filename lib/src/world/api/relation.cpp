@@ -42,12 +42,6 @@ void climb(const LiveRelation& relation, std::string_view call, Entity entity, c
     }
 }
 
-/// Not if the changes are queued, nor in a world that fits the processor's cache.
-bool worth_prefetching(const PairWriter& writer) {
-    return writer.buffer == nullptr && commands_of(*writer.world).runs_at_once() &&
-           writer.world->main->locations.size() > 50'000;
-}
-
 } // namespace
 
 RelationView::RelationView(WorldData& world, TypeData& type)
@@ -149,47 +143,7 @@ bool PairWriter::set_field(Entity source, Entity target, std::string_view path,
     return true;
 }
 
-Outcome PairWriter::add(Entity source, Entity target, const void* payload) const {
-    return put({source, target}, payload);
-}
-
-std::size_t PairWriter::add_many(const PairArray& pairs) const {
-    relation->require_payload(pairs.payload != nullptr, "add", *pairs.source);
-    const auto member = [&](const void* first, std::size_t i) {
-        return static_cast<const std::byte*>(first) + i * pairs.stride;
-    };
-    const auto ends_at = [&](std::size_t i) {
-        return PairEnds{load_as<Entity>(member(pairs.source, i)),
-                        load_as<Entity>(member(pairs.target, i))};
-    };
-    std::size_t added = 0;
-    std::array<PairEnds, LiveRelation::prefetch_batch> batch;
-    for (std::size_t first = 0; first < pairs.size; first += batch.size()) {
-        const std::size_t count = std::min(batch.size(), pairs.size - first);
-        for (std::size_t i = 0; i < count; ++i) batch[i] = ends_at(first + i);
-        if (worth_prefetching(*this)) relation->prefetch({batch.data(), count}, true);
-        for (std::size_t i = 0; i < count; ++i) {
-            const void* payload =
-                pairs.payload == nullptr ? nullptr : member(pairs.payload, first + i);
-            added += add(batch[i].source, batch[i].target, payload) ? 1U : 0U;
-        }
-    }
-    return added;
-}
-
-std::size_t PairWriter::remove_many(std::span<const PairEnds> pairs) const {
-    std::size_t removed = 0;
-    while (!pairs.empty()) {
-        const auto batch = pairs.first(std::min(pairs.size(), LiveRelation::prefetch_batch));
-        if (worth_prefetching(*this)) relation->prefetch(batch, false);
-        for (const auto [source, target] : batch) removed += remove(source, target) ? 1U : 0U;
-        pairs = pairs.subspan(batch.size());
-    }
-    return removed;
-}
-
-STELE_DETAIL_NOINLINE Outcome PairWriter::put(const PairRequest& request,
-                                              const void* payload) const {
+Outcome PairWriter::put(const PairRequest& request, const void* payload) const {
     relation->require_declared();
     const auto [source, target, overwrite, placement] = request;
     CommandRunner& commands = commands_of(*world);
@@ -211,13 +165,6 @@ Outcome PairWriter::put_value(const PairRequest& request, const Value* payload) 
                               request.source);
     if (payload == nullptr) return put(request, nullptr);
     return put(request, relation->from_value(*payload, request.source).data());
-}
-
-Outcome PairWriter::remove(Entity source, Entity target) const {
-    CommandRunner& commands = commands_of(*world);
-    const auto work = [&] { return relation->remove_pair(source, target); };
-    if (buffer == nullptr && commands.runs_at_once()) return Outcome(commands.run_operation(work));
-    return commands.issue({Command::Op::remove, relation, source, target}, buffer).outcome();
 }
 
 std::size_t PairWriter::remove_targets(Entity source) const {

@@ -9,7 +9,13 @@ std::size_t Despawner::despawn(std::span<const Entity> entities) {
     if (!observers_.empty()) {
         for (const Victim& victim : victims_) notify_observers(victim);
     }
-    for (const Victim& victim : victims_) erase(victim.entity);
+    const bool prefetches = victims_.size() > 1 && LiveRelation::worth_prefetching(storage_.main);
+    for (std::span<const Victim> rest = victims_; !rest.empty();) {
+        const auto batch = rest.first(std::min(rest.size(), LiveRelation::prefetch_batch));
+        if (prefetches) prefetch(batch);
+        for (const Victim& victim : batch) erase(victim.entity);
+        rest = rest.subspan(batch.size());
+    }
     return static_cast<std::size_t>(std::ranges::count_if(victims_, [](const Victim& victim) {
         return victim.relation == nullptr || !victim.entity.is_local();
     }));
@@ -41,6 +47,17 @@ void Despawner::notify_observers(const Victim& victim) {
             if (!type->is_relation()) dispatcher_.notify_removal(*type, victim.entity);
         }
     }
+}
+
+void Despawner::prefetch(std::span<const Victim> batch) {
+    RelationMask::Bits mask = 0;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        batch_[i] = batch[i].entity;
+        mask |= types_.masks.of(batch_[i]);
+    }
+    types_.masks.each(mask, [&](const LiveRelation& relation) {
+        relation.prefetch(std::span(batch_).first(batch.size()));
+    });
 }
 
 void Despawner::erase(Entity victim) {

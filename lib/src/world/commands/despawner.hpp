@@ -26,6 +26,7 @@ class Despawner {
     };
     void find_cascades();
     void notify_observers(const Victim& victim);
+    void prefetch(std::span<const Victim> batch);
     void erase(Entity victim);
 
     Storage& storage_;
@@ -34,6 +35,7 @@ class Despawner {
     ObserverDispatcher& dispatcher_;
     /// First in, first out.
     std::vector<Victim> victims_;
+    std::array<Entity, LiveRelation::prefetch_batch> batch_;
     /// All false between despawns.
     SlotArray<bool> found_;
 };

@@ -10,10 +10,6 @@ LiveRelation::LiveRelation(const SchemaEntry& entry, Context world_context, cons
       lists_(options().exclusive, objects.size(), objects.alignment()),
       pages_(make_shape(SectionKind::pairs, {declared})) {}
 
-STELE_DETAIL_INLINE bool LiveRelation::watched() const {
-    return !readers_.empty() || objects.pooled() || observers_.watch(Hook::pair, *this);
-}
-
 STELE_DETAIL_NOINLINE void LiveRelation::report(Happening happening, Entity source, Entity target,
                                                 const std::byte* payload) {
     const EventLog::Entry event{
@@ -92,6 +88,22 @@ STELE_DETAIL_INLINE void LiveRelation::detach(std::uint32_t source, Entity targe
         if (next == 0) list.last = previous;
         --list.size;
     });
+}
+
+STELE_DETAIL_NOINLINE void LiveRelation::link_last(std::uint32_t source, Entity target,
+                                                   Link& link) {
+    attach(source, target, link, 0);
+}
+
+STELE_DETAIL_NOINLINE void LiveRelation::unlink(std::uint32_t source, Entity target, Link link) {
+    detach(source, target, link);
+}
+
+STELE_DETAIL_NOINLINE void LiveRelation::relink(std::uint32_t source, Entity from, Entity to,
+                                                Link& link) {
+    sources_.prefetch_pooled(to.index());
+    detach(source, from, link);
+    attach(source, to, link, 0);
 }
 
 void LiveRelation::add(Entity source, Entity target, const void* payload) {
@@ -209,16 +221,6 @@ void LiveRelation::swap_contents(LiveType& other) {
     swap_pairs(relation_of(other));
     std::swap(pages_, relation_of(other).pages_);
     std::swap(readers_, relation_of(other).readers_);
-}
-
-PairView view_of(const TypeData& relation) {
-    const PairView view = relation_of(relation).view();
-    view.by_source->settle();
-    return view;
-}
-
-std::uint32_t position_of(const TypeData& relation, Entity source, Entity target) {
-    return relation_of(relation).find(source, target).position;
 }
 
 Result<void> LiveRelation::check_targets(Entity source) const {

@@ -100,10 +100,16 @@ class LiveRelation : public LiveType {
     /// Calls `visit(source, payload)` for the pairs in pages that are marked, or in all.
     void each_payload(bool marked_only, FunctionRef<void(Entity, std::byte*)> visit) const;
 
-    /// The most pairs that one `prefetch` takes.
+    /// Not in a world that fits the processor's cache.
+    [[nodiscard]] static bool worth_prefetching(const AspectData& main) {
+        return main.locations.size() > 50'000;
+    }
+    /// The most that one `prefetch` takes.
     static constexpr std::size_t prefetch_batch = 64;
     /// Asks for the memory that adding these pairs will need, or removing them.
     void prefetch(std::span<const PairEnds> batch, bool adding) const;
+    /// The same for despawning these entities.
+    void prefetch(std::span<const Entity> batch) const;
 
     /// Its bit in `RelationMask`, or 0. It notes the pairs that it has already.
     void set_mask_bit(std::uint64_t bit);
@@ -184,10 +190,14 @@ class LiveRelation : public LiveType {
     std::size_t sharers = 0;
 
   private:
+    friend class PairShortcuts;
+
     [[nodiscard]] STELE_DETAIL_INLINE bool alive(Entity entity) const {
         return main_.find(entity).table != no_table;
     }
-    [[nodiscard]] bool watched() const;
+    [[nodiscard]] STELE_DETAIL_INLINE bool watched() const {
+        return !readers_.empty() || objects.pooled() || observers_.watch(Hook::pair, *this);
+    }
     void mark_ends(std::uint32_t source, Entity target, const Link& link);
     /// To the readers, the observers, and the pool of its payloads.
     void report(Happening happening, Entity source, Entity target, const std::byte* payload);
@@ -197,6 +207,10 @@ class LiveRelation : public LiveType {
     void attach(std::uint32_t source, Entity target, Link& link, std::uint32_t next);
     /// Takes a pair out of its target's list, but not out of its source's.
     void detach(std::uint32_t source, Entity target, Link& link);
+    // The same as calls, for `PairShortcuts`. `link` may be a copy when it is only detached.
+    void link_last(std::uint32_t source, Entity target, Link& link);
+    void unlink(std::uint32_t source, Entity target, Link link);
+    void relink(std::uint32_t source, Entity from, Entity to, Link& link);
     void clean_up_sources(Entity target);
     /// Calls `visit(head, payload)` for the pairs of one range of sources, but for those `kept`.
     template <class Visit>

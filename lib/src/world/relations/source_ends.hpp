@@ -33,7 +33,7 @@ class LiveSourceEnds : public SourceEnds {
     }
     /// Takes out a target's only source. Its word is not read, so nothing waits for that memory.
     STELE_DETAIL_INLINE void remove_only(std::uint32_t target, std::uint32_t source) {
-        if (source >= pooled) [[unlikely]] {
+        if (!fits_word(source)) [[unlikely]] {
             return clear(target);
         }
         words_.known<std::uint32_t>(target) = 0;
@@ -41,6 +41,12 @@ class LiveSourceEnds : public SourceEnds {
     STELE_DETAIL_NOINLINE void clear(std::uint32_t target) {
         edit(target, [](SourceList& list) { list = {}; });
     }
+
+    /// Null unless it is quick to reach. 0 stands for no source, and a slot that fits for that one.
+    [[nodiscard]] STELE_DETAIL_INLINE std::uint32_t* word_in_array(std::uint32_t target) const {
+        return words_.in_array<std::uint32_t>(target);
+    }
+    STELE_DETAIL_INLINE static bool fits_word(std::uint32_t source) { return source < pooled; }
 
     /// Each slot that may have sources.
     template <class Visit> void each_index(const Visit& visit) const {
@@ -61,7 +67,7 @@ class LiveSourceEnds : public SourceEnds {
   private:
     STELE_DETAIL_INLINE static bool fits_word(const SourceList& list) {
         return list.size == (list.first != 0 ? 1U : 0U) && list.first == list.last &&
-               list.first < pooled;
+               fits_word(list.first);
     }
     STELE_DETAIL_INLINE std::uint32_t take_list() {
         if (first_spare_ != 0) {

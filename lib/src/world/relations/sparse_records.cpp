@@ -71,7 +71,7 @@ STELE_DETAIL_NOINLINE std::byte* SparseRecords::insert(std::uint32_t index) {
     } else if (range == nullptr || list()->count == list()->capacity) {
         range = with_room(range);
     }
-    if (is_array(range)) return in_array<std::byte, false>(range, index);
+    if (is_array(range)) return element<std::byte, false>(range, index);
 
     std::uint16_t* offsets = list()->offsets();
     const std::size_t at = rank_among(offsets, list()->count, index);

@@ -32,7 +32,12 @@ FoundPair TargetLists::search(std::uint32_t source, Entity target) const {
 }
 
 STELE_DETAIL_NOINLINE Link& TargetLists::search_link(std::uint32_t source, Entity target) const {
-    return *find_in(pairs_in(block(source)), source, target).link;
+    Block* held = block(source);
+    const PairList pairs = pairs_in(held);
+    if (pairs.size > short_list) return pairs.links[find_in_long(held, target)];
+    std::size_t position = 0;
+    while (!same(pairs.targets[position], target)) ++position;
+    return pairs.links[position];
 }
 
 std::size_t TargetLists::block_bytes(std::size_t capacity) const {
@@ -63,8 +68,7 @@ TargetLists::Block* TargetLists::make_block(std::uint32_t least) {
         std::memset(static_cast<std::byte*>(memory) + block_bytes(capacity), 0, index_bytes);
         ++long_blocks_;
     } else {
-        FreeList& spare = spare_[static_cast<std::size_t>(std::countr_zero(capacity))];
-        memory = spare.take(pool_, block_bytes(capacity));
+        memory = spare_for(capacity).take(pool_, block_bytes(capacity));
     }
     return ::new (memory)
         Block{.capacity = capacity, .version = static_cast<std::uint32_t>(changes_ - 1)};
@@ -76,7 +80,7 @@ void TargetLists::release(Block* block) {
         if (may_wait_) follow_block(block, nullptr);
         return AlignedDelete{alignment_}(reinterpret_cast<std::byte*>(block));
     }
-    spare_[static_cast<std::size_t>(std::countr_zero(block->capacity))].give(block);
+    spare_for(block->capacity).give(block);
 }
 
 STELE_DETAIL_NOINLINE TargetLists::Block* TargetLists::grown(Block* old) {

@@ -51,11 +51,7 @@ class TargetLists : public TargetArrays, NonCopyable {
     [[nodiscard]] std::size_t end() const { return records_.end(); }
 
     [[nodiscard]] STELE_DETAIL_INLINE FoundPair find(std::uint32_t source, Entity target) const {
-        return find_in(list(source), source, target);
-    }
-    /// The same, given the source's list.
-    [[nodiscard]] STELE_DETAIL_INLINE FoundPair find_in(const PairList& pairs, std::uint32_t source,
-                                                        Entity target) const {
+        const PairList pairs = list(source);
         std::uint32_t position = 0;
         if (pairs.size > short_list) position = find_in_long(block(source), target);
         while (position != pairs.size && !same(pairs.targets[position], target)) ++position;
@@ -114,7 +110,7 @@ class TargetLists : public TargetArrays, NonCopyable {
         }
         auto*& held = records_.make<Block*>(source);
         if (held == nullptr) {
-            held = make_block(coming != 0 ? coming : payload_size_ <= 16 ? 4 : 2);
+            held = coming != 0 ? make_block(coming) : make_first_block();
         } else if (held->first + held->size == held->capacity) {
             held = grown(held);
         }
@@ -156,13 +152,14 @@ class TargetLists : public TargetArrays, NonCopyable {
     }
 
   private:
+    friend class PairShortcuts;
     friend class TargetArrays;
 
     /// In one comparison, where `==` makes two.
     STELE_DETAIL_INLINE static bool same(Entity a, Entity b) {
         return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
     }
-    void count_change(Block* changed) {
+    STELE_DETAIL_INLINE void count_change(Block* changed) {
         count_change();
         ++changed->version;
     }
@@ -190,6 +187,11 @@ class TargetLists : public TargetArrays, NonCopyable {
     /// Where the arrays of a block end.
     [[nodiscard]] std::size_t block_bytes(std::size_t capacity) const;
     Block* make_block(std::uint32_t least);
+    /// Most lists get a few pairs, and small ones cost little.
+    Block* make_first_block() { return make_block(payload_size_ <= 16 ? 4 : 2); }
+    STELE_DETAIL_INLINE FreeList& spare_for(std::uint32_t capacity) {
+        return spare_[static_cast<std::size_t>(std::countr_zero(capacity))];
+    }
     Block* grown(Block* old);
     void release(Block* block);
     /// Moves `count` pairs within a block's memory, and tells the index.

@@ -14,7 +14,7 @@ class SlotPages {
     /// What the last capture or restore left.
     [[nodiscard]] Column base() const { return column_of(captured_.get()); }
 
-    void touch(std::uint32_t slot) {
+    STELE_DETAIL_INLINE void touch(std::uint32_t slot) {
         const std::size_t range = slot / page_rows;
         if (range < marks_.size() || reach(slot)) marks_[range] = with_write(marks_[range]);
     }
