@@ -94,6 +94,102 @@ TEST_CASE("add_many and remove_many do what the single calls do in a loop", "[wo
     CHECK(changed > 200);
 }
 
+TEST_CASE("an observer that does nothing makes no difference to pairs", "[world]") {
+    // Without one, most changes take a shorter way.
+    using stele::Cleanup;
+    const auto options = GENERATE(values<stele::RelationOptions>(
+        {{},
+         {.ordered = true, .on_target_despawn = Cleanup::ignore},
+         {.exclusive = true},
+         {.exclusive = true, .ordered = true, .on_target_despawn = Cleanup::ignore},
+         {.allow_self = true, .aspect = stele::own_aspect}}));
+    stele::Schema schema;
+    schema.component<Name>("Name").relation<Owes>("Owes", options);
+    World plain(schema);
+    World observed(schema);
+    observed.on_pair<Owes>([](const stele::Event<Owes>&) {});
+    Entities all = plain.spawn_many(1200, Name{"a name that is too long to be short"});
+    (void)observed.spawn_many(1200, Name{"a name that is too long to be short"});
+    std::mt19937 random(3);
+    const auto agree = [&](const auto& change) {
+        return static_cast<bool>(change(plain.relation<Owes>())) ==
+               change(observed.relation<Owes>());
+    };
+    std::size_t disagreements = 0;
+    for (int step = 1; step <= 6000; ++step) {
+        // On both sides of the end of a page.
+        const Entity source = all[step % 50 == 0 ? 1000 : 850 + random() % 350];
+        Entity& seat = all[980 + random() % 90];
+        Entity target = seat;
+        const std::size_t choice = random() % 1000;
+        if (choice < 450) {
+            disagreements +=
+                agree([&](auto owes) { return owes.add(source, target, {step}); }) ? 0U : 1U;
+        } else if (choice < 900) {
+            const stele::Targets old = plain.relation<Owes>().targets(source);
+            if (!old.empty() && choice < (options.exclusive ? 500U : 850U))
+                target = old[random() % old.size()];
+            disagreements +=
+                agree([&](auto owes) { return owes.remove(source, target); }) ? 0U : 1U;
+        } else if (choice < 905) {
+            for (World* world : {&plain, &observed}) {
+                world->despawn(target);
+                // Some seats keep a dead handle.
+                if (const Entity heir = world->spawn(); choice != 900) seat = heir;
+            }
+        } else if (choice < 930) {
+            REQUIRE(plain.snapshot().hash() == observed.snapshot().hash());
+        }
+    }
+    CHECK(disagreements == 0);
+    CHECK(plain.relation<Owes>().size() > 100);
+    plain.check().value();
+}
+
+TEST_CASE("each_pair visits every pair of long lists and long runs, in order", "[world]") {
+    const bool exclusive = GENERATE(false, true);
+    World world(debts({.exclusive = exclusive}));
+    const Entities all = world.spawn_many(200);
+    std::vector<std::int32_t> added;
+    for (std::size_t i = 1; i < all.size(); ++i) {
+        for (std::size_t k = 0; k < (exclusive ? 1 : i % 70 == 0 ? i : 1 + i / 100); ++k) {
+            world.relation<Owes>().add(all[i], all[k],
+                                       {added.emplace_back(static_cast<int>(i * 1000 + k))});
+        }
+    }
+    const auto visited = [&](const auto& query) {
+        std::vector<std::int32_t> found;
+        query.template each_pair<const Owes>([&](Entity source, Entity target, const Owes& debt) {
+            if (&debt == world.relation<Owes>().get(source, target)) found.push_back(debt.coins);
+        });
+        return found;
+    };
+    CHECK(visited(world.query<>()) == added);
+    std::erase_if(added, [](std::int32_t coins) { return coins % 1000 != 0; });
+    CHECK(visited(world.query<>().with_relation<Owes>(all[0])) == added);
+}
+
+TEST_CASE("a cascade in a big world takes every pair of its victims", "[world]") {
+    stele::Schema schema;
+    schema.relation<Owes>("Owes").relation<Knows>("Knows",
+                                                  {.on_target_despawn = stele::Cleanup::cascade});
+    World world(schema);
+    const Entities all = world.spawn_many(51'000);
+    const auto nth = [&](std::size_t i) { return all[i * 100]; };
+    for (std::size_t i = 1; i <= 200; ++i) {
+        world.relation<Knows>().add(nth(i), nth(0));
+        for (std::size_t k = 300; k < 305; ++k) {
+            world.relation<Owes>().add(nth(i), nth(k), {1});
+            world.relation<Owes>().add(nth(k), nth(i), {1});
+        }
+    }
+    world.relation<Owes>().add(nth(300), nth(301), {1});
+    world.despawn(nth(0));
+    CHECK(world.size() == all.size() - 201);
+    CHECK(world.relation<Owes>().size() == 1);
+    world.check().value();
+}
+
 TEST_CASE("a relation reached by name takes many pairs too", "[world]") {
     World world(debts());
     const Entities all = world.spawn_many(3);

@@ -111,7 +111,7 @@ Measured cascade(const Setup& setup) {
         [&](Peer& peer) { peer.destroy_trees(their_roots); });
 }
 
-/// A million slots, and a relation with one pair for each thousand of them.
+/// One pair for each thousand slots. Its memory is only what those pairs add.
 Measured lone_pairs(const Setup& setup) {
     keep_freed_memory(false);
     stele::World world(reference_schema());
@@ -119,8 +119,10 @@ Measured lone_pairs(const Setup& setup) {
     auto likes = world.relation<Likes>();
     likes.add(ids[0], ids[1], {1});
     const double before = resident_bytes();
-    for (std::size_t i = 1000; i < ids.size(); i += 1000) likes.add(ids[i], ids[i - 500], {1});
-    return {resident_bytes() - before};
+    const double taken = time([&] {
+        for (std::size_t i = 1000; i < ids.size(); i += 1000) likes.add(ids[i], ids[i - 500], {1});
+    });
+    return {taken, 0, resident_bytes() - before};
 }
 
 } // namespace
@@ -143,7 +145,7 @@ Rows pair_rows() {
         {"Remove pairs in one call, own aspect", "EnTT", 0.5, with(remove_pairs, together, own)},
         {"Re-parent", "EnTT", 0.67, reparent},
         {"Cascade over half the world", "EnTT", 0.5, cascade},
-        {"Growth: pairs with no other near them", "", 0, lone_pairs, Unit::bytes},
+        {"Growth: pairs with no other near them", "", 0, lone_pairs},
     };
 }
 

@@ -101,7 +101,6 @@ STELE_DETAIL_NOINLINE void LiveRelation::unlink(std::uint32_t source, Entity tar
 
 STELE_DETAIL_NOINLINE void LiveRelation::relink(std::uint32_t source, Entity from, Entity to,
                                                 Link& link) {
-    sources_.prefetch_pooled(to.index());
     detach(source, from, link);
     attach(source, to, link, 0);
 }

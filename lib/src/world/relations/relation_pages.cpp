@@ -243,6 +243,18 @@ void LiveRelation::unload(const Rewrite& rewrite, std::vector<DeferredLink>& def
 void LiveRelation::load(const Range& range, const std::byte* payloads,
                         std::vector<DeferredLink>& deferred) {
     const std::size_t payload_size = objects.size();
+    // Neighbouring pairs often have one target, whose list is then changed once for them all.
+    std::uint32_t target = 0;
+    SourceList joining;
+    const auto join = [&] {
+        if (joining.size == 0) return;
+        sources_.edit(target, [&](SourceList& sources) {
+            sources.size += joining.size;
+            sources.last ^= joining.last;
+            if (joining.first != 0) sources.first = joining.first;
+        });
+        joining = {};
+    };
     for (const Leaf& leaf : range.leaves) {
         const Page& page = *leaf.page;
         const auto row = [rows = page.data.get(), stride = page.stride](std::size_t i) {
@@ -254,7 +266,9 @@ void LiveRelation::load(const Range& range, const std::byte* payloads,
             }
             const auto pair = load_as<PairHead>(row(i));
             const std::uint32_t source = pair.source.index();
-            while (end < page.rows && load_as<Entity>(row(end)) == pair.source) ++end;
+            while (!lists_.exclusive() && end < page.rows &&
+                   load_as<Entity>(row(end)) == pair.source)
+                ++end;
             const FoundPair added = lists_.push(source, pair.target, end - i);
             *added.link = {pair.previous, 0};
             if (bit_ != 0) mark_ends(source, pair.target, *added.link);
@@ -263,19 +277,20 @@ void LiveRelation::load(const Range& range, const std::byte* payloads,
             if (payloads != nullptr) payloads += payload_size;
             if (pair.previous == PairHead::detached) continue;
 
-            sources_.edit(pair.target.index(), [&](SourceList& sources) {
-                ++sources.size;
-                sources.last ^= source ^ pair.previous;
-                if (pair.previous == 0) sources.first = source;
-            });
-            if (pair.previous == 0) continue;
-            if (pair.previous < source && lists_.exclusive()) {
+            if (pair.target.index() != target) join();
+            target = pair.target.index();
+            ++joining.size;
+            joining.last ^= source ^ pair.previous;
+            if (pair.previous == 0) {
+                joining.first = source;
+            } else if (pair.previous < source && lists_.exclusive()) {
                 lists_.link(pair.previous, pair.target).next = source;
             } else {
                 deferred.push_back({pair.previous, pair.target, source});
             }
         }
     }
+    join();
     size_ += range.rows;
 }
 

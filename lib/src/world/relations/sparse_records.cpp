@@ -26,6 +26,9 @@ std::size_t rank_among(const std::uint16_t* offsets, std::size_t count, std::uin
     const auto offset = static_cast<std::uint16_t>(index % page_rows);
     // Slots are often filled in their order.
     if (count == 0 || offsets[count - 1] < offset) return count;
+    // Entities that were spawned together are often alike.
+    const auto guess = static_cast<std::uint16_t>(offset - offsets[0]);
+    if (guess < count && offsets[guess] == offset) return guess;
     std::size_t first = 0;
     for (; count > 1; count -= count / 2) {
         first += offsets[first + count / 2 - 1] < offset ? count / 2 : 0;

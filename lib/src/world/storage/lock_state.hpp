@@ -60,7 +60,7 @@ struct OperationLock : NonCopyable {
     explicit OperationLock(LockState& state) : count(state.count) {
         count.store(LockState::one_internal, std::memory_order_relaxed);
     }
-    ~OperationLock() {
+    STELE_DETAIL_INLINE ~OperationLock() {
         count.store(count.load(std::memory_order_relaxed) - LockState::one_internal,
                     std::memory_order_relaxed);
     }
