@@ -52,8 +52,10 @@ struct Watched {
 
 TEST_CASE("add_many and remove_many do what the single calls do in a loop", "[world]") {
     // The last is big enough for them to prefetch.
-    const auto [options, slots] = GENERATE(table<stele::RelationOptions, std::size_t>(
-        {{{.exclusive = true}, 100}, {{.ordered = true, .allow_self = true}, 100}, {{}, 51'000}}));
+    const auto [options, slots] = GENERATE(
+        table<stele::RelationOptions, std::size_t>({{{.exclusive = true}, 100},
+                                                    {{.ordered = true, .allow_self = true}, 100},
+                                                    {stele::RelationOptions(), 51'000}}));
     Watched singly(options, slots);
     Watched together(options, slots);
     std::mt19937 random(1);

@@ -129,7 +129,7 @@ class KeyTable {
     std::size_t mask_ = 0;
     int shift_ = 0;
     std::size_t used_ = 0;
-    SlotRecords<10> records_;
+    SlotRecords records_;
     // Those that are free keep their memory.
     std::vector<Group> groups_ = std::vector<Group>(1);
     std::vector<std::uint32_t> free_groups_;
