@@ -121,7 +121,7 @@ Measured insert_and_read(const Setup& setup) {
     return compare(setup, ours, plain);
 }
 
-enum class Step : std::uint8_t { snapshot, restore, diff, patch, tick };
+enum class Step : std::uint8_t { snapshot, restore, diff, patch, tick, playback };
 
 /// A source has 100,000 targets at a million. One of its pairs is edited, set, removed or added, in
 /// turn, and the figure is the mean time of the step that follows.
@@ -164,9 +164,17 @@ Row one_pair(const std::string& name, Step step) {
                 });
             }
             timed(Step::tick, [&] { must(journal.record(after)); });
+            if (step == Step::playback) must(journal.record(after));
             before = after;
         }
         timed(Step::tick, [&] { must(journal.flush()); });
+        if (step == Step::playback) {
+            must(journal.flush());
+            stele::JournalCursor cursor = must(journal.cursor(0));
+            for (std::size_t i = 0; i < rounds; ++i) {
+                timed(Step::playback, [&] { require(cursor.next().value(), "a tick is missing"); });
+            }
+        }
         must(journal.close());
         return Measured{total / rounds, 0, peak_bytes()};
     };
@@ -193,7 +201,8 @@ Rows list_rows() {
                  one_pair("restore", Step::restore),
                  one_pair("diff", Step::diff),
                  one_pair("patch", Step::patch),
-                 one_pair("journal tick", Step::tick)});
+                 one_pair("journal tick", Step::tick),
+                 one_pair("playing a tick", Step::playback)});
     return rows;
 }
 

@@ -172,6 +172,23 @@ std::vector<std::size_t> match_leaves(std::span<const Leaf> before, std::span<co
     return matches;
 }
 
+std::array<std::vector<const Leaf*>, 2> unshared_leaves(const Range* before, const Range* after) {
+    const std::span<const Leaf> old = leaves_of(before);
+    const std::vector<std::size_t> matches = match_leaves(old, leaves_of(after));
+    std::array<std::vector<const Leaf*>, 2> own;
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+        if (matches[i] == no_leaf) {
+            own[1].push_back(&after->leaves[i]);
+            continue;
+        }
+        for (; next < matches[i]; ++next) own[0].push_back(&old[next]);
+        ++next;
+    }
+    for (; next < old.size(); ++next) own[0].push_back(&old[next]);
+    return own;
+}
+
 bool is_cut_rightly(const Range& range, const Type& row_type, const Range* known) {
     const PairRows rows(range.leaves);
     const std::vector<std::size_t> ends = right_ends(rows, row_type, leaves_of(known));

@@ -7,6 +7,7 @@
 #include "snapshot/pages/state.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace stele::detail {
@@ -81,6 +82,9 @@ inline constexpr std::size_t no_leaf = SIZE_MAX;
 /// For each leaf of `after`, the position of an equal one in `before`, or `no_leaf`. The positions
 /// ascend. It reads only hashes and sizes.
 std::vector<std::size_t> match_leaves(std::span<const Leaf> before, std::span<const Leaf> after);
+
+/// The leaves of each range that `match_leaves` leaves over. Either may be null.
+std::array<std::vector<const Leaf*>, 2> unshared_leaves(const Range* before, const Range* after);
 
 /// Whether the pages end where `cut` says. Their rows are sound and in order, and `known` is null
 /// or cut rightly. Of the pages that it has too, only a few rows are read.

@@ -1,5 +1,7 @@
 #include "snapshot/validate/graph_tracker.hpp"
 
+#include "snapshot/pages/pair_pages.hpp"
+
 #include <algorithm>
 #include <iterator>
 #include <utility>
@@ -25,6 +27,38 @@ template <class Visit> void each_id_not_in(const Section* from, const Section* t
 
 std::pair<std::uint32_t, Entity> pair_key(const PairHead& pair) {
     return {pair.source.index(), pair.target};
+}
+
+/// The pairs in these leaves, by `pair_key`.
+std::vector<PairHead> sorted_pairs(std::span<const Leaf* const> leaves) {
+    std::vector<PairHead> pairs;
+    for (const Leaf* leaf : leaves) {
+        for (std::size_t i = 0; i < leaf->page->rows; ++i) pairs.push_back(pair_in(*leaf, i));
+    }
+    for (auto first = pairs.begin(), end = first; first != pairs.end(); first = end) {
+        while (end != pairs.end() && end->source.index() == first->source.index()) ++end;
+        if (end - first != 1) std::ranges::sort(first, end, {}, &PairHead::target);
+    }
+    return pairs;
+}
+
+/// The pairs that only one of two ranges has just so, by `pair_key`.
+std::array<std::vector<PairHead>, 2> unshared_pairs(const Range* before, const Range* after) {
+    const auto leaves = unshared_leaves(before, after);
+    const std::vector<PairHead> old = sorted_pairs(leaves[0]);
+    std::array<std::vector<PairHead>, 2> own;
+    auto was = old.begin();
+    for (const PairHead& pair : sorted_pairs(leaves[1])) {
+        while (was != old.end() && pair_key(*was) < pair_key(pair)) own[0].push_back(*was++);
+        if (was != old.end() && was->source == pair.source && was->target == pair.target &&
+            was->previous == pair.previous) {
+            ++was;
+        } else {
+            own[1].push_back(pair);
+        }
+    }
+    own[0].insert(own[0].end(), was, old.end());
+    return own;
 }
 
 } // namespace
@@ -137,48 +171,60 @@ bool GraphTracker::add_row(const Shape& shape, Entity id) {
     return alive(id) && !std::exchange(own.has_row, true);
 }
 
-bool GraphTracker::replace_range(Relation& relation, std::uint32_t index, const Range* range,
-                                 Change& change) {
+bool GraphTracker::replace_range(Relation& relation, std::uint32_t index, const Range* before,
+                                 const Range* after, Change& change) {
+    const auto [gone, come] = unshared_pairs(before, after);
     std::vector<Link>& links = relation.ranges[index];
-    const std::vector<Link> old = std::exchange(links, {});
-    links.reserve(range == nullptr ? 0 : range->rows);
-    each_head<PairHead>(range, [&](const PairHead& pair) { links.push_back({pair}); });
+    const auto key = [](const Link& link) { return pair_key(link.pair); };
+    // Lists the sources of these pairs that have no link.
+    const auto list_absent = [&](std::span<const PairHead> pairs, std::vector<Entity>& out) {
+        Entity last;
+        for (const PairHead& pair : pairs) {
+            if (std::exchange(last, pair.source) == pair.source) continue;
+            const auto found =
+                std::ranges::lower_bound(links, std::pair(last.index(), Entity()), {}, key);
+            if (found == links.end() || found->pair.source != last) out.push_back(last);
+        }
+    };
+    list_absent(come, change.deficit);
 
-    const auto target = [](const Link& link) { return link.pair.target; };
-    std::vector<Entity> sources;
-    for (auto first = links.begin(), end = first; first != links.end(); first = end) {
-        const Entity source = sources.emplace_back(first->pair.source);
-        while (end != links.end() && end->pair.source == source) ++end;
-        // Two generations of one slot would leave the range unsorted.
-        if (end != links.end() && end->pair.source.index() == source.index()) return false;
-        if (end - first == 1) continue;
-        std::ranges::sort(first, end, {}, target);
-        if (relation.options.exclusive) return false;
-        if (std::ranges::adjacent_find(first, end, {}, target) != end) return false;
-    }
-    std::vector<Entity> old_sources;
-    for (const Link& link : old) {
-        if (old_sources.empty() || old_sources.back() != link.pair.source) {
-            old_sources.push_back(link.pair.source);
+    if (!gone.empty()) {
+        auto next = gone.begin();
+        auto kept = std::ranges::lower_bound(links, pair_key(*next), {}, key);
+        for (auto link = kept; link != links.end(); ++link) {
+            if (next != gone.end() && key(*link) == pair_key(*next)) {
+                change.removed.push_back(*link);
+                ++next;
+            } else {
+                *kept++ = *link;
+            }
         }
+        links.erase(kept, links.end());
     }
-    std::ranges::set_difference(old_sources, sources, std::back_inserter(change.surplus));
-    std::ranges::set_difference(sources, old_sources, std::back_inserter(change.deficit));
 
-    auto was = old.begin();
-    for (Link& link : links) {
-        const PairHead& pair = link.pair;
-        while (was != old.end() && pair_key(was->pair) < pair_key(pair)) {
-            change.removed.push_back(*was++);
+    // They are merged in from the back.
+    std::size_t old_end = links.size();
+    links.resize(links.size() + come.size());
+    std::vector<std::size_t> places(come.size());
+    for (std::size_t left = come.size(); left != 0; --left) {
+        for (; old_end != 0 && pair_key(come[left - 1]) < key(links[old_end - 1]); --old_end) {
+            links[old_end + left - 1] = links[old_end - 1];
         }
-        if (was != old.end() && was->pair.source == pair.source &&
-            was->pair.target == pair.target && was->pair.previous == pair.previous) {
-            link = *was++;
-        } else {
-            change.added.push_back(&link);
-        }
+        places[left - 1] = old_end + left - 1;
+        links[places[left - 1]] = {come[left - 1]};
     }
-    change.removed.insert(change.removed.end(), was, old.end());
+    // Neighbours in one slot are of one entity, which may have several targets, and each once.
+    const auto can_adjoin = [&](const PairHead& a, const PairHead& b) {
+        return a.source.index() != b.source.index() ||
+               (a.source == b.source && a.target != b.target && !relation.options.exclusive);
+    };
+    for (const std::size_t place : places) {
+        const PairHead& pair = links[place].pair;
+        if (place != 0 && !can_adjoin(links[place - 1].pair, pair)) return false;
+        if (place + 1 != links.size() && !can_adjoin(pair, links[place + 1].pair)) return false;
+        change.added.push_back(&links[place]);
+    }
+    list_absent(gone, change.surplus);
     if (links.empty()) relation.ranges.erase(index);
     return true;
 }
@@ -186,8 +232,8 @@ bool GraphTracker::replace_range(Relation& relation, std::uint32_t index, const 
 bool GraphTracker::remove_pairs(Relation& relation, Change& change) {
     bool fine = true;
     Column::each_change(change.before, change.after,
-                        [&](std::uint32_t index, const Range*, const Range* range) {
-                            fine = fine && replace_range(relation, index, range, change);
+                        [&](std::uint32_t index, const Range* before, const Range* after) {
+                            fine = fine && replace_range(relation, index, before, after, change);
                         });
     if (!fine) return false;
     for (const Link& link : change.removed) {

@@ -69,8 +69,8 @@ class GraphTracker {
     [[nodiscard]] bool alive(Entity entity) const;
     [[nodiscard]] bool is_past(Entity entity) const;
     bool add_row(const Shape& shape, Entity id);
-    static bool replace_range(Relation& relation, std::uint32_t index, const Range* range,
-                              Change& change);
+    static bool replace_range(Relation& relation, std::uint32_t index, const Range* before,
+                              const Range* after, Change& change);
     bool remove_pairs(Relation& relation, Change& change);
     bool add_pairs(Relation& relation, Change& change);
 

@@ -1,5 +1,6 @@
 #include "snapshot/validate/validator.hpp"
 
+#include "snapshot/pages/pair_pages.hpp"
 #include "snapshot/validate/validate.hpp"
 
 namespace stele::detail {
@@ -20,20 +21,31 @@ std::uint64_t graph_weight(const Shape& shape) {
 /// Counts of the rows that `check_graph` reads.
 struct GraphRows {
     std::uint64_t known = 0;
-    /// In the ranges that differ, on both sides: twice `known` when all do.
+    /// In the ranges or pages of pairs that differ, on both sides: twice `known` when all do.
     std::uint64_t changed = 0;
 };
+
+std::uint64_t changed_rows(const Shape& shape, const Range* from, const Range* to) {
+    if (shape.kind != SectionKind::pairs) {
+        return (from == nullptr ? 0 : from->rows) + (to == nullptr ? 0 : to->rows);
+    }
+    std::uint64_t rows = 0;
+    for (const std::vector<const Leaf*>& side : unshared_leaves(from, to)) {
+        for (const Leaf* leaf : side) rows += leaf->page->rows;
+    }
+    return rows;
+}
 
 GraphRows graph_rows(const State& state, const State& known) {
     GraphRows rows;
     each_section(known, state, [&](const Section* before, const Section* after) {
-        const std::uint64_t weight = graph_weight(*(after == nullptr ? before : after)->shape);
+        const Shape& shape = *(after == nullptr ? before : after)->shape;
+        const std::uint64_t weight = graph_weight(shape);
         if (weight == 0) return;
         if (before != nullptr) rows.known += weight * before->rows();
         Column::each_change(column_of(before), column_of(after),
                             [&](std::uint32_t, const Range* from, const Range* to) {
-                                if (from != nullptr) rows.changed += weight * from->rows;
-                                if (to != nullptr) rows.changed += weight * to->rows;
+                                rows.changed += weight * changed_rows(shape, from, to);
                             });
     });
     return rows;

@@ -11,15 +11,19 @@ constexpr std::size_t steps_to_rank = 16;
 } // namespace
 
 std::uint32_t SourceRanks::List::give_id(std::uint32_t source) {
-    auto id = static_cast<std::uint32_t>(sources.size());
     if (free_ids.empty()) {
-        sources.push_back(source);
-    } else {
-        id = free_ids.back();
-        free_ids.pop_back();
-        sources[id] = source;
+        if (sources.size() * 2 == cells.size()) {
+            cells.assign(std::bit_ceil(std::max(size * 2, cells.size() + 1)), 0);
+            for (std::uint32_t id = 0; id < sources.size(); ++id) index().add(id);
+        }
+        free_ids.push_back(static_cast<std::uint32_t>(sources.size()));
+        sources.emplace_back();
     }
-    return ids[source] = id;
+    const std::uint32_t id = free_ids.back();
+    free_ids.pop_back();
+    sources[id] = {source, 0};
+    index().add(id);
+    return id;
 }
 
 std::uint32_t SourceRanks::at(std::uint32_t target, const SourceList& list, std::size_t rank,
@@ -32,13 +36,12 @@ std::uint32_t SourceRanks::at(std::uint32_t target, const SourceList& list, std:
         known.walked += steps;
         if (!known.order && known.walked > steps_to_rank * list.size) {
             std::vector<std::uint32_t> ids;
-            known.ids.reserve(list.size);
             for (std::uint32_t source = list.first; source != 0; source = step(source, true)) {
                 ids.push_back(known.give_id(source));
             }
             known.order.emplace(ids);
         }
-        if (known.order) return known.sources[known.order->at(rank)];
+        if (known.order) return known.sources[known.order->at(rank)].index();
     }
     std::uint32_t source = forward ? list.first : list.last;
     for (std::size_t i = 0; i < steps; ++i) source = step(source, forward);
@@ -52,7 +55,7 @@ void SourceRanks::note_attached(std::uint32_t target, std::uint32_t source, std:
     ++list.size;
     if (!list.order) return;
     const std::uint32_t id = list.give_id(source);
-    list.order->insert(id, next == 0 ? RankedList::none : list.ids[next]);
+    list.order->insert(id, next == 0 ? RankedList::none : list.id_of(next));
 }
 
 void SourceRanks::note_detached(std::uint32_t target, std::uint32_t source) {
@@ -63,7 +66,9 @@ void SourceRanks::note_detached(std::uint32_t target, std::uint32_t source) {
     if (--list.size <= std::max(short_walk, list.sources.size() / 8)) {
         lists_.erase(found);
     } else if (list.order) {
-        list.order->erase(list.free_ids.emplace_back(list.ids.extract(source).mapped()));
+        const std::uint32_t id = list.free_ids.emplace_back(list.id_of(source));
+        list.index().remove(id);
+        list.order->erase(id);
     }
 }
 

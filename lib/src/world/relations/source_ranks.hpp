@@ -4,6 +4,7 @@
 // From then on it has a `RankedList`, which must be told of every change to it.
 #pragma once
 
+#include "world/relations/pair_index.hpp"
 #include "world/relations/ranked_list.hpp"
 
 #include <stele/detail/function_ref.hpp>
@@ -46,10 +47,15 @@ class SourceRanks {
         std::size_t walked = 0;
         /// Of ids, which stand for sources and are used again.
         std::optional<RankedList> order{};
-        std::unordered_map<std::uint32_t, std::uint32_t> ids{};
-        std::vector<std::uint32_t> sources{};
+        /// By id, with generation 0.
+        std::vector<Entity> sources{};
+        std::vector<std::uint32_t> cells{};
         std::vector<std::uint32_t> free_ids{};
 
+        [[nodiscard]] PairIndex index() { return {cells, sources.data()}; }
+        [[nodiscard]] std::uint32_t id_of(std::uint32_t source) {
+            return index().find({source, 0}) - 1;
+        }
         std::uint32_t give_id(std::uint32_t source);
     };
 
