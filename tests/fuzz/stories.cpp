@@ -139,6 +139,42 @@ Story crowd() {
     return story;
 }
 
+/// A log that is read at one end and grows at the other, which deltas splice.
+Story long_log() {
+    Schema schema;
+    World world(schema.relation<test::Likes>("Likes").reader<test::Likes>("likes"));
+    const std::vector<Entity> all = world.spawn_many(2);
+    const auto write_events = [&](int count) {
+        for (int i = 0; i < count; ++i) {
+            world.relation<test::Likes>().add(all[0], all[1], {static_cast<float>(i)});
+            world.relation<test::Likes>().remove(all[0], all[1]);
+        }
+    };
+    write_events(40);
+    Story story{world.snapshot()};
+    world.reader<test::Likes>("likes").next();
+    write_events(1);
+    story.push_back(world.snapshot());
+    story.push_back(story.front());
+    return story;
+}
+
+/// One source whose pairs fill several pages.
+Story long_list() {
+    Schema schema;
+    World world(schema.relation<test::Queue>("Queue", {.ordered = true}));
+    auto queue = world.relation<test::Queue>();
+    const std::vector<Entity> all = world.spawn_many(1400);
+    for (const Entity target : all) queue.add(all[0], target, {});
+    Story story{world.snapshot()};
+    queue.set(all[0], all[700], {1});
+    queue.remove(all[0], all[5]);
+    story.push_back(world.snapshot());
+    queue.move(all[0], all[1300], {.in_targets = 2});
+    story.push_back(world.snapshot());
+    return story;
+}
+
 std::vector<Story> make_stories() {
     const std::vector<std::string> written = written_worlds();
     const std::string& every_type = written[0];
@@ -158,6 +194,8 @@ std::vector<Story> make_stories() {
         drifting(),
         moving(),
         crowd(),
+        long_log(),
+        long_list(),
         told({recursive, edited(recursive, R"("next": {})", R"("next": {"next": {"n": 3}})"),
               edited(recursive, R"("type": "u8")", R"("type": "i32")")}),
     };
