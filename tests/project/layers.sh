@@ -20,7 +20,7 @@ declare -A part_of=([snapshot/pages/avx2]=snapshot/pages [store/native]=store [v
 # The public headers of each layer. Any of its folders may include them.
 declare -A public=(
     [base]="entity jobs result text version detail/build detail/function_ref detail/hints detail/large detail/memory
-        detail/slot_array detail/sparse_records"
+        detail/slot_array"
     [schema]="adapter fields glm limits paged schema tick type value detail/aggregate detail/bind detail/binding
         detail/bind_adapted detail/bind_listed detail/savable
         detail/class_layout detail/construct detail/containers detail/key_path detail/listing detail/maps
@@ -31,7 +31,8 @@ declare -A public=(
     [transform]="condition evolution extract merge migration patch show"
     [world]="batch commands convert events index lock outcome pair_lists pair_to query reader relation shared_relation
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts detail/run_pairs
-        sorted_query detail/raw_event detail/sort_keys detail/storage detail/locations detail/type_columns accessor"
+        sorted_query detail/raw_event detail/sort_keys detail/storage detail/locations
+        detail/sparse_records detail/type_columns accessor"
     [store]="file_system pending save_slots store"
     [journal]="journal journal_cursor questions replay salvage"
     [sql]="sql"
