@@ -102,8 +102,9 @@ std::size_t PairWriter::remove_many(std::span<const PairEnds> pairs) const {
     while (!pairs.empty()) {
         const auto batch = pairs.first(std::min(pairs.size(), LiveRelation::prefetch_batch));
         if (worth_prefetching(*this)) relation->prefetch(batch, false);
-        for (const auto [source, target] : batch)
+        for (const auto [source, target] : batch) {
             removed += remove_one(*this, source, target) ? 1U : 0U;
+        }
         pairs = pairs.subspan(batch.size());
     }
     return removed;
