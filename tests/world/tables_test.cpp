@@ -54,6 +54,33 @@ TEST_CASE("tables that are left empty are freed, and nobody can tell", "[world]"
     CHECK(world.check());
 }
 
+TEST_CASE("no table is freed under a loop that an observer has begun and left open", "[world]") {
+    World world(with_tags(24));
+    const Entities all = world.spawn_many(10);
+    const auto everyone = world.query<>();
+    std::optional<decltype(everyone.begin())> open;
+    world.on_add("Health", [&](Entity) { open.emplace(everyone.begin()); });
+    std::mt19937 random(1);
+    for (const Entity last : all) {
+        {
+            const stele::Lock lock = world.lock();
+            for (int turn = 0; turn < 400; ++turn) {
+                const Entity entity = all[random() % all.size()];
+                const std::string name = tag(random() % 24);
+                random() % 2 == 0 ? world.add(entity, name) : world.remove(entity, name);
+            }
+            world.add(last, Health{});
+        }
+        const Entities expected = everyone.entities();
+        for (const Entity entity : expected) {
+            REQUIRE(std::get<0>(**open) == entity);
+            ++*open;
+        }
+        CHECK((*open == everyone.end()));
+        open.reset();
+    }
+}
+
 TEST_CASE("a game that keeps using the same tables comes to allocate nothing", "[world]") {
     World world(with_tags(9));
     std::vector<stele::Template> kinds;
@@ -135,6 +162,20 @@ TEST_CASE("a slot works alike at every generation", "[world]") {
         REQUIRE(world.despawn(entity));
         round_trip(world);
     }
+}
+
+template <std::size_t Number> struct Undeclared {};
+
+// The search starts at a place that depends on an address, so it takes many types to meet the
+// resource's.
+TEST_CASE("the search for a component can start at a resource", "[entities]") {
+    struct Weather {};
+    World world(Schema().resource<Weather>("Weather"));
+    const Entity entity = world.spawn();
+    const auto asks = []<std::size_t... Numbers>(std::index_sequence<Numbers...>) {
+        return std::array{&World::has<Undeclared<Numbers>>...};
+    }(std::make_index_sequence<128>());
+    for (const auto has : asks) CHECK_THROWS_AS((world.*has)(entity), stele::UsageError);
 }
 
 TEST_CASE_METHOD(FourEntities, "an accessor answers as its world does", "[entities]") {

@@ -43,6 +43,8 @@ struct AspectData {
 };
 
 struct TypeData {
+    /// Never null, since `find_quickly` reads it before it knows that it has the right type. A
+    /// resource or a reader has the main one.
     AspectData* aspect = nullptr;
     /// A resource has just one, as table 0.
     TypeColumns columns;

@@ -340,7 +340,7 @@ Result<void> restore_world(Core& core, const Snapshot& snapshot, const TypeSet& 
         handover->finish();
         core.indexes.attach();
     }
-    core.storage.tidy();
+    core.storage.tidy(core.commands.lock);
     ++core.commands.restores;
     core.observers.notify_restore();
     return {};

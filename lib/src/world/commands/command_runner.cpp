@@ -160,8 +160,8 @@ STELE_DETAIL_NOINLINE void CommandRunner::flush(bool quietly) {
         queue.clear();
         pending.clear();
         forecast.reset();
-        storage_.tidy();
     }
+    storage_.tidy(lock);
     const std::exception_ptr thrown = std::exchange(dispatcher.failure, nullptr);
     if (thrown && !quietly) std::rethrow_exception(thrown);
 }

@@ -65,7 +65,7 @@ class CommandRunner {
             const OperationLock only(lock);
             result = work();
         }
-        storage_.tidy();
+        storage_.tidy(lock);
         finish();
         return result;
     }

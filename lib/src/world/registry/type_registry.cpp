@@ -24,13 +24,17 @@ LiveType& TypeRegistry::named(Role role, std::string_view name) const {
 }
 
 std::unique_ptr<LiveType> TypeRegistry::make_type(const SchemaEntry& entry) {
+    std::unique_ptr<LiveType> type;
     switch (entry.declaration->role) {
-    case Role::component: return std::make_unique<LiveType>(entry, context_);
+    case Role::component: type = std::make_unique<LiveType>(entry, context_); break;
     case Role::relation:
-        return std::make_unique<LiveRelation>(entry, context_, storage_.main, observers_, masks);
-    case Role::resource: return std::make_unique<LiveResource>(entry, context_);
-    default: return std::make_unique<LiveReader>(entry, context_);
+        type = std::make_unique<LiveRelation>(entry, context_, storage_.main, observers_, masks);
+        break;
+    case Role::resource: type = std::make_unique<LiveResource>(entry, context_); break;
+    default: type = std::make_unique<LiveReader>(entry, context_);
     }
+    type->aspect = &storage_.main;
+    return type;
 }
 
 /// An active or inactive one if it is there, or else a new one. `relation` is that of a reader.

@@ -1,6 +1,7 @@
 // Which entities live, and the tables that hold their rows.
 #pragma once
 
+#include "world/storage/lock_state.hpp"
 #include "world/storage/slot_allocator.hpp"
 
 namespace stele::detail {
@@ -52,9 +53,10 @@ class Storage {
         (entity.is_local() ? local_slots : slots).release(entity);
     }
 
-    /// Frees empty tables if they have piled up. Nothing may hold a table, so no query may run.
-    STELE_DETAIL_INLINE void tidy() {
-        if (untidy_) tidy_aspects();
+    /// Frees empty tables if they have piled up, unless the world is locked: an observer may have
+    /// begun a loop that is still open, and holds them.
+    STELE_DETAIL_INLINE void tidy(const LockState& lock) {
+        if (untidy_ && !lock.locked()) tidy_aspects();
     }
 
     /// That slots, rows and counts agree. `reserved` is how many entities should lack a row so far.
