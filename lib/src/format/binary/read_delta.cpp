@@ -117,6 +117,7 @@ class DeltaReader {
         const ShapeRef shape = pending.shape;
         PendingColumn given;
         column(given, first_step(), 0);
+        runs_.finish();
         if (!in_.require(shape->kind == SectionKind::unread && shape->columns.size() == 1)) return;
         const Type& row = shape->columns[0].row;
         const Column around = checked(given, row);
@@ -221,8 +222,8 @@ class DeltaReader {
     std::span<const SchemaEntry> types_;
     WireReader in_;
     std::span<PageRef> pages_;
-    /// A page that they change is new or has no other owner, so this delta neither reads it again
-    /// nor frees it.
+    /// A page that they change is new or has no other owner, so only a splice reads it again or
+    /// frees it before this delta ends.
     XorRuns runs_;
     std::vector<PendingColumnRef> borrowed_;
     std::uint64_t max_bytes_;
