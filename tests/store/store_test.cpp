@@ -24,23 +24,43 @@ TEST_CASE("the name chooses the form of a save, and the content that of a load",
     }
 }
 
+/// While no file can have more than `room` bytes.
+stele::Result<void> save_within(std::size_t room, const stele::World& world, const fs::path& path,
+                                const stele::FileOptions& options = {}) {
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{room, usual.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tight);
+    stele::Result<void> saved = stele::save(world, path, {}, options);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+    return saved;
+}
+
 TEST_CASE("a save that runs out of room leaves the old file, and nothing else", "[store]") {
     const Folder folder;
     REQUIRE(stele::save(small_world(), folder / "slot"));
     const std::string before = folder.read("slot");
+    const auto check_refused = [&](const stele::Result<void>& saved) {
+        CHECK_THAT(failure(saved), mentions("slot: cannot write: File too large"));
+        CHECK((folder.read("slot") == before));
+        CHECK(folder.names() == Names{"slot"});
+    };
+    check_refused(save_within(100, stele::World(game_schema()), folder / "slot"));
 
-    rlimit usual{};
-    getrlimit(RLIMIT_FSIZE, &usual);
-    const rlimit tight{100, usual.rlim_max};
-    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &tight);
-    const auto saved = stele::save(stele::World(game_schema()), folder / "slot");
-    setrlimit(RLIMIT_FSIZE, &usual);
-    std::signal(SIGXFSZ, handler);
-
-    CHECK_THAT(failure(saved), mentions("slot: cannot write: File too large"));
-    CHECK((folder.read("slot") == before));
-    CHECK(folder.names() == Names{"slot"});
+    // This one has several blocks, and fails in one of them while others are being made.
+    stele::World world(game_schema());
+    for (int i = 0; i < 20; ++i) world.spawn_many(10'000, Position{static_cast<float>(i), 2});
+    const std::size_t size = stele::to_bytes(world)->size();
+    for (const unsigned threads : {1U, 3U}) {
+        for (const std::size_t room : {size * 3 / 4, size - 1}) {
+            CAPTURE(threads, room);
+            check_refused(save_within(room, world, folder / "slot", {.threads = threads}));
+        }
+    }
+    REQUIRE(save_within(size, world, folder / "slot", {.threads = 3}));
+    CHECK(stele::load(folder / "slot")->hash() == world.snapshot().hash());
 }
 
 TEST_CASE("a save follows a link and keeps the file's permissions", "[store]") {

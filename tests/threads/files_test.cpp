@@ -199,11 +199,34 @@ TEST_CASE("loads on several threads can overlap", "[threads]") {
     CHECK(other == snapshot.hash());
 }
 
+TEST_CASE("two threads that save one path leave the whole file of one of them", "[threads]") {
+    const Folder folder;
+    stele::World world(game_schema());
+    world.spawn_many(200'000, Position{1, 2});
+    const stele::Snapshot first = world.snapshot();
+    world.spawn_many(50'000, Velocity{});
+    const stele::Snapshot second = world.snapshot();
+    const auto save = [&](const stele::Snapshot& snapshot) {
+        return stele::save(snapshot, folder / "a.stele",
+                           {.lock_wait = std::chrono::minutes(5), .threads = 2});
+    };
+    stele::Result<void> other;
+    std::thread thread([&] { other = save(second); });
+    const stele::Result<void> own = save(first);
+    thread.join();
+    CHECK(own);
+    CHECK(other);
+    const std::uint64_t hash = stele::load(folder / "a.stele")->hash();
+    CHECK((hash == first.hash() || hash == second.hash()));
+    CHECK(folder.names() == Texts{"a.stele"});
+}
+
 TEST_CASE("a merge gives the same world on any number of threads", "[threads]") {
     stele::World world(game_schema());
     const std::vector<stele::Entity> all = world.spawn_many(3000, Position{}, Name{"unit"});
-    for (std::size_t i = 1; i < all.size(); ++i)
+    for (std::size_t i = 1; i < all.size(); ++i) {
         world.relation<Likes>().add(all[i], all[i / 2], {1});
+    }
     const stele::Snapshot base = world.full_snapshot();
     const auto branch = [&](std::size_t first) {
         world.restore(base).value();

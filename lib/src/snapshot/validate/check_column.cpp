@@ -252,8 +252,9 @@ Problem check_range(std::uint32_t index, const Range& range, const Type& type, K
     KnownValues known(old, type);
     // A range of pairs can have any number of pages, so those that `old` has too are passed over.
     std::vector<std::size_t> matches;
-    if (keying == Keying::by_slot && old != nullptr)
+    if (keying == Keying::by_slot && old != nullptr) {
         matches = match_leaves(old->leaves, range.leaves);
+    }
     const auto passed = [&](std::size_t leaf) {
         return !matches.empty() && matches[leaf] != no_leaf;
     };
