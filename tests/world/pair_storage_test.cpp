@@ -99,7 +99,7 @@ TEST_CASE("add_many and remove_many do what the single calls do in a loop", "[wo
 TEST_CASE("an observer that does nothing makes no difference to pairs", "[world]") {
     // Without one, most changes take a shorter way.
     using stele::Cleanup;
-    const auto options = GENERATE(values<stele::RelationOptions>(
+    const auto options = GENERATE(Catch::Generators::values<stele::RelationOptions>(
         {{},
          {.ordered = true, .on_target_despawn = Cleanup::ignore},
          {.exclusive = true},

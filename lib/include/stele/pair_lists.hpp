@@ -126,7 +126,9 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
     [[nodiscard]] Iterator end() const { return {watched_, offset_ + this->size(), false}; }
     [[nodiscard]] reverse_iterator rbegin() const { return reverse_iterator(end()); }
     [[nodiscard]] reverse_iterator rend() const { return reverse_iterator(begin()); }
-    T& operator[](std::size_t position) const { return begin().operator->()[position]; }
+    T& operator[](std::size_t position) const {
+        return items_of(begin().watched_.list)[offset_ + position];
+    }
     [[nodiscard]] T& front() const { return (*this)[0]; }
     [[nodiscard]] T& back() const { return (*this)[this->size() - 1]; }
 

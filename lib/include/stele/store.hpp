@@ -13,9 +13,9 @@ struct FileOptions {
     FileSystem* file_system = nullptr;
     /// How long to wait for another process that is using the file, before `ErrorCode::busy`.
     std::chrono::milliseconds lock_wait{10'000};
-    /// How many threads compress or decode a binary file, the caller's included; 0 is one for each
-    /// processor. The bytes are the same for any number. The others start when first needed, and
-    /// stay for later calls.
+    /// How many threads compress, decode and check a binary file, the caller's included; 0 is one
+    /// for each processor. The bytes are the same for any number. The others start when first
+    /// needed, and stay for later calls.
     unsigned threads = 1;
     /// If not null, that work runs on this instead. A call that is given a world falls back to
     /// `WorldOptions::jobs`. Slots use neither in the background.

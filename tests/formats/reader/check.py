@@ -19,7 +19,8 @@ from world import index_of
 
 FEATURES = {
     *KINDS, *(f"section {kind}" for kind in range(5)), *(f"form {form}" for form in range(4)), "borrow", "drop", "change",
-    "insert", "splice", "form 3 of another size", "large value", "halved range", "one source on several pages", "tree of height 2",
+    "insert", "splice", "form 3 of another size", "large value", "halved range", "one source on several pages",
+    "tree of height 2",
     "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "list of gaps",
     "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world",
     "large value inside a large value", "table without types", "removed range", "form 2 of another size",

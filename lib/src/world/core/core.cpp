@@ -18,9 +18,7 @@ Core::~Core() {
     indexes.detach();
     observers.clear();
     for (Aspect* aspect : storage.aspects) aspect->clear();
-    for (std::unique_ptr<LiveType>& type : types.all) {
-        if (type != nullptr && type->declared->role == Role::resource) type.reset();
-    }
+    for (LiveResource* resource : types.resources) resource->end_value();
 }
 
 TypeData& WorldData::named_type(Role role, std::string_view name) const {

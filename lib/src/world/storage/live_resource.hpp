@@ -16,8 +16,10 @@ struct LiveResource : LiveType {
         column.touch(0);
         list_column();
     }
-    ~LiveResource() override {
-        if (objects.size() != 0) objects.destroy(column.at(0), 1);
+    ~LiveResource() override { end_value(); }
+    /// For a world that is being destroyed, whose other objects may still look types up.
+    void end_value() {
+        if (!std::exchange(ended_, true) && objects.size() != 0) objects.destroy(column.at(0), 1);
     }
 
     /// A reference to the value stays valid if it can.
@@ -52,6 +54,8 @@ struct LiveResource : LiveType {
         columns.set_limit(1);
         columns.add(0, column);
     }
+
+    bool ended_ = false;
 };
 
 } // namespace stele::detail
