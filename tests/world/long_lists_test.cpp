@@ -383,6 +383,40 @@ TEST_CASE("a change to one of very many targets makes nothing the size of the li
     }
 }
 
+TEST_CASE("a list that was once very long is laid out at the cost of its present size", "[world]") {
+    Hub hub(true, 10'000);
+    while (hub.list.size() > 300) hub.remove(hub.list.size() - 1);
+    for (std::size_t i = 0; i < 40; ++i) {
+        hub.remove(100 + i);
+        hub.move(i, 150);
+    }
+    CHECK(largest_allocation_in([&] { (void)hub.holds.targets(hub.hub); }) < 300 * 32);
+    CHECK(hub.agrees());
+    for (const Entity target : hub.list) REQUIRE(hub.holds.has(hub.hub, target));
+}
+
+TEST_CASE("a patch of every pair of a long list costs in proportion to the list", "[world]") {
+    const auto bytes_to_patch = [](std::size_t length) {
+        stele::Schema schema;
+        schema.relation("To", Type::structure({{"text", TypeKind::string}}));
+        World world(schema);
+        const Entity source = world.spawn();
+        for (const Entity target : world.spawn_many(length)) {
+            world.relation("To").add(source, target, Value::object({{"text", "a"}}));
+        }
+        const Snapshot before = world.snapshot();
+        world.despawn(source);
+        const Snapshot after = world.snapshot();
+        const std::vector<stele::Change> changes = stele::diff(before, after).changes();
+        Snapshot patched;
+        const std::size_t bytes =
+            bytes_allocated_in([&] { patched = stele::patch(before, changes).value(); });
+        CHECK(patched.hash() == after.hash());
+        return bytes;
+    };
+    CHECK(bytes_to_patch(2000) < 12 * bytes_to_patch(200));
+}
+
 TEST_CASE("the diff of a long list whose last pair filled a gap has both whole lists", "[world]") {
     ManyTargets many(false);
     const Snapshot before = many.world.snapshot();

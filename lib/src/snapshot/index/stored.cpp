@@ -73,14 +73,18 @@ Entities targets_in(const Snapshot& snapshot, std::string_view relation, Entity 
     return rows.targets(rows.of(source));
 }
 
-Value payload_in(const Snapshot& snapshot, const Declaration& relation, Entity source,
-                 std::size_t position) {
-    if (!is_flat(relation.type)) {
-        return read_value(relation.type,
-                          payload_of(index_of(snapshot).pairs(relation, source)[position]));
+PayloadReader payloads_in(const Snapshot& snapshot, const Declaration& relation, Entity source) {
+    const Type& type = relation.type;
+    if (!is_flat(type)) {
+        return [&type, cells = index_of(snapshot).pairs(relation, source)](std::size_t position) {
+            return read_value(type, payload_of(cells[position]));
+        };
     }
-    const PairRows rows = rows_around(snapshot, relation.name, source);
-    return read_value(relation.type, payload_of({rows.row(rows.of(source).first + position), {}}));
+    PairRows around = rows_around(snapshot, relation.name, source);
+    const std::size_t first = around.of(source).first;
+    return [&type, first, rows = std::move(around)](std::size_t position) {
+        return read_value(type, payload_of({rows.row(first + position), {}}));
+    };
 }
 
 } // namespace stele::detail

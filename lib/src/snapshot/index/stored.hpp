@@ -3,6 +3,8 @@
 
 #include "snapshot/pages/state.hpp"
 
+#include <functional>
+
 namespace stele::detail {
 
 using Entities = std::vector<Entity>;
@@ -22,8 +24,9 @@ Entities sources_in(const Snapshot& snapshot, std::string_view relation, Entity 
 /// A source's targets, or none if the snapshot has no such relation. It reads no payload.
 Entities targets_in(const Snapshot& snapshot, std::string_view relation, Entity source);
 
-/// Of the pair at a position among a source's, as `Snapshot::pairs` gives it.
-Value payload_in(const Snapshot& snapshot, const Declaration& relation, Entity source,
-                 std::size_t position);
+/// Gives the payload at a position among a source's pairs, as `Snapshot::pairs` does. The snapshot
+/// must outlive it.
+using PayloadReader = std::function<Value(std::size_t position)>;
+PayloadReader payloads_in(const Snapshot& snapshot, const Declaration& relation, Entity source);
 
 } // namespace stele::detail

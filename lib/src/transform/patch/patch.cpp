@@ -259,9 +259,11 @@ class Patcher {
             if (pair.payload) places.push_back(place);
             return {};
         };
+        const PayloadReader old_payload =
+            targets.empty() ? nullptr : payloads_in(world_, *target.from, target.entity);
         for (std::uint32_t place = 0; place < targets.size(); ++place) {
             if (Held* pair = find_held(targets[place])) {
-                pair->payload = payload_in(world_, *target.from, target.entity, place);
+                pair->payload = old_payload(place);
                 STELE_TRY(change_pair(place, *pair));
             } else {
                 places.push_back(place);

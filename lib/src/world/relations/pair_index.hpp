@@ -29,8 +29,6 @@ class PairIndex {
 
     /// The same for a run of targets, whose old and new places may overlap.
     void move(std::uint32_t from, std::uint32_t to, std::uint32_t count) const {
-        // A pass over this many cells costs about as much as finding one.
-        constexpr std::size_t stretch = 32;
         if (count < cells_.size() / stretch) {
             for (std::uint32_t done = 0; done < count; ++done) {
                 const std::uint32_t i = to < from ? done : count - 1 - done;
@@ -46,6 +44,15 @@ class PairIndex {
     }
     /// The targets are about to be those at these distances from the place `first`, in this order.
     void reorder(std::uint32_t first, std::span<const std::uint32_t> order) const {
+        // A list that has shrunk keeps its cells.
+        if (order.size() < cells_.size() / stretch) {
+            std::vector<std::size_t> found(order.size());
+            for (std::size_t i = 0; i < order.size(); ++i) {
+                found[i] = cell_with(first + order[i], first + order[i] + 1);
+            }
+            for (std::uint32_t i = 0; i < order.size(); ++i) cells_[found[i]] = first + i + 1;
+            return;
+        }
         std::vector<std::uint32_t> renamed(cells_.size() / 2 + 1);
         for (std::uint32_t i = 0; i < order.size(); ++i) {
             renamed[first + order[i] + 1] = first + i + 1;
@@ -65,6 +72,9 @@ class PairIndex {
     }
 
   private:
+    /// A pass over this many cells costs about as much as finding one.
+    static constexpr std::size_t stretch = 32;
+
     [[nodiscard]] std::size_t wrapped(std::size_t at) const { return at & (cells_.size() - 1); }
     [[nodiscard]] std::size_t after(std::size_t at) const { return wrapped(at + 1); }
     [[nodiscard]] std::size_t home(Entity target) const {
