@@ -390,7 +390,7 @@ TEST_CASE("a list that was once very long is laid out at the cost of its present
         hub.remove(100 + i);
         hub.move(i, 150);
     }
-    CHECK(largest_allocation_in([&] { (void)hub.holds.targets(hub.hub); }) < 300 * 32);
+    CHECK(largest_allocation_in([&] { (void)hub.holds.targets(hub.hub); }) < std::size_t{300} * 32);
     CHECK(hub.agrees());
     for (const Entity target : hub.list) REQUIRE(hub.holds.has(hub.hub, target));
 }

@@ -129,8 +129,9 @@ TEST_CASE("an observer that does nothing makes no difference to pairs", "[world]
                 agree([&](auto owes) { return owes.add(source, target, {step}); }) ? 0U : 1U;
         } else if (choice < 900) {
             const stele::Targets old = plain.relation<Owes>().targets(source);
-            if (!old.empty() && choice < (options.exclusive ? 500U : 850U))
+            if (!old.empty() && choice < (options.exclusive ? 500U : 850U)) {
                 target = old[random() % old.size()];
+            }
             disagreements +=
                 agree([&](auto owes) { return owes.remove(source, target); }) ? 0U : 1U;
         } else if (choice < 905) {
@@ -232,8 +233,9 @@ TEST_CASE("pairs are found however thickly they lie, and after a restore", "[wor
         for (std::size_t i = 0; i < 3 * most + 50; ++i) {
             const Entity source = all[1 + random() % 2999];
             const Entity target = all[random() % source.index()];
-            if (!expected.contains(source) && owes.add(source, target, {1}))
+            if (!expected.contains(source) && owes.add(source, target, {1})) {
                 expected[source] = target;
+            }
             if (expected.size() <= most) continue;
             const auto old = std::next(expected.begin(), static_cast<int>(random() % most));
             REQUIRE(owes.remove(old->first, old->second));

@@ -107,6 +107,7 @@ Measured insert_and_read(const Setup& setup) {
             std::array<std::uint32_t, 3> rest{};
         };
         std::vector<Pair> list;
+        list.reserve(hub.others.size());
         for (const Entity other : hub.others) list.push_back({other});
         Sample sample;
         sample.amount = time([&] {

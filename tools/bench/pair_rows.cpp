@@ -55,8 +55,9 @@ Measured remove_pairs(const Setup& setup, Calls calls, const std::string& aspect
     const std::vector<Liking> pairs = likings(setup.entities);
     std::vector<stele::PairEnds> all;
     all.reserve(pairs.size());
-    for (const Liking& pair : pairs)
+    for (const Liking& pair : pairs) {
         all.push_back({our_handle(pair.source), our_handle(pair.target)});
+    }
     return change(
         setup, true,
         [&](Ours& ours) {

@@ -179,8 +179,9 @@ template <class R> class Relation : public RelationView {
         static_assert(!tag, "stele: this relation is a tag and has no payload");
         if constexpr (dynamic) {
             std::size_t added = 0;
-            for (const auto& pair : pairs)
+            for (const auto& pair : pairs) {
                 added += add(pair.source, pair.target, pair.payload) ? 1U : 0U;
+            }
             return added;
         } else {
             if (pairs.empty()) return 0;

@@ -106,14 +106,14 @@ template <class T> STELE_DETAIL_INLINE T* object_in_table(const TypeData& type, 
 template <class T>
 STELE_DETAIL_INLINE bool find_quickly(const TypeData& type, bool usable, Entity entity, T*& found) {
     std::byte* const* const by_table = type.columns.objects();
-    const Locations::Packed* const slots = type.aspect->locations.packed();
+    const Locations::Packed* const by_slot = type.aspect->locations.packed();
     const std::size_t count = type.aspect->locations.size();
     const std::uint32_t obstacles = type.pending | (std::is_const_v<T> ? 0 : type.indexed) |
                                     std::uint32_t{!usable} | std::uint32_t{by_table == nullptr};
     if (entity.index() >= (obstacles == 0 ? count : 0)) [[unlikely]] {
         return false;
     }
-    const Locations::Packed& at = slots[entity.index()];
+    const Locations::Packed& at = by_slot[entity.index()];
     found = nullptr;
     if (static_cast<std::uint32_t>(at.generation) != entity.generation()) [[unlikely]] {
         return at.generation >= 0;

@@ -185,7 +185,8 @@ class BlockQueue {
             outcome_ = take_(block);
             if (!outcome_) return false;
             lock.lock();
-            if (++next_ == early_.size() || early_[next_].stored.empty()) return true;
+            ++next_;
+            if (next_ == early_.size() || early_[next_].stored.empty()) return true;
             waiting = std::exchange(early_[next_], {});
         }
     }

@@ -174,8 +174,9 @@ class PairWriter {
         if (!any_affected_) return;
         before_.each_range([&](std::uint32_t index, const Range& range) {
             const auto affected = [&](const Leaf& leaf) { return is_affected(leaf); };
-            if (!ranges_.contains(index) && std::ranges::any_of(range.leaves, affected))
+            if (!ranges_.contains(index) && std::ranges::any_of(range.leaves, affected)) {
                 open(index);
+            }
         });
     }
 

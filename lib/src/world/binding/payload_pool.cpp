@@ -61,7 +61,7 @@ std::shared_ptr<const void> PayloadPool::share(const void* payload) {
     if (kept == nullptr) return nullptr;
     retain(payload);
     return {static_cast<const void*>(kept),
-            [pool = kept->pool->shared_from_this()](const void* copy) { release(&copy); }};
+            [pool = kept->pool->weak_from_this().lock()](const void* copy) { release(&copy); }};
 }
 
 } // namespace stele::detail

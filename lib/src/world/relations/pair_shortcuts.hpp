@@ -30,7 +30,7 @@ class PairShortcuts {
             return Shortcut::none;
         }
         if (lists().exclusive()) return replace(source, target, payload);
-        Block** record = lists().records_.in_array<Block*>(source.index());
+        auto* record = lists().records_.in_array<Block*>(source.index());
         if (record == nullptr) return Shortcut::none;
         Block* block = *record;
         if (block == nullptr) {
@@ -56,7 +56,7 @@ class PairShortcuts {
         std::uint32_t* word = relation_.sources_.word_in_array(target.index());
         STELE_DETAIL_PREFETCH(word);
         if (word == nullptr || lists().exclusive() || !serves(source)) return Shortcut::none;
-        Block** record = lists().records_.in_array<Block*>(source.index());
+        auto* record = lists().records_.in_array<Block*>(source.index());
         Block* block = record == nullptr ? nullptr : *record;
         if (block == nullptr || block->capacity > TargetLists::short_list) return Shortcut::none;
         const std::size_t last = block->first + block->size - 1;

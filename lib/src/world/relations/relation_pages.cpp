@@ -267,8 +267,9 @@ void LiveRelation::load(const Range& range, const std::byte* payloads,
             const auto pair = load_as<PairHead>(row(i));
             const std::uint32_t source = pair.source.index();
             while (!lists_.exclusive() && end < page.rows &&
-                   load_as<Entity>(row(end)) == pair.source)
+                   load_as<Entity>(row(end)) == pair.source) {
                 ++end;
+            }
             const FoundPair added = lists_.push(source, pair.target, end - i);
             *added.link = {pair.previous, 0};
             if (bit_ != 0) mark_ends(source, pair.target, *added.link);

@@ -104,10 +104,13 @@ class Aspect : public AspectData {
     /// Adds or takes away one type.
     STELE_DETAIL_INLINE Location toggle(Entity entity, Location old, LiveType& type) {
         if (LiveTable* set = type.sparse_set) {
-            if (old.table == no_table && can_join(entity, *set))
+            if (old.table == no_table && can_join(entity, *set)) {
                 return {set->id, join(entity, *set)};
-            if (old.table == set->id && can_leave(entity, *set))
-                return leave(entity, *set), Location{};
+            }
+            if (old.table == set->id && can_leave(entity, *set)) {
+                leave(entity, *set);
+                return {};
+            }
         }
         return toggle_in_row(entity, old, type);
     }

@@ -42,8 +42,8 @@ class SpawnCache {
 
     /// It may be that of other components.
     Entry& entry_for(const void* signature) {
-        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(signature);
-        return entries_[address * 0x9E37'79B9'7F4A'7C15 >> 58];
+        const auto address = reinterpret_cast<std::uintptr_t>(signature);
+        return entries_[std::uint64_t{address} * 0x9E37'79B9'7F4A'7C15 >> 58];
     }
 
   private:

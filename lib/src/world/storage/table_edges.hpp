@@ -40,8 +40,9 @@ class TableEdges {
 
     /// Where it is, or else where it would go.
     [[nodiscard]] STELE_DETAIL_INLINE std::size_t place_of(const LiveType& type) const {
-        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(&type);
-        auto at = static_cast<std::size_t>(address * 0x9E37'79B9'7F4A'7C15 >> 32) & mask_;
+        const auto address = reinterpret_cast<std::uintptr_t>(&type);
+        auto at =
+            static_cast<std::size_t>(std::uint64_t{address} * 0x9E37'79B9'7F4A'7C15 >> 32) & mask_;
         while (edges_[at].type != &type && edges_[at].type != nullptr) at = (at + 1) & mask_;
         return at;
     }
