@@ -197,6 +197,28 @@ TEST_CASE_METHOD(FourEntities, "a batch that will fail shows no values, and take
     CHECK(world.get<Health>(a)->hp == 2);
 }
 
+TEST_CASE_METHOD(FourEntities,
+                 "a batch in an observer of a removal shows its values on all that lose it",
+                 "[deferring]") {
+    for (const Entity entity : {a, b}) {
+        world.add(entity, Health{false, 1});
+        world.add<Frozen>(entity);
+    }
+    std::vector<int> seen;
+    world.on_remove<Frozen>([&](Entity entity) {
+        if (entity != a) return;
+        world.query<Health>()
+            .without<Frozen>()
+            .batch()
+            .add(Health{false, 50}, IfPresent::replace)
+            .apply();
+        seen.push_back(world.edit<Health>(b)->hp++);
+    });
+    world.query<Frozen>().batch().remove<Frozen>().apply();
+    CHECK(seen == std::vector{50});
+    CHECK(world.get<Health>(b)->hp == 51);
+}
+
 TEST_CASE("a type that can only be moved is written under a lock like any other", "[deferring]") {
     using Box = std::unique_ptr<int>;
     World world(stele::Schema().component<Box>("Box"));

@@ -91,6 +91,9 @@ std::vector<Entity> MatchForecast::candidates(const Filter& filter) const {
     }
     std::vector<Entity> found = filter.unordered().entities();
     const auto add_changing = [&](const LiveType* type) {
+        if (type != nullptr) {
+            found.insert(found.end(), type->being_removed.begin(), type->being_removed.end());
+        }
         const auto listed = changing_.find(type);
         if (listed == changing_.end()) return;
         found.insert(found.end(), listed->second.begin(), listed->second.end());
