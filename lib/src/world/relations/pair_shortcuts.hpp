@@ -24,6 +24,7 @@ class PairShortcuts {
 
     STELE_DETAIL_INLINE Shortcut add(Entity source, Entity target, const void* payload) const {
         std::uint32_t* word = relation_.sources_.word_in_array(target.index());
+        STELE_DETAIL_PREFETCH(word);
         if (word == nullptr || !serves(source) || !main().has_packed(target) ||
             source.index() == target.index() || relation_.bit_ != 0 || relation_.adds_slowly ||
             relation_.withdrawn) {
@@ -33,10 +34,7 @@ class PairShortcuts {
         auto* record = lists().records_.in_array<Block*>(source.index());
         if (record == nullptr) return Shortcut::none;
         Block* block = *record;
-        if (block == nullptr) {
-            STELE_DETAIL_PREFETCH(word);
-            return Shortcut::moves_row;
-        }
+        if (block == nullptr) return Shortcut::moves_row;
         const std::size_t end = block->first + block->size;
         if (end == block->capacity || block->capacity > TargetLists::short_list ||
             place_of(*block, target) != end) {
