@@ -107,9 +107,18 @@ class ValueReader {
                                                      : misfit(json, to_string(kind));
     }
 
+    /// One beyond 2^53, which is written as a string. A diff's values have no types until a patch
+    /// reads them, so a float that large arrives in this form.
+    static bool is_quoted_integer(Json json) {
+        if (!json.is(Json::Kind::string)) return false;
+        const std::string_view text = json.text();
+        const auto size = parse_all<std::uint64_t>(text.substr(text.starts_with('-') ? 1 : 0));
+        return size && *size > std::uint64_t{1} << 53;
+    }
+
     template <class Real, class Bits> Value real(Json json, std::string_view name) {
         const std::string_view text = json.text();
-        if (!json.is(Json::Kind::number)) {
+        if (!json.is(Json::Kind::number) && !is_quoted_integer(json)) {
             const auto word =
                 json.is(Json::Kind::string) ? parse_word<Real, Bits>(text) : std::nullopt;
             return word ? Value(*word) : mismatch(json, "a number");
