@@ -2,6 +2,8 @@
 #include "merge/sketch.hpp"
 #include "support/random_play.hpp"
 
+#include <cmath>
+
 namespace test::patching {
 
 using stele::ErrorCode;
@@ -139,6 +141,24 @@ TEST_CASE("a patch that could apply to no world is invalid, or past a limit", "[
     CHECK_THAT(failure(patched(R"({"op": "set", "resource": "Clock", "field": "turn", "new": 1})")),
                mentions("needs both its old and its new"));
     CHECK(patched(R"({"op": "spawn", "entity": "99999999v0"})").error().code() == ErrorCode::limit);
+}
+
+TEST_CASE("a diff's JSON applies whatever the size of its floats", "[patch]") {
+    stele::Schema schema;
+    schema.component("Far", stele::Type::structure({{"narrow", stele::TypeKind::f32},
+                                                    {"wide", stele::TypeKind::f64}}));
+    stele::World world(schema);
+    const stele::Entity entity = world.spawn();
+    for (int power = 50; power < 68; ++power) {
+        for (const double factor : {1.0, -1.0, 1.2345678901234567, -1.7654321}) {
+            const Snapshot before = world.snapshot();
+            const double number = std::ldexp(factor, power);
+            world.set(
+                entity, "Far",
+                stele::Value::object({{"narrow", static_cast<float>(number)}, {"wide", number}}));
+            check_both_ways(before, world.snapshot());
+        }
+    }
 }
 
 } // namespace test::patching
