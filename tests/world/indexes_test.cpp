@@ -420,6 +420,28 @@ TEST_CASE_METHOD(Indexed, "an observer finds the entity that it is told of", "[i
     CHECK(found == Entities(4, entity));
 }
 
+TEST_CASE("observers' look-ups agree with get around a value that is set and removed", "[index]") {
+    World world(Schema().component<Cell>("Cell").relation<Marker>("Marker").index<Cell>());
+    const Entities all = world.spawn_many(2);
+    const Entity subject = world.spawn(Cell{1, 1});
+    auto markers = world.relation<Marker>();
+    markers.add(all[0], all[1], {});
+    Entities found;
+    world.on_pair<Marker>([&](const stele::Event<Marker>&) {
+        found.push_back(world.index<Cell>().find(*world.get<Cell>(subject)));
+    });
+    {
+        const stele::Lock lock = world.lock();
+        markers.add(all[1], all[0], {});
+        world.remove<Cell>(subject);
+        world.set(subject, Cell{5, 5});
+        world.remove<Cell>(subject);
+        // This one is made at once, and the first when the lock ends.
+        markers.set(all[0], all[1], {1});
+    }
+    CHECK(found == Entities(2, subject));
+}
+
 TEST_CASE("a component's destructor can look up", "[index]") {
     std::vector<std::size_t> counts;
     World world(Schema().component<Curious>("Curious").index<&Curious::number>());

@@ -192,8 +192,10 @@ void PendingWrites::swap_objects(const Swap& swap) const {
 
 void PendingWrites::undo_swaps() {
     for (; !swaps_.empty(); swaps_.pop_back()) {
-        swap_objects(swaps_.back());
         Entry& entry = entries_[swaps_.back().entry];
+        // An observer is shown the row if a removal is queued after this value.
+        entry.key.type->note_key(entry.key.entity);
+        swap_objects(swaps_.back());
         entry.value = entry.object;
     }
 }
