@@ -204,6 +204,18 @@ TEST_CASE_METHOD(Salvaging, "an interior page or a schema's row costs no tick", 
     }
 }
 
+TEST_CASE_METHOD(Salvaging, "a tick with no sound header is refused, whatever was read before it",
+                 "[journal]") {
+    record_run();
+    REQUIRE(Sql(path)("DELETE FROM headers").empty());
+    REQUIRE(Sql(path)("UPDATE ticks SET data = zeroblob(length(data)) WHERE tick = 0").empty());
+    const Journal journal = reader();
+    const std::string first = failure(journal.info(1));
+    CHECK(first != fine);
+    CHECK(journal.info(7));
+    CHECK(failure(journal.info(1)) == first);
+}
+
 TEST_CASE_METHOD(Salvaging, "a cut file keeps its early ticks, and names the others", "[journal]") {
     record_run();
     folder.write("run", whole.substr(0, whole.size() * 3 / 4));

@@ -27,14 +27,16 @@ Result<const Header*> Player::header(const TickRow& row) {
     const Result<std::uint64_t> stored = header_checksum(database_, row.header);
     if (!failed_with(stored, ErrorCode::damaged)) STELE_TRY(stored);
     const std::uint64_t checksum = (stored ? *stored : 0) + row.header;
-    if (header_ && header_->checksum == checksum) return &header_->header;
+    if (header_ && header_->checksum == checksum && header_->keyframe == row.keyframe) {
+        return &header_->header;
+    }
     STELE_TRY(with_header_of(database_, row, limits(), [&](ByteView data) -> Result<void> {
         STELE_LET(Header read, read_header(data, limits()));
         // Equal schemas stay one object, which makes comparing them free.
         if (header_ && *header_->header.schema == *read.schema) {
             read.schema = header_->header.schema;
         }
-        header_ = {checksum, std::move(read)};
+        header_ = {checksum, row.keyframe, std::move(read)};
         return {};
     }));
     return &header_->header;

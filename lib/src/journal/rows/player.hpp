@@ -50,6 +50,8 @@ class Player {
     };
     struct CachedHeader {
         std::uint64_t checksum = 0;
+        /// The header may be the copy in this tick, which says nothing of another keyframe's.
+        Tick keyframe = 0;
         Header header;
     };
 
