@@ -86,7 +86,8 @@ void check_diff(const Snapshot& before, const Snapshot& after) {
     require(read, "a diff reads back");
     require(read->size() == changes.size(), "a diff keeps all its changes");
     for (const bool reverse : {false, true}) {
-        const auto patched = patch(reverse ? after : before, *read, {.reverse = reverse});
+        const auto patched = patch(reverse ? after : before, *read,
+                                   {.reverse = reverse, .limits = {.max_depth = limits.max_depth}});
         require(patched, "a diff applies");
         require(patched->hash() == (reverse ? before : after).hash(), "a patch reaches the hash");
     }
