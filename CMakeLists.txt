@@ -45,6 +45,10 @@ include(cmake/Flags.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(lib)
+if(STELE_BUILD_EXAMPLES OR STELE_BUILD_TESTS OR STELE_BUILD_BENCH)
+  # The library does not need it. Without it, the example and the tests of stele/entt.hpp are left out.
+  find_path(STELE_ENTT_INCLUDE entt/entt.hpp DOC "The headers of EnTT 3.16")
+endif()
 if(STELE_BUILD_TOOL OR STELE_BUILD_TESTS OR STELE_BUILD_BENCH)
   add_subdirectory(tools/cli)
 endif()

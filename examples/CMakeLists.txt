@@ -18,6 +18,12 @@ if(STELE_GLM_INCLUDE)
   target_include_directories(assets SYSTEM PRIVATE ${STELE_GLM_INCLUDE})
 endif()
 
+if(STELE_ENTT_INCLUDE)
+  list(APPEND examples bees)
+  add_executable(bees bees/main.cpp)
+  target_include_directories(bees SYSTEM PRIVATE ${STELE_ENTT_INCLUDE})
+endif()
+
 foreach(example IN LISTS examples)
   stele_own_flags(${example})
   target_link_libraries(${example} PRIVATE stele::stele)

@@ -60,6 +60,7 @@ function(stele_test_program name)
   else()
     stele_share_unit(values codec diff merge snapshot types world)
   endif()
+  stele_share_unit(bridges bridge entt)
   stele_share_unit(files formats fuzz platform store support threads tool)
   # The tests' time goes into the library, so optimising them would only slow the build.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
@@ -86,10 +87,21 @@ set(folders support types snapshot evolve world rules threads diff codec merge f
 if(UNIX AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND folders store journal tool fuzz)
 endif()
+list(APPEND folders bridge)
+if(STELE_ENTT_INCLUDE)
+  list(APPEND folders entt)
+else()
+  add_test(NAME entt COMMAND ${CMAKE_COMMAND} -E echo "skipped: EnTT 3.16 was not found; set STELE_ENTT_INCLUDE")
+  set_tests_properties(entt PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: ")
+endif()
 stele_test_program(stele_tests ${folders})
 target_sources(stele_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples/hunt/game.cpp)
 target_include_directories(stele_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 add_dependencies(stele_tests stele_cli hunt rpg quickstart assets)
+if(STELE_ENTT_INCLUDE)
+  target_include_directories(stele_tests SYSTEM PRIVATE ${STELE_ENTT_INCLUDE})
+  add_dependencies(stele_tests bees)
+endif()
 
 # The model test does much work of its own, so it is optimised as the library is.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
@@ -137,7 +149,7 @@ if(NOT STELE_SANITIZE)
     add_test(NAME project/${check} COMMAND ${CMAKE_COMMAND} -E env
       SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
       "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
-      GLM_INCLUDE=${STELE_GLM_INCLUDE}
+      GLM_INCLUDE=${STELE_GLM_INCLUDE} ENTT_INCLUDE=${STELE_ENTT_INCLUDE}
       "LIBRARIES=$<TARGET_LINKER_FILE:stele> ${libraries} -Wl,-rpath,$<TARGET_FILE_DIR:stele>"
       bash ${CMAKE_CURRENT_SOURCE_DIR}/project/${check}.sh)
     set_tests_properties(project/${check} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: " COST 30 TIMEOUT 600)

@@ -1,5 +1,6 @@
 // Changes as lines, in the words of `stele diff`.
 import { handle, make, sign } from "./dom.js";
+import { own } from "./edit.js";
 import { countText } from "./text.js";
 
 /**
@@ -24,7 +25,8 @@ function changeSubject(film, [op, entity, , type, field, , , target]) {
   if (op === "schema") return [`schema ${type || "version"}${path}`];
   if (op !== "layout") return target ? [`${type + path} → `, handle(film, target)] : [type + path];
   if (entity) return [`order of the ${type} ${field} of `, handle(film, entity)];
-  return [{ rows: `order of the table (${type})`, unread: `unread events of ${type}` }[field] ?? "next in a free slot"];
+  const subjects = { rows: `order of the table (${type})`, unread: `unread events of ${type}`, resource: type };
+  return [own(subjects, field) ?? "next in a free slot"];
 }
 
 /**

@@ -224,6 +224,17 @@ export class Film {
   }
 
   /**
+   * The number that an EnTT registry knows an entity by, as `stele::entt_id` has it; or nothing.
+   * @param {string} id
+   */
+  enttId(id) {
+    const bits = own(own(this.globals.resources, "EnTT"), "index_bits");
+    const parts = /^(\d+)v(\d+)$/.exec(id);
+    if (!parts || !Number.isInteger(bits) || bits < 1 || bits > 32) return "";
+    return String((BigInt(parts[2]) << BigInt(bits)) + BigInt(parts[1]) - BigInt(1));
+  }
+
+  /**
    * @param {string} id
    * @param {string} relation
    * @param {Side} side

@@ -177,7 +177,9 @@ class Inspection {
     // The notice under the title says when it is alive.
     name.querySelector(".badge")?.remove();
     const status = film.entities[id] && film.status(id);
-    return status ? [name, make("span", `badge ${status}`, statusText(film, status))] : [name];
+    const native = film.enttId(id);
+    return [name, ...(native ? [make("span", "note", `EnTT ${native}`)] : []),
+      ...(status ? [make("span", `badge ${status}`, statusText(film, status))] : [])];
   }
 }
 

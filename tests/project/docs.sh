@@ -5,6 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 diff <(blocks cpp "$SOURCE/README.md") <(grep -v clang-format "$SOURCE/examples/quickstart.cpp")
 diff <(blocks text "$SOURCE/README.md") <(quickstart)
+diff <(blocks cpp "$SOURCE/docs/entt.md" 1) <(sed '1,/^#pragma once$/d' "$SOURCE/examples/bees/saving.hpp" | tail -n +2 | grep -v clang-format)
 
 # Reading the headers would be most of the time.
 read -ra flags <<<"$CXXFLAGS -std=c++20 -pthread"
@@ -23,16 +24,24 @@ program_of() {
 for page in "$SOURCE"/docs/*.md; do
     # It has a check of its own.
     [[ $page != */getting-started.md ]] || continue
+    more=()
+    if [[ $page == */entt.md ]]; then
+        if [[ ! -d $ENTT_INCLUDE ]]; then
+            echo "docs/entt.md is passed over, since EnTT was not found"
+            continue
+        fi
+        more=(-isystem "$ENTT_INCLUDE" -I"$SOURCE/examples/bees")
+    fi
     mkdir "$scratch/${page##*/}"
     cd "$scratch/${page##*/}"
     if grep -q '^```cpp' "$page"; then
         program_of "$page" >page.cpp
         # shellcheck disable=SC2086 # lists of libraries and flags
-        "$CXX" "${flags[@]}" -Wno-unused-result -I"$SOURCE/lib/include" -include ../all.hpp page.cpp $LIBRARIES $LDFLAGS -o page ||
+        "$CXX" "${flags[@]}" -Wno-unused-result -I"$SOURCE/lib/include" "${more[@]}" -include ../all.hpp page.cpp $LIBRARIES $LDFLAGS -o page ||
             fail "$page does not compile"
         ./page || fail "$page does not run"
     fi
     rm -rf ./*
-    cp "$SOURCE"/examples/cellar/* .
+    cp "$SOURCE"/examples/{cellar/*,bees/*.json} .
     check_console "$page"
 done

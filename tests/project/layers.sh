@@ -9,7 +9,7 @@ folders=(
     snapshot/{pages,index,validate,edit}
     format format/{binary,delta,json}
     transform/{retype,diff,migrate,extract,patch,merge,condition}
-    world/{binding,storage,events,relations,registry,commands,index,core,query,capture,api}
+    world/{binding,storage,events,relations,registry,commands,index,core,query,capture,bridge,api}
     store
     journal/{sqlite,rows,file,record,read,replay,questions}
     sql view tool
@@ -32,7 +32,8 @@ declare -A public=(
     [world]="batch commands convert events index lock outcome pair_lists pair_to query reader relation shared_relation
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts detail/run_pairs
         sorted_query detail/raw_event detail/sort_keys detail/storage detail/locations
-        detail/sparse_records detail/type_columns accessor"
+        detail/sparse_records detail/type_columns accessor world_ref bridge columns entt
+        detail/entt_entities detail/entt_groups detail/entt_ids detail/entt_order detail/entt_pools"
     [store]="file_system pending save_slots store"
     [journal]="journal journal_cursor questions replay salvage"
     [sql]="sql"
@@ -63,6 +64,9 @@ may_use() {
     case $3:$1 in
     # The library has no business with terminals, or with git's files.
     *.h:tools/cli/native/* | fstream:tools/cli/git.cpp | sys/mman.h:lib/src/base/memory.cpp) return 0 ;;
+    # Only the optional header and its parts know EnTT.
+    entt/*:lib/include/stele/entt.hpp | entt/*:lib/include/stele/detail/entt_*) return 0 ;;
+    entt/*) return 1 ;;
     esac
     local owners
     case $3 in

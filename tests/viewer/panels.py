@@ -74,6 +74,17 @@ class Panels(PageTest):
             self.settle()
         return self.browser.execute_script("return Math.round(document.getElementById(arguments[0]).scrollTop)", panel)
 
+    def test_an_entity_of_a_registry_shows_its_entt_id(self):
+        schema = {"components": {"Name": fields(text="string")},
+                  "resources": {"EnTT": fields(index_bits="u8"), "stele.layout": fields(next_index="u32")}}
+        for name, next_index in (("a.json", 6), ("b.json", 7)):
+            self.write_world(name, schema, [thing("6v1", name)],
+                             resources={"EnTT": {"index_bits": 20}, "stele.layout": {"next_index": next_index}})
+        self.stele("diff", "a.json", "b.json", "--html", "entt.html", status=1)
+        self.open("entt.html", "entity=6v1&layout=1")
+        self.assertEqual(self.texts("#inspector h2 .note"), ["EnTT 1048581"])
+        self.assertIn("stele.layout", "".join(self.texts(".row.change")))
+
     def test_every_kind_of_value_is_shown(self):
         world = json.loads((SOURCE / "tests/project/every_type.json").read_text())
         world["entities"][0]["components"]["Sprite"]["file"] = {"bytes": "41ff"}

@@ -1,5 +1,4 @@
-# The benchmark. Nothing else is built with EnTT, and nothing here is installed.
-find_path(STELE_ENTT_INCLUDE entt/entt.hpp)
+# The benchmark. Nothing here is installed.
 find_library(STELE_XXHASH_LIBRARY xxhash)
 stele_require(STELE_XXHASH_LIBRARY libxxhash-dev xxhash xxhash)
 if(NOT STELE_ENTT_INCLUDE)

@@ -7,6 +7,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+// EnTT's side gets the widest vectors too.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#else
+#include <xxhash.h>
+#endif
+
 #include <cstring>
 #include <fstream>
 
@@ -106,6 +113,18 @@ std::span<const char> Archive::write(const Peer& peer) {
 void Archive::read(Peer& peer) const {
     Input input{raw_.data()};
     Saved::walk(entt::basic_snapshot_loader<Registry>(peer.registry), input);
+}
+
+std::uint64_t Archive::hash(const Peer& peer) {
+    const std::span<const char> bytes = write(peer);
+    return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+void Archive::reload(Peer& peer) const {
+    // Clearing keeps the storages' memory, which a new registry would not.
+    peer.registry.clear();
+    peer.all.clear();
+    read(peer);
 }
 
 void Archive::save(const Peer& peer, const std::filesystem::path& path) {

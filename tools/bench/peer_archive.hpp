@@ -17,6 +17,10 @@ class Archive {
     std::span<const char> write(const Peer& peer);
     /// What was last written or loaded, into an empty registry.
     void read(Peer& peer) const;
+    /// The same into one that is in use.
+    void reload(Peer& peer) const;
+    /// XXH3 of what it writes.
+    std::uint64_t hash(const Peer& peer);
 
     /// As stele does, it flushes a new file, renames that, and flushes the folder.
     void save(const Peer& peer, const std::filesystem::path& path);

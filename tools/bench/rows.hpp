@@ -26,6 +26,7 @@ Rows pair_rows();
 Rows hunt_rows();
 Rows file_rows();
 Rows snapshot_rows();
+Rows bridge_rows();
 Rows type_rows();
 Rows edit_rows();
 Rows index_rows();

@@ -4,13 +4,6 @@
 #include "peer_archive.hpp"
 #include "rows.hpp"
 
-// EnTT's side gets the widest vectors too.
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
-#include <xxh_x86dispatch.h>
-#else
-#include <xxhash.h>
-#endif
-
 namespace bench {
 
 struct Map {
@@ -151,10 +144,7 @@ Measured hash_every_tick(const Setup& setup) {
         if (i % 10 == 5) ++bags.get(twins.peer.ids[i]).items[0];
     };
     const auto our_hash = [&] { return world.snapshot().hash(); };
-    const auto their_hash = [&] {
-        const std::span<const char> bytes = twins.archive.write(twins.peer);
-        return XXH3_64bits(bytes.data(), bytes.size());
-    };
+    const auto their_hash = [&] { return twins.archive.hash(twins.peer); };
     std::array<std::size_t, 2> ticks{};
     return compare(
         setup,
@@ -196,12 +186,7 @@ Measured rollback(const Setup& setup) {
     Twins twins(entities);
     stele::World& world = twins.ours.world;
     stele::Snapshot kept;
-    const auto reload = [&] {
-        // Clearing keeps the storages' memory, which a new registry would not.
-        twins.peer.registry.clear();
-        twins.peer.all.clear();
-        twins.archive.read(twins.peer);
-    };
+    const auto reload = [&] { twins.archive.reload(twins.peer); };
     return compare(
         setup,
         [&] {

@@ -223,9 +223,20 @@ Source parse_source(std::string_view text, const std::string& name, const stele:
     return {must_in(name, stele::from_bytes(bytes, limits)), form};
 }
 
+std::optional<stele::Entity> entt_entity(std::string_view text, const stele::Snapshot& world) {
+    if (!text.starts_with(entt_prefix)) return std::nullopt;
+    std::uint64_t id = 0;
+    const char* last = text.data() + text.size();
+    const auto [end, problem] = std::from_chars(text.data() + entt_prefix.size(), last, id);
+    return problem == std::errc() && end == last ? from_entt_id(world, id) : std::nullopt;
+}
+
 stele::Result<std::vector<stele::Entity>>
 find_entities(const std::string& text, std::initializer_list<const stele::Snapshot*> worlds) {
-    const std::optional<stele::Entity> id = stele::Entity::parse(text);
+    std::optional<stele::Entity> id = stele::Entity::parse(text);
+    for (const stele::Snapshot* world : worlds) {
+        if (!id) id = entt_entity(text, *world);
+    }
     std::set<stele::Entity> found;
     std::string advice;
     for (const stele::Snapshot* world : worlds) {

@@ -45,6 +45,11 @@ template <class T> T must_in(const std::string& name, stele::Result<T> result) {
     return std::move(result).value();
 }
 
+inline constexpr std::string_view entt_prefix = "entt:";
+/// Of `entt:N`, where N is the number that an EnTT registry has for it. Nothing for any other text,
+/// or if the world is not of a registry.
+std::optional<stele::Entity> entt_entity(std::string_view text, const stele::Snapshot& world);
+
 /// One by its id, or all that have this name, in any of the worlds.
 stele::Result<std::vector<stele::Entity>>
 find_entities(const std::string& text, std::initializer_list<const stele::Snapshot*> worlds);

@@ -1,6 +1,7 @@
 #include "recorded_entities.hpp"
 
 #include "console.hpp"
+#include "inputs.hpp"
 #include "terminal.hpp"
 
 #include <fmt/format.h>
@@ -52,6 +53,9 @@ stele::Entity recorded_entity(const stele::Journal& journal, const std::string& 
                               const std::string& text, stele::TickRange ticks) {
     if (text == "resources") return {};
     if (const auto id = stele::Entity::parse(text)) return *id;
+    if (text.starts_with(entt_prefix)) {
+        if (const auto id = entt_entity(text, must(journal.cursor()).snapshot())) return *id;
+    }
     stele::Lives found = text.empty() ? stele::Lives() : lives_of_name(journal, text, ticks);
     if (found.lives.empty() && !text.empty() && ticks != whole_recording) {
         found = lives_of_name(journal, text, whole_recording);

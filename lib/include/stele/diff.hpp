@@ -4,6 +4,11 @@
 
 namespace stele {
 
+/// The name of a resource that counts as layout. A `Bridge` keeps in it what decides later ids and
+/// orders, such as a free list. A diff lists it as one `layout` change, and it never makes a patch
+/// fail or a merge conflict. So its value may not fit the rest of a world that has been edited.
+inline constexpr const char* layout_resource = "stele.layout";
+
 /// One difference between two worlds. docs/formats.md says which members each `op` uses.
 struct Change {
     enum class Op : std::uint8_t {
@@ -28,6 +33,7 @@ struct Change {
         rows,
         free_slot,
         unread,
+        resource,
         module,
         value
     };

@@ -4,8 +4,6 @@
 
 namespace stele {
 
-struct RestoreOptions;
-
 struct TickInfo {
     Tick tick = 0;
     /// Of the world at this tick.
@@ -53,7 +51,9 @@ class JournalCursor {
     /// it overwrites and which must outlive it. A move fails with `conflict` if a tick or
     /// checkpoint on the way does not get its recorded hash, or with `schema_mismatch` if a
     /// migration may be why.
-    void play_with(World& world, Play play);
+    template <class W> void play_with(W& world, PlayOf<W> play) {
+        play_with(detail::Game::of(world, std::move(play)));
+    }
 
     /// To the next tick that the journal holds, or the one before. False when there is none, though
     /// one may yet be recorded. The error is `stale` once a rewind or trim has left the cursor's
@@ -65,14 +65,14 @@ class JournalCursor {
     Result<void> seek(std::string_view mark);
 
     /// As `World::restore`, so an old recording is migrated. Errors name the file and the tick.
-    Result<void> restore(World& world) const;
-    Result<void> restore(World& world, const RestoreOptions& options) const;
+    Result<void> restore(WorldRef world, const RestoreOptions& options = {}) const;
     /// The inputs that led to this tick, migrated to the world's schema, to be played again.
-    Result<Step> step(World& world, Checkpoints keep = Checkpoints::off) const;
+    Result<Step> step(WorldRef world, Checkpoints keep = Checkpoints::off) const;
 
   private:
     friend class Journal;
     explicit JournalCursor(std::unique_ptr<detail::JournalReader> reader);
+    void play_with(detail::Game game);
     Result<bool> move(bool forward);
     [[nodiscard]] detail::JournalReader& reader() const;
 

@@ -54,13 +54,22 @@ struct Occurrences {
     Unseen unseen;
 };
 
+namespace detail {
+Result<Occurrences> when(const Journal& journal, const Game& game, Condition condition,
+                         const WhenOptions& options);
+} // namespace detail
+
 /// The condition must make sense in some schema of the recording. Under any other it does not hold.
 Result<Occurrences> when(const Journal& journal, Condition condition,
                          const WhenOptions& options = {});
 /// The same, but it plays the ticks that have no stored world in `world`, which it overwrites. The
 /// errors are those of `JournalCursor::play_with`.
-Result<Occurrences> when(const Journal& journal, World& world, const Play& play,
-                         Condition condition, const WhenOptions& options = {});
+template <class W>
+Result<Occurrences> when(const Journal& journal, W& world, const PlayOf<W>& play,
+                         Condition condition, const WhenOptions& options = {}) {
+    return detail::when(journal, detail::Game::of(world, std::cref(play)), std::move(condition),
+                        options);
+}
 
 struct BlameOptions {
     /// Only what these ticks changed counts. The first is compared with the tick before it.
@@ -131,6 +140,11 @@ struct Blame {
 /// For people, and safe on a terminal. The latest changes come first.
 [[nodiscard]] std::string to_text(const Blame& blame, const TextStyle& style = {});
 
+namespace detail {
+Result<Blame> blame(const Journal& journal, const Game& game, Tick tick, Entity entity,
+                    const BlameOptions& options);
+} // namespace detail
+
 /// What last changed each field of an entity, at or before `tick`. The null entity stands for the
 /// resources. It reads back from `tick` only as far as the oldest change. The error is `not_found`
 /// if the entity is not alive at `tick` and was not seen alive before it.
@@ -139,8 +153,11 @@ Result<Blame> blame(const Journal& journal, Tick tick, Entity entity,
 /// The same, but it plays ticks in `world`, which it overwrites: those that have no stored world,
 /// and those whose checkpoints do not show the system. The errors are those of
 /// `JournalCursor::play_with`.
-Result<Blame> blame(const Journal& journal, World& world, const Play& play, Tick tick,
-                    Entity entity, const BlameOptions& options = {});
+template <class W>
+Result<Blame> blame(const Journal& journal, W& world, const PlayOf<W>& play, Tick tick,
+                    Entity entity, const BlameOptions& options = {}) {
+    return detail::blame(journal, detail::Game::of(world, std::cref(play)), tick, entity, options);
+}
 
 struct LivesOptions {
     TickRange ticks{0, UINT64_MAX};

@@ -91,26 +91,6 @@ struct Comparison {
 Result<Comparison> diverge(const Journal& first, const Journal& second,
                            const ReplayOptions& options = {});
 
-/// Restores the first tick into `world`, and plays each later one from its recorded inputs, up to
-/// the first that does not come out as recorded. The recording is the first run. After a gap it
-/// restores again. An old recording is migrated, inputs and all. In an input journal it starts from
-/// the last stored world at or before the range.
-Result<Comparison> resimulate(const Journal& journal, World& world, const Play& play,
-                              const ReplayOptions& options = {});
-
-/// Plays a tick in `world`, and again in `twin`, which it first loads from the bytes of a save, as
-/// a player who joins late would. The game must have set up `twin` as it did `world`. The two
-/// differ if the game depends on anything that a save does not carry. If the load itself changes
-/// the state, the mismatch is at a checkpoint called `load`. `tick` is only for the report.
-Result<Comparison> sync_test(World& world, World& twin, Step& step, const Play& play, Tick tick,
-                             const DiffFilter& filter = {});
-
-/// The same with one world, which it rolls back between the two runs. The two differ if the game
-/// keeps state outside the world, or in transient data. The world and the step are left as the
-/// second run made them. `tick` is only for the report.
-Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick tick,
-                             const DiffFilter& filter = {});
-
 struct ExpandOptions {
     /// Only those that the journal holds count.
     TickRange ticks{0, UINT64_MAX};
@@ -119,11 +99,56 @@ struct ExpandOptions {
     Progress progress{};
 };
 
+namespace detail {
+Result<Comparison> resimulate(const Journal& journal, const Game& game,
+                              const ReplayOptions& options);
+Result<Comparison> sync_test(const Game& game, const Game& second, Step& step, Tick tick,
+                             const DiffFilter& filter);
+Result<Comparison> sync_test(const Game& game, Step& step, Tick tick, const DiffFilter& filter);
+Result<void> expand(const Journal& journal, const Game& game, const std::filesystem::path& to,
+                    const ExpandOptions& options);
+} // namespace detail
+
+// In each function that plays a game, `W` is `World` or the class of a `Bridge`.
+
+/// Restores the first tick into `world`, and plays each later one from its recorded inputs, up to
+/// the first that does not come out as recorded. The recording is the first run. After a gap it
+/// restores again. An old recording is migrated, inputs and all. In an input journal it starts from
+/// the last stored world at or before the range.
+template <class W>
+Result<Comparison> resimulate(const Journal& journal, W& world, const PlayOf<W>& play,
+                              const ReplayOptions& options = {}) {
+    return detail::resimulate(journal, detail::Game::of(world, std::cref(play)), options);
+}
+
+/// Plays a tick in `world`, and again in `twin`, which it first loads from the bytes of a save, as
+/// a player who joins late would. The game must have set up `twin` as it did `world`. The two
+/// differ if the game depends on anything that a save does not carry. If the load itself changes
+/// the state, the mismatch is at a checkpoint called `load`. `tick` is only for the report.
+template <class W>
+Result<Comparison> sync_test(W& world, W& twin, Step& step, const PlayOf<W>& play, Tick tick,
+                             const DiffFilter& filter = {}) {
+    return detail::sync_test(detail::Game::of(world, std::cref(play)),
+                             detail::Game::of(twin, std::cref(play)), step, tick, filter);
+}
+
+/// The same with one world, which it rolls back between the two runs. The two differ if the game
+/// keeps state outside the world, or in transient data. The world and the step are left as the
+/// second run made them. `tick` is only for the report.
+template <class W>
+Result<Comparison> sync_test(W& world, Step& step, const PlayOf<W>& play, Tick tick,
+                             const DiffFilter& filter = {}) {
+    return detail::sync_test(detail::Game::of(world, std::cref(play)), step, tick, filter);
+}
+
 /// Plays the ticks of an input journal in `world`, and writes them as a full journal. Each must get
 /// its recorded hashes; the errors are those of `JournalCursor::play_with`. Like `Journal::copy`,
 /// it writes whole or not at all, replaces no file, and keeps numbers, gaps and sound marks.
-Result<void> expand(const Journal& journal, World& world, const Play& play,
-                    const std::filesystem::path& to, const ExpandOptions& options = {});
+template <class W>
+Result<void> expand(const Journal& journal, W& world, const PlayOf<W>& play,
+                    const std::filesystem::path& to, const ExpandOptions& options = {}) {
+    return detail::expand(journal, detail::Game::of(world, std::cref(play)), to, options);
+}
 
 struct ThinOptions {
     /// Only those that the journal holds count. If the first has no stored world, the new journal

@@ -56,7 +56,7 @@ class SaveSlots {
 
     /// Whatever fails, the slot holds the old world or the new one. Keys of metadata that start
     /// with `stele.` are the library's.
-    Result<void> save(std::string_view slot, const World& world, Metadata metadata = {},
+    Result<void> save(std::string_view slot, ConstWorldRef world, Metadata metadata = {},
                       Thumbnail thumbnail = {});
     Result<void> save(std::string_view slot, const Snapshot& snapshot, Thumbnail thumbnail = {});
 
@@ -64,7 +64,7 @@ class SaveSlots {
     /// save.
     Result<LoadedSlot> load(std::string_view slot);
     /// The same, and restores it. A failure of that is never a reason to fall back.
-    Result<LoadedSlot> load(std::string_view slot, World& world, RestoreOptions options = {});
+    Result<LoadedSlot> load(std::string_view slot, WorldRef world, RestoreOptions options = {});
 
     /// With its backups and kept files. An empty slot is `ErrorCode::not_found`.
     Result<void> remove(std::string_view slot);
@@ -76,7 +76,7 @@ class SaveSlots {
     Result<SlotInfo> peek_file(const std::filesystem::path& file) const;
     /// It never falls back to another file.
     Result<LoadedSlot> load_file(const std::filesystem::path& file);
-    Result<LoadedSlot> load_file(const std::filesystem::path& file, World& world,
+    Result<LoadedSlot> load_file(const std::filesystem::path& file, WorldRef world,
                                  RestoreOptions options = {});
     /// It refuses a slot's own file, and a file that is no save.
     Result<void> remove_file(const std::filesystem::path& file);
@@ -89,7 +89,7 @@ class SaveSlots {
 
     /// Only the capture runs on the calling thread. If the slot's last request is a save that has
     /// not started, this takes its place, and both get this one's outcome.
-    Pending<void> save_in_background(std::string_view slot, const World& world,
+    Pending<void> save_in_background(std::string_view slot, ConstWorldRef world,
                                      Metadata metadata = {}, Thumbnail thumbnail = {});
     Pending<void> save_in_background(std::string_view slot, const Snapshot& snapshot,
                                      Thumbnail thumbnail = {});

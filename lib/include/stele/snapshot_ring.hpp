@@ -2,12 +2,11 @@
 
 #include <stele/snapshot.hpp>
 #include <stele/tick.hpp>
+#include <stele/world_ref.hpp>
 
 #include <deque>
 
 namespace stele {
-
-class World;
 
 /// The last snapshots of a world by tick, for rollback and undo. They share their unchanged pages.
 /// Going back keeps the transient data of entities that are alive on both sides, and local
@@ -25,10 +24,10 @@ class SnapshotRing {
 
     /// The later snapshots stay until the next `push`. The error is `not_found` if the ring lacks
     /// the tick.
-    Result<void> restore(World& world, Tick tick);
+    Result<void> restore(WorldRef world, Tick tick);
     /// Restores the snapshot before `position`, or the one after. False when there is none.
-    Result<bool> undo(World& world);
-    Result<bool> redo(World& world);
+    Result<bool> undo(WorldRef world);
+    Result<bool> redo(WorldRef world);
     [[nodiscard]] bool can_undo() const { return position_ && count_before(*position_) != 0; }
     [[nodiscard]] bool can_redo() const { return position_ && *position_ + 1 < ticks().end; }
 
@@ -48,7 +47,7 @@ class SnapshotRing {
   private:
     /// How many are held from before a tick.
     [[nodiscard]] std::size_t count_before(Tick tick) const;
-    Result<bool> go_to(World& world, std::size_t index);
+    Result<bool> go_to(WorldRef world, std::size_t index);
 
     std::size_t capacity_;
     std::deque<std::pair<Tick, Snapshot>> held_;

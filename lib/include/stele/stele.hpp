@@ -1,4 +1,4 @@
-// All of stele.
+// All of stele but its optional parts: bridge.hpp, entt.hpp and glm.hpp.
 #pragma once
 
 #include <stele/adapter.hpp>
@@ -49,6 +49,7 @@
 #include <stele/version.hpp>
 #include <stele/view.hpp>
 #include <stele/world.hpp>
+#include <stele/world_ref.hpp>
 
 #ifndef STELE_NO_SQLITE
 #include <stele/journal.hpp>

@@ -3,12 +3,11 @@
 #include <stele/convert.hpp>
 #include <stele/snapshot.hpp>
 #include <stele/tick.hpp>
+#include <stele/world_ref.hpp>
 
 #include <array>
 
 namespace stele {
-
-class World;
 
 /// How the world stood at a labelled place inside a tick.
 struct Checkpoint {
@@ -53,8 +52,8 @@ struct InputType {
 /// An input's type must be declared in the world's schema. The world must outlive the step.
 class Step {
   public:
-    explicit Step(World& world, Checkpoints keep = Checkpoints::worlds)
-        : world_(&world), keep_(keep) {}
+    explicit Step(WorldRef world, Checkpoints keep = Checkpoints::worlds)
+        : world_(world), keep_(keep) {}
 
     /// A player can have any number, and they keep their order. Players go by number, whoever was
     /// added first, so that every peer has the same step.
@@ -120,7 +119,7 @@ class Step {
         alignas(8) std::array<std::byte, 64> object{};
     };
 
-    World* world_;
+    WorldRef world_;
     Checkpoints keep_;
     /// All the inputs are in one of these two, in their order.
     std::array<Held, 8> held_{};
@@ -131,5 +130,36 @@ class Step {
 
 /// The game's tick.
 using Play = std::function<void(World&, Step&)>;
+
+namespace detail {
+
+/// What the game's tick is given.
+inline World& played_state(World& world) { return world; }
+template <std::derived_from<Bridge> B> auto& played_state(B& bridge) {
+    if constexpr (requires { bridge.state(); }) {
+        return bridge.state();
+    } else {
+        return bridge;
+    }
+}
+
+/// A world or a bridge, and the tick that plays in it.
+struct Game {
+    WorldRef world;
+    std::function<void(Step&)> play;
+
+    /// `play` is copied, so a reference to one has to be wrapped.
+    template <class W, class P> static Game of(W& world, P play) {
+        return {world,
+                [&world, tick = std::move(play)](Step& step) { tick(played_state(world), step); }};
+    }
+};
+
+} // namespace detail
+
+/// The tick of a game that `W` holds. For a `World` it is `Play`. For a `Bridge` it takes what
+/// that leads to, such as an `entt::registry`, in place of the world.
+template <class W>
+using PlayOf = std::function<void(decltype(detail::played_state(std::declval<W&>())), Step&)>;
 
 } // namespace stele

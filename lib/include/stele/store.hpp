@@ -4,6 +4,7 @@
 #include <stele/codec.hpp>
 #include <stele/file_system.hpp>
 #include <stele/world.hpp>
+#include <stele/world_ref.hpp>
 
 namespace stele {
 
@@ -30,10 +31,10 @@ Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path,
 Result<void> save_as(const Snapshot& snapshot, const std::filesystem::path& path, FileKind form,
                      const FileOptions& options = {});
 /// Saves `world.full_snapshot()`.
-Result<void> save(const World& world, const std::filesystem::path& path, Metadata metadata = {},
+Result<void> save(ConstWorldRef world, const std::filesystem::path& path, Metadata metadata = {},
                   const FileOptions& options = {});
 /// The same in memory; `from_bytes` reads it.
-Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata = {},
+Result<std::vector<std::byte>> to_bytes(ConstWorldRef world, Metadata metadata = {},
                                         const Limits& limits = {});
 
 /// Replaces `path` as `save` does, with any text: a diff, or a page of the viewer. A world, a diff

@@ -245,6 +245,16 @@ const SchemaEntry* detail::SchemaAccess::find(const Schema& schema, Role role,
     return found ? &*at : nullptr;
 }
 
+Schema detail::SchemaAccess::in_own_aspects(Schema schema) {
+    for (SchemaEntry& entry : schema.entries_) {
+        if (entry.declaration->role != Role::component || entry.declaration->transient) continue;
+        Declaration moved = *entry.declaration;
+        moved.options.aspect = moved.name;
+        entry.declaration = std::make_shared<const Declaration>(std::move(moved));
+    }
+    return schema;
+}
+
 Schema detail::SchemaAccess::unbound(Schema schema) {
     std::erase_if(schema.entries_,
                   [](const SchemaEntry& entry) { return entry.declaration->transient; });

@@ -77,6 +77,13 @@ struct SchemaAccess {
     static Result<void> insert(Schema& schema, Declaration declaration) {
         return schema.insert(std::move(declaration), {}, nullptr);
     }
+    /// Declares a C++ type, as the schema's templates do.
+    static void bind(Schema& schema, Declaration declaration, TypeKey key,
+                     const Storable& storable) {
+        schema.bind(std::move(declaration), key, storable, nullptr);
+    }
+    /// With each saved component in `own_aspect`.
+    static Schema in_own_aspects(Schema schema);
     /// For a module whose types are about to be declared.
     static Result<void> declare_module(Schema& schema, std::string name, std::uint32_t version) {
         return schema.declare_module(std::move(name), version);

@@ -4,7 +4,7 @@
 #include "base/attempt.hpp"
 #include "store/slot_folder.hpp"
 #include "store/slot_queue.hpp"
-#include "world/capture/capture.hpp"
+#include "world/api/world_ref.hpp"
 
 namespace stele {
 
@@ -19,7 +19,7 @@ Snapshot with_thumbnail(const Snapshot& snapshot, SaveSlots::Thumbnail thumbnail
     return snapshot.with_metadata(std::move(metadata));
 }
 
-Result<LoadedSlot> restored(Result<LoadedSlot> loaded, World& world,
+Result<LoadedSlot> restored(Result<LoadedSlot> loaded, WorldRef world,
                             const RestoreOptions& options) {
     if (loaded) STELE_TRY(in_file(loaded->file, world.restore(loaded->snapshot, options)));
     return loaded;
@@ -37,7 +37,7 @@ struct SaveSlots::Parts {
     Parts(Path path, const SlotOptions& options)
         : jobs(options.files.jobs), folder(std::move(path), options) {}
 
-    [[nodiscard]] SlotFolder folder_for(const World& world) const {
+    [[nodiscard]] SlotFolder folder_for(ConstWorldRef world) const {
         return folder.with_jobs(jobs != nullptr ? jobs : jobs_of(world));
     }
 
@@ -77,7 +77,7 @@ SaveSlots::Parts& SaveSlots::parts() const {
     return *parts_;
 }
 
-Result<void> SaveSlots::save(std::string_view slot, const World& world, Metadata metadata,
+Result<void> SaveSlots::save(std::string_view slot, ConstWorldRef world, Metadata metadata,
                              Thumbnail thumbnail) {
     STELE_LET(const Snapshot captured, in_file(path(slot), snapshot_to_save(world)));
     const Snapshot snapshot =
@@ -94,7 +94,7 @@ Result<LoadedSlot> SaveSlots::load(std::string_view slot) {
     return parts().now(slot, [&] { return parts_->folder.load(slot); });
 }
 
-Result<LoadedSlot> SaveSlots::load(std::string_view slot, World& world, RestoreOptions options) {
+Result<LoadedSlot> SaveSlots::load(std::string_view slot, WorldRef world, RestoreOptions options) {
     const auto read = [&] { return parts_->folder_for(world).load(slot); };
     return restored(parts().now(slot, read), world, options);
 }
@@ -107,7 +107,7 @@ Result<LoadedSlot> SaveSlots::load_file(const Path& file) {
     return parts().now(slot_of_file(file), [&] { return parts_->folder.load_file(file); });
 }
 
-Result<LoadedSlot> SaveSlots::load_file(const Path& file, World& world, RestoreOptions options) {
+Result<LoadedSlot> SaveSlots::load_file(const Path& file, WorldRef world, RestoreOptions options) {
     const auto read = [&] { return parts_->folder_for(world).load_file(file); };
     return restored(parts().now(slot_of_file(file), read), world, options);
 }
@@ -126,7 +126,7 @@ std::filesystem::path SaveSlots::path(std::string_view slot) const {
     return parts().folder.path(slot);
 }
 
-Pending<void> SaveSlots::save_in_background(std::string_view slot, const World& world,
+Pending<void> SaveSlots::save_in_background(std::string_view slot, ConstWorldRef world,
                                             Metadata metadata, Thumbnail thumbnail) {
     const Result<Snapshot> captured = in_file(path(slot), snapshot_to_save(world));
     if (captured) {

@@ -5,7 +5,7 @@
 #include "schema/limits.hpp"
 #include "store/replaceable.hpp"
 #include "store/write_lock.hpp"
-#include "world/capture/capture.hpp"
+#include "world/api/world_ref.hpp"
 
 namespace stele {
 
@@ -71,7 +71,7 @@ FileKind form_for(const Path& path) {
 }
 
 /// It is encoded before anything else can run.
-Result<Snapshot> to_encode(const World& world, Metadata metadata) {
+Result<Snapshot> to_encode(ConstWorldRef world, Metadata metadata) {
     STELE_LET(const Snapshot borrowed, borrowed_snapshot(world));
     return borrowed.with_metadata(std::move(metadata));
 }
@@ -92,7 +92,7 @@ Result<void> save_text(std::string_view text, const Path& path, const FileOption
     return in_file(path, replace_with(text, path, options));
 }
 
-Result<void> save(const World& world, const Path& path, Metadata metadata,
+Result<void> save(ConstWorldRef world, const Path& path, Metadata metadata,
                   const FileOptions& options) {
     FileOptions chosen = options;
     if (chosen.jobs == nullptr) chosen.jobs = jobs_of(world);
@@ -100,7 +100,7 @@ Result<void> save(const World& world, const Path& path, Metadata metadata,
     return write_world(std::move(snapshot), path, form_for(path), chosen);
 }
 
-Result<std::vector<std::byte>> to_bytes(const World& world, Metadata metadata,
+Result<std::vector<std::byte>> to_bytes(ConstWorldRef world, Metadata metadata,
                                         const Limits& limits) {
     STELE_LET(Snapshot snapshot, to_encode(world, std::move(metadata)));
     return encode_whole(std::move(snapshot), limits, {.jobs = jobs_of(world)});

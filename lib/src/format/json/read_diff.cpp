@@ -71,7 +71,7 @@ Result<void> read_topic(Json json, Change& change) {
     if (change.op < Change::Op::order) return {};
     const bool order = change.op == Change::Op::order;
     STELE_LET(change.subject, read_choice(json, order ? "side" : "what", Subject::targets,
-                                          order ? Subject::sources : Subject::unread));
+                                          order ? Subject::sources : Subject::resource));
     return {};
 }
 

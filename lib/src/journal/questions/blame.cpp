@@ -207,10 +207,10 @@ Result<Blame> blame(const Journal& journal, Tick tick, Entity entity, const Blam
     return Blamer(survey, tick, entity, options).run();
 }
 
-Result<Blame> blame(const Journal& journal, World& world, const Play& play, Tick tick,
-                    Entity entity, const BlameOptions& options) {
+Result<Blame> detail::blame(const Journal& journal, const Game& game, Tick tick, Entity entity,
+                            const BlameOptions& options) {
     Survey survey(journal);
-    survey.play_with(world, play);
+    survey.play_with(game);
     return Blamer(survey, tick, entity, options).run();
 }
 

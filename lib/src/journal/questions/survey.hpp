@@ -22,9 +22,7 @@ class Survey : NonCopyable {
     explicit Survey(const Journal& journal) : reader_(JournalAccess::new_reader(journal)) {}
 
     /// From now on it plays the ticks that have no stored world.
-    void play_with(World& world, const Play& play) {
-        played_.emplace(reader_, world, play, Player::Keep::last);
-    }
+    void play_with(const Game& game) { played_.emplace(reader_, game, Player::Keep::last); }
 
     /// To be called first. The ticks that the journal holds of `ticks` are the total of `progress`,
     /// which must outlive the survey.

@@ -64,10 +64,10 @@ Result<Occurrences> when(const Journal& journal, Condition condition, const When
     return find_occurrences(survey, condition, options);
 }
 
-Result<Occurrences> when(const Journal& journal, World& world, const Play& play,
-                         Condition condition, const WhenOptions& options) {
+Result<Occurrences> detail::when(const Journal& journal, const Game& game, Condition condition,
+                                 const WhenOptions& options) {
     Survey survey(journal);
-    survey.play_with(world, play);
+    survey.play_with(game);
     return find_occurrences(survey, condition, options);
 }
 

@@ -1,7 +1,7 @@
 #include "journal/replay/game_run.hpp"
 
 #include "world/api/step.hpp"
-#include "world/capture/capture.hpp"
+#include "world/api/world()ref.hpp"
 
 #include <algorithm>
 
@@ -27,18 +27,16 @@ Result<RecordedTick> read_recorded(JournalReader& reader, Tick tick,
 }
 
 Result<void> GameRun::start_from(Tick tick, const Snapshot& recorded) {
-    return placed(tick, world_.restore(recorded));
+    return placed(tick, world().restore(recorded));
 }
 
-bool GameRun::is_old(const Schema& recorded) const {
-    return recorded != *core_of(world_).types.schemas.described;
-}
+bool GameRun::is_old(const Schema& recorded) const { return recorded != described_schema(world()); }
 
 // They do if the game has only gained types, and those are not in the migrated world.
 Result<bool> GameRun::hashes_alike(Tick tick, const Snapshot& recorded) const {
     const Schema& old = recorded.schema();
     if (!is_old(old)) return true;
-    const Schema& now = *core_of(world_).types.schemas.described;
+    const Schema& now = described_schema(world());
     const auto same_type = [&](const SchemaEntry& entry) {
         return declares(now, *entry.declaration);
     };
@@ -49,13 +47,13 @@ Result<bool> GameRun::hashes_alike(Tick tick, const Snapshot& recorded) const {
         !std::ranges::all_of(SchemaAccess::entries(old), same_type)) {
         return false;
     }
-    STELE_LET(const Snapshot migrated, placed(tick, world_.evolve(recorded)));
+    STELE_LET(const Snapshot migrated, placed(tick, world().evolve(recorded)));
     return migrated.hash() == recorded.hash();
 }
 
 Step GameRun::play(std::vector<RecordedInput> inputs, Checkpoints keep) {
-    Step step = StepAccess::recorded(world_, std::move(inputs), keep);
-    play_(world_, step);
+    Step step = StepAccess::recorded(world(), std::move(inputs), keep);
+    game_.play(step);
     return step;
 }
 

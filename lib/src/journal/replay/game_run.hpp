@@ -27,11 +27,10 @@ inline bool declares(const Schema& schema, const Declaration& type) {
 /// It holds no transaction while the game plays.
 class GameRun {
   public:
-    /// `play` and what the others refer to must outlive it.
-    GameRun(const JournalFile& file, World& world, const Play& play)
-        : file_(file), world_(world), play_(play) {}
+    /// The file, and what the game refers to, must outlive it.
+    GameRun(const JournalFile& file, Game game) : file_(file), game_(std::move(game)) {}
 
-    [[nodiscard]] World& world() const { return world_; }
+    [[nodiscard]] WorldRef world() const { return game_.world; }
 
     /// Names the file and the tick.
     template <class T> Result<T> placed(Tick tick, Result<T> result) const {
@@ -49,8 +48,7 @@ class GameRun {
 
   private:
     const JournalFile& file_;
-    World& world_;
-    const Play& play_;
+    Game game_;
 };
 
 } // namespace stele::detail

@@ -3,7 +3,7 @@
 #include "journal/read/scan.hpp"
 #include "journal/replay/played_ticks.hpp"
 #include "world/api/step.hpp"
-#include "world/capture/capture.hpp"
+#include "world/api/world_ref.hpp"
 
 namespace stele {
 
@@ -46,9 +46,8 @@ JournalReader& JournalCursor::reader() const {
     return *reader_;
 }
 
-void JournalCursor::play_with(World& world, Play play) {
-    played_ =
-        std::make_unique<PlayedTicks>(reader(), world, std::move(play), Player::Keep::several);
+void JournalCursor::play_with(Game game) {
+    played_ = std::make_unique<PlayedTicks>(reader(), std::move(game), Player::Keep::several);
 }
 
 Result<bool> JournalCursor::move(bool forward) {
@@ -96,15 +95,13 @@ Result<void> JournalCursor::seek(std::string_view mark) {
     return seek(marked);
 }
 
-Result<void> JournalCursor::restore(World& world) const { return restore(world, {}); }
-
-Result<void> JournalCursor::restore(World& world, const RestoreOptions& options) const {
+Result<void> JournalCursor::restore(WorldRef world, const RestoreOptions& options) const {
     return reader().file().named(at_tick(tick(), world.restore(snapshot_, options)));
 }
 
-Result<Step> JournalCursor::step(World& world, Checkpoints keep) const {
+Result<Step> JournalCursor::step(WorldRef world, Checkpoints keep) const {
     std::vector<RecordedInput> inputs = info_.inputs;
-    if (!inputs.empty() && snapshot_.schema() != *core_of(world).types.schemas.described) {
+    if (!inputs.empty() && snapshot_.schema() != described_schema(world)) {
         STELE_TRY(reader().file().named(at_tick(tick(), evolve_tick(world, snapshot_, inputs))));
     }
     return StepAccess::recorded(world, std::move(inputs), keep);

@@ -1,7 +1,7 @@
 #include "journal/replay/played_ticks.hpp"
 
 #include "journal/read/scan.hpp"
-#include "world/capture/capture.hpp"
+#include "world/api/world_ref.hpp"
 
 #include <algorithm>
 
@@ -71,7 +71,7 @@ Result<PlayedTicks::Played> PlayedTicks::play(const RecordedTick& tick, Checkpoi
 Result<PlayedTicks::Played> PlayedTicks::advance(const RecordedTick& tick, Checkpoints keep) {
     const TickInfo& info = tick.info;
     const Snapshot before = known_.back().snapshot;
-    World& world = run_.world();
+    const WorldRef world = run_.world();
     // The game is free to use its world between two moves of a cursor.
     if (std::exchange(world_at_, std::nullopt) != info.tick - 1 ||
         world.snapshot().hash() != before.hash()) {

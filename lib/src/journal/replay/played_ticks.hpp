@@ -12,8 +12,8 @@ namespace stele::detail {
 /// a step back plays only a few ticks.
 class PlayedTicks {
   public:
-    PlayedTicks(JournalReader& reader, World& world, Play play, Player::Keep keep)
-        : reader_(reader), play_(std::move(play)), run_(reader.file(), world, play_), keep_(keep) {}
+    PlayedTicks(JournalReader& reader, Game game, Player::Keep keep)
+        : reader_(reader), run_(reader.file(), std::move(game)), keep_(keep) {}
     PlayedTicks(const PlayedTicks&) = delete;
     PlayedTicks& operator=(const PlayedTicks&) = delete;
 
@@ -41,7 +41,6 @@ class PlayedTicks {
     void remember(KnownWorld world);
 
     JournalReader& reader_;
-    Play play_;
     GameRun run_;
     Player::Keep keep_;
     /// By ascending tick.

@@ -119,19 +119,19 @@ Result<PlayedTicks::Played> expand_tick(JournalReader& reader, PlayedTicks& game
 
 } // namespace
 
-Result<void> expand(const Journal& journal, World& world, const Play& play,
-                    const std::filesystem::path& to, const ExpandOptions& options) {
+Result<void> detail::expand(const Journal& journal, const Game& game,
+                            const std::filesystem::path& to, const ExpandOptions& options) {
     JournalReader reader = JournalAccess::new_reader(journal);
     STELE_LET(const Extent all, reader.extent());
     STELE_LET(const Extent chosen, reader.file().named(all.require_some(options.ticks)));
     STELE_LET(const std::vector<TickMark> marks, marks_to_copy(reader, all, chosen));
-    PlayedTicks game(reader, world, play, Player::Keep::last);
+    PlayedTicks ticks(reader, game, Player::Keep::last);
     const Rerecording job{
         reader, chosen, marks, {.limits = reader.file().options.limits}, options.progress};
     return job.write(
         to, [&](const RecordedTick& recorded, bool starts, NewTick& made) -> Result<bool> {
             STELE_LET(auto played,
-                      expand_tick(reader, game, recorded, starts, options.checkpoints));
+                      expand_tick(reader, ticks, recorded, starts, options.checkpoints));
             made.snapshot = std::move(played.end);
             made.checkpoints = std::move(played.checkpoints);
             return false;

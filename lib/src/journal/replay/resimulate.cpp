@@ -3,7 +3,7 @@
 // passes.
 #include "journal/read/scan.hpp"
 #include "journal/replay/game_run.hpp"
-#include "world/capture/capture.hpp"
+#include "world/api/world_ref.hpp"
 
 namespace stele {
 
@@ -13,9 +13,8 @@ namespace {
 
 class Resimulation {
   public:
-    Resimulation(const Journal& journal, World& world, const Play& play,
-                 const ReplayOptions& options)
-        : reader_(JournalAccess::new_reader(journal)), run_(reader_.file(), world, play),
+    Resimulation(const Journal& journal, const Game& game, const ReplayOptions& options)
+        : reader_(JournalAccess::new_reader(journal)), run_(reader_.file(), game),
           options_(options) {}
 
     Result<Comparison> run() {
@@ -118,9 +117,9 @@ class Resimulation {
 
 } // namespace
 
-Result<Comparison> resimulate(const Journal& journal, World& world, const Play& play,
-                              const ReplayOptions& options) {
-    return Resimulation(journal, world, play, options).run();
+Result<Comparison> detail::resimulate(const Journal& journal, const Game& game,
+                                      const ReplayOptions& options) {
+    return Resimulation(journal, game, options).run();
 }
 
 } // namespace stele

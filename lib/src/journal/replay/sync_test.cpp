@@ -1,7 +1,6 @@
 // The game against itself.
 #include "journal/replay/mismatch.hpp"
 #include "world/api/step.hpp"
-#include "world/capture/capture.hpp"
 
 #include <stele/codec.hpp>
 #include <stele/store.hpp>
@@ -12,17 +11,19 @@ using namespace detail;
 
 namespace {
 
-Result<void> check_arguments(const World& world, const Step& step, const DiffFilter& filter) {
-    if (&StepAccess::world(step) != &world) misuse("the step is of another world");
+Result<void> check_arguments(WorldRef world, const Step& step, const DiffFilter& filter) {
+    if (StepAccess::world(step) != world) misuse("the step is of another world");
     return filter.check(world.schema(), world.schema());
 }
 
 } // namespace
 
-Result<Comparison> sync_test(World& world, World& twin, Step& step, const Play& play, Tick tick,
-                             const DiffFilter& filter) {
+Result<Comparison> detail::sync_test(const Game& game, const Game& second, Step& step, Tick tick,
+                                     const DiffFilter& filter) {
+    const WorldRef world = game.world;
+    const WorldRef twin = second.world;
     STELE_TRY(check_arguments(world, step, filter));
-    if (&twin == &world) misuse("the twin has to be a second world");
+    if (twin == world) misuse("the twin has to be a second world");
     if (twin.schema() != world.schema()) misuse("the twin has another schema than the world");
     STELE_LET(const Bytes bytes, to_bytes(world));
     STELE_LET(const Snapshot saved, from_bytes(bytes));
@@ -34,23 +35,24 @@ Result<Comparison> sync_test(World& world, World& twin, Step& step, const Play& 
         found.mismatch->at_checkpoint = true;
     }
     Step twin_step = StepAccess::moved_to(twin, step);
-    play(world, step);
+    game.play(step);
     if (found.mismatch) return found;
-    play(twin, twin_step);
+    second.play(twin_step);
     compare_runs(tick, {world.snapshot(), step.checkpoints()},
                  {twin.snapshot(), twin_step.checkpoints()}, filter, found);
     return found;
 }
 
-Result<Comparison> sync_test(World& world, Step& step, const Play& play, Tick tick,
-                             const DiffFilter& filter) {
+Result<Comparison> detail::sync_test(const Game& game, Step& step, Tick tick,
+                                     const DiffFilter& filter) {
+    const WorldRef world = game.world;
     STELE_TRY(check_arguments(world, step, filter));
     const Snapshot start = world.snapshot();
     Step trial = step;
-    play(world, trial);
+    game.play(trial);
     const RunOfTick first{world.snapshot(), trial.checkpoints()};
     STELE_TRY(world.restore(start, {.keep_transient = true}));
-    play(world, step);
+    game.play(step);
     Comparison found{{{tick, tick + 1}}};
     compare_runs(tick, first, {world.snapshot(), step.checkpoints()}, filter, found);
     return found;

@@ -1,5 +1,6 @@
 #include <stele/diff.hpp>
 
+#include "snapshot/pages/values.hpp"
 #include "transform/diff/compare.hpp"
 
 #include <algorithm>
@@ -22,6 +23,15 @@ void compare_resource(const State& before, const State& after, const std::string
         const Type& type = section->shape->columns[0].row;
         return Typed{type, cells_of(section->columns[0].range(0).get(), type)[0]};
     };
+    if (name == layout_resource && a != nullptr && b != nullptr &&
+        a->shape->hash == b->shape->hash) {
+        return out.push_back({.op = Op::layout,
+                              .role = Role::resource,
+                              .type = name,
+                              .subject = Change::Subject::resource,
+                              .before = read_value(value(a).type, value(a).cell),
+                              .after = read_value(value(b).type, value(b).cell)});
+    }
     compare_values(value(a), value(b), {.role = Role::resource, .type = name}, out);
 }
 
@@ -59,8 +69,8 @@ std::string_view to_string(Op op) {
 }
 
 std::string_view to_string(Change::Subject subject) {
-    constexpr std::array<std::string_view, 8> names{"none",      "targets", "sources", "rows",
-                                                    "free_slot", "unread",  "module",  "value"};
+    constexpr std::array<std::string_view, 9> names{
+        "none", "targets", "sources", "rows", "free_slot", "unread", "resource", "module", "value"};
     return names.at(static_cast<std::size_t>(subject));
 }
 

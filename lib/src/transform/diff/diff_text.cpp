@@ -128,6 +128,13 @@ class DiffPrinter {
         if (change.subject == Change::Subject::free_slot) {
             return out_.leaf("next in a slot", change);
         }
+        if (change.subject == Change::Subject::resource) {
+            for (const auto& [field, before] : change.before->members()) {
+                const Value& after = (*change.after)[field];
+                if (before != after) out_.leaf(field, {.before = before, .after = after});
+            }
+            return;
+        }
         if (change.subject == Change::Subject::unread) {
             const auto count = [&](const Snapshot& side) {
                 const bool known = side.schema().find(Role::reader, change.type) != nullptr;

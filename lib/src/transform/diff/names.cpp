@@ -24,7 +24,31 @@ std::pair<const Field*, int> name_field(const Declaration& component) {
     return {nullptr, 2};
 }
 
+/// How many of the low bits of an EnTT id are its index. Nothing unless it is of a registry.
+std::optional<unsigned> entt_index_bits(const Snapshot& snapshot) {
+    const Declaration* facts = snapshot.schema().find(Role::resource, entt_resource);
+    const Field* field = facts == nullptr ? nullptr : facts->type.field("index_bits");
+    if (field == nullptr || field->type.kind() != TypeKind::u8) return std::nullopt;
+    const std::uint64_t bits = snapshot.resource(entt_resource)[field->name].as_uint();
+    return bits != 0 && bits <= 32 ? std::optional(static_cast<unsigned>(bits)) : std::nullopt;
+}
+
 } // namespace
+
+std::optional<std::uint64_t> entt_id(const Snapshot& snapshot, Entity entity) {
+    const std::optional<unsigned> bits = entt_index_bits(snapshot);
+    if (!bits || !entity || std::uint64_t{entity.index()} >> *bits != 0) return std::nullopt;
+    return std::uint64_t{entity.generation()} << *bits | (entity.index() - 1);
+}
+
+std::optional<Entity> from_entt_id(const Snapshot& snapshot, std::uint64_t id) {
+    const std::optional<unsigned> bits = entt_index_bits(snapshot);
+    if (!bits) return std::nullopt;
+    const std::uint64_t mask = (std::uint64_t{1} << *bits) - 1;
+    if ((id & mask) == mask || id >> *bits > UINT32_MAX) return std::nullopt;
+    return Entity(static_cast<std::uint32_t>(id & mask) + 1,
+                  static_cast<std::uint32_t>(id >> *bits));
+}
 
 std::string name_of(const Snapshot& snapshot, Entity entity) {
     std::string name;
@@ -44,7 +68,9 @@ std::string name_of(const Snapshot& snapshot, Entity entity) {
 
 std::string label(const Snapshot& snapshot, Entity entity) {
     const std::string name = name_of(snapshot, entity);
-    return name.empty() ? to_string(entity) : cat(entity, " ", quote(name));
+    const std::optional<std::uint64_t> native = entt_id(snapshot, entity);
+    return cat(entity, name.empty() ? "" : " " + quote(name),
+               native ? cat(" (EnTT ", *native, ")") : "");
 }
 
 std::vector<std::string> detail::name_fields(const Schema& schema) {

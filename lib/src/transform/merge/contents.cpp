@@ -118,13 +118,23 @@ Result<void> merge_holders(MergeState& state, const Declaration& type,
     return {};
 }
 
+/// Layout never conflicts, and ours wins where both sides changed it.
+bool is_our_own_layout(const MergeState& state, const Declaration& resource) {
+    if (resource.name != layout_resource) return false;
+    const Section* ours = state_of(state.worlds.ours).find(resource);
+    const Section* base = state_of(state.worlds.base).find(resource);
+    return ours != nullptr && *ours->shape->types[0] == resource &&
+           (base == nullptr || base->hash() != ours->hash());
+}
+
 } // namespace
 
 Result<void> merge_contents(MergeState& state, const std::array<Diff, 2>& diffs) {
     STELE_TRY(merge_entities(state, diffs));
     const Schema& schema = state.editor.schema();
     for (const Declaration* type : schema.declarations(Role::resource)) {
-        if (!state.keeps_ours(*type)) STELE_TRY(merge_holders(state, *type, {Entity()}));
+        if (state.keeps_ours(*type) || is_our_own_layout(state, *type)) continue;
+        STELE_TRY(merge_holders(state, *type, {Entity()}));
     }
     auto all = candidates(state, diffs);
     for (const Role role : {Role::component, Role::relation}) {

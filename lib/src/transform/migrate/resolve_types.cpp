@@ -94,7 +94,9 @@ class TypeResolver {
         if (options != present->options) {
             migrator_.notes.insert({What::converted, present->name, "to its new options"});
         }
-        if (options != saved.options) {
+        const bool keeps_own_aspect =
+            saved.options.aspect == saved.name && options.aspect == present->name;
+        if (options != saved.options && !keeps_own_aspect) {
             migrator_.notes.insert(
                 {What::converted, present->name,
                  cat("to the aspect ", options.aspect.empty() ? main_aspect : options.aspect)});

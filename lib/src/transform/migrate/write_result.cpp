@@ -4,8 +4,17 @@ namespace stele::detail {
 namespace {
 
 /// Those of a table that the save had in its aspect, in the order of the save.
-Entities saved_rows(const Snapshot& saved, const Table& table) {
-    const SlotMap<SlotIndex::Place>& slots = index_of(saved).slots.slots_of(table.aspect);
+Entities saved_rows(Migrator& migrator, const Table& table) {
+    std::string_view aspect = table.aspect;
+    // A type's own aspect gets a new name when the type does.
+    for (const Declaration* type : table.types) {
+        const Declaration* saved = migrator.find(type->role, type->name).saved;
+        if (type->name == table.aspect && saved != nullptr &&
+            saved->name == saved->options.aspect) {
+            aspect = saved->name;
+        }
+    }
+    const SlotMap<SlotIndex::Place>& slots = index_of(migrator.snapshot).slots.slots_of(aspect);
     const auto place = [&](Entity entity) {
         const SlotIndex::Place found = SlotIndex::find_in(slots, entity);
         return std::pair(found.section, found.row);
@@ -142,7 +151,7 @@ Result<Snapshot> write_result(Migrator& migrator, const std::shared_ptr<const Sc
             type.role == Role::reader ? *schema->find(Role::relation, type.relation) : type;
         STELE_TRY(TypeWriter(migrator, state, type, value_type).write());
     }
-    editor.order_rows = [&](const Table& table) { return saved_rows(migrator.snapshot, table); };
+    editor.order_rows = [&](const Table& table) { return saved_rows(migrator, table); };
     editor.order_sources = [&](const Declaration& relation, Entity target, const Entities&) {
         const TypeState& state = migrator.find(Role::relation, relation.name);
         return state.open ? state.pairs.sources(target)

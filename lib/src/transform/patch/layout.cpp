@@ -141,6 +141,17 @@ Result<void> patch_free_slot(Editor& editor, const Change& change) {
     return {};
 }
 
+/// A world whose `layout_resource` is not the one that the diff starts from keeps its own.
+Result<void> patch_layout_resource(Editor& editor, const Change& change) {
+    const Declaration* from = editor.base().schema().find(Role::resource, layout_resource);
+    const Declaration* to = editor.schema().find(Role::resource, layout_resource);
+    if (from == nullptr || to == nullptr || from->type != to->type) return {};
+    STELE_LET(const auto sides, sides_of(editor, change, from->type, to->type));
+    if (sides[0] != editor.base().resource(layout_resource)) return {};
+    const Result<void> done = editor.set(*to, {}, sides[1]);
+    return done ? done : broken_world(done.error());
+}
+
 /// They are data, so they have to match. `change` is null if only the reader's type changes.
 Result<void> patch_unread(Editor& editor, const std::string& reader, const Change* change) {
     const Declaration* from = editor.base().schema().find(Role::reader, reader);
@@ -214,6 +225,7 @@ Result<void> patch_layout(Editor& editor, const ChangeList& changes) {
         case Change::Subject::rows: STELE_TRY(layout->add_rows(*change)); break;
         case Change::Subject::sources: STELE_TRY(layout->add_sources(*change)); break;
         case Change::Subject::free_slot: STELE_TRY(patch_free_slot(editor, *change)); break;
+        case Change::Subject::resource: STELE_TRY(patch_layout_resource(editor, *change)); break;
         case Change::Subject::unread:
             if (!patched_readers.insert(change->type).second) {
                 return invalid("the diff changes the unread events of ", printable(change->type),

@@ -2,8 +2,6 @@
 
 #include "base/support.hpp"
 
-#include <stele/world.hpp>
-
 #include <algorithm>
 
 namespace stele {
@@ -31,7 +29,7 @@ Tick SnapshotRing::push(Snapshot snapshot) {
     return tick;
 }
 
-Result<bool> SnapshotRing::go_to(World& world, std::size_t index) {
+Result<bool> SnapshotRing::go_to(WorldRef world, std::size_t index) {
     if (index >= held_.size()) return false;
     // A copy, since a hook of the restore may push.
     const auto [tick, snapshot] = held_[index];
@@ -40,7 +38,7 @@ Result<bool> SnapshotRing::go_to(World& world, std::size_t index) {
     return true;
 }
 
-Result<void> SnapshotRing::restore(World& world, Tick tick) {
+Result<void> SnapshotRing::restore(WorldRef world, Tick tick) {
     if (latest(tick) != tick) {
         return Error(
             ErrorCode::not_found,
@@ -51,12 +49,12 @@ Result<void> SnapshotRing::restore(World& world, Tick tick) {
     return {};
 }
 
-Result<bool> SnapshotRing::undo(World& world) {
+Result<bool> SnapshotRing::undo(WorldRef world) {
     const std::size_t earlier = position_ ? count_before(*position_) : 0;
     return earlier == 0 ? false : go_to(world, earlier - 1);
 }
 
-Result<bool> SnapshotRing::redo(World& world) {
+Result<bool> SnapshotRing::redo(WorldRef world) {
     return position_ ? go_to(world, count_before(*position_ + 1)) : false;
 }
 

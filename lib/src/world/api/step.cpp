@@ -1,6 +1,8 @@
 #include "world/api/step.hpp"
 
 #include "schema/suggest.hpp"
+#include "snapshot/pages/values.hpp"
+#include "world/api/world_ref.hpp"
 #include "world/core/core.hpp"
 
 #include <algorithm>
@@ -76,7 +78,7 @@ RecordedInput detail::checked_input(const Schema& schema, const RecordedInput& i
     return {input.type, std::move(value), input.player};
 }
 
-Step detail::StepAccess::recorded(World& world, std::vector<RecordedInput> inputs,
+Step detail::StepAccess::recorded(WorldRef world, std::vector<RecordedInput> inputs,
                                   Checkpoints keep) {
     Step step(world, keep);
     std::erase_if(inputs, [&](const RecordedInput& input) {
@@ -86,8 +88,8 @@ Step detail::StepAccess::recorded(World& world, std::vector<RecordedInput> input
     return step;
 }
 
-const Schema& Step::schema() const { return world_->schema(); }
-Context Step::context() const { return core_of(*world_).options.context; }
+const Schema& Step::schema() const { return world_.schema(); }
+Context Step::context() const { return context_of(world_); }
 
 Step& Step::add(const RecordedInput& input) {
     RecordedInput checked = checked_input(schema(), input);
@@ -156,7 +158,7 @@ Result<Value> Step::find(const std::string& type, std::optional<PlayerId> player
 void Step::checkpoint(std::string_view label) {
     if (keep_ == Checkpoints::off) return;
     if (!is_valid_name(label)) misuse(cat(quote(label), " cannot label a checkpoint"));
-    Snapshot world = world_->snapshot();
+    Snapshot world = world_.snapshot();
     Checkpoint& made = checkpoints_.emplace_back(Checkpoint{std::string(label), world.hash()});
     if (keep_ == Checkpoints::worlds) made.world = std::move(world);
 }

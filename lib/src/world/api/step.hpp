@@ -9,11 +9,11 @@ RecordedInput checked_input(const Schema& schema, const RecordedInput& input);
 
 struct StepAccess {
     /// The inputs are of the world's schema, or of types that it no longer has, which are left out.
-    static Step recorded(World& world, std::vector<RecordedInput> inputs, Checkpoints keep);
-    static const World& world(const Step& step) { return *step.world_; }
+    static Step recorded(WorldRef world, std::vector<RecordedInput> inputs, Checkpoints keep);
+    static WorldRef world(const Step& step) { return step.world_; }
     /// A copy, for another world of the same schema.
-    static Step moved_to(World& world, Step step) {
-        step.world_ = &world;
+    static Step moved_to(WorldRef world, Step step) {
+        step.world_ = world;
         return step;
     }
 };

@@ -74,12 +74,7 @@ Result<Snapshot> checked_capture(Core& core, CaptureMode mode) {
     return captured;
 }
 
-Result<Snapshot> snapshot_to_save(const World& world) {
-    return checked_capture(core_of(world), CaptureMode::saving);
-}
-
-Result<Snapshot> borrowed_snapshot(const World& world) {
-    Core& core = core_of(world);
+Result<Snapshot> borrowed_capture(Core& core) {
     // An adapter could write to a page that has been hashed already, and the file would not load.
     const bool adapts =
         std::ranges::any_of(core.types.all, [](const std::unique_ptr<LiveType>& type) {

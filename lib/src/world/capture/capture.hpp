@@ -10,11 +10,9 @@ namespace stele::detail {
 /// of a class that is not listed, or one that nests too deep.
 Result<Snapshot> capture(Core& core, CaptureMode mode);
 Result<Snapshot> checked_capture(Core& core, CaptureMode mode);
-/// `full_snapshot` for a save, to which such a value is an error and no misuse.
-Result<Snapshot> snapshot_to_save(const World& world);
-/// The same, without copying the columns that are already their pages. Neither the result
-/// nor any part of it may outlast the next change to the world.
-Result<Snapshot> borrowed_snapshot(const World& world);
+/// For a save, without copying the columns that are already their pages. Neither the result nor any
+/// part of it may outlast the next change to the world.
+Result<Snapshot> borrowed_capture(Core& core);
 
 class Handover;
 
@@ -35,12 +33,21 @@ void require_no_stale_write(Core& core, const Snapshot& tracked);
 
 // The world's part in evolving a snapshot: it alone knows the defaults of C++ types.
 
+struct EvolveOptions {
+    /// What the result declares.
+    const TypeSet& types;
+    /// Those of the world that is to carry what it can. Null if nothing is carried unasked.
+    const TypeSet* present = nullptr;
+    Context context;
+    // As in `Evolution`.
+    Unknown unknown = Unknown::refuse;
+    bool part = false;
+    std::vector<RecordedInput>* inputs = nullptr;
+};
+Result<Evolved> evolve_under(const Snapshot& snapshot, const EvolveOptions& how);
 /// Under the types that the game declares in `types`. There must be a `ModeLock`.
 Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const TypeSet& types,
                              Unknown unknown);
-/// As `World::evolve`, and brings the inputs that led there up to date too.
-Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
-                             std::vector<RecordedInput>& inputs);
 /// For an import, under the types that are carried too unless they are to be dropped.
 Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown);
 
@@ -67,10 +74,10 @@ struct KeptFields {
         return (transient && plan.transient) || (pointers && plan.immutable);
     }
 };
+/// Exchanges those fields between two objects.
+void swap_kept(const Plan& plan, void* a, void* b, KeptFields kept);
 /// Carries those fields of rewritten rows across `write`. Each old object is set aside, and then
 /// hands them to its entity's new one.
 void keep_fields(const ColumnRewrites& columns, const KeptFields& kept, FunctionRef<void()> write);
-
-inline JobSystem* jobs_of(const World& world) { return core_of(world).options.jobs; }
 
 } // namespace stele::detail

@@ -3,50 +3,37 @@
 
 namespace stele {
 namespace detail {
-namespace {
 
-Result<Evolved> evolve_under(const Core& core, const Snapshot& snapshot, const TypeSet& types,
-                             Unknown unknown, bool part,
-                             std::vector<RecordedInput>* inputs = nullptr) {
-    const Context context = core.options.context;
+Result<Evolved> evolve_under(const Snapshot& snapshot, const EvolveOptions& how) {
+    const TypeSet& types = how.types;
     std::map<const Storable*, ObjectType> planned;
     const auto defaults = [&](const Storable& storable, DefaultObject::Use use) {
         const ObjectType& type = planned.try_emplace(&storable, storable).first->second;
-        use_as_default(type.plan(), ObjectArray(type, 1).data(), context, use);
+        use_as_default(type.plan(), ObjectArray(type, 1).data(), how.context, use);
     };
     const auto carries = [&](const Declaration& saved) {
-        return !SchemaAccess::version_of(*types.own, saved.module) ||
-               core.types.schemas.goes_on_carrying(saved, *types.own);
+        return how.present != nullptr && (!SchemaAccess::version_of(*types.own, saved.module) ||
+                                          how.present->goes_on_carrying(saved, *types.own));
     };
     return within_memory([&] {
-        return evolve(snapshot, {*types.all, types.described, context, defaults, carries, unknown,
-                                 part, inputs});
+        return evolve(snapshot, {*types.all, types.described, how.context, defaults, carries,
+                                 how.unknown, how.part, how.inputs});
     });
 }
-
-} // namespace
 
 Result<Evolved> evolve_world(const Core& core, const Snapshot& snapshot, const TypeSet& types,
                              Unknown unknown) {
     if (state_of(snapshot).schema == types.own_described) return Evolved{snapshot, {}};
-    return evolve_under(core, snapshot, types.own_only(), unknown, false);
-}
-
-Result<Snapshot> evolve_tick(const World& world, const Snapshot& snapshot,
-                             std::vector<RecordedInput>& inputs) {
-    Core& core = core_of(world);
-    const ModeLock mode_lock(core.commands.lock, LockMode::adapting, "evolve a snapshot");
-    // Nothing is restored from the result, so the types that a restore would refuse can stay in it.
-    const Schema& own = *core.types.schemas.own;
-    const Unknown unknown = SchemaAccess::accepts_drops(own, "") ? Unknown::refuse : Unknown::carry;
-    STELE_LET(const Evolved evolved,
-              evolve_under(core, snapshot, core.types.schemas.own_only(), unknown, false, &inputs));
-    return evolved.snapshot;
+    return evolve_under(snapshot,
+                        {types.own_only(), &core.types.schemas, core.options.context, unknown});
 }
 
 Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unknown) {
     const TypeSet& types = core.types.schemas;
-    if (unknown == Unknown::drop) return evolve_under(core, part, types.own_only(), unknown, true);
+    const auto under = [&](const TypeSet& wanted) {
+        return evolve_under(part, {wanted, &types, core.options.context, unknown, true});
+    };
+    if (unknown == Unknown::drop) return under(types.own_only());
     // Nothing here can migrate a module that is switched off.
     for (const SchemaEntry& entry : SchemaAccess::entries(part.schema())) {
         const std::string& owner = entry.declaration->module;
@@ -58,7 +45,7 @@ Result<Evolved> evolve_part(const Core& core, const Snapshot& part, Unknown unkn
                          module_text(owner), ", but the world carries version ", *carried,
                          "; switch it on, or drop unknown types"));
     }
-    return evolve_under(core, part, types, unknown, true);
+    return under(types);
 }
 
 } // namespace detail

@@ -31,7 +31,9 @@ void swap_unsaved(const Member& member, void* a, void* b) {
     }
 }
 
-/// Elements match by position. Maps, what adapters make, and what is const are left alone.
+} // namespace
+
+// Elements match by position. Maps, what adapters make, and what is const are left alone.
 void swap_kept(const Plan& plan, void* a, void* b, KeptFields kept) {
     const Binding& binding = plan.binding;
     // The order of a heap may depend on the addresses in it.
@@ -58,8 +60,6 @@ void swap_kept(const Plan& plan, void* a, void* b, KeptFields kept) {
         }
     }
 }
-
-} // namespace
 
 void keep_fields(const ColumnRewrites& columns, const KeptFields& kept, FunctionRef<void()> write) {
     std::vector<ObjectArray> memory;

@@ -1,0 +1,245 @@
+// How a `Bridge` hands whole columns of C++ objects to a snapshot, and gets them back.
+//
+// A column is the entities that have a component, which are its owners, and their values in the
+// same order. An id is a `stele::Entity`, or any type whose `Adapter` saves it as one. A name that
+// the schema lacks, or another C++ type than it declares, is a `UsageError`.
+#pragma once
+
+#include <stele/schema.hpp>
+
+#include <memory>
+#include <span>
+
+namespace stele {
+
+namespace detail {
+
+class BridgeCore;
+class ColumnCapture;
+
+struct BridgedType;
+struct ColumnSource;
+
+/// A type of a bridge's schema, with the C++ type that the caller takes it for.
+struct ColumnName {
+    std::string_view name;
+    TypeKey key;
+    const Storable* storable = nullptr;
+
+    template <class T> static ColumnName of(std::string_view name) {
+        return {name, type_key<T>(), &storable_of<T>};
+    }
+};
+
+/// Objects that lie side by side.
+struct Objects {
+    const void* first = nullptr;
+    std::size_t count = 0;
+};
+
+/// Ids of any type.
+struct IdArray : Objects {
+    std::size_t stride = 0;
+    /// Whether equal bytes always stand for the same entity.
+    bool plain = false;
+    void (*convert)(const void* ids, std::span<Entity> out, Context context) = nullptr;
+
+    template <class Id> static IdArray of(const Id* ids, std::size_t count) {
+        return {{ids, count},
+                sizeof(Id),
+                std::is_trivially_copyable_v<Id> && DependsOnlyOnValue<Id>,
+                [](const void* from, std::span<Entity> out, [[maybe_unused]] Context context) {
+                    const auto* id = static_cast<const Id*>(from);
+                    for (Entity& entity : out) {
+                        if constexpr (std::is_same_v<Id, Entity>) {
+                            entity = *id++;
+                        } else {
+                            entity = Adapter<Id>::save(*id++, context);
+                        }
+                    }
+                }};
+    }
+    template <class Ids> static IdArray of(const Ids& ids) { return of(ids.data(), ids.size()); }
+};
+
+/// Moves the transient fields, and the pointers to const that can stay, to `fresh`.
+void hand_over_fields(const BridgedType& type, void* old, void* fresh);
+
+} // namespace detail
+
+/// What `Bridge::write` gives the game's state to. Each list is a vector, a span or their like, and
+/// is read during the call. A column that is not given is empty, and a resource is zero.
+class ColumnWriter {
+  public:
+    ColumnWriter(const ColumnWriter&) = delete;
+    ColumnWriter& operator=(const ColumnWriter&) = delete;
+
+    /// All that are alive, in the order that a restore should give back.
+    template <class Ids> void entities(const Ids& ids) { put_entities(detail::IdArray::of(ids)); }
+    /// The id that each free slot will give out next, in any order.
+    template <class Ids> void free_slots(const Ids& ids) {
+        put_free_slots(detail::IdArray::of(ids));
+    }
+
+    /// A component without fields.
+    template <class Ids> void tag(std::string_view name, const Ids& owners) {
+        put_component({name, {}}, detail::IdArray::of(owners), {});
+    }
+    template <class Ids, class Values>
+    void component(std::string_view name, const Ids& owners, const Values& values) {
+        const detail::Objects all{values.data(), values.size()};
+        put_component(detail::ColumnName::of<typename Values::value_type>(name),
+                      detail::IdArray::of(owners), {&all, 1});
+    }
+    /// The same for values that lie in several arrays, such as pages or chunks. `pieces` is a list
+    /// of spans.
+    template <class Ids, class Pieces>
+    void component_in_pieces(std::string_view name, const Ids& owners, const Pieces& pieces) {
+        std::vector<detail::Objects> all;
+        all.reserve(pieces.size());
+        for (const auto& piece : pieces) all.push_back({piece.data(), piece.size()});
+        put_component(detail::ColumnName::of<typename Pieces::value_type::value_type>(name),
+                      detail::IdArray::of(owners), all);
+    }
+
+    template <class T> void resource(std::string_view name, const T& value) {
+        put_resource(detail::ColumnName::of<T>(name), std::addressof(value));
+    }
+
+    /// Makes the snapshot fail with this error, unless it has failed already.
+    void fail(Error error);
+
+  private:
+    friend class detail::BridgeCore;
+    explicit ColumnWriter(detail::ColumnCapture& capture) : capture_(capture) {}
+
+    void put_entities(const detail::IdArray& ids);
+    void put_free_slots(const detail::IdArray& ids);
+    void put_component(const detail::ColumnName& name, const detail::IdArray& owners,
+                       std::span<const detail::Objects> pieces);
+    void put_resource(const detail::ColumnName& name, const void* value);
+
+    detail::ColumnCapture& capture_;
+};
+
+/// Where a column of the snapshot may differ from the game's.
+struct ColumnChanges {
+    struct Rows {
+        std::size_t first = 0;
+        std::size_t end = 0;
+    };
+
+    /// Whether it has other owners, or has them in another order.
+    bool owners = false;
+    /// The rows of the snapshot's column whose owner or value may differ, ascending.
+    std::vector<Rows> rows{};
+};
+
+/// Gives one of the game's objects a value that was read, and keeps its transient fields.
+template <class T> class Replacer {
+  public:
+    Replacer() = default;
+
+    void operator()(T& old, T& fresh) const {
+        if (type_ != nullptr) {
+            detail::hand_over_fields(*type_, std::addressof(old), std::addressof(fresh));
+        }
+        detail::replace<T>(std::addressof(old), std::addressof(fresh));
+    }
+
+  private:
+    friend class ColumnReader;
+    explicit Replacer(const detail::BridgedType* type) : type_(type) {}
+
+    /// Null if it has nothing to keep.
+    const detail::BridgedType* type_ = nullptr;
+};
+
+/// What `Bridge::read` takes a snapshot from, after any migrations. A call that fails, as when an
+/// adapter refuses a value, still gives a list of the right length. The restore then returns that
+/// error and does not call `Bridge::commit`.
+class ColumnReader {
+  public:
+    ColumnReader(const ColumnReader&) = delete;
+    ColumnReader& operator=(const ColumnReader&) = delete;
+
+    template <class Id = Entity> [[nodiscard]] std::vector<Id> entities() {
+        return ids_of<Id>(nullptr);
+    }
+    /// By ascending index. It leaves out the slots whose next generation is 0.
+    [[nodiscard]] std::vector<Entity> free_slots();
+
+    template <class Id = Entity> [[nodiscard]] std::vector<Id> owners(std::string_view name) {
+        return ids_of<Id>(&name);
+    }
+    template <class T> [[nodiscard]] std::vector<T> values(std::string_view name) {
+        std::vector<T> all(count(&name));
+        get_values(detail::ColumnName::of<T>(name), false, all.data());
+        return all;
+    }
+    /// Reads into an object that was just constructed.
+    template <class T> void resource(std::string_view name, T& value) {
+        get_resource(detail::ColumnName::of<T>(name), std::addressof(value));
+    }
+
+    /// Makes the restore fail with this error, unless it has failed already.
+    void fail(Error error);
+    [[nodiscard]] bool failed() const;
+
+    // The rest is for a bridge that rewrites only what differs. The first question calls
+    // `Bridge::write`, to compare the game with the snapshot.
+
+    /// As in `RestoreOptions`. If it is false, everything counts as different.
+    [[nodiscard]] bool keeps_transient() const;
+    /// Whether the living entities, their order or the free slots differ.
+    [[nodiscard]] bool entities_differ();
+    [[nodiscard]] bool resource_differs(std::string_view name);
+    [[nodiscard]] ColumnChanges changes(std::string_view name);
+    /// The values of the `rows` that `changes` gives, one after another.
+    template <class T> [[nodiscard]] std::unique_ptr<T[]> changed_values(std::string_view name) {
+        std::size_t total = 0;
+        for (const auto [first, end] : changes(name).rows) total += end - first;
+        auto some = std::make_unique<T[]>(total);
+        get_values(detail::ColumnName::of<T>(name), true, some.get());
+        return some;
+    }
+    /// For a component or a resource. It is valid until the restore returns.
+    template <class T> [[nodiscard]] Replacer<T> replacer(Role role, std::string_view name) const {
+        return Replacer<T>(type_with_kept_fields(role, detail::ColumnName::of<T>(name)));
+    }
+
+  private:
+    friend class detail::BridgeCore;
+    explicit ColumnReader(detail::ColumnSource& source) : source_(source) {}
+
+    using TakeIds = detail::FunctionRef<void(std::span<const Entity>, Context)>;
+
+    // A null `component` stands for the living entities.
+
+    template <class Id> std::vector<Id> ids_of(const std::string_view* component) {
+        std::vector<Id> ids(count(component));
+        Id* next = ids.data();
+        get_ids(component, [&](std::span<const Entity> some, [[maybe_unused]] Context context) {
+            for (const Entity entity : some) {
+                if constexpr (std::is_same_v<Id, Entity>) {
+                    *next++ = entity;
+                } else {
+                    const Result<Id> id = Adapter<Id>::load(entity, context);
+                    if (!id.has_value()) return fail(id.error());
+                    *next++ = *id;
+                }
+            }
+        });
+        return ids;
+    }
+    [[nodiscard]] std::size_t count(const std::string_view* component) const;
+    void get_ids(const std::string_view* component, TakeIds take);
+    void get_values(const detail::ColumnName& name, bool only_changed, void* objects);
+    void get_resource(const detail::ColumnName& name, void* object);
+    [[nodiscard]] const detail::BridgedType*
+    type_with_kept_fields(Role role, const detail::ColumnName& name) const;
+
+    detail::ColumnSource& source_;
+};
+
+} // namespace stele

@@ -1,0 +1,129 @@
+// The entities of an EnTT registry: who is alive, and which ids come next.
+#pragma once
+
+#include <stele/bridge.hpp>
+#include <stele/detail/entt_ids.hpp>
+#include <stele/detail/entt_order.hpp>
+
+#include <entt/entity/storage.hpp>
+
+namespace stele::detail {
+
+/// Whether adding to a storage or removing from it calls anything, such as a group.
+template <class Storage> bool has_entt_listeners(Storage& storage) {
+    if constexpr (requires { storage.on_construct(); }) {
+        return !storage.on_construct().empty() || !storage.on_destroy().empty();
+    } else {
+        return false;
+    }
+}
+
+template <class Registry> class EnttEntities {
+    using Id = typename Registry::entity_type;
+    using Set = typename Registry::common_type;
+    using Sets = EnttSets<Set>;
+    using Traits = entt::entt_traits<Id>;
+    /// The storage without its signals.
+    using Plain = entt::basic_storage<Id, Id, typename Registry::allocator_type>;
+
+  public:
+    static void write(Registry& registry, ColumnWriter& out, EnttLayout& layout) {
+        Plain& all = registry.template storage<Id>();
+        out.entities(living(all));
+        const std::span<const Id> dead = Sets::ids_in(all).subspan(all.free_list());
+        const std::vector<Id> free_list(dead.rbegin(), dead.rend());
+        out.free_slots(free_list);
+        layout.free_list.resize(free_list.size());
+        std::ranges::transform(free_list, layout.free_list.begin(), Sets::index_of);
+        const std::size_t next = next_index(all);
+        if (next != all.size()) layout.next_index = static_cast<std::uint32_t>(next);
+    }
+
+    /// Makes the storage that the registry is to have.
+    EnttEntities(Registry& registry, ColumnReader& in, const EnttLayout& layout,
+                 std::uint32_t max_index)
+        : wanted_(registry.template storage<Id>().info(), entt::deletion_policy::swap_only,
+                  registry.get_allocator()) {
+        const std::vector<Id> alive = in.entities<Id>();
+        const std::vector<Entity> free_slots = in.free_slots();
+        for (const Id id : alive) {
+            if (id == entt::tombstone) in.fail(Adapter<Id>::does_not_fit(Adapter<Id>::save(id)));
+        }
+        if (in.failed()) return;
+        wanted_.reserve(alive.size() + layout.free_list.size());
+        wanted_.push(alive.begin(), alive.end());
+
+        const std::size_t end = std::min<std::size_t>(Traits::entity_mask, max_index);
+        const auto add_free = [&](std::size_t index, std::uint32_t generation) {
+            if (index >= end || Sets::has_index(wanted_, index)) return;
+            // A merge counts generations on, where EnTT's versions go round.
+            constexpr std::size_t versions = Traits::version_mask == 0 ? 1 : Traits::version_mask;
+            wanted_.push(Sets::make_id(index, generation % versions));
+        };
+        for (auto index = layout.free_list.rbegin(); index != layout.free_list.rend(); ++index) {
+            const Entity first(*index + 1, 0);
+            const auto slot = std::ranges::lower_bound(free_slots, first);
+            const bool listed = slot != free_slots.end() && slot->index() == first.index();
+            add_free(*index, listed ? slot->generation() : 0);
+        }
+        for (const Entity slot : free_slots) add_free(slot.index() - 1, slot.generation());
+        wanted_.free_list(alive.size());
+        next_index_ =
+            layout.next_index ? std::min<std::size_t>(*layout.next_index, end) : wanted_.size();
+    }
+
+    /// Destroys and creates entities, with their signals. Returns whether it did.
+    bool replace_leavers(Registry& registry, bool keeps_entities) const {
+        auto& storage = registry.template storage<Id>();
+        const std::span<const Id> wanted = living(wanted_);
+        const std::vector<Id> leavers =
+            Sets::leavers(storage, living(storage), keeps_entities ? wanted : wanted.first(0));
+        for (const Id id : leavers) {
+            if (registry.valid(id)) registry.destroy(id);
+        }
+        bool any = !leavers.empty();
+        // Otherwise `put_in_order` brings the new ones, which is quicker.
+        if (has_entt_listeners(storage)) {
+            for (const Id id : wanted) {
+                if (registry.valid(id)) continue;
+                (void)registry.create(id);
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    /// False if listeners have made other entities meanwhile, which have to be destroyed first.
+    bool put_in_order(Registry& registry) {
+        auto& storage = registry.template storage<Id>();
+        if (!Sets::leavers(storage, living(storage), living(wanted_)).empty()) return false;
+        static_cast<Set&>(storage).swap(wanted_);
+        storage.start_from(Sets::make_id(Sets::first_unused(storage, next_index_)));
+        return true;
+    }
+
+  private:
+    static std::span<const Id> living(const Set& all) {
+        return Sets::ids_in(all).first(all.free_list());
+    }
+
+    /// EnTT shows it only by creating an entity, so an empty storage borrows the counter and does.
+    static std::size_t next_index(Plain& all) {
+        std::size_t counter = 0;
+        // The counter may be past the last index, where creating is an error.
+        if (!Sets::has_index(all, Traits::entity_mask - 1)) {
+            Plain probe(all.get_allocator());
+            probe.swap(all);
+            static_cast<Set&>(probe).swap(all);
+            counter = Sets::index_of(probe.generate());
+        }
+        const std::size_t next = Sets::first_unused(all, counter);
+        all.start_from(Sets::make_id(next));
+        return next;
+    }
+
+    Set wanted_;
+    std::size_t next_index_ = 0;
+};
+
+} // namespace stele::detail
