@@ -5,7 +5,7 @@ assert(catch.found() or cpp.has_header('catch2/catch.hpp'), 'stele needs a packa
 # A unit costs half a minute however small it is, so small folders share.
 units = [
   ['codec', 'diff', 'merge', 'snapshot', 'types', 'world'], ['formats', 'platform', 'support', 'threads'],
-  ['evolve'], ['model'], ['rules'],
+  ['bridge', 'evolve'], ['model'], ['rules'],
 ]
 if not windows and not meson.is_cross_build()
   units += [['fuzz', 'store', 'tool'], ['journal']]

@@ -49,7 +49,8 @@ inline void plant(entt::registry& registry, const std::string& name, Position at
 }
 
 inline void fly(entt::registry& registry, Wind wind) {
-    for (auto [id, bee, at] : registry.group<Bee, Position>({}, entt::exclude<Resting>).each()) {
+    for (auto [id, bee, at] :
+         registry.group<Bee, Position>(entt::get<>, entt::exclude<Resting>).each()) {
         const bool outward = bee.load == 0 && registry.valid(bee.flower);
         const Position goal = outward ? registry.get<Position>(bee.flower) : Position{0, 0};
         at.x += std::clamp(goal.x - at.x, -2, 2) + wind.dx;

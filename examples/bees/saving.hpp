@@ -19,7 +19,7 @@ inline stele::EnttBridge<> bridge_to(entt::registry& registry) {
     bridge.component<Name>("Name").component<Position>("Position").component<Bee>("Bee");
     bridge.component<Resting>("Resting").component<Flower>("Flower").was("Blossom");
     bridge.resource<Hive>("Hive").input<Wind>("Wind").transient<Sprite>();
-    bridge.group<Bee, Position>({}, entt::exclude<Resting>);
+    bridge.group<Bee, Position>(entt::get<>, entt::exclude<Resting>);
 
     bridge.set_version(2).migration(2, [](stele::Migration& save) {  // version 1 counted in drops of ten
         save.each("Flower", [](stele::Entity, stele::Value& flower) { flower["nectar"] = flower["nectar"].as_int() * 10; });

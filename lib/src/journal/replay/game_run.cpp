@@ -1,7 +1,7 @@
 #include "journal/replay/game_run.hpp"
 
 #include "world/api/step.hpp"
-#include "world/api/world()ref.hpp"
+#include "world/api/world_ref.hpp"
 
 #include <algorithm>
 
