@@ -222,6 +222,8 @@ TEST_CASE_METHOD(Bridged, "renamed pools and variables keep their order, holes a
     stele::EnttBridge renamed(later);
     renamed.component<Place>("Place").component<Bodies>("Bodies").was("Body");
     renamed.resource<Turn>("Round").was("Turn").group(entt::get<Place, Bodies>);
+    renamed.set_version(1).migration(
+        1, [](stele::Migration& save) { save.resource("Round")["count"] = 1; });
     stele::LoadReport report;
     renamed.restore(bridge.snapshot(), {.report = &report}).value();
     CHECK(report.has(stele::LoadReport::What::renamed, "Bodies"));
@@ -233,6 +235,17 @@ TEST_CASE_METHOD(Bridged, "renamed pools and variables keep their order, holes a
     CHECK(order(later.group(entt::get<Place, Bodies>).handle()) ==
           order(registry.group(entt::get<Place, Body>).handle()));
     CHECK_FALSE(later.ctx().contains<Turn>());
+}
+
+TEST_CASE_METHOD(Bridged, "a variable that one side of a merge erased keeps the other's value",
+                 "[entt]") {
+    Turn& turn = registry.ctx().emplace<Turn>();
+    const stele::Snapshot base = bridge.snapshot();
+    turn.count = 5;
+    const stele::Snapshot edited = bridge.snapshot();
+    registry.ctx().erase<Turn>();
+    bridge.restore(*merge(base, bridge.snapshot(), edited).value().world).value();
+    CHECK(registry.ctx().get<Turn>().count == 5);
 }
 
 TEST_CASE_METHOD(Bridged, "a layout that fits nothing is only a guide", "[entt]") {

@@ -181,6 +181,8 @@ class ColumnReader {
     template <class T> void resource(std::string_view name, T& value) {
         get_resource(detail::ColumnName::of<T>(name), std::addressof(value));
     }
+    /// Whether a resource was zero before any migrations, as it is if the bridge left it out.
+    [[nodiscard]] bool was_zero(std::string_view resource) const;
 
     /// Makes the restore fail with this error, unless it has failed already.
     void fail(Error error);

@@ -228,9 +228,9 @@ template <class Registry, class T> class EnttVariableOf final : public EnttVaria
 
     void read(const Registry& registry, ColumnReader& in, const EnttFacts& facts) override {
         const std::string& name = this->names[0];
-        absent_ = std::ranges::any_of(this->names, [&](const std::string& known_as) {
-            return facts.absent.contains(known_as);
-        });
+        const auto is_listed = [&](const std::string& old) { return facts.absent.contains(old); };
+        // A merge can list one that the other side has given a value, which must not be lost.
+        absent_ = std::ranges::any_of(this->names, is_listed) && in.was_zero(name);
         if (absent_) return;
         if (registry.ctx().template contains<T>(this->id) && !in.resource_differs(name)) return;
         wanted_ = std::make_unique<T>();

@@ -70,9 +70,10 @@ Result<Evolved> BridgeCore::evolve(const Snapshot& snapshot, Unknown unknown) {
                         {.types = schemas, .context = options_.context, .unknown = unknown});
 }
 
-Result<void> BridgeCore::put_in_place(Bridge& bridge, const State& wanted, bool keep_transient) {
+Result<void> BridgeCore::put_in_place(Bridge& bridge, const State& saved, const State& wanted,
+                                      bool keep_transient) {
     const auto compare = [&] { return capture(bridge); };
-    ColumnSource source{types(), options_, wanted, keep_transient, compare};
+    ColumnSource source{types(), options_, saved, wanted, keep_transient, compare};
     STELE_TRY(within_memory([&]() -> Result<void> {
         ColumnReader in(source);
         bridge.read(in);
@@ -92,13 +93,13 @@ Result<void> BridgeCore::restore(Bridge& bridge, const Snapshot& snapshot,
     const Busy busy(*this, Doing::reading, "restore");
     STELE_LET(Evolved evolved, evolve(snapshot, options.unknown));
     const State& wanted = state_of(evolved.snapshot);
-    STELE_TRY(put_in_place(bridge, wanted, options.keep_transient));
+    STELE_TRY(put_in_place(bridge, state_of(snapshot), wanted, options.keep_transient));
     for (unsigned round = 1; again_; ++round) {
         if (round == most_rounds) {
             misuse("the game's listeners keep undoing a restore; have them return at once while "
                    "the bridge is restoring()");
         }
-        STELE_TRY(put_in_place(bridge, wanted, true));
+        STELE_TRY(put_in_place(bridge, state_of(snapshot), wanted, true));
     }
     types().start_from(wanted);
     origins_ = carried_origins(evolved.snapshot);

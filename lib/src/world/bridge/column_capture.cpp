@@ -121,6 +121,15 @@ Result<void> check_indices(std::span<const Entity> ids, const BridgeOptions& opt
         cat("slot ", highest, " is in use, but the bridge's max_index is ", options.max_index));
 }
 
+Column zero_column(const Type& type, const Column& previous) {
+    Packed zero;
+    // Every type has a zero.
+    (void)pack_value(type, {}, zero);
+    return write_column(1, type, previous, [&](RowWriter& out, std::size_t, std::size_t at) {
+        if (!type.is_tag()) out.copy(at, type, zero.cell(type));
+    });
+}
+
 void ColumnCapture::fail(Error error) {
     if (!error_) error_ = std::move(error);
 }
@@ -181,13 +190,8 @@ void ColumnCapture::add(BridgedTable& table, std::vector<Column> columns) {
 }
 
 void ColumnCapture::add_zero(BridgedType& resource) {
-    const Type& type = resource.entry.declaration->type;
-    Packed zero;
-    if (const auto fault = pack_value(type, {}, zero)) return fail(fault->error(resource.name()));
-    const auto write = [&](RowWriter& out, std::size_t, std::size_t at) {
-        if (!type.is_tag()) out.copy(at, type, zero.cell(type));
-    };
-    add(resource, {write_column(1, type, column_of(resource.previous.get()), write)});
+    add(resource,
+        {zero_column(resource.entry.declaration->type, column_of(resource.previous.get()))});
 }
 
 void ColumnCapture::entities(const IdArray& ids) {

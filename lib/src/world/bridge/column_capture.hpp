@@ -11,6 +11,9 @@ namespace stele::detail {
 /// That no id has a higher index than a bridge allows.
 Result<void> check_indices(std::span<const Entity> ids, const BridgeOptions& options);
 
+/// That of a resource which was not given.
+Column zero_column(const Type& type, const Column& previous);
+
 class ColumnCapture {
   public:
     ColumnCapture(BridgedTypes& types, FreeSlotColumn& free_slots, const BridgeOptions& options)

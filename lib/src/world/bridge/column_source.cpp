@@ -112,6 +112,17 @@ void ColumnReader::get_resource(const ColumnName& name, void* object) {
     if (loader.range(type.plan, object, range) == 0) fail(loader.fault().error(type.name()));
 }
 
+bool ColumnReader::was_zero(std::string_view resource) const {
+    const BridgedType& type = source_.types.find(Role::resource, {resource, {}});
+    for (const Declaration* saved : source_.saved.schema->declarations(Role::resource)) {
+        const SchemaEntry* now =
+            SchemaAccess::find_renamed(*source_.types.schemas.own, Role::resource, saved->name);
+        if (now == nullptr || now->declaration != type.entry.declaration) continue;
+        return column_of(source_.saved.find(*saved)).hash() == zero_column(saved->type, {}).hash();
+    }
+    return false;
+}
+
 bool ColumnReader::entities_differ() {
     const State* present = source_.compared();
     const auto free_in = [](const State& state) {

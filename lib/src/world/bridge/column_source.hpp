@@ -8,7 +8,8 @@ namespace stele::detail {
 struct ColumnSource {
     BridgedTypes& types;
     const BridgeOptions& options;
-    /// It has the bridge's types.
+    const State& saved;
+    /// The same after the migrations, so it has the bridge's types.
     const State& wanted;
     bool keeps_transient = false;
     FunctionRef<Result<Snapshot>()> capture;
