@@ -25,7 +25,9 @@ class Scripted : public stele::Bridge {
             .resource<Clock>("Clock");
     }
 
-    std::function<void(ColumnWriter&)> writes = [](ColumnWriter&) {};
+    std::function<void(ColumnWriter&)> writes = [](ColumnWriter& out) {
+        out.resource("Clock", Clock{});
+    };
     std::function<void(ColumnReader&)> reads = [](ColumnReader&) {};
     int commits = 0;
 
@@ -46,6 +48,7 @@ struct Columns {
             out.entities(ids);
             out.component("Position", ids, positions);
             out.component("Name", ids, names);
+            out.resource("Clock", Clock{});
         };
     }
 
@@ -103,6 +106,7 @@ TEST_CASE_METHOD(Columns, "a column is the same in any pieces", "[bridge]") {
     bridge.writes = [&](ColumnWriter& out) {
         out.component_in_pieces("Name", ids, cut(names));
         out.component_in_pieces("Position", ids, cut(positions));
+        out.resource("Clock", Clock{});
         out.entities(ids);
     };
     CHECK(bridge.snapshot().hash() == whole.hash());
@@ -159,6 +163,8 @@ TEST_CASE_METHOD(Columns, "columns that break a rule are never a snapshot", "[br
                mentions("during a snapshot"));
     positions.pop_back();
     CHECK_THAT(misuse([&] { (void)bridge.snapshot(); }), mentions("3000 owners of Position"));
+    bridge.writes = [](ColumnWriter&) {};
+    CHECK_THAT(misuse([&] { (void)bridge.snapshot(); }), mentions("not write its resource Clock"));
 }
 
 TEST_CASE("a bridge refuses what it could not keep", "[bridge]") {

@@ -87,7 +87,7 @@ template <class Id> class RegistryGame {
             .template component<Pinned>("Pinned")
             .template transient<Glow>()
             .template resource<Turn>("Turn")
-            .template resource<Pause>("Pause")
+            .template optional_resource<Pause>("Pause")
             .template group<Place, Speed>(entt::get<>, entt::exclude<Asleep>)
             .template group<Mass>(entt::get<Place>)
             .group(entt::get<Label, Body>, entt::exclude<Pinned>);

@@ -84,7 +84,7 @@ TEST_CASE("a registry's diff patches it exactly, and a merge leaves its groups r
         saved.bridge.restore(*merged.world, {.keep_transient = seed % 4 < 2}).value();
         CHECK(saved.game.groups_are_right());
         const stele::Snapshot restored = saved.bridge.snapshot();
-        const stele::DiffFilter state{.ignore = {"EnTT.absent"}, .ignore_layout = true};
+        const stele::DiffFilter state{.ignore_layout = true};
         CHECK_THAT(to_text(diff(*merged.world, restored, state)), Catch::Matchers::Equals(""));
 
         // Whatever the registry held before, the result is the same.

@@ -33,7 +33,7 @@ declare -A public=(
         snapshot_ring step template terms world detail/cursor detail/filter detail/pair_storage detail/parts detail/run_pairs
         sorted_query detail/raw_event detail/sort_keys detail/storage detail/locations
         detail/sparse_records detail/type_columns accessor world_ref bridge columns entt
-        detail/entt_entities detail/entt_groups detail/entt_ids detail/entt_order detail/entt_pools"
+        detail/entt_context detail/entt_registry detail/entt_entities detail/entt_groups detail/entt_ids detail/entt_order detail/entt_pools"
     [store]="file_system pending save_slots store"
     [journal]="journal journal_cursor questions replay salvage"
     [sql]="sql"

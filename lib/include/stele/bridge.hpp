@@ -25,7 +25,7 @@ struct BridgeOptions {
 /// Otherwise it passes the bridge.
 class Bridge {
   public:
-    virtual ~Bridge();
+    virtual ~Bridge() = default;
 
     [[nodiscard]] const Schema& schema() const;
     [[nodiscard]] const BridgeOptions& options() const;
@@ -50,8 +50,8 @@ class Bridge {
 
   protected:
     explicit Bridge(Schema schema = {}, BridgeOptions options = {});
-    Bridge(Bridge&& other) noexcept;
-    Bridge& operator=(Bridge&& other) noexcept;
+    Bridge(Bridge&& other) noexcept = default;
+    Bridge& operator=(Bridge&& other) noexcept = default;
 
     /// Gives all of the game's state to `out`.
     virtual void write(ColumnWriter& out) = 0;
@@ -81,7 +81,11 @@ class Bridge {
     friend class detail::BridgeCore;
     void declare(Declaration declaration, detail::TypeKey key, const detail::Storable& storable);
 
-    std::unique_ptr<detail::BridgeCore> core_;
+    /// It lets the destructor be inline, so that a game with RTTI can use a library built without.
+    struct DeleteCore {
+        void operator()(detail::BridgeCore* core) const;
+    };
+    std::unique_ptr<detail::BridgeCore, DeleteCore> core_;
 };
 
 } // namespace stele

@@ -68,7 +68,7 @@ void hand_over_fields(const BridgedType& type, void* old, void* fresh);
 } // namespace detail
 
 /// What `Bridge::write` gives the game's state to. Each list is a vector, a span or their like, and
-/// is read during the call. A column that is not given is empty, and a resource is zero.
+/// is read during the call. A column that is not given is empty, but each resource must be given.
 class ColumnWriter {
   public:
     ColumnWriter(const ColumnWriter&) = delete;
@@ -141,10 +141,13 @@ template <class T> class Replacer {
     Replacer() = default;
 
     void operator()(T& old, T& fresh) const {
-        if (type_ != nullptr) {
-            detail::hand_over_fields(*type_, std::addressof(old), std::addressof(fresh));
-        }
+        hand_over(old, fresh);
         detail::replace<T>(std::addressof(old), std::addressof(fresh));
+    }
+    /// Only the first half: it moves the fields that are kept to `fresh`.
+    void hand_over(T& old, T& fresh) const {
+        if (type_ == nullptr) return;
+        detail::hand_over_fields(*type_, std::addressof(old), std::addressof(fresh));
     }
 
   private:
@@ -181,8 +184,6 @@ class ColumnReader {
     template <class T> void resource(std::string_view name, T& value) {
         get_resource(detail::ColumnName::of<T>(name), std::addressof(value));
     }
-    /// Whether a resource was zero before any migrations, as it is if the bridge left it out.
-    [[nodiscard]] bool was_zero(std::string_view resource) const;
 
     /// Makes the restore fail with this error, unless it has failed already.
     void fail(Error error);
@@ -193,6 +194,8 @@ class ColumnReader {
 
     /// As in `RestoreOptions`. If it is false, everything counts as different.
     [[nodiscard]] bool keeps_transient() const;
+    /// Whether this restore has committed once already; see `Bridge::restore_again`.
+    [[nodiscard]] bool is_repeat() const;
     /// Whether the living entities, their order or the free slots differ.
     [[nodiscard]] bool entities_differ();
     [[nodiscard]] bool resource_differs(std::string_view name);

@@ -6,7 +6,8 @@ namespace stele {
 
 /// The name of a resource that counts as layout. A `Bridge` keeps in it what decides later ids and
 /// orders, such as a free list. A diff lists it as one `layout` change, and it never makes a patch
-/// fail or a merge conflict. So its value may not fit the rest of a world that has been edited.
+/// fail or a merge conflict. So its value may not fit the rest of a world that has been edited. Its
+/// strings are taken for the names of components, and a load renames them with those.
 inline constexpr const char* layout_resource = "stele.layout";
 
 /// One difference between two worlds. docs/formats.md says which members each `op` uses.

@@ -157,8 +157,8 @@ struct Game {
 
 } // namespace detail
 
-/// The tick of a game that `W` holds. For a `World` it is `Play`. For a `Bridge` it takes what
-/// that leads to, such as an `entt::registry`, in place of the world.
+/// The tick of a game that `W` holds. For a `World` it is `Play`. For a `Bridge`, its first
+/// argument is what the bridge's `state()` returns, such as an `entt::registry`.
 template <class W>
 using PlayOf = std::function<void(decltype(detail::played_state(std::declval<W&>())), Step&)>;
 

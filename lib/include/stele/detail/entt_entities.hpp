@@ -68,27 +68,27 @@ template <class Registry> class EnttEntities {
         }
         for (const Entity slot : free_slots) add_free(slot.index() - 1, slot.generation());
         wanted_.free_list(alive.size());
-        next_index_ =
-            layout.next_index ? std::min<std::size_t>(*layout.next_index, end) : wanted_.size();
+        const std::size_t next = layout.next_index.value_or(end);
+        next_index_ = next < end ? next : wanted_.size();
     }
 
-    /// Destroys and creates entities, with their signals. Returns whether it did.
-    bool replace_leavers(Registry& registry, bool keeps_entities) const {
-        auto& storage = registry.template storage<Id>();
-        const std::span<const Id> wanted = living(wanted_);
-        const std::vector<Id> leavers =
-            Sets::leavers(storage, living(storage), keeps_entities ? wanted : wanted.first(0));
-        for (const Id id : leavers) {
+    // These two raise signals, and return whether any entity went or came.
+
+    bool destroy_unwanted(Registry& registry, bool keeps_any) const {
+        const std::vector<Id> ids = unwanted(registry, keeps_any);
+        for (const Id id : ids) {
             if (registry.valid(id)) registry.destroy(id);
         }
-        bool any = !leavers.empty();
-        // Otherwise `put_in_order` brings the new ones, which is quicker.
-        if (has_entt_listeners(storage)) {
-            for (const Id id : wanted) {
-                if (registry.valid(id)) continue;
-                (void)registry.create(id);
-                any = true;
-            }
+        return !ids.empty();
+    }
+    bool create_missing(Registry& registry) const {
+        // With nobody to tell, `put_in_order` brings them more quickly.
+        if (!has_entt_listeners(registry.template storage<Id>())) return false;
+        bool any = false;
+        for (const Id id : living(wanted_)) {
+            if (registry.valid(id)) continue;
+            (void)registry.create(id);
+            any = true;
         }
         return any;
     }
@@ -96,7 +96,7 @@ template <class Registry> class EnttEntities {
     /// False if listeners have made other entities meanwhile, which have to be destroyed first.
     bool put_in_order(Registry& registry) {
         auto& storage = registry.template storage<Id>();
-        if (!Sets::leavers(storage, living(storage), living(wanted_)).empty()) return false;
+        if (!unwanted(registry, true).empty()) return false;
         static_cast<Set&>(storage).swap(wanted_);
         storage.start_from(Sets::make_id(Sets::first_unused(storage, next_index_)));
         return true;
@@ -105,6 +105,12 @@ template <class Registry> class EnttEntities {
   private:
     static std::span<const Id> living(const Set& all) {
         return Sets::ids_in(all).first(all.free_list());
+    }
+
+    [[nodiscard]] std::vector<Id> unwanted(Registry& registry, bool keeps_any) const {
+        const Set& all = registry.template storage<Id>();
+        return Sets::unwanted(all, all.free_list(),
+                              keeps_any ? living(wanted_) : std::span<const Id>());
     }
 
     /// EnTT shows it only by creating an entity, so an empty storage borrows the counter and does.

@@ -60,10 +60,10 @@ template <class Set> struct EnttGroup {
     void arrange_members(const EnttNumbers& indices) const {
         std::size_t next = 0;
         for (const std::uint32_t index : indices) {
-            Sets::put_next(*members, next, Sets::current(*members, index));
+            Sets::move_to_next(*members, next, Sets::current(*members, index));
         }
         if (next == members->size()) return;
-        for (const Id id : *with[0]) Sets::put_next(*members, next, id);
+        for (const Id id : *with[0]) Sets::move_to_next(*members, next, id);
     }
 };
 

@@ -15,13 +15,13 @@ namespace stele::detail {
 /// Indices of ids, or positions in a pool.
 using EnttNumbers = std::vector<std::uint32_t>;
 
-/// The order of a group that owns nothing, and so keeps a list of its own.
-struct EnttGroupOrder {
+/// Tells apart the groups that own nothing, by the names of their components.
+struct EnttGroupKey {
     std::vector<std::string> with;
     std::vector<std::string> without;
-    EnttNumbers indices;
+    friend auto operator<=>(const EnttGroupKey&, const EnttGroupKey&) = default;
 };
-STELE_FIELDS(EnttGroupOrder, with, without, indices);
+STELE_FIELDS(EnttGroupKey, with, without);
 
 /// What decides the next ids and later orders, apart from the order of each pool. It is the
 /// `layout_resource`, so after a merge or an edit it may not fit the rest, and is only a guide.
@@ -33,17 +33,16 @@ struct EnttLayout {
     std::optional<std::uint32_t> next_index;
     /// By the name of a pointer-stable pool. The last is the next to be filled.
     std::map<std::string, EnttNumbers> holes;
-    std::vector<EnttGroupOrder> groups;
+    /// The members of each group that owns nothing, and so keeps a list of its own.
+    std::map<EnttGroupKey, EnttNumbers> groups;
 };
 STELE_FIELDS(EnttLayout, free_list, next_index, holes, groups);
 
-/// The `entt_resource`.
-struct EnttFacts {
+/// The `entt_resource`, from which the tool works out the id that EnTT has for an entity.
+struct EnttIdFormat {
     std::uint8_t index_bits = 0;
-    /// The resources that are not in the context.
-    std::set<std::string> absent;
 };
-STELE_FIELDS(EnttFacts, index_bits, absent);
+STELE_FIELDS(EnttIdFormat, index_bits);
 
 template <class Set> struct EnttSets {
     using Id = typename Set::entity_type;
@@ -69,10 +68,10 @@ template <class Set> struct EnttSets {
         return from;
     }
 
-    /// Those of `present`, which are the first of `set`, that `wanted` lacks. They come in the
-    /// order in which EnTT iterates, so that each removal moves little.
-    static std::vector<Id> leavers(const Set& set, std::span<const Id> present,
-                                   std::span<const Id> wanted) {
+    /// The ids among the first `count` of a set that are not `wanted`. They come in the order in
+    /// which EnTT iterates, so that each removal moves little.
+    static std::vector<Id> unwanted(const Set& set, std::size_t count, std::span<const Id> wanted) {
+        const std::span<const Id> present = ids_in(set).first(count);
         std::vector<std::uint8_t> stays(present.size());
         for (std::size_t i = 0; i < wanted.size(); ++i) {
             if (i < present.size() && present[i] == wanted[i]) {
@@ -90,7 +89,7 @@ template <class Set> struct EnttSets {
 
     /// Moves `id` to the position `next`, and counts on. It passes over an id that the set lacks,
     /// or has before there.
-    static void put_next(Set& set, std::size_t& next, Id id) {
+    static void move_to_next(Set& set, std::size_t& next, Id id) {
         if (next == set.size()) return;
         if (set[next] != id) {
             if (!set.contains(id) || set.index(id) < next) return;
@@ -110,7 +109,7 @@ template <class Set> struct EnttSets {
     }
 
     /// Those of `holes` that a pool with this many owners can have.
-    static EnttNumbers fitting(const EnttNumbers& holes, std::size_t owners) {
+    static EnttNumbers possible_holes(const EnttNumbers& holes, std::size_t owners) {
         std::set<std::uint32_t> possible;
         for (const std::uint32_t hole : std::set(holes.begin(), holes.end())) {
             const std::size_t size = owners + possible.size();
@@ -124,30 +123,39 @@ template <class Set> struct EnttSets {
         return kept;
     }
 
-    /// A pointer-stable set with `owners` in order around `holes`. The owners that `pool` lacks are
-    /// holes too, which will be filled first, and in their order.
-    static Set laid_out(const Set& pool, std::span<const Id> owners, const EnttNumbers& holes) {
-        const std::size_t size = owners.size() + holes.size();
-        std::vector<std::uint8_t> is_hole(size);
-        for (const std::uint32_t hole : holes) is_hole[hole] = 1;
-        Set laid(pool.info(), pool.policy(), pool.get_allocator());
-        laid.reserve(size);
-        std::vector<Id> awaited;
+    /// The owners by their positions in a pointer-stable pool, with null for each hole.
+    static std::vector<Id> around_holes(std::span<const Id> owners, const EnttNumbers& holes) {
+        std::vector<Id> packed(owners.size() + holes.size(), make_id(0));
+        for (const std::uint32_t hole : holes) packed[hole] = entt::null;
+        auto next = owners.begin();
+        for (Id& id : packed) {
+            if (id != entt::null) id = *next++;
+        }
+        return packed;
+    }
+
+    /// Gives a pointer-stable pool the `holes` of `packed`, and a hole for each owner that it
+    /// lacks. Those will be filled first, in their order. The owners that it has must be in their
+    /// places.
+    static void make_holes(Set& pool, std::span<const Id> packed, const EnttNumbers& holes) {
+        Set made(pool.info(), pool.policy(), pool.get_allocator());
+        made.reserve(packed.size());
+        std::vector<Id> to_fill;
         // A hole can only be made by erasing, so each starts as an id that the pool does not have.
         std::size_t unused = 0;
-        for (std::size_t at = 0, next = 0; at < size; ++at) {
-            const bool is_owned = is_hole[at] == 0;
-            if (is_owned && pool.contains(owners[next++])) {
-                laid.push(owners[next - 1]);
+        for (const Id id : packed) {
+            if (id != entt::null && pool.contains(id)) {
+                made.push(id);
                 continue;
             }
             unused = first_unused(pool, unused);
-            laid.push(make_id(unused++));
-            if (is_owned) awaited.push_back(laid[at]);
+            made.push(make_id(unused));
+            if (id != entt::null) to_fill.push_back(make_id(unused));
+            ++unused;
         }
-        for (const std::uint32_t hole : holes) laid.erase(laid[hole]);
-        laid.erase(awaited.rbegin(), awaited.rend());
-        return laid;
+        for (const std::uint32_t hole : holes) made.erase(made[hole]);
+        made.erase(to_fill.rbegin(), to_fill.rend());
+        pool.swap(made);
     }
 };
 

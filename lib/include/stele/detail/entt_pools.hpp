@@ -1,54 +1,94 @@
-// One pool of an EnTT registry, or one variable of its context, as a bridge saves and restores it.
-// They keep no pointer into the registry, since assigning a new registry to it replaces its pools.
+// One pool of an EnTT registry, as a bridge saves and restores it. It keeps no pointer into the
+// registry, since assigning a new registry to that replaces its pools.
 #pragma once
 
 #include <stele/detail/entt_entities.hpp>
 
 namespace stele::detail {
 
-/// A type's present name, and then those that it was given by `was`.
-using EnttNames = std::vector<std::string>;
+/// What a round of a restore has done so far.
+struct EnttRound {
+    /// As in `RestoreOptions`. Otherwise it removes everything, and adds it again.
+    bool keeps_transient = false;
+    /// Whether anything has come or gone.
+    bool has_changed = false;
+    /// Whether something is left that only another round can do.
+    bool is_incomplete = false;
+};
 
-/// A restore calls `read`, and then the other steps in the order of this list.
+/// A restore calls `read`, and then the other steps in the order of this list. It takes each step
+/// for all pools before the next. A transient pool has nothing to do in most of them.
 template <class Registry> class EnttPool {
   public:
-    EnttPool(std::string name, entt::id_type pool) : names{std::move(name)}, id(pool) {}
+    using Set = typename Registry::common_type;
+
+    EnttPool(std::string saved_as, entt::id_type key) : name(std::move(saved_as)), id(key) {}
     EnttPool(const EnttPool&) = delete;
     EnttPool& operator=(const EnttPool&) = delete;
     virtual ~EnttPool() = default;
 
+    /// Creates it if the registry lacks it.
+    virtual Set& set_in(Registry& registry) const = 0;
     [[nodiscard]] virtual bool is_owned(const Registry& registry) const = 0;
-    [[nodiscard]] virtual bool has_listeners(Registry& registry) const = 0;
-    virtual void write(Registry& registry, ColumnWriter& out, EnttLayout& layout) const = 0;
+    /// Whether restoring what was read may run a listener or a destructor.
+    [[nodiscard]] virtual bool runs_game_code(Registry& registry) const = 0;
+    virtual void write(Registry&, ColumnWriter&, EnttLayout&) const {}
 
-    virtual void read(ColumnReader& in, const EnttLayout& layout, bool layout_differs) = 0;
-    // These two raise signals, and return whether they removed or added anything.
-    virtual bool remove_leavers(Registry& registry, bool keeps_components) = 0;
-    virtual bool add_and_assign(Registry& registry) = 0;
+    virtual void read(ColumnReader&, const EnttLayout&, bool /*layout_differs*/) {}
+    virtual void remove_unwanted(Registry& registry, EnttRound& round) = 0;
+    virtual void note_missing(Registry&) {}
+    virtual void add_and_assign(Registry&, EnttRound&) {}
     /// Returns whether it may have moved anything.
-    virtual bool arrange(Registry& registry) = 0;
+    virtual bool put_in_order(Registry&) { return false; }
     /// Lets go of what was read.
-    virtual void finish() = 0;
+    virtual void finish() {}
 
-    EnttNames names;
+    /// Empty if it is transient.
+    std::string name;
     entt::id_type id;
 };
 
-template <class Registry, class T> class EnttPoolOf final : public EnttPool<Registry> {
+/// By itself it is a transient pool.
+template <class Registry, class T> class EnttPoolOf : public EnttPool<Registry> {
+  public:
+    using Set = typename Registry::common_type;
+    using EnttPool<Registry>::EnttPool;
+
+    Set& set_in(Registry& registry) const final { return storage(registry); }
+    [[nodiscard]] bool is_owned(const Registry& registry) const final {
+        return registry.template owned<T>();
+    }
+    [[nodiscard]] bool runs_game_code(Registry& registry) const override {
+        return has_destructor || has_entt_listeners(storage(registry));
+    }
+    /// Destroying its entities has emptied it, but has left its holes.
+    void remove_unwanted(Registry& registry, EnttRound& round) override {
+        if (!round.keeps_transient) storage(registry).clear();
+    }
+
+  protected:
+    static constexpr bool has_destructor =
+        !std::is_void_v<T> && !std::is_trivially_destructible_v<T>;
+
+    auto& storage(Registry& registry) const { return registry.template storage<T>(this->id); }
+};
+
+template <class Registry, class T> class SavedEnttPool final : public EnttPoolOf<Registry, T> {
+    using Base = EnttPoolOf<Registry, T>;
     using Id = typename Registry::entity_type;
     using Set = typename Registry::common_type;
     using Sets = EnttSets<Set>;
+    using Base::storage;
+    /// It is 0 if the pool holds no objects.
     static constexpr std::size_t page_size = entt::component_traits<T, Id>::page_size;
     static constexpr bool is_stable = entt::component_traits<T, Id>::in_place_delete;
 
   public:
-    using EnttPool<Registry>::EnttPool;
+    using Base::Base;
+    using Base::name;
 
-    [[nodiscard]] bool is_owned(const Registry& registry) const override {
-        return registry.template owned<T>();
-    }
-    [[nodiscard]] bool has_listeners(Registry& registry) const override {
-        return has_entt_listeners(storage(registry));
+    [[nodiscard]] bool runs_game_code(Registry& registry) const override {
+        return (wanted_ && Base::has_destructor) || has_entt_listeners(storage(registry));
     }
 
     void write(Registry& registry, ColumnWriter& out, EnttLayout& layout) const override {
@@ -57,7 +97,7 @@ template <class Registry, class T> class EnttPoolOf final : public EnttPool<Regi
         EnttNumbers holes;
         std::vector<Id> without_holes;
         if (!pool.contiguous()) {
-            holes = layout.holes[name()] = Sets::holes_of(pool);
+            holes = layout.holes[name] = Sets::holes_of(pool);
             std::ranges::sort(holes);
             without_holes.reserve(owners.size() - holes.size());
             for (const Id owner : owners) {
@@ -66,83 +106,89 @@ template <class Registry, class T> class EnttPoolOf final : public EnttPool<Regi
             owners = without_holes;
         }
         if constexpr (page_size == 0) {
-            out.tag(name(), owners);
+            out.tag(name, owners);
         } else {
             holes.push_back(static_cast<std::uint32_t>(pool.size()));
             std::vector<std::span<const T>> pieces;
             std::size_t at = 0;
             for (const std::size_t hole : holes) {
                 for (; at < hole; at += pieces.back().size()) {
-                    pieces.emplace_back(std::addressof(pool.raw()[at / page_size][at % page_size]),
+                    pieces.emplace_back(std::addressof(object_at(pool, at)),
                                         std::min(hole - at, page_size - at % page_size));
                 }
                 ++at;
             }
-            out.component_in_pieces(name(), owners, pieces);
+            out.component_in_pieces(name, owners, pieces);
         }
     }
 
     void read(ColumnReader& in, const EnttLayout& layout, bool layout_differs) override {
-        ColumnChanges changes = in.changes(name());
+        ColumnChanges changes = in.changes(name);
         changes.owners = changes.owners || (is_stable && layout_differs);
         if (!changes.owners && changes.rows.empty()) return;
-        Wanted& wanted = wanted_.emplace(std::move(changes), in.owners<Id>(name()));
+        Wanted& wanted = wanted_.emplace(std::move(changes), in.owners<Id>(name));
         if constexpr (page_size != 0) {
-            wanted.values = in.changed_values<T>(name());
-            wanted.replace = in.replacer<T>(Role::component, name());
+            wanted.values = in.changed_values<T>(name);
+            wanted.replace = in.replacer<T>(Role::component, name);
         }
-        for (const std::string& known_as : this->names) {
-            const auto holes = layout.holes.find(known_as);
-            if (!is_stable || holes == layout.holes.end()) continue;
-            wanted.holes = Sets::fitting(holes->second, wanted.owners.size());
+        if (!is_stable || !wanted.changes.owners) return;
+        if (const auto holes = layout.holes.find(name); holes != layout.holes.end()) {
+            wanted.holes = Sets::possible_holes(holes->second, wanted.owners.size());
         }
+        wanted.packed = Sets::around_holes(wanted.owners, wanted.holes);
     }
 
-    bool remove_leavers(Registry& registry, bool keeps_components) override {
-        if (!wanted_ || !wanted_->changes.owners) return false;
+    void remove_unwanted(Registry& registry, EnttRound& round) override {
+        if (!changes_owners()) return;
         Set& pool = storage(registry);
-        const std::span<const Id> owners = wanted_->owners;
-        const std::vector<Id> leavers =
-            Sets::leavers(pool, Sets::ids_in(pool), keeps_components ? owners : owners.first(0));
-        for (const Id leaver : leavers) pool.remove(leaver);
-        return !leavers.empty();
+        remove(pool, round.keeps_transient ? unwanted(pool) : Sets::unwanted(pool, pool.size(), {}),
+               round);
     }
 
-    bool add_and_assign(Registry& registry) override {
-        if (!wanted_) return false;
+    void note_missing(Registry& registry) override {
+        if (!wanted_) return;
+        const Set& pool = storage(registry);
+        each_changed_row([&](std::size_t row, Id owner) {
+            if (!position_of(pool, row, owner)) wanted_->missing.push_back(owner);
+        });
+    }
+
+    void add_and_assign(Registry& registry, EnttRound& round) override {
+        if (!wanted_) return;
         auto& pool = storage(registry);
-        // Listeners may keep the address of a new object, so it is made where it will stay.
-        if constexpr (is_stable) {
-            if (wanted_->changes.owners) make_holes(pool);
+        // What the listeners of other pools have put here has neither the saved value nor the saved
+        // address, so this pool's listeners must hear of the real one.
+        remove(pool, wanted_->missing, round);
+        if (is_stable && changes_owners()) {
+            remove(pool, unwanted(pool), round);
+            if (unwanted(pool).empty()) Sets::make_holes(pool, wanted_->packed, wanted_->holes);
         }
-        bool added = false;
+        std::vector<Id> added;
         [[maybe_unused]] T* value = wanted_->values.get();
-        for (const auto [first, end] : wanted_->changes.rows) {
-            for (std::size_t row = first; row < end; ++row) {
-                const Id owner = wanted_->owners[row];
-                const bool in_place = row < pool.size() && Sets::ids_in(pool)[row] == owner;
-                const bool has = in_place || pool.contains(owner);
-                const bool adds = !has && registry.valid(owner);
-                added = added || adds;
-                if constexpr (page_size == 0) {
-                    if (adds) pool.emplace(owner);
-                } else {
-                    if (has)
-                        wanted_->replace(object_at(pool, in_place ? row : pool.index(owner)),
-                                         *value);
-                    if (adds) pool.emplace(owner, std::move(*value));
-                    ++value;
-                }
+        each_changed_row([&](std::size_t row, Id owner) {
+            const std::optional<std::size_t> position = position_of(pool, row, owner);
+            const bool is_new = !position && registry.valid(owner);
+            if constexpr (page_size != 0) {
+                // The values of the new ones gather at the start of the array.
+                T* const slot = wanted_->values.get() + added.size();
+                if (position) wanted_->replace(object_at(pool, *position), *value);
+                if (is_new && slot != value) replace<T>(slot, value);
+                ++value;
             }
-        }
-        return added;
+            if (is_new) added.push_back(owner);
+        });
+        add(registry, added);
+        round.has_changed = round.has_changed || !added.empty();
+        // One that had to leave its position may be in a row that was not read.
+        round.is_incomplete =
+            round.is_incomplete || (is_stable && changes_owners() && !has_all(pool));
     }
 
-    bool arrange(Registry& registry) override {
-        if (is_stable || !wanted_ || !wanted_->changes.owners) return false;
+    bool put_in_order(Registry& registry) override {
+        if (is_stable || !changes_owners()) return false;
         Set& pool = storage(registry);
         std::size_t next = 0;
-        for (const Id owner : wanted_->owners) Sets::put_next(pool, next, owner);
+        for (const Id owner : wanted_->owners) Sets::move_to_next(pool, next, owner);
         return true;
     }
 
@@ -158,102 +204,71 @@ template <class Registry, class T> class EnttPoolOf final : public EnttPool<Regi
         /// Of the changed rows.
         std::unique_ptr<T[]> values;
         Replacer<T> replace;
+        /// The owners of changed rows that the pool lacked before anything was added.
+        std::vector<Id> missing;
+        // Of a pointer-stable pool.
         EnttNumbers holes;
+        std::vector<Id> packed;
     };
 
-    [[nodiscard]] const std::string& name() const { return this->names[0]; }
-    auto& storage(Registry& registry) const { return registry.template storage<T>(this->id); }
-    template <class Storage> static T& object_at(Storage& pool, std::size_t position) {
+    template <class Storage> static auto& object_at(Storage& pool, std::size_t position) {
         return pool.raw()[position / page_size][position % page_size];
     }
+    /// An owner is usually at its row, which saves looking it up.
+    static std::optional<std::size_t> position_of(const Set& pool, std::size_t row, Id owner) {
+        if (row < pool.size() && pool[row] == owner) return row;
+        return pool.contains(owner) ? std::optional(pool.index(owner)) : std::nullopt;
+    }
+    static void remove(Set& pool, const std::vector<Id>& owners, EnttRound& round) {
+        for (const Id owner : owners) round.has_changed = pool.remove(owner) || round.has_changed;
+    }
 
-    /// Gives a pointer-stable pool its holes, and one for each owner that has yet to be added. An
-    /// object keeps its address unless it had another position in the snapshot.
-    template <class Storage> void make_holes(Storage& pool) const {
-        const std::span<const Id> owners = wanted_->owners;
-        // A listener has added one, so there will be another round.
-        if (!Sets::leavers(pool, Sets::ids_in(pool), owners).empty()) return;
-        Set laid = Sets::laid_out(pool, owners, wanted_->holes);
-        if constexpr (page_size != 0) {
-            pool.reserve(laid.size());
-            std::vector<std::pair<std::size_t, std::unique_ptr<T>>> moving;
-            for (const Id owner : owners) {
-                if (!pool.contains(owner) || pool.index(owner) == laid.index(owner)) continue;
-                T& object = object_at(pool, pool.index(owner));
-                moving.emplace_back(laid.index(owner), std::make_unique<T>(std::move(object)));
-                std::destroy_at(std::addressof(object));
-            }
-            for (const auto& [position, object] : moving) {
-                std::construct_at(std::addressof(object_at(pool, position)), std::move(*object));
-            }
+    [[nodiscard]] bool changes_owners() const { return wanted_ && wanted_->changes.owners; }
+    [[nodiscard]] bool has_all(const Set& pool) const {
+        return std::ranges::all_of(wanted_->owners, [&](Id owner) { return pool.contains(owner); });
+    }
+    template <class Visit> void each_changed_row(const Visit& visit) const {
+        for (const auto [first, end] : wanted_->changes.rows) {
+            for (std::size_t row = first; row < end; ++row) visit(row, wanted_->owners[row]);
         }
-        static_cast<Set&>(pool).swap(laid);
+    }
+
+    /// A pointer-stable object is never moved, since the game may hold its address. So one that
+    /// is not at its saved position is unwanted too.
+    [[nodiscard]] std::vector<Id> unwanted(const Set& pool) const {
+        if (!is_stable) return Sets::unwanted(pool, pool.size(), wanted_->owners);
+        const std::vector<Id>& packed = wanted_->packed;
+        std::vector<Id> found;
+        for (std::size_t at = pool.size(); at-- != 0;) {
+            const bool in_place = at < packed.size() && packed[at] == pool[at];
+            if (!in_place && pool[at] != entt::tombstone) found.push_back(pool[at]);
+        }
+        return found;
+    }
+
+    /// Their values are the first of `values`.
+    void add(Registry& registry, const std::vector<Id>& owners) {
+        auto& pool = storage(registry);
+        [[maybe_unused]] T* values = wanted_->values.get();
+        if constexpr (is_stable) {
+            // `insert` would not fill the holes.
+            for (std::size_t i = 0; i < owners.size(); ++i) {
+                if (!registry.valid(owners[i]) || pool.contains(owners[i])) continue;
+                if constexpr (page_size == 0) {
+                    pool.emplace(owners[i]);
+                } else {
+                    pool.emplace(owners[i], std::move(values[i]));
+                }
+            }
+        } else if constexpr (page_size == 0) {
+            pool.insert(owners.begin(), owners.end());
+        } else {
+            // All are in place before the first signal, so a child's listener finds its parent.
+            pool.insert(owners.begin(), owners.end(), std::make_move_iterator(values));
+        }
     }
 
     std::optional<Wanted> wanted_;
-};
-
-/// A variable of the context. A restore calls `read`, and then the others in the order of this
-/// list.
-template <class Registry> class EnttVariable {
-  public:
-    EnttVariable(std::string name, entt::id_type key) : names{std::move(name)}, id(key) {}
-    EnttVariable(const EnttVariable&) = delete;
-    EnttVariable& operator=(const EnttVariable&) = delete;
-    virtual ~EnttVariable() = default;
-
-    virtual void write(const Registry& registry, ColumnWriter& out, EnttFacts& facts) const = 0;
-
-    virtual void read(const Registry& registry, ColumnReader& in, const EnttFacts& facts) = 0;
-    virtual void assign(Registry& registry) = 0;
-    virtual void erase_if_absent(Registry& registry) = 0;
-    /// Lets go of what was read.
-    virtual void finish() = 0;
-
-    EnttNames names;
-    entt::id_type id;
-};
-
-template <class Registry, class T> class EnttVariableOf final : public EnttVariable<Registry> {
-  public:
-    using EnttVariable<Registry>::EnttVariable;
-
-    void write(const Registry& registry, ColumnWriter& out, EnttFacts& facts) const override {
-        if (const T* value = registry.ctx().template find<T>(this->id)) {
-            out.resource(this->names[0], *value);
-        } else {
-            facts.absent.insert(this->names[0]);
-        }
-    }
-
-    void read(const Registry& registry, ColumnReader& in, const EnttFacts& facts) override {
-        const std::string& name = this->names[0];
-        const auto is_listed = [&](const std::string& old) { return facts.absent.contains(old); };
-        // A merge can list one that the other side has given a value, which must not be lost.
-        absent_ = std::ranges::any_of(this->names, is_listed) && in.was_zero(name);
-        if (absent_) return;
-        if (registry.ctx().template contains<T>(this->id) && !in.resource_differs(name)) return;
-        wanted_ = std::make_unique<T>();
-        in.resource(name, *wanted_);
-        replace_ = in.keeps_transient() ? in.replacer<T>(Role::resource, name) : Replacer<T>();
-    }
-
-    void assign(Registry& registry) override {
-        if (wanted_ == nullptr) return;
-        if (T* value = registry.ctx().template find<T>(this->id)) return replace_(*value, *wanted_);
-        registry.ctx().insert_or_assign(this->id, std::move(*wanted_));
-    }
-
-    void erase_if_absent(Registry& registry) override {
-        if (absent_) registry.ctx().template erase<T>(this->id);
-    }
-
-    void finish() override { wanted_.reset(); }
-
-  private:
-    std::unique_ptr<T> wanted_;
-    Replacer<T> replace_;
-    bool absent_ = false;
 };
 
 } // namespace stele::detail

@@ -12,6 +12,22 @@ using namespace detail;
 
 namespace {
 
+/// With only the fields that differ.
+Change layout_resource_change(const Value& before, const Value& after) {
+    Change change{.op = Op::layout,
+                  .role = Role::resource,
+                  .type = layout_resource,
+                  .subject = Change::Subject::resource,
+                  .before = Value::object({}),
+                  .after = Value::object({})};
+    for (const auto& [field, old] : before.members()) {
+        if (old == after[field]) continue;
+        change.before->set(field, old);
+        change.after->set(field, after[field]);
+    }
+    return change;
+}
+
 void compare_resource(const State& before, const State& after, const std::string& name,
                       std::vector<Change>& out) {
     const Section* a = before.find(SectionKind::resource, name);
@@ -25,12 +41,8 @@ void compare_resource(const State& before, const State& after, const std::string
     };
     if (name == layout_resource && a != nullptr && b != nullptr &&
         a->shape->hash == b->shape->hash) {
-        return out.push_back({.op = Op::layout,
-                              .role = Role::resource,
-                              .type = name,
-                              .subject = Change::Subject::resource,
-                              .before = read_value(value(a).type, value(a).cell),
-                              .after = read_value(value(b).type, value(b).cell)});
+        return out.push_back(layout_resource_change(read_value(value(a).type, value(a).cell),
+                                                    read_value(value(b).type, value(b).cell)));
     }
     compare_values(value(a), value(b), {.role = Role::resource, .type = name}, out);
 }

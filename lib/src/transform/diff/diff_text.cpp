@@ -130,8 +130,7 @@ class DiffPrinter {
         }
         if (change.subject == Change::Subject::resource) {
             for (const auto& [field, before] : change.before->members()) {
-                const Value& after = (*change.after)[field];
-                if (before != after) out_.leaf(field, {.before = before, .after = after});
+                out_.leaf(field, {.before = before, .after = (*change.after)[field]});
             }
             return;
         }

@@ -5,6 +5,8 @@
 #include "base/attempt.hpp"
 #include "transform/migrate/steps.hpp"
 
+#include <stele/diff.hpp>
+
 namespace stele::detail {
 namespace {
 
@@ -37,12 +39,43 @@ Result<void> run_migrations(Migrator& migrator) {
     return {};
 }
 
+using NewNames = std::map<std::string_view, std::string_view>;
+
+void rename_strings(Value& value, const NewNames& names) {
+    if (value.kind() == Value::Kind::string) {
+        const auto found = names.find(value.as_string());
+        if (found != names.end()) value = Value(found->second);
+    } else if (value.kind() == Value::Kind::list) {
+        for (Value& item : value.edit_items()) rename_strings(item, names);
+    } else if (value.kind() == Value::Kind::object) {
+        for (Value::Member& member : value.edit_members()) rename_strings(member.value, names);
+    }
+}
+
+/// The strings of the `layout_resource` are names of components.
+void rename_in_layout(Migrator& migrator) {
+    if (migrator.snapshot.schema().find(Role::resource, layout_resource) == nullptr ||
+        migrator.how.schema.find(Role::resource, layout_resource) == nullptr) {
+        return;
+    }
+    NewNames names;
+    for (const auto& [key, state] : migrator.all) {
+        if (state.role != Role::component || state.saved == nullptr) continue;
+        if (state.saved->name != state.name) names.emplace(state.saved->name, state.name);
+    }
+    if (names.empty()) return;
+    if (Value* layout = migrator.open(Role::resource, layout_resource).find({})) {
+        rename_strings(*layout, names);
+    }
+}
+
 } // namespace
 
 Result<Evolved> evolve(const Snapshot& snapshot, const Evolution& how) {
     STELE_TRY(check_not_newer(snapshot.schema(), how.schema));
     Migrator migrator(snapshot, how);
     STELE_TRY(migrator.match());
+    rename_in_layout(migrator);
     STELE_TRY(run_migrations(migrator));
     STELE_TRY(resolve_inputs(migrator));
     STELE_LET(const auto schema, resolve_types(migrator));

@@ -141,14 +141,20 @@ Result<void> patch_free_slot(Editor& editor, const Change& change) {
     return {};
 }
 
-/// A world whose `layout_resource` is not the one that the diff starts from keeps its own.
+/// A field of the `layout_resource` stays as it is unless it has the value that the diff starts
+/// from.
 Result<void> patch_layout_resource(Editor& editor, const Change& change) {
     const Declaration* from = editor.base().schema().find(Role::resource, layout_resource);
     const Declaration* to = editor.schema().find(Role::resource, layout_resource);
     if (from == nullptr || to == nullptr || from->type != to->type) return {};
     STELE_LET(const auto sides, sides_of(editor, change, from->type, to->type));
-    if (sides[0] != editor.base().resource(layout_resource)) return {};
-    const Result<void> done = editor.set(*to, {}, sides[1]);
+    if (change.after.value_or(Value()).kind() != Value::Kind::object) return {};
+    Value patched = editor.base().resource(layout_resource);
+    for (const Value::Member& member : change.after->members()) {
+        const std::string& field = member.name;
+        if (patched[field] == sides[0][field]) patched[field] = sides[1][field];
+    }
+    const Result<void> done = editor.set(*to, {}, patched);
     return done ? done : broken_world(done.error());
 }
 

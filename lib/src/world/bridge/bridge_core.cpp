@@ -70,10 +70,10 @@ Result<Evolved> BridgeCore::evolve(const Snapshot& snapshot, Unknown unknown) {
                         {.types = schemas, .context = options_.context, .unknown = unknown});
 }
 
-Result<void> BridgeCore::put_in_place(Bridge& bridge, const State& saved, const State& wanted,
-                                      bool keep_transient) {
+Result<void> BridgeCore::put_in_place(Bridge& bridge, const State& wanted, bool keep_transient,
+                                      bool repeat) {
     const auto compare = [&] { return capture(bridge); };
-    ColumnSource source{types(), options_, saved, wanted, keep_transient, compare};
+    ColumnSource source{types(), options_, wanted, keep_transient, repeat, compare};
     STELE_TRY(within_memory([&]() -> Result<void> {
         ColumnReader in(source);
         bridge.read(in);
@@ -88,18 +88,19 @@ Result<void> BridgeCore::put_in_place(Bridge& bridge, const State& saved, const 
 
 Result<void> BridgeCore::restore(Bridge& bridge, const Snapshot& snapshot,
                                  const RestoreOptions& options) {
-    // One more round undoes what callbacks did, and the next what they did about that.
+    // Each round undoes what callbacks did in the last. Two or three are usual, so this many mean
+    // that the callbacks and the restore would go on for ever.
     constexpr unsigned most_rounds = 16;
     const Busy busy(*this, Doing::reading, "restore");
     STELE_LET(Evolved evolved, evolve(snapshot, options.unknown));
     const State& wanted = state_of(evolved.snapshot);
-    STELE_TRY(put_in_place(bridge, state_of(snapshot), wanted, options.keep_transient));
+    STELE_TRY(put_in_place(bridge, wanted, options.keep_transient, false));
     for (unsigned round = 1; again_; ++round) {
         if (round == most_rounds) {
             misuse("the game's listeners keep undoing a restore; have them return at once while "
                    "the bridge is restoring()");
         }
-        STELE_TRY(put_in_place(bridge, state_of(snapshot), wanted, true));
+        STELE_TRY(put_in_place(bridge, wanted, true, true));
     }
     types().start_from(wanted);
     origins_ = carried_origins(evolved.snapshot);
@@ -109,10 +110,9 @@ Result<void> BridgeCore::restore(Bridge& bridge, const Snapshot& snapshot,
 }
 
 Bridge::Bridge(Schema schema, BridgeOptions options)
-    : core_(std::make_unique<BridgeCore>(std::move(schema), options)) {}
-Bridge::Bridge(Bridge&&) noexcept = default;
-Bridge& Bridge::operator=(Bridge&&) noexcept = default;
-Bridge::~Bridge() = default;
+    : core_(new BridgeCore(std::move(schema), options)) {}
+
+void Bridge::DeleteCore::operator()(BridgeCore* core) const { delete core; }
 
 const Schema& Bridge::schema() const { return *BridgeCore::of(*this).types().schemas.own; }
 const BridgeOptions& Bridge::options() const { return BridgeCore::of(*this).options_; }

@@ -34,8 +34,8 @@ class BridgeCore {
     Result<Snapshot> checked_capture(Bridge& bridge);
     Result<Evolved> evolve(const Snapshot& snapshot, Unknown unknown);
     /// Calls `Bridge::read`, and then `Bridge::commit` unless something failed.
-    Result<void> put_in_place(Bridge& bridge, const State& saved, const State& wanted,
-                              bool keep_transient);
+    Result<void> put_in_place(Bridge& bridge, const State& wanted, bool keep_transient,
+                              bool repeat);
     Result<void> restore(Bridge& bridge, const Snapshot& snapshot, const RestoreOptions& options);
 
     Schema schema_;

@@ -121,15 +121,6 @@ Result<void> check_indices(std::span<const Entity> ids, const BridgeOptions& opt
         cat("slot ", highest, " is in use, but the bridge's max_index is ", options.max_index));
 }
 
-Column zero_column(const Type& type, const Column& previous) {
-    Packed zero;
-    // Every type has a zero.
-    (void)pack_value(type, {}, zero);
-    return write_column(1, type, previous, [&](RowWriter& out, std::size_t, std::size_t at) {
-        if (!type.is_tag()) out.copy(at, type, zero.cell(type));
-    });
-}
-
 void ColumnCapture::fail(Error error) {
     if (!error_) error_ = std::move(error);
 }
@@ -189,11 +180,6 @@ void ColumnCapture::add(BridgedTable& table, std::vector<Column> columns) {
     sections_.push_back(table.previous);
 }
 
-void ColumnCapture::add_zero(BridgedType& resource) {
-    add(resource,
-        {zero_column(resource.entry.declaration->type, column_of(resource.previous.get()))});
-}
-
 void ColumnCapture::entities(const IdArray& ids) {
     note_given(&types_.entities, "its entities");
     add(types_.entities, {write_ids(types_.entities, ids)});
@@ -225,14 +211,18 @@ void ColumnCapture::resource(const ColumnName& name, const void* value) {
     BridgedType& type = types_.find(Role::resource, name);
     note_given(&type, type.name());
     const Objects one{value, 1};
-    type.is_tag() ? add_zero(type) : add(type, {write_values(type, {}, {&one, 1})});
+    // A struct without fields is one zero byte.
+    const std::byte zero{};
+    add(type, {type.is_tag() ? verbatim_column(&zero, 1, 1, column_of(type.previous.get()))
+                             : write_values(type, {}, {&one, 1})});
 }
 
 Result<Snapshot> ColumnCapture::finish() {
-    for (BridgedType& type : types_.all) {
-        if (type.shape->kind == SectionKind::resource && !given_.contains(&type)) add_zero(type);
-    }
     if (error_) return *error_;
+    for (const BridgedType& type : types_.all) {
+        if (type.shape->kind != SectionKind::resource || given_.contains(&type)) continue;
+        misuse(cat("the bridge does not write its resource ", type.name()));
+    }
     return make_snapshot(types_.schemas.described, std::move(sections_));
 }
 

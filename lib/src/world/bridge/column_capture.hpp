@@ -11,9 +11,6 @@ namespace stele::detail {
 /// That no id has a higher index than a bridge allows.
 Result<void> check_indices(std::span<const Entity> ids, const BridgeOptions& options);
 
-/// That of a resource which was not given.
-Column zero_column(const Type& type, const Column& previous);
-
 class ColumnCapture {
   public:
     ColumnCapture(BridgedTypes& types, FreeSlotColumn& free_slots, const BridgeOptions& options)
@@ -35,7 +32,6 @@ class ColumnCapture {
     /// `owners` is empty for a resource.
     Column write_values(BridgedType& type, const Column& owners, std::span<const Objects> pieces);
     void add(BridgedTable& table, std::vector<Column> columns);
-    void add_zero(BridgedType& resource);
 
     BridgedTypes& types_;
     FreeSlotColumn& free_slots_;

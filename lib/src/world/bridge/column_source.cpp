@@ -11,7 +11,7 @@ using namespace detail;
 
 namespace {
 
-/// The two sides of one section. `present` is null if everything differs.
+/// `present` is null if everything differs.
 bool section_differs(const State* present, const State& wanted, const Shape& shape) {
     if (present == nullptr) return true;
     const auto hash_in = [&](const State& state) {
@@ -61,6 +61,7 @@ void ColumnReader::fail(Error error) {
 
 bool ColumnReader::failed() const { return source_.error.has_value(); }
 bool ColumnReader::keeps_transient() const { return source_.keeps_transient; }
+bool ColumnReader::is_repeat() const { return source_.is_repeat; }
 
 std::size_t ColumnReader::count(const std::string_view* component) const {
     return id_column(source_, component).rows();
@@ -110,17 +111,6 @@ void ColumnReader::get_resource(const ColumnName& name, void* object) {
     Loader loader(type.context, false);
     const Range& range = *section_in(source_.wanted, *type.shape)->columns[0].range(0);
     if (loader.range(type.plan, object, range) == 0) fail(loader.fault().error(type.name()));
-}
-
-bool ColumnReader::was_zero(std::string_view resource) const {
-    const BridgedType& type = source_.types.find(Role::resource, {resource, {}});
-    for (const Declaration* saved : source_.saved.schema->declarations(Role::resource)) {
-        const SchemaEntry* now =
-            SchemaAccess::find_renamed(*source_.types.schemas.own, Role::resource, saved->name);
-        if (now == nullptr || now->declaration != type.entry.declaration) continue;
-        return column_of(source_.saved.find(*saved)).hash() == zero_column(saved->type, {}).hash();
-    }
-    return false;
 }
 
 bool ColumnReader::entities_differ() {

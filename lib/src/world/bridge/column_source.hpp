@@ -8,10 +8,10 @@ namespace stele::detail {
 struct ColumnSource {
     BridgedTypes& types;
     const BridgeOptions& options;
-    const State& saved;
-    /// The same after the migrations, so it has the bridge's types.
+    /// It has the bridge's types.
     const State& wanted;
     bool keeps_transient = false;
+    bool is_repeat = false;
     FunctionRef<Result<Snapshot>()> capture;
 
     std::optional<Error> error{};
