@@ -10,6 +10,31 @@ using stele::ColumnReader;
 using stele::ColumnWriter;
 using stele::Entity;
 
+/// A list in memory that it does not own, as in an arena. Its own bytes never change.
+struct ArenaList {
+    using value_type = int;
+    [[nodiscard]] int* begin() const { return items->data(); }
+    [[nodiscard]] int* end() const { return items->data() + items->size(); }
+    [[nodiscard]] std::size_t size() const { return items->size(); }
+    void clear() const { items->clear(); }
+    void push_back(int item) const { items->push_back(item); }
+
+    std::vector<int>* items = nullptr;
+};
+STELE_LIST(ArenaList);
+
+struct Pooled {
+    ArenaList list;
+};
+STELE_FIELDS(Pooled, list);
+
+struct Squad {
+    Name name;
+    bool ready = false;
+    std::vector<Health> members;
+};
+STELE_FIELDS(Squad, name, ready, members);
+
 namespace {
 
 /// It does whatever a test tells it to.
@@ -111,6 +136,29 @@ TEST_CASE_METHOD(Columns, "a column is the same in any pieces", "[bridge]") {
     };
     CHECK(bridge.snapshot().hash() == whole.hash());
     CHECK(bridge.snapshot().pages(whole).pages == 0);
+}
+
+TEST_CASE("a snapshot sees a change that leaves an object's own bytes alone", "[bridge]") {
+    Scripted bridge(stele::Schema().resource<Pooled>("Pooled").resource<Squad>("Squad"));
+    std::vector<int> arena{1};
+    Squad squad{{std::string(40, 'a')}, false, {{false, 1}, {true, 2}}};
+    bridge.writes = [&](ColumnWriter& out) {
+        out.resource("Pooled", Pooled{{&arena}});
+        out.resource("Squad", squad);
+    };
+    std::set<std::uint64_t> hashes{bridge.snapshot().hash()};
+    const auto is_seen = [&] { return hashes.insert(bridge.snapshot().hash()).second; };
+    CHECK_FALSE(is_seen());
+    arena[0] = 2;
+    CHECK(is_seen());
+    squad.members[1].hp = 3;
+    CHECK(is_seen());
+    squad.name.text[39] = 'b';
+    CHECK(is_seen());
+    squad.ready = true;
+    CHECK(is_seen());
+    squad.members.pop_back();
+    CHECK(is_seen());
 }
 
 TEST_CASE_METHOD(Columns, "a rollback is told which rows differ", "[bridge]") {

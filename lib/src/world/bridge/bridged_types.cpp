@@ -7,14 +7,6 @@
 namespace stele::detail {
 namespace {
 
-/// Whether an object is saved from its own bytes alone. An adapter can follow a pointer, so the
-/// only ones that count are those of ids.
-bool is_saved_from_bytes(const Plan& plan) {
-    if (!plan.binding.trivially_copyable || plan.indirect || plan.type.is_recursive()) return false;
-    if (plan.binding.form == Form::adapted) return plan.type.kind() == TypeKind::entity;
-    return std::ranges::all_of(plan.parts, is_saved_from_bytes);
-}
-
 Schema checked_for_bridge(const Schema& schema) {
     or_misuse(check_history(schema));
     for (const SchemaEntry& entry : SchemaAccess::entries(schema)) {
@@ -35,26 +27,6 @@ Schema checked_for_bridge(const Schema& schema) {
 
 } // namespace
 
-RangeRef SeenBytes::range(std::size_t index, ByteView bytes, const RangeRef& previous,
-                          FunctionRef<RangeRef()> make) {
-    if (index >= seen_.size()) seen_.resize(index + 1);
-    Seen& seen = seen_[index];
-    if (seen.range == nullptr || seen.bytes.size() != bytes.size() ||
-        !same_bytes(seen.bytes.data(), bytes.data(), bytes.size())) {
-        seen.range = nullptr;
-        seen.bytes.assign(bytes.begin(), bytes.end());
-        seen.range = make();
-    } else if (previous != nullptr && previous != seen.range &&
-               previous->hash == seen.range->hash) {
-        seen.range = previous;
-    }
-    return seen.range;
-}
-
-void SeenBytes::keep_first(std::size_t ranges) {
-    if (ranges < seen_.size()) seen_.resize(ranges);
-}
-
 SectionRef section_in(const State& state, const Shape& shape) {
     const auto found = std::ranges::partition_point(
         state.sections, [&](const SectionRef& each) { return comes_before(*each->shape, shape); });
@@ -70,8 +42,13 @@ BridgedTypes::BridgedTypes(const Schema& schema, Context context)
             type.role == Role::component ? SectionKind::table : SectionKind::resource;
         Plan plan = Plan::of(entry.storable->binding());
         const bool plain = is_saved_from_bytes(plan);
-        all.push_back(
-            {{make_shape(kind, {entry.declaration})}, entry, std::move(plan), context, plain});
+        std::optional<ListedBytes> listed = ListedBytes::of(plan);
+        all.push_back({{make_shape(kind, {entry.declaration})},
+                       entry,
+                       std::move(plan),
+                       context,
+                       plain,
+                       std::move(listed)});
     }
 }
 

@@ -2,29 +2,12 @@
 #pragma once
 
 #include "snapshot/pages/state.hpp"
-#include "world/binding/plan.hpp"
+#include "world/bridge/seen_bytes.hpp"
 #include "world/registry/type_set.hpp"
 
 #include <stele/bridge.hpp>
 
 namespace stele::detail {
-
-/// The game's own bytes of each range of a column, beside the range that was made of them. It
-/// spares converting again the objects that have not changed, where their bytes are not their rows.
-class SeenBytes {
-  public:
-    /// Calls `make` unless these very bytes were seen last time.
-    RangeRef range(std::size_t index, ByteView bytes, const RangeRef& previous,
-                   FunctionRef<RangeRef()> make);
-    void keep_first(std::size_t ranges);
-
-  private:
-    struct Seen {
-        Bytes bytes;
-        RangeRef range;
-    };
-    std::vector<Seen> seen_;
-};
 
 struct BridgedTable {
     ShapeRef shape;
@@ -40,6 +23,7 @@ struct BridgedType : BridgedTable {
     Context context;
     /// Whether objects with equal bytes are saved alike.
     bool plain = false;
+    std::optional<ListedBytes> listed{};
     SeenBytes values{};
 
     [[nodiscard]] const std::string& name() const { return entry.declaration->name; }

@@ -37,6 +37,14 @@ class PieceCursor {
         const auto* first = static_cast<const std::byte*>(pieces_[0].first);
         return const_cast<std::byte*>(first + std::exchange(used_, used_ + count) * stride_);
     }
+    void list(std::span<std::byte*> addresses) {
+        while (!addresses.empty()) {
+            const std::size_t some = std::min(addresses.size(), adjacent());
+            std::byte* const first = take(some);
+            for (std::size_t i = 0; i < some; ++i) addresses[i] = first + i * stride_;
+            addresses = addresses.subspan(some);
+        }
+    }
     void copy_to(std::byte* to, std::size_t count) {
         while (count != 0) {
             const std::size_t some = std::min(count, adjacent());
@@ -62,7 +70,13 @@ class ValueRanges {
     RangeRef next(std::size_t index, std::size_t count, const RangeRef& previous) {
         if (refusal_.fault) return nullptr;
         const bool adjacent = cursor_.adjacent() >= count;
-        if (!adjacent && !type_.plain) return scattered(index, count, previous);
+        if (type_.listed || (!adjacent && !type_.plain)) {
+            addresses_.resize(count);
+            cursor_.list(addresses_);
+            const auto save = [&] { return scattered(index, previous); };
+            if (!type_.listed) return save();
+            return type_.values.range(index, type_.listed->read(plan_, addresses_), previous, save);
+        }
         std::byte* objects = adjacent ? cursor_.take(count) : gathered(count);
         const auto save = [&] { return adjacent_range(index, objects, count, previous); };
         if (!type_.plain || plan_.verbatim()) return save();
@@ -91,12 +105,12 @@ class ValueRanges {
         return nullptr;
     }
 
-    RangeRef scattered(std::size_t index, std::size_t count, const RangeRef& previous) {
-        RangeRef range = write_range(count, plan_.type, Keying::dense, previous,
+    RangeRef scattered(std::size_t index, const RangeRef& previous) {
+        RangeRef range = write_range(addresses_.size(), plan_.type, Keying::dense, previous,
                                      [&](RowWriter& out, std::size_t i, std::size_t at) {
                                          if (refusal_.fault) return;
                                          refused_row_ = index * page_rows + i;
-                                         saver_.write(out, at, plan_, cursor_.take(1));
+                                         saver_.write(out, at, plan_, addresses_[i]);
                                      });
         return refusal_.fault ? nullptr : range;
     }
@@ -107,6 +121,8 @@ class ValueRanges {
     SaveRefusal refusal_;
     Saver saver_;
     AlignedBytes scratch_;
+    /// Of the objects of one range.
+    std::vector<std::byte*> addresses_;
     std::size_t refused_row_ = 0;
 };
 
