@@ -16,6 +16,8 @@ struct Heard {
     std::string text{};
 };
 
+void add_body(entt::registry& in, entt::entity id) { (void)in.get_or_emplace<Body>(id); }
+
 } // namespace
 
 TEST_CASE_METHOD(Bridged, "a restore that fails changes nothing in the registry", "[entt]") {
@@ -105,15 +107,12 @@ TEST_CASE_METHOD(Bridged, "a component that a listener adds is added again as it
         void note(entt::registry& in, entt::entity id) {
             of[id] = {&in.get<Body>(id), in.get<Body>(id).text};
         }
-        static void add_body(entt::registry& in, entt::entity id) {
-            (void)in.get_or_emplace<Body>(id);
-        }
         std::map<entt::entity, std::pair<const Body*, std::string>> of;
     } seen;
     const std::array ids{place(0), place(1), place(2)};
     for (const std::size_t i : {2U, 0U, 1U}) registry.emplace<Body>(ids[i], std::to_string(i));
     const stele::Snapshot before = bridge.snapshot();
-    registry.on_construct<Place>().connect<&Seen::add_body>();
+    registry.on_construct<Place>().connect<&add_body>();
     registry.on_construct<Body>().connect<&Seen::note>(seen);
     registry.clear();
 
