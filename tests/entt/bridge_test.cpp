@@ -94,6 +94,15 @@ TEST_CASE_METHOD(Bridged, "a renamed pool keeps its order, its holes and its gro
     CHECK(renamed.snapshot().hash() == renamed.evolve(bridge.snapshot()).value().hash());
 }
 
+TEST_CASE_METHOD(Bridged, "a pool that is all holes has its pages after a load", "[entt]") {
+    for (int i = 0; i < 1500; ++i) registry.emplace<Body>(place(i));
+    for (const entt::entity id : registry.view<Place>()) registry.erase<Body>(id);
+    Bridged loaded;
+    loaded.bridge.restore(bridge.snapshot()).value();
+    CHECK(loaded.registry.storage<Body>().size() == 1500);
+    CHECK(loaded.registry.storage<Body>().capacity() >= 1500);
+}
+
 TEST_CASE_METHOD(Bridged, "a layout that fits nothing is only a guide", "[entt]") {
     registry.emplace<Body>(place(1));
     registry.emplace<Body>(place(2));

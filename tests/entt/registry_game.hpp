@@ -150,6 +150,8 @@ template <class Id> class RegistryGame {
             [](const Crew<Id>& crew) { return listed(crew.members); });
         add(registry.template storage<Asleep>(), nullptr);
         add(registry.template storage<Pinned>(), nullptr);
+        registry.template view<Body, Place>().each(
+            [&](Body& body, Place&) { lines.back() += body.text; });
         const Pause* pause = registry.ctx().template find<Pause>();
         lines.insert(lines.end(), {listed(moving()), listed(heavy()), listed(named()),
                                    listed(registry.template view<Body, Place>()),
@@ -271,6 +273,7 @@ template <class Id> class RegistryGame {
     }
     void change_rarely(int number) {
         if (number < 15) registry.compact();
+        if (number > 80) registry.template storage<Body>().shrink_to_fit();
         if (number / 5 == 3) registry.template clear<Body>();
         if (number / 5 == 4) registry.template clear<Speed>();
         if (number / 5 == 5) {

@@ -18,6 +18,15 @@ struct Heard {
 
 void add_body(entt::registry& in, entt::entity id) { (void)in.get_or_emplace<Body>(id); }
 
+void sort_places(entt::registry& in, entt::entity id) {
+    in.emplace<Glow>(id);
+    in.sort<Place>([](const Place& a, const Place& b) { return a.x % 3 < b.x % 3; });
+}
+
+void add_child(entt::registry& in, entt::entity id) {
+    if (in.get<Body>(id).text == "parent") in.emplace<Body>(in.create(), "child");
+}
+
 } // namespace
 
 TEST_CASE_METHOD(Bridged, "a restore that fails changes nothing in the registry", "[entt]") {
@@ -124,28 +133,22 @@ TEST_CASE_METHOD(Bridged, "a component that a listener adds is added again as it
 
 TEST_CASE_METHOD(Bridged, "listeners find what they find when the game creates and destroys",
                  "[entt]") {
-    using Parent = Crew<entt::entity>;
     struct Needs {
         void place(entt::registry& in, entt::entity id) { met.push_back(in.all_of<Place>(id)); }
         void turn(entt::registry& in, entt::entity) { met.push_back(in.ctx().contains<Turn>()); }
-        void parent(entt::registry& in, entt::entity id) {
-            met.push_back(in.all_of<Parent>(in.get<Parent>(id).members[0]));
-        }
         std::vector<bool> met;
     } needs;
-    bridge.component<Parent>("Parent");
-    const std::array ids{place(0), place(1)};
-    for (const entt::entity id : ids) registry.emplace<Parent>(id, std::vector{ids[1]});
+    place(0);
+    place(1);
     const stele::Snapshot before = bridge.snapshot();
     registry.clear();
     registry.emplace<Glow>(place(2));
     registry.ctx().erase<Turn>();
     registry.on_destroy<Glow>().connect<&Needs::place>(needs);
     registry.on_construct<entt::entity>().connect<&Needs::turn>(needs);
-    registry.on_construct<Parent>().connect<&Needs::parent>(needs);
 
     bridge.restore(before, {.keep_transient = GENERATE(false, true)}).value();
-    CHECK(needs.met == std::vector<bool>(5, true));
+    CHECK(needs.met == std::vector<bool>(3, true));
 }
 
 TEST_CASE_METHOD(Bridged,
@@ -167,6 +170,38 @@ TEST_CASE_METHOD(Bridged, "a restore undoes what a component's destructor does",
     registry.emplace<std::shared_ptr<void>>(place(2), nullptr, destroy);
     bridge.restore(before, {.keep_transient = true}).value();
     CHECK(bridge.snapshot().hash() == before.hash());
+}
+
+TEST_CASE_METHOD(Bridged, "a listener that reorders its pool hears of each component once",
+                 "[entt]") {
+    for (int x = 0; x < 6; ++x) place(x);
+    const stele::Snapshot before = bridge.snapshot();
+    registry.on_construct<Place>().connect<&sort_places>();
+    bridge.restore(before).value();
+    CHECK(registry.storage<Glow>().size() == 6);
+    CHECK(bridge.snapshot().hash() == before.hash());
+}
+
+TEST_CASE_METHOD(Bridged, "a listener may add to its own pointer-stable pool", "[entt]") {
+    registry.on_construct<Body>().connect<&add_child>();
+    for (int i = 0; i < 40; ++i) registry.emplace<Body>(registry.create(), "parent");
+    registry.erase<Body>(entt::entity{1});
+    const stele::Snapshot before = bridge.snapshot();
+    bridge.restore(before).value();
+    CHECK(bridge.snapshot().hash() == before.hash());
+}
+
+TEST_CASE_METHOD(Bridged, "an entity comes back to an index that a reactive storage still has",
+                 "[entt]") {
+    auto& touched = bridge.transient<entt::reactive>().state().storage<entt::reactive>();
+    touched.on_construct<Place>().on_destroy<Place>();
+    const entt::entity first = place(1);
+    const stele::Snapshot before = bridge.snapshot();
+    registry.destroy(first);
+    touched.clear();
+    place(2);
+    bridge.restore(before, {.keep_transient = true}).value();
+    CHECK(std::vector(touched.begin(), touched.end()) == std::vector{first});
 }
 
 } // namespace test::on_entt

@@ -189,7 +189,7 @@ class ColumnReader {
     void fail(Error error);
     [[nodiscard]] bool failed() const;
 
-    // The rest is for a bridge that rewrites only what differs. The first question calls
+    // The rest is for a bridge that rewrites only what differs. The first of these calls
     // `Bridge::write`, to compare the game with the snapshot.
 
     /// As in `RestoreOptions`. If it is false, everything counts as different.

@@ -72,6 +72,19 @@ template <class Registry> class EnttEntities {
         next_index_ = next < end ? next : wanted_.size();
     }
 
+    /// Those that the snapshot has and the registry lacks.
+    [[nodiscard]] std::vector<Id> missing(const Registry& registry) const {
+        const Set& all = *registry.template storage<Id>();
+        const std::span<const Id> present = living(all);
+        const std::span<const Id> wanted = living(wanted_);
+        std::vector<Id> found;
+        for (std::size_t i = 0; i < wanted.size(); ++i) {
+            const bool in_place = i < present.size() && present[i] == wanted[i];
+            if (!in_place && !registry.valid(wanted[i])) found.push_back(wanted[i]);
+        }
+        return found;
+    }
+
     // These two raise signals, and return whether any entity went or came.
 
     bool destroy_unwanted(Registry& registry, bool keeps_any) const {
@@ -85,7 +98,7 @@ template <class Registry> class EnttEntities {
         // With nobody to tell, `put_in_order` brings them more quickly.
         if (!has_entt_listeners(registry.template storage<Id>())) return false;
         bool any = false;
-        for (const Id id : living(wanted_)) {
+        for (const Id id : missing(registry)) {
             if (registry.valid(id)) continue;
             (void)registry.create(id);
             any = true;

@@ -155,6 +155,8 @@ template <class Set> struct EnttSets {
         }
         for (const std::uint32_t hole : holes) made.erase(made[hole]);
         made.erase(to_fill.rbegin(), to_fill.rend());
+        // EnTT takes it that every position has memory for an object, even a hole.
+        pool.reserve(packed.size());
         pool.swap(made);
     }
 };

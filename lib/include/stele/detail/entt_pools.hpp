@@ -163,22 +163,22 @@ template <class Registry, class T> class SavedEnttPool final : public EnttPoolOf
             remove(pool, unwanted(pool), round);
             if (unwanted(pool).empty()) Sets::make_holes(pool, wanted_->packed, wanted_->holes);
         }
-        std::vector<Id> added;
         [[maybe_unused]] T* value = wanted_->values.get();
+        std::size_t place = 0;
+        // `insert` would be quicker, but it loses signals if a listener reorders the pool.
         each_changed_row([&](std::size_t row, Id owner) {
+            if (is_stable && changes_owners()) free_place(pool, place, owner);
             const std::optional<std::size_t> position = position_of(pool, row, owner);
             const bool is_new = !position && registry.valid(owner);
-            if constexpr (page_size != 0) {
-                // The values of the new ones gather at the start of the array.
-                T* const slot = wanted_->values.get() + added.size();
+            round.has_changed = round.has_changed || is_new;
+            if constexpr (page_size == 0) {
+                if (is_new) pool.emplace(owner);
+            } else {
                 if (position) wanted_->replace(object_at(pool, *position), *value);
-                if (is_new && slot != value) replace<T>(slot, value);
+                if (is_new) pool.emplace(owner, std::move(*value));
                 ++value;
             }
-            if (is_new) added.push_back(owner);
         });
-        add(registry, added);
-        round.has_changed = round.has_changed || !added.empty();
         // One that had to leave its position may be in a row that was not read.
         round.is_incomplete =
             round.is_incomplete || (is_stable && changes_owners() && !has_all(pool));
@@ -246,26 +246,10 @@ template <class Registry, class T> class SavedEnttPool final : public EnttPoolOf
         return found;
     }
 
-    /// Their values are the first of `values`.
-    void add(Registry& registry, const std::vector<Id>& owners) {
-        auto& pool = storage(registry);
-        [[maybe_unused]] T* values = wanted_->values.get();
-        if constexpr (is_stable) {
-            // `insert` would not fill the holes.
-            for (std::size_t i = 0; i < owners.size(); ++i) {
-                if (!registry.valid(owners[i]) || pool.contains(owners[i])) continue;
-                if constexpr (page_size == 0) {
-                    pool.emplace(owners[i]);
-                } else {
-                    pool.emplace(owners[i], std::move(values[i]));
-                }
-            }
-        } else if constexpr (page_size == 0) {
-            pool.insert(owners.begin(), owners.end());
-        } else {
-            // All are in place before the first signal, so a child's listener finds its parent.
-            pool.insert(owners.begin(), owners.end(), std::make_move_iterator(values));
-        }
+    /// Moves `place` on to the position of `owner`, and removes what a listener has put there.
+    void free_place(Set& pool, std::size_t& place, Id owner) const {
+        while (wanted_->packed[place] != owner) ++place;
+        if (place < pool.size() && pool[place] != owner) pool.remove(pool[place]);
     }
 
     std::optional<Wanted> wanted_;

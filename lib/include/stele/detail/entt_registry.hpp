@@ -69,6 +69,7 @@ template <class Registry> class EnttRegistry {
         for (auto pool = pools.rbegin(); pool != pools.rend(); ++pool) {
             (*pool)->remove_unwanted(*registry, round_);
         }
+        if (entities_ && round_.keeps_transient) free_indices(entities_->missing(*registry));
         for (const auto& variable : variables) variable->assign(*registry);
         for (const auto& pool : pools) pool->note_missing(*registry);
         if (entities_ && entities_->create_missing(*registry)) round_.has_changed = true;
@@ -169,6 +170,19 @@ template <class Registry> class EnttRegistry {
                                                  "component, and list its fields as transient");
         }
         return {};
+    }
+
+    /// A reactive storage can hold a destroyed entity, which would be in the way of one that comes
+    /// back with the same index.
+    void free_indices(const std::vector<Id>& returning) {
+        using Sets = EnttSets<Set>;
+        for (const auto& pool : pools) {
+            Set& set = pool->set_in(*registry);
+            for (const Id id : returning) {
+                const Id stale = Sets::current(set, Sets::index_of(id));
+                if (set.contains(stale) && !registry->valid(stale)) set.erase(stale);
+            }
+        }
     }
 
     /// A pool that a group owns is out of step with the group from when it is put in order until

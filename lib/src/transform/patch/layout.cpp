@@ -15,7 +15,9 @@ namespace {
 Result<std::array<Value, 2>> sides_of(const Editor& editor, const Change& change,
                                       const Type& before, const Type& after) {
     Room room(*editor.limits());
-    const std::string name = cat("the layout of ", to_string(change.subject), ": ");
+    const std::string name = change.subject == Change::Subject::resource
+                                 ? cat(layout_resource, ": ")
+                                 : cat("the layout of ", to_string(change.subject), ": ");
     STELE_LET(Value first,
               typed(before, change.before.value_or(Value()), room, name + "old", change.entity));
     room = Room(room.limits());
