@@ -211,7 +211,7 @@ template <class Id> class RegistryGame {
         return all.free_list() == 0 ? entt::null : all[place % all.free_list()];
     }
 
-    template <class T, class... Fields> void toggle(Id id, Fields... fields) {
+    template <class T, class... Fields> void toggle(Id id, const Fields&... fields) {
         if (registry.template remove<T>(id) == 0) registry.template emplace<T>(id, fields...);
     }
     void toggle_any(Id id, Id other, std::mt19937& random) {

@@ -126,8 +126,9 @@ TEST_CASE_METHOD(Bridged, "a component that a listener adds is added again as it
     registry.clear();
 
     bridge.restore(before, {.keep_transient = GENERATE(false, true)}).value();
-    for (auto [id, body] : registry.view<const Body>().each())
+    for (auto [id, body] : registry.view<const Body>().each()) {
         CHECK(seen.of.at(id) == std::pair(&body, body.text));
+    }
     CHECK(bridge.snapshot().hash() == before.hash());
 }
 

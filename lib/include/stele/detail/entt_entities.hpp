@@ -60,11 +60,12 @@ template <class Registry> class EnttEntities {
             constexpr std::size_t versions = Traits::version_mask == 0 ? 1 : Traits::version_mask;
             wanted_.push(Sets::make_id(index, generation % versions));
         };
-        for (auto index = layout.free_list.rbegin(); index != layout.free_list.rend(); ++index) {
-            const Entity first(*index + 1, 0);
+        for (std::size_t i = layout.free_list.size(); i-- != 0;) {
+            const std::uint32_t index = layout.free_list[i];
+            const Entity first(index + 1, 0);
             const auto slot = std::ranges::lower_bound(free_slots, first);
             const bool listed = slot != free_slots.end() && slot->index() == first.index();
-            add_free(*index, listed ? slot->generation() : 0);
+            add_free(index, listed ? slot->generation() : 0);
         }
         for (const Entity slot : free_slots) add_free(slot.index() - 1, slot.generation());
         wanted_.free_list(alive.size());

@@ -30,8 +30,9 @@ template <class Registry> class EnttRegistry {
 
     void write(ColumnWriter& out) const {
         const std::vector<Group> groups = find_groups();
-        if (const Result<void> known = check_declared(groups); !known)
+        if (const Result<void> known = check_declared(groups); !known) {
             return out.fail(known.error());
+        }
         EnttLayout layout;
         EnttEntities<Registry>::write(*registry, out, layout);
         for (const auto& pool : pools) pool->write(*registry, out, layout);
@@ -54,8 +55,9 @@ template <class Registry> class EnttRegistry {
         round_ = {in.keeps_transient()};
         in.resource(layout_resource, layout_);
         const bool layout_differs = in.resource_differs(layout_resource);
-        if (layout_differs || in.entities_differ())
+        if (layout_differs || in.entities_differ()) {
             entities_.emplace(*registry, in, layout_, max_index);
+        }
         for (const auto& pool : pools) pool->read(in, layout_, layout_differs);
         for (const auto& variable : variables) variable->read(in);
         if (in.failed()) finish();
@@ -148,8 +150,9 @@ template <class Registry> class EnttRegistry {
         const auto is_owner = [](Id id) { return id != entt::tombstone; };
         const auto type_of = [](const Set& set) { return std::string(set.info().name()); };
         for (const auto& [id, set] : std::as_const(*registry).storage()) {
-            if (std::ranges::none_of(EnttSets<Set>::ids_in(set), is_owner) || has_pool(id))
+            if (std::ranges::none_of(EnttSets<Set>::ids_in(set), is_owner) || has_pool(id)) {
                 continue;
+            }
             return Error(ErrorCode::invalid, "the registry has a pool of " + type_of(set) +
                                                  " that the bridge was not told about; declare it "
                                                  "as a component, or as transient");
@@ -197,10 +200,12 @@ template <class Registry> class EnttRegistry {
         }
         const auto was_moved = [&](const Set* set) { return moved.contains(set); };
         for (const Group& group : groups) {
-            if (std::ranges::any_of(group.owned_pools(), was_moved))
+            if (std::ranges::any_of(group.owned_pools(), was_moved)) {
                 group.gather_members(*lead_of(group));
-            if (const std::optional<EnttGroupKey> key = key_of(group))
+            }
+            if (const std::optional<EnttGroupKey> key = key_of(group)) {
                 group.arrange_members(layout_.groups[*key]);
+            }
         }
     }
 

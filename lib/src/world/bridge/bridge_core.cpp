@@ -5,6 +5,8 @@
 #include "world/bridge/column_source.hpp"
 #include "world/capture/capture.hpp"
 
+#include <algorithm>
+
 namespace stele {
 
 using namespace detail;
@@ -135,7 +137,7 @@ Result<void> Bridge::restore(const Snapshot& snapshot, RestoreOptions options) {
     BridgeCore& core = BridgeCore::of(*this);
     STELE_TRY(core.restore(*this, snapshot, options));
     // A hook may add another, which first runs after the next restore.
-    for (std::size_t i = 0, count = core.hooks_.size(); i < count; ++i) core.hooks_[i]();
+    std::for_each_n(core.hooks_.begin(), core.hooks_.size(), [](const auto& hook) { hook(); });
     return {};
 }
 

@@ -7,7 +7,7 @@
 #include "world/bridge/bridged_types.hpp"
 #include "world/bridge/free_slot_column.hpp"
 
-#include <deque>
+#include <list>
 
 namespace stele::detail {
 
@@ -48,7 +48,7 @@ class BridgeCore {
     bool origins_complete_ = true;
     Doing doing_ = Doing::nothing;
     bool again_ = false;
-    std::deque<std::function<void()>> hooks_;
+    std::list<std::function<void()>> hooks_;
 };
 
 } // namespace stele::detail

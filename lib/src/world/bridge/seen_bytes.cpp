@@ -55,8 +55,9 @@ STELE_DETAIL_INLINE std::byte* ListedBytes::take(std::size_t size) {
 void ListedBytes::add(const Plan& plan, std::size_t offset, std::span<std::byte* const> objects) {
     const Binding& binding = plan.binding;
     if (is_saved_from_bytes(plan)) {
-        for (std::byte* object : objects)
+        for (std::byte* object : objects) {
             copy_small(take(binding.size), object + offset, binding.size);
+        }
     } else if (binding.form == Form::structure) {
         for (const Plan& field : plan.parts) {
             const auto* first = static_cast<std::byte*>(field.address(objects[0] + offset));
