@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <tuple>
 
 namespace stele::detail {
 
@@ -19,7 +20,9 @@ using EnttNumbers = std::vector<std::uint32_t>;
 struct EnttGroupKey {
     std::vector<std::string> with;
     std::vector<std::string> without;
-    friend auto operator<=>(const EnttGroupKey&, const EnttGroupKey&) = default;
+    friend bool operator<(const EnttGroupKey& a, const EnttGroupKey& b) {
+        return std::tie(a.with, a.without) < std::tie(b.with, b.without);
+    }
 };
 STELE_FIELDS(EnttGroupKey, with, without);
 
