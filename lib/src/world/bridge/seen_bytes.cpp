@@ -64,14 +64,31 @@ void ListedBytes::add(const Plan& plan, std::size_t offset, std::span<std::byte*
             add(field, static_cast<std::size_t>(first - objects[0]), objects);
         }
     } else {
-        const std::size_t stride = binding.form == Form::string ? 1 : plan.parts[0].binding.size;
-        for (std::byte* object : objects) {
-            const auto count = static_cast<std::uint32_t>(binding.count(object + offset));
-            const std::size_t size = count * stride;
-            std::byte* to = take(sizeof count + size);
-            store_as(to, count);
-            if (count != 0) copy_small(to + sizeof count, binding.at(object + offset, 0), size);
-        }
+        add_vectors(plan, offset, objects);
+    }
+}
+
+void ListedBytes::add_vectors(const Plan& plan, std::size_t offset,
+                              std::span<std::byte* const> objects) {
+    const Binding& binding = plan.binding;
+    const std::size_t stride = binding.form == Form::string ? 1 : plan.parts[0].binding.size;
+    // The elements are scattered over the heap, so all are asked for before any is copied.
+    vectors_.resize(objects.size());
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+        void* const vector = objects[i] + offset;
+        const std::size_t count = binding.count(vector);
+        const void* const first = count == 0 ? vector : binding.at(vector, 0);
+        STELE_DETAIL_PREFETCH(first);
+        vectors_[i] = {static_cast<const std::byte*>(first), count * stride};
+        total += sizeof(std::uint32_t) + count * stride;
+    }
+    std::byte* to = take(total);
+    for (const ByteView elements : vectors_) {
+        store_as(to, static_cast<std::uint32_t>(elements.size()));
+        to += sizeof(std::uint32_t);
+        copy_small(to, elements.data(), elements.size());
+        to += elements.size();
     }
 }
 

@@ -24,10 +24,12 @@ class ListedBytes {
 
   private:
     void add(const Plan& plan, std::size_t offset, std::span<std::byte* const> objects);
+    void add_vectors(const Plan& plan, std::size_t offset, std::span<std::byte* const> objects);
     std::byte* take(std::size_t size);
 
     Bytes bytes_;
     std::size_t size_ = 0;
+    std::vector<ByteView> vectors_;
 };
 
 /// The raw bytes of each range of a column, beside the range that was made of them.
