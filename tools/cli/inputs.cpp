@@ -225,10 +225,8 @@ Source parse_source(std::string_view text, const std::string& name, const stele:
 
 std::optional<stele::Entity> entt_entity(std::string_view text, const stele::Snapshot& world) {
     if (!text.starts_with(entt_prefix)) return std::nullopt;
-    std::uint64_t id = 0;
-    const char* last = text.data() + text.size();
-    const auto [end, problem] = std::from_chars(text.data() + entt_prefix.size(), last, id);
-    return problem == std::errc() && end == last ? from_entt_id(world, id) : std::nullopt;
+    const std::optional<std::uint64_t> id = parse_number(text.substr(entt_prefix.size()));
+    return id ? from_entt_id(world, *id) : std::nullopt;
 }
 
 stele::Result<std::vector<stele::Entity>>
