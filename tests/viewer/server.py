@@ -386,6 +386,20 @@ class Changes(ServerTest):
             self.assertEqual((outline["ticks"], outline["version"]), ([["0", str(end)]], version))
         self.assert_shows(server, "b.json", 3)
 
+    def test_the_page_hears_of_the_missing_file_when_another_log_lies_in_its_place(self):
+        self.stele("record", "run.journal", "a.json")
+        server = self.serve("run.journal")
+        game = self.start("hunt", "--until", "1000000", "--record", "other.journal")
+        log = self.folder / "other.journal-wal"
+        eventually(lambda: log.exists() and log.stat().st_size > 500_000)
+        game.kill()
+        game.wait()
+        (self.folder / "run.journal").unlink()
+        log.rename(self.folder / "run.journal-wal")
+        self.assertEqual(server.outline(), {"error": "run.journal: no such file"})
+        (self.folder / "other.journal").rename(self.folder / "run.journal")
+        self.assertEqual(server.outline()["complaint"], "")
+
     def test_a_game_that_starts_a_new_recording_is_followed(self):
         self.stele("record", "run.journal", "a.json")
         whole, tick = self.serve("run.journal"), self.serve("run.journal@0")
@@ -395,7 +409,8 @@ class Changes(ServerTest):
 
         def follows():
             outlines = whole.outline(), tick.outline()
-            return not any(one["complaint"] for one in outlines) and [0 for _, end in outlines[0]["ticks"] if int(end) > 3]
+            troubled = any(one.get("error") or one["complaint"] for one in outlines)
+            return not troubled and any(int(end) > 3 for _, end in outlines[0]["ticks"])
         eventually(follows)
         self.assert_shows(whole, "run.journal@2", 2)
         self.assert_shows(tick, "run.journal@0")

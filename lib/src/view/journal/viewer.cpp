@@ -117,9 +117,13 @@ struct Viewer::Shared {
             STELE_LET(const Value found, shown->session->search(question));
             return to_json(found);
         }
-        STELE_LET(Value outline, shown->session->outline());
-        outline["version"] = cat(shown->generation, ".", outline["version"].as_int());
-        return to_json(outline.set("complaint", complained));
+        Result<Value> outline = shown->session->outline();
+        // The journal that was open fails once another is being made in its place. The complaint
+        // is about the file that is there now.
+        if (!outline && !complained.empty()) return Error(outline.error().code(), complained);
+        STELE_TRY(outline);
+        (*outline)["version"] = cat(shown->generation, ".", (*outline)["version"].as_int());
+        return to_json(outline->set("complaint", complained));
     }
 };
 
