@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # tools/dev reads this in, and has the rest of the names
 # `tools/dev matrix`. A route is a way in which a game gets stele. A platform builds and tests it in
 # build-matrix/NAME, and leaves there the files of tests/formats as it writes them. `firefox` runs
-# the tests of tests/viewer in that browser.
+# the tests of tests/viewer in that browser, and `farm` the jobs of examples/farm on DuckDB and Spark.
 
 routes=(git subproject subdirectory install)
 platforms=(libcxx conda meson windows dll arm64)
@@ -72,8 +72,7 @@ prepare() {
     conda)
         root=$matrix_root/linux-64
         [[ -d $root/conda-meta ]] || conda_forge "$root" zstd zlib libutf8proc libsqlite xxhash flatbuffers rapidjson \
-            fast_float websocketpp cli11 fmt cpp-httplib catch2 duckdb-cli
-        export DUCKDB=$root/bin/duckdb
+            fast_float websocketpp cli11 fmt cpp-httplib catch2
         # Its Catch2 needs its own libstdc++.
         options=(-DCMAKE_PREFIX_PATH="$root" -DCMAKE_EXE_LINKER_FLAGS="-L$root/lib -Wl,-rpath,$root/lib")
         ;;
@@ -169,18 +168,31 @@ in_firefox() {
         ctest --test-dir build --parallel "$jobs" --output-on-failure --no-tests=error -L browser
 }
 
+farm() {
+    local root=$matrix_root/farm
+    [[ -d $root/conda-meta ]] || conda_forge "$root" duckdb-cli pyspark openjdk=17 mypy
+    configure_tests build
+    cmake --build build --parallel "$jobs" --target stele_cli hunt
+    # `tools/dev lint` has no PySpark to check the job against.
+    "$root/bin/mypy" --strict --cache-dir "$root/mypy-cache" examples/farm
+    PATH=$root/bin:$PATH JAVA_HOME=$root/lib/jvm SPARK_SUBMIT=$root/bin/spark-submit project_check many_recordings
+}
+
 matrix() {
     local names=("$@") name written=(gcc)
-    (($#)) || names=("${routes[@]}" "${platforms[@]}" firefox)
+    (($#)) || names=("${routes[@]}" "${platforms[@]}" firefox farm)
     [[ $* != --quick ]] || names=(git subproject)
     for name in "${names[@]}"; do
-        [[ " ${routes[*]} fetch ${platforms[*]} firefox " == *" $name "* ]] || misused
+        [[ " ${routes[*]} fetch ${platforms[*]} firefox farm " == *" $name "* ]] || misused
     done
     need "${build_packages[@]}" "${test_packages[@]}"
     for name in "${names[@]}"; do
         say "Matrix: $name"
         if [[ $name == firefox ]]; then
             in_firefox
+            continue
+        elif [[ $name == farm ]]; then
+            farm
             continue
         elif [[ " ${platforms[*]} " != *" $name "* ]]; then
             route "$name"

@@ -75,7 +75,8 @@ may_use() {
     rapidjson/*) owners="base format" ;;
     fast_float/*) owners=base ;;
     utf8proc.h) owners=transform ;;
-    zlib.h | websocketpp/*) owners=view ;;
+    zlib.h) owners="sql view" ;;
+    websocketpp/*) owners=view ;;
     sqlite3.h) owners="journal sql" ;;
     CLI/* | fmt/* | httplib.h) owners=tool ;;
     unistd.h | fcntl.h | windows.h | sys/* | fstream) owners=store ;;

@@ -1,32 +1,8 @@
-#include "tool/files.hpp"
-
-#include <sqlite3.h>
+#include "tool/exports.hpp"
 
 #include <random>
 
 namespace test::tool::exports {
-
-struct Exports : Files {
-    /// As any other program would: each row's values between bars.
-    std::string select(const std::string& file, const std::string& query) const {
-        sqlite3* database = nullptr;
-        sqlite3_open((*this / file).c_str(), &database);
-        std::string out;
-        const auto add = [](void* to, int count, char** values, char**) {
-            for (int i = 0; i < count; ++i) {
-                *static_cast<std::string*>(to) +=
-                    std::string(values[i] == nullptr ? "" : values[i]) +
-                    (i + 1 < count ? '|' : '\n');
-            }
-            return 0;
-        };
-        if (sqlite3_exec(database, query.c_str(), add, &out, nullptr) != SQLITE_OK) {
-            out = sqlite3_errmsg(database);
-        }
-        sqlite3_close(database);
-        return out;
-    }
-};
 
 TEST_CASE_METHOD(Exports, "a world is exported as a plain database", "[sql]") {
     CHECK_THAT(output("stele export a.stele -o out.db --json"),
@@ -73,7 +49,7 @@ TEST_CASE_METHOD(Exports, "changes go out as CSV, and metadata when it changes",
                                     "subject,old,new,old_number,new_number,old_text,new_text\r\n"));
     CHECK_THAT(read("out.CSV"),
                mentions(R"(text,,"""Hero""","""=1""",,,Hero,'=1)") &&
-                   mentions("r,1,1,set,1v0,component,Position,,x,,0,-0.1,0,-0.1,,\r\n"));
+                   mentions("r,1,1,set,1v0,component,Position,,x,,0,-0.1,0.0,-0.1,,\r\n"));
     stele::export_journal(journal, *this / "out.db").value();
     CHECK(select("out.db", "SELECT tick, key, value FROM metadata") ==
           "0|map|cave\n0|seed|7\n1|map|\n");
@@ -94,6 +70,8 @@ TEST_CASE_METHOD(Exports, "an export is whole or not at all, and replaces nothin
              {"- -o a.stele < a.stele", "not a .stele file"},
              {"run -o a.stele", "not a .stele file"},
              {"a.stele -o out.csv", "CSV holds one"},
+             {"a.stele -o out.jsonl.gz", "CSV holds one"},
+             {"run -o out.db.gz", "end the name in .csv.gz or .jsonl.gz"},
              {"a.stele --last 1 -o out.db", "for a whole journal"},
              {"run --ignore Helth -o out.db", "stele: run: "}}) {
         CHECK_THAT(trouble("stele export " + command), mentions(cause));

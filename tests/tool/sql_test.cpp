@@ -115,6 +115,40 @@ TEST_CASE("any name gets a table or a column of its own", "[sql]") {
               "SELECT value, f1989, json_extract(more, '$.f2099') FROM T") == "7|0|0");
 }
 
+TEST_CASE("names that clash with one another or with SQLite's keep their own rows", "[sql]") {
+    stele::Schema schema;
+    const Type fields = Type::structure({{"id", TypeKind::i32},
+                                         {"rowid", TypeKind::u8},
+                                         {"ID", TypeKind::u8},
+                                         {"a.b", TypeKind::u8},
+                                         {"a", Type::structure({{"b", TypeKind::u8}})}});
+    for (const char* name :
+         {"Sqlite", "sqlite", "sqlite_2", "_sqlite_2", "SQLITE_", "Pragma", "pragma", "json_each",
+          "JSON_EACH", "A", "main.A", "main", "temp", "A by entity", "tables", "%s ?", " "}) {
+        schema.component(name, fields).resource(name, fields);
+    }
+    stele::SnapshotBuilder builder(schema);
+    builder.spawn({1, 0}).value();
+    int id = 0;
+    for (const stele::Declaration* type : schema.declarations(stele::Role::component)) {
+        builder.add({1, 0}, type->name, Value::object({{"id", ++id}})).value();
+    }
+    const stele::Snapshot world = *builder.build();
+    const Folder folder;
+    CHECK(stele::export_world(world, folder / "odd.db").value().tables.size() == 2 * 17 + 4);
+
+    const auto tables = *stele::sql(world, "SELECT name FROM tables_3 WHERE role = 'component'");
+    REQUIRE(tables.rows.size() == 17);
+    id = 0;
+    for (const std::vector<Value>& row : tables.rows) {
+        const std::string expected = std::to_string(++id);
+        CHECK(ask(world, "SELECT id FROM \"" + row[0].as_string() + '"') == expected);
+        CHECK(ask(world, "SELECT id FROM main.\"" + row[0].as_string() + '"') == expected);
+    }
+    CHECK(ask(world, "SELECT name FROM tables_3 WHERE type IN ('Sqlite', 'sqlite')") ==
+          "Sqlite _sqlite_2_5 _Sqlite_3 _sqlite_4");
+}
+
 TEST_CASE_METHOD(Files, "a query only reads, and says what is wrong with it", "[sql]") {
     const stele::Snapshot world = small_world();
     const std::string file = " '" + (*this / "made").string() + "'";

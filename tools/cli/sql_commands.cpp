@@ -63,12 +63,18 @@ struct ExportArguments : CommonArguments {
     std::string output;
     RangeArguments range;
     stele::DiffFilter filter;
+    std::optional<std::string> states;
+    std::optional<std::string> every;
     std::optional<std::string> recording;
     bool json = false;
 
     void declare(Command& command) {
         command.word("FILE", file, "A whole journal, or any WORLD")
-            .output(output, "A SQLite database; or, ending in .csv, a journal's changes alone")
+            .output(output,
+                    "A SQLite database, or a file ending in .csv, .jsonl, .csv.gz or .jsonl.gz")
+            .option("--states", states, "TYPE",
+                    "Write this type's rows at each tick, instead of the changes")
+            .option("--every", every, "N", "With --states, only the ticks that are multiples of N")
             .range(range)
             .filter(filter)
             .only(filter)
@@ -76,12 +82,20 @@ struct ExportArguments : CommonArguments {
                     "What the column `recording` holds; by default FILE")
             .json(json)
             .help(
-                "A world becomes the tables that `stele sql` sees. A whole journal becomes "
-                "`changes`,\n"
-                "`ticks`, `marks`, `inputs` and `metadata`, for DuckDB or Spark; its first chosen\n"
-                "tick is listed as changes from nothing. OUT is written whole or not at all, and\n"
-                "never replaces a world, a journal, or a database that is not an export.",
-                "export run.journal --ignore Position -o run.csv");
+                "A world becomes the tables that `stele sql` sees. A whole journal becomes the "
+                "tables\n"
+                "`changes`, `ticks`, `marks`, `inputs` and `metadata`, of which a CSV or JSON "
+                "Lines\n"
+                "file gets only `changes`. The first chosen tick is listed as changes from "
+                "nothing.\n"
+                "\n"
+                "With --states, a journal becomes one table with a row for each tick and entity:\n"
+                "`recording`, `tick`, `entity`, and a column for each field. TYPE can also be a\n"
+                "relation or a resource. --json prints the columns' types for DuckDB and Spark.\n"
+                "\n"
+                "OUT is written whole or not at all, and never replaces a world, a journal, or a\n"
+                "database that is not an export.",
+                "export run.journal --states Position --every 10 -o run.jsonl.gz");
     }
 };
 
@@ -92,8 +106,8 @@ void check_export_name(const std::string& output) {
     }
     for (const char* ending : {".json", ".stele", ".parquet"}) {
         if (!output.ends_with(ending)) continue;
-        throw Trouble(fmt::format("{}: an export is a SQLite database or CSV, not a {} file",
-                                  output, ending));
+        throw Trouble(fmt::format(
+            "{}: an export is a SQLite database, .csv or .jsonl, not a {} file", output, ending));
     }
 }
 
@@ -107,7 +121,26 @@ stele::Exported export_changes(const ExportArguments& arguments) {
                                        .progress = progress_of("exporting ticks")}));
 }
 
-stele::Exported export_state(const ExportArguments& arguments) {
+stele::Exported export_states(const ExportArguments& arguments, const std::string& type) {
+    if (!arguments.filter.empty()) {
+        throw Trouble("--states writes every field of one type; filters are for changes");
+    }
+    const std::string step = arguments.every.value_or("1");
+    const std::uint64_t every = parse_number(step).value_or(0);
+    if (every == 0) {
+        throw Trouble(fmt::format("--every takes a number from 1 up, not \"{}\"", step));
+    }
+    // The export fails with the flaw if that concerns the chosen ticks.
+    const stele::Journal journal = read_journal_quietly(arguments.file, arguments.limits);
+    const DeferredInterrupts deferred;
+    return must(stele::export_states(journal, type, stele::utf8_path(arguments.output),
+                                     {.ticks = chosen_ticks(journal, arguments.range),
+                                      .every = every,
+                                      .recording = arguments.recording.value_or(""),
+                                      .progress = progress_of("exporting ticks")}));
+}
+
+stele::Exported export_world(const ExportArguments& arguments) {
     const stele::Snapshot world = read_world(arguments.file, arguments.limits);
     if (arguments.range.given() || arguments.recording || !arguments.filter.empty()) {
         throw Trouble(arguments.file + ": it is one world, but ranges, filters and --recording "
@@ -120,14 +153,21 @@ stele::Exported export_state(const ExportArguments& arguments) {
 
 int run_export(const ExportArguments& arguments) {
     check_export_name(arguments.output);
-    const stele::Exported exported =
-        is_journal(arguments.file) ? export_changes(arguments) : export_state(arguments);
+    if (arguments.every && !arguments.states) throw Trouble("--every needs --states TYPE");
+    const stele::Exported exported = arguments.states ? export_states(arguments, *arguments.states)
+                                     : is_journal(arguments.file) ? export_changes(arguments)
+                                                                  : export_world(arguments);
     if (arguments.json) {
         JsonList list("tables");
         for (const auto& [name, rows] : exported.tables) {
             list.add(stele::Value::object({{"name", name}, {"rows", rows}}));
         }
-        list.finish(without_world_members(exported.ticks_without_world));
+        std::vector<stele::Value::Member> columns;
+        columns.reserve(exported.columns.size());
+        for (const auto& [name, type] : exported.columns) columns.push_back({name, type});
+        auto more = without_world_members(exported.ticks_without_world);
+        if (!columns.empty()) more.push_back({"columns", stele::Value::object(std::move(columns))});
+        list.finish(more);
     } else {
         stele::SqlRows counts{{"table", "rows"}, {}};
         for (const auto& [name, rows] : exported.tables) counts.rows.push_back({name, rows});
@@ -140,7 +180,8 @@ int run_export(const ExportArguments& arguments) {
 
 void declare_sql_commands(Grammar& grammar) {
     grammar.add("sql", "Ask a world a question in SQL", run_query);
-    grammar.add("export", "Write a world, or a journal's changes, for other SQL tools", run_export);
+    grammar.add("export", "Write a world, or a journal's changes or states, for other SQL tools",
+                run_export);
 }
 
 } // namespace cli

@@ -33,6 +33,15 @@ struct Exported {
     std::vector<TableRows> tables;
     /// Of an input journal. What they changed is listed at the next tick that has one, if any.
     std::uint64_t ticks_without_world = 0;
+
+    struct Column {
+        std::string name;
+        /// `BOOLEAN`, `BIGINT`, `DECIMAL(20,0)`, `DOUBLE` or `STRING`. DuckDB and Spark both know
+        /// these names.
+        std::string type;
+    };
+    /// The columns of a CSV or JSON Lines file, in order. For a database it is empty.
+    std::vector<Column> columns{};
 };
 
 /// Writes the tables that `sql` sees as a SQLite database, whole or not at all. Of SQLite's files
@@ -54,5 +63,25 @@ struct ExportOptions {
 /// tick's changes at a time.
 Result<Exported> export_journal(const Journal& journal, const std::filesystem::path& to,
                                 const ExportOptions& options = {});
+
+struct StateOptions {
+    /// The ticks to export. Those that the journal does not hold are skipped.
+    TickRange ticks{0, UINT64_MAX};
+    /// Exports only the ticks whose number is a multiple of this. 0 is an error.
+    std::uint64_t every = 1;
+    /// The value of the column `recording`. If it is empty, the journal's path is used.
+    std::string recording{};
+    Progress progress{};
+};
+
+/// Writes the rows that one component, relation or resource has at each tick, as the table
+/// `states`. If several roles have a type of that name, write `type` as in `relation:Likes`.
+///
+/// The ending of `to` chooses the format: `.jsonl` or `.csv`, either of them with `.gz` for gzip,
+/// or anything else for a SQLite database. The file is written whole or not at all, and only one
+/// tick is in memory at a time. The export fails if a chosen tick is damaged, or if the journal
+/// has a `flaw` and the chosen range goes past its last tick.
+Result<Exported> export_states(const Journal& journal, std::string_view type,
+                               const std::filesystem::path& to, const StateOptions& options = {});
 
 } // namespace stele

@@ -77,12 +77,16 @@ std::string syntax_advice(std::string_view message, const std::vector<WorldTable
 
 } // namespace
 
-const WorldTable* missing_table(std::string_view message, const std::vector<WorldTable>& tables) {
+const WorldTable* missing_table(std::string_view message, const std::vector<WorldTable>& tables,
+                                const std::vector<const WorldTable*>& named) {
     if (!message.starts_with(no_table)) return nullptr;
     const std::string_view name = message.substr(no_table.size());
-    const WorldTable* table = find_named(tables, name);
-    if (table != nullptr || !folded(name).starts_with("main.")) return table;
-    return find_named(tables, name.substr(5));
+    // SQLite says the same of the table "main.A" as of the table A in the database main.
+    const std::string_view bare = folded(name).starts_with("main.") ? name.substr(5) : name;
+    for (const WorldTable* table : {find_named(tables, name), find_named(tables, bare)}) {
+        if (table != nullptr && std::ranges::find(named, table) == named.end()) return table;
+    }
+    return nullptr;
 }
 
 std::string with_advice(std::string_view message, const std::vector<WorldTable>& tables,

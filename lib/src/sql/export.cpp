@@ -5,6 +5,8 @@
 #include "format/signatures.hpp"
 #include "journal/read/reader.hpp"
 #include "sql/journal_tables.hpp"
+#include "sql/state_table.hpp"
+#include "sql/text_table.hpp"
 #include "sql/world_tables.hpp"
 #include "store/replaceable.hpp"
 #include "store/write_lock.hpp"
@@ -64,16 +66,50 @@ Result<void> replace_database(const Path& to, FunctionRef<Result<void>(Database&
     });
 }
 
+/// Nothing stands for a SQLite database.
+Result<std::optional<TextFormat>> format_of(const Path& to) {
+    const std::optional<TextFormat> format = text_format_of(to);
+    if (format || !has_ending(to, ".gz")) return format;
+    return in_file(to, invalid("only text is compressed; end the name in .csv.gz or .jsonl.gz"));
+}
+
+/// As DuckDB and Spark both call it.
+const char* portable_type(SqlColumn::Holds holds) {
+    switch (holds) {
+    case SqlColumn::Holds::boolean: return "BOOLEAN";
+    case SqlColumn::Holds::integer: return "BIGINT";
+    case SqlColumn::Holds::u64: return "DECIMAL(20,0)";
+    case SqlColumn::Holds::real: return "DOUBLE";
+    default: return "STRING";
+    }
+}
+
+/// Looking at the journal's own file would drop this process's locks on it.
+Result<void> check_not_itself(const Journal& journal, const Path& to) {
+    std::error_code ignored;
+    if (!equivalent(to, JournalAccess::new_reader(journal).file().database.file_name(), ignored)) {
+        return {};
+    }
+    return in_file(to, Error(ErrorCode::foreign, "will not replace a journal"));
+}
+
+/// Tables that are read from a journal. A text file gets only the first.
 class JournalExport {
   public:
-    JournalExport(const Journal& journal, const ExportOptions& options)
-        : journal_(journal), options_(options) {}
+    /// Gives every row to its argument, and returns how many ticks have no stored world.
+    using ReadRows = FunctionRef<Result<std::uint64_t>(TakeJournalRow)>;
+
+    JournalExport(std::vector<SqlTable> tables, ReadRows read)
+        : tables_(std::move(tables)), read_(read) {}
 
     Result<Exported> write(const Path& to) {
+        STELE_LET(const std::optional<TextFormat> format, format_of(to));
+        const auto fill_text = [&](FileSystem::Output& file, const Path&) {
+            return write_text(file, *format);
+        };
         const Result<void> written =
-            has_ending(to, ".csv")
-                ? replace_export(
-                      to, [&](FileSystem::Output& file, const Path&) { return write_csv(file); })
+            format
+                ? replace_export(to, fill_text)
                 : replace_database(to, [&](Database& database) { return write_tables(database); });
         if (read_failure_) return *read_failure_;
         STELE_TRY(in_file(to, written));
@@ -81,12 +117,10 @@ class JournalExport {
     }
 
   private:
-    Result<void> each_row(FunctionRef<Result<void>(JournalTable, TableRow)> take) {
+    Result<void> each_row(TakeJournalRow take) {
         Result<void> taken;
         const Result<std::uint64_t> read =
-            each_journal_row(journal_, options_, [&](JournalTable table, TableRow row) {
-                return taken = take(table, row);
-            });
+            read_([&](std::size_t table, TableRow row) { return taken = take(table, row); });
         STELE_TRY(taken);
         if (!read) return read_failure_.emplace(read.error());
         exported_.ticks_without_world = *read;
@@ -100,34 +134,31 @@ class JournalExport {
             STELE_LET(Inserter inserter, Inserter::into(database, table));
             inserters.push_back(std::move(inserter));
         }
-        STELE_TRY(each_row([&](JournalTable table, TableRow row) {
-            return inserters[static_cast<std::size_t>(table)].add(row);
-        }));
+        STELE_TRY(
+            each_row([&](std::size_t table, TableRow row) { return inserters[table].add(row); }));
         for (std::size_t i = 0; i < tables_.size(); ++i) {
             exported_.tables.push_back({tables_[i].name, inserters[i].count()});
         }
         return {};
     }
 
-    Result<void> write_csv(FileSystem::Output& file) {
-        constexpr std::size_t buffered = 1 << 18;
-        const SqlTable& changes = tables_[static_cast<std::size_t>(JournalTable::changes)];
-        exported_.tables = {{changes.name}};
-        std::string text;
-        append_csv_header(text, changes.columns);
-        STELE_TRY(each_row([&](JournalTable table, TableRow row) -> Result<void> {
-            if (table != JournalTable::changes) return {};
+    Result<void> write_text(FileSystem::Output& file, TextFormat format) {
+        const SqlTable& first = tables_[0];
+        exported_.tables = {{first.name}};
+        for (const SqlColumn& column : first.columns) {
+            exported_.columns.push_back({column.name, portable_type(column.holds)});
+        }
+        TextTable text(file, format, first.columns);
+        STELE_TRY(each_row([&](std::size_t table, TableRow row) -> Result<void> {
+            if (table != 0) return {};
             ++exported_.tables[0].rows;
-            append_csv_row(text, changes.columns, row);
-            if (text.size() < buffered) return {};
-            return write_all(file, bytes_of(std::exchange(text, {})));
+            return text.add(row);
         }));
-        return write_all(file, bytes_of(text));
+        return text.finish();
     }
 
-    const Journal& journal_;
-    const ExportOptions& options_;
-    std::vector<SqlTable> tables_ = journal_tables();
+    std::vector<SqlTable> tables_;
+    ReadRows read_;
     Exported exported_;
     /// It names the journal, where any other error is to name the export.
     std::optional<Error> read_failure_;
@@ -136,9 +167,10 @@ class JournalExport {
 } // namespace
 
 Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Progress& progress) {
-    if (has_ending(to, ".csv")) {
-        return in_file(to, invalid("a world is many tables, and CSV holds one; a query can give "
-                                   "one as CSV"));
+    if (text_format_of(to) || has_ending(to, ".gz")) {
+        return in_file(to,
+                       invalid("a world is many tables, and JSON Lines or CSV holds one; write a "
+                               "database, which is not compressed, or a query's answer as CSV"));
     }
     Exported exported;
     const auto fill = [&](Database& database) -> Result<void> {
@@ -161,12 +193,20 @@ Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Pr
 
 Result<Exported> export_journal(const Journal& journal, const Path& to,
                                 const ExportOptions& options) {
-    // Even to look at it would drop this process's locks on it.
-    std::error_code ignored;
-    if (equivalent(to, JournalAccess::new_reader(journal).file().database.file_name(), ignored)) {
-        return in_file(to, Error(ErrorCode::foreign, "will not replace a journal"));
-    }
-    return JournalExport(journal, options).write(to);
+    STELE_TRY(check_not_itself(journal, to));
+    const auto read = [&](TakeJournalRow take) { return each_journal_row(journal, options, take); };
+    return JournalExport(journal_tables(), read).write(to);
+}
+
+Result<Exported> export_states(const Journal& journal, std::string_view type, const Path& to,
+                               const StateOptions& options) {
+    if (options.every == 0) return invalid("`every` must be 1 or more");
+    STELE_TRY(check_not_itself(journal, to));
+    STELE_LET(StateTable states, StateTable::of(journal, type, options));
+    const auto read = [&](TakeJournalRow take) {
+        return states.each_row([&](TableRow row) { return take(0, row); });
+    };
+    return JournalExport({states.table()}, read).write(to);
 }
 
 } // namespace stele

@@ -11,7 +11,8 @@
 namespace stele::detail {
 namespace {
 
-using TakeJournalRow = FunctionRef<Result<void>(JournalTable, TableRow)>;
+/// A position among `journal_tables`.
+enum class JournalTable : std::uint8_t { changes, ticks, marks, inputs, metadata };
 
 /// A blob would be a second type in its column.
 Value as_text(std::string_view text) { return is_plain_text(text) ? Value(text) : printable(text); }
@@ -65,7 +66,8 @@ class JournalRows {
 
   private:
     template <class... Values> Result<void> add(JournalTable table, Values&&... values) {
-        return take_(table, std::array{recording_, Value(std::forward<Values>(values))...});
+        return take_(static_cast<std::size_t>(table),
+                     std::array{recording_, Value(std::forward<Values>(values))...});
     }
 
     Result<void> add_inputs(const TickInfo& info) {
@@ -143,6 +145,11 @@ std::vector<SqlTable> journal_tables() {
     return tables;
 }
 
+Value recording_name(const std::filesystem::path& journal, std::string_view given) {
+    const std::u8string path = journal.generic_u8string();
+    return as_text(given.empty() ? text_of(std::as_bytes(std::span(path))) : given);
+}
+
 // Not by `replay`, which cannot stop when the disk is full, and starts from the tick before.
 Result<std::uint64_t> each_journal_row(const Journal& journal, const ExportOptions& options,
                                        TakeJournalRow take) {
@@ -152,16 +159,14 @@ Result<std::uint64_t> each_journal_row(const Journal& journal, const ExportOptio
     const std::uint64_t total = chosen.count();
     std::uint64_t ticks_done = 0;
     std::uint64_t rows_done = 0;
-    const auto take_and_report = [&](JournalTable table, TableRow row) {
+    const auto take_and_report = [&](std::size_t table, TableRow row) {
         if (++rows_done % rows_between_reports == 0 && options.progress) {
             options.progress(ticks_done, total);
         }
         return take(table, row);
     };
-    const std::u8string path = reader.file().path.generic_u8string();
-    JournalRows rows(as_text(options.recording.empty() ? text_of(std::as_bytes(std::span(path)))
-                                                       : options.recording),
-                     options.filter, take_and_report);
+    JournalRows rows(recording_name(reader.file().path, options.recording), options.filter,
+                     take_and_report);
     STELE_LET(const std::vector<TickMark> marks, reader.marks());
     for (const TickMark& mark : marks) {
         if (chosen.holds(mark.tick)) STELE_TRY(rows.add_mark(mark));

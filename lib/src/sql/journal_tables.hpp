@@ -7,14 +7,18 @@
 
 namespace stele::detail {
 
-/// A position among `journal_tables`.
-enum class JournalTable : std::uint8_t { changes, ticks, marks, inputs, metadata };
-
+/// The first is `changes`.
 std::vector<SqlTable> journal_tables();
+
+/// `table` is a position among the tables that are being exported.
+using TakeJournalRow = FunctionRef<Result<void>(std::size_t table, TableRow)>;
 
 /// Up to the first error, whether the journal's, which names it, or that of `take`. Returns how
 /// many of the ticks have no stored world.
 Result<std::uint64_t> each_journal_row(const Journal& journal, const ExportOptions& options,
-                                       FunctionRef<Result<void>(JournalTable, TableRow)> take);
+                                       TakeJournalRow take);
+
+/// What the column `recording` holds: `given`, or the journal's path if that is empty.
+Value recording_name(const std::filesystem::path& journal, std::string_view given);
 
 } // namespace stele::detail

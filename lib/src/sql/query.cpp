@@ -111,8 +111,8 @@ class QueryRunner {
         const char* rest = nullptr;
         const Statement statement = database_.prepare(query_.c_str(), &rest);
         if (failed()) {
-            const WorldTable* table = missing_table(sqlite3_errmsg(connection_), tables_);
-            if (table == nullptr || is_named(*table)) return failure();
+            const WorldTable* table = missing_table(sqlite3_errmsg(connection_), tables_, named_);
+            if (table == nullptr) return failure();
             return table;
         }
         if (statement == nullptr) {

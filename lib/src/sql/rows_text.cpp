@@ -1,4 +1,4 @@
-// Rows as text: a table, JSON or CSV.
+// Rows as text: a table, JSON, JSON Lines or CSV.
 #include <stele/sql.hpp>
 
 #include "base/text.hpp"
@@ -47,9 +47,33 @@ bool reads_as_formula(std::string_view text) {
                                [&](std::string_view sign) { return text.starts_with(sign); });
 }
 
+/// How DuckDB and Spark both read these in one format.
+struct NonFinite {
+    std::string_view nan;
+    std::string_view positive;
+    std::string_view negative;
+};
+
+/// A finite number gets a fraction or an exponent, so that no reader takes it for an integer.
+void append_real(std::string& out, const Value& number, const NonFinite& words) {
+    const double real = number.as_double();
+    if (!std::isfinite(real)) {
+        out += std::isnan(real) ? words.nan : real > 0 ? words.positive : words.negative;
+        return;
+    }
+    const std::size_t start = out.size();
+    append_json(out, number);
+    if (out.find_first_of(".e", start) == std::string::npos) out += ".0";
+}
+
+bool is_missing(const Value& value) {
+    return value.is_null() || (value.kind() == Value::Kind::entity && !value.as_entity());
+}
+
 void append_field(std::string& out, const Value& value, SqlColumn::Holds holds) {
     const Value::Kind kind = value.kind();
-    if (value.is_null() || (kind == Value::Kind::entity && !value.as_entity())) return;
+    if (is_missing(value)) return;
+    if (holds == SqlColumn::Holds::real) return append_real(out, value, {"NaN", "Inf", "-Inf"});
     std::string text = cell_text(value);
     if (!is_plain_text(text)) text = printable(text);
     // The only JSON that starts with a sign is a number.
@@ -84,6 +108,36 @@ void detail::append_csv_row(std::string& out, std::span<const SqlColumn> columns
     // Readers pass over an empty line, and would lose the row.
     if (row.size() == 1 && row[0].is_null()) out += "\"\"";
     out += "\r\n";
+}
+
+JsonLines::JsonLines(std::span<const SqlColumn> columns) {
+    for (const SqlColumn& column : columns) {
+        std::string key = keys_.empty() ? "{" : ",";
+        append_quoted(key, column.name);
+        keys_.emplace_back(key + ':', column.holds);
+    }
+}
+
+void JsonLines::append(std::string& out, TableRow row) const {
+    using enum SqlColumn::Holds;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        const auto& [key, holds] = keys_[i];
+        out += key;
+        if (is_missing(row[i])) {
+            out += "null";
+        } else if (holds == real) {
+            append_real(out, row[i], {R"("NaN")", R"("Infinity")", R"("-Infinity")"});
+        } else if (holds == text || holds == json) {
+            const std::string letters = cell_text(row[i]);
+            append_quoted(out, is_utf8(letters) ? letters : printable(letters));
+        } else if (row[i].kind() == Value::Kind::integer) {
+            // The JSON form would make a string of one beyond 2^53.
+            out += std::to_string(row[i].as_int());
+        } else {
+            out += to_string(row[i]);
+        }
+    }
+    out += "}\n";
 }
 
 std::string to_text(const SqlRows& rows) {

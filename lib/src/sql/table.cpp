@@ -14,6 +14,7 @@ namespace {
 
 std::string declared_type(SqlColumn::Holds holds, std::string_view collation) {
     switch (holds) {
+    case SqlColumn::Holds::boolean:
     case SqlColumn::Holds::integer: return " INTEGER";
     case SqlColumn::Holds::real: return " REAL";
     case SqlColumn::Holds::text:
@@ -73,20 +74,27 @@ std::string sql_name(std::string_view name) {
     return out + '"';
 }
 
-void make_distinct(const std::vector<std::string*>& names) {
+void make_distinct(const std::vector<std::string*>& names, FoldName fold) {
     // For each name in use, the last number that was tried after it.
     std::map<std::string, std::size_t> taken;
     std::vector<std::string*> repeated;
     for (std::string* name : names) {
-        if (!taken.emplace(folded(*name), 1).second) repeated.push_back(name);
+        if (!taken.emplace(fold(*name), 1).second) repeated.push_back(name);
     }
     for (std::string* name : repeated) {
         const std::string stem = *name;
-        std::size_t& number = taken[folded(stem)];
+        std::size_t& number = taken[fold(stem)];
         do {
             *name = cat(stem, "_", ++number);
-        } while (!taken.emplace(folded(*name), 1).second);
+        } while (!taken.emplace(fold(*name), 1).second);
     }
+}
+
+void make_distinct(std::vector<SqlColumn>& columns, FoldName fold) {
+    std::vector<std::string*> names;
+    names.reserve(columns.size());
+    for (SqlColumn& column : columns) names.push_back(&column.name);
+    make_distinct(names, fold);
 }
 
 Result<void> create_table(Database& database, const SqlTable& table, std::string_view collation) {

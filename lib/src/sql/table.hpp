@@ -1,6 +1,7 @@
-// Tables and their rows, as SQLite and CSV take them.
+// Tables and their rows, as SQLite, CSV and JSON Lines take them.
 #pragma once
 
+#include "base/text.hpp"
 #include "journal/sqlite/database.hpp"
 
 #include <stele/value.hpp>
@@ -9,8 +10,9 @@ namespace stele::detail {
 
 struct SqlColumn {
     enum class Holds : std::uint8_t {
+        boolean,
         integer,
-        /// Integers, of which some may be too big for SQLite. A table cannot be made with it.
+        /// Integers, of which some may be too big for SQLite. A table takes it as `mixed`.
         u64,
         /// Integers, and as text those that are too big. SQLite would round these in any column
         /// that had a type.
@@ -47,7 +49,10 @@ std::string sql_name(std::string_view name);
 
 /// Of names that differ only in the case of ASCII letters, which SQL ignores, the first stays. The
 /// others get `_2`, `_3` and so on, but never a name that is in the list already.
-void make_distinct(const std::vector<std::string*>& names);
+/// Another `fold` can make more names count as the same.
+using FoldName = std::string (*)(std::string_view);
+void make_distinct(const std::vector<std::string*>& names, FoldName fold = folded);
+void make_distinct(std::vector<SqlColumn>& columns, FoldName fold = folded);
 
 /// `collation`, unless it is empty, is that of the `mixed` columns.
 Result<void> create_table(Database& database, const SqlTable& table,
@@ -75,5 +80,17 @@ class Inserter {
 void append_csv_header(std::string& out, std::span<const SqlColumn> columns);
 /// Null is an empty field, and empty text `""`.
 void append_csv_row(std::string& out, std::span<const SqlColumn> columns, TableRow row);
+
+/// Writes rows as JSON Lines. All values of a column get the same JSON type, except that NaN and
+/// the infinities are strings.
+class JsonLines {
+  public:
+    explicit JsonLines(std::span<const SqlColumn> columns);
+    void append(std::string& out, TableRow row) const;
+
+  private:
+    /// What comes before each value, and what its column holds.
+    std::vector<std::pair<std::string, SqlColumn::Holds>> keys_;
+};
 
 } // namespace stele::detail

@@ -30,8 +30,9 @@ inline constexpr std::array<const char*, 5> table_functions{"json_each", "json_t
 
 // advice.cpp: what SQLite says of a query, and what to do about it.
 
-/// The table that the message misses, if it is one of these.
-const WorldTable* missing_table(std::string_view message, const std::vector<WorldTable>& tables);
+/// The table that the message misses, if it is one of `tables` and not among the `named`.
+const WorldTable* missing_table(std::string_view message, const std::vector<WorldTable>& tables,
+                                const std::vector<const WorldTable*>& named);
 
 /// The message, with the name that was probably meant or those that there are. `named` are the
 /// tables that the query is known to read.
