@@ -79,8 +79,8 @@ Rows chosen_rows(const Options& options) {
     Rows chosen;
     for (const auto list :
          {entity_rows, pair_rows, hunt_rows, file_rows, snapshot_rows, bridge_rows, type_rows,
-          edit_rows, index_rows, journal_rows, recording_rows, memory_rows, compile_rows,
-          shape_rows, table_rows, growth_rows, list_rows, tool_rows}) {
+          edit_rows, index_rows, journal_rows, recording_rows, condition_rows, memory_rows,
+          compile_rows, shape_rows, table_rows, growth_rows, list_rows, tool_rows}) {
         for (Row& row : list()) {
             const auto named = [&](const std::string& text) {
                 return row.name.find(text) != std::string::npos;

@@ -68,6 +68,13 @@ Measured scan_of_hunt(const Setup& setup, const std::string& command, int status
     return {median(times) / static_cast<double>(setup.ticks), 1000.0 / 5000};
 }
 
+/// The last tenth of the ticks, to a file of this name.
+Measured export_of_hunt(const Setup& setup, const char* name, std::vector<std::string> words) {
+    words.insert(words.begin(), {BENCH_TOOL, "export", record_hunt(setup, false), "--last",
+                                 std::to_string(1 + setup.ticks / 10), "-o", setup.folder / name});
+    return run_program(words);
+}
+
 double processor_milliseconds(clockid_t clock) {
     timespec now{};
     ::clock_gettime(clock, &now);
@@ -156,6 +163,9 @@ Rows recording_rows() {
     const auto scan = [](const char* command, int status = 0) {
         return [=](const Setup& setup) { return scan_of_hunt(setup, command, status); };
     };
+    const auto exported = [](const char* name, const std::vector<std::string>& words) {
+        return [=](const Setup& setup) { return export_of_hunt(setup, name, words); };
+    };
     Rows rows{
         {"Recording: an hour of hunt", "the target", 1, hour(false, 1e9), Unit::bytes},
         {"Recording: the same, inputs only", "the target", 1, hour(true, 25e6), Unit::bytes},
@@ -164,6 +174,9 @@ Rows recording_rows() {
         {"Recording: scan by blame", "the target", 1, scan(R"(blame "$1" Ranger)")},
         {"Recording: scan by history", "the target", 1, scan(R"(history "$1" Ranger)")},
         {"Recording: scan of one type", "the target", 1, scan(R"(replay "$1" --type Prey --stat)")},
+        {"Recording: SQL, export states", "", 0,
+         exported("out.jsonl.gz", {"--states", "Position"})},
+        {"Recording: SQL, export changes", "", 0, exported("out.db", {"--type", "Prey"})},
         {"Recording: its thread at 60 Hz", "a frame", 0.1, recording_thread},
         {"Recording: a tick, no checkpoints", "not recorded", 0, tick(off)},
         {"Recording: a tick, twelve hashes", "not recorded", 0, tick(hashes)},

@@ -32,6 +32,7 @@ Rows edit_rows();
 Rows index_rows();
 Rows journal_rows();
 Rows recording_rows();
+Rows condition_rows();
 Rows memory_rows();
 Rows compile_rows();
 Rows shape_rows();

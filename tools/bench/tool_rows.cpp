@@ -61,6 +61,9 @@ Rows tool_rows() {
             setup, [&] { return Sample{run_tool(merge).stele}; },
             [&] { return Sample{run_tool(diff, 1).stele}; });
     };
+    const auto sql = [](const std::string& name, const std::string& query) {
+        return command("SQL, " + name, {"sql", "base.stele", query});
+    };
     return {
         command("verify", {"verify", "base.stele"}),
         command("convert to JSON", to_json),
@@ -68,6 +71,10 @@ Rows tool_rows() {
         command("diff", diff, 1),
         command("diff by key", {"diff", "base.stele", "ours.stele", "--key", "Name.text"}, 1),
         command("merge", merge),
+        sql("no table", "SELECT 1"),
+        sql("average", "SELECT avg(x) FROM Position"),
+        sql("join", "SELECT count(*) FROM ChildOf JOIN Health ON entity = target"),
+        command("SQL, export", {"export", "base.stele", "-o", "out.db"}),
         {"Tool: merge, 1% changed a side", "stele diff", 2, merge_against_diff},
     };
 }
