@@ -12,13 +12,15 @@ read -ra flags <<<"$CXXFLAGS -std=c++20 -pthread"
 echo '#include <stele/stele.hpp>' >all.hpp
 "$CXX" "${flags[@]}" -I"$SOURCE/lib/include" -x c++-header all.hpp -o all.hpp.gch
 
-# A page's first block declares its types. The others are the body of a program, and so is the code
-# in a table's last column if that is headed stele.
+# A page's first block declares its types, and so does any block that is fenced as "cpp types". The
+# others are the body of a program, and so is the code in a table's last column if that is headed stele.
 program_of() {
-    awk '/^```/ { inside = $0 == "```cpp"; if (inside && ++seen == 2) print "int main() {"; next }
-         inside; /\| stele \|$/ { table = 1 } /^$/ { table = 0 }
-         table && match($0, /`[^`]*` \|$/) { print substr($0, RSTART + 1, RLENGTH - 4) ";" }
-         END { print (seen == 1 ? "int main() {}" : "}") }' "$1"
+    awk '/^```/ { inside = /^```cpp( types)?$/; types = inside && (!seen++ || /types/); next }
+         types { print; next }
+         inside { body = body $0 "\n" }
+         /\| stele \|$/ { table = 1 } /^$/ { table = 0 }
+         table && match($0, /`[^`]*` \|$/) { body = body substr($0, RSTART + 1, RLENGTH - 4) ";\n" }
+         END { print "int main() {\n" body "}" }' "$1"
 }
 
 for page in "$SOURCE"/docs/*.md; do
