@@ -1,11 +1,16 @@
+/// @file
+/// Fast repeated access to one component type.
 #pragma once
 
 #include <stele/detail/parts.hpp>
 
 namespace stele {
 
-/// A world's calls for one component, which need not find the type in each call.
-/// It is valid as long as its world. That of a const world is an `Accessor<const T>`.
+/// Reads and writes one component type, without looking the type up in each call. Get it from
+/// `World::accessor`. Each function does what the `World` function of the same name does.
+///
+/// An accessor is valid as long as its world, or until a hot reload changes the layout of `T`. A
+/// const world gives an `Accessor<const T>`, which can only read.
 template <class T> class Accessor {
   public:
     [[nodiscard]] bool has(Entity entity) const { return get(entity) != nullptr; }
@@ -16,7 +21,8 @@ template <class T> class Accessor {
         return object<T>(entity);
     }
 
-    // One of many kilobytes is added and set through the world, which keeps it off the stack.
+    /// The accessor has no `add` or `set` for a component of many kilobytes. Use the world's
+    /// functions, which keep such a value off the stack.
     Outcome add(Entity entity, T value = {}) const
         requires(!std::is_const_v<T> && !detail::Large<T>)
     {

@@ -1,3 +1,5 @@
+/// @file
+/// Saving a type that stele cannot describe, by converting it to a type that it can.
 #pragma once
 
 #include <stele/detail/type_key.hpp>
@@ -5,13 +7,14 @@
 
 namespace stele {
 
-/// A pointer to one object of the game's, such as its asset library, for adapters to use.
+/// A pointer to one of the game's objects, such as its asset library, which stele passes to
+/// adapters and migrations. Set it in `WorldOptions::context`.
 class Context {
   public:
     Context() = default;
     template <class T> Context(T* object) : object_(object), key_(detail::type_key<T>()) {}
 
-    /// A `UsageError` unless the context was made from a pointer to a `T`.
+    /// Returns the object. Throws `UsageError` unless the context was made from a pointer to a `T`.
     template <class T> [[nodiscard]] T& get() const {
         if (object_ == nullptr || !(key_.matches(detail::type_key<T>()) ||
                                     key_.matches(detail::type_key<std::remove_const_t<T>>()))) {
@@ -26,24 +29,26 @@ class Context {
     detail::TypeKey key_;
 };
 
-/// Specialise this to save a `T` as some other type that stele can describe:
+/// Specialise this template to save a `T` as another type, which stele can describe.
 ///
 ///     template <> struct stele::Adapter<const Texture*> {
 ///         static std::string save(const Texture* texture, stele::Context);
 ///         static stele::Result<const Texture*> load(const std::string& name, stele::Context);
 ///     };
 ///
-/// Both run on the thread that captures or restores, or that uses the type by name, and must not
-/// change the world. Equal values must give equal results:
-/// sort what comes out of a hash map. An error from `load` fails the restore and leaves the world
+/// `save` and `load` run on the thread that takes the snapshot, restores it, or accesses the type
+/// by name. They must not change the world. Equal values must give equal results, so sort anything
+/// that comes out of a hash map. If `load` returns an error, the restore fails and the world stays
 /// as it was.
 ///
-/// Every snapshot saves every `T` again, since the result may change with the context, or with what
-/// a `T` points to. An adapter that reads nothing but its argument, and what that owns alone and
-/// keeps const, can say so. Snapshots and restores then skip the pages that were not written:
+/// By default every snapshot saves every `T` again, because the result may depend on the context or
+/// on an object that the `T` points to. If your adapter reads only its argument, and const data
+/// that the argument alone owns, add the member below. Snapshots and restores then skip the pages
+/// that were not written.
 ///
 ///         static constexpr bool depends_only_on_value = true;
 template <class T> struct Adapter {
+    /// Marks the primary template. Do not declare it in a specialisation.
     using NotSpecialised = void;
 };
 

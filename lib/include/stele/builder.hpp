@@ -1,3 +1,5 @@
+/// @file
+/// Making a snapshot without a world.
 #pragma once
 
 #include <stele/limits.hpp>
@@ -5,14 +7,16 @@
 
 namespace stele {
 
-/// Makes a snapshot from names and dynamic values. A call that fails changes nothing. Rules that
-/// span entities, such as that a target must live, are checked by `build`.
+/// Builds a snapshot from type names and dynamic values, without any C++ types. A call that fails
+/// changes nothing. `build` checks the rules that involve several entities, such as that a target
+/// must be alive.
 ///
-/// Unless told otherwise, rows and sources go by ascending index and each free slot is just past
-/// the last generation of it that a value or pair mentions.
+/// By default, rows and sources are ordered by ascending entity index. The next generation of a
+/// free slot is one more than the highest generation of that slot that any value or pair mentions.
 class SnapshotBuilder {
   public:
-    /// What to do about a living entity that is listed as a source but is not one.
+    /// What `order_sources` does with a living entity that is listed but is not a source of the
+    /// target.
     enum class Strangers : std::uint8_t { refuse, skip };
 
     explicit SnapshotBuilder(const Schema& schema, const Limits& limits = {});
@@ -20,27 +24,31 @@ class SnapshotBuilder {
     SnapshotBuilder& operator=(SnapshotBuilder&&) noexcept;
     ~SnapshotBuilder();
 
+    /// Adds an entity with exactly this index and generation.
     Result<void> spawn(Entity entity);
     Result<void> add(Entity entity, std::string_view component, const Value& value = {});
-    /// Appends to the source's targets. The target may be spawned later.
+    /// Appends a pair to the source's list of targets. The target may be spawned later.
     Result<void> link(Entity source, std::string_view relation, Entity target,
                       const Value& payload = {});
-    /// A resource that is never set is zero.
+    /// Sets a resource's value. A resource that is never set is zero.
     Result<void> set_resource(std::string_view name, const Value& value);
 
-    /// Appends to what a reader has yet to read; see `Snapshot::unread`.
+    /// Appends an event to a reader's unread events, in the form that `Snapshot::unread` returns.
     Result<void> add_unread(std::string_view reader, const Value& event);
 
-    /// These come first in the target's list, in this order. Dead entities are passed over.
+    /// Puts `sources` first in the target's list of sources, in the given order. Dead entities are
+    /// skipped.
     Result<void> order_sources(std::string_view relation, Entity target,
                                std::vector<Entity> sources,
                                Strangers strangers = Strangers::refuse);
-    /// These come first in their tables of `aspect`, in this order, after those of earlier calls.
-    /// Entities that are not in the aspect are passed over.
+    /// Puts `entities` first in their tables of `aspect`, in the given order, after the entities of
+    /// earlier calls. Entities that are not in the aspect are skipped.
     void order_rows(std::span<const Entity> entities, std::string_view aspect = {});
-    /// The handle that a slot will give out next. Passed over if the slot is in use.
+    /// Makes `next` the handle that its slot gives out next. It has no effect if the slot is in
+    /// use.
     void set_free_slot(Entity next);
 
+    /// Returns the snapshot, after the same validation that a loaded file gets.
     Result<Snapshot> build() const;
 
   private:

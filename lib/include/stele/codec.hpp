@@ -1,4 +1,6 @@
-// Snapshots to bytes and back. docs/formats.md and docs/binary-formats.md define the forms.
+/// @file
+/// Converting snapshots and diffs to bytes or JSON and back, in memory. docs/formats.md and
+/// docs/binary-formats.md define the formats.
 #pragma once
 
 #include <stele/diff.hpp>
@@ -7,42 +9,51 @@
 
 namespace stele {
 
+/// The format of a file. `binary` is a `.stele` file.
 enum class FileKind : std::uint8_t { binary, json, journal, unknown };
 
-/// Judged by content; the first 100 bytes are enough unless JSON starts with more white space than
-/// that.
+/// Detects a file's format from its content. The first 100 bytes are enough, unless a JSON file
+/// starts with more white space than that.
 [[nodiscard]] FileKind identify(std::span<const std::byte> bytes);
 
-/// The bytes of a `.stele` file; it refuses what `from_bytes` would. Equal snapshots give equal
-/// bytes, for one version of zstd and of FlatBuffers.
+/// Encodes a snapshot as the bytes of a `.stele` file. It refuses any snapshot that `from_bytes`
+/// would refuse. Equal snapshots give equal bytes, as long as the versions of zstd and FlatBuffers
+/// are the same.
 Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits = {});
 [[nodiscard]] std::string to_json(const Snapshot& snapshot);
 
+/// Parses and validates a world in the JSON format.
 Result<Snapshot> from_json(std::string_view text, const Limits& limits = {});
-/// Those of a `.stele` file, or JSON.
+/// Decodes and validates the contents of a save file, in either the binary or the JSON format.
 Result<Snapshot> from_bytes(std::span<const std::byte> bytes, const Limits& limits = {});
 
-/// What a peer that has `base` needs to make `snapshot`, with its schema and metadata.
+/// Encodes the difference from `base` to `snapshot`, including the schema and the metadata. A peer
+/// that has `base` can rebuild `snapshot` from it with `apply_delta`.
 Result<std::vector<std::byte>> to_delta(const Snapshot& base, const Snapshot& snapshot,
                                         const Limits& limits = {});
-/// The reverse. The bytes are checked as a file's are, and the error is `conflict` if they are for
-/// another base.
+/// Rebuilds a snapshot from `base` and the result of `to_delta`. The bytes get the same validation
+/// as a file. Fails with `ErrorCode::conflict` if the delta was made for a different base.
 Result<Snapshot> apply_delta(const Snapshot& base, std::span<const std::byte> delta,
                              const Limits& limits = {});
 
+/// Writes a diff in the JSON format that `changes_from_json` and `stele patch` read.
 [[nodiscard]] std::string to_json(const Diff& changes);
-/// The reverse. The text does not say what types its values have, so they keep the shape that it
-/// gives them: an entity or an enum's value is a string, and a number that is not whole an `f64`.
+/// Reads the changes from the JSON form of a diff. The JSON does not record the types of its
+/// values, so each value keeps its JSON shape: an entity or an enum value is a string, and a number
+/// with a fraction is an `f64`.
 Result<std::vector<Change>> changes_from_json(std::string_view text, const Limits& limits = {});
 
-/// The text of `to_json`, in pieces.
+/// Passes the text of `to_json(snapshot)` to `sink` piece by piece, to save memory.
 void stream_json(const Snapshot& snapshot, const TextSink& sink);
+/// Passes the text of `to_json(changes)` to `sink` piece by piece.
 void stream_json(const Diff& changes, const TextSink& sink);
+/// Passes the text of `to_json(value)` to `sink` piece by piece.
 void stream_json(const Value& value, const TextSink& sink);
 
-/// One element of the `changes` of a diff's JSON form.
+/// Returns a change as it appears in the `changes` array of a diff's JSON form.
 [[nodiscard]] Value describe(const Change& change);
-/// These elements of the `entities` of a world's JSON form, with the `sources` of every relation.
+/// Returns the entities as they appear in the `entities` array of a world's JSON form, with the
+/// `sources` of every relation.
 [[nodiscard]] Value describe(const Snapshot& snapshot, std::span<const Entity> entities);
 
 } // namespace stele

@@ -1,8 +1,5 @@
-// How a `Bridge` hands whole columns of C++ objects to a snapshot, and gets them back.
-//
-// A column is the entities that have a component, which are its owners, and their values in the
-// same order. An id is a `stele::Entity`, or any type whose `Adapter` saves it as one. A name that
-// the schema lacks, or another C++ type than it declares, is a `UsageError`.
+/// @file
+/// How a `Bridge` passes whole columns of C++ objects to a snapshot, and gets them back.
 #pragma once
 
 #include <stele/schema.hpp>
@@ -67,32 +64,40 @@ void hand_over_fields(const BridgedType& type, void* old, void* fresh);
 
 } // namespace detail
 
-/// What `Bridge::write` gives the game's state to. Each list is a vector, a span or their like, and
-/// is read during the call. A column that is not given is empty, but each resource must be given.
+/// Receives the game's state in `Bridge::write`.
+///
+/// A column is a list of the entities that have a component, called its owners, and a list of their
+/// values in the same order. Each list is a vector, a span or a similar contiguous container, and
+/// is read during the call. An id is a `stele::Entity`, or any type whose `Adapter` saves it as
+/// one.
+///
+/// A column that you do not write is empty, but you must write every resource. A name that the
+/// schema lacks, or a different C++ type than the schema declares, throws `UsageError`.
 class ColumnWriter {
   public:
     ColumnWriter(const ColumnWriter&) = delete;
     ColumnWriter& operator=(const ColumnWriter&) = delete;
 
-    /// All that are alive, in the order that a restore should give back.
+    /// Writes the ids of all living entities, in the order that a restore should return them.
     template <class Ids> void entities(const Ids& ids) { put_entities(detail::IdArray::of(ids)); }
-    /// The id that each free slot will give out next, in any order.
+    /// Writes the id that each free slot will give out next, in any order.
     template <class Ids> void free_slots(const Ids& ids) {
         put_free_slots(detail::IdArray::of(ids));
     }
 
-    /// A component without fields.
+    /// Writes the column of a component that has no fields.
     template <class Ids> void tag(std::string_view name, const Ids& owners) {
         put_component({name, {}}, detail::IdArray::of(owners), {});
     }
+    /// Writes a component's column. `values[i]` belongs to `owners[i]`.
     template <class Ids, class Values>
     void component(std::string_view name, const Ids& owners, const Values& values) {
         const detail::Objects all{values.data(), values.size()};
         put_component(detail::ColumnName::of<typename Values::value_type>(name),
                       detail::IdArray::of(owners), {&all, 1});
     }
-    /// The same for values that lie in several arrays, such as pages or chunks. `pieces` is a list
-    /// of spans.
+    /// Like `component`, for values that are stored in several arrays, such as pages or chunks.
+    /// `pieces` is a list of spans.
     template <class Ids, class Pieces>
     void component_in_pieces(std::string_view name, const Ids& owners, const Pieces& pieces) {
         std::vector<detail::Objects> all;
@@ -106,7 +111,7 @@ class ColumnWriter {
         put_resource(detail::ColumnName::of<T>(name), std::addressof(value));
     }
 
-    /// Makes the snapshot fail with this error, unless it has failed already.
+    /// Makes the snapshot fail with this error, unless it has already failed.
     void fail(Error error);
 
   private:
@@ -122,29 +127,34 @@ class ColumnWriter {
     detail::ColumnCapture& capture_;
 };
 
-/// Where a column of the snapshot may differ from the game's.
+/// The places where a column of the snapshot may differ from the game's column.
+/// `ColumnReader::changes` returns it.
 struct ColumnChanges {
+    /// The rows from `first` up to, but not including, `end`.
     struct Rows {
         std::size_t first = 0;
         std::size_t end = 0;
     };
 
-    /// Whether it has other owners, or has them in another order.
+    /// Whether the columns have different owners, or the same owners in a different order.
     bool owners = false;
-    /// The rows of the snapshot's column whose owner or value may differ, ascending.
+    /// The rows of the snapshot's column whose owner or value may differ, in ascending order.
     std::vector<Rows> rows{};
 };
 
-/// Gives one of the game's objects a value that was read, and keeps its transient fields.
+/// Overwrites one of the game's objects with a value from the snapshot, and keeps the object's
+/// transient fields. Get it from `ColumnReader::replacer`.
 template <class T> class Replacer {
   public:
     Replacer() = default;
 
+    /// Moves `fresh` into `old`, except for the fields that `old` keeps.
     void operator()(T& old, T& fresh) const {
         hand_over(old, fresh);
         detail::replace<T>(std::addressof(old), std::addressof(fresh));
     }
-    /// Only the first half: it moves the fields that are kept to `fresh`.
+    /// Only moves the fields that are kept from `old` to `fresh`. Use it if you replace the object
+    /// yourself.
     void hand_over(T& old, T& fresh) const {
         if (type_ == nullptr) return;
         detail::hand_over_fields(*type_, std::addressof(old), std::addressof(fresh));
@@ -154,53 +164,62 @@ template <class T> class Replacer {
     friend class ColumnReader;
     explicit Replacer(const detail::BridgedType* type) : type_(type) {}
 
-    /// Null if it has nothing to keep.
+    /// Null if the type has no fields to keep.
     const detail::BridgedType* type_ = nullptr;
 };
 
-/// What `Bridge::read` takes a snapshot from, after any migrations. A call that fails, as when an
-/// adapter refuses a value, still gives a list of the right length. The restore then returns that
-/// error and does not call `Bridge::commit`.
+/// Supplies the snapshot's state, after any migrations, in `Bridge::read`. `ColumnWriter` explains
+/// columns, owners and ids.
+///
+/// A call can fail, for example when an adapter refuses a value, but it still returns a list of the
+/// right length. The restore then returns the error and does not call `Bridge::commit`.
 class ColumnReader {
   public:
     ColumnReader(const ColumnReader&) = delete;
     ColumnReader& operator=(const ColumnReader&) = delete;
 
+    /// Returns the ids of all living entities, in their saved order.
     template <class Id = Entity> [[nodiscard]] std::vector<Id> entities() {
         return ids_of<Id>(nullptr);
     }
-    /// By ascending index. It leaves out the slots whose next generation is 0.
+    /// Returns the handle that each free slot gives out next, by ascending index. It omits the
+    /// slots whose next generation is 0.
     [[nodiscard]] std::vector<Entity> free_slots();
 
     template <class Id = Entity> [[nodiscard]] std::vector<Id> owners(std::string_view name) {
         return ids_of<Id>(&name);
     }
+    /// Returns a component's values, in the same order as `owners`.
     template <class T> [[nodiscard]] std::vector<T> values(std::string_view name) {
         std::vector<T> all(count(&name));
         get_values(detail::ColumnName::of<T>(name), false, all.data());
         return all;
     }
-    /// Reads into an object that was just constructed.
+    /// Reads a resource into `value`, which must be newly constructed.
     template <class T> void resource(std::string_view name, T& value) {
         get_resource(detail::ColumnName::of<T>(name), std::addressof(value));
     }
 
-    /// Makes the restore fail with this error, unless it has failed already.
+    /// Makes the restore fail with this error, unless it has already failed.
     void fail(Error error);
     [[nodiscard]] bool failed() const;
 
-    // The rest is for a bridge that rewrites only what differs. The first of these calls
-    // `Bridge::write`, to compare the game with the snapshot.
+    /// @name Restoring only what differs
+    /// These functions are for a bridge that rewrites only the state that differs from the
+    /// snapshot. The first comparison calls `Bridge::write`, to see the game's current state.
+    /// @{
 
-    /// As in `RestoreOptions`. If it is false, everything counts as different.
+    /// The value of `RestoreOptions::keep_transient`. If it is false, everything counts as
+    /// different.
     [[nodiscard]] bool keeps_transient() const;
-    /// Whether this restore has committed once already; see `Bridge::restore_again`.
+    /// Whether this restore has already committed once; see `Bridge::restore_again`.
     [[nodiscard]] bool is_repeat() const;
     /// Whether the living entities, their order or the free slots differ.
     [[nodiscard]] bool entities_differ();
     [[nodiscard]] bool resource_differs(std::string_view name);
+    /// Compares a component's column in the snapshot with the game's column.
     [[nodiscard]] ColumnChanges changes(std::string_view name);
-    /// The values of the `rows` that `changes` gives, one after another.
+    /// Returns the values of all the `rows` that `changes` reports, in one array.
     template <class T> [[nodiscard]] std::unique_ptr<T[]> changed_values(std::string_view name) {
         std::size_t total = 0;
         for (const auto [first, end] : changes(name).rows) total += end - first;
@@ -208,10 +227,11 @@ class ColumnReader {
         get_values(detail::ColumnName::of<T>(name), true, some.get());
         return some;
     }
-    /// For a component or a resource. It is valid until the restore returns.
+    /// Returns a `Replacer` for a component or a resource. It is valid until the restore returns.
     template <class T> [[nodiscard]] Replacer<T> replacer(Role role, std::string_view name) const {
         return Replacer<T>(type_with_kept_fields(role, detail::ColumnName::of<T>(name)));
     }
+    /// @}
 
   private:
     friend class detail::BridgeCore;

@@ -1,3 +1,5 @@
+/// @file
+/// Command buffers, which record structural changes to make later.
 #pragma once
 
 #include <stele/detail/parts.hpp>
@@ -5,14 +7,19 @@
 
 namespace stele {
 
-/// Records structural changes for later, without touching the world. `par_each` gives one to each
-/// job. Here even an overwrite waits, and a command whose entity has died by its turn is dropped.
+/// Records structural changes without touching the world. `BasicQuery::par_each` passes a
+/// `JobCommands` to each job, and `Commands` is the version that you create yourself.
+///
+/// Each function records what the `World` function of the same name does. Even a `set` that
+/// overwrites a value waits until the commands run. A command is dropped if its entity is dead by
+/// then.
 class JobCommands {
   public:
     JobCommands(const JobCommands&) = delete;
     JobCommands& operator=(const JobCommands&) = delete;
 
-    /// Components and `PairTo`s. The entity gets its id when the command runs.
+    /// Records a spawn with these components and `PairTo` values. The entity gets its id only when
+    /// the command runs.
     template <class... Ts> void spawn(Ts... parts) {
         record_spawn(detail::moved_parts(*world_, parts...), detail::Ids::saved, false);
     }
@@ -34,12 +41,14 @@ class JobCommands {
     template <class T> void remove(Entity entity) {
         take(entity, detail::component_of<T>(*world_));
     }
-    /// Its changes are recorded here. Its reads and edits go to the world.
+    /// Returns a handle that records its structural changes in this buffer. Its reads and payload
+    /// edits go directly to the world.
     template <class R> [[nodiscard]] Relation<R> relation() {
         return Relation<R>(*world_, world_->type<R>(Role::relation), queue());
     }
 
-    // The same calls for a component of many kilobytes, which they never put on the stack.
+    // Overloads that keep a component of many kilobytes off the stack.
+    /// @cond
     template <class... Named, class T, class... Ts>
         requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
     void spawn(T&& first, Ts&&... rest) {
@@ -69,23 +78,28 @@ class JobCommands {
         const detail::Boxed<Held> copy(std::in_place, std::forward<Given>(value));
         put(entity, detail::component_of<Held>(*world_), &*copy, true);
     }
+    /// @endcond
 
-    // The same by name.
+    /// @name Access by name
+    /// These overloads take the name of a type, so they also work for run-time types.
+    /// @{
+
     void add(Entity entity, std::string_view component, const Value& value = {});
     void add(Entity entity, const char* component) { add(entity, component, {}); }
     void add(Entity entity, const std::string& component) { add(entity, component, {}); }
     void set(Entity entity, std::string_view component, const Value& value);
     void remove(Entity entity, std::string_view component);
     [[nodiscard]] Relation<Value> relation(std::string_view name);
+    /// @}
 
-    /// How many commands wait.
+    /// The number of commands that are waiting.
     [[nodiscard]] std::size_t size() const;
 
   protected:
     JobCommands(detail::WorldData& world, detail::Queue* queue) : world_(&world), queue_(queue) {}
     ~JobCommands() = default;
 
-    /// A `UsageError` if it has been moved from.
+    /// Throws `UsageError` if the buffer has been moved from.
     [[nodiscard]] detail::Queue* queue() const;
     Entity record_spawn(std::span<const detail::Part> parts, detail::Ids ids, bool reserve);
 
@@ -97,24 +111,30 @@ class JobCommands {
     void take(Entity entity, detail::TypeData& type);
 };
 
-/// A command buffer: a queue like the world's own, run by hand. It must not outlive its world.
+/// A command buffer, which queues structural changes until you call `apply`. It must not outlive
+/// its world.
 class Commands : public JobCommands {
   public:
     explicit Commands(World& world);
     Commands(Commands&& other) noexcept;
     Commands& operator=(Commands&& other) noexcept;
-    /// Drops what was not applied.
+    /// Discards the commands that were not applied.
     ~Commands();
 
-    /// The entity is alive at once, as after a spawn under a lock; null when the world is full.
-    /// Until the buffer is applied or cleared, a restore is a `UsageError`, and so is a snapshot
-    /// unless the entity is local.
+    /// Records a spawn and returns the new entity, or null if the world is full. The entity is
+    /// alive at once, as it is after a spawn under a lock.
+    ///
+    /// Until the buffer is applied or cleared, restoring the world or taking a snapshot throws
+    /// `UsageError`.
     template <class... Ts> Entity spawn(Ts... parts) {
         return record_spawn(detail::moved_parts(*world_, parts...), detail::Ids::saved, true);
     }
+    /// Like `spawn`, for a local entity. A waiting local entity prevents restores, but not
+    /// snapshots.
     template <class... Ts> Entity spawn_local(Ts... parts) {
         return record_spawn(detail::moved_parts(*world_, parts...), detail::Ids::local, true);
     }
+    /// @cond
     template <class... Named, class T, class... Ts>
         requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
     Entity spawn(T&& first, Ts&&... rest) {
@@ -129,11 +149,12 @@ class Commands : public JobCommands {
             detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...),
             detail::Ids::local, true);
     }
+    /// @endcond
 
-    /// Moves the commands to the end of the world's queue, which runs now unless it is locked.
-    /// A `UsageError` if the first of them was recorded before a restore.
+    /// Moves the commands to the end of the world's queue, which runs at once unless the world is
+    /// locked. Throws `UsageError` if the world was restored after the first command was recorded.
     void apply();
-    /// Drops the commands. The entities that still wait to be spawned die.
+    /// Discards the commands. Entities whose spawns were still waiting become dead.
     void clear();
 };
 

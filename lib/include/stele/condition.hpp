@@ -1,22 +1,25 @@
-// Conditions on a world, such as `Health.hp<10`. They are those of the viewer's search, and
-// docs/conditions.md has the language.
+/// @file
+/// Conditions on a world, such as `Health.hp<10`.
 #pragma once
 
 #include <stele/snapshot.hpp>
 
 namespace stele {
 
+/// A parsed condition, such as `Health.hp<10`, which finds entities in a snapshot. The viewer's
+/// search and `stele when` use the same language, which docs/conditions.md defines.
 class Condition {
   public:
-    /// What a condition finds in one world.
+    /// The result of evaluating a condition on one snapshot.
     struct Found {
-        /// By ascending index. A condition on resources alone has none, whether or not it holds.
+        /// The matching entities, by ascending index. A condition that names only resources has no
+        /// entities, even if it holds.
         std::vector<Entity> entities;
-        /// Whether there are entities, or the resources make it true whatever the entities are.
+        /// True if any entity matches, or if the resources alone make the condition true.
         bool holds = false;
     };
 
-    /// It checks only the syntax, since names depend on the world.
+    /// Parses a condition. It checks only the syntax, because the names depend on the schema.
     static Result<Condition> parse(std::string_view text);
 
     Condition(const Condition&);
@@ -25,11 +28,13 @@ class Condition {
     Condition& operator=(Condition&&) noexcept;
     ~Condition();
 
-    /// That its types, fields and values make sense in this schema.
+    /// Checks that the condition's types, fields and values are valid in this schema.
     Result<void>(check)(const Schema& schema) const;
 
-    /// With `among`, only those entities count. The error is that of `check`. It keeps what it has
-    /// worked out for the next world, so each thread needs a copy of its own.
+    /// Evaluates the condition on a snapshot. If `among` is not empty, only its entities are
+    /// considered. It fails with the same errors as `check`.
+    ///
+    /// The condition caches work for the next call, so each thread needs its own copy.
     Result<Found> find(const Snapshot& world, std::span<const Entity> among = {});
 
   private:

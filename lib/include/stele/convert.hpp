@@ -1,5 +1,5 @@
-// Between C++ values and dynamic ones. The value has the shape of a whole component: an object,
-// with the one member `value` when `T` is not a struct.
+/// @file
+/// Converting between C++ objects and dynamic values.
 #pragma once
 
 #include <stele/schema.hpp>
@@ -11,13 +11,17 @@ Value to_value(const Binding& binding, const void* object, Context context);
 Result<void> from_value(const Binding& binding, void* object, const Value& value, Context context);
 } // namespace detail
 
+/// Converts a C++ object to a `Value` with the shape of a whole component. The result is always an
+/// object. If `T` is not a struct, the object has the single member `value`.
 template <class T> [[nodiscard]] Value to_value(const T& object, Context context = {}) {
     return detail::to_value(detail::binding_of<T>(), &object, context);
 }
 
-/// In a migration, a field that the value lacks keeps its C++ default, and a value that a load
-/// would refuse is an error. Elsewhere such a field is zero. A field that `T` lacks is always an
-/// error.
+/// Converts a `Value`, in the shape that `to_value` returns, to a C++ object. A member that `T` has
+/// no field for is an error, and a field that the value lacks is zero.
+///
+/// Inside a migration, a field that the value lacks keeps its C++ default instead, and any value
+/// that a load would refuse is an error.
 template <class T> Result<T> from_value(const Value& value, Context context = {}) {
     detail::Local<T> object(std::in_place);
     if (auto read = detail::from_value(detail::binding_of<T>(), &*object, value, context); !read) {

@@ -1,32 +1,40 @@
+/// @file
+/// Comparing two snapshots.
 #pragma once
 
 #include <stele/snapshot.hpp>
 
 namespace stele {
 
-/// The name of a resource that counts as layout. A `Bridge` keeps in it what decides later ids and
-/// orders, such as a free list. A diff lists it as one `layout` change, and it never makes a patch
-/// fail or a merge conflict. So its value may not fit the rest of a world that has been edited. Its
-/// strings are taken for the names of components, and a load renames them with those.
+/// The name of a resource that counts as layout, and not as game state. A `Bridge` stores in it
+/// whatever decides future ids and orders, such as a free list.
+///
+/// A diff lists a difference in this resource as a single `layout` change. The resource never makes
+/// a patch fail or a merge conflict, so after an edit its value may not match the rest of the
+/// world. Its strings are treated as component names, and a load renames them along with the
+/// components.
 inline constexpr const char* layout_resource = "stele.layout";
 
-/// One difference between two worlds. docs/formats.md says which members each `op` uses.
+/// One difference between two worlds. docs/formats.md lists the members that each `op` uses.
 struct Change {
+    /// The kind of change.
     enum class Op : std::uint8_t {
-        schema,
-        spawn,
-        despawn,
-        add,
-        remove,
-        set,
-        link,
-        unlink,
-        order,
-        layout
+        schema,  ///< A type or a version changed; see `Subject`.
+        spawn,   ///< An entity appeared. Its components and pairs are separate changes.
+        despawn, ///< An entity disappeared. Its components and pairs are separate changes.
+        add,     ///< An entity gained a component.
+        remove,  ///< An entity lost a component.
+        set,     ///< One leaf of a component, payload or resource has a new value.
+        link,    ///< A pair was added.
+        unlink,  ///< A pair was removed.
+        order,   ///< A list of an ordered relation was reordered.
+        layout   ///< Other state changed, such as the order of rows or a free slot.
     };
-    /// What an `order` or `layout` change is about. A `schema` change is to a type, to the version
-    /// of the `module` named by `type`, or to a `value` in a field that came, went or changed its
-    /// type.
+    /// What an `order`, `layout` or `schema` change applies to.
+    ///
+    /// For a `schema` change, `none` means a type or the game's version, and `module` means the
+    /// version of the module that `type` names. `value` means the value of a field that was added,
+    /// removed or given a different type.
     enum class Subject : std::uint8_t {
         none,
         targets,
@@ -40,52 +48,64 @@ struct Change {
     };
 
     Op op = Op::set;
-    /// A pair's source, or the owner of a list. Null for a resource.
+    /// The entity that changed, the source of a pair, or the owner of a list. It is null for a
+    /// resource.
     Entity entity{};
     Role role = Role::component;
     /// The name of the component, relation, resource or reader.
     std::string type{};
+    /// The target, if the change applies to a pair.
     Entity target{};
-    /// The path to a leaf, such as `pos.x` or `cells[37]`.
+    /// The path to the leaf that changed, such as `pos.x` or `cells[37]`.
     std::string field{};
     Subject subject = Subject::none;
     std::optional<Value> before{};
     std::optional<Value> after{};
 
-    /// Whether it is to one leaf: a `set`, or a `schema` change to a `value`.
+    /// Whether the change applies to a single leaf, which is true of a `set` and of a `schema`
+    /// change to a `value`.
     [[nodiscard]] bool is_leaf() const { return op == Op::set || subject == Subject::value; }
 };
 
 [[nodiscard]] std::string_view to_string(Change::Op op);
 [[nodiscard]] std::string_view to_string(Change::Subject subject);
 
-/// Which changes matter. A name is `TYPE` or `TYPE.FIELD`, where a field is a path and stands for
-/// all that is under it.
+/// Selects the changes that a diff reports. Each name has the form `TYPE` or `TYPE.FIELD`. `FIELD`
+/// is a path, and includes everything nested under it.
 struct DiffFilter {
+    /// Changes to these names are left out.
     std::vector<std::string> ignore{};
-    /// Floats that are at most this far apart are the same, and so are any two NaNs.
+    /// Floats count as equal if they differ by at most this amount. Any two NaNs then count as
+    /// equal too.
     std::optional<double> tolerance{};
+    /// Leaves out `layout` changes, such as the order of rows.
     bool ignore_layout = false;
-    /// If there are any, the changes to these names are all that is left.
+    /// If not empty, only changes to these names are kept.
     std::vector<std::string> only{};
-    /// The same for entities. Null stands for the resources.
+    /// If not empty, only changes to these entities are kept. The null entity selects the
+    /// resources.
     std::vector<Entity> entities{};
     /// Also keeps the pairs whose target is one of `entities`.
     bool incoming = false;
 
-    /// Whether it lets every change through.
+    /// Whether the filter keeps every change.
     [[nodiscard]] bool empty() const;
-    /// That each name is in one of the schemas, since a misspelt one just matches nothing.
+    /// Checks that every name exists in at least one of the schemas. Without this check, a misspelt
+    /// name silently matches nothing.
     Result<void>(check)(const Schema& before, const Schema& after) const;
 };
 
-/// The changes that lead from one snapshot to another, in a fixed order: schema, resources,
-/// entities by id, layout. Under one schema there are none exactly when the hashes are equal.
+/// The list of changes from one snapshot to another, as `diff` returns it. The order is fixed:
+/// schema changes, resources, entities by id, and then layout.
+///
+/// For two snapshots with the same schema, an unfiltered diff is empty exactly when their hashes
+/// are equal.
 class Diff {
   public:
     [[nodiscard]] const Snapshot& before() const { return before_; }
     [[nodiscard]] const Snapshot& after() const { return after_; }
-    /// Whether it is from `diff_by_key`, so that `after()` has other ids than the world given.
+    /// Whether `diff_by_key` made this diff. If so, `after()` is a renumbered copy of the snapshot
+    /// that was passed in.
     [[nodiscard]] bool by_key() const { return by_key_; }
 
     [[nodiscard]] const std::vector<Change>& changes() const& { return changes_; }
@@ -108,43 +128,50 @@ class Diff {
     bool by_key_ = false;
 };
 
-/// Entities match by full id and floats by their bits. Pages with equal hashes are not read.
+/// Compares two snapshots. Entities match if they have the same index and generation, and floats
+/// are compared by their bits. Pages with equal hashes are not read.
 [[nodiscard]] Diff diff(const Snapshot& before, const Snapshot& after,
                         const DiffFilter& filter = {});
 
-/// For worlds that were built separately. Entities match by the first of `keys`, each `TYPE.FIELD`,
-/// that they have; two with the same key in one world are an error. The diff's `after()` is
-/// renumbered to the ids of `before`, and layout is left out. docs/diffing.md has the rules.
+/// Compares two worlds that were built separately, so that their ids are unrelated. Each key has
+/// the form `TYPE.FIELD`, and an entity is matched by the first of `keys` that it has. It is an
+/// error if two entities in one world have the same key value.
+///
+/// The diff's `after()` is renumbered to the ids of `before`, and layout changes are left out.
+/// docs/diffing.md has the full rules.
 Result<Diff> diff_by_key(const Snapshot& before, const Snapshot& after,
                          const std::vector<std::string>& keys, DiffFilter filter = {});
 
-/// How many changes of each kind a diff has.
+/// The number of changes of each kind in a diff, as `summarize` counts them.
 struct DiffStat {
+    /// The counts for one type.
     struct TypeStat {
         Role role = Role::component;
         std::string name;
-        /// Components or pairs.
+        /// The number of components or pairs that were added.
         std::size_t added = 0;
         std::size_t removed = 0;
-        /// Leaves, and lists that were reordered.
+        /// The number of leaves that changed, plus the number of lists that were reordered.
         std::size_t changed = 0;
     };
     std::size_t spawned = 0;
     std::size_t despawned = 0;
     std::size_t schema = 0;
     std::size_t layout = 0;
-    /// By role, then name.
+    /// Sorted by role, then by name.
     std::vector<TypeStat> types;
 };
 
 [[nodiscard]] DiffStat summarize(const Diff& changes);
 
+/// Formatting options for `to_text`.
 struct TextStyle {
-    /// With a terminal's escape codes.
+    /// Colours the text with terminal escape codes.
     bool color = false;
 };
 
-/// For people, and safe on a terminal. Long values are cut short.
+/// Formats a diff for people to read. Long values are shortened, and the text is safe to print on a
+/// terminal.
 [[nodiscard]] std::string to_text(const Diff& changes, const TextStyle& style = {});
 
 } // namespace stele

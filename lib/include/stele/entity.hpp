@@ -1,3 +1,5 @@
+/// @file
+/// The handle that identifies an entity.
 #pragma once
 
 #include <compare>
@@ -8,36 +10,39 @@
 
 namespace stele {
 
-/// A handle to an entity: a slot's index and the generation of its tenant. All zero is null.
+/// A handle to an entity, made of a slot index and a generation. A slot is reused after a despawn,
+/// with a higher generation, so an old handle never refers to the new entity. The default handle is
+/// null, and all its bits are zero.
 class Entity {
   public:
-    /// Indices from here up are those of local entities, which are never saved.
+    /// The lowest index of a local entity. Local entities are never saved.
     static constexpr std::uint32_t first_local_index = 0xF000'0000;
-    /// No entity has this generation: a slot that reaches it is never used again.
+    /// A generation that no entity has. A slot that reaches it is never used again.
     static constexpr std::uint32_t retired = 0xFFFF'FFFF;
 
     constexpr Entity() = default;
-    /// Index 0 gives null, whatever the generation.
+    /// An index of 0 gives the null handle, whatever the generation is.
     constexpr Entity(std::uint32_t index, std::uint32_t generation)
         : index_(index), generation_(index == 0 ? 0 : generation) {}
 
-    /// The reverse of `bits`.
+    /// Rebuilds a handle from the result of `bits`.
     [[nodiscard]] static constexpr Entity from_bits(std::uint64_t bits) {
         return {static_cast<std::uint32_t>(bits >> 32), static_cast<std::uint32_t>(bits)};
     }
-    /// Reads the text form, `12v0`.
+    /// Parses the text form of a handle, such as `12v0`.
     [[nodiscard]] static std::optional<Entity> parse(std::string_view text);
 
     [[nodiscard]] constexpr std::uint32_t index() const { return index_; }
     [[nodiscard]] constexpr std::uint32_t generation() const { return generation_; }
-    /// One number that sorts as handles do: by index, then by generation.
+    /// Returns the handle as one number. The numbers sort as handles do: by index, then by
+    /// generation.
     [[nodiscard]] constexpr std::uint64_t bits() const {
         return std::uint64_t{index_} << 32 | generation_;
     }
 
     [[nodiscard]] constexpr bool is_local() const { return index_ >= first_local_index; }
 
-    /// Whether the handle is not null. It may still be dead.
+    /// Whether the handle is not null. To find out whether the entity is alive, use `World::alive`.
     constexpr explicit operator bool() const { return index_ != 0; }
     friend constexpr auto operator<=>(Entity, Entity) = default;
 
@@ -46,11 +51,12 @@ class Entity {
     std::uint32_t generation_ = 0;
 };
 
-/// `12v0`, or `null`.
+/// Formats a handle as its index and generation, such as `12v0`, or as `null`.
 [[nodiscard]] std::string to_string(Entity entity);
 
 } // namespace stele
 
+/// Lets an entity be the key of an unordered container.
 template <> struct std::hash<stele::Entity> {
     std::size_t operator()(stele::Entity entity) const noexcept {
         return static_cast<std::size_t>(entity.bits() ^ entity.index());

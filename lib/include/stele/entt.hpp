@@ -1,4 +1,6 @@
-// Saves, diffs and replay for a game whose state is in an EnTT registry. It needs EnTT 3.16.
+/// @file
+/// Saves, diffs and replay for a game whose state is in an EnTT registry. This header needs EnTT
+/// 3.16.
 #pragma once
 
 #include <stele/detail/entt_registry.hpp>
@@ -7,15 +9,17 @@
 
 namespace stele {
 
-/// Takes snapshots of a registry, and restores them. After a restore, entities have the same ids,
-/// `create` gives the same ids next, and each pool, view and declared group has the same order.
+/// Takes snapshots of an EnTT registry and restores them. After a restore, the entities have the
+/// same ids, `create` returns the same ids next, and every pool, view and declared group has the
+/// same order.
 ///
 ///     stele::EnttBridge bridge(registry);
 ///     bridge.component<Position>("Position").resource<Clock>("Clock");
 ///
-/// A restore raises `on_destroy` for what it removes and `on_construct` for what it adds, and never
-/// `on_update`. It then undoes whatever the listeners did to the saved state. By default it removes
-/// and adds everything. With `keep_transient` it removes and adds only what differs.
+/// A restore raises `on_destroy` for each component that it removes and `on_construct` for each
+/// that it adds. It never raises `on_update`. Afterwards it undoes any change that the listeners
+/// made to the saved state. By default a restore removes and adds every component. With
+/// `RestoreOptions::keep_transient`, it removes and adds only the components that differ.
 ///
 /// The registry must outlive the bridge, and no other thread may use it during a snapshot.
 template <class Registry = entt::registry> class EnttBridge : public Bridge {
@@ -31,11 +35,11 @@ template <class Registry = entt::registry> class EnttBridge : public Bridge {
         declare<detail::EnttLayout>(Role::resource, layout_resource, 0);
     }
 
-    /// The registry. A replay passes it to the game's tick.
+    /// Returns the registry. A replay passes it to the game's tick function.
     [[nodiscard]] Registry& state() const { return *parts_.registry; }
 
-    /// Saves the pool of `T`, or the one that the registry knows by `id`. A restore adds components
-    /// in the order of these calls.
+    /// Declares that the pool of `T` is saved under `name`. Pass `id` for a pool that the registry
+    /// stores under an id of your own. A restore adds components in the order of these calls.
     template <class T>
     EnttBridge& component(std::string name, entt::id_type id = entt::type_hash<T>::value()) {
         require_new_pool<T>(id);
@@ -43,33 +47,36 @@ template <class Registry = entt::registry> class EnttBridge : public Bridge {
         has_types_ = true;
         return add_pool<detail::SavedEnttPool<Registry, T>>(std::move(name), id);
     }
-    /// Leaves a pool out of snapshots. A restore empties it, unless it is told to keep transient
-    /// data. Any other pool that has data is an error.
+    /// Declares that a pool is left out of snapshots. A restore empties the pool, unless
+    /// `RestoreOptions::keep_transient` is set. It is an error if a pool has data and is declared
+    /// neither as a component nor as transient.
     template <class T> EnttBridge& transient(entt::id_type id = entt::type_hash<T>::value()) {
         require_new_pool<T>(id);
         return add_pool<detail::EnttPoolOf<Registry, T>>({}, id);
     }
 
-    /// Saves a variable of the context. It has to be there in each snapshot, and a restore adds it
-    /// if need be.
+    /// Declares that a variable of the registry's context is saved under `name`. The variable must
+    /// exist whenever a snapshot is taken. A restore creates it if it is missing.
     template <class T>
     EnttBridge& resource(std::string name, entt::id_type id = entt::type_id<T>().hash()) {
         return add_variable<T, false>(std::move(name), id);
     }
-    /// The same for one that comes and goes. It is saved as a `std::optional<T>` would be.
+    /// Like `resource`, for a variable that does not always exist. It is saved as a
+    /// `std::optional<T>`.
     template <class T>
     EnttBridge& optional_resource(std::string name, entt::id_type id = entt::type_id<T>().hash()) {
         return add_variable<T, true>(std::move(name), id);
     }
 
-    /// What a journal can record as the cause of a tick.
+    /// Declares an input type, which a journal can record with each tick.
     template <class T> EnttBridge& input(std::string name) {
         edit_schema().template input<T>(std::move(name));
         has_types_ = true;
         return *this;
     }
 
-    /// Creates the group that `registry.group` gives for the same arguments, and keeps its order.
+    /// Creates the group that `registry.group` returns for the same arguments, and preserves the
+    /// group's order across restores.
     template <class... Owned, class... Got, class... Excluded>
     EnttBridge& group(entt::get_t<Got...> = entt::get_t{},
                       entt::exclude_t<Excluded...> = entt::exclude_t{}) {
@@ -84,7 +91,9 @@ template <class Registry = entt::registry> class EnttBridge : public Bridge {
         return *this;
     }
 
-    // These are as in `Schema`.
+    /// @name Loading older saves
+    /// Each function does what the `Schema` function of the same name does.
+    /// @{
 
     EnttBridge& was(std::string old_name) {
         if (!has_types_) detail::misuse("was(\"" + old_name + "\") has to follow a declaration");
@@ -111,6 +120,7 @@ template <class Registry = entt::registry> class EnttBridge : public Bridge {
         edit_schema().migration(version, std::move(step));
         return *this;
     }
+    /// @}
 
   private:
     template <class T> void require_new_pool(entt::id_type id) const {
@@ -138,7 +148,7 @@ template <class Registry = entt::registry> class EnttBridge : public Bridge {
     }
 
     detail::EnttRegistry<Registry> parts_;
-    /// Whether the game has declared a type that `was` could be about.
+    /// Whether the game has declared a type that `was` can apply to.
     bool has_types_ = false;
 };
 

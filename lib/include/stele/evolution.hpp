@@ -1,4 +1,5 @@
-// What happens to a save whose types are not quite the game's.
+/// @file
+/// Options and reports for loading a save whose types differ from the game's.
 #pragma once
 
 #include <cstdint>
@@ -7,54 +8,60 @@
 
 namespace stele {
 
-/// What becomes of the types of a save that the schema neither declares nor lists as removed.
+/// What a load does with a saved type that the schema neither declares nor lists as removed.
 enum class Unknown : std::uint8_t {
-    /// The world keeps them out of sight, and its saves have them at their own version.
+    /// The world keeps the type's values, hidden from the game, and saves them again at their
+    /// original version.
     carry,
+    /// The type's values are discarded.
     drop,
-    /// Those of a module that is switched off are carried, and so are those that the world has been
-    /// told to carry. A value of any other fails the load.
+    /// The load fails if the save has a value of the type. Two kinds of type are carried instead:
+    /// the types of a module that is switched off, and types that the world was told to carry
+    /// earlier.
     refuse,
 };
 
-/// What a load did to a save. It is empty when the save fitted as it was.
+/// Lists what a load changed to make a save fit the schema. It is empty if the save already fitted.
+/// Ask for it with `RestoreOptions::report`.
 struct LoadReport {
     enum class What : std::uint8_t {
-        migrated,  ///< The game or a module came up from an older version.
-        renamed,   ///< By `was`.
-        converted, ///< It has another type, aspect or options now.
-        defaulted, ///< The save has no value for it.
-        dropped,   ///< The game has no place for it, and has said so.
-        carried,   ///< See `Unknown::carry`.
+        migrated,  ///< The game or a module was upgraded from an older version.
+        renamed,   ///< A `was` declaration gave it a new name.
+        converted, ///< Its type, aspect or options changed.
+        defaulted, ///< The save has no value for it, so it got its default.
+        dropped,   ///< The game declared that it no longer wants it.
+        carried,   ///< It is kept but hidden; see `Unknown::carry`.
     };
+    /// One adjustment that the load made.
     struct Note {
         What what = What::migrated;
-        /// A type or a field, such as `Health.armor` or `Bag.items[].count`. For `migrated`, a
-        /// module's name, or nothing for the game.
+        /// The type or field that was affected, such as `Health.armor` or `Bag.items[].count`. For
+        /// `What::migrated` it is the module's name, or empty for the game itself.
         std::string subject;
-        /// For people.
+        /// A description for people to read.
         std::string detail{};
         friend auto operator<=>(const Note&, const Note&) = default;
     };
 
-    /// By kind, then subject; each once, however many entities it concerns.
+    /// Sorted by kind, then by subject. Each note appears once, however many entities it affects.
     std::vector<Note> notes;
 
     [[nodiscard]] bool empty() const { return notes.empty(); }
     [[nodiscard]] bool has(What what, std::string_view subject) const;
 };
 
+/// Settings for `World::restore` and for the functions that load into a world.
 struct RestoreOptions {
-    /// For rollback: entities that are alive on both sides keep their transient components, pairs
-    /// and fields, and local entities stay.
+    /// Keeps transient data, as a rollback needs. An entity that is alive both before and after the
+    /// restore keeps its transient components, pairs and fields. Local entities stay too.
     bool keep_transient = false;
     Unknown unknown = Unknown::refuse;
-    /// If not null, a restore that succeeds says here what it had to change.
+    /// If not null, a successful restore writes here what it had to change.
     LoadReport* report = nullptr;
 };
 
 [[nodiscard]] std::string_view to_string(LoadReport::What what);
-/// A line for each note.
+/// Formats a report with one line for each note.
 [[nodiscard]] std::string to_text(const LoadReport& report);
 
 } // namespace stele

@@ -1,4 +1,6 @@
-// Parts of worlds: prefabs and streamed levels. `World::import` brings one into a world.
+/// @file
+/// Copying part of a world, for prefabs and streamed levels. A part is an ordinary snapshot, and
+/// `World::import` copies it into a world.
 #pragma once
 
 #include <stele/evolution.hpp>
@@ -8,42 +10,52 @@
 
 namespace stele {
 
-/// What becomes of a pair or a handle that leads from a part to a living entity outside it.
+/// What happens to a pair or a handle that points from a part to a living entity outside the part.
 enum class Outside : std::uint8_t {
-    /// An error that names it.
+    /// The call fails with an error that names the pair or handle.
     refuse,
-    /// The pair goes, and the handle becomes null. An entry of a map or set goes with its key.
+    /// The pair is removed, and the handle becomes null. If the handle is the key of a map or set,
+    /// the whole entry is removed.
     clear,
-    /// It leads where it did. In a part, that entity is a stand-in with only the tag `outside_tag`.
+    /// It keeps pointing to the same entity. The part gets a stand-in for that entity, which has
+    /// only the tag `outside_tag`.
     keep,
 };
 
+/// The name of the tag that marks a stand-in; see `Outside::keep`.
 inline constexpr std::string_view outside_tag = "stele.Outside";
 
-/// A world of just these entities, with their ids, their components and the pairs of which they are
-/// sources. It has no resources or readers, and its dead handles are cleared.
+/// Returns a part: a snapshot of only these entities, with their ids, their components and the
+/// pairs that they are sources of. The part has no resources or readers, and any dead handles in it
+/// are cleared.
 Result<Snapshot> extract(const Snapshot& world, std::span<const Entity> entities, Outside outside);
 
-/// `root`, its sources in `relation`, theirs, and so on, each once. Empty when `root` is dead.
+/// Returns `root`, its sources in `relation`, their sources, and so on. Each entity appears once.
+/// The result is empty if `root` is dead.
 [[nodiscard]] std::vector<Entity> subtree(const Snapshot& world, Entity root,
                                           std::string_view relation);
 
+/// Settings for `World::import`.
 struct ImportOptions {
-    /// For the part's stand-ins. Keeping one that is not alive in this world clears it.
+    /// What happens to links to the part's stand-ins. With `Outside::keep`, a link is cleared if
+    /// its entity is not alive in this world.
     Outside outside = Outside::refuse;
-    /// If given, decides instead: it takes a stand-in's id, and returns an entity or null.
+    /// If set, this is used instead of `outside`. It takes a stand-in's id, and returns the entity
+    /// to link to, or null.
     std::function<Entity(Entity)> resolve{};
     Unknown unknown = Unknown::refuse;
+    /// If not null, a successful import writes here what it had to change.
     LoadReport* report = nullptr;
 };
 
-/// The entities that an import made.
+/// The entities that `World::import` spawned.
 struct Imported {
-    /// Their ids in the part, ascending, and in the world.
+    /// The entities' ids in the part, in ascending order.
     std::vector<Entity> originals;
+    /// The ids of the copies in the world, in the same order as `originals`.
     std::vector<Entity> entities;
 
-    /// The copy of an entity of the part; null for any other.
+    /// Returns the copy of an entity of the part, or null if `original` was not imported.
     [[nodiscard]] Entity operator[](Entity original) const;
 };
 

@@ -1,6 +1,9 @@
-// Include this to save glm's types. A vector or quaternion is a struct of `x`, `y`, `z` and `w`, or
-// as many as it has, and a matrix is an array of its columns. Neither the qualifier nor any of the
-// GLM_FORCE macros changes that.
+/// @file
+/// Include this header to save glm's types.
+///
+/// A vector or quaternion is saved as a struct with the fields `x`, `y`, `z` and `w`, or as many of
+/// them as it has. A matrix is saved as an array of its columns. The saved form does not depend on
+/// the type's qualifier or on any `GLM_FORCE` macro.
 #pragma once
 
 #include <stele/schema.hpp>

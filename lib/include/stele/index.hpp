@@ -1,3 +1,5 @@
+/// @file
+/// Finding entities by the value of a field.
 #pragma once
 
 #include <stele/detail/storage.hpp>
@@ -22,8 +24,8 @@ std::vector<Entity> find_duplicates(LiveIndex& handle);
 
 } // namespace detail
 
-/// The entities that had a key when they were looked up, by ascending id. It is a copy, so the
-/// world can be changed while it is read.
+/// The entities that `Index::all` found, by ascending id. The list is a copy, so you can change the
+/// world while you loop over it.
 class Found {
   public:
     Found() = default;
@@ -63,17 +65,22 @@ class Found {
     std::size_t size_ = 0;
     Few few_;
     std::vector<Entity> many_;
-    /// Where the memory of `many_` goes afterwards.
+    /// The pool that gets the memory of `many_` back.
     std::shared_ptr<detail::SpareLists> spare_lists_;
 };
 
-/// Finds entities by a key that the schema has an index on; see `World::index`. It is a small
-/// value, valid as long as its world, and its answers agree with `get`.
+/// Finds entities by the value of a key. Declare the index with `Schema::index`, and get this
+/// handle from `World::index`. The handle is cheap to copy and is valid as long as its world. Its
+/// answers agree with `World::get`, even under a lock.
 ///
-/// A look-up sees a write through a reference if it is the first since the reference was handed
-/// out, if the reference is one of the last 16 that `edit` gave for the type, or if it is to the
-/// row that a running loop is at. It may miss a key that is written through an older one. If so, a
-/// later look-up is a `UsageError`.
+/// If you write a key through a reference, a look-up is sure to see the write in these cases:
+///
+/// - It is the first look-up since the reference was handed out.
+/// - The reference is one of the last 16 that `edit` returned for the type.
+/// - The reference is to the current row of a running loop.
+///
+/// A look-up may miss a write through an older reference, and a later look-up then throws
+/// `UsageError`. To avoid that, call `edit` again before you write the key.
 template <class Key> class Index {
     static constexpr detail::KeyForm form = std::is_same_v<Key, Value> ? detail::KeyForm::value
                                             : std::is_same_v<Key, std::string>
@@ -82,7 +89,7 @@ template <class Key> class Index {
     using Wanted = std::conditional_t<form == detail::KeyForm::text, std::string_view, Key>;
 
   public:
-    /// The lowest entity that has the key, or null.
+    /// Returns the entity with the lowest id that has the key, or null.
     [[nodiscard]] Entity find(const Wanted& key) const {
         return detail::find_first(*index_, std::addressof(key), form);
     }
@@ -94,7 +101,8 @@ template <class Key> class Index {
     }
     [[nodiscard]] bool contains(const Wanted& key) const { return bool(find(key)); }
 
-    /// The entities that `find` never gives, since a lower one has their key; by ascending id.
+    /// Returns the entities that share their key with an entity of lower id, so that `find` never
+    /// returns them. They are sorted by ascending id.
     [[nodiscard]] std::vector<Entity> duplicates() const {
         return detail::find_duplicates(*index_);
     }

@@ -1,3 +1,5 @@
+/// @file
+/// Recording a game tick by tick, and reading the recording.
 #pragma once
 
 #ifdef STELE_NO_SQLITE
@@ -13,59 +15,71 @@
 
 namespace stele {
 
-/// What the first `record` does if the journal had ticks when it was opened.
+/// What the first `Journal::record` does if the journal already had ticks when it was opened.
 enum class ExistingTicks : std::uint8_t {
-    /// It is an error, unless `clear`, `rewind` or `resume` has been called.
+    /// It fails, unless `clear`, `rewind` or `resume` was called first.
     refuse,
+    /// It continues after the last existing tick.
     append,
-    /// It starts at `first_tick`. The old ticks go in the same commit as the first new ones come.
+    /// It starts again at `JournalOptions::first_tick`. The commit that stores the first new ticks
+    /// also deletes the old ones.
     replace,
 };
 
+/// Settings for `Journal::open`.
 struct JournalOptions {
-    /// The journal must exist, and changing it is a `UsageError`.
+    /// Opens an existing journal only for reading. Any call that would change it throws
+    /// `UsageError`.
     bool read_only = false;
-    /// After how many ticks to commit. With 0, only `flush` and `close` do. A recorder that has
-    /// fallen behind makes several commits as one.
+    /// The number of ticks between commits. With 0, only `flush` and `close` commit. If the
+    /// journal's thread falls behind, it combines several commits into one.
     std::size_t commit_every = 1;
-    /// How much memory the ticks that wait to be written can hold before `record` waits too. With 0
-    /// there is no thread, and `record` does all of the work.
+    /// The most memory that queued ticks may use. When the queue is full, `record` waits. With 0
+    /// the journal has no thread, and `record` does all the work itself.
     std::size_t queue_bytes = std::size_t{64} << 20;
-    /// Of a journal that has no ticks yet.
+    /// The number of the first tick, if the journal has no ticks yet.
     Tick first_tick = 0;
-    /// If not 0, each commit drops older ticks: up to the last keyframe that leaves this many.
+    /// If not 0, each commit drops old ticks and keeps at least this many. The ticks that remain
+    /// start at a keyframe.
     std::uint64_t keep_last = 0;
-    /// For every tick that is recorded. A snapshot's own entries take the place of these.
+    /// Metadata to store with every recorded tick. A snapshot's own entry overrides an entry here
+    /// with the same key.
     Metadata metadata{};
-    /// For the adapters of inputs.
+    /// The context that the adapters of inputs receive.
     Context context{};
-    /// For each tick, as it is recorded and as it is read. The file as a whole has none.
+    /// The limits for each tick, both when it is recorded and when it is read. The file as a whole
+    /// has no limit.
     Limits limits{};
-    /// An input journal: each tick's inputs and hashes, and the world only at keyframes. Those come
-    /// every `keyframe_every` ticks, at marks of the last tick, and on `close`.
+    /// Records an input journal, which stores each tick's inputs and hashes, but the world only at
+    /// keyframes. A keyframe is stored every `keyframe_every` ticks, when the latest tick is
+    /// marked, and on `close`.
     bool inputs_only = false;
-    /// The most ticks from one keyframe to the next. A full journal lets more pass only while they
-    /// take less room than the keyframe. With 0, `open` fails.
+    /// The most ticks from one keyframe to the next. A full journal exceeds this only while the
+    /// ticks since the last keyframe take less space than that keyframe. With 0, `open` fails.
     std::uint64_t keyframe_every = 600;
     ExistingTicks existing = ExistingTicks::refuse;
 };
 
+/// The progress of a recording, as `Journal::status` reports it.
 struct RecordingStatus {
-    /// The number that `record` gives next.
+    /// The number that the next `record` will give its tick.
     Tick next = 0;
-    /// The last tick that is committed.
+    /// The last tick that has been committed to disk.
     std::optional<Tick> durable;
-    /// Whether a failure has stopped the recording, or the journal can only be read.
+    /// Whether a failure has stopped the recording, or the journal is read-only.
     bool stopped = false;
     std::size_t queued_bytes = 0;
-    /// How often `record` has waited for room in the queue, and for how long in all.
+    /// How many times `record` has waited for room in the queue.
     std::uint64_t stalls = 0;
+    /// The total time that `record` has waited.
     std::chrono::nanoseconds stalled{};
-    /// Why old ticks cannot be dropped for `keep_last`, so that the file is growing. Recording goes
-    /// on, and `flush` and `close` return this error once they have committed.
+    /// Set if old ticks cannot be dropped for `JournalOptions::keep_last`, which means that the
+    /// file is growing. Recording continues, and `flush` and `close` return this error after they
+    /// commit.
     std::optional<Error> cannot_drop{};
 };
 
+/// A name that `Journal::mark` gave to a tick.
 struct TickMark {
     std::string name;
     Tick tick = 0;
@@ -73,15 +87,15 @@ struct TickMark {
     friend bool operator==(const TickMark&, const TickMark&) = default;
 };
 
-/// What `Journal::damage` could not read.
+/// A part of a journal that cannot be read; see `Journal::damage`.
 struct Damage {
-    /// Empty when it is something other than ticks.
+    /// The unreadable ticks. The range is empty if the damage is to something other than ticks.
     TickRange ticks;
-    /// Of the first of them.
+    /// The error from reading the first of these ticks.
     Error cause;
 };
 
-/// `ticks 5 to 9 cannot be read: ...`.
+/// Formats damage as a message such as `ticks 5 to 9 cannot be read: ...`.
 [[nodiscard]] std::string to_string(const Damage& damage);
 
 namespace detail {
@@ -89,34 +103,42 @@ class JournalFile;
 struct JournalAccess;
 } // namespace detail
 
-/// A recording in one SQLite file: a snapshot for each tick, stored as what changed. For one thread
-/// at a time; another can open the same file with `read_only`. Every error's message starts with
-/// the file's name.
+/// A recording of a game in one SQLite file, with a snapshot for each tick. A keyframe is a tick
+/// that stores the whole world, and the other ticks store only what changed.
 ///
-/// Ticks are written by a thread of the journal's own. If that fails, recording stops: the next
-/// call returns the error, and so do `record`, `mark`, `flush` and `close` until `resume`. Every
-/// call but `record`, `mark(name)` and `status` first waits for the ticks that are queued.
+/// Only one thread at a time may use a `Journal`. Another thread can open the same file with
+/// `JournalOptions::read_only`. Every error message starts with the file's name.
 ///
-/// While it records, and after a crash, committed ticks may be in a second file, `NAME-wal`. Copy
-/// both, or open and close the journal first. Without that file, `verify` reports it as incomplete.
-/// Another recording's is never applied, and a writer renames it to `NAME.stray-wal`.
+/// The journal writes ticks on its own thread. Every call except `record`, `mark(name)` and
+/// `status` first waits for the queued ticks. If a write fails, recording stops and the next call
+/// returns the error. `record`, `mark`, `flush` and `close` keep returning that error until you
+/// call `resume`.
+///
+/// During recording and after a crash, committed ticks may be in a second file, `NAME-wal`. Copy
+/// both files, or open and close the journal before you copy it. If the second file is missing,
+/// `verify` reports the journal as incomplete. A `-wal` file from a different recording is never
+/// applied, and a writer renames it to `NAME.stray-wal`.
 class Journal {
   public:
-    /// Makes the journal if the file is missing or empty. A file that is no journal is left
-    /// untouched. The error is `busy` if it is open for writing already.
+    /// Opens a journal, and creates it if the file is missing or empty. A file that is not a
+    /// journal is left untouched. Fails with `ErrorCode::busy` if the journal is already open for
+    /// writing.
     static Result<Journal> open(const std::filesystem::path& path, JournalOptions options = {});
 
     Journal(Journal&&) noexcept;
     Journal& operator=(Journal&&) noexcept;
-    /// Closes it, and prints a failure that no call has returned to standard error. Call `close` to
-    /// get that as a result.
+    /// Closes the journal. If there is a failure that no call has returned, it is printed to
+    /// standard error. Call `close` first to get the failure as a result.
     ~Journal();
 
-    /// Queues a tick, with the inputs that led to it, and returns its number. While recording is
-    /// stopped it still uses up a number, so that later ticks keep theirs.
+    /// Queues a tick, with the inputs that led to it, and returns the tick's number. While
+    /// recording is stopped, the call fails but still uses up a number, so later ticks get the
+    /// right numbers.
     Result<Tick> record(const Snapshot& snapshot, std::span<const RecordedInput> inputs = {});
+    /// Queues a tick with the inputs and checkpoints of `step`, and returns the tick's number.
     Result<Tick> record(const Snapshot& snapshot, const Step& step);
-    /// `T` must be an input of the snapshot's schema.
+    /// Queues a tick with a single input, and returns the tick's number. The snapshot's schema must
+    /// declare `T` as an input.
     template <class T>
         requires(!std::is_convertible_v<const T&, std::span<const RecordedInput>>)
     Result<Tick> record(const Snapshot& snapshot, const T& input) {
@@ -125,67 +147,78 @@ class Journal {
         return record(snapshot, std::span(&recorded, 1));
     }
 
-    /// Names the tick that was recorded last, and commits unless `commit_every` is 0. A name is
-    /// printable UTF-8 and not a number. Several ticks can have the same.
+    /// Gives a name to the tick that was recorded last, and commits unless `commit_every` is 0. The
+    /// name must be printable UTF-8 and must not be a number. Several ticks can have the same name.
     Result<void> mark(std::string_view name);
+    /// Gives a name to any recorded tick.
     Result<void> mark(std::string_view name, Tick tick);
 
-    /// Commits. What is committed is on the disk, and survives a crash or a power cut.
+    /// Commits the recorded ticks. Committed ticks are on disk, and survive a crash or a power cut.
     Result<void> flush();
-    /// Drops the ticks and marks not yet committed.
+    /// Drops the ticks and marks that have not been committed yet.
     void discard();
-    /// Goes on recording after a failure, from a keyframe. The ticks that were lost become a gap.
+    /// Continues recording after a failure, starting with a keyframe. The lost ticks become a gap.
     Result<void> resume();
-    /// The same from a later tick, for a game that has not called `record` meanwhile. It also ends
-    /// a pause that the game made on purpose.
+    /// Continues recording with the tick number `next`. Use this overload if the game stopped
+    /// calling `record`, either after a failure or to pause the recording.
     Result<void> resume(Tick next);
-    /// It never waits, and also works after `close`.
+    /// Reports the progress of the recording. It never waits, and it also works after `close`.
     [[nodiscard]] RecordingStatus status() const;
-    /// Commits, and leaves one plain file. Any later call but `status` is a `UsageError`.
+    /// Commits and closes the journal, leaving a single file. Any later call except `status` throws
+    /// `UsageError`.
     Result<void> close();
 
-    // These commit, and then apply whole or not at all. Ticks keep their numbers and their marks.
+    /// @name Dropping ticks
+    /// Each of these functions commits first, and then either succeeds completely or changes
+    /// nothing. The remaining ticks keep their numbers and marks.
+    /// @{
 
-    /// Drops the ticks after this one and returns its world. Recording goes on from there.
+    /// Drops the ticks after `tick`, and returns the world at `tick`. Recording continues from
+    /// there.
     Result<Snapshot> rewind(Tick tick);
-    /// Drops all but the ticks in `keep`, of which it must hold at least one.
+    /// Drops all ticks outside `keep`. The journal must have at least one tick in that range.
     Result<void> trim(TickRange keep);
-    /// Drops all but the last `count`.
+    /// Drops all but the last `count` ticks.
     Result<void> trim_to_last(std::uint64_t count);
-    /// Drops them all, for a new recording in the same file. It starts at `first_tick`.
+    /// Drops every tick, to start a new recording in the same file at `JournalOptions::first_tick`.
     Result<void> clear();
+    /// @}
 
-    /// Writes the ticks that it holds of a range as a new journal, whole or not at all. It replaces
-    /// no file, and leaves out marks that are damaged.
+    /// Writes the recorded ticks in `range` to a new journal. It writes the whole file or nothing,
+    /// and never replaces an existing file. Damaged marks are left out.
     Result<void> copy(TickRange range, const std::filesystem::path& to,
                       const Progress& progress = {}) const;
 
-    /// From the first to the last, with any gaps.
+    /// Returns the range from the first tick to the last, including any gaps.
     Result<TickRange> ticks() const;
-    /// Without the gaps.
+    /// Returns the ranges of ticks that the journal holds, which are separated by its gaps.
     Result<std::vector<TickRange>> ranges() const;
-    /// The range with the last `count` that it holds, or with all if there are fewer.
+    /// Returns the range that covers the last `count` recorded ticks, or all ticks if there are
+    /// fewer.
     Result<TickRange> last(std::uint64_t count) const;
-    /// By tick, then in the order in which they were made.
+    /// Returns all marks, sorted by tick and then in the order in which they were made.
     Result<std::vector<TickMark>> marks() const;
-    /// The highest that has a mark of this name.
+    /// Returns the highest tick that has a mark with this name.
     Result<Tick> tick_of(std::string_view mark) const;
 
     Result<TickInfo> info(Tick tick) const;
-    /// Checked against the tick's hash. Reading ticks in ascending order decodes each only once.
+    /// Returns the world at a tick, checked against the tick's hash. If you read ticks in ascending
+    /// order, each is decoded only once.
     Result<Snapshot> at(Tick tick) const;
-    /// With their worlds, where those were kept.
+    /// Returns a tick's checkpoints, with their worlds if those were recorded.
     Result<std::vector<Checkpoint>> checkpoints(Tick tick) const;
-    /// At the first tick, or at this one.
+    /// Returns a cursor at the first tick.
     Result<JournalCursor> cursor() const;
+    /// Returns a cursor at `tick`.
     Result<JournalCursor> cursor(Tick tick) const;
 
-    /// What opening it has shown to be wrong with the file as a whole, such as that it is cut short
-    /// or lacks its `-wal` file. Its last ticks may then be missing.
+    /// Returns any problem with the whole file that `open` noticed, for example that it is
+    /// truncated or that its `-wal` file is missing. The last ticks may then be lost.
     [[nodiscard]] std::optional<Error> flaw() const;
-    /// Checks the database and every tick. The error names the stretches that cannot be read.
+    /// Checks the database and every tick. The error lists the ranges of ticks that cannot be read.
     Result<void>(verify)(const Progress& progress = {}) const;
-    /// The same, with the findings as a list. It fails only if it cannot tell.
+    /// Makes the same checks as `verify`, and returns the damage as a list. It fails only if it
+    /// cannot carry out the checks.
     Result<std::vector<Damage>> damage(const Progress& progress = {}) const;
 
   private:

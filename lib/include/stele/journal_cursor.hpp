@@ -1,26 +1,30 @@
+/// @file
+/// Stepping and seeking through a journal.
 #pragma once
 
 #include <stele/step.hpp>
 
 namespace stele {
 
+/// What a journal stores about one tick, apart from the world itself.
 struct TickInfo {
     Tick tick = 0;
-    /// Of the world at this tick.
+    /// The hash of the world at this tick.
     std::uint64_t hash = 0;
-    /// Whether the tick holds the whole world, and not just what changed.
+    /// Whether the tick stores the whole world, and not only what changed.
     bool keyframe = false;
-    /// As stored, with its checkpoints.
+    /// The stored size of the tick, including its checkpoints.
     std::size_t bytes = 0;
-    /// What led here from the tick before, under the schema that it was recorded with.
+    /// The inputs that led here from the previous tick, in the schema that they were recorded with.
     std::vector<RecordedInput> inputs;
-    /// Without their worlds.
+    /// The tick's checkpoints without their worlds; see `Journal::checkpoints`.
     std::vector<Checkpoint> checkpoints;
-    /// How many ticks the journal lacks just before this one.
+    /// The number of ticks that are missing from the journal just before this one.
     std::uint64_t gap = 0;
-    /// False between the keyframes of an input journal.
+    /// Whether the world can be read at this tick. It is false between the keyframes of an input
+    /// journal.
     bool has_world = true;
-    /// How many ticks without a world `replay`, or a cursor's step, passed over to come here.
+    /// The number of ticks without a stored world that `replay` or a cursor skipped to get here.
     std::uint64_t skipped = 0;
 };
 
@@ -29,14 +33,16 @@ class JournalReader;
 class PlayedTicks;
 } // namespace detail
 
-/// A place in a journal. A step costs what changed, and a seek the deltas from a keyframe or from
-/// where the cursor is. One that fails leaves it where it was. Between moves it holds no
-/// transaction.
+/// A position in a journal, with the world at that tick. Get it from `Journal::cursor`.
 ///
-/// In an input journal it steps from one stored world to the next, and a seek to a tick between
-/// them fails with `not_stored`, until it is given the game with `play_with`.
+/// A step takes time in proportion to what changed. A seek applies the changes since a keyframe, or
+/// since the cursor's current tick. A move that fails leaves the cursor where it was. The cursor
+/// holds no database transaction between moves.
 ///
-/// It is for the thread that uses its `Journal`, but can outlive it.
+/// In an input journal, the cursor steps from one stored world to the next, and a seek to a tick
+/// between them fails with `ErrorCode::not_stored`. Call `play_with` to reach every tick.
+///
+/// Use a cursor on the thread that uses its `Journal`. The cursor may outlive the `Journal`.
 class JournalCursor {
   public:
     JournalCursor(JournalCursor&&) noexcept;
@@ -47,26 +53,33 @@ class JournalCursor {
     [[nodiscard]] const TickInfo& info() const { return info_; }
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
 
-    /// From now on it reaches the ticks that have no stored world by playing them in `world`, which
-    /// it overwrites and which must outlive it. A move fails with `conflict` if a tick or
-    /// checkpoint on the way does not get its recorded hash, or with `schema_mismatch` if a
-    /// migration may be why.
+    /// Lets the cursor reach ticks that have no stored world, by playing them with the game's tick
+    /// function. The cursor overwrites `world`, which must outlive it.
+    ///
+    /// A move then fails with `ErrorCode::conflict` if a tick or checkpoint on the way does not
+    /// reproduce its recorded hash. It fails with `ErrorCode::schema_mismatch` if a migration may
+    /// be the reason.
     template <class W> void play_with(W& world, PlayOf<W> play) {
         play_with(detail::Game::of(world, std::move(play)));
     }
 
-    /// To the next tick that the journal holds, or the one before. False when there is none, though
-    /// one may yet be recorded. The error is `stale` once a rewind or trim has left the cursor's
-    /// own tick missing or with another hash; `seek` gets it going again.
+    /// Moves to the next recorded tick. Returns false if there is none yet.
+    ///
+    /// Fails with `ErrorCode::stale` if a rewind or trim has removed the cursor's current tick, or
+    /// if that tick now has a different hash. Call `seek` to recover.
     Result<bool> next();
+    /// Moves to the previous recorded tick, or returns false if there is none. It fails as `next`
+    /// does.
     Result<bool> previous();
     Result<void> seek(Tick tick);
-    /// To the highest tick that has a mark of this name.
+    /// Moves to the highest tick that has a mark with this name.
     Result<void> seek(std::string_view mark);
 
-    /// As `World::restore`, so an old recording is migrated. Errors name the file and the tick.
+    /// Restores the current tick into `world`, and migrates an old recording as `World::restore`
+    /// does. Errors name the file and the tick.
     Result<void> restore(WorldRef world, const RestoreOptions& options = {}) const;
-    /// The inputs that led to this tick, migrated to the world's schema, to be played again.
+    /// Returns a `Step` for playing the current tick again. It has the inputs that led to the tick,
+    /// migrated to the world's schema.
     Result<Step> step(WorldRef world, Checkpoints keep = Checkpoints::off) const;
 
   private:

@@ -1,3 +1,5 @@
+/// @file
+/// Deferring structural changes for the length of a scope.
 #pragma once
 
 namespace stele {
@@ -6,18 +8,21 @@ namespace detail {
 struct WorldData;
 }
 
-/// While a world has a lock, structural changes are queued. Locks nest, and the end of the last one
-/// runs the queue. A lock must not outlive its world.
+/// Makes a world queue its structural changes for as long as this object lives. Get it from
+/// `World::lock`. Locks nest, and the queue runs when the last lock ends. A lock must not outlive
+/// its world.
 class [[nodiscard]] Lock {
   public:
-    /// See `World::lock`.
+    /// @cond
     explicit Lock(detail::WorldData& world);
+    /// @endcond
     Lock(Lock&& other) noexcept;
     Lock& operator=(Lock&&) = delete;
-    /// Throws what an observer or a queued command threw, unless another exception is on its way.
+    /// Ends the lock. If an observer or a queued command throws, the destructor rethrows that
+    /// exception, unless another exception is already propagating.
     ~Lock() noexcept(false);
 
-    /// Ends the lock early.
+    /// Ends the lock before the object is destroyed.
     void release();
 
   private:

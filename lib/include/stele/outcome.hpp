@@ -1,10 +1,13 @@
+/// @file
+/// The result of a structural change.
 #pragma once
 
 #include <cstdint>
 
 namespace stele {
 
-/// What came of a change. As a bool it is true only once the change is made, so not when queued.
+/// Says whether a structural change was made, refused or queued. It converts to true only if the
+/// change has been made, so a queued change converts to false.
 class Outcome {
   public:
     enum class State : std::uint8_t { refused, done, queued };
@@ -13,7 +16,7 @@ class Outcome {
     constexpr explicit Outcome(bool done) : state_(done ? State::done : State::refused) {}
 
     constexpr operator bool() const { return state_ == State::done; }
-    /// It waits for the last lock to end, and may still be refused then.
+    /// Whether the change is waiting for the last lock to end. It may still be refused then.
     [[nodiscard]] constexpr bool queued() const { return state_ == State::queued; }
 
   private:

@@ -1,3 +1,5 @@
+/// @file
+/// A list that tracks its writes, for large values.
 #pragma once
 
 #include <stele/detail/large.hpp>
@@ -10,8 +12,9 @@
 
 namespace stele {
 
-/// A `std::vector` for large values, such as a tile map. It knows which elements were written, so a
-/// snapshot looks only at those. In files and in the hash it is the same list as a `std::vector`.
+/// A replacement for `std::vector` in large values, such as a tile map. It tracks which elements
+/// were written, so a snapshot examines only those. In files and in the hash, it is identical to a
+/// `std::vector` with the same elements.
 template <class T> class Paged {
     static_assert(!std::is_same_v<T, bool>,
                   "stele: use Paged<std::uint8_t> in place of Paged<bool>");
@@ -32,26 +35,30 @@ template <class T> class Paged {
     [[nodiscard]] const T* end() const { return data() + size(); }
     const T& operator[](std::size_t index) const { return items_[index]; }
 
-    /// Hands out no reference, so only the next snapshot has to look at the element's page.
+    /// Overwrites an element. This hands out no reference, so only the next snapshot has to examine
+    /// the element's page.
     void set(std::size_t index, T value)
         requires(!detail::Large<T>)
     {
         detail::mark_written(marks_.of(index));
         items_[index] = std::move(value);
     }
+    /// @cond
     template <class Given = T>
         requires detail::PassesLarge<T, Given>
     void set(std::size_t index, Given&& value) {
         detail::mark_written(marks_.of(index));
         items_[index] = std::forward<Given>(value);
     }
-    /// The reference lives as long as one to the component or resource that holds the list, or
-    /// until the list changes size or the world is restored. Every snapshot meanwhile compares the
-    /// element's page.
+    /// @endcond
+    /// Returns a writable reference to an element. The reference is valid as long as a reference to
+    /// the enclosing component or resource would be, or until the list changes size or the world is
+    /// restored. Until then, every snapshot compares the element's page.
     T& edit(std::size_t index) {
         detail::mark_referenced(marks_.of(index));
         return items_[index];
     }
+    /// Like `edit(index)`, for `count` elements starting at `first`.
     std::span<T> edit(std::size_t first, std::size_t count) {
         for (std::size_t done = 0; done < count; done += detail::page_rows) {
             detail::mark_referenced(marks_.of(first + done));
@@ -66,12 +73,14 @@ template <class T> class Paged {
         items_.push_back(std::move(value));
         marks_.resize(size() - 1, size());
     }
+    /// @cond
     template <class Given = T>
         requires detail::PassesLarge<T, Given>
     void push_back(Given&& value) {
         items_.push_back(std::forward<Given>(value));
         marks_.resize(size() - 1, size());
     }
+    /// @endcond
     void pop_back() {
         items_.pop_back();
         marks_.resize(size() + 1, size());

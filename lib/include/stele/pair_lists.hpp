@@ -1,7 +1,5 @@
-// The lists of one entity's pairs.
-//
-// A loop that iterates forward over one may remove the pair that it is at, and change any other
-// list. After any other change to its own list, its next step is a `UsageError`.
+/// @file
+/// The ranges that list one entity's targets, payloads or sources.
 #pragma once
 
 #include <stele/detail/pair_storage.hpp>
@@ -34,17 +32,22 @@ struct WatchedTargets {
 
 } // namespace detail
 
-/// A span of a source's targets or payloads whose iterators and indexing notice changes to the
-/// list. Write it as `Targets` or `Payloads<R>`.
+/// A span of one source's targets or payloads, whose iterators and indexing detect changes to the
+/// list. Use it through the aliases `Targets` and `Payloads`.
+///
+/// A forward loop over the span may remove the current pair, and may change any other list. After
+/// any other change to its own list, the loop's next step throws `UsageError`.
 template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
   public:
+    /// A random-access iterator that stays valid when the loop removes the current pair.
     class Iterator {
       public:
         using iterator_category = std::random_access_iterator_tag;
         using value_type = std::remove_const_t<T>;
         using difference_type = std::ptrdiff_t;
         using pointer = T*;
-        /// A target is a copy, so that it stays the same when the loop removes its pair.
+        /// A target is returned by value, so that it does not change when the loop removes its
+        /// pair.
         using reference = std::conditional_t<OfPayloads, T&, T>;
 
         Iterator() = default;
@@ -104,20 +107,22 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
         }
 
         detail::WatchedTargets watched_;
-        /// In the list as it was at the start, and as it is now.
+        /// The position in the list as it was at the start, and in the list as it is now.
         difference_type index_ = 0;
         difference_type position_ = 0;
         Entity current_;
-        /// Not in a part of the list that stops short, where a pair from outside could fill the
-        /// gap.
+        /// False in a subspan that ends before the list does, because a pair from outside the
+        /// subspan could fill the gap.
         bool may_remove_ = false;
     };
     using iterator = Iterator;
     using reverse_iterator = std::reverse_iterator<Iterator>;
 
     PairSpan() = default;
+    /// @cond
     explicit PairSpan(const detail::WatchedTargets& watched)
         : PairSpan(watched, 0, watched.list.size) {}
+    /// @endcond
 
     [[nodiscard]] Iterator begin() const {
         return {watched_.may_have_changed() ? watched_.refreshed({}) : watched_, offset_,
@@ -157,12 +162,18 @@ template <class T, bool OfPayloads> class PairSpan : public std::span<T> {
     std::size_t offset_ = 0;
 };
 
+/// The targets of one source, as `RelationView::targets` returns them.
 using Targets = PairSpan<const Entity, false>;
+/// The payloads of one source's pairs, in the same order as its `Targets`.
 template <class R> using Payloads = PairSpan<R, true>;
 
-/// The sources of one target, in order.
+/// The sources of one target, in order, as `RelationView::sources` returns them.
+///
+/// A loop over the range may remove the current pair, and may change any other list. After any
+/// other change to its own list, the loop's next step throws `UsageError`.
 class Sources {
   public:
+    /// A forward iterator that stays valid when the loop removes the current pair.
     class Iterator {
       public:
         using iterator_category = std::forward_iterator_tag;
@@ -208,11 +219,15 @@ class Sources {
                                                             : view_.sources(target_).size;
     }
     [[nodiscard]] bool empty() const { return size() == 0; }
-    /// Null when there is none.
+    /// Returns the first source, or null if there is none.
     [[nodiscard]] Entity front() const { return *begin(); }
+    /// Returns the last source, or null if there is none.
     [[nodiscard]] Entity back() const;
-    /// Walks the list; null past its end. If the list has shrunk since this range was made, any
-    /// position but 0 is a `UsageError`, since a loop by index would skip sources.
+    /// Returns the source at `position`, or null if that is past the end. It walks the list, so it
+    /// takes linear time.
+    ///
+    /// If the list has shrunk since this range was made, any position except 0 throws `UsageError`,
+    /// because a loop by index would skip sources.
     Entity operator[](std::size_t position) const;
 
   private:

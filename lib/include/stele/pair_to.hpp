@@ -1,11 +1,14 @@
+/// @file
+/// Giving an entity a pair when it is spawned.
 #pragma once
 
 #include <stele/detail/storage.hpp>
 
 namespace stele {
 
-/// A pair, where a spawn, a template or a batch takes components: `PairTo<ChildOf>(parent)`. One
-/// whose target is dead by then is left out.
+/// A pair that you pass among the components of a spawn, a `Template` or a `Batch`, as in
+/// `PairTo<ChildOf>(parent)`. The entity that receives it is the source. The pair is left out if
+/// its target is dead by then.
 template <class R> struct PairTo {
     PairTo() = default;
     explicit PairTo(Entity to) : target(to) {

@@ -1,3 +1,5 @@
+/// @file
+/// Applying a diff to a world.
 #pragma once
 
 #include <stele/diff.hpp>
@@ -5,17 +7,20 @@
 
 namespace stele {
 
+/// Settings for `patch`.
 struct PatchOptions {
-    /// Undoes the changes.
+    /// Undoes the changes instead of applying them.
     bool reverse = false;
     Limits limits{};
 };
 
-/// `world` with the changes of a `Diff`, or of `changes_from_json`, and with its own metadata.
+/// Returns a copy of `world` with the changes applied. The changes come from a `Diff` or from
+/// `changes_from_json`. The result keeps the metadata of `world`.
 ///
-/// Applied to the world that the diff started from, it gives the other's hash and schema. Any other
-/// world must have every `before` value, or the error is `ErrorCode::conflict`; of layout, it gets
-/// what fits.
+/// If `world` is the world that the diff started from, the result has the hash and schema of the
+/// world that the diff ended at. Any other world must have the `before` value of every change, or
+/// the call fails with `ErrorCode::conflict`. Such a world gets only the layout changes that fit
+/// it.
 Result<Snapshot> patch(const Snapshot& world, std::span<const Change> changes,
                        const PatchOptions& options = {});
 

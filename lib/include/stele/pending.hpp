@@ -1,3 +1,5 @@
+/// @file
+/// The result of a save or load that runs in the background.
 #pragma once
 
 #include <stele/result.hpp>
@@ -12,23 +14,24 @@ namespace detail {
 struct PendingAccess;
 }
 
-/// The outcome of work that runs in the background. Copies share it, and any thread can ask.
-/// Dropping one neither stops the work nor waits for it.
+/// The future result of work that runs in the background. Copies share the result, and any thread
+/// can use them. Destroying a `Pending` neither cancels the work nor waits for it.
 template <class T> class Pending {
   public:
-    /// Nothing to wait for: done, and a success.
+    /// Makes a `Pending<void>` that has already succeeded.
     Pending()
         requires std::is_void_v<T>
         : state_(std::make_shared<State>()) {
         state_->result.emplace();
     }
 
-    /// It never blocks, so a game can ask each frame.
+    /// Whether the work has finished. It never blocks, so a game can call it every frame.
     [[nodiscard]] bool done() const {
         const std::scoped_lock lock(state_->mutex);
         return state_->result.has_value();
     }
 
+    /// Blocks until the work has finished, and returns a copy of its result.
     Result<T> wait() const {
         std::unique_lock lock(state_->mutex);
         state_->finished.wait(lock, [&] { return state_->result.has_value(); });

@@ -1,3 +1,5 @@
+/// @file
+/// Finding and visiting the entities that have a set of components.
 #pragma once
 
 #include <stele/batch.hpp>
@@ -13,12 +15,19 @@ namespace stele {
 
 class World;
 
-/// The entities that have all of `Ts`; write it as `Query` or `ConstQuery`. A type that is not
-/// const counts as written in every row visited, which snapshots then have to compare.
+/// Visits the entities that have all of the components `Ts`. Get it from `World::query`, and name
+/// it through the aliases `Query` and `ConstQuery`.
 ///
-/// A query is a small value, valid as long as its world. The world remembers which tables each one
-/// matches, so neither making nor running it again allocates. While one runs, the world is locked:
-/// structural changes are queued until it ends.
+///     world.query<Position, const Velocity>().without<Frozen>().each(
+///         [](Position& p, const Velocity& v) { p.x += v.x; });
+///
+/// Make a type const unless you write it. A non-const type counts as written in every visited row,
+/// and snapshots then have to compare those rows. A type can be wrapped in `Optional` or `Lookup`.
+/// Each filter, such as `with`, returns a new query.
+///
+/// A query is cheap to copy and is valid as long as its world. The world caches the tables that
+/// each query matches, so making or running the same query again does not allocate. While a query
+/// runs, the world is locked, and structural changes are queued until the query ends.
 template <bool Writable, class... Ts> class BasicQuery {
     static_assert(detail::all_distinct<detail::PlainOf<Ts>...>,
                   "stele: a query lists a component twice");
@@ -27,13 +36,15 @@ template <bool Writable, class... Ts> class BasicQuery {
     using Indices = std::index_sequence_for<Ts...>;
 
   public:
+    /// Keeps the entities that have all of these components, without passing them to the callback.
     template <class... Us> [[nodiscard]] BasicQuery with() const {
         return narrowed<Us...>(Role::component, true);
     }
+    /// Keeps the entities that have none of these components.
     template <class... Us> [[nodiscard]] BasicQuery without() const {
         return narrowed<Us...>(Role::component, false);
     }
-    /// Entities with at least one of these components.
+    /// Keeps the entities that have at least one of these components.
     template <class U, class... Us> [[nodiscard]] BasicQuery any_of() const {
         BasicQuery copy = *this;
         copy.filter_.add(type<U>(Role::component), detail::Need::any_first);
@@ -42,27 +53,34 @@ template <bool Writable, class... Ts> class BasicQuery {
                       "stele: any_of takes no Lookup");
         return copy;
     }
-    /// Sources of these relations, whatever their targets.
+    /// Keeps the entities that are the source of at least one pair in each of these relations.
     template <class... Rs> [[nodiscard]] BasicQuery with_relation() const {
         return narrowed<Rs...>(Role::relation, true);
     }
+    /// Keeps the entities that are not a source in any of these relations.
     template <class... Rs> [[nodiscard]] BasicQuery without_relation() const {
         return narrowed<Rs...>(Role::relation, false);
     }
-    /// Sources of this target. The first such filter sets the order and the cost: those of the
-    /// target's list. A query can name four targets.
+    /// Keeps the sources of `target` in the relation `R`. The query walks the list of sources of
+    /// the first target that you name, so that list decides its order and its cost. A query can
+    /// name up to four targets.
     template <class R> [[nodiscard]] BasicQuery with_relation(Entity target) const {
         return paired(type<R>(Role::relation), target, true, detail::Term<R>::looked_up);
     }
+    /// Keeps the entities that have no pair with `target` in the relation `R`.
     template <class R> [[nodiscard]] BasicQuery without_relation(Entity target) const {
         return paired(type<R>(Role::relation), target, false, detail::Term<R>::looked_up);
     }
-    /// Visits by depth in an exclusive relation of any aspect, and otherwise in the usual order.
+    /// Visits entities by their depth in the exclusive relation `R`, so that a parent comes before
+    /// its children. Entities at the same depth keep the usual order. `R` can be in any aspect.
     template <class R> [[nodiscard]] BasicQuery parents_first() const {
         return ordered(type<R>(Role::relation));
     }
 
-    // The same by name.
+    /// @name Filters by name
+    /// These overloads take the name of a type, so they also work for run-time types.
+    /// @{
+
     [[nodiscard]] BasicQuery with(TypeName component) const {
         return narrowed(Role::component, component, true);
     }
@@ -89,20 +107,24 @@ template <bool Writable, class... Ts> class BasicQuery {
     [[nodiscard]] BasicQuery parents_first(TypeName relation) const {
         return ordered(named(Role::relation, relation));
     }
+    /// @}
 
-    /// Visits in the ascending order of a key, and equal keys by entity id. The key is a member
-    /// pointer, or a function of the row, of one of its components or of the entity. It gives a
-    /// number, an enum, an entity, a tuple, or anything else that has `<`.
+    /// Returns a `SortedQuery` that visits the entities in ascending order of a key. Entities with
+    /// equal keys are ordered by id.
+    ///
+    /// `key` is a member pointer, or a function that takes the whole row, one of its components, or
+    /// the entity. It returns a number, an enum, an entity, a tuple, or anything else that has `<`.
     template <class Key> [[nodiscard]] auto sorted_by(Key key) const {
         return SortedQuery<Key, true, Writable, Ts...>(*this, std::move(key));
     }
-    /// The same by `less(a, b)`, which takes two of one of the query's components, or two entities.
+    /// Returns a `SortedQuery` that orders the entities with `less(a, b)`. The arguments are two
+    /// values of one of the query's components, or two entities.
     template <class Less> [[nodiscard]] auto sorted(Less less) const {
         return SortedQuery<Less, false, Writable, Ts...>(*this, std::move(less));
     }
 
     [[nodiscard]] std::size_t count() const { return filter_.count(); }
-    /// Null when nothing matches.
+    /// Returns the first matching entity, or null if nothing matches.
     [[nodiscard]] Entity first() const { return filter_.first(); }
     [[nodiscard]] bool empty() const { return !first(); }
     [[nodiscard]] bool contains(Entity entity) const {
@@ -110,7 +132,8 @@ template <bool Writable, class... Ts> class BasicQuery {
     }
     [[nodiscard]] std::vector<Entity> entities() const { return filter_.entities(); }
 
-    /// Calls `visit(Entity, Ts&...)`. The entity may be left out.
+    /// Calls `visit(Entity, Ts&...)` for each matching entity. The callback may omit the `Entity`
+    /// parameter.
     template <class Visit> void each(Visit&& visit) const {
         static_assert(
             detail::visits_with<Visit, Argument<Ts>...>,
@@ -120,8 +143,9 @@ template <bool Writable, class... Ts> class BasicQuery {
         for (detail::Run run; scan.next(run);) visit_run(run, visit, Indices{});
     }
 
-    /// Calls `visit(std::span<const Entity>, std::span<Ts>...)` for each table, or for each stretch
-    /// of one where the filters go by row. An absent `Optional` is an empty span.
+    /// Calls `visit(std::span<const Entity>, std::span<Ts>...)` for each matching table. If a
+    /// filter tests individual rows, each call gets a run of consecutive matching rows instead. An
+    /// `Optional` component that the table lacks is an empty span.
     template <class Visit> void each_span(Visit&& visit) const {
         static_assert(
             ((detail::needs_storage<detail::PlainOf<Ts>> && !detail::Term<Ts>::looked_up) && ...),
@@ -141,7 +165,8 @@ template <bool Writable, class... Ts> class BasicQuery {
         }
     }
 
-    /// For `for (auto [entity, a, b] : query)`. It holds the lock until it is destroyed.
+    /// The iterator behind `for (auto [entity, a, b] : query)`. It keeps the world locked until it
+    /// is destroyed.
     class Iterator {
       public:
         std::tuple<Entity, Argument<Ts>...> operator*() const { return row(Indices{}); }
@@ -180,10 +205,12 @@ template <bool Writable, class... Ts> class BasicQuery {
     [[nodiscard]] Iterator begin() const { return Iterator(*this); }
     [[nodiscard]] std::default_sentinel_t end() const { return {}; }
 
-    /// Calls `visit(source, target, R& payload, Ts&..., Us&...)` for each pair of each match: `Ts`
-    /// are the source's, and `Us` the target's, from any aspect. A target that lacks one is passed
-    /// over, unless it is `Optional`. A tag has no payload argument. Unless `R` is const, each pair
-    /// counts as changed.
+    /// Calls `visit(source, target, R& payload, Ts&..., Us&...)` for each pair of `R` whose source
+    /// matches the query. For a tag relation there is no payload argument.
+    ///
+    /// `Ts` are the source's components. `Us` are the target's components, and can be in any
+    /// aspect. A pair is skipped if its target lacks one of `Us`, unless that type is `Optional`.
+    /// Unless `R` is const, every visited pair counts as changed.
     template <class R, class... Us, class Visit> void each_pair(Visit&& visit) const {
         using Payload = typename Cursor<R>::Object;
         constexpr bool tag = !detail::needs_storage<detail::PlainOf<R>>;
@@ -203,9 +230,11 @@ template <bool Writable, class... Ts> class BasicQuery {
         if constexpr (fits) visit_pairs<R, Us...>(visit, std::index_sequence_for<Us...>{});
     }
 
-    /// `each` on several threads. The callback may take a `JobCommands&` first, for structural
-    /// changes, which are queued in row order. Beyond that it may only read the world, and edit
-    /// what no other row reads or edits.
+    /// Like `each`, but runs on several threads. The callback may read the world, and may edit data
+    /// that no other row's callback reads or edits.
+    ///
+    /// To make structural changes, take a `JobCommands&` as the first parameter. The commands are
+    /// queued in row order, so the result is the same for any number of threads.
     template <class Visit> void par_each(const Visit& visit) const {
         constexpr bool plain = detail::visits_with<const Visit, Argument<Ts>...>;
         static_assert(
@@ -232,9 +261,11 @@ template <bool Writable, class... Ts> class BasicQuery {
         });
     }
 
-    /// Calls `visit(Entity)`, under no lock, for the entities that matched at its start and still
-    /// do. Every change is made at once and can move rows, so it hands out no references. A
-    /// `UsageError` under a lock.
+    /// Calls `visit(Entity)` without locking the world, so that every change takes effect at once.
+    /// It visits the entities that matched when the call started and still match.
+    ///
+    /// The callback gets no references, because its changes can move rows. Calling this under a
+    /// lock throws `UsageError`.
     template <class Visit> void each_immediate(Visit&& visit) const {
         constexpr bool fits = std::is_invocable_v<Visit&, const Entity&>;
         static_assert(fits,
@@ -244,10 +275,12 @@ template <bool Writable, class... Ts> class BasicQuery {
         });
     }
 
-    /// Calls `visit(Entity, Delta<Ts>...)` for each entity that has stopped matching since the
-    /// snapshot; then for each that has started to, or whose `Ts` have other saved values. Both go
-    /// by ascending id, and only pages that differ are read. Fails if the snapshot describes one of
-    /// `Ts` otherwise, or an adapter cannot load an old value.
+    /// Calls `visit(Entity, Delta<Ts>...)` for each entity that changed since a snapshot. It first
+    /// visits the entities that no longer match the query. It then visits those that newly match,
+    /// or whose `Ts` have different saved values. Each group is in ascending order of id.
+    ///
+    /// Only the pages that differ are read. The call fails if the snapshot describes one of `Ts`
+    /// differently, or if an adapter cannot load an old value.
     template <class Visit> Result<void> each_change(const Snapshot& since, Visit&& visit) const {
         constexpr bool fits = std::is_invocable_v<Visit&, Entity, Delta<detail::PlainOf<Ts>>...>;
         static_assert(fits,
@@ -257,24 +290,28 @@ template <bool Writable, class... Ts> class BasicQuery {
             if constexpr (fits) visit_deltas(entity, deltas, visit, Indices{});
         });
     }
-    /// The same for one component by name, which it adds to the filter.
+    /// Like the other `each_change`, for one component given by name. Only entities that have the
+    /// component match.
     Result<void> each_change(const Snapshot& since, std::string_view component,
                              detail::FunctionRef<void(Entity, Delta<Value>)> visit) const {
         return with(component).filter_.each_value_change(since, named(Role::component, component),
                                                          visit);
     }
 
+    /// Starts a `Batch`, which adds or removes components and pairs on all matching entities.
     [[nodiscard]] Batch batch() const {
         require_writable();
         return Batch(filter_);
     }
-    /// Despawns all but the first `kept` matches, in one despawn. Returns how many entities went,
-    /// with the saved ones that cascades took; under a lock 0, and the query is run when its turn
-    /// comes.
+    /// Despawns all but the first `kept` matching entities, as a single despawn. Returns the number
+    /// of entities that were despawned, including the saved entities that cascades reached.
+    ///
+    /// Under a lock it returns 0, and the query runs when the queue reaches this command.
     std::size_t truncate(std::size_t kept) const {
         require_writable();
         return filter_.truncate(kept);
     }
+    /// Despawns every matching entity, as `truncate(0)` does.
     std::size_t despawn_all() const { return truncate(0); }
 
   private:
@@ -394,8 +431,9 @@ template <bool Writable, class... Ts> class BasicQuery {
     std::array<const detail::TypeData*, sizeof...(Ts)> types_;
 };
 
+/// A query of a non-const world. `BasicQuery` documents its functions.
 template <class... Ts> using Query = BasicQuery<true, Ts...>;
-/// A query of a const world, in which every type is const.
+/// A query of a const world, in which every component is const.
 template <class... Ts> using ConstQuery = BasicQuery<false, Ts...>;
 
 } // namespace stele

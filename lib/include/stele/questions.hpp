@@ -1,7 +1,10 @@
-// Questions about time: when a condition held, what last changed a field, and when an entity lived.
-//
-// Each takes a range of ticks, so a long recording can be asked in short pieces. The error is
-// `not_found` if the range lies wholly before or after the recording.
+/// @file
+/// Questions about a recording: when a condition held, what last changed a field, and when an
+/// entity lived.
+///
+/// The options of each question have a range of ticks, so you can search a long recording in short
+/// pieces. A question fails with `ErrorCode::not_found` if the range is entirely before or after
+/// the recording.
 #pragma once
 
 #include <stele/condition.hpp>
@@ -10,14 +13,15 @@
 
 namespace stele {
 
-/// The ticks that an answer did not look at, although they could have changed it. All ascend.
+/// The ticks that a question could not examine, although they might have changed the answer. Each
+/// list is in ascending order.
 struct Unseen {
-    /// They were not recorded.
+    /// Ticks that were not recorded.
     std::vector<TickRange> gaps;
-    /// An input journal has only their inputs and hashes.
+    /// Ticks for which an input journal has only the inputs and hashes.
     std::vector<TickRange> without_world;
     std::vector<Damage> damaged;
-    /// `LivesOptions::quick` passed over them.
+    /// Ticks that were skipped because of `LivesOptions::quick`.
     std::vector<TickRange> passed_over;
 
     [[nodiscard]] bool empty() const {
@@ -25,32 +29,38 @@ struct Unseen {
     }
 };
 
-/// A line for each reason, or nothing. Safe on a terminal.
+/// Formats one line for each reason that ticks were not examined, or returns an empty string. The
+/// text is safe to print on a terminal.
 [[nodiscard]] std::string to_text(const Unseen& unseen);
 
-/// Ticks in a row at which a condition holds. A tick that was not looked at ends it.
+/// A run of consecutive ticks at which a condition holds. A tick that was not examined ends the
+/// run.
 struct Stretch {
     TickRange ticks;
-    /// Those for which it holds at the first of them, by ascending index.
+    /// The entities that match at the first of these ticks, by ascending index.
     std::vector<Entity> entities;
 };
 
+/// Settings for `when`.
 struct WhenOptions {
     TickRange ticks{0, UINT64_MAX};
-    /// If there are any, only these count.
+    /// If not empty, only these entities are considered.
     std::vector<Entity> entities{};
-    /// Finds every stretch, and not just the first tick.
+    /// Finds every stretch in which the condition holds, and not only the first tick.
     bool all = false;
     Progress progress{};
-    /// If set, it is given each stretch as that ends, with the world of its first tick. The result
-    /// then keeps only the first, so that any number of them take no more memory.
+    /// If set, this is called when each stretch ends, with the world at the stretch's first tick.
+    /// The result then keeps only the first stretch, so memory does not grow with their number.
     std::function<void(const Stretch&, const Snapshot&)> visit{};
 };
 
+/// The result of `when`.
 struct Occurrences {
-    /// Without `all`, just the first tick. Empty if it held at none that was looked at.
+    /// The stretches in which the condition held. It is empty if the condition held at no tick that
+    /// was examined. Without `WhenOptions::all`, it has only the first such tick.
     std::vector<Stretch> stretches;
-    /// Without `all`, only those before that tick.
+    /// The ticks that were not examined. Without `WhenOptions::all`, it has only those before the
+    /// tick that was found.
     Unseen unseen;
 };
 
@@ -59,11 +69,14 @@ Result<Occurrences> when(const Journal& journal, const Game& game, Condition con
                          const WhenOptions& options);
 } // namespace detail
 
-/// The condition must make sense in some schema of the recording. Under any other it does not hold.
+/// Finds the first tick at which a condition holds, or every such tick with `WhenOptions::all`.
+///
+/// The condition must be valid in at least one of the recording's schemas. At ticks whose schema it
+/// is not valid in, it counts as false.
 Result<Occurrences> when(const Journal& journal, Condition condition,
                          const WhenOptions& options = {});
-/// The same, but it plays the ticks that have no stored world in `world`, which it overwrites. The
-/// errors are those of `JournalCursor::play_with`.
+/// Like the other `when`, but also examines the ticks that have no stored world, by playing them in
+/// `world`. It overwrites `world`, and can fail as `JournalCursor::play_with` describes.
 template <class W>
 Result<Occurrences> when(const Journal& journal, W& world, const PlayOf<W>& play,
                          Condition condition, const WhenOptions& options = {}) {
@@ -71,73 +84,83 @@ Result<Occurrences> when(const Journal& journal, W& world, const PlayOf<W>& play
                         options);
 }
 
+/// Settings for `blame`.
 struct BlameOptions {
-    /// Only what these ticks changed counts. The first is compared with the tick before it.
+    /// Only changes that these ticks made are considered. The first tick is compared with the tick
+    /// before it.
     TickRange ticks{0, UINT64_MAX};
-    /// If there are any, only these, each `TYPE` or `TYPE.FIELD`. For a type that the entity lacks,
-    /// it finds the removal.
+    /// If not empty, only these names are examined. Each has the form `TYPE` or `TYPE.FIELD`. For a
+    /// type that the entity lacks, `blame` finds its removal.
     std::vector<std::string> only{};
     Progress progress{};
 };
 
-/// What one system did to a field within a tick.
+/// The change that one system made to a field during a tick.
 struct SystemWrite {
-    /// The label of the checkpoint that follows the system. Empty after the tick's last checkpoint.
+    /// The label of the checkpoint that follows the system. It is empty if the change came after
+    /// the tick's last checkpoint.
     std::string system;
     std::optional<Value> before{};
     std::optional<Value> after{};
 };
 
-/// The tick that last changed a field.
+/// Describes the tick that last changed a field.
 struct Cause {
     Tick tick = 0;
-    /// The last tick that was seen with the old value. If that is not the one before `tick`, any
-    /// tick between may have made the change, and `inputs` and `writes` are empty.
+    /// The last tick at which the old value was seen. If this is not the tick just before `tick`,
+    /// any tick in between may have made the change, and `inputs` and `writes` are empty.
     Tick since = 0;
-    /// Any but `order` and `layout`. With `schema`, the field came or went with a new schema.
+    /// The kind of change, which is never `order` or `layout`. `schema` means that a new schema
+    /// added or removed the field.
     Change::Op op = Change::Op::set;
-    /// Nothing where the field was not there.
+    /// The old value, or nothing if the field did not exist.
     std::optional<Value> before{};
+    /// The new value, or nothing if the field was removed.
     std::optional<Value> after{};
     std::vector<RecordedInput> inputs{};
-    /// In the order in which they ran. Empty if the checkpoints do not show them.
+    /// The systems that changed the field, in the order in which they ran. It is empty if the
+    /// checkpoints do not show them.
     std::vector<SystemWrite> writes{};
 
-    /// That of the last write, or empty.
+    /// Returns the name of the last system in `writes`, or an empty string.
     [[nodiscard]] std::string system() const { return writes.empty() ? "" : writes.back().system; }
 };
 
-/// One field, named as a `Change` names it. A struct is taken apart into its fields. Any other
-/// value, such as a list, is one field unless `only` names a part of it. A tag has an empty
-/// `field`.
+/// One field in the result of `blame`. It is identified as in a `Change`.
+///
+/// Each field of a struct is listed separately. Any other value, such as a list, counts as one
+/// field, unless `BlameOptions::only` names a part of it. For a tag, `field` is empty.
 struct BlamedField {
     Role role = Role::component;
     std::string type{};
     Entity target{};
     std::string field{};
-    /// At the tick that was asked about. Nothing if it is not there.
+    /// The value at the tick that was asked about, or nothing if the field does not exist then.
     std::optional<Value> value{};
-    /// Nothing if it is unchanged since `Blame::earliest`.
+    /// The last change, or nothing if the field has not changed since `Blame::earliest`.
     std::optional<Cause> cause{};
 };
 
+/// The result of `blame`: the last change to each field of an entity.
 struct Blame {
     Tick tick = 0;
     Entity entity;
-    /// At `tick`.
+    /// The world at `tick`.
     Snapshot world;
-    /// By role, type and target. An entity that has gone has one entry with an empty `type`, whose
-    /// cause is its despawn.
+    /// Sorted by role, type and target. A despawned entity has one entry with an empty `type`,
+    /// whose cause is the despawn.
     std::vector<BlamedField> fields;
-    /// How far back it looked.
+    /// The earliest tick that was examined.
     Tick earliest = 0;
-    /// Whether the recording starts there.
+    /// Whether `earliest` is the first tick of the recording.
     bool from_start = false;
-    /// Those after the earliest change that was found, or all if a field is unchanged.
+    /// The ticks that were not examined. If every field has a cause, it has only those after the
+    /// earliest cause.
     Unseen unseen;
 };
 
-/// For people, and safe on a terminal. The latest changes come first.
+/// Formats the result of `blame` for people to read, with the latest changes first. The text is
+/// safe to print on a terminal.
 [[nodiscard]] std::string to_text(const Blame& blame, const TextStyle& style = {});
 
 namespace detail {
@@ -145,52 +168,62 @@ Result<Blame> blame(const Journal& journal, const Game& game, Tick tick, Entity 
                     const BlameOptions& options);
 } // namespace detail
 
-/// What last changed each field of an entity, at or before `tick`. The null entity stands for the
-/// resources. It reads back from `tick` only as far as the oldest change. The error is `not_found`
-/// if the entity is not alive at `tick` and was not seen alive before it.
+/// Finds what last changed each field of an entity, at or before `tick`. Pass the null entity to
+/// ask about the resources. It reads backwards from `tick`, and stops when every field has a cause.
+///
+/// Fails with `ErrorCode::not_found` if the entity is not alive at `tick` and was not seen alive
+/// before it.
 Result<Blame> blame(const Journal& journal, Tick tick, Entity entity,
                     const BlameOptions& options = {});
-/// The same, but it plays ticks in `world`, which it overwrites: those that have no stored world,
-/// and those whose checkpoints do not show the system. The errors are those of
-/// `JournalCursor::play_with`.
+/// Like the other `blame`, but plays ticks in `world` where the journal lacks the detail: ticks
+/// with no stored world, and ticks whose checkpoints do not show the system. It overwrites `world`,
+/// and can fail as `JournalCursor::play_with` describes.
 template <class W>
 Result<Blame> blame(const Journal& journal, W& world, const PlayOf<W>& play, Tick tick,
                     Entity entity, const BlameOptions& options = {}) {
     return detail::blame(journal, detail::Game::of(world, std::cref(play)), tick, entity, options);
 }
 
+/// Settings for `lives`.
 struct LivesOptions {
     TickRange ticks{0, UINT64_MAX};
-    /// In a long recording, it reads the ticks between two keyframes only if those show a reason
-    /// to. Each life that it gives is real, but it misses what came and went between two keyframes:
-    /// a name, or a life that only a restore of an earlier world began or interrupted.
+    /// In a long recording, reads the ticks between two keyframes only if the keyframes suggest a
+    /// change. Every life that is reported is real, but the search misses what appeared and
+    /// disappeared between two keyframes. That can be a name, or a life that only a restore of an
+    /// earlier world began or interrupted.
     bool quick = false;
     Progress progress{};
-    /// A name matches in any case. It always does in any Unicode normal form.
+    /// Ignores case when it matches a name. Differences of Unicode normal form are always ignored.
     bool any_case = false;
 };
 
-/// The ticks for which an entity lived, or had a name. After a restore it can live again.
+/// A range of ticks in which an entity was alive, or had a given name. An entity can have several
+/// lives, because a restore can bring it back.
 struct Life {
     Entity entity;
-    /// As `name_of` gives it at the last of the ticks.
+    /// The entity's name at the last of the ticks, as `name_of` returns it.
     std::string name;
-    /// From the first at which it was seen to the last, across any that were not looked at.
+    /// From the first tick at which the entity was seen to the last, including any ticks in between
+    /// that were not examined.
     TickRange ticks;
-    /// Whether the tick before them was seen without it, so that `ticks.first` began it.
+    /// Whether the entity was seen to be absent just before the range, so that the life really
+    /// began at `ticks.first`.
     bool began = false;
-    /// The same for the tick after them, so that `ticks.end` ended it.
+    /// Whether the entity was seen to be absent just after the range, so that the life really ended
+    /// at `ticks.end`.
     bool ended = false;
 };
 
+/// The result of `lives`.
 struct Lives {
-    /// By their first ticks.
+    /// Sorted by their first ticks.
     std::vector<Life> lives;
     Unseen unseen;
 };
 
+/// Finds the ranges of ticks in which an entity was alive.
 Result<Lives> lives(const Journal& journal, Entity entity, const LivesOptions& options = {});
-/// Of every entity that had this name, for as long as it had it.
+/// Finds every entity that had this name, with the ticks in which it had the name.
 Result<Lives> lives(const Journal& journal, std::string_view name,
                     const LivesOptions& options = {});
 

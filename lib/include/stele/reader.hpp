@@ -1,3 +1,5 @@
+/// @file
+/// Reading a relation's events at a time of your choice.
 #pragma once
 
 #include <stele/detail/raw_event.hpp>
@@ -12,23 +14,26 @@ std::size_t count_unread(const TypeData& reader);
 bool read_next(WorldData& world, TypeData& reader, RawEvent& raw);
 } // namespace detail
 
-/// A handle to one of the schema's readers, valid as long as its world. It sees every added,
-/// changed or removed pair of its relation once and in order. What it has yet to see is saved.
+/// A queue of one relation's events. Declare it with `Schema::reader`, and get this handle from
+/// `World::reader`. The handle is valid as long as its world.
+///
+/// A reader sees each addition, change and removal of a pair once, in order. Its unread events are
+/// saved with the world.
 template <class R> class Reader {
   public:
-    /// How many events are unread.
+    /// The number of unread events.
     [[nodiscard]] std::size_t size() const { return detail::count_unread(*reader_); }
     [[nodiscard]] bool empty() const { return size() == 0; }
 
-    /// Reads the oldest event.
+    /// Removes and returns the oldest unread event, if there is one.
     std::optional<Event<R>> next() {
         detail::RawEvent raw;
         if (!detail::read_next(*world_, *reader_, raw)) return std::nullopt;
         return detail::event_of<R>(raw);
     }
 
-    /// Reads the events that are unread now. `visit` may change the world; the events that this
-    /// causes wait for the next call.
+    /// Calls `visit(const Event<R>&)` for each event that is unread when the call starts. `visit`
+    /// may change the world. Any events that it causes wait for the next call.
     template <class Visit> void drain(Visit&& visit) {
         constexpr bool fits = std::is_invocable_v<Visit&, const Event<R>&>;
         static_assert(fits, "stele: a reader's callback takes (const stele::Event<R>&)");

@@ -1,3 +1,5 @@
+/// @file
+/// Relations, which link a source entity to a target entity.
 #pragma once
 
 #include <stele/outcome.hpp>
@@ -16,22 +18,28 @@ struct NameTheMembers {
 };
 } // namespace detail
 
-/// Where a pair of an ordered relation goes: `{.in_sources = 0}` makes it the target's first. A
-/// position past the end means the end. One left out means the end for a new pair, and no change
-/// for one that is moved.
+/// The position of a pair in the two lists of an ordered relation. For example, `{.in_sources = 0}`
+/// makes the source the first of its target's sources.
+///
+/// A position past the end means the end. If you omit a position, a new pair goes to the end of
+/// that list, and a moved pair stays where it is.
 struct Placement {
+    /// @cond
     detail::NameTheMembers named{};
+    /// @endcond
+    /// The pair's position among the source's targets.
     std::optional<std::size_t> in_targets{};
+    /// The pair's position among the target's sources.
     std::optional<std::size_t> in_sources{};
 };
 
-/// A pair, for the calls that take many.
+/// The two entities of a pair, for `Relation::add_many` and `Relation::remove_many`.
 struct PairEnds {
     Entity source;
     Entity target;
 };
 
-/// The same with its payload.
+/// A pair and its payload, for `Relation::add_many`.
 template <class R> struct PairWithPayload {
     Entity source;
     Entity target;
@@ -84,35 +92,38 @@ struct PairWriter {
 };
 } // namespace detail
 
-/// What can be asked of any relation, whatever its payload.
+/// The read-only functions of a `Relation` that do not depend on its payload type.
 class RelationView {
   public:
-    /// The number of pairs.
+    /// The number of pairs in the whole relation.
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool has(Entity source, Entity target) const;
     [[nodiscard]] Targets targets(Entity source) const { return Targets(watch(source)); }
     [[nodiscard]] Sources sources(Entity target) const { return {relation_, view_, target}; }
 
-    /// The target of an exclusive relation, or null. Under a lock it agrees with `has`.
+    /// Returns the source's target in an exclusive relation, or null if it has none. Under a lock,
+    /// the answer agrees with `has`.
     [[nodiscard]] Entity target(Entity source) const {
         if (!view_.by_source->exclusive()) refuse_target(source);
         if (*view_.pending != 0) return pending_target(source);
         const detail::PairList list = view_.pairs(source);
         return list.size == 0 ? Entity() : *list.targets;
     }
-    /// The living targets above `entity` in an exclusive relation, nearest first. A cycle is a
-    /// `UsageError`.
+    /// Follows an exclusive relation from `entity` to its target, that target's target, and so on.
+    /// Returns the living entities on the way, nearest first. A cycle throws `UsageError`.
     [[nodiscard]] std::vector<Entity> ancestors(Entity entity) const;
-    /// How many those are: a root is 0.
+    /// The number of entities that `ancestors` returns. A root has depth 0.
     [[nodiscard]] std::size_t depth(Entity entity) const;
-    /// Its sources, then theirs and so on, each once and never `entity` itself.
+    /// Returns the sources of `entity`, their sources, and so on. Each appears once, and `entity`
+    /// itself never appears.
     [[nodiscard]] std::vector<Entity> descendants(Entity entity) const;
 
-    /// One field of a payload; see `World::get_field`.
+    /// Reads one field of a payload by its path, as `World::get_field` does for a component.
     [[nodiscard]] std::optional<Value> get_field(Entity source, Entity target,
                                                  std::string_view path) const;
 
   protected:
+    /// @cond
     RelationView(detail::WorldData& world, detail::TypeData& type);
 
     [[nodiscard]] detail::WatchedTargets watch(Entity source) const {
@@ -123,12 +134,13 @@ class RelationView {
 
     /// Null when there is no such pair.
     [[nodiscard]] void* payload_of(Entity source, Entity target) const;
-    /// Of a pair that is in the lists, whatever the queue will do to it.
+    /// The payload of a pair that is in the lists, ignoring any queued change to it.
     [[nodiscard]] void* listed_payload(Entity source, Entity target) const;
     [[nodiscard]] std::optional<Value> payload_value(Entity source, Entity target) const;
 
     detail::WorldData* world_;
     detail::LiveRelation* relation_;
+    /// @endcond
 
   private:
     [[noreturn]] void refuse_target(Entity source) const;
@@ -137,44 +149,54 @@ class RelationView {
     detail::PairView view_;
 };
 
-/// A handle to all pairs of one relation, valid as long as its world, or the buffer that it came
-/// from. `R` is const for a const world, and `Value` for a relation reached by name, where using a
-/// tag as a payload or the reverse is a `UsageError`.
+/// A handle to all the pairs of one relation. Get it from `World::relation`. A pair links a source
+/// entity to a target entity, and holds a payload of type `R` unless `R` is empty. The handle is
+/// valid as long as its world, or as long as the command buffer that it came from.
+///
+/// `R` is const for a const world. It is `Value` for a relation that was looked up by name. In that
+/// case, passing a payload to a tag relation, or omitting one that is needed, throws `UsageError`.
 template <class R> class Relation : public RelationView {
     using Payload = std::remove_const_t<R>;
     static constexpr bool dynamic = std::is_same_v<Payload, Value>;
     static constexpr bool tag = !detail::needs_storage<Payload>;
 
   public:
-    /// False, changing nothing, for a dead end, a pair that exists, or a self pair without
-    /// `allow_self`. An exclusive relation drops the source's old pair.
+    /// Adds a pair to a tag relation. In an exclusive relation, the new pair replaces the source's
+    /// old pair.
+    ///
+    /// Returns false and changes nothing if either entity is dead, if the pair exists, or if the
+    /// entities are the same and the relation lacks `allow_self`.
     Outcome add(Entity source, Entity target) { return write({source, target}); }
+    /// Adds a pair with a payload, under the same rules as the overload for tags.
     Outcome add(Entity source, Entity target, const Payload& payload) {
         return write({source, target}, payload);
     }
 
-    /// As `add`, but a pair that exists is a success and takes the payload.
+    /// Like `add`, but also succeeds if the pair already exists.
     Outcome set(Entity source, Entity target) { return write({source, target, true}); }
+    /// Like `add`, but if the pair already exists, overwrites its payload and succeeds.
     Outcome set(Entity source, Entity target, const Payload& payload) {
         return write({source, target, true}, payload);
     }
 
-    /// As `add`, at a place in the lists of an ordered relation.
+    /// Like `add`, but puts the pair at a chosen position in the lists of an ordered relation.
     Outcome insert(Entity source, Entity target, Placement placement) {
         return write({source, target, false, &placement});
     }
+    /// Like the other `insert`, for a relation with a payload.
     Outcome insert(Entity source, Entity target, Placement placement, const Payload& payload) {
         return write({source, target, false, &placement}, payload);
     }
 
-    /// As `add` for each pair in turn, but quicker. Returns how many were added, not counting
-    /// those that are queued. The array must not move or change meanwhile.
+    /// Adds each pair in turn as `add` does, but faster. Returns the number of pairs that were
+    /// added, not counting queued pairs. The array must not move or change during the call.
     std::size_t add_many(std::span<const PairEnds> pairs) {
         static_assert(tag || dynamic, "stele: this relation has a payload; pass one");
         if (pairs.empty()) return 0;
         return writer().add_many(
             {&pairs[0].source, &pairs[0].target, nullptr, sizeof(PairEnds), pairs.size()});
     }
+    /// Like the other `add_many`, for a relation with a payload.
     std::size_t add_many(std::span<const PairWithPayload<Payload>> pairs) {
         static_assert(!tag, "stele: this relation is a tag and has no payload");
         if constexpr (dynamic) {
@@ -192,25 +214,31 @@ template <class R> class Relation : public RelationView {
     }
 
     Outcome remove(Entity source, Entity target) { return writer().remove(source, target); }
-    /// As `remove` for each pair in turn; see `add_many`.
+    /// Removes each pair in turn as `remove` does, but faster. Returns the number of pairs that
+    /// were removed, not counting queued removals. The array must not move or change during the
+    /// call.
     std::size_t remove_many(std::span<const PairEnds> pairs) { return writer().remove_many(pairs); }
-    /// These return how many pairs went: 0 when they are queued.
+    /// Removes all pairs with this source. Returns their number, or 0 if the removal is queued.
     std::size_t remove_targets(Entity source) { return writer().remove_targets(source); }
-    /// For a dead target under `Cleanup::ignore`, this looks at every slot.
+    /// Removes all pairs with this target. Returns their number, or 0 if the removal is queued. For
+    /// a dead target under `Cleanup::ignore`, it has to scan every slot.
     std::size_t remove_sources(Entity target) { return writer().remove_sources(target); }
+    /// Removes every pair of the relation. Returns their number, or 0 if the removal is queued.
     std::size_t clear() { return writer().clear(); }
 
-    /// Moves a pair of an ordered relation. False when there is no such pair.
+    /// Moves a pair within the lists of an ordered relation. Returns false if there is no such
+    /// pair.
     Outcome move(Entity source, Entity target, Placement placement) {
         return writer().move(source, target, placement);
     }
 
-    /// Edits one field of a payload; see `World::set_field`.
+    /// Writes one field of a payload by its path, as `World::set_field` does for a component.
     bool set_field(Entity source, Entity target, std::string_view path, const Value& value) {
         return writer().set_field(source, target, path, value);
     }
 
-    /// A `const R*`, or an `std::optional<Value>`: null or nothing when there is no such pair.
+    /// Returns a pair's payload as a `const R*`, which is null if there is no such pair. A relation
+    /// that was looked up by name returns a `std::optional<Value>` instead.
     [[nodiscard]] auto get(Entity source, Entity target) const {
         if constexpr (dynamic) {
             return payload_value(source, target);
@@ -218,30 +246,34 @@ template <class R> class Relation : public RelationView {
             return typed<const R>(payload_of(source, target));
         }
     }
+    /// Returns a writable pointer to a pair's payload, or null if there is no such pair. Readers
+    /// see the pair as changed.
     [[nodiscard]] R* edit(Entity source, Entity target) {
         return typed<Payload>(writer().edit(source, target));
     }
 
-    /// Aligned with `targets(source)`.
+    /// Returns the payloads of the source's pairs, in the same order as `targets(source)`.
     [[nodiscard]] Payloads<const R> payloads(Entity source) const {
         require_references();
         return Payloads<const R>(watch(source));
     }
+    /// Like `payloads`, but writable. Readers see each of the pairs as changed.
     [[nodiscard]] Payloads<R> edit_payloads(Entity source) {
         require_references();
         writer().edit_all(source);
         return Payloads<R>(watch(source));
     }
 
-    /// A loop over `targets` that calls `visit(Entity target)` or
-    /// `visit(Entity target, const R& payload)`.
+    /// Calls `visit(Entity target)` or `visit(Entity target, const R& payload)` for each of the
+    /// source's targets.
     template <class Visit> void each_target(Entity source, Visit&& visit) const {
         for (const Entity target : targets(source)) {
             call<const R&>(visit, target, [&] { return listed_payload(source, target); });
         }
     }
-    /// The same over `sources`. The payload is a copy, since adding to that source's list would
-    /// move it.
+    /// Calls `visit(Entity source)` or `visit(Entity source, const R& payload)` for each of the
+    /// target's sources. The payload is a copy, because adding a pair to that source would move the
+    /// original.
     template <class Visit> void each_source(Entity target, Visit&& visit) const {
         for (const Entity source : sources(target)) {
             call<const Payload>(visit, source, [&] { return listed_payload(source, target); });

@@ -1,4 +1,8 @@
-// Going through recordings, and finding where two runs of a game part.
+/// @file
+/// Replaying recordings, and finding where two runs of a game diverge.
+///
+/// In each function that plays the game, `W` is `World` or a class derived from `Bridge`, and
+/// `play` is the game's tick function.
 #pragma once
 
 #include <stele/diff.hpp>
@@ -6,95 +10,114 @@
 
 namespace stele {
 
+/// Settings for `replay`, `diverge` and `resimulate`.
 struct ReplayOptions {
-    /// Only those that the journal holds count.
+    /// The ticks to process. Ticks that the journal does not have are ignored.
     TickRange ticks{0, UINT64_MAX};
-    /// Its names must be in a schema of the recording or of the game.
+    /// Selects the changes that count. Each name must exist in a schema of the recording or of the
+    /// game.
     DiffFilter filter{};
     Progress progress{};
 };
 
+/// One tick, as `replay` passes it to its callback.
 struct ReplayedTick {
     TickInfo info;
-    /// Since the last stored world, which in a full journal is that of the tick before, also across
-    /// a gap. `after()` is this tick's world.
+    /// The changes since the previous stored world. In a full journal that is the previous recorded
+    /// tick, even across a gap. `changes.after()` is this tick's world.
     Diff changes;
-    /// There is no tick before, or it is outside the range and damaged; so there are no changes.
+    /// True if there is no earlier world to compare with, so that `changes` is empty. Either there
+    /// is no previous tick, or it is outside the range and damaged.
     bool start = false;
 };
 
-/// Visits each tick with its changes. With `filter.entities`, that is their history. Of an input
-/// journal it visits only the stored worlds, and the error is `not_stored` if the range has none.
+/// Calls `visit` for each tick, with the changes that the tick made. Set `DiffFilter::entities` to
+/// get the history of particular entities.
+///
+/// In an input journal it visits only the ticks with a stored world, and fails with
+/// `ErrorCode::not_stored` if the range has none.
 Result<void> replay(const Journal& journal, const std::function<void(const ReplayedTick&)>& visit,
                     const ReplayOptions& options = {});
 
 /// The first place where two runs differ.
 struct Mismatch {
     Tick tick = 0;
-    /// The first that differs, of those that both runs have and that can be judged. Empty if only
-    /// the tick's end does.
+    /// The label of the first checkpoint that differs, among those that both runs have and that can
+    /// be judged. It is empty if only the end of the tick differs.
     std::string checkpoint;
-    /// The last of this tick at which they still agreed, if any.
+    /// The label of the last checkpoint in this tick at which the runs still agreed, if there is
+    /// one.
     std::string agreed;
-    /// From the first run to the second.
+    /// The changes from the first run's world to the second run's.
     Diff changes;
-    /// Whether `changes` is at `checkpoint`, for which both runs must have kept its world. If not,
-    /// it is at the tick's end.
+    /// Whether `changes` compares the worlds at `checkpoint`, which both runs must have kept.
+    /// Otherwise it compares the worlds at the end of the tick.
     bool at_checkpoint = false;
-    /// Nothing just before it is known to agree, as at the start of a flight recording or after a
-    /// gap. So the cause may be earlier, and the checkpoint innocent.
+    /// True if the runs are not known to agree just before this point, as at the start of a flight
+    /// recording or after a gap. The cause may then be earlier than `checkpoint`.
     bool may_be_earlier = false;
-    /// The tick that `changes` is of. If an input journal lacks the world of `tick`, `diverge`
-    /// takes the next that both have. If there is none, this and `changes` are empty.
+    /// The tick whose worlds `changes` compares. If an input journal lacks the world at `tick`,
+    /// `diverge` uses the next tick whose world both journals have. If there is no such tick, this
+    /// and `changes` are empty.
     std::optional<Tick> changes_at{};
 };
 
-/// A checkpoint or tick that could not be judged, since only its hash was kept: that differs, but
-/// perhaps only in what the filter leaves out or a migration changes.
+/// A checkpoint or tick that could not be judged, because only its hash was kept. The hashes
+/// differ, but the difference may be only in data that the filter ignores or that a migration
+/// changes.
 struct Doubt {
     Tick tick = 0;
-    /// Empty for the tick's end.
+    /// The checkpoint's label, or empty for the end of the tick.
     std::string checkpoint;
 };
 
+/// A tick at which two journals recorded different inputs, with the inputs of each.
 struct InputMismatch {
     Tick tick = 0;
     std::vector<RecordedInput> first;
     std::vector<RecordedInput> second;
 };
 
+/// The result of comparing two runs with `diverge`, `resimulate` or `sync_test`. A desync is a
+/// successful result that has a `mismatch`.
 struct Comparison {
-    /// Never empty: having nothing to compare is an error.
+    /// The ticks that were compared. It is never empty, because having nothing to compare is an
+    /// error.
     std::vector<TickRange> compared;
     std::optional<Mismatch> mismatch{};
-    /// Of two journals: their first different inputs, unless the worlds differed before that.
+    /// When two journals are compared, the first inputs that differ. It is empty if the worlds
+    /// differed earlier.
     std::optional<InputMismatch> inputs{};
-    /// Of two journals: the first tick, from the mismatch on, that ends with equal hashes.
+    /// When two journals are compared, the first tick at or after the mismatch that ends with equal
+    /// hashes.
     std::optional<Tick> healed{};
-    /// The first, up to the mismatch.
+    /// The first checkpoint or tick that could not be judged, up to the mismatch.
     std::optional<Doubt> doubt{};
-    /// All the ticks that have a doubt, up to the mismatch.
+    /// All ticks that could not be judged, up to the mismatch.
     std::vector<TickRange> unjudged{};
-    /// Of two journals: the ticks in the range that one holds and the other does not.
+    /// When two journals are compared, the ticks in the range that only the first journal has.
     std::vector<TickRange> only_first{};
+    /// When two journals are compared, the ticks in the range that only the second journal has.
     std::vector<TickRange> only_second{};
 
-    /// Whether all that was compared is known to be the same.
+    /// Whether the runs are known to be the same in everything that was compared.
     [[nodiscard]] bool agree() const { return !mismatch && !doubt; }
 };
 
-/// For people, and safe on a terminal.
+/// Formats a comparison for people to read. The text is safe to print on a terminal.
 [[nodiscard]] std::string to_text(const Comparison& comparison, const TextStyle& style = {});
 
-/// Compares every tick and checkpoint that both hold. If any of them cannot be read, that is an
-/// error, which also says where they differed before it.
+/// Finds the first difference between two recordings, by comparing every tick and checkpoint that
+/// both have. It fails if any of those cannot be read, and the error then also reports any
+/// difference before that point.
 Result<Comparison> diverge(const Journal& first, const Journal& second,
                            const ReplayOptions& options = {});
 
+/// Settings for `expand`.
 struct ExpandOptions {
-    /// Only those that the journal holds count.
+    /// The ticks to write. Ticks that the journal does not have are ignored.
     TickRange ticks{0, UINT64_MAX};
-    /// What the new journal keeps of them.
+    /// What the new journal stores for each checkpoint.
     Checkpoints checkpoints = Checkpoints::worlds;
     Progress progress{};
 };
@@ -109,22 +132,24 @@ Result<void> expand(const Journal& journal, const Game& game, const std::filesys
                     const ExpandOptions& options);
 } // namespace detail
 
-// In each function that plays a game, `W` is `World` or the class of a `Bridge`.
-
-/// Restores the first tick into `world`, and plays each later one from its recorded inputs, up to
-/// the first that does not come out as recorded. The recording is the first run. After a gap it
-/// restores again. An old recording is migrated, inputs and all. In an input journal it starts from
-/// the last stored world at or before the range.
+/// Checks that the game still plays a recording the same way. It restores the first tick into
+/// `world`, plays each later tick from its recorded inputs, and stops at the first tick that
+/// differs from the recording. In the result, the recording is the first run.
+///
+/// After a gap it restores the world again. An old recording is migrated, including its inputs. In
+/// an input journal it starts from the last stored world at or before the range.
 template <class W>
 Result<Comparison> resimulate(const Journal& journal, W& world, const PlayOf<W>& play,
                               const ReplayOptions& options = {}) {
     return detail::resimulate(journal, detail::Game::of(world, std::cref(play)), options);
 }
 
-/// Plays a tick in `world`, and again in `twin`, which it first loads from the bytes of a save, as
-/// a player who joins late would. The game must have set up `twin` as it did `world`. The two
-/// differ if the game depends on anything that a save does not carry. If the load itself changes
-/// the state, the mismatch is at a checkpoint called `load`. `tick` is only for the report.
+/// Plays one tick twice, to find state that a save does not include. It loads `twin` from the bytes
+/// of a save of `world`, as a player who joins late would. It then plays the tick in both worlds
+/// and compares them.
+///
+/// The game must have set up `twin` in the same way as `world`. If the load itself changes the
+/// state, the mismatch is at a checkpoint called `load`. `tick` is used only in the report.
 template <class W>
 Result<Comparison> sync_test(W& world, W& twin, Step& step, const PlayOf<W>& play, Tick tick,
                              const DiffFilter& filter = {}) {
@@ -132,34 +157,40 @@ Result<Comparison> sync_test(W& world, W& twin, Step& step, const PlayOf<W>& pla
                              detail::Game::of(twin, std::cref(play)), step, tick, filter);
 }
 
-/// The same with one world, which it rolls back between the two runs. The two differ if the game
-/// keeps state outside the world, or in transient data. The world and the step are left as the
-/// second run made them. `tick` is only for the report.
+/// Plays one tick twice in the same world, with a rollback in between, and compares the results.
+/// They differ if the game keeps state outside the world or in transient data.
+///
+/// The world and the step are left as the second run made them. `tick` is used only in the report.
 template <class W>
 Result<Comparison> sync_test(W& world, Step& step, const PlayOf<W>& play, Tick tick,
                              const DiffFilter& filter = {}) {
     return detail::sync_test(detail::Game::of(world, std::cref(play)), step, tick, filter);
 }
 
-/// Plays the ticks of an input journal in `world`, and writes them as a full journal. Each must get
-/// its recorded hashes; the errors are those of `JournalCursor::play_with`. Like `Journal::copy`,
-/// it writes whole or not at all, replaces no file, and keeps numbers, gaps and sound marks.
+/// Converts an input journal to a full journal, by playing its ticks in `world`. Each tick must
+/// reproduce its recorded hashes, or the call fails as `JournalCursor::play_with` describes.
+///
+/// Like `Journal::copy`, it writes the whole file or nothing, and never replaces an existing file.
+/// It keeps tick numbers, gaps and undamaged marks.
 template <class W>
 Result<void> expand(const Journal& journal, W& world, const PlayOf<W>& play,
                     const std::filesystem::path& to, const ExpandOptions& options = {}) {
     return detail::expand(journal, detail::Game::of(world, std::cref(play)), to, options);
 }
 
+/// Settings for `thin`.
 struct ThinOptions {
-    /// Only those that the journal holds count. If the first has no stored world, the new journal
-    /// starts at the last before it that has.
+    /// The ticks to write. Ticks that the journal does not have are ignored. If the first tick has
+    /// no stored world, the new journal starts at the last earlier tick that has one.
     TickRange ticks{0, UINT64_MAX};
-    /// The world is kept this often, and at marks, after gaps and at the last tick.
+    /// The number of ticks between stored worlds. The world is also stored at marks, after gaps and
+    /// at the last tick.
     std::uint64_t keyframe_every = JournalOptions().keyframe_every;
     Progress progress{};
 };
 
-/// The reverse, which needs no game: writes the ticks as an input journal, in the same way.
+/// Converts a journal to an input journal, without needing the game. It writes the new file in the
+/// same way as `expand`.
 Result<void> thin(const Journal& journal, const std::filesystem::path& to,
                   const ThinOptions& options = {});
 

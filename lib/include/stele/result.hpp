@@ -1,3 +1,5 @@
+/// @file
+/// How stele reports errors.
 #pragma once
 
 #include <stele/detail/large.hpp>
@@ -12,30 +14,32 @@
 
 namespace stele {
 
+/// The kind of an `Error`.
 enum class ErrorCode : std::uint8_t {
-    io,              ///< The system refused or failed. The data may be fine.
-    not_found,       ///< No such file or tick.
-    foreign,         ///< Not the kind of file that was asked for.
-    damaged,         ///< Cut short, changed since it was written, or inconsistent.
-    newer_format,    ///< Written by a later stele.
-    invalid,         ///< JSON, or a builder's input, that breaks a rule.
+    io,              ///< The operating system reported a failure. The data may be fine.
+    not_found,       ///< There is no such file or tick.
+    foreign,         ///< The file is not of the kind that was asked for.
+    damaged,         ///< The file is truncated, altered or inconsistent.
+    newer_format,    ///< A later version of stele wrote the file.
+    invalid,         ///< The input, such as JSON or a builder's data, breaks a rule.
     schema_mismatch, ///< The snapshot's values do not fit the world's types.
-    limit,           ///< Too big.
-    newer_game,      ///< Saved by a later version of the game, or of one of its modules.
+    limit,           ///< The data is too large; see `Limits`.
+    newer_game,      ///< A later version of the game or of a module saved the file.
     busy,            ///< Another process is using the file.
     stale,           ///< The journal was rewound or trimmed past a cursor.
-    conflict,        ///< A patch, delta or recording expects another world than it meets.
+    conflict,        ///< A patch, delta or recording expects a different world.
     not_stored,      ///< An input journal has the tick, but not its world.
 };
 
-/// Bad data or an I/O failure. The message names the file, entity, type and field that it knows.
+/// A failure caused by bad data or by I/O. The message names the file, entity, type and field, as
+/// far as they are known.
 class Error {
   public:
     Error(ErrorCode code, std::string message) : code_(code), message_(std::move(message)) {}
 
     [[nodiscard]] ErrorCode code() const { return code_; }
     [[nodiscard]] const std::string& message() const { return message_; }
-    /// The same error, as `place: message`.
+    /// Returns a copy of the error whose message is `place: message`.
     [[nodiscard]] Error within(std::string_view place) const;
 
   private:
@@ -43,8 +47,8 @@ class Error {
     std::string message_;
 };
 
-/// A bug in the calling code, thrown before anything changes. Where exceptions are off, the
-/// program aborts with the message.
+/// The exception for a bug in the calling code. It is thrown before anything changes. If exceptions
+/// are disabled, the program aborts with the message instead.
 class UsageError : public std::logic_error {
   public:
     explicit UsageError(const std::string& message);
@@ -61,7 +65,7 @@ namespace detail {
 struct Comparison;
 template <class T> class Result;
 
-/// Success, or an error.
+/// The result of a call that returns no value: either success or an `Error`.
 template <> class [[nodiscard]] Result<void> {
   public:
     Result() = default;
@@ -69,12 +73,12 @@ template <> class [[nodiscard]] Result<void> {
 
     [[nodiscard]] bool has_value() const { return !error_; }
     explicit operator bool() const { return !error_; }
-    /// A `UsageError` after a success.
+    /// Returns the error. Throws `UsageError` if the call succeeded.
     [[nodiscard]] const Error& error() const {
         if (!error_) detail::wrong_side_of_result(error_);
         return *error_;
     }
-    /// A `UsageError` with the error's message after a failure.
+    /// Throws `UsageError` with the error's message if the call failed.
     void value() const {
         if (error_) detail::wrong_side_of_result(error_);
     }
@@ -83,8 +87,8 @@ template <> class [[nodiscard]] Result<void> {
     std::optional<Error> error_;
 };
 
-/// A value, or an error. Reading the side that is not there is a `UsageError`. A value of many
-/// kilobytes is held on the heap.
+/// Either a value or an `Error`. Reading the value of a failed result, or the error of a successful
+/// one, throws `UsageError`. A value of many kilobytes is stored on the heap.
 template <class T> class [[nodiscard]] Result {
   public:
     Result(Error error) : error_(std::move(error)) {}
@@ -95,7 +99,8 @@ template <class T> class [[nodiscard]] Result {
         : value_(std::in_place, std::forward<U>(value)) {}
 
     [[nodiscard]] bool has_value() const { return value_.has_value(); }
-    /// The same, except where it would be taken for the answer: a `bool` or a `Comparison`.
+    /// Whether the call succeeded. This does not compile for a `Result<bool>` or a
+    /// `Result<Comparison>`, where it could be mistaken for the answer. Use `has_value` for those.
     explicit operator bool() const {
         static_assert(!std::is_same_v<T, bool> && !std::is_same_v<T, Comparison>,
                       "stele: this Result holds an answer of its own; ask has_value() whether "

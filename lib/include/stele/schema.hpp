@@ -1,3 +1,5 @@
+/// @file
+/// Declaring the types of a world.
 #pragma once
 
 #include <stele/detail/build.hpp>
@@ -19,40 +21,50 @@
 
 namespace stele {
 
-/// What a type is declared as. Each role has names of its own. The numbers are part of the file
-/// format.
+/// What a type is declared as. Each role has its own set of names. The enum's numbers are part of
+/// the file format.
 enum class Role : std::uint8_t { component, relation, resource, input, reader };
+/// Every `Role`, for use in loops.
 inline constexpr std::array roles{Role::component, Role::relation, Role::resource, Role::input,
                                   Role::reader};
 
-/// The aspect of every type that names no other. Declarations hold it as an empty name.
+/// The name of the aspect that holds every type that names no other aspect. A `Declaration` stores
+/// it as an empty string.
 inline constexpr const char* main_aspect = "main";
-/// Gives a type an aspect with the type's own name. Adding or removing it then moves no other type.
-/// It is not printable, so that it is no aspect's name.
+/// Pass this as a type's aspect to give the type an aspect of its own, named after the type. Adding
+/// or removing the type then moves no other component. The string is not printable, so it cannot
+/// clash with a real aspect's name.
 inline constexpr const char* own_aspect = "\town";
 
-/// What becomes of a pair when its target is despawned. The numbers are part of the file format.
+/// What happens to a pair when its target is despawned. The enum's numbers are part of the file
+/// format.
 enum class Cleanup : std::uint8_t {
-    release, ///< The pair goes and the source lives.
+    release, ///< The pair is removed, and the source stays alive.
     cascade, ///< The source is despawned too.
-    ignore,  ///< The pair stays, with its dead target.
+    ignore,  ///< The pair stays, and points to the dead target.
 };
 
 [[nodiscard]] std::string_view to_string(Role role);
 [[nodiscard]] std::string_view to_string(Cleanup cleanup);
 
+/// Settings for `Schema::component`.
 struct ComponentOptions {
-    /// The set of tables that holds the type. Empty is the main aspect.
+    /// The aspect, or separate set of tables, that stores the component. Empty means the main
+    /// aspect.
     std::string aspect{};
 };
 
+/// Settings for `Schema::relation`.
 struct RelationOptions {
-    /// A source has at most one target; adding another replaces it.
+    /// Each source has at most one target. Adding a second pair replaces the first.
     bool exclusive = false;
-    /// Both sides keep their order across removals, and pairs can be placed and moved.
+    /// Lists of targets and of sources keep their order when a pair is removed, and you can insert
+    /// or move a pair to any position.
     bool ordered = false;
+    /// Lets an entity be its own target.
     bool allow_self = false;
     Cleanup on_target_despawn = Cleanup::release;
+    /// The aspect whose tables record which entities are sources. Empty means the main aspect.
     std::string aspect{};
     friend bool operator==(const RelationOptions&, const RelationOptions&) = default;
 };
@@ -61,28 +73,31 @@ struct RelationOptions {
 struct Declaration {
     Role role = Role::component;
     std::string name;
-    /// Always a struct: that of a relation's payload or a reader's event, and without fields for a
-    /// tag or a transient type that has no description.
+    /// The description of the values, which is always a struct. For a relation it describes the
+    /// payload, and for a reader the event. It has no fields for a tag, or for a transient type
+    /// without a description.
     Type type{};
-    /// Only a relation has any of these, except `aspect`, which inputs and readers lack.
+    /// A relation's options. Other roles use only `aspect`, and inputs and readers use none.
     RelationOptions options{};
-    /// Of a reader: what it reads.
+    /// For a reader, the name of the relation that it reads.
     std::string relation{};
-    /// It is in a transient aspect, or reads a relation that is. Snapshots do not know it.
+    /// Whether the type is in a transient aspect, or is a reader of such a relation. Snapshots
+    /// leave transient types out.
     bool transient = false;
-    /// The mod or DLC that it belongs to; empty for the game itself. The hash does not cover it.
+    /// The module (a mod or DLC) that the type belongs to, or empty for the game itself. The hash
+    /// does not cover it.
     std::string module{};
     friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
-/// A declaration, without its role and name, in the shape of the JSON form.
+/// Returns a declaration as the JSON format stores it, without its role and name.
 [[nodiscard]] Value describe(const Declaration& declaration);
-/// The same as one readable line.
+/// Formats a declaration as one readable line, without its role and name.
 [[nodiscard]] std::string to_string(const Declaration& declaration);
 
 class Migration;
 
-/// The version of each module, by its name.
+/// The version of each module, keyed by the module's name.
 using Modules = std::map<std::string, std::uint32_t, std::less<>>;
 
 namespace detail {
@@ -117,57 +132,75 @@ class BuildReplacement;
 
 class TransientAspect;
 
-/// The types of a world, under the names that files know them by. The order of the calls means
-/// nothing, except that a reader comes after its relation, and an index or `was` after its type. A
-/// name or a C++ type given twice in one role is a `UsageError`.
+/// Declares the types of a world, and the names that files store them under.
+///
+///     stele::Schema schema;
+///     schema.component<Health>("Health").relation<ChildOf>("ChildOf", {.exclusive = true});
+///     stele::World world(schema);
+///
+/// The order of the calls does not matter, with three exceptions: a reader comes after its
+/// relation, an index after its component, and `was` directly after its type. Declaring a name or a
+/// C++ type twice in the same role throws `UsageError`.
 class Schema {
   public:
-    /// That of the game itself.
+    /// Makes an empty schema for the game itself.
     Schema() = default;
-    /// That of a mod or DLC, whose version and migrations are its own. See `extend`.
+    /// Makes an empty schema for a module, which is a mod or DLC with its own version and
+    /// migrations. Add it to the game with `extend` or `World::extend`.
     [[nodiscard]] static Schema for_module(std::string name, std::uint32_t version,
                                            detail::Build build = detail::this_build());
 
+    /// Declares a component. Describe `T` with `STELE_FIELDS` or an `Adapter`, unless it is an
+    /// empty struct, which makes a tag.
     template <class T> Schema& component(std::string name, const ComponentOptions& options = {}) {
         return bind<T>({Role::component, std::move(name), {}, {.aspect = options.aspect}});
     }
-    /// An empty `T` makes a tag relation; any other is the payload of each pair.
+    /// Declares a relation. An empty `T` makes a tag relation. Any other `T` is the payload of each
+    /// pair, and must be trivially copyable.
     template <class T> Schema& relation(std::string name, RelationOptions options = {}) {
         static_assert(std::is_trivially_copyable_v<T>,
                       "stele: a relation's payload must be trivially copyable");
         return bind<T>({Role::relation, std::move(name), {}, std::move(options)});
     }
-    /// Every world has one value of each resource, at first `T{}`.
+    /// Declares a resource. Every world has exactly one value of it, which starts as `T{}`.
     template <class T> Schema& resource(std::string name) {
         return bind<T>({Role::resource, std::move(name)});
     }
-    /// What a journal can record as the cause of a tick.
+    /// Declares an input type, which a `Step` passes to the game and a journal records with each
+    /// tick.
     template <class T> Schema& input(std::string name) {
         return bind<T>({Role::input, std::move(name)});
     }
 
-    /// Keeps each event of the relation `R` until `World::reader` has read it.
+    /// Declares a reader, which keeps each event of the relation `R` until you read it through
+    /// `World::reader`.
     template <class R> Schema& reader(std::string name) {
         return reader(std::move(name),
                       relation_name(detail::type_key<R>(), detail::signature<R>()));
     }
-    /// For declaring the types of an aspect that is left out of saves, hashes and diffs.
+    /// Returns an object for declaring the types of a transient aspect. Such an aspect is left out
+    /// of saves, hashes and diffs.
     [[nodiscard]] TransientAspect transient(std::string aspect);
 
-    /// Lets `World::index` find entities by a field of a component, as in `index<&Unit::cell>()`.
-    /// An index is no part of files, of the hash or of `==`.
+    /// Declares an index on a field of a component, as in `index<&Unit::cell>()`, so that
+    /// `World::index` can find entities by that field. Indexes do not affect files, the hash or
+    /// `==`.
     template <auto Field> Schema& index() { return index<detail::OwnerOf<Field>, Field>(); }
-    /// By the whole component `T`, or by a field that it has from a base.
+    /// Declares an index on the whole component `T`, or on a `Field` that `T` inherits from a base.
     template <class T, auto Field = nullptr> Schema& index() {
         return add_index(detail::type_key<T>(), detail::signature<T>(),
                          detail::KeyPath<T, Field>::path, false);
     }
-    /// By a path such as `pos.x`, in a run-time type or a C++ type. No path is the whole component.
+    /// Declares an index on a path such as `pos.x`, in a run-time type or a C++ type. An empty path
+    /// indexes the whole component.
     Schema& index(std::string_view component, std::string_view path = {}) {
         return add_index(component, path, false);
     }
-    // The same for a key that no two entities should share. No write or load is refused if they
-    // do, but `World::check` reports it.
+    /// @name Unique indexes
+    /// These are like `index`, for a key that no two entities should share. A duplicate key does
+    /// not make a write or a load fail, but `World::check` reports it.
+    /// @{
+
     template <auto Field> Schema& unique_index() {
         return unique_index<detail::OwnerOf<Field>, Field>();
     }
@@ -178,39 +211,47 @@ class Schema {
     Schema& unique_index(std::string_view component, std::string_view path = {}) {
         return add_index(component, path, true);
     }
+    /// @}
 
-    /// Run-time types, for scripts and mods. A type that is not a struct becomes one with the
-    /// single field `value`, as a C++ type does.
+    /// @name Run-time types
+    /// These overloads declare a type from a `Type` description, for scripts and mods. As with C++
+    /// types, a type that is not a struct is wrapped in a struct with the single field `value`.
+    /// @{
+
     Schema& component(std::string name, const Type& type = {},
                       const ComponentOptions& options = {});
     Schema& relation(std::string name, const Type& payload = {}, RelationOptions options = {});
     Schema& resource(std::string name, const Type& type);
     Schema& input(std::string name, const Type& type);
     Schema& reader(std::string name, std::string relation);
-    /// The same for a description that came from data: a bad one is an error, not a `UsageError`.
+    /// Declares a type whose description came from data. A bad description returns an error, and
+    /// does not throw `UsageError`.
     Result<void> declare(Declaration declaration);
+    /// @}
 
-    /// Adds the types, indexes, modules and history of `more`, all or none. What both have must be
-    /// declared the same. The game's version stays as it is.
+    /// Adds the types, indexes, modules and history of `more`, or fails and adds nothing. Anything
+    /// that both schemas have must be declared identically. The game's version does not change.
     Result<void> extend(const Schema& more);
 
-    /// Older saves have this name for the type that was declared last.
+    /// Gives the name that the most recently declared type has in older saves.
     Schema& was(std::string old_name);
-    /// The type of this name has gone on purpose, or is transient now. A load drops what the
-    /// migrations leave of it, and no saved type can have the name again. `fields` are those of its
-    /// fields that migrations ask for but some saves lack. The types of a module that is switched
-    /// off are carried all the same: to retire those, extend the schema by a module that removes
-    /// them.
+    /// Declares that the type with this name was removed on purpose, or is now transient. A load
+    /// drops any of its values that remain after the migrations, and no saved type can use the name
+    /// again. In `fields`, list the type's fields that migrations ask for but some saves lack.
+    ///
+    /// This does not affect the types of a module that is switched off, which are still carried. To
+    /// retire those types, extend the schema with a module that declares them as removed.
     Schema& removed(const std::string& name, const std::vector<std::string>& fields = {});
-    /// Of one role only.
+    /// Like the other `removed`, but only for the type with this role.
     Schema& removed(std::string name, Role role, std::vector<std::string> fields = {});
-    /// For daily work on a game that has not shipped: every load drops what the schema has no place
-    /// for, as if it had been declared as removed. On a module's schema, it covers only the types
-    /// of that module.
+    /// Makes every load drop the data that the schema has no place for, as if it were declared as
+    /// removed. This is for daily work on a game that has not shipped. On a module's schema, it
+    /// covers only that module's types.
     Schema& accept_drops(bool accept = true);
 
-    /// `step(Migration&)` brings a save from the version before up to `version`. It returns nothing
-    /// or a `Result<void>`. A version needs none if all its changes migrate by themselves.
+    /// Registers a migration. A load calls `step(Migration&)` to upgrade a save from the previous
+    /// version to `version`. `step` returns nothing or a `Result<void>`. A version needs no
+    /// migration if a load can convert all its changes automatically.
     template <class Step> Schema& migration(std::uint32_t version, Step step) {
         return add_migration(
             version, detail::this_build(),
@@ -224,24 +265,25 @@ class Schema {
             });
     }
 
-    /// The game's or the module's own number for its set of types. Files store it; the hash does
-    /// not cover it.
+    /// The version number that the game or module gave its set of types. Files store it, but the
+    /// hash does not cover it.
     [[nodiscard]] std::uint32_t version() const;
+    /// Sets the version. Raise it whenever a saved type changes.
     Schema& set_version(std::uint32_t version);
     [[nodiscard]] const Modules& modules() const { return modules_; }
 
-    /// A hash of the descriptions of all saved types, without the versions. It is the same on every
-    /// platform, so a test can notice types that changed without a new version.
+    /// Returns a hash of the descriptions of all saved types, without the versions. It is the same
+    /// on every platform, so a test can use it to detect types that changed without a new version.
     [[nodiscard]] std::uint64_t fingerprint() const;
-    /// The same for the types of one module, or with an empty name for the game's own.
+    /// Returns the fingerprint of one module's types. An empty name selects the game's own types.
     [[nodiscard]] std::uint64_t fingerprint(std::string_view module_name) const;
 
-    /// Null when there is none.
+    /// Returns the declaration with this role and name, or null.
     [[nodiscard]] const Declaration* find(Role role, std::string_view name) const;
-    /// In the order of their names.
+    /// Returns all declarations with this role, sorted by name.
     [[nodiscard]] std::vector<const Declaration*> declarations(Role role) const;
 
-    /// Whether files would store the same for both.
+    /// Whether files would store the same description for both schemas.
     friend bool operator==(const Schema& a, const Schema& b);
 
   private:
@@ -272,7 +314,7 @@ class Schema {
     Result<void> declare_module(std::string name, std::uint32_t version);
     Result<void> add_old_name(Role role, std::string_view name, std::string old_name);
     Schema& add_migration(std::uint32_t version, detail::Build build, detail::Migrate step);
-    /// To be written to, so no longer shared with a copy of this schema.
+    /// Returns them for writing, so they are no longer shared with a copy of this schema.
     detail::Contributions& contributions();
     Schema& add_index(std::string_view component, std::string_view path, bool unique);
     Schema& add_index(detail::TypeKey key, std::string_view signature, std::string_view path,
@@ -282,11 +324,11 @@ class Schema {
     std::vector<detail::SchemaEntry> entries_;
     /// Sorted by component, then path.
     std::vector<detail::DeclaredIndex> indexes_;
-    /// The game's.
+    /// The game's version.
     std::uint32_t version_ = 0;
     Modules modules_;
     detail::Migrations migrations_;
-    /// The module that this is the schema of, if it is of one.
+    /// The module that this schema describes, or empty for the game.
     std::string home_;
     std::shared_ptr<const Declaration> last_;
     /// Each name given to `was`, and the present one.
@@ -301,15 +343,19 @@ class Schema {
     std::shared_ptr<detail::Contributions> contributions_;
 };
 
-/// Declares types in a transient aspect, which can have no others. They need no description; one
-/// that has `STELE_FIELDS` can also be read and written by name.
+/// Declares the types of a transient aspect, which is left out of saves, hashes and diffs. Get it
+/// from `Schema::transient`. The aspect cannot also hold saved types.
+///
+/// A transient type needs no description. If it has `STELE_FIELDS`, you can also read and write it
+/// by name.
 class TransientAspect {
   public:
     template <class T> TransientAspect& component(std::string name) {
         schema_->bind<T, detail::has_description<T>>(placed({Role::component, std::move(name)}));
         return *this;
     }
-    /// A cascade reaches only local entities. Any other source is released.
+    /// Declares a transient relation. With `Cleanup::cascade`, only sources that are local entities
+    /// are despawned. Any other source just loses the pair.
     template <class T> TransientAspect& relation(std::string name, RelationOptions options = {}) {
         static_assert(std::is_trivially_copyable_v<T>,
                       "stele: a relation's payload must be trivially copyable");
@@ -317,7 +363,9 @@ class TransientAspect {
             placed({Role::relation, std::move(name), {}, std::move(options)}));
         return *this;
     }
+    /// Declares a transient run-time component.
     TransientAspect& component(std::string name, const Type& type = {});
+    /// Declares a transient run-time relation.
     TransientAspect& relation(std::string name, const Type& payload = {},
                               RelationOptions options = {});
 
@@ -330,7 +378,8 @@ class TransientAspect {
     std::string name_;
 };
 
-/// The `schema` of the JSON form, which has no transient types.
+/// Returns a schema as it appears in the `schema` member of the JSON format, without transient
+/// types.
 [[nodiscard]] Value describe(const Schema& schema);
 
 } // namespace stele

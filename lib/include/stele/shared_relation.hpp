@@ -1,3 +1,5 @@
+/// @file
+/// Changing a relation from several threads.
 #pragma once
 
 #include <stele/lock.hpp>
@@ -28,9 +30,12 @@ class SharedWrites {
 
 } // namespace detail
 
-/// A relation that several threads read and write at once. It locks the world, and reads see the
-/// pairs as they were at its opening. Writes are queued at its close, by job number and then in the
-/// order of the calls; so give each number to one thread. Open and close it on the world's thread.
+/// A handle through which several threads can read and write one relation at once. Open it with
+/// `World::shared_relation`. Open and close it on the thread that owns the world.
+///
+/// The handle locks the world, and reads see the pairs as they were when it was opened. The writes
+/// are queued when it is closed, sorted by `job` and then in the order of the calls. For a
+/// deterministic result, use each job number on only one thread.
 template <class R> class SharedRelation : public Relation<const R> {
   public:
     void add(std::uint64_t job, Entity source, Entity target) {
@@ -46,7 +51,8 @@ template <class R> class SharedRelation : public Relation<const R> {
         write(job, [&](Relation<R> pairs) { pairs.remove(source, target); });
     }
 
-    /// The destructor does this too. A write after it is a `UsageError`.
+    /// Queues the writes and ends the lock. The destructor also does this. A later write throws
+    /// `UsageError`.
     void close() { writes_.close(); }
 
   private:

@@ -1,3 +1,5 @@
+/// @file
+/// Queries that visit entities in an order of your choice.
 #pragma once
 
 #include <stele/detail/cursor.hpp>
@@ -49,14 +51,17 @@ decltype(auto) key_of_row(const Key& key, const Entity entity, ConstArgument<Ts>
 
 } // namespace detail
 
-/// A query that is visited in the order of a key or a comparison; see `BasicQuery::sorted_by`. It
-/// sorts at the start of each call, so what a loop writes changes the order of the next one.
+/// A query that visits its entities in the order of a key or a comparison. Get it from
+/// `BasicQuery::sorted_by` or `BasicQuery::sorted`. Each function does what the `BasicQuery`
+/// function of the same name does.
+///
+/// It sorts at the start of each call. A loop can therefore write the key, which affects only the
+/// next loop.
 template <class Function, bool ByKey, bool Writable, class... Ts> class SortedQuery {
     using Query = BasicQuery<Writable, Ts...>;
     using Indices = std::index_sequence_for<Ts...>;
 
   public:
-    // Each does what the query's own call of that name does.
     template <class Visit> void each(Visit&& visit) const {
         run([&](const Query& query) { query.each(visit); });
     }

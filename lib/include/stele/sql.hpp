@@ -1,4 +1,6 @@
-// Worlds and recordings as tables. docs/sql.md says what the tables and their values are.
+/// @file
+/// Querying and exporting worlds and recordings as tables. docs/sql.md describes the tables and
+/// their values.
 #pragma once
 
 #include <stele/diff.hpp>
@@ -6,32 +8,40 @@
 
 namespace stele {
 
+/// The result of an SQL query.
 struct SqlRows {
-    /// As the query names them, so some may be the same.
+    /// The names that the query gives its columns. They need not be distinct.
     std::vector<std::string> columns;
-    /// Each value is null, an integer, an `f64`, or a string for both text and blobs.
+    /// Each value is null, an integer, an `f64` or a string. Text and blobs are both strings.
     std::vector<std::vector<Value>> rows;
 };
 
-/// Runs one statement of SQLite's, which can only read and touches no file. It costs what the
-/// tables that it names hold. A mistake in it is `invalid`, and an answer past `max_bytes` `limit`.
+/// Runs one SQLite statement on a snapshot. The statement can only read, and cannot access any
+/// file. Its cost depends on the size of the tables that it names.
+///
+/// A mistake in the statement fails with `ErrorCode::invalid`. A result larger than
+/// `Limits::max_bytes` fails with `ErrorCode::limit`.
 Result<SqlRows> sql(const Snapshot& snapshot, std::string_view query, const Limits& limits = {});
 
-/// Aligned, and safe on a terminal.
+/// Formats the rows in aligned columns. The text is safe to print on a terminal.
 [[nodiscard]] std::string to_text(const SqlRows& rows);
-/// An array with an object for each row. A repeated column name gets `_2`, `_3` and so on.
+/// Writes a JSON array with an object for each row. A repeated column name gets the suffix `_2`,
+/// `_3` and so on.
 [[nodiscard]] std::string to_json(const SqlRows& rows);
-/// RFC 4180, with a header. Text that a spreadsheet would run as a formula gets a `'` in front.
+/// Writes CSV as RFC 4180 defines it, with a header. Text that a spreadsheet would run as a formula
+/// is prefixed with an apostrophe.
 [[nodiscard]] std::string to_csv(const SqlRows& rows);
 
 /// How much an export wrote.
 struct Exported {
+    /// The number of rows that were written to one table.
     struct TableRows {
         std::string name;
         std::uint64_t rows = 0;
     };
     std::vector<TableRows> tables;
-    /// Of an input journal. What they changed is listed at the next tick that has one, if any.
+    /// The number of ticks of an input journal that had no stored world. Their changes are listed
+    /// at the next tick that has a world, if there is one.
     std::uint64_t ticks_without_world = 0;
 
     struct Column {
@@ -44,23 +54,27 @@ struct Exported {
     std::vector<Column> columns{};
 };
 
-/// Writes the tables that `sql` sees as a SQLite database, whole or not at all. Of SQLite's files
-/// it replaces only an earlier export, and it never replaces a world. `progress` counts tables.
+/// Writes the tables that `sql` queries to a SQLite database. It writes the whole file or nothing.
+/// It never replaces a saved world, or a SQLite file that is not an earlier export. `progress`
+/// counts tables.
 Result<Exported> export_world(const Snapshot& snapshot, const std::filesystem::path& to,
                               const Progress& progress = {});
 
+/// Settings for `export_journal`.
 struct ExportOptions {
-    /// Only those that the journal holds count.
+    /// The ticks to export. Ticks that the journal does not have are ignored.
     TickRange ticks{0, UINT64_MAX};
     DiffFilter filter{};
-    /// In every row, to tell recordings apart. Empty is the path that the journal was opened by.
+    /// A name that is written in every row, to tell recordings apart. If empty, it is the path that
+    /// the journal was opened with.
     std::string recording{};
     Progress progress{};
 };
 
-/// The same with a journal's changes, ticks, marks, inputs and metadata; or, if `to` ends in
-/// `.csv`, with the changes alone. The first tick's are those from an empty world. It holds one
-/// tick's changes at a time.
+/// Writes a journal's changes, ticks, marks, inputs and metadata to a SQLite database, in the same
+/// way as `export_world`. If `to` ends in `.csv`, it writes only the changes, as CSV.
+///
+/// The first tick is compared with an empty world. Only one tick's changes are in memory at a time.
 Result<Exported> export_journal(const Journal& journal, const std::filesystem::path& to,
                                 const ExportOptions& options = {});
 

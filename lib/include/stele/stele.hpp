@@ -1,4 +1,5 @@
-// All of stele but its optional parts: bridge.hpp, entt.hpp and glm.hpp.
+/// @file
+/// Includes all of stele except the optional headers bridge.hpp, entt.hpp and glm.hpp.
 #pragma once
 
 #include <stele/adapter.hpp>

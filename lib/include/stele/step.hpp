@@ -1,3 +1,5 @@
+/// @file
+/// The inputs and checkpoints of one tick.
 #pragma once
 
 #include <stele/convert.hpp>
@@ -9,18 +11,19 @@
 
 namespace stele {
 
-/// How the world stood at a labelled place inside a tick.
+/// The state of the world at a labelled point inside a tick; see `Step::checkpoint`.
 struct Checkpoint {
     std::string label;
     std::uint64_t hash = 0;
-    /// If it was kept.
+    /// The world at that point, if it was kept.
     std::optional<Snapshot> world{};
 };
 
-/// What `Step::checkpoint` keeps. A hash is enough to name the system that went wrong, and a world
-/// also shows what that system did.
+/// What `Step::checkpoint` keeps. Hashes are enough to name the system that went wrong. Worlds also
+/// show what that system did.
 enum class Checkpoints : std::uint8_t { off, hashes, worlds };
 
+/// An input and the player that it came from, as `Step::inputs` returns it.
 template <class T> struct PlayerInput {
     PlayerId player = 0;
     T value;
@@ -45,27 +48,29 @@ struct InputType {
 
 } // namespace detail
 
-/// One tick as the game plays it: the inputs that go in, and the checkpoints on the way. A game
-/// whose tick is a function of a world and a step can be recorded, re-simulated and sync-tested as
-/// it is.
+/// Passes one tick's inputs to the game, and collects the tick's checkpoints. Write the game's tick
+/// as a function of a world and a `Step`. You can then record, re-simulate and sync-test the game
+/// without changing that function.
 ///
-/// An input's type must be declared in the world's schema. The world must outlive the step.
+/// The world's schema must declare each input's type. The world must outlive the step.
 class Step {
   public:
     explicit Step(WorldRef world, Checkpoints keep = Checkpoints::worlds)
         : world_(world), keep_(keep) {}
 
-    /// A player can have any number, and they keep their order. Players go by number, whoever was
-    /// added first, so that every peer has the same step.
+    /// Adds an input from a player. A player can have any number of inputs, which keep their order.
+    /// Players are sorted by number, whichever was added first, so every peer builds the same step.
     template <class T> Step& add(const T& input, PlayerId player = 0) {
         if (hold(detail::InputType::of<T>(), &input, player)) return *this;
         return add(RecordedInput{name_of<T>(), to_value(input, context()), player});
     }
-    /// By name. Fields that the value leaves out are zero.
+    /// Adds an input by the name of its type. Fields that the value omits are zero.
     Step& add(const RecordedInput& input);
 
-    /// The step's only one of this type, or a player's first. The error is `not_found` if there is
-    /// none, and `invalid` if there are several and no player is named.
+    /// Returns the step's only input of type `T`, or the first from `player` if you name one.
+    ///
+    /// Fails with `ErrorCode::not_found` if there is none, and with `ErrorCode::invalid` if there
+    /// are several and no player is named.
     template <class T> Result<T> input(std::optional<PlayerId> player = {}) const {
         if constexpr (!detail::Large<T>) {
             if (T held{}; read_held(detail::InputType::of<T>(), &held, player)) return held;
@@ -74,7 +79,7 @@ class Step {
         if (!value) return value.error();
         return from_value<T>(*value, context());
     }
-    /// Every player's of this type. It fails only if an adapter does.
+    /// Returns every player's inputs of type `T`. It fails only if an adapter fails.
     template <class T> Result<std::vector<PlayerInput<T>>> inputs() const {
         const std::string& name = name_of<T>();
         std::vector<PlayerInput<T>> found;
@@ -91,10 +96,11 @@ class Step {
         }
         return found;
     }
+    /// Returns the inputs of all types, as dynamic values.
     [[nodiscard]] std::vector<RecordedInput> inputs() const;
 
-    /// To be called after a system has run, with its name. It takes a snapshot of the world, unless
-    /// checkpoints are off.
+    /// Marks a point inside the tick. Call it after each system, with the system's name. It takes a
+    /// snapshot of the world, unless checkpoints are off.
     void checkpoint(std::string_view label);
     [[nodiscard]] std::span<const Checkpoint> checkpoints() const { return checkpoints_; }
 
@@ -107,7 +113,7 @@ class Step {
     [[nodiscard]] const Schema& schema() const;
     [[nodiscard]] Context context() const;
     Result<Value> find(const std::string& type, std::optional<PlayerId> player) const;
-    /// Each is false if the input has to go through a `Value`.
+    /// These return false if the input has to be converted to a `Value`.
     bool hold(const detail::InputType& type, const void* object, PlayerId player);
     bool read_held(const detail::InputType& type, void* object,
                    std::optional<PlayerId> player) const;
@@ -128,7 +134,7 @@ class Step {
     std::vector<Checkpoint> checkpoints_;
 };
 
-/// The game's tick.
+/// The game's tick function, which advances a world by one tick.
 using Play = std::function<void(World&, Step&)>;
 
 namespace detail {
@@ -157,8 +163,8 @@ struct Game {
 
 } // namespace detail
 
-/// The tick of a game that `W` holds. For a `World` it is `Play`. For a `Bridge`, its first
-/// argument is what the bridge's `state()` returns, such as an `entt::registry`.
+/// The tick function of a game whose state is in a `W`. For a `World` it is `Play`. For a `Bridge`,
+/// the first argument is what the bridge's `state()` returns, such as an `entt::registry`.
 template <class W>
 using PlayOf = std::function<void(decltype(detail::played_state(std::declval<W&>())), Step&)>;
 

@@ -1,3 +1,5 @@
+/// @file
+/// Spawning entities from a reusable set of components.
 #pragma once
 
 #include <stele/detail/parts.hpp>
@@ -8,19 +10,21 @@ namespace stele {
 
 class World;
 
-/// A reusable set of components and pairs, from any aspects, which spawns entities straight into
-/// their final tables. It is not part of the world's state, and works as long as its world.
+/// A reusable set of components and pairs, from any aspects, for spawning entities directly into
+/// their final tables. A template is not part of the world's state, and is valid as long as its
+/// world.
 class Template {
   public:
     explicit Template(World& world);
 
-    /// Components and `PairTo`s. Each replaces what the template has of the same component, the
-    /// same pair or the same exclusive relation.
+    /// Adds components and `PairTo` values to the template. Each replaces any earlier value for the
+    /// same component, the same pair or the same exclusive relation.
     template <class... Ts> Template& set(Ts... parts) {
         (keep(detail::owned_part(*world_, std::move(parts))), ...);
         return *this;
     }
-    /// The same with a component of many kilobytes, which never goes on the stack.
+    // An overload that keeps a component of many kilobytes off the stack.
+    /// @cond
     template <class... Named, class T, class... Ts>
         requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
     Template& set(T&& first, Ts&&... rest) {
@@ -28,22 +32,27 @@ class Template {
         (keep(detail::owned_part(*world_, std::forward<Ts>(rest))), ...);
         return *this;
     }
+    /// @endcond
+    /// Like `set`, for a component given by name.
     Template& set_value(std::string_view component, const Value& value = {});
+    /// Like `set`, for a pair of a relation given by name.
     Template& set_pair(std::string_view relation, Entity target,
                        const std::optional<Value>& payload = {});
 
-    /// Makes it spawn local entities.
+    /// Makes the template spawn local entities, which are never saved.
     Template& local() {
         ids_ = detail::Ids::local;
         return *this;
     }
 
-    /// `parts` add to the template or override it, for this entity. Null when the world is full.
+    /// Spawns an entity, or returns null if the world is full. `parts` add to the template or
+    /// override it, for this entity only.
     template <class... Ts> Entity spawn(Ts... parts) const {
         Entity spawned;
         spawn_into({&spawned, 1}, detail::moved_parts(*world_, parts...));
         return spawned;
     }
+    /// @cond
     template <class... Named, class T, class... Ts>
         requires detail::PassesAnyLarge<detail::Pack<Named...>, T, Ts...>
     Entity spawn(T&& first, Ts&&... rest) const {
@@ -52,10 +61,12 @@ class Template {
                    detail::BoxedParts(*world_, std::forward<T>(first), std::forward<Ts>(rest)...));
         return spawned;
     }
+    /// @endcond
 
-    /// `count` entities, or none unless there is room for all. Each of `makers` takes an index and
-    /// returns a component or a `PairTo` for that entity. They are called index by index, before
-    /// anything is spawned.
+    /// Spawns `count` entities, or none if the world lacks room for all of them.
+    ///
+    /// Each of `makers` takes an index and returns a component or a `PairTo` for the entity with
+    /// that index. They are called in order of index, before anything is spawned.
     template <class... Makers>
     std::vector<Entity> spawn_many(std::size_t count, Makers&&... makers) const {
         constexpr bool fits = (std::is_invocable_v<Makers&, std::size_t> && ...);

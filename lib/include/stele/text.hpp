@@ -1,3 +1,5 @@
+/// @file
+/// Helpers for text output.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +9,13 @@
 
 namespace stele {
 
-/// Takes a text piece by piece, so that it never has to be in memory as a whole.
+/// Receives a text piece by piece, so that the whole text never has to be in memory.
 using TextSink = std::function<void(std::string_view piece)>;
 
-/// `text` with control characters and bytes that are not UTF-8 escaped: safe on a terminal.
+/// Escapes control characters and invalid UTF-8, so that the text is safe to print on a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// A hash as 16 hex digits.
+/// Formats a hash as 16 hexadecimal digits.
 [[nodiscard]] std::string to_hex(std::uint64_t hash);
 
 } // namespace stele

@@ -1,4 +1,5 @@
-// The numbers of ticks, and what leads from one to the next.
+/// @file
+/// Tick numbers, ranges of ticks, and recorded inputs.
 #pragma once
 
 #include <stele/value.hpp>
@@ -7,6 +8,7 @@
 
 namespace stele {
 
+/// The number of a tick, which is one step of the game's simulation.
 using Tick = std::uint64_t;
 
 /// The ticks from `first` up to, but not including, `end`.
@@ -20,18 +22,19 @@ struct TickRange {
     friend bool operator==(const TickRange&, const TickRange&) = default;
 };
 
-/// `tick 7`, `ticks 7 to 9` or `no ticks`.
+/// Formats a range as `tick 7`, `ticks 7 to 9` or `no ticks`.
 [[nodiscard]] std::string to_string(TickRange ticks);
-/// The same for several: `ticks 0 to 5, 9, 20 to 30`.
+/// Formats several ranges, as in `ticks 0 to 5, 9, 20 to 30`.
 [[nodiscard]] std::string to_string(std::span<const TickRange> ranges);
 
-/// Told how many ticks of how many long work has done.
+/// A callback that a long operation calls with the number of ticks that it has finished, and the
+/// total.
 using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
-/// Numbered by the game.
+/// Identifies a player. The game chooses the numbers.
 using PlayerId = std::uint32_t;
 
-/// An input by the name of its type.
+/// An input in dynamic form: the name of its type, its value, and its player.
 struct RecordedInput {
     std::string type;
     Value value;
@@ -40,7 +43,8 @@ struct RecordedInput {
     friend bool operator==(const RecordedInput&, const RecordedInput&) = default;
 };
 
-/// Such as `Input {dx: 1, dy: 0}`, and then `of player 2` unless that is 0.
+/// Formats an input, as in `Input {dx: 1, dy: 0}`. A suffix such as `of player 2` follows, unless
+/// the player is 0.
 [[nodiscard]] std::string to_string(const RecordedInput& input);
 
 } // namespace stele

@@ -1,3 +1,5 @@
+/// @file
+/// Dynamic values, for working with data that has no C++ type.
 #pragma once
 
 #include <stele/entity.hpp>
@@ -38,12 +40,16 @@ template <class V> struct Named {
 };
 } // namespace detail
 
-/// A value of any `Type`, held without its C++ type. It has the shape of the JSON form: a struct is
-/// an object, a map is a list of `[key, value]`, a variant is an object with one member, and an
-/// optional is null or its value (`[value]` where that could itself be null). Where a value is
-/// written, null and missing members stand for zero or empty.
+/// A value of any `Type`, held without its C++ type. Its shape is that of the JSON format:
 ///
-/// Reading a value as what it is not is a `UsageError`.
+/// - A struct is an object.
+/// - A map is a list of `[key, value]` lists.
+/// - A variant is an object with one member.
+/// - An optional is null or its value. If that value could itself be null, it is `[value]`.
+///
+/// When you write a value into a world, null and missing members mean zero or empty.
+///
+/// Reading a value as the wrong kind throws `UsageError`.
 class Value {
   public:
     enum class Kind : std::uint8_t {
@@ -61,12 +67,13 @@ class Value {
         list,
         object,
     };
+    /// One member of an object, with the fields `name` and `value`.
     using Member = detail::Named<Value>;
 
     Value() = default;
     Value(const Value&) = default;
     Value(Value&&) noexcept = default;
-    /// `other` can be a part of this value, as in `value = value["hp"]`.
+    /// `other` may be a part of this value, as in `value = value["hp"]`.
     Value& operator=(Value other) noexcept;
     ~Value() = default;
 
@@ -89,6 +96,7 @@ class Value {
     Value(const char* text) : data_(std::string(text)) {}
     Value(Entity entity) : data_(entity) {}
 
+    /// Makes an enum's value from its name.
     [[nodiscard]] static Value name(std::string enumerator);
     [[nodiscard]] static Value list(std::vector<Value> items);
     [[nodiscard]] static Value object(std::vector<Member> members);
@@ -99,22 +107,28 @@ class Value {
     [[nodiscard]] bool as_bool() const;
     [[nodiscard]] std::int64_t as_int() const;
     [[nodiscard]] std::uint64_t as_uint() const;
-    /// Of any number. A value of the same width keeps its bits.
+    /// Converts any number to a `float`. An `f32` keeps its exact bits.
     [[nodiscard]] float as_float() const;
+    /// Converts any number to a `double`. An `f64` keeps its exact bits.
     [[nodiscard]] double as_double() const;
-    /// Of a string or a name.
+    /// Returns the text of a string, or the name of an enum's value.
     [[nodiscard]] const std::string& as_string() const;
     [[nodiscard]] Entity as_entity() const;
 
-    /// The length of a list, and a copy of one element. A long list from a snapshot is packed, and
-    /// these leave it so. `items`, `edit_items` and `[index]` make a `Value` of every element.
+    /// Returns the length of a list, without unpacking it; see `item`.
     [[nodiscard]] std::size_t size() const;
+    /// Returns a copy of one element of a list.
+    ///
+    /// A long list from a snapshot is stored packed, and `size` and `item` leave it packed.
+    /// `items`, `edit_items` and `[index]` unpack it, which makes a `Value` for every element.
     [[nodiscard]] Value item(std::size_t index) const;
 
     [[nodiscard]] std::span<const Value> items() const;
     [[nodiscard]] std::span<const Member> members() const;
-    /// Null when this is not an object with such a member.
+    /// Returns the member with this name. Returns null if there is none, or if this is not an
+    /// object.
     [[nodiscard]] const Value* find(std::string_view member) const;
+    /// Like the const `find`, but the member can be changed.
     [[nodiscard]] Value* find(std::string_view member);
 
     const Value& operator[](std::string_view member) const;
@@ -122,16 +136,17 @@ class Value {
     Value& operator[](std::string_view member);
     Value& operator[](std::size_t index);
 
-    /// Adds or overwrites a member. Null becomes an object.
+    /// Adds or overwrites a member. A null value first becomes an empty object.
     Value& set(std::string_view member, Value value);
-    /// Removes a member, and returns what it held: null if there was none.
+    /// Removes a member and returns its value, or a null value if there was no such member.
     Value take(std::string_view member);
-    /// The elements of a list or the members of an object, to change in any way.
+    /// Returns the elements of a list, which you may change in any way.
     [[nodiscard]] std::vector<Value>& edit_items();
+    /// Returns the members of an object, which you may change in any way.
     [[nodiscard]] std::vector<Member>& edit_members();
 
-    /// Floats are equal when their widths and bits are. A name equals the same string, and the
-    /// order of members means nothing.
+    /// Compares two values. Floats are equal if they have the same width and bits. An enum's name
+    /// equals a string with the same text. The order of an object's members is ignored.
     friend bool operator==(const Value& a, const Value& b);
 
   private:
@@ -146,13 +161,15 @@ class Value {
     std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double, std::string,
                  Name, Entity, detail::ListData, std::vector<Member>>
         data_;
-    /// Not zero if a load has given it to a migration: the key to the type that it was saved as.
+    /// Not zero if a load passed the value to a migration. It then identifies the type that the
+    /// value was saved as.
     std::uint32_t origin_ = 0;
 };
 
-/// One readable line that is safe on a terminal, such as `{x: 4, kind: sword}`.
+/// Formats a value as one readable line, such as `{x: 4, kind: sword}`. The text is safe to print
+/// on a terminal.
 [[nodiscard]] std::string to_string(const Value& value);
-/// One line of JSON.
+/// Writes a value as one line of JSON.
 [[nodiscard]] std::string to_json(const Value& value);
 
 } // namespace stele

@@ -1,4 +1,6 @@
-// Worlds, diffs and journals as one HTML page that needs no network. See docs/viewer.md.
+/// @file
+/// Writing a world, a diff or a journal as one HTML page that needs no network. docs/viewer.md
+/// describes the page.
 #pragma once
 
 #include <stele/diff.hpp>
@@ -8,32 +10,37 @@ namespace stele {
 
 class Journal;
 
+/// Settings for `to_html`.
 struct ViewOptions {
-    /// Shown at the top of the page, and as its name in the browser.
+    /// The text at the top of the page, which is also its title in the browser.
     std::string title{};
-    /// Shown under the title: what a reader should know, such as the filter of a diff.
+    /// Text under the title, for anything that a reader should know, such as a diff's filter.
     std::string note{};
-    /// A page that would be bigger is `ErrorCode::limit`. A large one is judged by samples, before
-    /// the work of making it.
+    /// A larger page fails with `ErrorCode::limit`. The size of a large page is estimated from
+    /// samples, before the work of making it.
     std::uint64_t max_page_bytes = std::uint64_t{64} << 20;
-    /// Of a journal. Only those that it holds count.
+    /// For a journal, the ticks to include. Ticks that the journal does not have are ignored.
     TickRange ticks{0, UINT64_MAX};
-    /// Of a journal.
+    /// Reports progress through a journal.
     Progress progress{};
-    /// Of a world or a journal: the page holds only the entities, types and fields that pass, and
-    /// the entities' names.
+    /// For a world or a journal, the page includes only the entities, types and fields that pass
+    /// this filter. It also includes the entities' names.
     DiffFilter filter{};
-    /// Of a journal: the page holds one tick in this many, those that have marks, and the last.
+    /// For a journal, the page includes only one tick in this many, plus the marked ticks and the
+    /// last tick.
     std::uint64_t every = 1;
-    /// Told of each part of a journal that is left out because it is damaged. The page says so too.
+    /// Called for each part of a journal that is left out because it is damaged. The page reports
+    /// the damage too.
     std::function<void(const Error&)> on_damage{};
 };
 
+/// Makes a self-contained viewer page for one world.
 Result<std::string> to_html(const Snapshot& snapshot, const ViewOptions& options = {});
-/// Both worlds whole. Only the changes that passed the diff's filter are listed and marked.
+/// Makes a viewer page for a diff. The page holds both worlds completely, but lists and highlights
+/// only the changes that passed the diff's filter.
 Result<std::string> to_html(const Diff& changes, const ViewOptions& options = {});
-/// If the page would be too big, the error says which ticks fit. Of an input journal it has the
-/// ticks that have a stored world.
+/// Makes a viewer page for a journal. For an input journal, the page has only the ticks with a
+/// stored world. If the page would be too large, the error says which ticks would fit.
 Result<std::string> to_html(const Journal& journal, const ViewOptions& options = {});
 
 } // namespace stele

@@ -1,4 +1,5 @@
-// The viewer for a web server, which sends ticks as the page needs them. `stele serve` uses it.
+/// @file
+/// Serving the viewer from a web server, which sends ticks as the page needs them.
 #pragma once
 
 #include <stele/diff.hpp>
@@ -8,29 +9,35 @@
 
 namespace stele {
 
+/// Settings for a `Viewer`.
 struct ViewerOptions {
-    /// Shown at the top of the page, and as its name in the browser.
+    /// The text at the top of the page, which is also its title in the browser.
     std::string title{};
-    /// Shown under the title.
+    /// Text under the title.
     std::string note{};
-    /// The changes that are listed, and the differences that count. The worlds are always whole.
+    /// Selects the changes that are listed and the differences that count. The page always shows
+    /// whole worlds.
     DiffFilter filter{};
-    /// For two worlds, as in `diff_by_key`.
+    /// When two worlds are compared, matches their entities by these fields, as in `diff_by_key`.
     std::vector<std::string> keys{};
-    /// Of journals. Only those that they hold count.
+    /// For journals, the ticks to show. Ticks that the journals do not have are ignored.
     TickRange ticks{0, UINT64_MAX};
-    /// Of the search for the first difference between two journals.
+    /// Reports the progress of the search for the first difference between two journals.
     Progress progress{};
 };
 
-/// It only reads, and knows nothing of HTTP. Several threads can use it at once.
+/// The back end of the viewer, as `stele serve` uses it. It knows nothing of HTTP: your server
+/// sends `page` to the browser, and passes the page's requests to `answer`.
+///
+/// A viewer only reads its subjects. Several threads can use it at once.
 class Viewer {
   public:
-    /// A world, or a function that opens a journal with `read_only`. That is called more than once,
-    /// so that a long search does not hold up the ticks.
+    /// Something to show: a snapshot, or a function that opens a journal with `read_only`. The
+    /// function is called more than once, so that a long search does not delay the loading of
+    /// ticks.
     using Subject = std::variant<Snapshot, std::function<Result<Journal>()>>;
 
-    /// One subject, or two of the same kind to compare.
+    /// Opens a viewer on one subject, or on two subjects of the same kind to compare them.
     static Result<Viewer> open(const std::vector<Subject>& subjects,
                                const ViewerOptions& options = {});
 
@@ -38,14 +45,16 @@ class Viewer {
     Viewer& operator=(Viewer&&) noexcept;
     ~Viewer();
 
-    /// Has the open pages show these instead. A journal that only grows needs no call.
+    /// Makes the open pages show different subjects. You need not call this when a journal only
+    /// grows.
     Result<void> replace(const std::vector<Subject>& subjects, const ViewerOptions& options = {});
-    /// Has the pages show this text until the next `replace` that succeeds.
+    /// Makes the open pages show this message until the next successful `replace`.
     void complain(std::string_view text);
 
-    /// HTML that fetches `ask?q=QUESTION`, relative to its own address.
+    /// Returns the viewer's HTML. The page fetches `ask?q=QUESTION`, relative to its own address.
     [[nodiscard]] static std::string page();
-    /// JSON for the page, which holds the error if there is one.
+    /// Returns the JSON that answers one of the page's questions. Any error is reported in the
+    /// JSON.
     [[nodiscard]] std::string answer(std::string_view question);
 
   private:

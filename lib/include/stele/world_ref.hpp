@@ -1,4 +1,5 @@
-// What saves, steps and replays take: a `World`, or a `Bridge` to another ECS.
+/// @file
+/// References that let one function accept either a `World` or a `Bridge`.
 #pragma once
 
 #include <stele/evolution.hpp>
@@ -9,14 +10,16 @@ namespace stele {
 class Bridge;
 class World;
 
-/// Refers to a world or a bridge that will only be read. Either converts to it.
+/// A read-only reference to a `World` or a `Bridge`. Each converts to it implicitly, so pass your
+/// world or bridge directly. Its functions call the functions of the same name on that object.
 class ConstWorldRef {
   public:
     ConstWorldRef(const World& world) : world_(&world) {}
     ConstWorldRef(Bridge& bridge) : bridge_(&bridge) {}
 
-    // One of the two is null.
+    /// Returns the world, or null if this refers to a bridge.
     [[nodiscard]] const World* world() const { return world_; }
+    /// Returns the bridge, or null if this refers to a world.
     [[nodiscard]] Bridge* bridge() const { return bridge_; }
 
     [[nodiscard]] const Schema& schema() const;
@@ -30,7 +33,8 @@ class ConstWorldRef {
     Bridge* bridge_ = nullptr;
 };
 
-/// Refers to a world or a bridge that can also be restored.
+/// A reference to a `World` or a `Bridge` that can also take snapshots and restore them. Each
+/// converts to it implicitly.
 class WorldRef : public ConstWorldRef {
   public:
     WorldRef(World& world) : ConstWorldRef(world) {}
