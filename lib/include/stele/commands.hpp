@@ -96,6 +96,7 @@ class JobCommands {
     [[nodiscard]] std::size_t size() const;
 
   protected:
+    /// @cond
     JobCommands(detail::WorldData& world, detail::Queue* queue) : world_(&world), queue_(queue) {}
     ~JobCommands() = default;
 
@@ -105,6 +106,7 @@ class JobCommands {
 
     detail::WorldData* world_;
     detail::Queue* queue_;
+    /// @endcond
 
   private:
     void put(Entity entity, detail::TypeData& type, void* object, bool overwrite);

@@ -12,7 +12,7 @@ namespace stele {
 
 /// A handle to an entity, made of a slot index and a generation. A slot is reused after a despawn,
 /// with a higher generation, so an old handle never refers to the new entity. The default handle is
-/// null, and all its bits are zero.
+/// null, and all its bits are zero. A handle can be the key of an ordered or unordered container.
 class Entity {
   public:
     /// The lowest index of a local entity. Local entities are never saved.
@@ -56,9 +56,10 @@ class Entity {
 
 } // namespace stele
 
-/// Lets an entity be the key of an unordered container.
+/// @cond
 template <> struct std::hash<stele::Entity> {
     std::size_t operator()(stele::Entity entity) const noexcept {
         return static_cast<std::size_t>(entity.bits() ^ entity.index());
     }
 };
+/// @endcond

@@ -245,5 +245,7 @@ class Sources {
 
 } // namespace stele
 
+/// @cond
 template <class T, bool OfPayloads>
 inline constexpr bool std::ranges::enable_borrowed_range<stele::PairSpan<T, OfPayloads>> = true;
+/// @endcond
