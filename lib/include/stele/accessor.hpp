@@ -21,8 +21,8 @@ template <class T> class Accessor {
         return object<T>(entity);
     }
 
-    /// The accessor has no `add` or `set` for a component of many kilobytes. Use the world's
-    /// functions, which keep such a value off the stack.
+    /// Adds a component, as `World::add` does. For a component of many kilobytes, the accessor has
+    /// no `add` or `set`. Use the world's functions, which keep such a value off the stack.
     Outcome add(Entity entity, T value = {}) const
         requires(!std::is_const_v<T> && !detail::Large<T>)
     {

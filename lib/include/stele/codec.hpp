@@ -20,6 +20,7 @@ enum class FileKind : std::uint8_t { binary, json, journal, unknown };
 /// would refuse. Equal snapshots give equal bytes, as long as the versions of zstd and FlatBuffers
 /// are the same.
 Result<std::vector<std::byte>> to_bytes(const Snapshot& snapshot, const Limits& limits = {});
+/// Writes a world in the JSON format that `from_json` reads.
 [[nodiscard]] std::string to_json(const Snapshot& snapshot);
 
 /// Parses and validates a world in the JSON format.

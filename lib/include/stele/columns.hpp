@@ -17,7 +17,7 @@ class ColumnCapture;
 struct BridgedType;
 struct ColumnSource;
 
-/// A type of a bridge's schema, with the C++ type that the caller takes it for.
+/// A type in a bridge's schema, by name, and the C++ type that the caller expects it to be.
 struct ColumnName {
     std::string_view name;
     TypeKey key;
@@ -28,13 +28,13 @@ struct ColumnName {
     }
 };
 
-/// Objects that lie side by side.
+/// A contiguous array of objects of any type.
 struct Objects {
     const void* first = nullptr;
     std::size_t count = 0;
 };
 
-/// Ids of any type.
+/// A contiguous array of ids of any type.
 struct IdArray : Objects {
     std::size_t stride = 0;
     /// Whether equal bytes always stand for the same entity.
@@ -186,6 +186,7 @@ class ColumnReader {
     /// slots whose next generation is 0.
     [[nodiscard]] std::vector<Entity> free_slots();
 
+    /// Returns the ids of the entities that have a component, in their saved order.
     template <class Id = Entity> [[nodiscard]] std::vector<Id> owners(std::string_view name) {
         return ids_of<Id>(&name);
     }

@@ -11,8 +11,9 @@ Value to_value(const Binding& binding, const void* object, Context context);
 Result<void> from_value(const Binding& binding, void* object, const Value& value, Context context);
 } // namespace detail
 
-/// Converts a C++ object to a `Value` with the shape of a whole component. The result is always an
-/// object. If `T` is not a struct, the object has the single member `value`.
+/// Converts a C++ object to a `Value`, in the shape that `World::get` returns for a component given
+/// by name. The result is always an object. If `T` is not a struct, the object has the single
+/// member `value`.
 template <class T> [[nodiscard]] Value to_value(const T& object, Context context = {}) {
     return detail::to_value(detail::binding_of<T>(), &object, context);
 }

@@ -130,6 +130,9 @@ class Diff {
 
 /// Compares two snapshots. Entities match if they have the same index and generation, and floats
 /// are compared by their bits. Pages with equal hashes are not read.
+///
+/// Loop over the result to read each `Change`, or pass it to `to_text`, `to_json` or `patch`. To
+/// compare a live world, pass its `World::snapshot`.
 [[nodiscard]] Diff diff(const Snapshot& before, const Snapshot& after,
                         const DiffFilter& filter = {});
 
@@ -162,6 +165,7 @@ struct DiffStat {
     std::vector<TypeStat> types;
 };
 
+/// Counts the changes of a diff, by kind and by type.
 [[nodiscard]] DiffStat summarize(const Diff& changes);
 
 /// Formatting options for `to_text`.

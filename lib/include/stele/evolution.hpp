@@ -47,6 +47,7 @@ struct LoadReport {
     std::vector<Note> notes;
 
     [[nodiscard]] bool empty() const { return notes.empty(); }
+    /// Whether the report has a note of this kind about this subject.
     [[nodiscard]] bool has(What what, std::string_view subject) const;
 };
 
@@ -55,6 +56,7 @@ struct RestoreOptions {
     /// Keeps transient data, as a rollback needs. An entity that is alive both before and after the
     /// restore keeps its transient components, pairs and fields. Local entities stay too.
     bool keep_transient = false;
+    /// What happens to a saved type that the schema does not know.
     Unknown unknown = Unknown::refuse;
     /// If not null, a successful restore writes here what it had to change.
     LoadReport* report = nullptr;

@@ -25,9 +25,9 @@ enum class Outside : std::uint8_t {
 /// The name of the tag that marks a stand-in; see `Outside::keep`.
 inline constexpr std::string_view outside_tag = "stele.Outside";
 
-/// Returns a part: a snapshot of only these entities, with their ids, their components and the
-/// pairs that they are sources of. The part has no resources or readers, and any dead handles in it
-/// are cleared.
+/// Copies some of a world's entities into a snapshot of their own, called a part. The entities keep
+/// their ids, their components and the pairs that they are sources of. The part has no resources or
+/// readers, and any dead handles in it are cleared.
 Result<Snapshot> extract(const Snapshot& world, std::span<const Entity> entities, Outside outside);
 
 /// Returns `root`, its sources in `relation`, their sources, and so on. Each entity appears once.
@@ -43,6 +43,7 @@ struct ImportOptions {
     /// If set, this is used instead of `outside`. It takes a stand-in's id, and returns the entity
     /// to link to, or null.
     std::function<Entity(Entity)> resolve{};
+    /// What happens to a type of the part that the world's schema does not know.
     Unknown unknown = Unknown::refuse;
     /// If not null, a successful import writes here what it had to change.
     LoadReport* report = nullptr;

@@ -12,7 +12,7 @@
 
 namespace stele::detail {
 
-/// What glm's names for types start with, such as the `d` of `dvec3`.
+/// The prefix of glm's names for types with this element type, such as the `d` of `dvec3`.
 template <class T> consteval std::string_view glm_prefix() {
     if constexpr (std::is_same_v<T, bool>) {
         return "b";
@@ -39,7 +39,7 @@ template <class T> consteval auto glm_name(std::string_view stem, int size = 0, 
     return name;
 }
 
-/// By their names, since a quaternion's order in memory depends on macros.
+/// Lists the components by name, because a quaternion's order in memory depends on macros.
 template <class V, std::size_t Size>
 inline constexpr auto glm_components = [] {
     constexpr BindingOf scalar = &binding_of<typename V::value_type>;

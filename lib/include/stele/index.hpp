@@ -13,10 +13,11 @@ namespace detail {
 struct LiveIndex;
 struct SpareLists;
 
-/// What a pointer to a key points at: its own C++ type, a `std::string_view` or a `Value`.
+/// The type that a look-up passes its key as: the key's own C++ type, a `std::string_view` or a
+/// `Value`.
 enum class KeyForm : std::uint8_t { object, text, value };
 
-/// A `UsageError` when there is none.
+/// Returns the index on this path. Throws `UsageError` if the schema declares none.
 LiveIndex& find_index(WorldData& world, const TypeData& type, std::string_view path);
 Entity find_first(LiveIndex& index, const void* key, KeyForm form);
 std::size_t count_with(LiveIndex& index, const void* key, KeyForm form);
@@ -93,6 +94,7 @@ template <class Key> class Index {
     [[nodiscard]] Entity find(const Wanted& key) const {
         return detail::find_first(*index_, std::addressof(key), form);
     }
+    /// Returns every entity that has the key, by ascending id.
     [[nodiscard]] Found all(const Wanted& key) const {
         return Found::of(*index_, std::addressof(key), form);
     }

@@ -57,6 +57,7 @@ struct JournalOptions {
     /// The most ticks from one keyframe to the next. A full journal exceeds this only while the
     /// ticks since the last keyframe take less space than that keyframe. With 0, `open` fails.
     std::uint64_t keyframe_every = 600;
+    /// What the first `Journal::record` does if the journal already has ticks.
     ExistingTicks existing = ExistingTicks::refuse;
 };
 
@@ -68,6 +69,7 @@ struct RecordingStatus {
     std::optional<Tick> durable;
     /// Whether a failure has stopped the recording, or the journal is read-only.
     bool stopped = false;
+    /// The memory that the queued ticks use now; see `JournalOptions::queue_bytes`.
     std::size_t queued_bytes = 0;
     /// How many times `record` has waited for room in the queue.
     std::uint64_t stalls = 0;
@@ -201,6 +203,7 @@ class Journal {
     /// Returns the highest tick that has a mark with this name.
     Result<Tick> tick_of(std::string_view mark) const;
 
+    /// Returns a tick's hash, inputs and other details, without its world.
     Result<TickInfo> info(Tick tick) const;
     /// Returns the world at a tick, checked against the tick's hash. If you read ticks in ascending
     /// order, each is decoded only once.

@@ -51,6 +51,7 @@ class JournalCursor {
 
     [[nodiscard]] Tick tick() const { return info_.tick; }
     [[nodiscard]] const TickInfo& info() const { return info_; }
+    /// Returns the world at the current tick.
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
 
     /// Lets the cursor reach ticks that have no stored world, by playing them with the game's tick
@@ -71,6 +72,7 @@ class JournalCursor {
     /// Moves to the previous recorded tick, or returns false if there is none. It fails as `next`
     /// does.
     Result<bool> previous();
+    /// Moves to a recorded tick, which can be before or after the current one.
     Result<void> seek(Tick tick);
     /// Moves to the highest tick that has a mark with this name.
     Result<void> seek(std::string_view mark);

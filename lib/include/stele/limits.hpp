@@ -16,6 +16,7 @@ struct Limits {
     /// and the descriptions of each table's types. Each aspect adds 12 bytes for every slot up to
     /// the highest in use.
     std::uint64_t max_bytes = std::uint64_t{1} << 31;
+    /// The most living entities that a world may have.
     std::uint64_t max_entities = 1U << 24;
     /// The highest index of any slot that is or was in use.
     std::uint64_t max_index = 1U << 24;

@@ -90,7 +90,8 @@ struct MergeOptions {
     Decisions decisions{};
     /// The side that wins the conflicts that `decisions` does not cover.
     std::optional<Side> prefer{};
-    /// Also recognises entities by their contents, for worlds that a merge by stele 1 renumbered.
+    /// Also recognises entities by their contents. Set it for worlds in which a merge by stele 1
+    /// gave entities new ids.
     bool follow_renumbered = false;
     Limits limits{};
     /// Supplies the history of the three worlds. The function must pass every version since a

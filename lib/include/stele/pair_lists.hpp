@@ -25,8 +25,8 @@ struct WatchedTargets {
     [[nodiscard]] bool may_have_changed() const {
         return lists != nullptr && lists->changes() != changes_seen;
     }
-    /// The list as it is now. A `UsageError` if it has changed, other than by losing the pair with
-    /// `current`, which may be null.
+    /// Returns the list as it is now. Throws `UsageError` if it has changed, other than by losing
+    /// the pair with `current`, which may be null.
     [[nodiscard]] WatchedTargets refreshed(Entity current) const;
 };
 
@@ -197,7 +197,7 @@ class Sources {
       private:
         friend class Sources;
         void step_to_next();
-        /// A `UsageError` if the list has changed, other than by losing `source_`.
+        /// Throws `UsageError` if the list has changed, other than by losing `source_`.
         void refresh();
 
         const detail::LiveRelation* relation_ = nullptr;

@@ -20,6 +20,7 @@ struct Unseen {
     std::vector<TickRange> gaps;
     /// Ticks for which an input journal has only the inputs and hashes.
     std::vector<TickRange> without_world;
+    /// Ticks that could not be read.
     std::vector<Damage> damaged;
     /// Ticks that were skipped because of `LivesOptions::quick`.
     std::vector<TickRange> passed_over;
@@ -187,10 +188,12 @@ Result<Blame> blame(const Journal& journal, W& world, const PlayOf<W>& play, Tic
 /// Settings for `lives`.
 struct LivesOptions {
     TickRange ticks{0, UINT64_MAX};
-    /// In a long recording, reads the ticks between two keyframes only if the keyframes suggest a
-    /// change. Every life that is reported is real, but the search misses what appeared and
-    /// disappeared between two keyframes. That can be a name, or a life that only a restore of an
-    /// earlier world began or interrupted.
+    /// Speeds up the search of a long recording. It reads the ticks between two keyframes only if
+    /// the keyframes suggest a change.
+    ///
+    /// Every life that is reported is real, but the search can miss something that both starts and
+    /// ends between two keyframes. One example is a name that an entity had only briefly. Another
+    /// is a life that began, or was interrupted, only because the game restored an earlier world.
     bool quick = false;
     Progress progress{};
     /// Ignores case when it matches a name. Differences of Unicode normal form are always ignored.

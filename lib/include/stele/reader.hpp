@@ -10,7 +10,7 @@ class World;
 
 namespace detail {
 std::size_t count_unread(const TypeData& reader);
-/// False when there is nothing to read.
+/// Moves the oldest unread event into `raw`. Returns false if there is none.
 bool read_next(WorldData& world, TypeData& reader, RawEvent& raw);
 } // namespace detail
 

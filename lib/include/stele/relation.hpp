@@ -12,7 +12,7 @@ class World;
 namespace detail {
 class Queue;
 
-/// As the first member of a struct, it makes the others be given by name.
+/// As the first member of a struct, this forces callers to initialise the other members by name.
 struct NameTheMembers {
     constexpr explicit NameTheMembers() = default;
 };
@@ -64,14 +64,14 @@ struct PairArray {
     std::size_t size = 0;
 };
 
-/// What can be done to any relation, whatever its payload.
+/// The changes to a relation, in a form that does not depend on its payload type.
 struct PairWriter {
     /// `put` with no overwriting and no placement. Its arguments pass in registers.
     Outcome add(Entity source, Entity target, const void* payload) const;
     [[nodiscard]] std::size_t add_many(const PairArray& pairs) const;
     [[nodiscard]] std::size_t remove_many(std::span<const PairEnds> pairs) const;
     Outcome put(const PairRequest& request, const void* payload) const;
-    /// A null payload is that of a tag.
+    /// Pass a null payload for a tag relation.
     Outcome put_value(const PairRequest& request, const Value* payload) const;
     [[nodiscard]] Outcome remove(Entity source, Entity target) const;
     [[nodiscard]] std::size_t remove_targets(Entity source) const;
@@ -98,7 +98,11 @@ class RelationView {
     /// The number of pairs in the whole relation.
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool has(Entity source, Entity target) const;
+    /// Returns the entities that `source` points to. `PairSpan` says what a loop over them may
+    /// change.
     [[nodiscard]] Targets targets(Entity source) const { return Targets(watch(source)); }
+    /// Returns the entities that point to `target`. `Sources` says what a loop over them may
+    /// change.
     [[nodiscard]] Sources sources(Entity target) const { return {relation_, view_, target}; }
 
     /// Returns the source's target in an exclusive relation, or null if it has none. Under a lock,
@@ -155,6 +159,7 @@ class RelationView {
 ///
 /// `R` is const for a const world. It is `Value` for a relation that was looked up by name. In that
 /// case, passing a payload to a tag relation, or omitting one that is needed, throws `UsageError`.
+/// In the signatures, `Payload` is `R` without the const.
 template <class R> class Relation : public RelationView {
     using Payload = std::remove_const_t<R>;
     static constexpr bool dynamic = std::is_same_v<Payload, Value>;
@@ -213,6 +218,7 @@ template <class R> class Relation : public RelationView {
         }
     }
 
+    /// Removes a pair. Returns false if there is no such pair.
     Outcome remove(Entity source, Entity target) { return writer().remove(source, target); }
     /// Removes each pair in turn as `remove` does, but faster. Returns the number of pairs that
     /// were removed, not counting queued removals. The array must not move or change during the

@@ -42,8 +42,8 @@ Result<void> replay(const Journal& journal, const std::function<void(const Repla
 /// The first place where two runs differ.
 struct Mismatch {
     Tick tick = 0;
-    /// The label of the first checkpoint that differs, among those that both runs have and that can
-    /// be judged. It is empty if only the end of the tick differs.
+    /// The label of the first checkpoint that differs. Only checkpoints that both runs have count,
+    /// and a `Doubt` is not a difference. It is empty if only the end of the tick differs.
     std::string checkpoint;
     /// The label of the last checkpoint in this tick at which the runs still agreed, if there is
     /// one.
@@ -84,6 +84,7 @@ struct Comparison {
     /// The ticks that were compared. It is never empty, because having nothing to compare is an
     /// error.
     std::vector<TickRange> compared;
+    /// The first difference, or nothing if none was found.
     std::optional<Mismatch> mismatch{};
     /// When two journals are compared, the first inputs that differ. It is empty if the worlds
     /// differed earlier.

@@ -24,6 +24,7 @@ struct SlotInfo : Summary {
     std::optional<Error> problem;
     /// The file that the other members describe. It is empty if there is no such file.
     std::filesystem::path file;
+    /// The size of that file.
     std::uint64_t bytes = 0;
     /// When the game was saved. For a file that does not record this, it is the file's modification
     /// time.
@@ -52,6 +53,7 @@ struct LoadedSlot {
 /// were made, whether or not they run in the background.
 class SaveSlots {
   public:
+    /// A picture for the load menu, in any format. stele only stores the bytes.
     using Thumbnail = std::span<const std::byte>;
 
     /// The folder need not exist. The first save creates it.
@@ -110,7 +112,10 @@ class SaveSlots {
     /// Saves an existing snapshot on a background thread, in the same way.
     Pending<void> save_in_background(std::string_view slot, const Snapshot& snapshot,
                                      Thumbnail thumbnail = {});
+    /// Reads a save slot as `load` does, on a background thread. Pass the resulting snapshot to
+    /// `World::restore`.
     [[nodiscard]] Pending<LoadedSlot> load_in_background(std::string_view slot);
+    /// Deletes a save slot as `remove` does, on a background thread.
     Pending<void> remove_in_background(std::string_view slot);
 
     /// Waits until all background work is done. Returns the first failure of a background save or

@@ -63,6 +63,7 @@ struct RelationOptions {
     bool ordered = false;
     /// Lets an entity be its own target.
     bool allow_self = false;
+    /// What happens to a pair when its target is despawned.
     Cleanup on_target_despawn = Cleanup::release;
     /// The aspect whose tables record which entities are sources. Empty means the main aspect.
     std::string aspect{};
@@ -103,14 +104,14 @@ using Modules = std::map<std::string, std::uint32_t, std::less<>>;
 namespace detail {
 
 using Migrate = std::function<Result<void>(Migration&)>;
-/// By module, and the version that each leads to.
+/// Migrations, keyed by their module and by the version that each upgrades to.
 using Migrations = std::map<std::pair<std::string, std::uint32_t>, std::shared_ptr<const Migrate>>;
-/// With the fields that were declared for each.
+/// The types that were declared as removed, each with the fields that were listed for it.
 using RemovedTypes = std::map<std::pair<Role, std::string>, std::vector<std::string>>;
 
 struct DeclaredIndex {
     std::string component;
-    /// Of the key; empty for the whole component.
+    /// The path to the key, or empty if the key is the whole component.
     std::string path;
     bool unique = false;
 };
@@ -120,7 +121,7 @@ struct SchemaEntry {
     /// Zero and null for a run-time type.
     TypeKey key;
     const Storable* storable = nullptr;
-    /// Whether it named its aspect, if only the main one.
+    /// Whether the declaration named an aspect, which may be the main one.
     bool owned = false;
 };
 
@@ -306,7 +307,7 @@ class Schema {
                  detail::Build build);
     Schema& must_declare(Declaration declaration);
     [[nodiscard]] std::string relation_name(detail::TypeKey key, std::string_view signature) const;
-    /// Into this schema's own module, unless it names another.
+    /// Adds a declaration to this schema's own module, unless the declaration names another.
     Result<void> add_own(Declaration declaration, detail::TypeKey key,
                          const detail::Storable* storable, detail::Build build);
     Result<void> insert(Declaration declaration, detail::TypeKey key,
@@ -331,7 +332,7 @@ class Schema {
     /// The module that this schema describes, or empty for the game.
     std::string home_;
     std::shared_ptr<const Declaration> last_;
-    /// Each name given to `was`, and the present one.
+    /// Maps each old name that was given to `was` to the current name.
     std::map<std::pair<Role, std::string>, std::string> renamed_;
     detail::RemovedTypes removed_;
     /// The modules that accept drops. The game's empty name stands for all.

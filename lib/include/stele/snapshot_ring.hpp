@@ -42,6 +42,7 @@ class SnapshotRing {
     /// The range from the oldest tick in the ring to the newest.
     [[nodiscard]] TickRange ticks() const;
     [[nodiscard]] std::size_t size() const { return held_.size(); }
+    /// Returns the snapshot of exactly this tick, or nothing if the ring lacks it.
     [[nodiscard]] std::optional<Snapshot> at(Tick tick) const;
     /// Returns the newest tick in the ring that is at or before `tick`.
     [[nodiscard]] std::optional<Tick> latest(Tick tick) const;

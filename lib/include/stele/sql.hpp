@@ -44,6 +44,7 @@ struct Exported {
     /// at the next tick that has a world, if there is one.
     std::uint64_t ticks_without_world = 0;
 
+    /// The name and SQL type of one exported column.
     struct Column {
         std::string name;
         /// `BOOLEAN`, `BIGINT`, `DECIMAL(20,0)`, `DOUBLE` or `STRING`. DuckDB and Spark both know
@@ -78,6 +79,7 @@ struct ExportOptions {
 Result<Exported> export_journal(const Journal& journal, const std::filesystem::path& to,
                                 const ExportOptions& options = {});
 
+/// Settings for `export_states`.
 struct StateOptions {
     /// The ticks to export. Those that the journal does not hold are skipped.
     TickRange ticks{0, UINT64_MAX};

@@ -42,7 +42,7 @@ struct InputType {
     template <class T> static InputType of() {
         return {type_key<T>(), &binding_of<T>(), detail::signature<T>()};
     }
-    /// A `UsageError` unless it is just one of them.
+    /// Returns the input's name. Throws `UsageError` unless exactly one input has this C++ type.
     [[nodiscard]] const std::string& name_in(const Schema& schema) const;
 };
 
@@ -55,6 +55,7 @@ struct InputType {
 /// The world's schema must declare each input's type. The world must outlive the step.
 class Step {
   public:
+    /// Makes a step with no inputs. `keep` decides what each `checkpoint` stores.
     explicit Step(WorldRef world, Checkpoints keep = Checkpoints::worlds)
         : world_(world), keep_(keep) {}
 
@@ -139,7 +140,7 @@ using Play = std::function<void(World&, Step&)>;
 
 namespace detail {
 
-/// What the game's tick is given.
+/// Returns the first argument for the game's tick function.
 inline World& played_state(World& world) { return world; }
 template <std::derived_from<Bridge> B> auto& played_state(B& bridge) {
     if constexpr (requires { bridge.state(); }) {
@@ -149,7 +150,7 @@ template <std::derived_from<Bridge> B> auto& played_state(B& bridge) {
     }
 }
 
-/// A world or a bridge, and the tick that plays in it.
+/// A world or a bridge, with the tick function that advances it.
 struct Game {
     WorldRef world;
     std::function<void(Step&)> play;
@@ -163,8 +164,9 @@ struct Game {
 
 } // namespace detail
 
-/// The tick function of a game whose state is in a `W`. For a `World` it is `Play`. For a `Bridge`,
-/// the first argument is what the bridge's `state()` returns, such as an `entt::registry`.
+/// The tick function of a game whose state is in a `W`. For a `World`, the first argument is the
+/// world, so this is `Play`. For a `Bridge`, it is what the bridge's `state()` returns, such as an
+/// `entt::registry`, or the bridge itself if it has no `state()`.
 template <class W>
 using PlayOf = std::function<void(decltype(detail::played_state(std::declval<W&>())), Step&)>;
 

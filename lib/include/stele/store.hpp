@@ -36,7 +36,8 @@ Result<void> save(const Snapshot& snapshot, const std::filesystem::path& path,
 /// called.
 Result<void> save_as(const Snapshot& snapshot, const std::filesystem::path& path, FileKind form,
                      const FileOptions& options = {});
-/// Saves `world.full_snapshot()` with the given metadata, as the overload for a snapshot does.
+/// Saves a `World` or a `Bridge` to a file, with the given metadata. It takes a
+/// `World::full_snapshot`, and saves that as the overload for a snapshot does.
 Result<void> save(ConstWorldRef world, const std::filesystem::path& path, Metadata metadata = {},
                   const FileOptions& options = {});
 /// Saves a world to memory, in the binary format that `from_bytes` reads.

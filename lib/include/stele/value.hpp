@@ -33,7 +33,8 @@ struct ListData {
     std::unique_ptr<Packing> packing;
 };
 
-/// A template only so that `Value` can hold a list of them before it is complete.
+/// A member of an object. It is a template only so that `Value` can hold a list of members while
+/// `Value` is still incomplete.
 template <class V> struct Named {
     std::string name;
     V value;
@@ -113,6 +114,7 @@ class Value {
     [[nodiscard]] double as_double() const;
     /// Returns the text of a string, or the name of an enum's value.
     [[nodiscard]] const std::string& as_string() const;
+    /// Returns an entity. A null value gives the null handle.
     [[nodiscard]] Entity as_entity() const;
 
     /// Returns the length of a list, without unpacking it; see `item`.
@@ -131,7 +133,9 @@ class Value {
     /// Like the const `find`, but the member can be changed.
     [[nodiscard]] Value* find(std::string_view member);
 
+    /// Returns an object's member. Throws `UsageError` if it is missing; use `set` to add a member.
     const Value& operator[](std::string_view member) const;
+    /// Returns a list's element. Throws `UsageError` if the index is past the end.
     const Value& operator[](std::size_t index) const;
     Value& operator[](std::string_view member);
     Value& operator[](std::size_t index);

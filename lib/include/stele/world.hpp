@@ -210,6 +210,7 @@ class World {
     }
     /// @endcond
 
+    /// Returns a resource for reading. A world always has one value of each declared resource.
     template <class T> [[nodiscard]] const T& resource() const {
         return *detail::object_at<const T>(resource_column<T>(), 0);
     }
@@ -439,7 +440,7 @@ class World {
             detail::this_build(), std::is_invocable_v<Observer&, Entity, const T&>);
     }
 
-    /// It takes the addresses of copies, so that the caller's plain data can stay in registers.
+    /// Spawns from copies of the parts, so that the caller's plain data can stay in registers.
     template <class... Ts> Entity spawn_copy(Ts... parts) {
         return spawn_one(detail::moved_parts(*data_, parts...), detail::Ids::saved);
     }

@@ -8,8 +8,9 @@
 
 namespace stele {
 
-/// Saves an EnTT id as an entity, which the tool follows and a merge renumbers. EnTT's index 0 is
-/// valid and stele's is null, so the index is one higher. The generation is the version.
+/// Saves an EnTT id as an `Entity`, so that the `stele` tool can follow it and a merge can renumber
+/// it. The saved index is one higher than EnTT's, because index 0 is null in stele. The saved
+/// generation is EnTT's version.
 ///
 /// `entt::entity` has this adapter already. Give it to an entity type of your own like this:
 ///
@@ -34,14 +35,17 @@ template <class Id> struct EnttAdapter {
         return Traits::construct(static_cast<typename Traits::entity_type>(entity.index() - 1),
                                  static_cast<typename Traits::version_type>(entity.generation()));
     }
+    /// @cond
     static Error does_not_fit(Entity entity) {
         return {ErrorCode::limit, to_string(entity) + " does not fit the bits of an EnTT id"};
     }
+    /// @endcond
 
     static_assert(Traits::entity_mask <= UINT32_MAX && Traits::version_mask <= UINT32_MAX,
                   "stele: an id's index and its version can have at most 32 bits each");
 };
 
+/// Saves `entt::entity` as `EnttAdapter` describes.
 template <> struct Adapter<entt::entity> : EnttAdapter<entt::entity> {};
 
 } // namespace stele
