@@ -94,6 +94,20 @@ TEST_CASE("failures have the same codes everywhere", "[platform]") {
     CHECK(folder.names() == Texts{"folder"});
 }
 
+TEST_CASE("one read or write asks the system for at most 16 MiB", "[platform]") {
+    const Folder folder;
+    stele::FileSystem& files = stele::native_file_system();
+    constexpr std::size_t most = std::size_t{1} << 24;
+    std::vector<std::byte> bytes(most + 5);
+    const auto output = *files.create(folder / "long", {});
+    CHECK(*output->write(bytes) == most);
+    CHECK(*output->write(std::span(bytes).subspan(most)) == 5);
+    REQUIRE(output->close());
+    const auto input = *files.open(folder / "long");
+    CHECK(*input->read(bytes) == most);
+    CHECK(*input->read(bytes) == 5);
+}
+
 TEST_CASE("a lock has one holder, and leaves nothing", "[platform]") {
     const Folder folder;
     stele::FileSystem& files = stele::native_file_system();

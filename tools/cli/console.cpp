@@ -18,12 +18,22 @@ namespace {
     throw Trouble("standard output: cannot write: " + std::generic_category().message(errno));
 }
 
+bool write_all(std::FILE* stream, std::string_view text) {
+    for (std::size_t at = 0; at < text.size(); at += largest_write) {
+        const std::string_view piece = text.substr(at, largest_write);
+        if (std::fwrite(piece.data(), 1, piece.size(), stream) != piece.size()) return false;
+    }
+    return true;
+}
+
 } // namespace
 
 void print(std::string_view text) {
     clear_progress_for_output();
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_failed();
+    if (!write_all(stdout, text)) output_failed();
 }
+
+void print_to_error(std::string_view text) { write_all(stderr, text); }
 
 void print_json(const stele::Value& value) {
     stele::stream_json(value, print);

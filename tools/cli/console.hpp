@@ -23,7 +23,13 @@ template <class T> T must(stele::Result<T> result) {
     return std::move(result).value();
 }
 
+/// The most that is handed to the system at once. macOS refuses 2 GiB or more, and streams pass a
+/// long text on as it is.
+inline constexpr std::size_t largest_write = std::size_t{1} << 24;
+
 void print(std::string_view text);
+/// For a report that cannot go to standard output, because a world does.
+void print_to_error(std::string_view text);
 void print_json(const stele::Value& value);
 /// One line on standard error, whatever the message holds.
 void complain(std::string_view message);

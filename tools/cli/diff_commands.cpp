@@ -184,7 +184,7 @@ int merge(const MergeArguments& arguments) {
         write_text(to_json(merged), *arguments.conflicts, arguments.limits);
     }
     if (arguments.output == "-") {
-        std::fputs(to_text(merged).c_str(), stderr);
+        print_to_error(to_text(merged));
     } else {
         arguments.json ? stream_json(merged, print) : print(to_text(merged));
     }

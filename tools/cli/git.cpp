@@ -90,7 +90,9 @@ std::string contents_of(const std::string& name) {
 
 void set_contents(const std::filesystem::path& file, std::string_view bytes) {
     std::ofstream stream(file, std::ios::binary);
-    stream << bytes;
+    for (std::size_t at = 0; at < bytes.size(); at += largest_write) {
+        stream << bytes.substr(at, largest_write);
+    }
     stream.close();
     if (!stream) throw Trouble(file.string() + ": cannot write");
 }

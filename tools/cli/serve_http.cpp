@@ -11,7 +11,9 @@
 #include <fmt/ranges.h>
 #include <httplib.h>
 
+#include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 namespace cli {
@@ -61,8 +63,11 @@ void send_whole_and_plain(const Request& request) {
 
 void send(Response& response, std::string body, const char* type) {
     response.status = 200;
-    response.body = std::move(body);
-    response.set_header("Content-Type", type);
+    const auto text = std::make_shared<const std::string>(std::move(body));
+    response.set_content_provider(
+        text->size(), type, [text](std::size_t at, std::size_t left, httplib::DataSink& sink) {
+            return sink.write(text->data() + at, std::min(left, largest_write));
+        });
 }
 
 /// It also ends the connection, so that a body that was not read is never taken for a request.

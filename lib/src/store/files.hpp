@@ -13,6 +13,10 @@ using Path = std::filesystem::path;
 /// Enough to tell what a file is.
 inline constexpr std::size_t identify_bytes = 65536;
 
+/// The most that one call of the system is asked to read or write. macOS refuses 2 GiB or more, and
+/// a network drive on Windows refuses much less.
+inline constexpr std::size_t largest_transfer = std::size_t{1} << 24;
+
 Error in_file(const Path& path, const Error& error);
 
 template <class T> Result<T> in_file(const Path& path, Result<T> result) {

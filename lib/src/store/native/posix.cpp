@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <utility>
@@ -76,7 +77,8 @@ class NativeInput : public FileSystem::Input {
         return known ? static_cast<std::uint64_t>(status.st_size) : 0;
     }
     Result<std::size_t> read(std::span<std::byte> into) override {
-        return transfer("read", [&] { return ::read(file_.get(), into.data(), into.size()); });
+        const std::size_t piece = std::min(into.size(), largest_transfer);
+        return transfer("read", [&] { return ::read(file_.get(), into.data(), piece); });
     }
 
   private:
@@ -88,8 +90,9 @@ class NativeOutput : public RewindableOutput {
     explicit NativeOutput(Descriptor file) : file_(std::move(file)) {}
 
     Result<std::size_t> write(ByteView bytes) override {
+        const std::size_t piece = std::min(bytes.size(), largest_transfer);
         Result<std::size_t> written =
-            transfer("write", [&] { return ::write(file_.get(), bytes.data(), bytes.size()); });
+            transfer("write", [&] { return ::write(file_.get(), bytes.data(), piece); });
         if (written) start_flushing(*written);
         return written;
     }

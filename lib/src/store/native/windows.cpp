@@ -134,10 +134,7 @@ class Handle {
     DWORD error_ = 0;
 };
 
-/// Network drives refuse much more in one call.
-DWORD piece_of(std::size_t size) {
-    return static_cast<DWORD>(std::min(size, std::size_t{1} << 24));
-}
+DWORD piece_of(std::size_t size) { return static_cast<DWORD>(std::min(size, largest_transfer)); }
 
 class NativeInput : public FileSystem::Input {
   public:
