@@ -1,9 +1,13 @@
+// SQLite's connections share the index of a write-ahead log by mapping the `-shm` file, and that
+// works only within one machine. So no connection to a journal on a network file system uses that
+// file: a writer keeps the index in its own memory, and a reader refuses a journal that has a log.
 #include "journal/file/open.hpp"
 
 #include "format/signatures.hpp"
 #include "journal/file/migrations.hpp"
 #include "journal/file/session_row.hpp"
 #include "journal/file/versions.hpp"
+#include "store/network.hpp"
 
 #include <stele/codec.hpp>
 
@@ -92,11 +96,18 @@ Result<Reading> connect_reader(const Path& path) {
     STELE_TRY(check_start(database, false));
     STELE_TRY(check_length(database));
     STELE_LET(const Companions companions, judge_companions(database));
+    const bool remote = is_on_network(database.file_name());
+    if (remote && companions.any(Companion::own)) {
+        return Error(ErrorCode::busy,
+                     "it is being recorded or was not closed, so it cannot be read on a network "
+                     "file system; once the recording has ended, copy it, with any -wal or "
+                     "-journal file, to a local folder");
+    }
     if (companions.rollback == Companion::stray && companions.log == Companion::own) {
         return Error(ErrorCode::io, "the -journal file beside it is another recording's; move that "
                                     "away, or open the journal for writing, which does so");
     }
-    if (!companions.any(Companion::stray) && !companions.log_is_missing) {
+    if (!remote && !companions.any(Companion::stray) && !companions.log_is_missing) {
         STELE_LET(const bool ready, prepare_to_read(database));
         guard_against_strays(database);
         if (ready) return Reading{std::move(database), companions};
@@ -144,6 +155,8 @@ Result<OpenJournal> open_to_read(const Path& path, Error why) {
 }
 
 Result<OpenJournal> open_to_write(Database database, WriteSession session) {
+    // This also locks out readers on the file server, for which the file is local.
+    if (is_on_network(database.file_name())) STELE_TRY(database.make_exclusive());
     STELE_TRY(check_length(database));
     STELE_LET(const Companions companions, judge_companions(database));
     STELE_TRY(set_strays_aside(database, companions));
@@ -177,6 +190,14 @@ Result<Database> make_private_journal(const Path& path) {
         "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"));
     STELE_TRY(create_tables(database));
     return database;
+}
+
+void continue_as_reader(Database& database) {
+    guard_against_strays(database);
+    if (!database.is_exclusive() || database.has_moved()) return;
+    // It would keep the next writer out. If its log is still there, only it can read the journal.
+    Result<Reading> reading = connect_reader(database.file_name());
+    if (reading) database = std::move(reading->database);
 }
 
 void guard_against_strays(Database& database) {

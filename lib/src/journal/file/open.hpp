@@ -20,6 +20,9 @@ Result<OpenJournal> open_journal(const Path& path, bool read_only);
 /// An empty journal in a new file that nobody else knows of, with no files beside it.
 Result<Database> make_private_journal(const Path& path);
 
+/// For the connection of a writer that has closed, which cursors may still use. It may replace it.
+void continue_as_reader(Database& database);
+
 /// Makes reads fail, rather than apply a stray file that turns up beside the journal later.
 void guard_against_strays(Database& database);
 

@@ -34,10 +34,11 @@ class JournalFile {
 
     /// Cursors can go on reading. `last`, if not null, gets the final status of a recording.
     Result<void> close(RecordingStatus* last = nullptr) {
-        Result<void> closed = writer ? writer->close() : Result<void>();
-        if (writer && last != nullptr) *last = writer->status();
-        if (writer) guard_against_strays(database);
+        if (!writer) return {};
+        Result<void> closed = writer->close();
+        if (last != nullptr) *last = writer->status();
         writer.reset();
+        continue_as_reader(database);
         return named(std::move(closed));
     }
 

@@ -168,11 +168,19 @@ Result<bool> Database::uses_log() {
 }
 
 bool Database::is_alone() {
+    // It holds the lock already, and the test below would release it.
+    if (exclusive_) return true;
     sqlite3_file* file = file_of(connection_.get());
     if (file == nullptr) return false;
     const bool alone = file->pMethods->xLock(file, SQLITE_LOCK_EXCLUSIVE) == SQLITE_OK;
     file->pMethods->xUnlock(file, SQLITE_LOCK_SHARED);
     return alone;
+}
+
+Result<void> Database::make_exclusive() {
+    STELE_TRY(script("PRAGMA locking_mode = EXCLUSIVE"));
+    exclusive_ = true;
+    return {};
 }
 
 void Database::set_patience(std::chrono::milliseconds wait) {

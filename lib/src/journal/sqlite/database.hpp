@@ -73,6 +73,10 @@ class Database {
     /// In WAL mode and between transactions: whether no other connection is in that mode or
     /// reading.
     [[nodiscard]] bool is_alone();
+    /// Makes the connection keep each lock until it closes, and keep the index of a write-ahead log
+    /// in its own memory. It has to come before the first read.
+    Result<void> make_exclusive();
+    [[nodiscard]] bool is_exclusive() const { return exclusive_; }
     void set_patience(std::chrono::milliseconds wait);
     /// Whether the last call failed because a write that was cut off has to be undone first.
     [[nodiscard]] bool needs_recovery() const;
@@ -146,6 +150,7 @@ class Database {
     std::shared_ptr<const void> hold_;
     std::unique_ptr<sqlite3, Close> connection_;
     std::map<std::string_view, Statement> statements_;
+    bool exclusive_ = false;
 };
 
 } // namespace stele::detail
