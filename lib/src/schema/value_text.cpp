@@ -9,6 +9,14 @@
 #include <cmath>
 #include <limits>
 
+#if defined(__ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__) && \
+    __ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__ < 130300
+#error "stele needs macOS 13.3 or later, for std::to_chars of floats: raise the deployment target"
+#elif defined(__ENVIRONMENT_IPHONE_OS_VERSION_MIN_REQUIRED__) && \
+    __ENVIRONMENT_IPHONE_OS_VERSION_MIN_REQUIRED__ < 160300
+#error "stele needs iOS 16.3 or later, for std::to_chars of floats: raise the deployment target"
+#endif
+
 namespace stele {
 namespace {
 
