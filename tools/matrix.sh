@@ -178,12 +178,17 @@ farm() {
     PATH=$root/bin:$PATH JAVA_HOME=$root/lib/jvm SPARK_SUBMIT=$root/bin/spark-submit project_check many_recordings
 }
 
+upgrade() {
+    build
+    project_check upgrade
+}
+
 matrix() {
     local names=("$@") name written=(gcc)
-    (($#)) || names=("${routes[@]}" "${platforms[@]}" firefox farm)
+    (($#)) || names=("${routes[@]}" "${platforms[@]}" firefox farm upgrade)
     [[ $* != --quick ]] || names=(git subproject)
     for name in "${names[@]}"; do
-        [[ " ${routes[*]} fetch ${platforms[*]} firefox farm " == *" $name "* ]] || misused
+        [[ " ${routes[*]} fetch ${platforms[*]} firefox farm upgrade " == *" $name "* ]] || misused
     done
     need "${build_packages[@]}" "${test_packages[@]}"
     for name in "${names[@]}"; do
@@ -191,8 +196,8 @@ matrix() {
         if [[ $name == firefox ]]; then
             in_firefox
             continue
-        elif [[ $name == farm ]]; then
-            farm
+        elif [[ $name == farm || $name == upgrade ]]; then
+            "$name"
             continue
         elif [[ " ${platforms[*]} " != *" $name "* ]]; then
             route "$name"
