@@ -102,7 +102,7 @@ stele::Schema schema(std::uint32_t version = 1);
 void start(stele::World& world);
 void play(stele::World& world, stele::Step& step);
 
-/// The files of v1/ as this build writes them, and those of the swarm.
+/// The files of v1/ as this build writes them.
 void write_files(const std::filesystem::path& folder);
 
 inline const std::string odd_slot = "Sp\xC3\xA4ter/1";

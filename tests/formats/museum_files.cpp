@@ -1,6 +1,5 @@
-#include "formats/backlog.hpp"
+#include "formats/hash_list.hpp"
 #include "formats/museum.hpp"
-#include "formats/swarm.hpp"
 
 namespace test::museum {
 namespace {
@@ -104,50 +103,22 @@ void write_merge(const fs::path& folder, const Snapshot& base) {
     stele::save_text(to_json(merged), folder / "merge.json").value();
 }
 
-std::string hash_line(const std::string& name, std::uint64_t hash) {
-    return stele::to_hex(hash) + ' ' + name + '\n';
-}
-
-std::string journal_hashes(const fs::path& path) {
-    std::string lines;
-    const stele::Journal journal = *stele::Journal::open(path, {.read_only = true});
-    for (const stele::TickRange range : *journal.ranges()) {
-        for (stele::Tick tick = range.first; tick < range.end; ++tick) {
-            const std::string name = "run.journal@" + std::to_string(tick);
-            lines += hash_line(name, journal.info(tick)->hash);
-            for (const stele::Checkpoint& checkpoint : *journal.checkpoints(tick)) {
-                if (checkpoint.world) {
-                    lines += hash_line(name + ':' + checkpoint.label, checkpoint.hash);
-                }
-            }
-        }
-    }
-    return lines;
-}
-
 } // namespace
 
 void write_files(const fs::path& folder) {
-    fs::create_directories(folder);
-    std::string hashes;
-    const auto keep = [&](const std::string& name, const Snapshot& world) {
-        stele::save(world, folder / name).value();
-        hashes += hash_line(name, world.hash());
-    };
+    formats::HashList files(folder);
     const Snapshot first = opened().snapshot().with_metadata(notes);
     const Snapshot second = renovated();
-    keep("world.stele", first);
-    keep("world.json", first);
-    keep("later.stele", second);
-    keep("large.stele", crowded());
-    keep("empty.stele", {});
+    files.keep("world.stele", first);
+    files.keep("world.json", first);
+    files.keep("later.stele", second);
+    files.keep("large.stele", crowded());
+    files.keep("empty.stele", {});
     stele::save_text(to_json(diff(first, second)), folder / "diff.json").value();
     write_merge(folder, first);
     write_journal(folder);
-    swarm::write_files(folder);
-    backlog::write_journal(folder / "backlog.journal");
-    stele::save_text(hashes + journal_hashes(folder / "run.journal"), folder / "hashes.txt")
-        .value();
+    files.list_journal("run.journal");
+    files.write();
 
     stele::SaveSlots slots(folder / "slots");
     slots.save(long_slot, Snapshot()).value();

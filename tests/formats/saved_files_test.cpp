@@ -1,11 +1,10 @@
 // Files that were saved by a release open in every later one. STELE_FILES names another folder of
 // them, such as one that was written on another platform.
 #include "formats/museum.hpp"
-#include "support/folder.hpp"
+#include "formats/saved_files.hpp"
 #include "support/saves.hpp"
 
 #include <cstdlib>
-#include <sstream>
 
 namespace test::museum {
 
@@ -13,72 +12,35 @@ namespace fs = std::filesystem;
 using stele::Journal;
 using stele::Snapshot;
 
-/// A copy, since opening a journal that was not closed writes beside it.
-struct SavedFiles {
-    SavedFiles() {
-        const char* other = std::getenv("STELE_FILES");
-        const fs::path from = other == nullptr ? STELE_TESTS "/formats/v1" : other;
-        // With mingw-w64 12, `fs::copy` passes over a folder.
-        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
-            const fs::path to = folder / entry.path().lexically_relative(from).string();
-            entry.is_directory() ? fs::create_directory(to) : fs::copy_file(entry, to);
-        }
-    }
-
-    [[nodiscard]] Snapshot load(const std::string& name) const {
-        return *stele::load(folder / name);
-    }
-    [[nodiscard]] Journal read(const std::string& name = "run.journal") const {
-        return *Journal::open(folder / name, {.read_only = true});
-    }
-
-    /// By a name as the tool takes it.
-    [[nodiscard]] Snapshot world_of(const std::string& name) const {
-        const std::size_t at = name.find('@');
-        if (at == std::string::npos) return load(name);
-        const Journal journal = read(name.substr(0, at));
-        const stele::Tick tick = std::stoull(name.substr(at + 1));
-        for (const stele::Checkpoint& checkpoint : *journal.checkpoints(tick)) {
-            if (name.ends_with(':' + checkpoint.label)) return checkpoint.world.value();
-        }
-        return *journal.at(tick);
-    }
-
-    void edit(const std::string& name, const std::string& from, const std::string& to) const {
-        std::string text = folder.read(name);
-        folder.write(name, text.replace(text.find(from), from.size(), to));
-    }
-
-    Folder folder;
-};
+using EveryVersion = formats::FilesSince<1>;
 
 TEST_CASE("write the files of tests/formats to STELE_FILES", "[.write]") {
     const char* folder = std::getenv("STELE_FILES");
     REQUIRE(folder != nullptr);
-    REQUIRE_FALSE(fs::exists(folder));
-    write_files(folder);
+    REQUIRE_FALSE(fs::exists(fs::path(folder) / "hashes.txt"));
+    formats::write_files(folder);
 }
 
-TEST_CASE_METHOD(SavedFiles, "every saved world has its hash, also through JSON", "[formats]") {
-    std::istringstream lines(folder.read("hashes.txt"));
-    std::size_t count = 0;
-    for (std::string hash, name; lines >> hash >> name; ++count) {
-        CAPTURE(name);
-        const Snapshot world = world_of(name);
-        CHECK(stele::to_hex(world.hash()) == hash);
-        CHECK(stele::verify(world));
-        if (world.size() < 100) CHECK(stele::from_json(to_json(world))->hash() == world.hash());
-    }
-    CHECK(count == 35);
+TEST_CASE_METHOD(EveryVersion, "every saved world has its hash, also through JSON", "[formats]") {
+    const std::size_t of_entt = fs::exists(folder / "entt") ? 3 : 0;
+    CHECK(check_hashes() == (original == formats::released_folder(1) ? 35 : 113 + of_entt));
 }
 
-TEST_CASE_METHOD(SavedFiles, "the same game still comes to the saved hashes", "[formats]") {
+TEST_CASE("the same games still come to the saved hashes", "[formats]") {
     const Folder today;
-    write_files(today / "new");
-    CHECK(today.read("new/hashes.txt") == folder.read("hashes.txt"));
+    formats::write_files(today / "new");
+    for (const fs::path& saved : formats::folders_since(1)) {
+        const formats::SavedFiles files(saved);
+        for (const std::string& list : formats::files_ending(saved, "hashes.txt")) {
+            CAPTURE(saved, list);
+            // tests/entt has that game.
+            if (list.starts_with("entt/")) continue;
+            CHECK(today.read("new/" + list) == files.folder.read(list));
+        }
+    }
 }
 
-TEST_CASE_METHOD(SavedFiles, "a saved world comes back as the game's own structs", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "a saved world comes back as the game's own structs", "[formats]") {
     const Snapshot saved = load(GENERATE("world.stele", "world.json"));
     CHECK(saved.metadata() == stele::Metadata{{"title", "Opening day"}, {"bytes", {'\0', '\xFF'}}});
     CHECK(saved.schema().fingerprint() == schema().fingerprint());
@@ -97,7 +59,7 @@ TEST_CASE_METHOD(SavedFiles, "a saved world comes back as the game's own structs
     CHECK(world.spawn() == stele::Entity(9, 2));
 }
 
-TEST_CASE_METHOD(SavedFiles, "a saved diff applies, and can be undone", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "a saved diff applies, and can be undone", "[formats]") {
     const std::vector<stele::Change> changes = *stele::changes_from_json(folder.read("diff.json"));
     std::set<std::string_view> kinds;
     for (const stele::Change& change : changes) {
@@ -109,13 +71,10 @@ TEST_CASE_METHOD(SavedFiles, "a saved diff applies, and can be undone", "[format
         CAPTURE(kind);
         CHECK(kinds.contains(kind));
     }
-    const Snapshot before = load("world.stele");
-    const Snapshot after = load("later.stele");
-    CHECK(stele::patch(before, changes)->hash() == after.hash());
-    CHECK(stele::patch(after, changes, {.reverse = true})->hash() == before.hash());
+    check_diff("diff.json", "world.stele", "later.stele");
 }
 
-TEST_CASE_METHOD(SavedFiles, "saved choices still decide their merge", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "saved choices still decide their merge", "[formats]") {
     const Snapshot theirs = load("theirs.stele");
     const stele::Merge merged =
         *stele::merge(load("world.stele"), load("ours.stele"), theirs,
@@ -124,7 +83,7 @@ TEST_CASE_METHOD(SavedFiles, "saved choices still decide their merge", "[formats
     CHECK(merged.world->hash() == theirs.hash());
 }
 
-TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "a saved journal plays again, and can be added to", "[formats]") {
     Journal journal =
         *Journal::open(folder / "run.journal", {.existing = stele::ExistingTicks::append});
     CHECK(failure(journal.verify()) == failure(stele::Result<void>()));
@@ -144,24 +103,23 @@ TEST_CASE_METHOD(SavedFiles, "a saved journal plays again, and can be added to",
     CHECK(journal.verify());
 }
 
-TEST_CASE_METHOD(SavedFiles, "every saved journal verifies", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "every saved journal verifies", "[formats]") {
     std::size_t count = 0;
-    for (const std::string& name : folder.names()) {
-        if (!name.ends_with(".journal")) continue;
+    for (const std::string& name : formats::files_ending(original, ".journal")) {
         CAPTURE(name, ++count);
         CHECK(failure(read(name).verify()) == failure(stele::Result<void>()));
     }
     CHECK(count >= 2);
 }
 
-TEST_CASE_METHOD(SavedFiles, "a journal that a crash left has its last commit", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "a journal that a crash left has its last commit", "[formats]") {
     const Journal crashed = read("crashed.journal");
     CHECK(crashed.verify());
     CHECK(to_string(*crashed.ticks()) == "ticks 100 to 104");
     CHECK(crashed.at(*crashed.tick_of("tour"))->hash() == read().at(104)->hash());
 }
 
-TEST_CASE_METHOD(SavedFiles, "a saved slot has its name, thumbnail and backup", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "a saved slot has its name, thumbnail and backup", "[formats]") {
     stele::SaveSlots slots(folder / "slots");
     const std::vector<stele::SlotInfo> listed = *slots.list();
     REQUIRE(listed.size() == 2);
@@ -173,7 +131,7 @@ TEST_CASE_METHOD(SavedFiles, "a saved slot has its name, thumbnail and backup", 
     CHECK(slots.load(odd_slot)->snapshot.hash() == load("world.stele").hash());
 }
 
-TEST_CASE_METHOD(SavedFiles, "a file of a newer format is refused, and says so", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "a file of a newer format is refused, and says so", "[formats]") {
     const auto refused = [](const auto& result) {
         CHECK(code_of(result) == stele::ErrorCode::newer_format);
         CHECK_THAT(failure(result), mentions("newer") && mentions("version 99"));
@@ -181,8 +139,9 @@ TEST_CASE_METHOD(SavedFiles, "a file of a newer format is refused, and says so",
     // What such a version holds cannot be known, so nothing else about it may be held against it.
     for (const char* name : {"world.json", "diff.json", "merge.json"}) {
         // The key, and whichever digit the files' own version is.
-        const std::string text = folder.read(name);
-        edit(name, text.substr(text.find(R"("version": )"), 12), R"("novelty": [], "version": 99)");
+        std::string text = folder.read(name);
+        text.replace(text.find(R"("version": )"), 12, R"("novelty": [], "version": 99)");
+        folder.write(name, text);
     }
     refused(stele::load(folder / "world.json"));
     refused(stele::changes_from_json(folder.read("diff.json")));

@@ -1,6 +1,5 @@
 #include "formats/swarm.hpp"
 
-#include <fstream>
 #include <random>
 
 namespace test::swarm {
@@ -87,15 +86,18 @@ class Swarm {
     float fraction() { return static_cast<float>(below(1U << 24)) * 0x1p-24F; }
     stele::Entity& any() { return bees_[below(100)]; }
     stele::Entity hatch() {
-        return world.spawn(Flight{fraction() * 100}, Load{.token = random_(), .name = "bee"},
-                           Wings{});
+        // Compilers differ in which argument they work out first.
+        const Flight flight{fraction() * 100};
+        return world.spawn(flight, Load{.token = random_(), .name = "bee"}, Wings{});
     }
 
     std::mt19937 random_{1};
     std::vector<stele::Entity> bees_;
 };
 
-void record(const std::filesystem::path& path, bool inputs_only) {
+} // namespace
+
+void write_journal(const std::filesystem::path& path, bool inputs_only) {
     Swarm swarm;
     stele::Journal journal = *stele::Journal::open(
         path, {.commit_every = 0, .inputs_only = inputs_only, .keyframe_every = 6});
@@ -107,20 +109,9 @@ void record(const std::filesystem::path& path, bool inputs_only) {
         if (tick % 4 == 0) step.add(std::string(tick == 4 ? 5000 : 3, 'z'));
         swarm.play(step);
         (void)journal.record(swarm.world.snapshot(), step).value();
+        if (tick == 2) journal.mark("hatched").value();
     }
     journal.close().value();
-}
-
-} // namespace
-
-void write_files(const std::filesystem::path& folder) {
-    record(folder / "swarm.journal", false);
-    record(folder / "inputs.journal", true);
-    const stele::Journal journal =
-        *stele::Journal::open(folder / "swarm.journal", {.read_only = true});
-    const std::vector<std::byte> delta = *to_delta(*journal.at(0), *journal.at(1));
-    std::ofstream(folder / "swarm.delta", std::ios::binary)
-        .write(reinterpret_cast<const char*>(delta.data()), std::ssize(delta));
 }
 
 } // namespace test::swarm

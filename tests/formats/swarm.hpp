@@ -5,8 +5,7 @@
 
 namespace test::swarm {
 
-/// `swarm.journal`, the same run as `inputs.journal`, and `swarm.delta`, which leads from its first
-/// tick to its second.
-void write_files(const std::filesystem::path& folder);
+/// The ticks 0 to 8. The files of v2/journals are of this run, so it must go on playing as it does.
+void write_journal(const std::filesystem::path& path, bool inputs_only);
 
 } // namespace test::swarm

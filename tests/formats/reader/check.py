@@ -1,7 +1,8 @@
-"""A reader that shares no code with the library must agree with it on the saved files of version 1, and on today's.
+"""A reader that shares no code with the library must agree with it on the saved files of every version, and on today's.
 
 SOURCE is the checkout, and BUILD has bin/stele and bin/stele_tests.
 """
+import itertools
 import json
 import os
 import shutil
@@ -9,25 +10,38 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
+from engines import draws
 from files import read_network_delta, read_stele
 from header import KINDS
 from journals import read_journal
+from origins import by_entity
+from schemas import describe_schema
+from slots import stem_of
 from values import text
 from wire import used
 from world import index_of
 
-FEATURES = {
+SINCE_VERSION_1 = {
     *KINDS, *(f"section {kind}" for kind in range(5)), *(f"form {form}" for form in range(4)), "borrow", "drop", "change",
-    "insert", "splice", "form 3 of another size", "large value", "halved range", "one source on several pages",
-    "tree of height 2",
+    "insert", "form 3 of another size", "large value", "halved range", "one source on several pages", "tree of height 2",
     "gap in a branch", "several blocks", "byte planes", "wide rows", "aspect", "dead target", "keyframe", "delta", "list of gaps",
     "keyframe before the first tick", "mark", "checkpoint with a world", "checkpoint without a world",
-    "large value inside a large value", "table without types", "removed range", "form 2 of another size",
-    "pieces", "row of gaps", "copy of a header", "tick without a world", "input with tails", "input with a large value",
-    "new rows", "rows of its own section", "rows of another table", "predicted rows with tails", "grid", "miss", "run of hits",
-    "predicted range of several pages", "recent value", *(f"number kind {kind}" for kind in range(6)),
-    *(f"prediction {how}" for how in range(6)), *(f"sum of kind {kind}" for kind in (2, 4, 5))}
+    "large value inside a large value", "table without types", "removed range", "form 2 of another size"}
+
+SINCE_VERSION_2 = {
+    "origin found", "origins found", "origin spawned", "origins spawned", "origin found as", "origin spawned as",
+    "origins spawned as", "origin found as despawned", "several origins", "origin from a migration",
+    *(f"reference to a {kind}" for kind in ("struct", "list", "variant")), "optional of a recursive type", "multi 1", "multi 2",
+    "splice", "delta without a header", "delta with new metadata", "delta with a new schema", "empty delta",
+    "predicted rows alone", "predicted rows and blocks", "new rows", "rows of its own section", "rows of another table",
+    "predicted rows with tails", "predicted range of several pages", "grid", "miss", "run of hits", "recent value",
+    *(f"number kind {kind}" for kind in range(6)), *(f"prediction {how}" for how in range(6)),
+    *(f"sum of kind {kind}" for kind in (2, 4, 5)), *(f"pieces of {what}" for what in ("a tick", "inputs", "checkpoints")),
+    "row of gaps", "copy of a header", "tick without a world", "session that expects a log", "mark", "inputs as JSON",
+    "checkpoint with a world", "checkpoint without a world", "input of a player", "input of player 0", "input with tails",
+    "input with a large value"}
 
 
 def exactly(value):
@@ -41,39 +55,76 @@ class SavedFiles(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        own = cls.folder / "reader"
-        shutil.copytree(Path(os.environ["SOURCE"], "tests/formats/v1"), own)
-        subprocess.check_output([Path(os.environ["BUILD"], "bin/stele_tests"), "[.write]"],
-                                env={**os.environ, "STELE_FILES": own / "today"})
+        cls.own = cls.folder / "reader"
+        for version in ("v1", "v2"):
+            shutil.copytree(Path(os.environ["SOURCE"], "tests/formats", version), cls.own / version)
         # The tool gets a copy of its own, so that it too meets the -wal file.
-        shutil.copytree(own, cls.folder / "tool")
-        cls.worlds = {str(path.relative_to(own)): read_stele(path) for path in own.rglob("*.stele") if "today" not in path.parts}
-        cls.journals = {str(path.relative_to(own)): read_journal(path) for path in own.rglob("*.journal")}
-        for name, journal in cls.journals.items():
-            cls.worlds.update({f"{name}@{place}": world for place, world in journal.worlds.items()})
+        shutil.copytree(cls.own, cls.folder / "tool")
+        cls.worlds, cls.journals, cls.deltas, cls.used = {}, {}, [], {}
+        for version in ("v1", "v2"):
+            used.clear()
+            cls.read_folder(version)
+            cls.used[version] = set(used)
+
+    @classmethod
+    def read_folder(cls, version: str) -> None:
+        def named(pattern: str) -> dict[str, Path]:
+            return {str(path.relative_to(cls.own)): path for path in (cls.own / version).rglob(pattern)}
+        for name, path in named("*.stele").items():
+            cls.worlds[name] = read_stele(path)
+            describe_schema(cls.worlds[name].header)
+        for name, path in named("*.journal").items():
+            cls.journals[name] = read_journal(path)
+            cls.worlds.update({f"{name}@{place}": world for place, world in cls.journals[name].worlds.items()})
+        for path in named("*.json").values():
+            by_entity(json.loads(path.read_text()).get("origins", []))
+        for path in named("deltas.txt").values():
+            for name, base, result in map(str.split, path.read_text().splitlines()):
+                made = read_network_delta(cls.own / version / name, cls.worlds[f"{version}/{base}"])
+                cls.deltas.append((made, cls.worlds[f"{version}/{result}"]))
+
+    def document(self, name: str) -> Any:
+        return json.loads((self.own / name).read_text())
 
     def tool(self, *arguments):
         return subprocess.check_output([Path(os.environ["BUILD"], "bin/stele").resolve(), *arguments], cwd=self.folder / "tool")
 
     def test_hashes(self):
-        lines = (self.folder / "tool/hashes.txt").read_text().splitlines()
-        listed = {name: int(digits, 16) for digits, name in map(str.split, lines)}
+        listed = {str((path.parent / name).relative_to(self.own)): int(digits, 16) for path in self.own.glob("v*/**/hashes.txt")
+                  for digits, name in map(str.split, path.read_text().splitlines())}
         for name, expected in listed.items():
             # Only pages have a hash, so the tool makes them of JSON.
             if name.endswith(".json"):
                 self.tool("convert", name, "converted.stele")
             world = read_stele(self.folder / "tool/converted.stele") if name.endswith(".json") else self.worlds[name]
             self.assertEqual(world.hash, expected, name)
-        self.assertLessEqual({name for name in self.worlds if name.startswith("run.journal")}, set(listed))
+        self.assertLessEqual({name for name in self.worlds if "@" in name and "crashed" not in name}, set(listed))
+
+    def test_todays_files_have_the_hashes_that_they_state(self) -> None:
+        today = self.folder / "today"
+        subprocess.check_output([Path(os.environ["BUILD"], "bin/stele_tests"), "[.write]"],
+                                env={**os.environ, "STELE_FILES": today})
+        for path in today.rglob("*.journal"):
+            self.assertEqual(read_journal(path).hashes, self.journals[f"v2/{path.relative_to(today)}"].hashes, path)
+        for path in today.glob("*/*.stele"):
+            self.assertIn(read_stele(path).hash, {world.hash for world in self.worlds.values()}, path)
 
     def test_worlds_are_those_of_the_tool(self):
         for name, world in self.worlds.items():
             with self.subTest(name):
-                document = json.loads(self.tool("convert", name, "-"))
+                self.compare(world, json.loads(self.tool("convert", name, "-")))
+
+    def test_saved_json_is_the_same_world(self) -> None:
+        for name in ("v1/world", "v2/world", "v2/types/caravan", "v2/types/recursive", "v2/origins/every_form",
+                     "v2/entt/registry"):
+            with self.subTest(name):
+                world, document = self.worlds[name + ".stele"], self.document(name + ".json")
+                self.assertEqual(by_entity(world.origins), by_entity(document.get("origins", [])))
                 self.compare(world, document)
-                self.assertEqual({key: text(value) for key, value in world.metadata.items()}, document.get("metadata", {}))
 
     def compare(self, world, document):
+        self.assertEqual({key: text(value) for key, value in world.metadata.items()}, document.get("metadata", {}))
+        self.assertEqual(describe_schema(world.header), document.get("schema", {}))
         layout, entities = document.get("layout", {}), {one.pop("id"): one for one in document.get("entities", [])}
         sources = {key: sorted(own, key=index_of) for key, own in world.sources.items()}
         for target, entity in entities.items():
@@ -96,10 +147,73 @@ class SavedFiles(unittest.TestCase):
                 ticks = json.loads(self.tool("log", name, "--json"))["ticks"]
                 self.assertEqual(journal.hashes, {one["tick"]: int(one["hash"], 16) for one in ticks})
                 self.assertEqual(exactly(journal.inputs), exactly({one["tick"]: one["inputs"] for one in ticks}))
+                for mark, tick in journal.marks.items():
+                    self.assertEqual(int(self.tool("hash", f"{name}@{mark}"), 16), journal.hashes[tick])
 
-    def test_a_network_delta_leads_to_the_next_tick(self):
-        world = read_network_delta(self.folder / "reader/today/swarm.delta", self.worlds["today/swarm.journal@0"])
-        self.assertEqual(world.hash, self.worlds["today/swarm.journal@1"].hash)
+    def test_network_deltas_lead_to_their_worlds(self) -> None:
+        self.assertEqual(len(self.deltas), 6)
+        for made, expected in self.deltas:
+            self.assertEqual((made.hash, made.metadata), (expected.hash, expected.metadata))
+
+    def test_standard_types_have_their_documented_forms(self) -> None:
+        world = self.worlds["v2/types/caravan.stele"]
+        wagon, driver = (world.entities[one]["components"] for one in ("1v0", "2v0"))
+        self.assertEqual((wagon["Status"], driver["Status"]), ({"value": ["burning", 16, "frozen"]}, {"value": []}))
+        self.assertEqual(wagon["Stores"], {
+            "stock": [{"key": "iron", "value": 5}, {"key": "iron", "value": 2}, {"key": "salt", "value": 1}],
+            "debts": [{"key": 1, "value": 30}, {"key": 7, "value": 10}, {"key": 7, "value": 20}],
+            "coins": [1, 5, 5], "chores": [9, 4, 4, 1]})
+        self.assertEqual(world.resources["Diary"], {
+            "rest": {"milliseconds": 1500}, "march": {"minutes": 90}, "frames": {"ticks_of_1_over_60_s": -7},
+            "dawn": {"since_1970": {"seconds": 86400}}, "noon": {"since_1970": {"seconds": -1, "nanoseconds": 999999999}},
+            "alarm": {"since_epoch": {"milliseconds": 42}}, "date": {"year": 1271, "month": 5, "day": 9}})
+        self.assertEqual(driver["Driver"], {
+            "plan": {"Steps": {"all": [{"Dig": {"depth": 3}}, None, {"Task": {}}, {"Steps": {"all": []}}]}},
+            "wage": -12, "motto": "Onward", "nothing": None, "papers": {"first": True, "second": 2, "third": "1v0"},
+            "heading": {"real": 0.5, "imag": -1}, "name": "Zo\u00eb \U0001f42b", "portrait": "faces/zoe.png"})
+
+    def test_engines_draw_what_the_game_drew(self) -> None:
+        dice = self.worlds["v2/types/caravan.stele"].resources["Dice"]
+        self.assertEqual(len(dice["draws"]), 5)
+        for field, numbers in dice["draws"]:
+            self.assertEqual(list(itertools.islice(draws(dice[field]), 30)), numbers, field)
+
+    def test_slots_have_their_names_and_keys(self) -> None:
+        odd, long = (f"v2/slots/{stem_of(slot)}" for slot in ("Sp\u00e4ter/1".encode(), b"z" * 200))
+        newest, backup = (self.worlds[odd + ending].metadata for ending in (".stele", ".backup-1.stele"))
+        self.assertEqual(self.worlds[long + ".stele"].metadata["stele.slot"], b"z" * 200)
+        self.assertEqual(newest["stele.thumbnail"], b"\1\2")
+        self.assertEqual((backup["stele.number"], newest["stele.number"]), (b"1", b"2"))
+        self.assertEqual(int(newest["stele.order"]), max(int(newest["stele.time"]), int(backup["stele.order"]) + 1))
+
+    def test_a_diff_lists_the_oldest_events(self) -> None:
+        change, = (one for one in self.document("v2/journals/backlog_diff.json")["changes"] if one.get("what") == "unread")
+        old, new = (self.worlds[f"v2/journals/backlog.journal@{tick}"].unread[change["reader"]] for tick in (0, 1))
+        self.assertEqual(len(change["old"]["oldest"]), 2)
+        for own, other, before, after in ((change["old"], change["new"], old, new), (change["new"], change["old"], new, old)):
+            shared = before[len(own.get("oldest", [])):own["from"]]
+            self.assertEqual(other.get("oldest", []) + shared + other["events"], after)
+
+    def test_a_registry_has_its_layout(self) -> None:
+        first, later = (self.worlds[f"v2/entt/{name}.stele"].resources for name in ("registry", "later"))
+        self.assertEqual(first["EnTT"], {"index_bits": 20})
+        self.assertEqual(first["stele.layout"], {
+            "free_list": [9, 1, 8], "next_index": 20, "holes": [["Body", [2, 7]]],
+            "groups": [[{"with": ["Label", "Body"], "without": ["Pinned"]}, [5, 2, 11, 0, 3]]]})
+        change, = (one for one in self.document("v2/entt/diff.json")["changes"] if one.get("what") == "resource")
+        self.assertEqual(first["stele.layout"] | change["new"], later["stele.layout"])
+        self.assertEqual(later["stele.layout"] | change["old"], first["stele.layout"])
+
+    def test_merges_have_the_new_conflicts(self) -> None:
+        def conflict(name: str, *keys: str) -> list[Any]:
+            only, = self.document(f"v2/merges/{name}.json")["conflicts"]
+            return [only.get(key) for key in ("kind", "choice", *keys)]
+        self.assertEqual(conflict("insert", "base", "ours", "theirs"), ["insert", "both", None, ["green"], ["white"]])
+        self.assertEqual(conflict("new_field", "ours", "theirs"), ["new_field", {"value": 35}, 9, 0])
+        self.assertEqual(conflict("identity"), ["identity", "ours"])
+        self.assertEqual(conflict("multimap", "field"), ["value", "theirs", 'stock[key="iron"].value'])
+        newer = {"version": 2, "modules": {}, "hash": f"{self.worlds['v2/merges/version_ours.stele'].hash:016x}"}
+        self.assertEqual(conflict("version", "ours"), ["version", "theirs", newer])
 
     def test_origins_are_those_of_the_tool(self):
         lines = ["1v0-2v0 found 00000000000000aa", "3v1 spawned 00000000000000bb", "200v0 spawned 00000000000000cc as 3v1",
@@ -130,7 +244,8 @@ class SavedFiles(unittest.TestCase):
         self.compare(world, json.loads(self.tool("convert", "tree.stele", "-")))
 
     def test_the_files_use_every_feature(self):
-        self.assertEqual(FEATURES - used, set())
+        self.assertEqual(SINCE_VERSION_1 - self.used["v1"], set())
+        self.assertEqual(SINCE_VERSION_2 - self.used["v2"], set())
 
 
 if __name__ == "__main__":

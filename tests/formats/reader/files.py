@@ -5,7 +5,8 @@ from delta import Delta
 from header import read_header
 from origins import read_origins
 from predicted import apply_packed
-from wire import Stream, hash_bytes, require
+from schemas import describe_schema, fingerprint
+from wire import Stream, hash_bytes, require, used
 from world import World
 
 
@@ -32,6 +33,11 @@ def read_network_delta(path, base):
     signature, checksum = struct.unpack("<4sQ", file.take(12))
     require(signature == b"\x89SD\n" and hash_bytes(file.data[12:]) == checksum, "a delta's checksum")
     require(file.number() == 2, "another version")
-    base_hash, _, expected = struct.unpack("<QIQ", file.take(20))
-    require(base_hash == base.hash and not file.number(), "a delta's base")
-    return World(base.header, apply_packed(file.rest(), base.sections, base.header.declarations, {})[0], expected)
+    base_hash, base_types, expected = struct.unpack("<QIQ", file.take(20))
+    require(base_hash == base.hash and base_types == fingerprint(base.header) % 2**32, "a delta's base")
+    stored = file.take(file.number())
+    header = read_header(stored) if stored else base.header
+    same_schema = describe_schema(header) == describe_schema(base.header)
+    used.add("delta without a header" if not stored else "delta with new metadata" if same_schema else "delta with a new schema")
+    sections, _ = apply_packed(file.rest(), base.sections if same_schema else [], header.declarations, {})
+    return World(header, sections, expected)

@@ -8,16 +8,16 @@ CODES = dict(zip(KINDS, "?bhiqBHIQfd"))
 COMPONENT, READER = 0, 4
 REFERENCE = 255
 
-Header = namedtuple("Header", "declarations metadata hash entities blocks origin_blocks")
-Declaration = namedtuple("Declaration", "role name type aspect flags policy relation")
+Header = namedtuple("Header", "declarations metadata hash entities blocks origin_blocks version modules")
+Declaration = namedtuple("Declaration", "role name type aspect flags policy relation module")
 
 
 class Type:
     """A reference has only an id, and stands for its target. The layout is worked out on demand, when all targets are known."""
 
-    def __init__(self, kind, fields=(), element=None, size=0, enumerators=(), id=0, ids=None):
+    def __init__(self, kind, fields=(), element=None, size=0, enumerators=(), id=0, ids=None, multi=0):
         self.kind, self.fields, self.element, self.size, self.enumerators = kind, fields, element, size, enumerators
-        self.id, self.ids = id, ids
+        self.id, self.ids, self.multi = id, ids, multi
         self.inner = [field for _, field in fields] + ([element] if element else [])
         self.recursive = kind == "ref" or any(one.recursive for one in self.inner)
 
@@ -91,7 +91,8 @@ def read_type(owner, field, ids):
         return Type("ref", id=table.number(5, "I"), ids=ids)
     made = Type(KINDS[table.number(0, "B")], [(one.text(0), read_type(one, 1, ids)) for one in table.tables(1)],
                 read_type(table, 2, ids), table.number(3, "I"),
-                [(one.text(0), one.number(1, "q")) for one in table.tables(4)], table.number(5, "I"))
+                [(one.text(0), one.number(1, "q")) for one in table.tables(4)], table.number(5, "I"),
+                multi=table.number(6, "B"))
     ids[made.id] = made
     return made
 
@@ -99,8 +100,9 @@ def read_type(owner, field, ids):
 def read_header(data):
     root = Table(data, 0)
     declarations = [Declaration(one.number(0, "B"), one.text(1), read_type(one, 2, {}), one.text(3),
-                                sum(one.number(4 + bit, "B") << bit for bit in range(3)), one.number(7, "B"), one.text(8))
+                                sum(one.number(4 + bit, "B") << bit for bit in range(3)), one.number(7, "B"), one.text(8),
+                                one.text(9))
                     for one in root.tables(1)]
     return Header(declarations, {note.text(0): note.bytes(1) for note in root.tables(2)}, root.number(3, "Q"),
                   root.number(4, "Q"), [struct.unpack_from("<3Q", data, at) for at in root.vector(5, 24)],
-                  root.number(7, "I"))
+                  root.number(7, "I"), root.number(0, "I"), {one.text(0): one.number(1, "I") for one in root.tables(6)})

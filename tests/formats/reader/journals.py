@@ -4,10 +4,12 @@ import json
 import sqlite3
 import struct
 from collections import namedtuple
+from pathlib import Path
 
 from delta import Delta, blocks_of
 from header import read_header
 from predicted import apply_packed
+from schemas import describe_schema
 from sections import Page
 from values import read_column
 from wire import Stream, hash_bytes, hash_words, require, used
@@ -15,16 +17,35 @@ from world import World
 
 INPUT = 3
 
-# The worlds are by "TICK" or "TICK:LABEL", and the others by tick.
-Journal = namedtuple("Journal", "worlds hashes inputs")
+# The worlds are by "TICK" or "TICK:LABEL", the marks are ticks by name, and the others are by tick.
+Journal = namedtuple("Journal", "worlds hashes inputs marks")
+
+
+def read_session(database: sqlite3.Connection) -> tuple[int, ...]:
+    """The commit's token and number, those of the one before, and the flags."""
+    data, = database.execute("SELECT data FROM session").fetchone()
+    *words, checksum = struct.unpack("<6Q", data)
+    require(hash_words(words) == checksum, "the session's checksum")
+    return tuple(words)
+
+
+def expects_log(path: Path) -> bool:
+    """Whether the file, read without any -wal file, says that its newest ticks are in one."""
+    with contextlib.closing(sqlite3.connect(path.as_uri() + "?immutable=1", uri=True)) as database:
+        return database.execute("PRAGMA user_version").fetchone() != (1,) and bool(read_session(database)[4] & 1)
 
 
 def read_tables(path):
     """Opening a journal folds its -wal file into it."""
+    if expects_log(path):
+        used.add("session that expects a log")
+        require(Path(f"{path}-wal").exists(), "a missing -wal file")
     with contextlib.closing(sqlite3.connect(path)) as database:
         require(database.execute("PRAGMA application_id").fetchone() == (0x5354454C,), "not a journal")
         version, = database.execute("PRAGMA user_version").fetchone()
         require(version in (1, 2), "another version")
+        if version == 2:
+            read_session(database)
         database.text_factory = bytes
         tables = {"pieces": [], "gaps": []}
         for table in ["headers", "ticks", "checkpoints", "marks", "extent"] + list(tables) * (version - 1):
@@ -33,10 +54,10 @@ def read_tables(path):
     return tables
 
 
-def joined(column, pieces):
+def joined(column, pieces, what):
     if not column.startswith(b"\0"):
         return column
-    used.add("pieces")
+    used.add(f"pieces of {what}")
     stub = Stream(column[1:])
     first, count, size = stub.number(), stub.number(), stub.number()
     value = b"".join(pieces[first + i] for i in range(count))
@@ -83,11 +104,13 @@ def read_input_page(data, count, row_size):
 
 def read_inputs(data, header):
     if data.startswith(b"["):
+        used.add("inputs as JSON")
         return [{"player": 0, **one} for one in json.loads(data)]
     data, inputs, types = Stream(data), [], [one for one in header.declarations if one.role == INPUT]
     while data.more():
         position, flag = divmod(data.number(), 4)
         declared, player = types[position - 1], data.number() if flag else 0
+        used.add("input of a player" if flag else "input of player 0")
         size = declared.type.row
         page = Page(1, size, data.take(size), b"") if declared.type.flat else read_input_page(data, 1, size)
         inputs.append({"type": declared.name, "value": read_column({0: [page]}, declared.type)[0], "player": player})
@@ -96,7 +119,7 @@ def read_inputs(data, header):
 
 def read_checkpoints(row, pieces, sections, header):
     tick, listed, data_checksum, checksum, data = row
-    data = joined(data, pieces)
+    data = joined(data, pieces, "checkpoints")
     require(data_checksum == hash_bytes(data) and checksum == hash_words([tick, hash_bytes(listed), len(data), data_checksum]),
             "the checksums of checkpoints")
     listed, data, checkpoints = Stream(listed), Stream(data), []
@@ -116,12 +139,13 @@ def without_header_copy(data, header):
     used.add("copy of a header")
     data = Stream(data[2:])
     copy = read_header(Delta(blocks_of(data.take(data.number()))).directory.rest())
-    require(copy.metadata == header.metadata and len(copy.declarations) == len(header.declarations), "a header's copy")
+    require(copy.metadata == header.metadata and describe_schema(copy) == describe_schema(header), "a header's copy")
     return data.rest()
 
 
 def read_journal(path):
-    tables, headers, journal = read_tables(path), {}, Journal({}, {}, {})
+    tables, headers, journal = read_tables(path), {}, Journal({}, {}, {}, {})
+    journal.marks.update((name.decode(), tick) for _, tick, name, _ in sorted(tables["marks"], key=lambda mark: mark[1]))
     ticks, pieces = tables["ticks"], {key: data for key, _, data in tables["pieces"]}
     checkpoints = {row[0]: row for row in tables["checkpoints"]}
     require([row[0] for row in ticks] == recorded_ticks(tables), "which ticks there are")
@@ -130,7 +154,7 @@ def read_journal(path):
         headers[key] = read_header(data)
     sections, history = [], {}
     for tick, keyframe, key, expected, inputs, has_checkpoints, data_checksum, checksum, data in ticks:
-        header, inputs, data = headers[key], joined(inputs, pieces), joined(data, pieces)
+        header, inputs, data = headers[key], joined(inputs, pieces, "inputs"), joined(data, pieces, "a tick")
         words = [tick, keyframe, key, expected, hash_bytes(inputs), len(data), data_checksum]
         require(data_checksum == (hash_bytes(data) if data else 0) and checksum == hash_words(words, has_checkpoints),
                 "a tick's checksums")

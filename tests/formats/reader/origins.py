@@ -1,9 +1,10 @@
 """The origins of a .stele file, as the lines that JSON has for them."""
+import re
 import struct
 
 import zstandard
 
-from wire import Stream, require
+from wire import Stream, require, used
 
 
 def read_list(data):
@@ -37,3 +38,20 @@ def read_origins(blocks):
                      f"as {first_slot}v{first_generation}{' despawned' if source & 2 else ''}")
     require(not data.more(), "bytes after the origins")
     return lines
+
+
+def by_entity(lines: list[str]) -> dict[str, list[tuple[str, str, str, bool]]]:
+    """For each id, its origins with the main one first: how, the stamp, the id there, and whether it is despawned."""
+    origins: dict[str, list[tuple[str, str, str, bool]]] = {}
+    for line in lines:
+        parts = re.fullmatch(r"(\d+)v(\d+)(?:-(\d+)v\2)? (found|spawned) (\w{16})(?: as (\d+)v(\d+)( despawned)?)?", line)
+        if parts is None:
+            raise ValueError(line)
+        first, generation, last, how, stamp, was, was_generation, despawned = parts.groups()
+        used.add(" ".join(["origins" if last else "origin", how] + ["as"] * bool(was) + ["despawned"] * bool(despawned)))
+        for step in range(int(last or first) - int(first) + 1):
+            own = origins.setdefault(f"{int(first) + step}v{generation}", [])
+            own.append((how, stamp, f"{int(was or first) + step}v{was_generation or generation}", bool(despawned)))
+            used.update(["several origins"] * (len(own) > 1))
+        used.update(["origin from a migration"] * (int(was_generation or 0) >= 2**31))
+    return origins

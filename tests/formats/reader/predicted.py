@@ -175,4 +175,5 @@ def apply_packed(data, base, declarations, history):
     made = Prediction(Delta(blocks_of(script)).directory, bits, base, history)
     require(made.size == size, "the size of predicted rows")
     rest = data.rest()
+    used.add("predicted rows and blocks" if rest else "predicted rows alone" if script else "empty delta")
     return Delta(blocks_of(rest)).apply(made.sections, declarations) if rest else made.sections, made.earlier

@@ -1,7 +1,7 @@
 """What a section's columns hold, and the world's hash. A column is a dict of lists of pages, by range."""
 from collections import namedtuple
 
-from header import COMPONENT, KINDS, READER, REFERENCE, Type
+from header import COMPONENT, KINDS, READER, REFERENCE, Declaration, Type
 from wire import hash_bytes, hash_words, used
 
 FREE_SLOTS, TABLE, PAIRS, RESOURCE, UNREAD = range(5)
@@ -63,12 +63,12 @@ def page_words(page):
     return [hash_bytes(page.rows + page.tails), page.count, page.row_size, len(page.large), *map(column_hash, page.large)]
 
 
+def declaration_words(one: Declaration) -> list[int]:
+    return [one.role, hash_bytes(one.name), hash_bytes(one.relation or one.aspect), one.flags, one.policy, *description(one.type)]
+
+
 def shape_hash(section):
-    shape = [section.kind]
-    for one in section.types:
-        shape += [one.role, hash_bytes(one.name), hash_bytes(one.relation or one.aspect), one.flags, one.policy]
-        shape += description(one.type)
-    return hash_words(shape)
+    return hash_words([section.kind, *(word for one in section.types for word in declaration_words(one))])
 
 
 def section_hash(section):

@@ -51,6 +51,7 @@ class PageReader:
             return {name: self.value(field, row[1:1 + field.row])}
         if of.kind == "optional":
             if of.counted:
+                used.add("optional of a recursive type")
                 held = self.counted(of.element, *struct.unpack("<I", row))
             else:
                 held = [self.value(of.element, row[1:])] if row[0] else []
