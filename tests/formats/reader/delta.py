@@ -1,14 +1,19 @@
 """Blocks and the directory: from the sections of a base to those of a world."""
 import struct
+from collections.abc import Iterator
 
 import zstandard
 
-from sections import Page, Section, column_types, with_events
+from header import Declaration, Type
+from sections import Column, Page, Section, column_types, with_events
 from values import join_rows, split_rows
 from wire import Stream, require, used
 
+# Its raw size and its stored bytes.
+Block = tuple[int, bytes]
 
-def read_group(block):
+
+def read_group(block: Stream) -> Iterator[Page]:
     size, mask = block.number(), block.number()
     sizes = [(block.number(), block.number()) for _ in range(block.number())]
     total = sum(count for count, _ in sizes)
@@ -17,9 +22,9 @@ def read_group(block):
     used.add("byte planes" if size <= 128 else "wide rows")
     for byte in range(size if size <= 128 else 0):
         rows[byte::size] = stored[byte * total:(byte + 1) * total]
-    rows = Stream(rows)
+    all_rows = Stream(bytes(rows))
     for count, tails in sizes:
-        own = rows.take(count * size)
+        own = bytearray(all_rows.take(count * size))
         for word in (bit for bit in range(32) if mask >> bit & 1):
             index = 0
             for at in range(4 * word, len(own), size):
@@ -29,22 +34,22 @@ def read_group(block):
         yield Page(count, size, bytes(own), block.take(tails))
 
 
-def blocks_of(data):
+def blocks_of(data: bytes) -> list[Block]:
     """Those that each follow their two sizes."""
-    data, blocks = Stream(data), []
-    while data.more():
-        blocks.append((data.number(), data.take(data.number())))
+    stream, blocks = Stream(data), []
+    while stream.more():
+        blocks.append((stream.number(), stream.take(stream.number())))
     return blocks
 
 
-def xor(data, other):
+def xor(data: bytes, other: bytes) -> bytes:
     return bytes(a ^ b for a, b in zip(data, other)) + data[len(other):]
 
 
 class Delta:
-    def __init__(self, blocks):
-        """Each block is its raw size and its stored bytes."""
-        directory, pages = b"", []
+    def __init__(self, blocks: list[Block]) -> None:
+        directory = b""
+        pages: list[Page] = []
         used.add("several blocks" if len(blocks) > 1 else "one block")
         for raw_size, stored in blocks:
             require(zstandard.frame_content_size(stored) == raw_size, "a block's size")
@@ -52,11 +57,13 @@ class Delta:
             directory += block.take(block.number())
             while block.more():
                 pages += read_group(block)
-        self.directory, self.pages, self.borrowed = Stream(directory), iter(pages), []
+        self.directory, self.pages = Stream(directory), iter(pages)
+        self.borrowed: list[Column] = []
         self.number = self.directory.number
 
-    def apply(self, base, declarations):
-        sections, rest = [], iter(base)
+    def apply(self, base: list[Section], declarations: list[Declaration]) -> list[Section]:
+        sections: list[Section] = []
+        rest = iter(base)
         while edit := self.number():
             used.add(["drop", "change", "insert", "borrow", "splice"][edit - 1])
             if edit == 4:
@@ -77,17 +84,17 @@ class Delta:
         require(not self.directory.more() and next(self.pages, None) is None, "the directory's end")
         return sections + list(rest)
 
-    def splice(self, base, of):
+    def splice(self, base: Column, of: Type) -> Column:
         new = split_rows(self.column({}, self.borrowed), of)
         at, first, count = self.number(), self.number(), self.number()
         return join_rows(new[:at] + split_rows(base, of)[first:first + count] + new[at:], of)
 
-    def column(self, base, borrowed):
+    def column(self, base: Column, borrowed: list[Column]) -> Column:
         column, index = dict(base), -1
         while step := self.number():
             index += step
             old = base.get(index, [])
-            starts = [{}] + [large for page in old for large in page.large] + borrowed
+            starts: list[Column] = [{}, *(large for page in old for large in page.large), *borrowed]
             column[index] = [self.page(old)._replace(large=[self.column(starts[self.number()], []) for _ in range(self.number())])
                              for _ in range(self.number())]
             if not column[index]:
@@ -95,7 +102,7 @@ class Delta:
                 del column[index]
         return column
 
-    def page(self, old):
+    def page(self, old: list[Page]) -> Page:
         position, form = divmod(self.number(), 4)
         used.update([f"form {form}", "later base page" if position else "first base page"])
         if form == 0:
@@ -104,11 +111,11 @@ class Delta:
         if form == 1:
             return base
         page = next(self.pages) if form == 2 else self.sparse(base.row_size)
-        if (page.count, len(page.tails)) != (base.count, len(base.tails)):
+        if (page.row_count, len(page.tails)) != (base.row_count, len(base.tails)):
             used.add(f"form {form} of another size")
         return page._replace(rows=xor(page.rows, base.rows), tails=xor(page.tails, base.tails))
 
-    def sparse(self, row_size):
+    def sparse(self, row_size: int) -> Page:
         count, tails, data = self.number(), self.number(), b""
         while length := self.number():
             data += bytes(self.number()) + self.directory.take(length)

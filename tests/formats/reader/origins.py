@@ -1,13 +1,13 @@
 """The origins of a .stele file, as the lines that JSON has for them."""
 import re
 import struct
+from collections.abc import Iterator
 
-import zstandard
-
+from delta import Block, Delta
 from wire import Stream, require, used
 
 
-def read_list(data):
+def read_list(data: Stream) -> Iterator[list[Stream]]:
     """The five columns, once for each item."""
     count = data.number()
     columns = [Stream(data.take(data.number())) for _ in range(5)]
@@ -15,15 +15,14 @@ def read_list(data):
     require(not any(column.more() for column in columns), "bytes after the last origin")
 
 
-def span(slot, generation, more):
+def span(slot: int, generation: int, more: int) -> str:
     return f"{slot}v{generation}" + (f"-{slot + more}v{generation}" if more else "")
 
 
-def read_origins(blocks):
+def read_origins(blocks: list[Block]) -> list[str]:
     if not blocks:
         return []
-    pieces = [Stream(zstandard.ZstdDecompressor().decompress(stored)) for _, stored in blocks]
-    data = Stream(b"".join(piece.take(piece.number()) for piece in pieces))
+    data = Delta(blocks).directory
     stamps = [f"{stamp:016x}" for stamp, in struct.iter_unpack("<Q", data.take(8 * data.number()))]
     lines, slot = [], 0
     for columns in read_list(data):

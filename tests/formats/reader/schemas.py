@@ -37,7 +37,7 @@ def describe_type(of: Type) -> Any:
     elif of.kind == "map":
         key, value = describe_fields(of.element)
         described = {"map": value["type"], "key": key["type"]}
-    elif of.element:
+    elif of.elements:
         used.add(f"multi {of.multi}")
         described = {"list" if of.kind == "set" else of.kind: describe_type(of.element),
                      **without_empty(set=of.kind == "set", size=of.size, multi=[None, "set", "map"][of.multi])}
@@ -63,3 +63,8 @@ def fingerprint(header: Header) -> int:
         return hash_words([word for one in own for word in declaration_words(one)])
     modules = [word for name in sorted(header.modules) for word in (hash_bytes(name), of_module(name))]
     return hash_words([of_module(""), *modules])
+
+
+def same_schema(one: Header, other: Header) -> bool:
+    """Like the fingerprint, it ignores the marks of multisets and multimaps."""
+    return (one.version, one.modules, fingerprint(one)) == (other.version, other.modules, fingerprint(other))

@@ -1,22 +1,25 @@
 """Pages to values in their JSON form. On the way it checks that pages are cut where they must be."""
 import math
 import struct
+from typing import Any
 
 from header import CODES, Type
-from sections import Page
+from sections import Column, Page
 from wire import Stream, require, used
 
 BYTE = Type("u8")
+# A row, its tail and its large values.
+WholeRow = tuple[bytes, bytes, list[Column]]
 
 
-def text(data):
+def text(data: bytes) -> Any:
     try:
         return data.decode()
     except UnicodeDecodeError:
         return {"bytes": data.hex()}
 
 
-def scalar(kind, row):
+def scalar(kind: str, row: bytes) -> Any:
     number, = struct.unpack("<" + CODES[kind], row)
     if kind[0] != "f":
         return number if abs(number) <= 2**53 else str(number)
@@ -30,10 +33,10 @@ def scalar(kind, row):
 
 
 class PageReader:
-    def __init__(self, page, depth):
+    def __init__(self, page: Page, depth: int) -> None:
         self.tails, self.large, self.depth = Stream(page.tails), list(page.large), depth
 
-    def value(self, of, row):
+    def value(self, of: Type, row: bytes) -> Any:
         used.add(of.kind)
         of = of.target
         if of.kind in CODES:
@@ -56,15 +59,15 @@ class PageReader:
             else:
                 held = [self.value(of.element, row[1:])] if row[0] else []
             return None if not held else held if of.element.target.kind in ("entity", "optional") else held[0]
-        items = self.counted(of.element or BYTE, *struct.unpack("<I", row)) if of.counted else self.values(of.element, row)
         if of.kind == "string":
-            return text(bytes(items))
+            return text(bytes(self.counted(BYTE, *struct.unpack("<I", row))))
+        items = self.counted(of.element, *struct.unpack("<I", row)) if of.counted else self.values(of.element, row)
         return [[item["key"], item["value"]] for item in items] if of.kind == "map" else items
 
-    def values(self, of, rows):
+    def values(self, of: Type, rows: bytes) -> list[Any]:
         return [self.value(of, rows[at:at + of.row]) for at in range(0, len(rows), of.row)]
 
-    def counted(self, element, count):
+    def counted(self, element: Type, count: int) -> list[Any]:
         if count < 2**31:
             start = self.tails.at
             items = self.values(element, self.tails.take(count * element.row))
@@ -78,7 +81,7 @@ class PageReader:
         return items
 
 
-def cut(rows, first=0, places=1024):
+def cut(rows: list[tuple[int, int, bytes]], first: int = 0, places: int = 1024) -> list[int]:
     """The number of rows in each page of a range. A row is its place, its size with its tail, and its bytes."""
     if len(rows) <= 1 or sum(size for _, size, _ in rows) <= 32768:
         return [len(rows)] if rows else []
@@ -93,8 +96,8 @@ def cut(rows, first=0, places=1024):
             + cut([row for row in rows if row[0] >= first + half], first + half, half))
 
 
-def read_column(column, of, by_slot=False, depth=0):
-    items = []
+def read_column(column: Column, of: Type, by_slot: bool = False, depth: int = 0) -> list[Any]:
+    items: list[Any] = []
     for index, pages in sorted(column.items()):
         rows = []
         for page in pages:
@@ -107,12 +110,11 @@ def read_column(column, of, by_slot=False, depth=0):
                 items.append(reader.value(of, row))
                 rows.append((place % 1024, of.row + reader.tails.at - start, row))
             require(not reader.tails.more() and not reader.large, "a page's end")
-        require(cut(rows) == [page.count for page in pages], "where pages are cut")
+        require(cut(rows) == [page.row_count for page in pages], "where pages are cut")
     return items
 
 
-def split_rows(column, of):
-    """Each row of a column, with its tail and its large values."""
+def split_rows(column: Column, of: Type) -> list[WholeRow]:
     rows = []
     for page in (page for _, pages in sorted(column.items()) for page in pages):
         reader = PageReader(page, 0)
@@ -123,9 +125,9 @@ def split_rows(column, of):
     return rows
 
 
-def join_rows(rows, of):
+def join_rows(rows: list[WholeRow], of: Type) -> Column:
     """The reverse, for a column whose places are positions."""
-    column = {}
+    column: Column = {}
     for first in range(0, len(rows), 1024):
         rest = rows[first:first + 1024]
         for count in cut([(place, len(row) + len(tail), row) for place, (row, tail, _) in enumerate(rest)]):

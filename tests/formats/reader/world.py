@@ -1,56 +1,55 @@
 """Sections to entities, pairs and resources."""
-from header import COMPONENT
-from sections import FREE_SLOTS, PAIRS, RESOURCE, TABLE, column_types, world_hash
+from typing import Any
+
+from header import COMPONENT, RELATION, Declaration, Header
+from schemas import describe_schema
+from sections import FREE_SLOTS, PAIRS, RESOURCE, TABLE, Section, column_types, world_hash
+from state import State, in_order
 from values import read_column
 from wire import require, used
 
 
-def index_of(entity):
-    return int(entity.split("v")[0])
-
-
 class World:
-    def __init__(self, header, sections, expected_hash):
+    def __init__(self, header: Header, sections: list[Section], expected_hash: int) -> None:
         self.metadata, self.hash = header.metadata, world_hash(sections)
         require(self.hash == expected_hash, "the world's hash")
         order = [(kind, types[0].aspect if kind == TABLE and types else "", [(one.name, one.role) for one in types])
                  for kind, types, _ in sections]
         require(order == sorted(order), "the order of sections")
-        self.entities, self.resources, self.unread, self.sources, self.tables, self.free_slots = {}, {}, {}, {}, [], []
-        self.origins, self.header, self.sections = [], header, sections
+        self.header, self.sections, self.state = header, sections, State(describe_schema(header))
+        self.origins: list[str] = []
         for kind, types, stored in sections:
             used.add(f"section {kind}")
             columns = [read_column(column, of, kind in (FREE_SLOTS, PAIRS))
                        for column, of in zip(stored, column_types(kind, types))]
             if kind == FREE_SLOTS:
-                self.free_slots = columns[0]
+                for handle in columns[0]:
+                    self.state.set_free_slot(handle)
             elif kind == TABLE:
-                self.add_table(types, *columns)
+                self.add_table(types, columns[0], columns[1:])
             elif kind == PAIRS:
                 self.add_pairs(types[0].name, columns[0])
             elif kind == RESOURCE:
-                self.resources[types[0].name], = columns[0]
+                self.state.resources[types[0].name], = columns[0]
             else:
-                self.unread[types[0].name] = columns[0]
+                self.state.unread[types[0].name] = columns[0]
 
-    def add_table(self, types, ids, *columns):
+    def add_table(self, types: list[Declaration], ids: list[str], columns: list[list[Any]]) -> None:
         used.add("table without types" if not types else "aspect" if types[0].aspect else "main table")
-        self.tables.append(ids)
-        entities, columns = [self.entities.setdefault(one, {}) for one in ids], iter(columns)
+        components, relations = (tuple(one.name for one in types if one.role == role) for role in (COMPONENT, RELATION))
+        self.state.tables[types[0].aspect if types else "", components, relations] = ids
+        entities = [self.state.entities.setdefault(one, {}) for one in ids]
         for component in (one for one in types if one.role == COMPONENT):
-            for entity, value in zip(entities, next(columns) if component.type.fields else [{}] * len(ids), strict=True):
+            for entity, value in zip(entities, columns.pop(0) if component.type.fields else [{}] * len(ids), strict=True):
                 entity.setdefault("components", {})[component.name] = value
 
-    def add_pairs(self, relation, pairs):
-        following = {}
+    def add_pairs(self, relation: str, pairs: list[dict[str, Any]]) -> None:
+        by_target: dict[str, dict[str, int]] = {}
         for pair in pairs:
             source, previous = pair.pop("source"), pair.pop("previous")
-            self.entities[source].setdefault("relations", {}).setdefault(relation, []).append(pair)
+            self.state.entities[source].setdefault("relations", {}).setdefault(relation, []).append(pair)
             if previous == 0xFFFFFFFF:
                 used.add("dead target")
             else:
-                following.setdefault(pair["target"], {})[previous] = source
-        for target, after in following.items():
-            sources = self.sources[relation, target] = [after.pop(0)]
-            while after:
-                sources.append(after.pop(index_of(sources[-1])))
+                by_target.setdefault(pair["target"], {})[source] = previous
+        self.state.sources.update({(relation, target): in_order(previous) for target, previous in by_target.items()})
