@@ -23,7 +23,7 @@ TEST_CASE("write the files of tests/formats to STELE_FILES", "[.write]") {
 
 TEST_CASE_METHOD(EveryVersion, "every saved world has its hash, also through JSON", "[formats]") {
     const std::size_t of_entt = fs::exists(folder / "entt") ? 3 : 0;
-    CHECK(check_hashes() == (original == formats::released_folder(1) ? 35 : 113 + of_entt));
+    CHECK(check_hashes() == (original == formats::released_folder(1) ? 35 : 117 + of_entt));
 }
 
 TEST_CASE("the same games still come to the saved hashes", "[formats]") {
@@ -103,11 +103,15 @@ TEST_CASE_METHOD(EveryVersion, "a saved journal plays again, and can be added to
     CHECK(journal.verify());
 }
 
-TEST_CASE_METHOD(EveryVersion, "every saved journal verifies", "[formats]") {
+TEST_CASE_METHOD(EveryVersion, "every complete saved journal verifies", "[formats]") {
     std::size_t count = 0;
     for (const std::string& name : formats::files_ending(original, ".journal")) {
         CAPTURE(name, ++count);
-        CHECK(failure(read(name).verify()) == failure(stele::Result<void>()));
+        if (name.ends_with("incomplete.journal")) {
+            CHECK_THAT(failure(read(name).verify()), mentions("written to without the -wal file"));
+        } else {
+            CHECK(failure(read(name).verify()) == failure(stele::Result<void>()));
+        }
     }
     CHECK(count >= 2);
 }

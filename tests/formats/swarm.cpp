@@ -114,4 +114,15 @@ void write_journal(const std::filesystem::path& path, bool inputs_only) {
     journal.close().value();
 }
 
+void write_long_checkpoints(const std::filesystem::path& path) {
+    Swarm swarm;
+    stele::Journal journal = *stele::Journal::open(path);
+    (void)journal.record(swarm.world.snapshot()).value();
+    stele::Step step(swarm.world, stele::Checkpoints::worlds);
+    step.checkpoint("start");
+    swarm.play(step);
+    (void)journal.record(swarm.world.snapshot(), step).value();
+    journal.close().value();
+}
+
 } // namespace test::swarm

@@ -135,6 +135,14 @@ TEST_CASE_METHOD(SinceVersion2, "a migrated journal has inputs of both versions"
     CHECK(to_string(journal.info(127)->inputs.at(0)) == "Nudge {by: 1, whom: 2v0} of player 1");
 }
 
+TEST_CASE_METHOD(SinceVersion2, "a migrated journal has its ticks after a crash", "[formats]") {
+    const stele::Journal closed = read("journals/migrated.journal");
+    const stele::Journal crashed =
+        read(GENERATE("journals/crashed_migration.journal", "journals/crashed_incomplete.journal"));
+    CHECK(to_string(*crashed.ranges()) == to_string(*closed.ranges()));
+    CHECK(crashed.at(127)->hash() == closed.at(127)->hash());
+}
+
 TEST_CASE_METHOD(SinceVersion2, "a crashed journal misses its saved log", "[formats]") {
     std::filesystem::remove(folder / "crashed.journal-wal");
     CHECK_THAT(failure(read("crashed.journal").verify()), mentions("-wal"));

@@ -13,9 +13,8 @@
 namespace test::formats {
 namespace {
 
-/// The journal of version 1, with one tick of version 2 after its own.
-void write_migrated_journal(const std::filesystem::path& path) {
-    std::filesystem::copy_file(released_folder(1) / "run.journal", path);
+/// Adds the tick 127 to a journal that has the ticks of v1/run.journal, and leaves it open.
+stele::Journal add_a_tick(const std::filesystem::path& path) {
     stele::Journal journal =
         *stele::Journal::open(path, {.existing = stele::ExistingTicks::append});
     stele::World world(museum::schema(2));
@@ -23,15 +22,31 @@ void write_migrated_journal(const std::filesystem::path& path) {
     stele::Step step(world, stele::Checkpoints::hashes);
     museum::play(world, step.add(museum::Nudge{1, museum::vase}, 1));
     (void)journal.record(world.snapshot(), step).value();
+    journal.flush().value();
+    return journal;
+}
+
+/// The journal of version 1 with one tick of version 2, and what a crash after that tick leaves.
+void write_migrated_journals(const HashList& files) {
+    using std::filesystem::copy_file;
+    copy_file(released_folder(1) / "run.journal", files.path("migrated.journal"));
+    stele::Journal journal = add_a_tick(files.path("migrated.journal"));
+    copy_file(files.path("migrated.journal"), files.path("crashed_migration.journal"));
+    copy_file(files.path("migrated.journal-wal"), files.path("crashed_migration.journal-wal"));
     journal.close().value();
+
+    // The game goes on without the -wal file.
+    copy_file(files.path("crashed_migration.journal"), files.path("crashed_incomplete.journal"));
+    add_a_tick(files.path("crashed_incomplete.journal")).close().value();
 }
 
 void write_journals(HashList files) {
     swarm::write_journal(files.path("swarm.journal"), false);
     swarm::write_journal(files.path("inputs.journal"), true);
     backlog::write_journal(files.path("backlog.journal"));
-    write_migrated_journal(files.path("migrated.journal"));
-    for (const std::string name : {"swarm", "inputs", "backlog", "migrated"}) {
+    write_migrated_journals(files);
+    swarm::write_long_checkpoints(files.path("checkpoints.journal"));
+    for (const std::string name : {"swarm", "inputs", "backlog", "migrated", "checkpoints"}) {
         files.list_journal(name + ".journal");
     }
     files.write();
