@@ -27,6 +27,14 @@ there hunt --until 60 --record "$PWD/录像.journal"
 hunt --resimulate 录像.journal
 there hunt --resimulate 录像.journal
 
+# The job `dll` runs no tests in C++, so this is where it opens the files of every format version.
+cp -r "$SOURCE"/tests/formats/v[0-9]* .
+for list in v*/hashes.txt v*/*/hashes.txt; do
+    while read -r hash name <&3; do
+        [[ $(there stele hash "${list%/*}/$name") == "$hash" ]] || fail "${list%/*}/$name does not have its hash there"
+    done 3<"$list"
+done
+
 cp "$SOURCE"/tests/formats/v1/{*.stele,*.json,run.journal} .
 there stele convert - ünd.json <world.stele
 stele convert world.stele here.json
