@@ -71,6 +71,8 @@ TEST_CASE_METHOD(Exports, "an export is whole or not at all, and replaces nothin
              {"run -o a.stele", "not a .stele file"},
              {"a.stele -o out.csv", "CSV holds one"},
              {"a.stele -o out.jsonl.gz", "CSV holds one"},
+             {"run -o out.tsv", "not a .tsv file"},
+             {"run -o out.jsonl.zst", "only with gzip"},
              {"run -o out.db.gz", "end the name in .csv.gz or .jsonl.gz"},
              {"a.stele --last 1 -o out.db", "for a whole journal"},
              {"run --ignore Helth -o out.db", "stele: run: "}}) {

@@ -104,7 +104,7 @@ void check_export_name(const std::string& output) {
     if (const auto journal = journal_before_at(output); journal && is_journal(*journal)) {
         throw Trouble(output + ": a tick of a journal cannot be written");
     }
-    for (const char* ending : {".json", ".stele", ".parquet"}) {
+    for (const char* ending : {".json", ".stele", ".parquet", ".tsv"}) {
         if (!output.ends_with(ending)) continue;
         throw Trouble(fmt::format(
             "{}: an export is a SQLite database, .csv or .jsonl, not a {} file", output, ending));

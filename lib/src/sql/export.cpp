@@ -69,8 +69,13 @@ Result<void> replace_database(const Path& to, FunctionRef<Result<void>(Database&
 /// Nothing stands for a SQLite database.
 Result<std::optional<TextFormat>> format_of(const Path& to) {
     const std::optional<TextFormat> format = text_format_of(to);
-    if (format || !has_ending(to, ".gz")) return format;
-    return in_file(to, invalid("only text is compressed; end the name in .csv.gz or .jsonl.gz"));
+    if (format) return format;
+    for (const char* ending : {".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip"}) {
+        if (!has_ending(to, ending)) continue;
+        return in_file(to, invalid("only text is compressed, and only with gzip; end the name in "
+                                   ".csv.gz or .jsonl.gz"));
+    }
+    return format;
 }
 
 /// As DuckDB and Spark both call it.

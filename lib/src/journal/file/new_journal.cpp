@@ -9,7 +9,7 @@ namespace {
 Result<void> require_free(const Path& path) {
     std::error_code ignored;
     if (std::filesystem::exists(std::filesystem::symlink_status(path, ignored))) {
-        return Error(ErrorCode::io, "it is there already, and a copy replaces no file");
+        return Error(ErrorCode::io, "it is there already, and a new journal never replaces a file");
     }
     if (!has_companion(path)) return {};
     return Error(ErrorCode::io, "the -wal or -journal file of another journal is there, and would "
