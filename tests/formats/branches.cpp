@@ -68,8 +68,9 @@ void write_merge(formats::HashList& files, const std::string& name, const Snapsh
                             files.keep(name + "_theirs.stele", theirs)};
     stele::MergeOptions options;
     const stele::Merge open = *stele::merge(worlds[0], worlds[1], worlds[2]);
-    for (const stele::Conflict& conflict : open.conflicts)
+    for (const stele::Conflict& conflict : open.conflicts) {
         options.decisions[conflict.id] = decision;
+    }
     const stele::Merge merged = *stele::merge(worlds[0], worlds[1], worlds[2], options);
     stele::save_text(to_json(merged), files.path(name + ".json")).value();
     files.keep(name + "_merged.stele", *merged.world);

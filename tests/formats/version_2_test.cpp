@@ -29,7 +29,7 @@ TEST_CASE_METHOD(SinceVersion2, "saved standard types come back as themselves", 
     CHECK(stores.coins.count(5) == 2);
     CHECK(stores.chores.top() == 9);
 
-    const Diary& diary = world.resource<Diary>();
+    const auto& diary = world.resource<Diary>();
     CHECK(diary.march.count() == 90);
     CHECK(diary.noon.time_since_epoch().count() == -1);
     CHECK((diary.date == year(1271) / 5 / 9));

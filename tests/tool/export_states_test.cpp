@@ -17,7 +17,9 @@ stele::Snapshot holding(std::vector<stele::Field> fields, std::vector<Value::Mem
 
 std::string column_types(const stele::Exported& exported) {
     std::string text;
-    for (const auto& [name, type] : exported.columns) text += name + ' ' + type + ';';
+    for (const auto& [name, type] : exported.columns) {
+        text.append(name).append(" ").append(type).append(";");
+    }
     return text;
 }
 

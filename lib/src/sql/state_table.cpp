@@ -30,8 +30,9 @@ Result<NamedType> find_type(const std::set<NamedType>& known, std::string_view g
         found.push_back(type);
     }
     if (found.size() == 1) return found[0];
-    if (!found.empty())
+    if (!found.empty()) {
         return invalid("several types are called ", quote(given), "; write ", choices);
+    }
     return Error(ErrorCode::not_found,
                  cat("it has no component, relation or resource ", quote(given),
                      suggest(given, known, &NamedType::second)));
@@ -87,8 +88,9 @@ Result<void> StateTable::choose_type(std::string_view name) {
     std::set<NamedType> known;
     STELE_TRY(each_schema(reader_, [&](const Schema& schema) {
         for (const Role role : roles_with_tables) {
-            for (const Declaration* type : schema.declarations(role))
+            for (const Declaration* type : schema.declarations(role)) {
                 known.emplace(role, type->name);
+            }
         }
         return true;
     }));
