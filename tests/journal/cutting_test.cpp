@@ -70,8 +70,8 @@ TEST_CASE_METHOD(TenTicks, "a cut or a copy that would leave nothing is refused"
 
 TEST_CASE_METHOD(TenTicks, "a copy replaces no file, and can be appended to", "[journal]") {
     folder.write("notes", "keep me");
-    CHECK_THAT(failure(journal.copy({0, 200}, folder / "notes")), mentions("replaces no file"));
-    CHECK_THAT(failure(journal.copy({0, 200}, path)), mentions("replaces no file"));
+    CHECK_THAT(failure(journal.copy({0, 200}, folder / "notes")), mentions("never replaces"));
+    CHECK_THAT(failure(journal.copy({0, 200}, path)), mentions("never replaces"));
     CHECK(folder.read("notes") == "keep me");
     journal.copy({103, 106}, folder / "part").value();
     Journal part = *Journal::open(folder / "part", {.existing = stele::ExistingTicks::append});

@@ -57,7 +57,7 @@ TEST_CASE_METHOD(InputJournals, "commands go over the stored worlds, and say so"
     for (const std::string command :
          {"replay good", "history good 2v0", "export good -o out.csv"}) {
         CHECK_THAT(output("stele " + command + " --json"),
-                   mentions(R"(], "ticks_without_world": 11})"));
+                   Catch::Matchers::Matches(R"([^]*\], "ticks_without_world": 11[,}][^]*)"));
     }
     CHECK_THAT(output("stele export good -o out.db"),
                mentions(note) && Catch::Matchers::Matches("[^]*ticks +14\n[^]*inputs +13\n[^]*"));
