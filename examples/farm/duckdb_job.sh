@@ -15,14 +15,19 @@ give_up() {
 
 # A journal that fails leaves no file, and does not stop the others.
 export_one() {
-    local name=${2##*/} report
+    local name=${2##*/} number='"(BIGINT|DOUBLE)"' report problem
     local file=$1/${name%.journal}.jsonl.gz
     if ! report=$(stele export --states Position --recording="$name" --json --output="$file" -- "$2" 2>&1); then
-        printf 'left out %q: %s\n' "$name" "$report" >&2
+        problem=$report
     elif [[ $report == *'"ticks_without_world": '[0-9]* ]]; then
-        printf 'left out %q: it is an input journal, and the question needs every tick\n' "$name" >&2
-        rm -- "$file"
+        problem="it is an input journal, and the question needs every tick"
+    elif [[ ! ($report =~ '"x": '$number && $report =~ '"y": '$number) ]]; then
+        problem="its Position has no numbers called x and y"
+    else
+        return 0
     fi
+    printf 'left out %q: %s\n' "$name" "$problem" >&2
+    rm -f -- "$file"
 }
 export -f export_one
 
@@ -41,7 +46,8 @@ exports=(exports/*.jsonl.gz)
 ((${#exports[@]})) || give_up "no journal could be exported"
 
 duckdb -csv -c "
-    COPY (FROM read_json('exports/*.jsonl.gz', format = 'newline_delimited', maximum_object_size = 100_000_000,
+    COPY (FROM read_json('exports/*.jsonl.gz', format = 'newline_delimited', compression = 'gzip',
+        maximum_object_size = 100_000_000,
         columns = {recording: 'STRING', tick: 'BIGINT', entity: 'STRING', x: 'DOUBLE', y: 'DOUBLE'}))
     TO 'positions.parquet';
     CREATE VIEW positions AS FROM 'positions.parquet';

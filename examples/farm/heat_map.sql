@@ -11,6 +11,7 @@ WITH last_seen AS (
 )
 SELECT CAST(floor(x / 100) * 100 AS INT) AS west, CAST(floor(y / 100) * 100 AS INT) AS south, count(*) AS caught
 FROM last_seen JOIN endings USING (recording)
-WHERE tick < last_tick
+-- A position that is NaN, or absurdly far away, is in no square.
+WHERE tick < last_tick AND abs(x) < 1e9 AND abs(y) < 1e9
 GROUP BY west, south
 ORDER BY west, south

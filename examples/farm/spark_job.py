@@ -42,6 +42,8 @@ def run_export(stele: str, type_name: str, journal: Path, file: Path) -> Export:
     report = json.loads(done.stdout)
     if "ticks_without_world" in report:
         return Export(journal, file, problem="it is an input journal, and the question needs every tick")
+    if not all(report["columns"].get(name) in ("BIGINT", "DOUBLE") for name in ("x", "y")):
+        return Export(journal, file, problem="its Position has no numbers called x and y")
     return Export(journal, file, tuple(report["columns"].items()))
 
 
@@ -55,9 +57,19 @@ def read_exports(spark: SparkSession, exports: list[Export]) -> DataFrame:
     types = {"BOOLEAN": BooleanType(), "BIGINT": LongType(), "DECIMAL(20,0)": DecimalType(20, 0), "DOUBLE": DoubleType(),
              "STRING": StringType()}
     files: dict[Columns, list[str]] = defaultdict(list)
+    kinds: dict[str, set[str]] = defaultdict(set)
     for export in exports:
         files[export.columns].append(pattern_for(export.file))
-    frames = [spark.read.json(paths, StructType([StructField(name, types[kind]) for name, kind in columns]), mode="FAILFAST")
+        for name, kind in export.columns:
+            kinds[name.lower()].add(kind)
+
+    def field(name: str, kind: str) -> StructField:
+        """Spark can unite different kinds of number. Where builds differ by more than that, the column is text."""
+        others = kinds[name.lower()]
+        fits = others == {kind} or others <= {"BIGINT", "DECIMAL(20,0)", "DOUBLE"}
+        return StructField(name, types[kind if fits else "STRING"])
+
+    frames = [spark.read.json(paths, StructType([field(*column) for column in columns]), mode="FAILFAST")
               for columns, paths in files.items()]
     return reduce(lambda some, more: some.unionByName(more, allowMissingColumns=True), frames)
 

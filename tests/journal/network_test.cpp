@@ -41,8 +41,7 @@ template <class T> void check_refused(const Result<T>& result) {
 
 TEST_CASE_METHOD(Run, "over a network, a journal is read only while it is closed", "[journal]") {
     make_closed(false);
-    // The file's clock is coarse, and this test is quick.
-    fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours(1));
+    const auto written = fs::last_write_time(path);
     Child server([&] {
         if (raise(SIGSTOP) != 0) return false;
         Journal journal = *Journal::open(path, appending);
@@ -55,6 +54,8 @@ TEST_CASE_METHOD(Run, "over a network, a journal is read only while it is closed
     const Client client;
     require_holds({{0, 5}});
     const Journal early = reader();
+    const Journal idle = reader();
+    CHECK(idle.at(4)->hash() == world_at(4).hash());
 
     server.resume();
     REQUIRE(server.stops());
@@ -66,7 +67,10 @@ TEST_CASE_METHOD(Run, "over a network, a journal is read only while it is closed
 
     server.resume();
     REQUIRE(server.succeeds());
+    // A file server's clock can be coarse, and a client can cache it.
+    fs::last_write_time(path, written);
     CHECK(early.at(8)->hash() == world_at(8).hash());
+    CHECK(idle.at(8)->hash() == world_at(8).hash());
     require_holds({{0, 9}});
     CHECK(folder.names() == Texts{"run"});
 }

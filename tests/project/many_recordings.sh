@@ -23,7 +23,7 @@ ask() { stele sql --csv "$@" | tail -n +2 | tr -d '\r'; }
 # Two games, and a world whose values are hard to read back. Its row is longer than DuckDB takes by default.
 last=60
 hunt --seed 1 --until $last --record runs/1.journal >/dev/null
-hunt --seed 2 --until $last --record "runs/the [2nd].journal" >/dev/null
+hunt --seed 2 --until $last --record "runs/the [2nd]?.journal" >/dev/null
 games=(runs/*.journal)
 cat >odd.json <<END
 {"format": "stele-world", "version": 1, "schema": {
@@ -68,6 +68,16 @@ with sqlite3.connect(sys.argv[1]) as journal: journal.execute("UPDATE ticks SET 
 journal.close()' runs/damaged.journal
 echo "not a journal" >runs/text.journal
 hunt --until 5 --inputs-only --record runs/inputs.journal >/dev/null
+# Other builds of the game, each with one entity that is despawned at once. The arguments are a name, x's type and x.
+record_build() {
+    local start='{"format": "stele-world", "version": 1, "schema": {"components": {"Position": {"fields": [
+      {"name": "x", "type": "'$2'"}, {"name": "y", "type": "f32"}, {"name": "day", "type": "bool"}]}}}, "entities": '
+    echo "$start"'[{"id": "1v0", "components": {"Position": {"x": '"$3"', "y": 1, "day": true}}}]}' >first.json
+    echo "$start"'[{"id": "2v0", "components": {"Position": {"x": '"$3"', "y": 1, "day": true}}}]}' >second.json
+    stele record "runs/$1.journal" first.json second.json >/dev/null
+}
+record_build lost f32 '"nan"'
+record_build words string '"west"'
 
 check_job() {
     local status=0 report
@@ -75,7 +85,8 @@ check_job() {
     manual "$1" >answer.csv 2>errors.txt || status=$?
     ((status == 1)) || fail "the job ended with status $status: $(<errors.txt)"
     diff expected.csv answer.csv
-    for report in 'damaged.journal.*tick 30' 'inputs.journal.*an input journal' 'text.journal.*not a'; do
+    for report in 'damaged.journal.*tick 30' 'inputs.journal.*an input journal' 'text.journal.*not a' \
+        'words.journal.*no numbers'; do
         grep -q "^left out .\?$report" errors.txt || fail "the job did not report $report: $(<errors.txt)"
     done
 }

@@ -113,6 +113,19 @@ TEST_CASE_METHOD(Exports, "the columns of states cover every schema of the journ
           types);
 }
 
+TEST_CASE_METHOD(Exports, "states with more columns than SQLite allows can still be text",
+                 "[sql]") {
+    stele::Journal journal = *stele::Journal::open(*this / "wide");
+    for (const std::string prefix : {"a", "b"}) {
+        std::vector<stele::Field> fields(1200, {"", TypeKind::u8});
+        for (std::size_t i = 0; i < fields.size(); ++i) fields[i].name = prefix + std::to_string(i);
+        journal.record(holding(std::move(fields), {})).value();
+    }
+    CHECK_THAT(failure(stele::export_states(journal, "T", *this / "out.db")),
+               mentions("2403 columns, and SQLite allows 2000; write .jsonl"));
+    CHECK(stele::export_states(journal, "T", *this / "out.jsonl")->columns.size() == 2403);
+}
+
 TEST_CASE_METHOD(Exports, "a role tells types of the same name apart", "[sql]") {
     stele::Schema schema;
     schema.component("sqlite", Type()).resource("sqlite", Type());
@@ -184,7 +197,7 @@ TEST_CASE_METHOD(Exports, "an incomplete journal does not pass for a whole recor
     journal.record(small_world()).value();
     journal.flush().value();
     CHECK_THAT(trouble("cp live alone && stele export alone --states Health -o out.csv"),
-               mentions("it is incomplete") && mentions("end the range at tick 0"));
+               mentions("alone: damaged: it is incomplete") && mentions("end the range at tick 0"));
     CHECK_THAT(output("stele export alone --states Health --to 0 -o out.csv"), mentions("states"));
 }
 

@@ -46,4 +46,15 @@ void write_text(std::string_view text, const std::string& name, const stele::Lim
                           {.limits = limits, .file_system = &interruptible_files()}));
 }
 
+void check_export_name(const std::string& name) {
+    if (name == "-") throw Trouble("an export has to be a file; it cannot go to standard output");
+    refuse_tick(name);
+    const std::string lower = in_small_letters(name);
+    for (const char* ending : {".json", ".stele", ".parquet", ".tsv"}) {
+        if (!lower.ends_with(ending)) continue;
+        throw Trouble(name + ": an export is a SQLite database, .csv or .jsonl, not a " + ending +
+                      " file");
+    }
+}
+
 } // namespace cli

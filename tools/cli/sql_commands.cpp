@@ -3,6 +3,7 @@
 #include "console.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
+#include "outputs.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -98,18 +99,6 @@ struct ExportArguments : CommonArguments {
                 "export run.journal --states Position --every 10 -o run.jsonl.gz");
     }
 };
-
-void check_export_name(const std::string& output) {
-    if (output == "-") throw Trouble("an export has to be a file; it cannot go to standard output");
-    if (const auto journal = journal_before_at(output); journal && is_journal(*journal)) {
-        throw Trouble(output + ": a tick of a journal cannot be written");
-    }
-    for (const char* ending : {".json", ".stele", ".parquet", ".tsv"}) {
-        if (!output.ends_with(ending)) continue;
-        throw Trouble(fmt::format(
-            "{}: an export is a SQLite database, .csv or .jsonl, not a {} file", output, ending));
-    }
-}
 
 stele::Exported export_changes(const ExportArguments& arguments) {
     const stele::Journal journal = read_journal(arguments.file, arguments.limits);

@@ -11,6 +11,9 @@
 #include "store/replaceable.hpp"
 #include "store/write_lock.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace stele {
 
 using namespace detail;
@@ -66,16 +69,18 @@ Result<void> replace_database(const Path& to, FunctionRef<Result<void>(Database&
     });
 }
 
+bool is_named_as_compressed(const Path& path) {
+    return std::ranges::any_of(
+        std::array{".gz", ".gzip", ".tgz", ".zst", ".zstd", ".xz", ".bz2", ".lz4", ".zip"},
+        [&](const char* ending) { return has_ending(path, ending); });
+}
+
 /// Nothing stands for a SQLite database.
 Result<std::optional<TextFormat>> format_of(const Path& to) {
     const std::optional<TextFormat> format = text_format_of(to);
-    if (format) return format;
-    for (const char* ending : {".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip"}) {
-        if (!has_ending(to, ending)) continue;
-        return in_file(to, invalid("only text is compressed, and only with gzip; end the name in "
-                                   ".csv.gz or .jsonl.gz"));
-    }
-    return format;
+    if (format || !is_named_as_compressed(to)) return format;
+    return in_file(to, invalid("only text is compressed, and only with gzip; end the name in "
+                               ".csv.gz or .jsonl.gz"));
 }
 
 /// As DuckDB and Spark both call it.
@@ -172,7 +177,7 @@ class JournalExport {
 } // namespace
 
 Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Progress& progress) {
-    if (text_format_of(to) || has_ending(to, ".gz")) {
+    if (text_format_of(to) || is_named_as_compressed(to)) {
         return in_file(to,
                        invalid("a world is many tables, and JSON Lines or CSV holds one; write a "
                                "database, which is not compressed, or a query's answer as CSV"));

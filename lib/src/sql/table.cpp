@@ -98,6 +98,12 @@ void make_distinct(std::vector<SqlColumn>& columns, FoldName fold) {
 }
 
 Result<void> create_table(Database& database, const SqlTable& table, std::string_view collation) {
+    constexpr std::size_t most_columns = 2000;
+    if (table.columns.size() > most_columns) {
+        return Error(ErrorCode::limit,
+                     cat("the table has ", table.columns.size(), " columns, and SQLite allows ",
+                         most_columns, "; write .jsonl or .csv instead"));
+    }
     std::string columns;
     for (const SqlColumn& column : table.columns) {
         columns += cat(columns.empty() ? "" : ", ", sql_name(column.name),

@@ -61,11 +61,14 @@ Result<Database> open_file(const fs::path& path, bool read_only) {
     return database;
 }
 
-/// What changes when a journal is written to, or a file beside it comes or goes.
-auto outward_state(const Database& database) {
+/// What changes when a journal is written to, or a file beside it comes or goes. A file's time
+/// alone is too coarse, above all on a network.
+auto outward_state(Database& database) {
     std::error_code ignored;
+    const Result<FileHeader> header = read_file_header(database);
     return std::tuple(fs::last_write_time(database.file_name(), ignored),
-                      size_beside(database, "-wal"), size_beside(database, "-journal"));
+                      header ? header->change_count : 0, size_beside(database, "-wal"),
+                      size_beside(database, "-journal"));
 }
 
 /// Gets a reader past what a recorder that was killed has left. False if it can only take the file
