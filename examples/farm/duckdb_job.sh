@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Prints a heat map of where prey were caught in a folder of hunt's recordings, with DuckDB.
+# Makes a heat map of where prey were caught in a folder of hunt's recordings, with DuckDB.
 #
 #     duckdb_job.sh JOURNALS OUT
 #
-# It reads JOURNALS/*.journal, and leaves their positions in OUT/positions.parquet. OUT must not exist yet.
-# The exit status is 1 if some journals were left out, and 2 if there is no answer.
+# It reads JOURNALS/*.journal, and writes their positions to OUT/positions.parquet and the answer to OUT/heat_map.csv.
+# OUT must not exist yet. The exit status is 1 if some journals were left out, and 2 if there is no answer.
 set -euo pipefail
 shopt -s nullglob dotglob
 
@@ -45,12 +45,13 @@ cd -- "$2"
 exports=(exports/*.jsonl.gz)
 ((${#exports[@]})) || give_up "no journal could be exported"
 
-duckdb -csv -c "
+answer=$(duckdb -csv -c "
     COPY (FROM read_json('exports/*.jsonl.gz', format = 'newline_delimited', compression = 'gzip',
         maximum_object_size = 100_000_000,
         columns = {recording: 'STRING', tick: 'BIGINT', entity: 'STRING', x: 'DOUBLE', y: 'DOUBLE'}))
     TO 'positions.parquet';
     CREATE VIEW positions AS FROM 'positions.parquet';
-    $question" || exit 2
+    $question") || exit 2
+echo "$answer" >heat_map.csv
 rm -r exports
 ((${#exports[@]} == ${#journals[@]}))

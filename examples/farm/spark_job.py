@@ -1,8 +1,8 @@
-"""Prints a heat map of where prey were caught in a folder of hunt's recordings, with Spark.
+"""Makes a heat map of where prey were caught in a folder of hunt's recordings, with Spark.
 
-It reads JOURNALS/*.journal, and leaves their positions in OUT/positions.parquet. OUT must not exist yet. Every worker
-must have the stele tool, and see both folders under the same paths. The exit status is 1 if some journals were left out,
-and 2 if there is no answer.
+It reads JOURNALS/*.journal, and writes their positions to OUT/positions.parquet and the answer to OUT/heat_map.csv. OUT
+must not exist yet. Every worker must have the stele tool, and see both folders under the same paths. The exit status is 1
+if some journals were left out, and 2 if there is no answer.
 """
 import argparse
 import csv
@@ -69,7 +69,9 @@ def read_exports(spark: SparkSession, exports: list[Export]) -> DataFrame:
         fits = others == {kind} or others <= {"BIGINT", "DECIMAL(20,0)", "DOUBLE"}
         return StructField(name, types[kind if fits else "STRING"])
 
-    frames = [spark.read.json(paths, StructType([field(*column) for column in columns]), mode="FAILFAST")
+    # By default, Spark refuses a text of more than 20 million characters.
+    reader = spark.read.options(mode="FAILFAST", maxStringLen=2**31 - 1)
+    frames = [reader.json(paths, StructType([field(*column) for column in columns]))
               for columns, paths in files.items()]
     return reduce(lambda some, more: some.unionByName(more, allowMissingColumns=True), frames)
 
@@ -107,7 +109,10 @@ def main() -> int:
     shutil.rmtree(folder)
     spark.read.parquet(pattern_for(parquet)).createOrReplaceTempView("positions")
     answer = spark.sql(Path(__file__).with_name("heat_map.sql").read_text(encoding="utf-8"))
-    csv.writer(sys.stdout, lineterminator="\n").writerows([answer.columns, *answer.collect()])
+    rows = [answer.columns, *answer.collect()]
+    # The answer is not printed, because spark-submit mixes a job's errors into its output.
+    with (out / "heat_map.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
     return 0 if len(good) == len(exports) else 1
 
 

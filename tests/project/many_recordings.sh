@@ -82,9 +82,9 @@ record_build words string '"west"'
 check_job() {
     local status=0 report
     rm -rf heat
-    manual "$1" >answer.csv 2>errors.txt || status=$?
+    manual "$1" &>errors.txt || status=$?
     ((status == 1)) || fail "the job ended with status $status: $(<errors.txt)"
-    diff expected.csv answer.csv
+    diff expected.csv heat/heat_map.csv
     for report in 'damaged.journal.*tick 30' 'inputs.journal.*an input journal' 'text.journal.*not a' \
         'words.journal.*no numbers'; do
         grep -q "^left out .\?$report" errors.txt || fail "the job did not report $report: $(<errors.txt)"
