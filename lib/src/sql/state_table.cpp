@@ -75,8 +75,9 @@ Result<void> StateTable::choose_ticks() {
     // Such an export would pass for the whole recording.
     if (file.flaw && (all.empty() || options_->ticks.end > all.span().end)) {
         std::string advice = "; export a copy that `stele copy --salvage` has made";
-        if (!all.empty())
+        if (!all.empty()) {
             advice += cat(", or end the range at tick ", all.span().end - 1, " or before");
+        }
         return in_file(file.path, Error(file.flaw->code(), cat(file.flaw->message(), advice)));
     }
     STELE_LET(ticks_, file.named(all.require_some(options_->ticks)));
