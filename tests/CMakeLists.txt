@@ -54,8 +54,8 @@ function(stele_test_program name)
   stele_own_flags(${name})
   stele_compile_by_folder(${name} ${sources})
   if(MINGW)
-    # An object file has 10 MB for the names of its sections, which the standard containers soon fill.
-    list(FILTER sources INCLUDE REGEX /tests/types/)
+    # An object file has 10 MB for the names of its sections, which EnTT and the standard containers soon fill.
+    list(FILTER sources INCLUDE REGEX "/tests/(entt|types)/")
     set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   else()
     stele_share_unit(values codec diff merge snapshot types world)
