@@ -13,8 +13,11 @@ if windows
   sources += import('windows').compile_resources('native/utf8.rc', include_directories: include_directories('native'))
 endif
 
+# g++ 12 sees an overflow in fmt 9's parser, in a loop whose length has just been checked.
+fmt_flags = ['-DFMT_HEADER_ONLY'] + (cpp.get_id() == 'gcc' ? ['-Wno-stringop-overflow'] : [])
+
 stele_tool = executable('stele', sources,
-  cpp_args: own_flags + ['-DFMT_HEADER_ONLY'],
+  cpp_args: own_flags + fmt_flags,
   dependencies: headers + system + [stele_dep, httplib],
   override_options: own_options,
   install_rpath: get_option('default_library') == 'static' ? '' : get_option('prefix') / get_option('libdir'),
