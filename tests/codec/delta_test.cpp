@@ -1,14 +1,10 @@
 // Deltas for the network.
+#include "support/float_modes.hpp"
 #include "support/limits.hpp"
 #include "support/random_play.hpp"
 #include "support/saves.hpp"
 
-#include <cfenv>
 #include <cmath>
-
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
 
 namespace test::network {
 
@@ -96,25 +92,6 @@ TEST_CASE("a delta is made under the limits that it is applied under", "[codec]"
     }
 }
 
-/// What a game may have done to its threads.
-class OddFloatModes {
-  public:
-    OddFloatModes() {
-        std::fegetenv(&usual_);
-        std::fesetround(FE_UPWARD);
-#ifdef __SSE2__
-        constexpr unsigned flush_tiny_numbers = 0x8040;
-        _mm_setcsr(_mm_getcsr() | flush_tiny_numbers);
-#endif
-    }
-    OddFloatModes(const OddFloatModes&) = delete;
-    OddFloatModes& operator=(const OddFloatModes&) = delete;
-    ~OddFloatModes() { std::fesetenv(&usual_); }
-
-  private:
-    std::fenv_t usual_{};
-};
-
 TEST_CASE("a delta gives the same bits whatever the floats and the processor's modes", "[codec]") {
     World world(game_schema());
     world.restore(one_step(600).first).value();
@@ -137,7 +114,7 @@ TEST_CASE("a delta gives the same bits whatever the floats and the processor's m
     const OddFloatModes modes;
     CHECK(apply_delta(before, usual)->hash() == after.hash());
     CHECK((*to_delta(before, after) == usual));
-    CHECK(std::fegetround() == FE_UPWARD);
+    CHECK(OddFloatModes::are_set());
 }
 
 } // namespace test::network

@@ -1,5 +1,6 @@
 #include <stele/value.hpp>
 
+#include "base/float_modes.hpp"
 #include "base/support.hpp"
 #include "schema/layout.hpp"
 #include "schema/list.hpp"
@@ -90,14 +91,18 @@ std::uint64_t Value::as_uint() const {
 }
 
 float Value::as_float() const {
-    return kind() == Kind::f32 ? std::get<float>(data_) : static_cast<float>(as_double());
+    if (kind() == Kind::f32) return std::get<float>(data_);
+    const detail::StandardFloatModes modes;
+    // Volatile, so that the compiler cannot convert after the modes are restored.
+    const volatile auto nearest = static_cast<float>(as_double());
+    return nearest;
 }
 
 double Value::as_double() const {
     switch (kind()) {
     case Kind::integer: return static_cast<double>(as_int());
     case Kind::big_integer: return static_cast<double>(as_uint());
-    case Kind::f32: return std::get<float>(data_);
+    case Kind::f32: return detail::exact_double(std::get<float>(data_));
     default: return expect<double>("a number");
     }
 }
@@ -250,6 +255,7 @@ Value detail::whole_number(const Value& number) {
         return number;
     }
     const double real = number.as_double();
+    if (std::abs(real) < 1 && !is_zero(real)) return {};
     if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
     return real < 0 ? Value(static_cast<std::int64_t>(real))
                     : Value(static_cast<std::uint64_t>(real));

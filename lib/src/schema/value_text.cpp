@@ -1,6 +1,7 @@
 // A value as one line: of JSON, or of the readable form, which has no quotes around names.
 #include "schema/value_text.hpp"
 
+#include "base/float_modes.hpp"
 #include "base/support.hpp"
 #include "schema/list.hpp"
 
@@ -98,9 +99,10 @@ class Printer {
             static_cast<Real>(std::uint64_t{1} << std::numeric_limits<Real>::digits)) {
             return digits(number, std::chars_format::scientific);
         }
+        const detail::StandardFloatModes modes;
         digits(number);
         // Many readers take -0 for an integer and lose its sign.
-        if (number == 0 && std::signbit(number)) out_ += ".0";
+        if (std::bit_cast<Bits>(number) == std::bit_cast<Bits>(-Real{0})) out_ += ".0";
     }
 
     template <class... Arguments> void digits(Arguments... number) {

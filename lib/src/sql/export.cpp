@@ -2,6 +2,7 @@
 #include <stele/sql.hpp>
 
 #include "base/attempt.hpp"
+#include "base/float_modes.hpp"
 #include "format/signatures.hpp"
 #include "journal/read/reader.hpp"
 #include "sql/journal_tables.hpp"
@@ -177,6 +178,7 @@ class JournalExport {
 } // namespace
 
 Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Progress& progress) {
+    const StandardFloatModes modes;
     if (text_format_of(to) || is_named_as_compressed(to)) {
         return in_file(to,
                        invalid("a world is many tables, and JSON Lines or CSV holds one; write a "
@@ -203,6 +205,7 @@ Result<Exported> export_world(const Snapshot& snapshot, const Path& to, const Pr
 
 Result<Exported> export_journal(const Journal& journal, const Path& to,
                                 const ExportOptions& options) {
+    const StandardFloatModes modes;
     STELE_TRY(check_not_itself(journal, to));
     const auto read = [&](TakeJournalRow take) { return each_journal_row(journal, options, take); };
     return JournalExport(journal_tables(), read).write(to);
@@ -210,6 +213,7 @@ Result<Exported> export_journal(const Journal& journal, const Path& to,
 
 Result<Exported> export_states(const Journal& journal, std::string_view type, const Path& to,
                                const StateOptions& options) {
+    const StandardFloatModes modes;
     if (options.every == 0) return invalid("`every` must be 1 or more");
     STELE_TRY(check_not_itself(journal, to));
     STELE_LET(StateTable states, StateTable::of(journal, type, options));

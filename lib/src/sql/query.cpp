@@ -7,6 +7,7 @@
 #include <stele/sql.hpp>
 
 #include "base/attempt.hpp"
+#include "base/float_modes.hpp"
 #include "base/text.hpp"
 #include "sql/world_tables.hpp"
 
@@ -205,6 +206,7 @@ class QueryRunner {
 } // namespace
 
 Result<SqlRows> sql(const Snapshot& snapshot, std::string_view query, const Limits& limits) {
+    const StandardFloatModes modes;
     if (query.find('\0') != std::string_view::npos) return invalid("the query has a zero byte");
     return within_memory([&]() -> Result<SqlRows> {
         STELE_LET(Database database, Database::open({}, Database::Access::memory));

@@ -1,10 +1,10 @@
 // Guessing a field's next values. The writer and the reader must guess the same bits, whatever
-// their platforms and floating-point modes.
+// their platforms and floating-point modes, so a `StandardFloatModes` must be alive around each
+// call.
 #pragma once
 
+#include "base/float_modes.hpp"
 #include "format/delta/number_field.hpp"
-
-#include <cfenv>
 
 namespace stele::detail {
 
@@ -62,21 +62,5 @@ void from_grid(Numbers& values, NumberKind kind, std::uint32_t grid);
 /// leave the normal numbers, where platforms and modes differ.
 double tame_float(std::uint64_t bits, NumberKind kind);
 std::uint64_t float_bits(double value, NumberKind kind);
-
-/// Must be alive around all of the above, since a game can have set another rounding mode.
-class NearestRounding {
-  public:
-    NearestRounding() {
-        if (mode_ != FE_TONEAREST) std::fesetround(FE_TONEAREST);
-    }
-    NearestRounding(const NearestRounding&) = delete;
-    NearestRounding& operator=(const NearestRounding&) = delete;
-    ~NearestRounding() {
-        if (mode_ != FE_TONEAREST) std::fesetround(mode_);
-    }
-
-  private:
-    int mode_ = std::fegetround();
-};
 
 } // namespace stele::detail

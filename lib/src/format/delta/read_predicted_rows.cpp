@@ -206,7 +206,7 @@ class PredictionReader {
 
 bool read_predicted_rows(ByteView script, ByteView bits, std::uint64_t size,
                          std::span<PendingSection> sections, DeltaHistory& history) {
-    const NearestRounding rounding;
+    const StandardFloatModes modes;
     history = PredictionReader(script, bits, size, sections, history).read();
     return history != nullptr;
 }

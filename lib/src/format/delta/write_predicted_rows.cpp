@@ -270,7 +270,7 @@ class PredictionWriter {
 
 PredictedRows write_predicted_rows(const State& base, const DeltaHistory& history,
                                    const State& state, PredictorChooser& chooser) {
-    const NearestRounding rounding;
+    const StandardFloatModes modes;
     const std::vector<ChangedRange> changed = changed_ranges(base, state);
     // A reader goes through all of a predicted range, but through just the changes of another. That
     // matters only where there are many.

@@ -1,5 +1,6 @@
 #include "transform/retype/retyper.hpp"
 
+#include "base/float_modes.hpp"
 #include "schema/suggest.hpp"
 #include "snapshot/pages/values.hpp"
 #include "transform/retype/durations.hpp"
@@ -25,7 +26,7 @@ std::string unit_text(const Value& duration) {
 }
 
 bool rounds_to_zero(const Value& value, const Type& to) {
-    return to.kind() == TypeKind::f32 && value.kind() == Kind::f64 && value.as_double() != 0 &&
+    return to.kind() == TypeKind::f32 && value.kind() == Kind::f64 && !is_zero(value.as_double()) &&
            std::abs(value.as_double()) <= 0x1p-150;
 }
 
