@@ -107,7 +107,7 @@ cases=(
     'a reference cannot be loaded|Plain|Plain& field'
     'a weak_ptr would lose its owner; use an entity|weak_ptr<|std::weak_ptr<int> field'
     'would lose its sharing; use an entity|shared_ptr<|std::shared_ptr<int> field'
-    'a view does not own|string_view<|std::string_view field'
+    'a view does not own|string_view|std::string_view field'
     'a view does not own|span<|std::span<int> field'
     'a view does not own|const char|const char* field'
     'code cannot be saved|function<|std::function<void()> field'

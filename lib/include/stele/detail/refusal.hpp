@@ -95,7 +95,7 @@ template <class T, class Place> const Binding& refused() {
         static_assert(can_save<T, Place>,
                       "stele: code cannot be saved; hold an enum or a name that chooses the "
                       "function, or list the field as transient(name)");
-    } else if constexpr (std::is_same_v<T, const char*> || standard == "basic_string_view" ||
+    } else if constexpr (std::is_same_v<T, const char*> || standard.ends_with("string_view") ||
                          standard == "span") {
         static_assert(can_save<T, Place>,
                       "stele: a view does not own what it shows; use a std::string or a "

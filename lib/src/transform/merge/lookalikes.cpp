@@ -1,5 +1,6 @@
 #include "transform/merge/lookalikes.hpp"
 
+#include "base/support.hpp"
 #include "base/text.hpp"
 #include "transform/diff/contents_hash.hpp"
 

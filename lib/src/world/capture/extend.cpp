@@ -39,7 +39,7 @@ Result<void> World::extend(const Schema& more) {
     core.commands.lock.require_unlocked("add types");
     STELE_LET(const detail::NextSchema next,
               detail::with_schema(*core.types.schemas.own, more, core.host));
-    return change_types(core, next);
+    return detail::change_types(core, next);
 }
 
 Result<void> World::switch_off(std::string_view module_name) {
@@ -47,7 +47,7 @@ Result<void> World::switch_off(std::string_view module_name) {
     core.commands.lock.require_unlocked("switch a module off");
     STELE_LET(const detail::NextSchema next,
               detail::without_module(*core.types.schemas.own, module_name, core.host));
-    return change_types(core, next);
+    return detail::change_types(core, next);
 }
 
 } // namespace stele
