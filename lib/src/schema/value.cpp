@@ -255,6 +255,7 @@ Value detail::whole_number(const Value& number) {
         return number;
     }
     const double real = number.as_double();
+    // A game that flushes subnormal floats would take one for the whole number 0 below.
     if (std::abs(real) < 1 && !is_zero(real)) return {};
     if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
     return real < 0 ? Value(static_cast<std::int64_t>(real))
